@@ -1,0 +1,79 @@
+//! The identity of a check, which survives instantiation, inlining and rewriting.
+
+use serde::{Deserialize, Serialize};
+
+crate::ids! {
+    /// An assertion or a call in the package's own source.
+    SiteId;
+    /// One of the package's own source files.
+    FileId;
+}
+
+/// Lines and columns count from 1; columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Span {
+    pub file: FileId,
+    pub start: Position,
+    pub end: Position,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Site {
+    /// The path of the definition that holds it.
+    pub function: String,
+    /// Its number among that definition's sites.
+    pub ordinal: u32,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckKind {
+    Overflow,
+    Divide,
+    Index,
+    Range,
+    Unwrap,
+    Assert,
+    Panic,
+    Borrow,
+    /// Code that we cannot see into, or a precondition of a function outside the package.
+    Call,
+}
+
+impl CheckKind {
+    pub const ALL: [CheckKind; 9] = {
+        use CheckKind::*;
+        [Overflow, Divide, Index, Range, Unwrap, Assert, Panic, Borrow, Call]
+    };
+
+    pub fn name(self) -> &'static str {
+        match self {
+            CheckKind::Overflow => "overflow",
+            CheckKind::Divide => "divide",
+            CheckKind::Index => "index",
+            CheckKind::Range => "range",
+            CheckKind::Unwrap => "unwrap",
+            CheckKind::Assert => "assert",
+            CheckKind::Panic => "panic",
+            CheckKind::Borrow => "borrow",
+            CheckKind::Call => "call",
+        }
+    }
+}
+
+/// One kind of failure at one place in the package.
+///
+/// Checks and calls outside the package have no site. A failure there belongs to the innermost call on the stack
+/// that has one; with no such call it is not the package's failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CheckId {
+    pub site: SiteId,
+    pub kind: CheckKind,
+}

@@ -1,0 +1,214 @@
+//! The polymorphic form: declarations as the source has them, with traits, impls and lifetimes.
+
+use crate::*;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+ids! {
+    /// A function, closure, constant or static.
+    ItemId;
+    TraitId;
+    ImplId;
+}
+
+/// A package together with everything that it is linked to.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Library {
+    pub types: Types,
+    pub adts: IndexVec<AdtId, AdtDecl>,
+    pub traits: IndexVec<TraitId, Trait>,
+    pub impls: IndexVec<ImplId, Impl>,
+    pub items: IndexVec<ItemId, Item>,
+    /// Absolute paths.
+    pub files: IndexVec<FileId, PathBuf>,
+    pub sites: IndexVec<SiteId, Site>,
+    pub pointer_bits: u32,
+}
+
+/// The parameters in scope, those of the enclosing impl or trait first. A trait's first is `Self`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Generics {
+    pub params: Vec<Param>,
+    pub bounds: Vec<Bound>,
+    pub lifetimes: Vec<String>,
+    /// The first of each pair outlives the second.
+    pub outlives: Vec<(Lifetime, Lifetime)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Param {
+    pub name: String,
+    pub kind: ParamKind,
+    pub default: Option<Ty>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ParamKind {
+    Type {
+        sized: bool,
+    },
+    /// An `impl Trait` among the arguments, which a caller cannot name.
+    Anonymous,
+    Const(Ty),
+}
+
+/// `T: Iterator<Item = u8>`
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Bound {
+    pub trait_ref: TraitRef,
+    pub bindings: Vec<(String, Ty)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AdtDecl {
+    pub adt: Adt,
+    pub generics: Generics,
+    /// In step with `adt.variants`.
+    pub variants: Vec<VariantDecl>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VariantDecl {
+    /// The constant after `=`, if there is one.
+    pub discriminant: Option<ItemId>,
+    /// With their lifetimes.
+    pub fields: Vec<Ty>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trait {
+    /// For a trait of the standard library, its usual path: `std::iter::Iterator`.
+    pub name: String,
+    pub origin: Origin,
+    pub public_path: Option<String>,
+    /// False if we know only its name.
+    pub declared: bool,
+    /// Supertraits, and the bounds of associated types, are among the bounds.
+    pub generics: Generics,
+    pub types: Vec<String>,
+    /// Methods and constants; one without a default is [`Definition::Absent`].
+    pub items: Vec<(String, ItemId)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Impl {
+    pub origin: Origin,
+    pub generics: Generics,
+    pub self_ty: Ty,
+    /// Absent for an inherent impl.
+    pub trait_ref: Option<TraitRef>,
+    /// An associated type's own parameters follow the impl's.
+    pub types: Vec<(String, Ty)>,
+    pub items: Vec<(String, ItemId)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Item {
+    /// As a user would write it: `parse`, `Ring::push`, `<Ring as Iterator>::next`, `parse::{closure#0}`.
+    pub name: String,
+    pub origin: Origin,
+    pub kind: ItemKind,
+    pub parent: Parent,
+    pub generics: Generics,
+    /// The declared signature, with its lifetimes. A constant or static has only an output.
+    pub inputs: Vec<Ty>,
+    pub output: Ty,
+    pub exposure: Exposure,
+    /// How outside code names a free function, if it can.
+    pub public_path: Option<String>,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ItemKind {
+    Function {
+        is_unsafe: bool,
+    },
+    /// Its body takes the closure (by reference or by value, as its first parameter's type says), then the arguments.
+    Closure,
+    Constant,
+    Static {
+        mutable: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Parent {
+    Module,
+    Impl(ImplId),
+    Trait(TraitId),
+    Item(ItemId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exposure {
+    Private,
+    /// Outside code can reach it.
+    Public,
+    /// The `main` of the binary crate with this name.
+    Main(String),
+    /// Reached through the linker, as a `#[no_mangle]` function is.
+    Linked,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Definition {
+    Body(Body<Callee>),
+    /// A trait's required item, or one in an `extern` block.
+    Absent,
+    /// It may use any of `mentions`, with any values.
+    Unreadable {
+        reason: String,
+        site: Option<SiteId>,
+        mentions: Vec<ItemId>,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Callee {
+    /// A function; or a constant, which takes nothing; or a static, which takes nothing and gives its address.
+    Item(ItemRef),
+    /// The first argument is a function pointer.
+    Pointer,
+    /// Drops whatever part of its one moved argument has not been moved out already.
+    Drop,
+    /// Rust's unsizing coercion of its argument to the result's type.
+    Unsize,
+    /// Takes nothing and gives a fact that instantiation decides.
+    Property(Property),
+    Intrinsic(Intrinsic),
+    /// An operation that the IR cannot express and that cannot panic, described for the user. Its result may use
+    /// the items in `mentions`, as a coroutine uses its body.
+    Unsupported {
+        what: String,
+        mentions: Vec<ItemId>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Property {
+    /// The value of a const generic argument.
+    Value(Ty),
+    SizeOf(Ty),
+    /// True only if cloning a value is copying it, with no code to run.
+    IsPlain(Ty),
+    /// Whether arithmetic that overflows fails.
+    OverflowChecks,
+}
+
+impl Trait {
+    pub fn item(&self, name: &str) -> Option<ItemId> {
+        named(&self.items, name)
+    }
+}
+
+impl Impl {
+    pub fn item(&self, name: &str) -> Option<ItemId> {
+        named(&self.items, name)
+    }
+}
+
+/// Looks up a member of a trait, an impl or a bound.
+pub fn named<T: Copy>(members: &[(String, T)], name: &str) -> Option<T> {
+    members.iter().find(|(member, _)| member == name).map(|&(_, found)| found)
+}

@@ -1,0 +1,32 @@
+//! aplomb's intermediate representation. This crate is internal: it has no stable interface.
+//!
+//! A function is a typed control-flow graph, a [`Body`], with explicit checks and no unwinding: a run ends at its
+//! first failure. Bodies come in two containers, which differ only in what a call may name:
+//!
+//! - a [`generic::Library`] is what a front end makes: polymorphic, with traits, impls and lifetimes;
+//! - a [`Program`] is what the engines read: closed, monomorphic, and with every call resolved.
+
+mod blame;
+mod body;
+mod check;
+mod deadline;
+pub mod generic;
+mod intrinsic;
+mod program;
+mod ty;
+
+pub use blame::Blame;
+pub use body::*;
+pub use check::*;
+pub use deadline::Deadline;
+pub use index_vec::IndexVec;
+pub use intrinsic::*;
+pub use program::*;
+pub use ty::*;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        index_vec::define_index_type! { $(#[$doc])* pub struct $name = u32; }
+    )*};
+}
+pub(crate) use ids;

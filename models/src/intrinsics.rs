@@ -1,0 +1,127 @@
+//! What the models are built from. The front end replaces each call by an IR statement or intrinsic, whose
+//! documentation gives the exact meaning. None drops or clones anything, and positions must be in bounds.
+
+macro_rules! intrinsics {
+    ($($(#[$doc:meta])* fn $name:ident $(<$($param:ident $(: ?$sized:ident)?),*>)? ($($input:ty),*) $(-> $output:ty)?;)*) => {$(
+        $(#[$doc])*
+        pub fn $name $(<$($param $(: ?$sized)?),*>)? ($(_: $input),*) $(-> $output)? {
+            unreachable!("models are never run natively")
+        }
+    )*};
+}
+
+/// Failures. Each function checks its condition, and fails with the kind that it is named after.
+pub mod check {
+    intrinsics! {
+        fn overflow(bool);
+        fn divide(bool);
+        fn index(bool);
+        fn range(bool);
+        fn unwrap(bool);
+        fn assert(bool);
+        fn panic(bool);
+        fn borrow(bool);
+        fn call(bool);
+    }
+}
+
+intrinsics! {
+    /// A promise: provers rely on it, and the interpreter tests it.
+    fn assume(bool);
+    /// A promise that no run gets here.
+    fn unreachable() -> !;
+    fn any<T>() -> T;
+    /// True on the interpreter and false for provers. Write `if executing() { exact() } else { any() }` and put the
+    /// `assume`s and checks after it, so that tests of the exact side also test what provers rely on.
+    fn executing() -> bool;
+    fn uninit<T>() -> T;
+    fn print(&str);
+
+    /// False under `--overflow wrap` and `unbounded`.
+    fn overflow_checks() -> bool;
+    /// Any value where the size is not known.
+    fn size_of<T>() -> usize;
+    /// True only if cloning a `T` is copying it, with no code to run.
+    fn is_plain<T>() -> bool;
+
+    /// A second copy of the value; the caller sees to it that only one is dropped.
+    fn read<T>(&T) -> T;
+    /// Overwrites without dropping.
+    fn write<T>(&mut T, T);
+    fn forget<T>(T);
+    fn drop_in_place<T: ?Sized>(&mut T);
+    fn discriminant<T>(&T) -> i128;
+
+    // `T` is any integer type. Those from `add` to `neg` and the comparisons also take floats, and the comparisons
+    // `bool` and `char`.
+    fn add<T>(T, T) -> T;
+    fn sub<T>(T, T) -> T;
+    fn mul<T>(T, T) -> T;
+    fn div<T>(T, T) -> T;
+    fn rem<T>(T, T) -> T;
+    fn neg<T>(T) -> T;
+    fn wrapping_add<T>(T, T) -> T;
+    fn wrapping_sub<T>(T, T) -> T;
+    fn wrapping_mul<T>(T, T) -> T;
+    fn add_overflows<T>(T, T) -> bool;
+    fn sub_overflows<T>(T, T) -> bool;
+    fn mul_overflows<T>(T, T) -> bool;
+    fn not<T>(T) -> T;
+    fn and<T>(T, T) -> T;
+    fn or<T>(T, T) -> T;
+    fn xor<T>(T, T) -> T;
+    fn shl<T, U>(T, U) -> T;
+    fn shr<T, U>(T, U) -> T;
+    fn eq<T>(T, T) -> bool;
+    fn ne<T>(T, T) -> bool;
+    fn lt<T>(T, T) -> bool;
+    fn le<T>(T, T) -> bool;
+    fn gt<T>(T, T) -> bool;
+    fn ge<T>(T, T) -> bool;
+    fn count_ones<T>(T) -> u32;
+    fn leading_zeros<T>(T) -> u32;
+    fn trailing_zeros<T>(T) -> u32;
+    fn swap_bytes<T>(T) -> T;
+    fn reverse_bits<T>(T) -> T;
+    /// `as` among integers, floats, `bool` and `char`.
+    fn cast<T, U>(T) -> U;
+    /// Between a float and the unsigned integer of its width.
+    fn cast_bits<T, U>(T) -> U;
+    /// Among pointers of one sort (references, boxes) to `[T; N]`, `[T]` and `str`. The lengths must agree.
+    fn cast_pointer<P, Q>(P) -> Q;
+
+    /// A new cell, which lives for ever.
+    fn allocate<T>(T) -> *mut T;
+    /// `&*pointer`, where `P` is a raw pointer and `R` a shared or mutable reference.
+    fn dereference<P, R>(P) -> R;
+
+    /// Of an array, slice or `str`.
+    fn len<S: ?Sized>(&S) -> usize;
+    /// From a start and a length; `P` is a shared or mutable reference to a slice or `str`.
+    fn subslice<P>(P, usize, usize) -> P;
+    fn split_at<P>(P, usize) -> (P, P);
+    fn copy_into<T>(&mut [T], &[T]);
+    fn box_new<T>(T) -> Box<T>;
+    fn seq_new<T>() -> Box<[T]>;
+    fn seq_repeat<T>(T, usize) -> Box<[T]>;
+    fn seq_copy<T>(&[T]) -> Box<[T]>;
+    fn seq_insert<T>(&mut Box<[T]>, usize, T);
+    fn seq_remove<T>(&mut Box<[T]>, usize) -> T;
+    fn seq_append<T>(&mut Box<[T]>, Box<[T]>);
+    fn seq_split_off<T>(&mut Box<[T]>, usize) -> Box<[T]>;
+
+    // `T` is `f32` or `f64`.
+    fn floor<T>(T) -> T;
+    fn ceil<T>(T) -> T;
+    fn round<T>(T) -> T;
+    fn trunc<T>(T) -> T;
+    fn sqrt<T>(T) -> T;
+    fn exp<T>(T) -> T;
+    fn ln<T>(T) -> T;
+    fn log2<T>(T) -> T;
+    fn log10<T>(T) -> T;
+    fn sin<T>(T) -> T;
+    fn cos<T>(T) -> T;
+    fn tan<T>(T) -> T;
+    fn pow<T>(T, T) -> T;
+}
