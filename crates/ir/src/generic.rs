@@ -116,6 +116,10 @@ pub struct Item {
     pub exposure: Exposure,
     /// How outside code names a free function, if it can.
     pub public_path: Option<String>,
+    /// In the package: the item as a whole, which takes the blame if its body cannot be read.
+    pub site: Option<SiteId>,
+    /// What each [`GenericTy::Hidden`] of this item stands for.
+    pub hidden: Vec<(u32, Ty)>,
     pub definition: Definition,
 }
 
@@ -159,7 +163,6 @@ pub enum Definition {
     /// It may use any of `mentions`, with any values.
     Unreadable {
         reason: String,
-        site: Option<SiteId>,
         mentions: Vec<ItemId>,
     },
 }

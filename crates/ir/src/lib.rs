@@ -13,7 +13,10 @@ mod deadline;
 pub mod generic;
 mod intrinsic;
 mod program;
+mod text;
 mod ty;
+mod ty_text;
+mod validate;
 
 pub use blame::Blame;
 pub use body::*;
@@ -23,6 +26,7 @@ pub use index_vec::IndexVec;
 pub use intrinsic::*;
 pub use program::*;
 pub use ty::*;
+pub use validate::{Invalid, validate, validate_body};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(

@@ -248,6 +248,51 @@ impl Types {
     }
 }
 
+/// The outcome of matching types with parameters against types whose parameters, if any, are fixed.
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub args: Vec<Option<Ty>>,
+    /// Pairs that agree only if the first, once evaluated, equals the second.
+    pub deferred: Vec<(Ty, Ty)>,
+}
+
+impl Match {
+    pub fn new(param_count: usize) -> Match {
+        Match { args: vec![None; param_count], deferred: Vec::new() }
+    }
+
+    /// Binds the parameters in `pattern` so that it becomes `ty`; false if that cannot be.
+    pub fn unify(&mut self, types: &Types, pattern: Ty, ty: Ty) -> bool {
+        match &types[pattern] {
+            TyKind::Generic(GenericTy::Param(index)) => {
+                self.args.get_mut(*index as usize).is_some_and(|arg| *arg.get_or_insert(ty) == ty)
+            }
+            TyKind::Generic(_) => {
+                self.deferred.push((pattern, ty));
+                true
+            }
+            _ => types.zip(pattern, ty).is_some_and(|pairs| pairs.into_iter().all(|(a, b)| self.unify(types, a, b))),
+        }
+    }
+}
+
+impl Types {
+    /// If two types differ at most in the types inside them, those, in pairs.
+    pub fn zip(&self, left: Ty, right: Ty) -> Option<Vec<(Ty, Ty)>> {
+        if std::mem::discriminant(&self[left]) != std::mem::discriminant(&self[right]) {
+            return None;
+        }
+        let outline = |ty: Ty| {
+            let mut kind = self[ty].clone();
+            let mut children = Vec::new();
+            kind.for_each_child(|child| children.push(std::mem::replace(child, Ty::UNIT)));
+            (kind, children)
+        };
+        let ((left, left_children), (right, right_children)) = (outline(left), outline(right));
+        (left == right).then(|| left_children.into_iter().zip(right_children).collect())
+    }
+}
+
 impl ItemRef {
     pub fn for_each_ty(&mut self, visit: impl FnMut(&mut Ty)) {
         match self {
