@@ -1,0 +1,33 @@
+//! Embeds the models' sources, and a fingerprint of everything that decides what linking them gives.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+use walkdir::WalkDir;
+
+const MODELS: &str = "../../models/src";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut fingerprint = DefaultHasher::new();
+    for folder in [MODELS, "src", "../ir/src"] {
+        println!("cargo::rerun-if-changed={folder}");
+        for file in rust_files(folder)? {
+            (&file, fs::read(&file)?).hash(&mut fingerprint);
+        }
+    }
+    let mut code = format!("const FINGERPRINT: u64 = {};\n", fingerprint.finish());
+    writeln!(code, "const SOURCES: &[(&str, &str)] = &[")?;
+    for file in rust_files(MODELS)? {
+        writeln!(code, "({:?}, include_str!({:?})),", file.strip_prefix(MODELS)?, std::path::absolute(&file)?)?;
+    }
+    writeln!(code, "];")?;
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("embedded.rs"), code)?)
+}
+
+fn rust_files(folder: &str) -> walkdir::Result<Vec<PathBuf>> {
+    let entries: Vec<_> = WalkDir::new(folder).sort_by_file_name().into_iter().collect::<Result<_, _>>()?;
+    let paths = entries.into_iter().map(walkdir::DirEntry::into_path);
+    Ok(paths.filter(|path| path.extension().is_some_and(|extension| extension == "rs")).collect())
+}

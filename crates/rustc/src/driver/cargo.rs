@@ -1,0 +1,150 @@
+//! Cargo packages. Features, build scripts and dependencies stay Cargo's business: `cargo check` runs in a target
+//! folder of our own, and the [`wrapper`](super::wrapper) records how it calls rustc for each crate.
+
+use super::{Crate, Driver, Error, Invocation, Package, Source, succeeded, wrapper};
+use aplomb_ir::Overflow;
+use cargo_metadata::{Artifact, Message, Metadata, PackageId};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::Arc;
+
+/// Which packages are wanted, and built how.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Each is `NAME` or `NAME@VERSION`.
+    pub packages: Vec<String>,
+    pub workspace: bool,
+    /// Flags that `cargo check` and `cargo build` both take.
+    pub cargo_flags: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(super) struct Project {
+    folder: PathBuf,
+    target_dir: PathBuf,
+    lock_file: PathBuf,
+    selection: Selection,
+}
+
+impl Driver<'_> {
+    /// The selected packages of the Cargo project around `folder`, once they are known to compile.
+    pub fn cargo_packages(self, folder: &Path, selection: Selection) -> Result<Vec<Package>, Error> {
+        let _stage = tracing::info_span!("cargo").entered();
+        let metadata = self.metadata(folder)?;
+        let project = Arc::new(Project {
+            folder: folder.to_owned(),
+            target_dir: metadata.target_directory.join("aplomb").into(),
+            lock_file: metadata.workspace_root.join("Cargo.lock").into(),
+            selection,
+        });
+        let output = succeeded(self.supervisor.run(project.command("check", self.overflow)?)?)?;
+
+        let mut packages: BTreeMap<PackageId, Package> = BTreeMap::new();
+        for artifact in messages(&output).filter_map(artifact) {
+            let (Some(krate), Some(root)) = (checked_crate(&artifact)?, artifact.manifest_path.parent()) else {
+                continue;
+            };
+            let package = packages.entry(artifact.package_id.clone()).or_insert_with(|| Package {
+                name: krate.invocation.env.get("CARGO_PKG_NAME").unwrap_or(&krate.name).clone(),
+                root: root.into(),
+                crates: Vec::new(),
+                source: Source::Cargo(project.clone(), artifact.package_id),
+            });
+            package.crates.push(krate);
+        }
+        let mut selected = project.select(packages, &metadata)?;
+        selected.sort_by(|left, right| left.name.cmp(&right.name));
+        for package in &mut selected {
+            package.crates.sort_by_key(|krate| (krate.is_binary, krate.name.clone()));
+        }
+        Ok(selected)
+    }
+
+    fn metadata(self, folder: &Path) -> Result<Metadata, Error> {
+        let mut command = cargo(folder, "metadata");
+        command.args(["--no-deps", "--format-version=1"]);
+        let output = succeeded(self.supervisor.run(command)?)?;
+        serde_json::from_slice(&output.stdout).map_err(|error| Error::io("read Cargo's metadata")(error.into()))
+    }
+}
+
+impl Project {
+    /// `cargo check` or `cargo build`, with JSON messages on its standard output.
+    pub(super) fn command(&self, subcommand: &str, overflow: Overflow) -> Result<Command, Error> {
+        let mut command = cargo(&self.folder, subcommand);
+        command.args(["--quiet", "--message-format=json-render-diagnostics"]);
+        command.args(profile("profile.dev", overflow)).args(&self.selection.cargo_flags);
+        command.args(self.selection.packages.iter().map(|spec| format!("--package={spec}")));
+        command.args(self.selection.workspace.then_some("--workspace"));
+        command.args(self.lock_file.exists().then_some("--locked"));
+        command.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
+        command.env("CARGO_INCREMENTAL", "0");
+        wrapper::install(&mut command)?;
+        Ok(command)
+    }
+
+    /// Tells the wanted packages from those that were checked only as their dependencies.
+    fn select(&self, mut packages: BTreeMap<PackageId, Package>, metadata: &Metadata) -> Result<Vec<Package>, Error> {
+        let mut wanted = Vec::new();
+        for spec in &self.selection.packages {
+            let named = packages.iter().filter(|(_, package)| package.matches(spec)).map(|(id, _)| id.clone());
+            let Some(id) = named.max_by_key(|id| metadata.workspace_members.contains(id)) else {
+                return Err(Error::BadInput(format!("`{spec}` is not the NAME or NAME@VERSION of a built package")));
+            };
+            wanted.push(id);
+        }
+        if self.selection.workspace {
+            wanted.extend(metadata.workspace_members.iter().cloned());
+        } else if wanted.is_empty() {
+            wanted.extend(metadata.workspace_default_members.iter().cloned());
+        }
+        let selected: Vec<_> = wanted.iter().filter_map(|id| packages.remove(id)).collect();
+        if selected.is_empty() {
+            return Err(Error::BadInput("these flags select no library and no binary".to_owned()));
+        }
+        Ok(selected)
+    }
+}
+
+impl Package {
+    fn matches(&self, spec: &str) -> bool {
+        let (name, wanted) = spec.split_once('@').unwrap_or((spec, ""));
+        let version = self.crates[0].invocation.env.get("CARGO_PKG_VERSION").map_or("", String::as_str);
+        let rest = version.strip_prefix(wanted);
+        name == self.name
+            && rest.is_some_and(|rest| wanted.is_empty() || rest.is_empty() || rest.starts_with(['.', '+']))
+    }
+}
+
+fn cargo(folder: &Path, subcommand: &str) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.current_dir(folder).args([subcommand, "--color=always"]);
+    command
+}
+
+/// Settings under which a native run fails where the analysis says, and its backtrace tells the line.
+pub(super) fn profile(table: &str, overflow: Overflow) -> [String; 5] {
+    let checked = overflow != Overflow::Wrap;
+    let (checks, assertions) = (format!("overflow-checks={checked}"), format!("debug-assertions={checked}"));
+    [&checks, &assertions, "opt-level=0", "debug=1", "strip=false"].map(|setting| format!("--config={table}.{setting}"))
+}
+
+pub(super) fn messages(output: &Output) -> impl Iterator<Item = Message> {
+    Message::parse_stream(&output.stdout[..]).flatten()
+}
+
+fn artifact(message: Message) -> Option<Artifact> {
+    if let Message::CompilerArtifact(artifact) = message { Some(artifact) } else { None }
+}
+
+/// `None` for what Cargo built in order to run it: build scripts, macros and their dependencies.
+fn checked_crate(artifact: &Artifact) -> Result<Option<Crate>, Error> {
+    let [metadata_file] = &artifact.filenames[..] else { return Ok(None) };
+    if metadata_file.extension() != Some("rmeta") {
+        return Ok(None);
+    }
+    let invocation: Invocation = wrapper::recorded(metadata_file.as_ref())?;
+    let is_binary = artifact.target.crate_types.contains(&cargo_metadata::CrateType::Bin);
+    Ok(Some(Crate { name: artifact.target.name.replace('-', "_"), is_binary, invocation }))
+}

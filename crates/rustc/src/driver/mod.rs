@@ -1,0 +1,167 @@
+//! Runs Cargo and rustc: to dump a package for the readers, and to build it for a native replay.
+
+mod cache;
+mod cargo;
+mod file;
+mod invocation;
+mod models;
+mod native;
+mod supervisor;
+mod wrapper;
+
+pub use cargo::Selection;
+pub use native::Native;
+pub use supervisor::Supervisor;
+pub use wrapper::act_as_rustc_wrapper;
+
+use crate::{CrateDump, LinkError, Role};
+use aplomb_ir::Overflow;
+use aplomb_ir::generic::Library;
+use invocation::Invocation;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::{io, thread};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    BadInput(String),
+    /// Cargo or rustc rejects the input, in these words.
+    #[error("{0}")]
+    Rejected(String),
+    #[error("cannot {action}: {cause}")]
+    Io { action: String, cause: io::Error },
+    #[error("the time ran out")]
+    Timeout,
+    #[error("rustc cannot print `{name}`: {message}")]
+    Dump { name: String, message: String },
+    #[error(transparent)]
+    Link(#[from] LinkError),
+}
+
+impl Error {
+    fn io(action: impl std::fmt::Display) -> impl FnOnce(io::Error) -> Error {
+        move |cause| Error::Io { action: action.to_string(), cause }
+    }
+}
+
+/// What every step of one run shares.
+#[derive(Clone, Copy)]
+pub struct Driver<'a> {
+    pub supervisor: &'a Supervisor,
+    pub overflow: Overflow,
+    /// Tells the user why a step takes long.
+    pub announce: &'a (dyn Fn(&str) + Sync),
+}
+
+/// The crates that are verified together: a Cargo package's library and binaries, or one file.
+#[derive(Debug)]
+pub struct Package {
+    pub name: String,
+    pub root: PathBuf,
+    /// Never empty. The library comes first.
+    crates: Vec<Crate>,
+    source: Source,
+}
+
+#[derive(Debug)]
+enum Source {
+    File,
+    Cargo(Arc<cargo::Project>, cargo_metadata::PackageId),
+}
+
+#[derive(Debug)]
+struct Crate {
+    name: String,
+    is_binary: bool,
+    invocation: Invocation,
+}
+
+impl Driver<'_> {
+    /// Dumps the package's crates and links them against the models.
+    pub fn read(self, package: &Package) -> Result<Library, Error> {
+        let dump = |krate: &Crate| {
+            let role = if krate.is_binary { Role::Binary } else { Role::Library };
+            self.dump(&krate.name, role, &krate.invocation, package.root.clone())
+        };
+        let first = &package.crates[0];
+        let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation), || dump(first));
+        let (first_dump, mut linker) = (first_dump?, linker?);
+        for dump in std::iter::once(Ok(first_dump)).chain(package.crates[1..].iter().map(dump)) {
+            let dump = dump?;
+            let _stage = tracing::info_span!("link", name = dump.name).entered();
+            linker.add_crate(&dump, self.supervisor.deadline())?;
+        }
+        Ok(linker.finish())
+    }
+
+    /// Has rustc print a crate's bodies and its declarations.
+    fn dump(self, name: &str, role: Role, invocation: &Invocation, package_root: PathBuf) -> Result<CrateDump, Error> {
+        let _stage = tracing::info_span!("dump", name).entered();
+        let folder = self.supervisor.scratch_folder("dump")?;
+        let (mir_dir, hir_file) = (folder.join("mir"), folder.join("hir"));
+        std::fs::create_dir(&mir_dir).map_err(Error::io("create a scratch folder"))?;
+        let compile = || {
+            let mut command = invocation.command(self.overflow);
+            command.arg("--emit=metadata").arg("--out-dir").arg(&folder);
+            command
+        };
+
+        let mut mir = compile();
+        mir.env("RUSTC_BOOTSTRAP", "1").arg("-Z").arg(format!("dump-mir-dir={}", mir_dir.display()));
+        mir.args(["-Zdump-mir=built", "-Zmir-include-spans=on", "-Zverbose-internals", "-Ztrim-diagnostic-paths=no"]);
+        let mut hir = invocation.command(self.overflow);
+        hir.env("RUSTC_BOOTSTRAP", "1").arg("-Zunpretty=hir-tree").arg("-o").arg(&hir_file);
+        let (mir, hir) = side_by_side(|| self.supervisor.run(mir), || self.supervisor.run(hir));
+        let (mir, hir) = (mir?, hir?);
+
+        // Printing can fail on code that compiles. The bodies that are then missing count as unread.
+        if !mir.status.success() {
+            succeeded(self.supervisor.run(compile())?)?;
+        }
+        succeeded(hir).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
+        Ok(CrateDump {
+            name: name.to_owned(),
+            role,
+            mir_dir,
+            hir_file,
+            working_dir: invocation.working_dir.clone(),
+            package_root,
+            extern_name: identifier(name),
+        })
+    }
+
+    /// What the compiler of `invocation` prints about itself.
+    fn ask(self, invocation: &Invocation, args: &[&str]) -> Result<String, Error> {
+        let mut command = invocation.compiler();
+        command.args(args);
+        Ok(String::from_utf8_lossy(&succeeded(self.supervisor.run(command)?)?.stdout).into_owned())
+    }
+}
+
+/// Turns a failure of Cargo or rustc into its own message.
+fn succeeded(output: std::process::Output) -> Result<std::process::Output, Error> {
+    if output.status.success() {
+        return Ok(output);
+    }
+    Err(Error::Rejected(match String::from_utf8_lossy(&output.stderr).trim_end() {
+        "" => format!("error: the compiler stopped with {}", output.status),
+        message => message.to_owned(),
+    }))
+}
+
+/// For steps that mostly wait on a child process, and so do not belong in a thread pool.
+fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let beside = scope.spawn(beside);
+        (here(), beside.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// How Rust 2021 code writes a crate's name.
+fn identifier(name: &str) -> String {
+    const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false \
+        final fn for if impl in let loop macro match mod move mut override priv pub ref return static struct trait \
+        true try type typeof unsafe unsized use virtual where while yield";
+    if KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("r#{name}") } else { name.to_owned() }
+}

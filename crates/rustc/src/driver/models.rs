@@ -1,0 +1,56 @@
+//! The models of the standard library: embedded as source, and linked once for each toolchain.
+
+use super::cache::Cache;
+use super::{Driver, Error, Invocation};
+use crate::{Linker, Role};
+use aplomb_ir::Overflow;
+use std::fs;
+
+include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+const CRATE_NAME: &str = "aplomb_models";
+
+/// A linker that holds the models, for the compiler and the platform of `user`.
+pub(super) fn linker(driver: Driver, user: &Invocation) -> Result<Linker, Error> {
+    let _stage = tracing::info_span!("models").entered();
+    let version = driver.ask(user, &["-vV"])?;
+    let (cache, key) = (Cache::of_user(), (FINGERPRINT, &version, user.target()));
+    if let Some(linker) = cache.as_ref().and_then(|cache| cache.load(key)) {
+        return Ok(linker);
+    }
+    let compiler = version.lines().next().unwrap_or("rustc");
+    (driver.announce)(&format!("the models of the standard library, once for {compiler}"));
+    let linker = link(driver, user)?;
+    if let Some(Err(error)) = cache.map(|cache| cache.store(key, &linker)) {
+        tracing::warn!(%error, "cannot keep the models in the cache");
+    }
+    Ok(linker)
+}
+
+fn link(driver: Driver, user: &Invocation) -> Result<Linker, Error> {
+    let root = driver.supervisor.scratch_folder("models")?;
+    for (name, text) in SOURCES {
+        let path = root.join(name);
+        let written = fs::create_dir_all(path.parent().unwrap_or(&root)).and_then(|()| fs::write(&path, text));
+        written.map_err(Error::io("write the models to a scratch folder"))?;
+    }
+    // The models use `std`, which a bare-metal platform lacks, so they are read for the host.
+    let source = root.join("lib.rs").display().to_string();
+    let args = ["--crate-name", CRATE_NAME, "--crate-type=lib", "--edition=2021", &source].map(String::from).into();
+    let invocation = Invocation { args, wrapper: None, ..user.clone() };
+    let dump = Driver { overflow: Overflow::Check, ..driver }.dump(CRATE_NAME, Role::Models, &invocation, root);
+    let dump = dump.map_err(|error| match error {
+        Error::Rejected(message) => Error::Dump { name: CRATE_NAME.to_owned(), message },
+        other => other,
+    })?;
+    let mut linker = Linker::new(pointer_bits(driver, user)?);
+    linker.add_crate(&dump, driver.supervisor.deadline())?;
+    Ok(linker)
+}
+
+fn pointer_bits(driver: Driver, user: &Invocation) -> Result<u32, Error> {
+    let target = user.target().into_iter().flat_map(|target| ["--target", target]);
+    let cfg = driver.ask(user, &["--print=cfg"].into_iter().chain(target).collect::<Vec<_>>())?;
+    let bits = cfg.lines().find_map(|line| line.strip_prefix("target_pointer_width=")?.trim_matches('"').parse().ok());
+    bits.ok_or_else(|| Error::BadInput("rustc does not tell the width of a pointer".to_owned()))
+}

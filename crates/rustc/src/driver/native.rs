@@ -1,0 +1,106 @@
+//! A package compiled to machine code, so that counterexamples can be run against it.
+
+use super::cargo::{self, Project};
+use super::invocation::semantics;
+use super::{Driver, Error, Invocation, Package, Source, succeeded};
+use cargo_metadata::{Message, PackageId};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Enough debug information for a backtrace to give lines.
+const BACKTRACES: [&str; 2] = ["-Cdebuginfo=1", "-Cforce-unwind-tables=yes"];
+
+#[derive(Debug, Default)]
+pub struct Native {
+    /// Compiles a program that uses the library, given its source.
+    client: Option<Invocation>,
+    binaries: BTreeMap<String, PathBuf>,
+}
+
+impl Driver<'_> {
+    /// A package for another platform gives a build with nothing to run.
+    pub fn build(self, package: &Package) -> Result<Native, Error> {
+        let _stage = tracing::info_span!("build", name = package.name).entered();
+        let invocation = &package.crates[0].invocation;
+        if let Some(target) = invocation.target()
+            && self.ask(invocation, &["--print=host-tuple"])?.trim() != target
+        {
+            return Ok(Native::default());
+        }
+        match &package.source {
+            Source::File => self.build_file(package),
+            Source::Cargo(project, id) => self.build_with_cargo(package, project, id),
+        }
+    }
+
+    fn build_file(self, package: &Package) -> Result<Native, Error> {
+        let krate = &package.crates[0];
+        let rlib = self.supervisor.scratch_folder("build")?.join(format!("lib{}.rlib", krate.name));
+        let mut command = krate.invocation.command(self.overflow);
+        command.args(BACKTRACES).arg("-o").arg(&rlib);
+        succeeded(self.supervisor.run(command)?)?;
+        Ok(Native { client: Some(self.client(package, &rlib, Vec::new())), binaries: BTreeMap::new() })
+    }
+
+    fn build_with_cargo(self, package: &Package, project: &Project, id: &PackageId) -> Result<Native, Error> {
+        let mut command = project.command("build", self.overflow)?;
+        command.arg("--keep-going");
+        command.args(cargo::profile(&format!("profile.dev.package.\"{}\"", package.name), self.overflow));
+        let output = self.supervisor.run(command)?;
+
+        let (mut rlib, mut search_paths, mut binaries) = (None, Vec::new(), BTreeMap::new());
+        for message in cargo::messages(&output) {
+            match message {
+                Message::BuildScriptExecuted(script) => {
+                    search_paths.extend(script.linked_paths.iter().map(|path| format!("-L{path}")));
+                }
+                Message::CompilerArtifact(artifact) => {
+                    let folders = artifact.filenames.iter().filter_map(|file| file.parent());
+                    search_paths.extend(folders.map(|folder| format!("-Ldependency={folder}")));
+                    if artifact.package_id != *id {
+                        continue;
+                    }
+                    // A build script's copy of the library is compiled without debug information.
+                    let is_ours = artifact.profile.debuginfo != cargo_metadata::ArtifactDebuginfo::None;
+                    let library = artifact.filenames.into_iter().find(|file| file.extension() == Some("rlib"));
+                    rlib = library.filter(|_| is_ours).or(rlib);
+                    let name = artifact.target.name.replace('-', "_");
+                    binaries.extend(artifact.executable.map(|executable| (name, executable.into())));
+                }
+                _ => {}
+            }
+        }
+        // One target that fails to link need not keep the others from being replayed.
+        if rlib.is_none() && binaries.is_empty() {
+            succeeded(output)?;
+        }
+        search_paths.sort();
+        search_paths.dedup();
+        Ok(Native { client: rlib.map(|rlib| self.client(package, rlib.as_ref(), search_paths)), binaries })
+    }
+
+    fn client(self, package: &Package, rlib: &Path, mut args: Vec<String>) -> Invocation {
+        let library = &package.crates[0];
+        args.push(format!("--extern={}={}", library.name, rlib.display()));
+        // Aborting links with a library of either strategy, and ends the run at its first panic.
+        let flags = ["--edition=2021", "--crate-name=counterexample", "--cap-lints=allow", "-Cpanic=abort"];
+        args.extend(flags.into_iter().chain(BACKTRACES).chain(semantics(self.overflow)).map(String::from));
+        Invocation { args, ..library.invocation.clone() }
+    }
+}
+
+impl Native {
+    /// The executable of the binary crate with this name.
+    pub fn binary(&self, name: &str) -> Option<&Path> {
+        self.binaries.get(name).map(PathBuf::as_path)
+    }
+
+    /// A call of rustc that compiles a program against the library; `None` if Rust code cannot link to it.
+    pub fn compile_client(&self, source: &Path, executable: &Path) -> Option<Command> {
+        let client = self.client.as_ref()?;
+        let mut command = client.compiler();
+        command.args(&client.args).args(["--error-format=short", "--color=never", "-o"]).arg(executable).arg(source);
+        Some(command)
+    }
+}
