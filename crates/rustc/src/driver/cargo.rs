@@ -15,6 +15,9 @@ pub struct Selection {
     /// Each is `NAME` or `NAME@VERSION`.
     pub packages: Vec<String>,
     pub workspace: bool,
+    pub excluded: Vec<String>,
+    /// Whether to refuse to create a lock file. An existing one is never changed.
+    pub locked: bool,
     /// Flags that `cargo check` and `cargo build` both take.
     pub cargo_flags: Vec<String>,
 }
@@ -38,7 +41,15 @@ impl Driver<'_> {
             lock_file: metadata.workspace_root.join("Cargo.lock").into(),
             selection,
         });
-        let output = succeeded(self.supervisor.run(project.command("check", self.overflow)?)?)?;
+        let output = succeeded(self.supervisor.run(project.command("check", self.overflow)?)?);
+        let output = output.map_err(|error| match error {
+            // Cargo's own advice is to drop a flag that the user never gave.
+            Error::Rejected(message) if message.contains("--locked was passed") && !project.selection.locked => {
+                let lock_file = project.lock_file.display();
+                Error::BadInput(format!("`{lock_file}` is out of date and aplomb never changes it; run `cargo check`"))
+            }
+            other => other,
+        })?;
 
         let mut packages: BTreeMap<PackageId, Package> = BTreeMap::new();
         for artifact in messages(&output).filter_map(artifact) {
@@ -77,7 +88,8 @@ impl Project {
         command.args(profile("profile.dev", overflow)).args(&self.selection.cargo_flags);
         command.args(self.selection.packages.iter().map(|spec| format!("--package={spec}")));
         command.args(self.selection.workspace.then_some("--workspace"));
-        command.args(self.lock_file.exists().then_some("--locked"));
+        command.args(self.selection.excluded.iter().map(|spec| format!("--exclude={spec}")));
+        command.args((self.selection.locked || self.lock_file.exists()).then_some("--locked"));
         command.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
         command.env("CARGO_INCREMENTAL", "0");
         wrapper::install(&mut command)?;
@@ -95,6 +107,7 @@ impl Project {
             wanted.push(id);
         }
         if self.selection.workspace {
+            packages.retain(|_, package| !self.selection.excluded.iter().any(|spec| package.matches(spec)));
             wanted.extend(metadata.workspace_members.iter().cloned());
         } else if wanted.is_empty() {
             wanted.extend(metadata.workspace_default_members.iter().cloned());

@@ -50,8 +50,6 @@ impl Error {
 pub struct Driver<'a> {
     pub supervisor: &'a Supervisor,
     pub overflow: Overflow,
-    /// Tells the user why a step takes long.
-    pub announce: &'a (dyn Fn(&str) + Sync),
 }
 
 /// The crates that are verified together: a Cargo package's library and binaries, or one file.
@@ -78,14 +76,14 @@ struct Crate {
 }
 
 impl Driver<'_> {
-    /// Dumps the package's crates and links them against the models.
-    pub fn read(self, package: &Package) -> Result<Library, Error> {
+    /// Dumps the package's crates and links them against the models. `announce` names what a first run must prepare.
+    pub fn read(self, package: &Package, announce: &dyn Fn(&str)) -> Result<Library, Error> {
         let dump = |krate: &Crate| {
             let role = if krate.is_binary { Role::Binary } else { Role::Library };
             self.dump(&krate.name, role, &krate.invocation, package.root.clone())
         };
         let first = &package.crates[0];
-        let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation), || dump(first));
+        let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation, announce), || dump(first));
         let (first_dump, mut linker) = (first_dump?, linker?);
         for dump in std::iter::once(Ok(first_dump)).chain(package.crates[1..].iter().map(dump)) {
             let dump = dump?;

@@ -11,7 +11,7 @@ include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 const CRATE_NAME: &str = "aplomb_models";
 
 /// A linker that holds the models, for the compiler and the platform of `user`.
-pub(super) fn linker(driver: Driver, user: &Invocation) -> Result<Linker, Error> {
+pub(super) fn linker(driver: Driver, user: &Invocation, announce: &dyn Fn(&str)) -> Result<Linker, Error> {
     let _stage = tracing::info_span!("models").entered();
     let version = driver.ask(user, &["-vV"])?;
     let (cache, key) = (Cache::of_user(), (FINGERPRINT, &version, user.target()));
@@ -19,7 +19,7 @@ pub(super) fn linker(driver: Driver, user: &Invocation) -> Result<Linker, Error>
         return Ok(linker);
     }
     let compiler = version.lines().next().unwrap_or("rustc");
-    (driver.announce)(&format!("the models of the standard library, once for {compiler}"));
+    announce(&format!("the models of the standard library, once for {compiler}"));
     let linker = link(driver, user)?;
     if let Some(Err(error)) = cache.map(|cache| cache.store(key, &linker)) {
         tracing::warn!(%error, "cannot keep the models in the cache");

@@ -13,6 +13,7 @@ const BACKTRACES: [&str; 2] = ["-Cdebuginfo=1", "-Cforce-unwind-tables=yes"];
 
 #[derive(Debug, Default)]
 pub struct Native {
+    runs_here: bool,
     /// Compiles a program that uses the library, given its source.
     client: Option<Invocation>,
     binaries: BTreeMap<String, PathBuf>,
@@ -40,12 +41,13 @@ impl Driver<'_> {
         let mut command = krate.invocation.command(self.overflow);
         command.args(BACKTRACES).arg("-o").arg(&rlib);
         succeeded(self.supervisor.run(command)?)?;
-        Ok(Native { client: Some(self.client(package, &rlib, Vec::new())), binaries: BTreeMap::new() })
+        Ok(Native { runs_here: true, client: Some(self.client(package, &rlib, Vec::new())), binaries: BTreeMap::new() })
     }
 
     fn build_with_cargo(self, package: &Package, project: &Project, id: &PackageId) -> Result<Native, Error> {
         let mut command = project.command("build", self.overflow)?;
-        command.arg("--keep-going");
+        // A replay must end at its first panic: nobody has looked at what unwinding would run.
+        command.args(["--keep-going", "--config=profile.dev.panic=\"abort\""]);
         command.args(cargo::profile(&format!("profile.dev.package.\"{}\"", package.name), self.overflow));
         let output = self.supervisor.run(command)?;
 
@@ -77,20 +79,28 @@ impl Driver<'_> {
         }
         search_paths.sort();
         search_paths.dedup();
-        Ok(Native { client: rlib.map(|rlib| self.client(package, rlib.as_ref(), search_paths)), binaries })
+        Ok(Native {
+            runs_here: true,
+            client: rlib.map(|rlib| self.client(package, rlib.as_ref(), search_paths)),
+            binaries,
+        })
     }
 
     fn client(self, package: &Package, rlib: &Path, mut args: Vec<String>) -> Invocation {
         let library = &package.crates[0];
         args.push(format!("--extern={}={}", library.name, rlib.display()));
-        // Aborting links with a library of either strategy, and ends the run at its first panic.
-        let flags = ["--edition=2021", "--crate-name=counterexample", "--cap-lints=allow", "-Cpanic=abort"];
+        // Lints that deny stay on: the program must compile wherever the user pastes it.
+        let flags = ["--edition=2021", "--crate-name=counterexample", "-Awarnings", "-Cpanic=abort"];
         args.extend(flags.into_iter().chain(BACKTRACES).chain(semantics(self.overflow)).map(String::from));
         Invocation { args, ..library.invocation.clone() }
     }
 }
 
 impl Native {
+    pub fn runs_here(&self) -> bool {
+        self.runs_here
+    }
+
     /// The executable of the binary crate with this name.
     pub fn binary(&self, name: &str) -> Option<&Path> {
         self.binaries.get(name).map(PathBuf::as_path)

@@ -1,0 +1,201 @@
+//! The command line.
+
+use aplomb_ir::Overflow;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 all proved; 1 something refuted; 3 nothing refuted but something unknown; 2 bad usage or input.";
+const RUN_EXIT_STATUS: &str =
+    "Exit status: 0 it returned; 1 it panicked; 3 the interpreter could not finish; 2 bad usage or input.";
+
+/// Proves that Rust code cannot panic, or finds the input that makes it panic.
+#[derive(Parser)]
+#[command(name = "aplomb", version, propagate_version = true, args_override_self = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Decide, for each place that could panic, whether it can
+    #[command(after_help = EXIT_STATUS, display_name = "aplomb")]
+    Check(CheckArgs),
+    /// Run a function on the reference interpreter
+    #[command(after_help = RUN_EXIT_STATUS, display_name = "aplomb")]
+    Run(RunArgs),
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Start only from this function, which may be private; repeatable
+    #[arg(long = "entry", value_name = "NAME")]
+    pub entries: Vec<String>,
+    /// Calls of this function return any value of their type; repeatable
+    #[arg(long, value_name = "NAME")]
+    pub any: Vec<String>,
+    /// The engines to use, separated by commas
+    #[arg(long, value_name = "LIST", default_value = "dataflow,search", value_parser = engines)]
+    pub engines: Engines,
+    /// Print the intermediate representation and stop
+    #[arg(long, hide = true)]
+    pub emit_ir: bool,
+    #[command(flatten)]
+    pub common: CommonArgs,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// The function to run, which may be private
+    #[arg(long, value_name = "NAME", default_value = "main")]
+    pub entry: String,
+    #[command(flatten)]
+    pub common: CommonArgs,
+    /// The function's arguments: numbers, `true` or `false`, bare text, or lists such as `[1, 2]`
+    #[arg(last = true, help_heading = "Arguments")]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Args, Clone)]
+pub struct CommonArgs {
+    /// A Cargo package or workspace, or a .rs file [default: the package around the current folder]
+    pub path: Option<PathBuf>,
+    /// What arithmetic does when its result does not fit: fail as in a debug build, wrap as in a release build, or
+    /// go on with mathematical integers
+    #[arg(long, value_name = "MODE", default_value = "check", value_parser = overflow())]
+    pub overflow: Overflow,
+    /// The edition of a single file [default: 2021]
+    #[arg(long, value_name = "YEAR", value_parser = ["2015", "2018", "2021", "2024"])]
+    pub edition: Option<String>,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    pub format: Format,
+    /// The limit for the whole run; what is undecided by then is unknown
+    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
+    pub timeout: Duration,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = jobs)]
+    pub jobs: Option<NonZeroUsize>,
+    /// Do not use the network
+    #[arg(long)]
+    pub offline: bool,
+    #[command(flatten)]
+    pub cargo: CargoArgs,
+}
+
+#[derive(Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "Cargo options")]
+pub struct CargoArgs {
+    /// A workspace member or any dependency; repeatable
+    #[arg(short, long = "package", value_name = "NAME[@VERSION]")]
+    pub packages: Vec<String>,
+    /// Every member of the workspace
+    #[arg(long, conflicts_with = "packages")]
+    pub workspace: bool,
+    /// Leave out this member of the workspace; repeatable
+    #[arg(long, value_name = "NAME", requires = "workspace")]
+    pub exclude: Vec<String>,
+    /// Features to turn on, separated by commas or spaces; repeatable
+    #[arg(short = 'F', long, value_name = "LIST")]
+    pub features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long)]
+    pub all_features: bool,
+    /// Leave the default features off
+    #[arg(long)]
+    pub no_default_features: bool,
+    /// The library alone
+    #[arg(long)]
+    pub lib: bool,
+    /// This binary, with its package's library; repeatable
+    #[arg(long, value_name = "NAME")]
+    pub bin: Vec<String>,
+    /// Every binary, with its package's library
+    #[arg(long)]
+    pub bins: bool,
+    /// This example, with its package's library; repeatable
+    #[arg(long, value_name = "NAME")]
+    pub example: Vec<String>,
+    /// Every example, with its package's library
+    #[arg(long)]
+    pub examples: bool,
+    /// The platform to compile for
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// Fail if there is no lock file; an existing one is never changed
+    #[arg(long)]
+    pub locked: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Engines {
+    pub dataflow: bool,
+    pub search: bool,
+}
+
+impl CommonArgs {
+    pub fn selection(&self) -> aplomb_rustc::Selection {
+        let cargo = &self.cargo;
+        let switches = [
+            ("--all-features", cargo.all_features),
+            ("--no-default-features", cargo.no_default_features),
+            ("--lib", cargo.lib),
+            ("--bins", cargo.bins),
+            ("--examples", cargo.examples),
+            ("--offline", self.offline),
+        ];
+        let jobs = self.jobs.map(|jobs| jobs.to_string());
+        let options = [
+            ("--features", &cargo.features[..]),
+            ("--bin", &cargo.bin),
+            ("--example", &cargo.example),
+            ("--target", cargo.target.as_slice()),
+            ("--jobs", jobs.as_slice()),
+        ];
+        let switches = switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned());
+        let options =
+            options.iter().flat_map(|(flag, values)| values.iter().map(move |value| format!("{flag}={value}")));
+        aplomb_rustc::Selection {
+            packages: cargo.packages.clone(),
+            workspace: cargo.workspace,
+            excluded: cargo.exclude.clone(),
+            locked: cargo.locked,
+            cargo_flags: switches.chain(options).collect(),
+        }
+    }
+}
+
+fn engines(list: &str) -> Result<Engines, String> {
+    list.split(',').try_fold(Engines::default(), |engines, name| match name.trim() {
+        "dataflow" => Ok(Engines { dataflow: true, ..engines }),
+        "search" => Ok(Engines { search: true, ..engines }),
+        other => Err(format!("there is no engine `{other}`; this version has `dataflow` and `search`")),
+    })
+}
+
+fn overflow() -> impl TypedValueParser<Value = Overflow> {
+    PossibleValuesParser::new(["check", "wrap", "unbounded"]).map(|mode| match &*mode {
+        "wrap" => Overflow::Wrap,
+        "unbounded" => Overflow::Unbounded,
+        _ => Overflow::Check,
+    })
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= 1024).ok_or("expected a number from 1 to 1024")
+}

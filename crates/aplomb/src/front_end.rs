@@ -1,0 +1,156 @@
+//! From the user's path to the programs that the engines read.
+
+use crate::report::Functions;
+use crate::session::{Failure, Session};
+use aplomb_ir::generic::{Definition, ItemKind, Library};
+use aplomb_ir::{Origin, Program};
+use aplomb_mono::Options;
+use aplomb_rustc::Package;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A package that has been read.
+#[derive(Clone)]
+pub struct Subject {
+    pub package: Arc<Package>,
+    pub program: Arc<Program>,
+    pub functions: Functions,
+}
+
+/// A package, or the whole input, that the front end could not finish.
+pub struct Unread {
+    pub package: Option<Arc<Package>>,
+    pub reason: String,
+}
+
+/// The functions that `--entry` and `--any` name.
+#[derive(Clone, Default)]
+pub struct Names {
+    pub entries: Vec<String>,
+    pub any: Vec<String>,
+}
+
+/// Reads every selected package that has one of the wanted entries. Only bad input is an error.
+pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<Unread>), Failure> {
+    let packages = match packages(session) {
+        Err(Failure::Unfinished(reason)) => return Ok((Vec::new(), vec![Unread { package: None, reason }])),
+        packages => packages?,
+    };
+    let is_alone = packages.len() == 1;
+    let (mut subjects, mut unread, mut found) = (Vec::new(), Vec::new(), Names::default());
+    for package in packages.into_iter().map(Arc::new) {
+        session.progress.step("Reading", &package.name);
+        let (for_stage, names) = (package.clone(), names.clone());
+        match session
+            .stage("the front end", session.deadline(), move |session| one(session, for_stage, names, is_alone))
+        {
+            Ok(Some((subject, its_names))) => {
+                subjects.push(subject);
+                found.entries.extend(its_names.entries);
+                found.any.extend(its_names.any);
+            }
+            Ok(None) => {}
+            Err(Failure::Unfinished(reason)) => unread.push(Unread { package: Some(package), reason }),
+            Err(bad_input) => return Err(bad_input),
+        }
+    }
+    for (flag, wanted, found) in [("--entry", &names.entries, &found.entries), ("--any", &names.any, &found.any)] {
+        if let Some(name) = wanted.iter().find(|name| unread.is_empty() && !found.contains(name)) {
+            return Err(no_such_function(flag, name));
+        }
+    }
+    Ok((subjects, unread))
+}
+
+fn packages(session: &Session) -> Result<Vec<Package>, Failure> {
+    let args = &session.args;
+    let path = args.path.as_deref().unwrap_or(Path::new("."));
+    let bad_input = |problem: &str| Err(Failure::BadInput(format!("`{}` {problem}", path.display())));
+    let is_folder = match path.metadata() {
+        Ok(metadata) => metadata.is_dir(),
+        Err(error) => return bad_input(&format!("cannot be opened: {error}")),
+    };
+    if !is_folder && path.extension().is_some_and(|extension| extension == "rs") {
+        if args.cargo != Default::default() {
+            return bad_input("is a single file, so Cargo's options do not apply");
+        }
+        return Ok(vec![Package::from_file(path, args.edition.as_deref().unwrap_or("2021"))?]);
+    }
+    let folder = if is_folder {
+        path
+    } else if path.ends_with("Cargo.toml") {
+        path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+    } else {
+        return bad_input("is neither a Cargo package nor a .rs file");
+    };
+    // Cargo would look in the folders above, and check something that the user did not name.
+    if folder != Path::new(".") && !folder.join("Cargo.toml").is_file() {
+        return bad_input("has no Cargo.toml; name a package, a workspace or a .rs file");
+    }
+    if args.edition.is_some() {
+        return bad_input("is a Cargo package, whose manifest gives the edition; --edition is for a single file");
+    }
+    session.progress.step("Compiling", "with Cargo");
+    Ok(session.driver().cargo_packages(folder, args.selection())?)
+}
+
+/// The package with those of `names` that it defines; `None` if it has none of the entries.
+fn one(
+    session: &Session,
+    package: Arc<Package>,
+    mut names: Names,
+    is_alone: bool,
+) -> Result<Option<(Subject, Names)>, Failure> {
+    let mut library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
+    let functions = count_functions(&library);
+    let _stage = tracing::info_span!("instantiate").entered();
+    let program = loop {
+        let options =
+            Options { overflow: session.args.overflow, entries: names.entries.clone(), any: names.any.clone() };
+        // Among several packages, a name that this one lacks may be another's, and we try again without it.
+        let attempt = if is_alone { std::mem::take(&mut library) } else { library.clone() };
+        match aplomb_mono::instantiate(attempt, &options, session.deadline()) {
+            Ok(program) => break program,
+            Err(aplomb_mono::Error::Timeout) => return Err(Failure::timeout("the front end")),
+            Err(aplomb_mono::Error::UnknownEntry(name)) => {
+                if is_alone {
+                    return Err(no_such_function("--entry", &name));
+                }
+                names.entries.retain(|entry| *entry != name);
+                if names.entries.is_empty() {
+                    return Ok(None);
+                }
+            }
+            Err(aplomb_mono::Error::UnknownFunction(name)) => {
+                if is_alone {
+                    return Err(no_such_function("--any", &name));
+                }
+                names.any.retain(|function| *function != name);
+            }
+        }
+    };
+    if cfg!(debug_assertions)
+        && let Err(invalid) = aplomb_ir::validate(&program)
+    {
+        return Err(Failure::Unfinished(format!("internal error: invalid IR: {invalid}")));
+    }
+    Ok(Some((Subject { package, program: Arc::new(program), functions }, names)))
+}
+
+fn no_such_function(flag: &str, name: &str) -> Failure {
+    Failure::BadInput(format!("{flag}: there is no function named `{name}`"))
+}
+
+fn count_functions(library: &Library) -> Functions {
+    let mut functions = Functions::default();
+    let items = library.items.iter().filter(|item| item.origin == Origin::Package);
+    for item in items.filter(|item| matches!(item.kind, ItemKind::Function { .. } | ItemKind::Closure)) {
+        match &item.definition {
+            Definition::Absent => continue,
+            Definition::Body(_) => functions.read += 1,
+            Definition::Unreadable { reason, .. } => tracing::info!(function = item.name, reason, "unread"),
+        }
+        functions.total += 1;
+    }
+    functions
+}

@@ -1,0 +1,71 @@
+//! The `aplomb` command, which proves that Rust code cannot panic or finds the input that makes it panic.
+//!
+//! The command line and its JSON are the interface. This library only holds what the two binaries share.
+
+mod check;
+mod cli;
+mod front_end;
+mod progress;
+mod replay;
+mod report;
+mod run;
+mod schedule;
+mod session;
+
+use clap::Parser;
+use cli::{Cli, Command};
+use session::Failure;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::{format::FmtSpan, time::uptime};
+use tracing_subscriber::prelude::*;
+
+const BAD_INPUT: u8 = 2;
+
+#[doc(hidden)]
+pub fn main(args: Vec<OsString>) -> ExitCode {
+    if let Some(code) = aplomb_rustc::act_as_rustc_wrapper() {
+        return code;
+    }
+    let command = Cli::parse_from(args).command;
+    let outcome = start_log().and_then(|()| match command {
+        Command::Check(args) => check::check(args),
+        Command::Run(args) => run::run(args),
+    });
+    outcome.unwrap_or_else(|failure| {
+        let style = annotate_snippets::renderer::DEFAULT_ERROR_STYLE;
+        let _ = match failure {
+            Failure::Rejected(message) => writeln!(anstream::stderr(), "{message}"),
+            Failure::BadInput(message) | Failure::Unfinished(message) => {
+                writeln!(anstream::stderr(), "{style}error{style:#}: {message}")
+            }
+        };
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+fn start_log() -> Result<(), Failure> {
+    let Some(filter) = std::env::var("APLOMB_LOG").ok().filter(|filter| !filter.is_empty()) else { return Ok(()) };
+    let filter: Targets = filter.parse().map_err(|error| Failure::BadInput(format!("APLOMB_LOG: {error}")))?;
+    let log = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_timer(uptime());
+    tracing_subscriber::registry().with(log.with_span_events(FmtSpan::CLOSE)).with(filter).init();
+    Ok(())
+}
+
+/// A reader that has seen enough, as `head` has, is no error.
+fn written(outcome: io::Result<()>) -> Result<(), Failure> {
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::BadInput(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    let outcome = serde_json::to_writer_pretty(&mut stdout, value).map_err(io::Error::from);
+    written(outcome.and_then(|()| writeln!(stdout)).and_then(|()| stdout.flush()))
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    aplomb::main(std::env::args_os().collect())
+}

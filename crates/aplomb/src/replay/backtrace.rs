@@ -1,0 +1,67 @@
+//! Reads what a panicking program prints, and tells whether it failed at a given check.
+
+use super::Outcome;
+use aplomb_ir::{CheckId, FileId, Position, Program};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// How far from a check's first line the compiler's debug information may place it, within the check's own span.
+const LINE_TOLERANCE: u32 = 3;
+
+#[derive(Debug, PartialEq)]
+pub struct Panic {
+    pub message: String,
+    /// Innermost first.
+    frames: Vec<(PathBuf, Position)>,
+}
+
+impl Panic {
+    /// The first panic in a program's standard error, run with `RUST_BACKTRACE=full`.
+    pub fn parse(stderr: &str) -> Option<Panic> {
+        let (before, trace) = stderr.split_once("\nstack backtrace:\n")?;
+        let (_, message) = before.rsplit_once(" panicked at ")?;
+        let lines = trace.lines().take_while(|line| line.starts_with(' '));
+        let frames = lines.filter_map(|line| frame(line.trim_start().strip_prefix("at ")?)).collect();
+        Some(Panic { message: message.split_once('\n').unwrap_or_default().1.to_owned(), frames })
+    }
+}
+
+/// Reads `path:line:column` or `path:line`.
+fn frame(text: &str) -> Option<(PathBuf, Position)> {
+    let number_after = |text| str::rsplit_once(text, ':').and_then(|(rest, number)| Some((rest, number.parse().ok()?)));
+    let (rest, last) = number_after(text)?;
+    let (path, line, column) = number_after(rest).map_or((rest, last, 0), |(path, line)| (path, line, last));
+    Some((path.into(), Position { line, column }))
+}
+
+/// The package's own files, under the names that the file system gives them.
+pub struct Sources<'p> {
+    program: &'p Program,
+    files: BTreeMap<PathBuf, FileId>,
+}
+
+impl Sources<'_> {
+    pub fn of(program: &Program) -> Sources<'_> {
+        Sources { program, files: program.files.iter_enumerated().map(|(id, path)| (canonical(path), id)).collect() }
+    }
+
+    /// Whether the innermost frame in the package is at `check`.
+    pub fn confirm(&self, panic: &Panic, check: CheckId) -> Outcome<()> {
+        let in_package = |(path, position): &(PathBuf, Position)| Some((*self.files.get(&canonical(path))?, *position));
+        let Some((file, position)) = panic.frames.iter().find_map(in_package) else {
+            return Err("the compiled program panics outside the package".to_owned());
+        };
+        let span = self.program.sites[check.site].span;
+        let is_inside =
+            (span.start..=span.end).contains(&position) && position.line - span.start.line <= LINE_TOLERANCE;
+        if file == span.file && (position.line == span.start.line || is_inside) {
+            return Ok(());
+        }
+        let name = self.program.files[file].file_name().unwrap_or_default().display();
+        Err(format!("the compiled program panics elsewhere, at {name}:{}:{}", position.line, position.column))
+    }
+}
+
+fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,152 @@
+//! Native replay: a failing run on the interpreter counts only once the compiled code has panicked at the same check.
+
+mod backtrace;
+mod batch;
+
+use crate::front_end::Subject;
+use crate::session::{Failure, Session};
+use aplomb_ir::{Access, CheckId, Deadline, EntryId, Overflow};
+use aplomb_rustc::{Error, Native, Supervisor};
+use aplomb_search::Counterexample;
+use backtrace::{Panic, Sources};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
+
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+const MEMORY_LIMIT_KIB: u64 = 2 << 20;
+
+pub struct Refutation {
+    pub entry: EntryId,
+    pub replayed: Replayed,
+    pub program: Option<String>,
+    pub inputs: Vec<String>,
+    /// What the compiled code said.
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Replayed {
+    Native,
+    Interpreter,
+}
+
+/// The error finishes the sentence "the interpreter fails here, but".
+type Outcome<T> = Result<T, String>;
+
+/// A compiled counterexample.
+struct Executable {
+    path: PathBuf,
+    /// Chooses among the programs of a batch.
+    argument: Option<String>,
+}
+
+pub fn replay(
+    session: &Arc<Session>,
+    subject: &Subject,
+    counterexamples: Vec<Counterexample>,
+) -> Vec<(CheckId, Outcome<Refutation>)> {
+    let (mut native, mut outcomes) = (Vec::new(), Vec::new());
+    for mut counterexample in counterexamples {
+        let access = &subject.program.entries[counterexample.entry].access;
+        if counterexample.chooses_results
+            || subject.program.overflow == Overflow::Unbounded
+            || *access == Access::Private
+        {
+            counterexample.program = None;
+            outcomes.push((counterexample.check, Ok(refutation(counterexample, None))));
+        } else {
+            native.push(counterexample);
+        }
+    }
+    if !native.is_empty() {
+        let (checks, subject): (Vec<_>, _) = (native.iter().map(|each| each.check).collect(), subject.clone());
+        let replayed = session.stage("the native replay", session.deadline(), move |session| {
+            let build = session.driver().build(&subject.package).map_err(|error| match error {
+                Error::Timeout => Failure::timeout("the native build"),
+                error => Failure::Unfinished(format!("the native build fails: {error}")),
+            })?;
+            Ok(replay_natively(&session.supervisor, &subject, &build, native))
+        });
+        match replayed {
+            Ok(replayed) => outcomes.extend(checks.into_iter().zip(replayed)),
+            Err(failure) => outcomes.extend(checks.into_iter().map(|check| (check, Err(failure.reason())))),
+        }
+    }
+    outcomes
+}
+
+fn refutation(counterexample: Counterexample, panic: Option<Panic>) -> Refutation {
+    Refutation {
+        entry: counterexample.entry,
+        replayed: if panic.is_some() { Replayed::Native } else { Replayed::Interpreter },
+        program: counterexample.program,
+        inputs: counterexample.inputs,
+        message: panic.map(|panic| panic.message),
+    }
+}
+
+fn replay_natively(
+    supervisor: &Supervisor,
+    subject: &Subject,
+    build: &Native,
+    mut counterexamples: Vec<Counterexample>,
+) -> Vec<Outcome<Refutation>> {
+    let binary_of = |counterexample: &Counterexample| match &subject.program.entries[counterexample.entry].access {
+        Access::Main(name) => Some(name),
+        Access::Public | Access::Private => None,
+    };
+    counterexamples.iter_mut().filter(|each| binary_of(each).is_some()).for_each(|each| each.program = None);
+    let programs =
+        counterexamples.iter().enumerate().filter_map(|(index, each)| Some((index, each.program.as_deref()?)));
+    let mut compiled = batch::compile(supervisor, build, programs.collect());
+    let sources = Sources::of(&subject.program);
+
+    let executables =
+        counterexamples.iter().enumerate().map(|(index, counterexample)| match binary_of(counterexample) {
+            Some(_) if !build.runs_here() => None,
+            Some(name) => Some(match build.binary(name) {
+                Some(path) => Ok(Executable { path: path.to_owned(), argument: None }),
+                None => Err(format!("the binary `{name}` does not link")),
+            }),
+            None if counterexample.program.is_none() => {
+                Some(Err("its inputs cannot be written as a program".to_owned()))
+            }
+            None => compiled.remove(&index),
+        });
+    let executables: Vec<_> = executables.collect();
+    let replay_one = |(counterexample, executable): (Counterexample, Option<Outcome<Executable>>)| {
+        let Some(executable) = executable else { return Ok(refutation(counterexample, None)) };
+        let panic = executable.and_then(|executable| run(supervisor, &executable));
+        let confirmed = panic.and_then(|panic| sources.confirm(&panic, counterexample.check).map(|()| panic));
+        let panic = confirmed.inspect_err(|problem| tracing::info!(problem, program = counterexample.program))?;
+        Ok(refutation(counterexample, Some(panic)))
+    };
+    counterexamples.into_par_iter().zip(executables).map(replay_one).collect()
+}
+
+/// Runs in an empty folder and an empty environment, under limits.
+fn run(supervisor: &Supervisor, executable: &Executable) -> Outcome<Panic> {
+    let mut command = Command::new(&executable.path);
+    if cfg!(unix) {
+        // The shell is there for `ulimit` alone, which some systems refuse in part.
+        command = Command::new("/bin/sh");
+        let seconds = TIME_LIMIT.as_secs();
+        command.arg("-c").arg(format!(r#"ulimit -c 0; ulimit -t {seconds}; ulimit -v {MEMORY_LIMIT_KIB}; exec "$@""#));
+        command.arg("sh").arg(&executable.path);
+    }
+    command.args(&executable.argument).env_clear().env("RUST_BACKTRACE", "full");
+    let loader_paths = ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
+    command.envs(loader_paths.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+    let output = supervisor.scratch_folder("run").and_then(|folder| {
+        command.current_dir(folder);
+        supervisor.run_until(command, Deadline::after(TIME_LIMIT))
+    });
+    let output = output.map_err(|error| format!("the compiled program did not finish: {error}"))?;
+    Panic::parse(&String::from_utf8_lossy(&output.stderr))
+        .ok_or_else(|| format!("the compiled program ends without a panic ({})", output.status))
+}

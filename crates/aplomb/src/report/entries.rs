@@ -1,0 +1,76 @@
+//! An entry's status, from those of the checks that it can lead to.
+
+use super::Status;
+use crate::schedule::{Finding, Findings};
+use aplomb_ir::{Blame, Cast, FunctionId, Origin, Program, Rvalue, StatementKind, Ty, TyKind};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// One for each entry. An entry is refuted by a run of its own; another's run to a shared check leaves it unknown.
+pub fn statuses(program: &Program, findings: &Findings) -> Vec<Status> {
+    let blame = Blame::new(program);
+    let is_open = |check| !matches!(findings.get(&check), Some(Finding::Proved));
+    let doubtful = callers_of(program, |function| blame.checks_in(function).any(is_open));
+
+    // The other roots are closures and impls that some entry lets out. Which one is not recorded, so each entry that
+    // may let code out answers for all of them.
+    let entries: BTreeSet<_> = program.entries.iter().map(|entry| entry.function).collect();
+    let loose_code_is_doubtful = program.roots.iter().any(|root| !entries.contains(root) && doubtful.contains(root));
+    let leaky = callers_of(program, |function| {
+        program.functions[function].body.statements().any(|statement| match statement {
+            StatementKind::Call { callee, .. } => program.external(*callee).is_some(),
+            StatementKind::Assign(_, value) => matches!(value, Rvalue::Cast(Cast::Erase, _)),
+            StatementKind::Check { .. } | StatementKind::Assume { .. } => false,
+        })
+    });
+    let lets_code_out =
+        |function| leaky.contains(&function) || hides_code(program, program.functions[function].body.output());
+
+    let statuses = program.entries.iter_enumerated().map(|(id, entry)| {
+        if findings.values().any(|finding| matches!(finding, Finding::Refuted(run) if run.entry == id)) {
+            Status::Refuted
+        } else if doubtful.contains(&entry.function) || (loose_code_is_doubtful && lets_code_out(entry.function)) {
+            Status::Unknown
+        } else {
+            Status::Proved
+        }
+    });
+    statuses.collect()
+}
+
+/// The functions that pass `test`, and all that call them, directly or not.
+fn callers_of(program: &Program, test: impl Fn(FunctionId) -> bool) -> BTreeSet<FunctionId> {
+    let mut callers: BTreeMap<FunctionId, Vec<FunctionId>> = BTreeMap::new();
+    for (caller, function) in program.functions.iter_enumerated() {
+        for statement in function.body.statements() {
+            if let StatementKind::Call { callee, .. } = statement {
+                program.targets(*callee).into_iter().for_each(|target| callers.entry(target).or_default().push(caller));
+            }
+        }
+    }
+    let mut pending: Vec<_> = program.functions.indices().filter(|&function| test(function)).collect();
+    let mut found = BTreeSet::new();
+    while let Some(function) = pending.pop() {
+        found.insert(function);
+        pending.extend(callers.remove(&function).unwrap_or_default());
+    }
+    found
+}
+
+/// Whether a value can hold a closure, a function, or a type whose impls the caller cannot name.
+fn hides_code(program: &Program, ty: Ty) -> bool {
+    let (mut pending, mut seen) = (vec![ty], BTreeSet::new());
+    while let Some(ty) = pending.pop() {
+        if !seen.insert(ty) {
+            continue;
+        }
+        let is_unnameable =
+            program.adt(ty).is_some_and(|adt| adt.origin == Origin::Package && adt.public_path.is_none());
+        if is_unnameable || matches!(program.types[ty], TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::Unknown(_))
+        {
+            return true;
+        }
+        pending.extend(program.types[ty].children());
+        pending.extend(program.variants(ty).unwrap_or_default().iter().flat_map(|variant| &variant.fields));
+    }
+    false
+}

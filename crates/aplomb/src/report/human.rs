@@ -1,0 +1,180 @@
+//! The report in the style of rustc's diagnostics.
+
+use super::{Check, Counterexample, Place, Report, Status};
+use crate::replay::Replayed;
+use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_NOTE_STYLE, DEFAULT_WARNING_STYLE};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use aplomb_ir::{CheckKind, Position};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// A panic's message is cut to this many characters beside the source line.
+const LABEL_LIMIT: usize = 100;
+
+/// With colours, which the stream removes where they are not wanted.
+pub fn render(report: &Report, elapsed: Duration) -> String {
+    let mut sources = Sources::default();
+    let mut sections = Vec::new();
+    for status in [Status::Refuted, Status::Unknown] {
+        sections.extend(report.checks.iter().filter(|check| check.status == status).map(|check| sources.check(check)));
+    }
+    if report.entries.is_empty() && report.verdict == Status::Proved {
+        let title = Level::WARNING.primary_title("nothing here is public, so no run reaches any check");
+        let help = Level::HELP.message("name a private function with --entry, as in `--entry main`");
+        sections.push(Renderer::styled().render(&[title.element(help)]));
+    }
+    if report.checks.iter().any(|check| check.status == Status::Proved) {
+        let list: String = report.assumptions.iter().map(|assumption| format!("\n  - {assumption}")).collect();
+        sections.push(format!("{DEFAULT_NOTE_STYLE}note{DEFAULT_NOTE_STYLE:#}: the proofs assume that{list}"));
+    }
+    sections.push(summary(report, elapsed));
+    sections.join("\n\n") + "\n"
+}
+
+/// Where a run on the interpreter failed, if that is in the package.
+pub fn render_failure(place: Option<&Place>) -> String {
+    match place {
+        Some(place) => Sources::default().diagnostic(Level::ERROR, failure(place.kind), place, None, None),
+        None => Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title("the run panicked"))]),
+    }
+}
+
+fn summary(report: &Report, elapsed: Duration) -> String {
+    let count = |status| report.checks.iter().filter(|check| check.status == status).count();
+    let (word, style) = match report.verdict {
+        Status::Proved => ("proved", DEFAULT_NOTE_STYLE),
+        Status::Unknown => ("unknown", DEFAULT_WARNING_STYLE),
+        Status::Refuted => ("refuted", DEFAULT_ERROR_STYLE),
+    };
+    let plural = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    format!(
+        "{style}{word}{style:#}: {} ({} proved, {} refuted, {} unknown); read {} of {}; {:.1} s",
+        plural(report.checks.len(), "check"),
+        count(Status::Proved),
+        count(Status::Refuted),
+        count(Status::Unknown),
+        report.functions.read,
+        plural(report.functions.total, "function"),
+        elapsed.as_secs_f64()
+    )
+}
+
+fn failure(kind: CheckKind) -> &'static str {
+    match kind {
+        CheckKind::Overflow => "an arithmetic overflow",
+        CheckKind::Divide => "a division by zero",
+        CheckKind::Index => "an index out of bounds",
+        CheckKind::Range => "an invalid range",
+        CheckKind::Unwrap => "a failed unwrap",
+        CheckKind::Assert => "a failed assertion",
+        CheckKind::Panic => "an explicit panic",
+        CheckKind::Borrow => "a conflicting `RefCell` borrow",
+        CheckKind::Call => "a panic inside this call",
+    }
+}
+
+fn how_to_fail(run: &Counterexample) -> String {
+    let inputs: String = run.inputs.iter().map(|input| format!("\n{input}")).collect();
+    match (&run.program, run.replayed) {
+        (Some(program), Replayed::Native) => format!("this program panics here:\n{}", program.trim_end()),
+        (Some(program), Replayed::Interpreter) => {
+            format!("on the interpreter, this program fails here:\n{}", program.trim_end())
+        }
+        (None, Replayed::Native) => format!("running `{}` panics here", run.entry),
+        (None, Replayed::Interpreter) if inputs.is_empty() => format!("on the interpreter, `{}` fails here", run.entry),
+        (None, Replayed::Interpreter) => format!("on the interpreter, `{}` fails here, given:{inputs}", run.entry),
+    }
+}
+
+fn label(message: &str) -> String {
+    let line = message.lines().next().unwrap_or_default();
+    line.char_indices().nth(LABEL_LIMIT).map_or(line.to_owned(), |(end, _)| format!("{}...", &line[..end]))
+}
+
+/// The files that have been quoted; `None` for one that can no longer be read.
+#[derive(Default)]
+struct Sources(BTreeMap<PathBuf, Option<String>>);
+
+impl Sources {
+    fn check(&mut self, check: &Check) -> String {
+        let failure = failure(check.place.kind);
+        if let Some(run) = &check.counterexample {
+            let (title, label) = (format!("found {failure}"), run.message.as_deref().map(label));
+            return self.diagnostic(Level::ERROR, &title, &check.place, label, Some(how_to_fail(run)));
+        }
+        if check.place.source.is_none() {
+            let package = Some(&check.place.package).filter(|name| !name.is_empty());
+            let title = package.map_or("nothing was checked".to_owned(), |name| format!("`{name}` was not checked"));
+            let reason = check.reason.iter().map(|reason| Level::NOTE.message(reason));
+            return Renderer::styled().render(&[Level::WARNING.primary_title(title).elements(reason)]);
+        }
+        self.diagnostic(Level::WARNING, &format!("cannot rule out {failure}"), &check.place, None, check.reason.clone())
+    }
+
+    fn diagnostic(
+        &mut self,
+        level: Level,
+        title: &str,
+        place: &Place,
+        label: Option<String>,
+        note: Option<String>,
+    ) -> String {
+        let title = level.primary_title(format!("{title} in `{}`", place.function)).id(place.kind.name());
+        let mut group = Group::with_title(title);
+        if let Some((path, end)) = &place.source {
+            let text = self.0.entry(path.clone()).or_insert_with(|| std::fs::read_to_string(path).ok());
+            let start = Position { line: place.line, column: place.column };
+            group = match text.as_deref().and_then(|text| quote(text, start, *end)) {
+                Some((lines, span)) => {
+                    let snippet = Snippet::source(lines).line_start(start.line as usize).path(shown(path));
+                    group.element(snippet.annotation(AnnotationKind::Primary.span(span).label(label)))
+                }
+                None => group
+                    .element(Origin::path(shown(path)).line(start.line as usize).char_column(start.column as usize)),
+            };
+        }
+        Renderer::styled().render(&[group.elements(note.map(|note| Level::NOTE.message(note)))])
+    }
+}
+
+/// A path that the user's terminal can follow.
+fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).display().to_string()
+}
+
+/// The whole lines from `start` to `end`, and the bytes between the two within them.
+fn quote(text: &str, start: Position, end: Position) -> Option<(String, std::ops::Range<usize>)> {
+    let lines = text.strip_prefix('\u{feff}').unwrap_or(text).lines().skip(start.line.checked_sub(1)? as usize);
+    let lines: Vec<_> = lines.take(end.line.checked_sub(start.line)? as usize + 1).collect();
+    let offset = |line: &str, column: u32| {
+        line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(offset, _)| offset)
+    };
+    let (first, last, quoted) = (lines.first()?, lines.last()?, lines.join("\n"));
+    let span = offset(first, start.column)..quoted.len() - last.len() + offset(last, end.column);
+    (span.start <= span.end).then_some((quoted, span))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn underlined(text: &str, start: (u32, u32), end: (u32, u32)) -> Option<String> {
+        let position = |(line, column)| Position { line, column };
+        quote(text, position(start), position(end)).map(|(lines, span)| lines[span].to_owned())
+    }
+
+    #[test]
+    fn columns_count_characters_whatever_the_file_s_encoding_marks() {
+        let text = "\u{feff}é + ü\r\nf(a,\r\n  b);\r\n";
+        assert_eq!(underlined(text, (1, 1), (1, 6)).unwrap(), "é + ü");
+        assert_eq!(underlined(text, (1, 5), (1, 6)).unwrap(), "ü");
+        assert_eq!(underlined(text, (2, 1), (3, 5)).unwrap(), "f(a,\n  b)");
+    }
+
+    #[test]
+    fn a_file_that_has_changed_since_it_was_read_is_not_quoted() {
+        assert_eq!(underlined("short", (4, 1), (4, 9)), None);
+    }
+}

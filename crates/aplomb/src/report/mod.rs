@@ -1,0 +1,188 @@
+//! The result of `aplomb check`. These types are the JSON, whose fields may be added to but never changed.
+
+mod entries;
+mod human;
+
+pub use human::{render, render_failure};
+
+use crate::cli::CheckArgs;
+use crate::front_end::{Subject, Unread};
+use crate::replay::Replayed;
+use crate::schedule::{Finding, Findings};
+use aplomb_ir::{CheckId, CheckKind, Overflow, Position};
+use serde::Serialize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+pub const SCHEMA: u32 = 1;
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Proved,
+    Unknown,
+    Refuted,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    schema: u32,
+    pub verdict: Status,
+    assumptions: Vec<String>,
+    functions: Functions,
+    entries: Vec<Entry>,
+    checks: Vec<Check>,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Functions {
+    pub total: usize,
+    pub read: usize,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    package: String,
+    name: String,
+    status: Status,
+}
+
+#[derive(Serialize)]
+struct Check {
+    #[serde(flatten)]
+    place: Place,
+    status: Status,
+    engine: Option<&'static str>,
+    reason: Option<String>,
+    counterexample: Option<Counterexample>,
+}
+
+/// Where a check is.
+#[derive(Serialize)]
+pub struct Place {
+    package: String,
+    function: String,
+    kind: CheckKind,
+    file: String,
+    line: u32,
+    column: u32,
+    /// The whole path and the end of the span; absent for a check that stands for code that was not read.
+    #[serde(skip)]
+    source: Option<(PathBuf, Position)>,
+}
+
+#[derive(Serialize)]
+struct Counterexample {
+    entry: String,
+    replayed: Replayed,
+    program: Option<String>,
+    inputs: Vec<String>,
+    message: Option<String>,
+}
+
+impl Status {
+    pub fn exit_code(self) -> ExitCode {
+        ExitCode::from(match self {
+            Status::Proved => 0,
+            Status::Refuted => 1,
+            Status::Unknown => 3,
+        })
+    }
+}
+
+impl Report {
+    pub fn new<'a>(
+        args: &CheckArgs,
+        decided: impl Iterator<Item = (&'a Subject, Findings)>,
+        unread: Vec<Unread>,
+    ) -> Report {
+        let (mut functions, mut entries, mut checks) = (Functions::default(), Vec::new(), Vec::new());
+        for (subject, findings) in decided {
+            functions.total += subject.functions.total;
+            functions.read += subject.functions.read;
+            let statuses = subject.program.entries.iter().zip(entries::statuses(&subject.program, &findings));
+            let package = &subject.package.name;
+            entries.extend(statuses.map(|(entry, status)| Entry {
+                package: package.clone(),
+                name: entry.name.clone(),
+                status,
+            }));
+            checks.extend(findings.into_iter().map(|(id, finding)| Check::new(subject, id, finding)));
+        }
+        checks.extend(unread.into_iter().map(|unread| Check::unread(args, unread)));
+        checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
+        let verdict = checks.iter().map(|check| check.status).max().unwrap_or(Status::Proved);
+        Report { schema: SCHEMA, verdict, assumptions: assumptions(args), functions, entries, checks }
+    }
+}
+
+impl Check {
+    fn new(subject: &Subject, id: CheckId, finding: Finding) -> Check {
+        let place = Place::new(subject, id);
+        let blank = Check { place, status: Status::Unknown, engine: None, reason: None, counterexample: None };
+        match finding {
+            Finding::Proved => Check { status: Status::Proved, engine: Some("dataflow"), ..blank },
+            Finding::Unknown(reason) => Check { reason: Some(reason), ..blank },
+            Finding::Refuted(refutation) => {
+                let counterexample = Counterexample {
+                    entry: subject.program.entries[refutation.entry].name.clone(),
+                    replayed: refutation.replayed,
+                    program: refutation.program,
+                    inputs: refutation.inputs,
+                    message: refutation.message,
+                };
+                Check { status: Status::Refuted, engine: Some("search"), counterexample: Some(counterexample), ..blank }
+            }
+        }
+    }
+
+    /// One check that stands for all those which the front end did not get to list.
+    fn unread(args: &CheckArgs, unread: Unread) -> Check {
+        let package = unread.package.map(|package| package.name.clone()).unwrap_or_default();
+        let single_file = args.common.path.as_ref().filter(|path| path.is_file()).and_then(|path| path.file_name());
+        let file = single_file.map_or("Cargo.toml".into(), |name| name.to_string_lossy()).into_owned();
+        let function = package.clone();
+        let place = Place { package, function, kind: CheckKind::Call, file, line: 1, column: 1, source: None };
+        Check { place, status: Status::Unknown, engine: None, reason: Some(unread.reason), counterexample: None }
+    }
+}
+
+impl Place {
+    pub fn new(subject: &Subject, id: CheckId) -> Place {
+        let site = &subject.program.sites[id.site];
+        let path = &subject.program.files[site.span.file];
+        let file = path.strip_prefix(&subject.package.root).unwrap_or(path);
+        Place {
+            package: subject.package.name.clone(),
+            function: site.function.clone(),
+            kind: id.kind,
+            file: file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            line: site.span.start.line,
+            column: site.span.start.column,
+            source: Some((path.clone(), site.span.end)),
+        }
+    }
+
+    fn order(&self) -> impl Ord {
+        (&self.package, &self.file, self.line, self.column, self.kind)
+    }
+}
+
+fn assumptions(args: &CheckArgs) -> Vec<String> {
+    let always = [
+        "a run ends at its first panic: drops during unwinding and state after `catch_unwind` are not covered",
+        "there is no undefined behaviour",
+        "non-termination, stack overflow and running out of memory are not failures",
+        "printing to standard output and standard error does not fail",
+        "rustc and aplomb's models of the standard library are right",
+    ];
+    let mode = match args.common.overflow {
+        Overflow::Check => None,
+        Overflow::Wrap => Some("arithmetic wraps and debug assertions are off, as in a release build"),
+        Overflow::Unbounded => Some("integers, unsigned ones too, are mathematical and never overflow"),
+    };
+    let entries = (!args.entries.is_empty()).then(|| format!("runs start only at `{}`", args.entries.join("`, `")));
+    let any = args.any.iter().map(|name| format!("`{name}` returns any value, and does nothing else"));
+    always.into_iter().chain(mode).map(String::from).chain(entries).chain(any).collect()
+}

@@ -1,0 +1,109 @@
+//! `aplomb run`
+
+use crate::cli::{Format, RunArgs};
+use crate::front_end::{self, Names, Subject};
+use crate::report::{self, Place, SCHEMA, Status};
+use crate::session::{Failure, Session};
+use crate::{print_json, written};
+use annotate_snippets::renderer::DEFAULT_WARNING_STYLE;
+use aplomb_interp::{Host, Limits, Stop};
+use serde::Serialize;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+/// Under `--format json`, what a run prints beyond this many bytes is dropped.
+const KEPT_OUTPUT: usize = 64 << 20;
+
+#[derive(Serialize)]
+struct Run {
+    schema: u32,
+    #[serde(flatten)]
+    outcome: Outcome,
+    stdout: String,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "outcome", rename_all = "lowercase")]
+enum Outcome {
+    Returned { value: String },
+    Panicked { check: Option<Place> },
+    Unknown { reason: String },
+}
+
+/// Where the program's standard output goes.
+enum Output {
+    Shown,
+    Kept(Vec<u8>),
+}
+
+impl Host for Output {
+    fn print(&mut self, bytes: &[u8]) {
+        match self {
+            Output::Shown => drop(io::stdout().write_all(bytes)),
+            Output::Kept(kept) => kept.extend(bytes.iter().take(KEPT_OUTPUT - kept.len())),
+        }
+    }
+}
+
+pub fn run(args: RunArgs) -> Result<ExitCode, Failure> {
+    let run = match Session::with(&args.common, |session| interpret(session, &args)) {
+        Err(Failure::Unfinished(reason)) => {
+            Run { schema: SCHEMA, outcome: Outcome::Unknown { reason }, stdout: String::new() }
+        }
+        run => run?,
+    };
+    match (args.common.format, &run.outcome) {
+        (Format::Json, _) => print_json(&run)?,
+        (Format::Human, Outcome::Returned { value }) if value == "()" => {}
+        (Format::Human, Outcome::Returned { value }) => written(writeln!(io::stdout(), "{value}"))?,
+        (Format::Human, Outcome::Panicked { check }) => {
+            let _ = writeln!(anstream::stderr(), "{}", report::render_failure(check.as_ref()));
+        }
+        (Format::Human, Outcome::Unknown { reason }) => {
+            let style = DEFAULT_WARNING_STYLE;
+            let _ = writeln!(anstream::stderr(), "{style}unknown{style:#}: the run cannot go on: {reason}");
+        }
+    }
+    let status = match run.outcome {
+        Outcome::Returned { .. } => Status::Proved,
+        Outcome::Panicked { .. } => Status::Refuted,
+        Outcome::Unknown { .. } => Status::Unknown,
+    };
+    Ok(status.exit_code())
+}
+
+fn interpret(session: &Arc<Session>, args: &RunArgs) -> Result<Run, Failure> {
+    let subject = only_subject(session, &args.entry)?;
+    session.progress.clear();
+    let mut output = if args.common.format == Format::Json { Output::Kept(Vec::new()) } else { Output::Shown };
+    let arguments = args.arguments.clone();
+    session.stage("the run", session.deadline(), move |session| {
+        let (program, limits) = (&subject.program, Limits { deadline: session.deadline(), ..Limits::default() });
+        let ended = aplomb_interp::run_with_text(program, program.entries[0].function, &arguments, limits, &mut output);
+        let outcome = match ended.map_err(|error| Failure::BadInput(error.to_string()))? {
+            Ok(value) => Outcome::Returned { value },
+            Err(Stop::Failed(failure)) => {
+                Outcome::Panicked { check: failure.check().map(|id| Place::new(&subject, id)) }
+            }
+            Err(Stop::Stuck(stuck)) => Outcome::Unknown { reason: stuck.to_string() },
+        };
+        let stdout = match output {
+            Output::Shown => String::new(),
+            Output::Kept(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+        };
+        Ok(Run { schema: SCHEMA, outcome, stdout })
+    })
+}
+
+/// The package whose one entry is the function to run.
+fn only_subject(session: &Arc<Session>, entry: &str) -> Result<Subject, Failure> {
+    let (mut subjects, unread) = front_end::read(session, &Names { entries: vec![entry.to_owned()], any: Vec::new() })?;
+    if let Some(unread) = unread.into_iter().next() {
+        return Err(Failure::Unfinished(unread.reason));
+    }
+    let count: usize = subjects.iter().map(|subject| subject.program.entries.len()).sum();
+    subjects.pop().filter(|_| count == 1).ok_or_else(|| {
+        Failure::BadInput(format!("`{entry}` names {count} functions; choose one with its path, --package or --bin"))
+    })
+}

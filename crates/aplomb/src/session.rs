@@ -1,0 +1,148 @@
+//! One run of a command: its deadline, its threads, its children and its progress bar.
+
+use crate::cli::CommonArgs;
+use crate::progress::Progress;
+use aplomb_ir::Deadline;
+use aplomb_rustc::{Driver, Error, Supervisor};
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+/// The readers and the engines recurse over the user's types and calls. Untouched stack costs no memory.
+const STACK_BYTES: usize = 256 << 20;
+/// How long a stage may take to hand back what it has, once its deadline has passed.
+const GRACE: Duration = Duration::from_secs(1);
+/// What a shell reports for a command that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+#[derive(Debug)]
+pub enum Failure {
+    BadInput(String),
+    /// Cargo or rustc rejects the input, in these words.
+    Rejected(String),
+    /// The input may be fine, but a stage gave no result, for this reason.
+    Unfinished(String),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        match error {
+            Error::Rejected(message) => Failure::Rejected(message),
+            Error::BadInput(_) | Error::Io { .. } => Failure::BadInput(error.to_string()),
+            Error::Timeout => Failure::timeout("the front end"),
+            Error::Dump { .. } | Error::Link(_) => Failure::Unfinished(format!("the front end stopped: {error}")),
+        }
+    }
+}
+
+impl Failure {
+    pub fn timeout(stage: &str) -> Failure {
+        Failure::Unfinished(format!("{stage} did not finish within --timeout"))
+    }
+
+    /// One line without colours.
+    pub fn reason(&self) -> String {
+        let (Failure::BadInput(text) | Failure::Rejected(text) | Failure::Unfinished(text)) = self;
+        anstream::adapter::strip_str(text.lines().next().unwrap_or_default()).to_string()
+    }
+}
+
+pub struct Session {
+    pub args: CommonArgs,
+    pub supervisor: Supervisor,
+    pub progress: Progress,
+    is_interrupted: AtomicBool,
+}
+
+impl Session {
+    /// Runs `work`, then sees to it that no child, scratch file or progress bar is left; so does Ctrl-C.
+    pub fn with<T>(args: &CommonArgs, work: impl FnOnce(&Arc<Session>) -> Result<T, Failure>) -> Result<T, Failure> {
+        let session = Arc::new(Session {
+            args: args.clone(),
+            supervisor: Supervisor::new(Deadline::after(args.timeout))?,
+            progress: Progress::start(),
+            is_interrupted: AtomicBool::new(false),
+        });
+        let for_handler = session.clone();
+        let handler = ctrlc::set_handler(move || {
+            for_handler.is_interrupted.store(true, Ordering::SeqCst);
+            for_handler.end();
+        });
+        let outcome = match handler {
+            Ok(()) => work(&session),
+            Err(error) => Err(Failure::BadInput(format!("cannot listen for Ctrl-C: {error}"))),
+        };
+        session.end();
+        outcome
+    }
+
+    fn end(&self) {
+        self.supervisor.stop();
+        self.progress.clear();
+        if self.is_interrupted.load(Ordering::SeqCst) {
+            std::process::exit(INTERRUPTED);
+        }
+    }
+
+    pub fn deadline(&self) -> Deadline {
+        self.supervisor.deadline()
+    }
+
+    pub fn driver(&self) -> Driver<'_> {
+        Driver { supervisor: &self.supervisor, overflow: self.args.overflow }
+    }
+
+    /// Runs one stage on a pool of its own. One that panics, or that overruns its deadline and is left behind, costs
+    /// only its own result.
+    pub fn stage<T: Send + 'static>(
+        self: &Arc<Session>,
+        name: &'static str,
+        deadline: Deadline,
+        work: impl FnOnce(&Session) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let _stage = tracing::info_span!("stage", name).entered();
+        if deadline.has_passed() {
+            return Err(Failure::timeout(name));
+        }
+        let threads = self.args.jobs.map_or(0, usize::from);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+        let pool = pool.map_err(|error| Failure::BadInput(format!("cannot start threads: {error}")))?;
+        let (session, (sender, receiver)) = (self.clone(), mpsc::channel());
+        pool.spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| work(&session))))));
+        match receiver.recv_timeout(deadline.remaining().saturating_add(GRACE)) {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(panic)) => Err(Failure::Unfinished(format!("internal error in {name}: {}", message(&*panic)))),
+            Err(_) => Err(Failure::timeout(name)),
+        }
+    }
+}
+
+fn message(panic: &(dyn Any + Send)) -> &str {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::{Cli, Command};
+    use clap::Parser;
+
+    #[test]
+    fn a_stage_that_panics_or_hangs_costs_only_its_own_result() {
+        let Command::Check(args) = Cli::parse_from(["aplomb", "check", "--jobs=1"]).command else { panic!() };
+        let outcome = Session::with(&args.common, |session| {
+            let crashed = session.stage::<()>("one", Deadline::NEVER, |_| panic!("on purpose"));
+            assert_eq!(crashed.unwrap_err().reason(), "internal error in one: on purpose");
+
+            let (_never_sent, receiver) = mpsc::channel::<()>();
+            let hung = session.stage("two", Deadline::after(Duration::from_millis(50)), move |_| Ok(receiver.recv()));
+            assert_eq!(hung.unwrap_err().reason(), "two did not finish within --timeout");
+
+            session.stage("three", Deadline::NEVER, |_| Ok(3))
+        });
+        assert_eq!(outcome.unwrap(), 3);
+    }
+}

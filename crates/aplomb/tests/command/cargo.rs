@@ -1,0 +1,155 @@
+use crate::support::{self, checks, field};
+use crate::{Folder, OVERFLOWS, SAFE, doubts, finding, manifest, refutations};
+use std::process::Command;
+use walkdir::WalkDir;
+
+fn files(folder: &Folder) -> Vec<(String, Vec<u8>)> {
+    let entries = WalkDir::new(folder.path("")).sort_by_file_name().into_iter().map(Result::unwrap);
+    let read = |entry: walkdir::DirEntry| {
+        let name = entry.path().strip_prefix(folder.path("")).unwrap().display().to_string();
+        (name, std::fs::read(entry.path()).unwrap())
+    };
+    entries.filter(|entry| entry.file_type().is_file()).map(read).collect()
+}
+
+#[test]
+fn only_our_own_target_folder_changes_and_it_holds_no_secret() {
+    let lock = "# in an old format\n[[package]]\nname = \"demo\"\nversion = \"1.2.3\"\n";
+    let folder = Folder::with(&[
+        ("Cargo.toml", &manifest("demo", "")),
+        ("Cargo.lock", lock),
+        ("src/lib.rs", OVERFLOWS),
+        ("target/debug/mine", "kept"),
+    ]);
+    let before = files(&folder);
+    let report = support::report(folder.aplomb(&["check"]).env("SOME_TOKEN", "hunter2"));
+    assert_eq!(refutations(&report), ["src/lib.rs:1:28 native"]);
+    let (ours, theirs): (Vec<_>, _) = files(&folder).into_iter().partition(|(name, _)| name.contains("aplomb"));
+    assert_eq!(theirs, before);
+    assert!(ours.iter().all(|(_, bytes)| !support::text(bytes).contains("hunter2")));
+}
+
+#[test]
+fn a_second_run_sees_the_same_checks_and_a_third_sees_an_edit() {
+    let folder = Folder::with(&[("Cargo.toml", &manifest("demo", "")), ("src/lib.rs", OVERFLOWS)]);
+    assert_eq!(folder.doubts(&[]), ["demo src/lib.rs:1"]);
+    let mut subcommand = Command::new(env!("CARGO_BIN_EXE_cargo-aplomb"));
+    subcommand.envs(support::aplomb().get_envs().filter_map(|(name, value)| Some((name, value?))));
+    subcommand.current_dir(folder.path("src")).args(["aplomb", "--engines=dataflow"]);
+    assert_eq!(doubts(&support::report(&mut subcommand)), ["demo src/lib.rs:1"]);
+    folder.write("src/lib.rs", &format!("{SAFE}{OVERFLOWS}"));
+    assert_eq!(folder.doubts(&["Cargo.toml"]), ["demo src/lib.rs:2"]);
+}
+
+#[test]
+fn members_and_dependencies_are_selected_as_cargo_selects_them() {
+    let root = "[workspace]\nmembers = [\"one\", \"two\"]\ndefault-members = [\"one\"]\nexclude = [\"outside\"]\n";
+    let dependencies = "[dependencies]\nalias = { package = \"out-side\", path = \"../outside\" }";
+    let folder = Folder::with(&[
+        ("Cargo.toml", root),
+        ("one/Cargo.toml", &manifest("one", dependencies)),
+        ("one/src/lib.rs", OVERFLOWS),
+        ("two/Cargo.toml", &manifest("two", "")),
+        ("two/src/lib.rs", &OVERFLOWS.replace("fail", "other")),
+        ("outside/Cargo.toml", &manifest("out-side", "[lib]\nname = \"renamed\"\npath = \"code.rs\"")),
+        ("outside/code.rs", OVERFLOWS),
+    ]);
+    assert_eq!(folder.doubts(&[]), ["one src/lib.rs:1"]);
+    assert_eq!(folder.doubts(&["two"]), ["two src/lib.rs:1"]);
+    assert_eq!(folder.doubts(&["--workspace"]), ["one src/lib.rs:1", "two src/lib.rs:1"]);
+    assert_eq!(folder.doubts(&["--workspace", "--exclude=one"]), ["two src/lib.rs:1"]);
+    assert_eq!(folder.doubts(&["--workspace", "--entry=other"]), ["two src/lib.rs:1"]);
+
+    let report = folder.check(&["-p", "out-side@1.2.3"]);
+    assert_eq!(refutations(&report), ["code.rs:1:28 native"]);
+    assert!(field(&finding(&report)["counterexample"], "program").contains("renamed::fail("));
+}
+
+#[test]
+fn features_choose_the_code() {
+    let source = "#[cfg(feature = \"usual\")] pub fn a(x: u8) -> u8 { x + 1 }\n\
+                  #[cfg(feature = \"extra\")] pub fn b(x: u8) -> u8 { x + 1 }\n";
+    let features = "[features]\ndefault = [\"usual\"]\nusual = []\nextra = []";
+    let folder = Folder::with(&[("Cargo.toml", &manifest("demo", features)), ("src/lib.rs", source)]);
+    assert_eq!(folder.doubts(&[]), ["demo src/lib.rs:1"]);
+    assert_eq!(folder.doubts(&["--all-features"]), ["demo src/lib.rs:1", "demo src/lib.rs:2"]);
+    assert_eq!(refutations(&folder.check(&["--no-default-features", "-F", "extra"])), ["src/lib.rs:2:51 native"]);
+}
+
+#[test]
+fn build_scripts_and_procedural_macros_run() {
+    let script = r#"fn main() {
+        let path = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("limit.rs");
+        std::fs::write(path, "const LIMIT: u8 = 100;").unwrap();
+        println!("cargo::rustc-cfg=scripted");
+        println!("cargo::rustc-env=GREETING=hello");
+    }"#;
+    let macros = r#"#[proc_macro]
+    pub fn step(_: proc_macro::TokenStream) -> proc_macro::TokenStream { "155".parse().unwrap() }"#;
+    let source = r#"include!(concat!(env!("OUT_DIR"), "/limit.rs"));
+        pub const GREETING: &str = env!("GREETING");
+        #[cfg(scripted)] pub fn fits(x: u8) -> u8 { if x <= LIMIT { x + macros::step!() } else { 0 } }
+        #[cfg(scripted)] pub fn spills(x: u8) -> u8 { if x <= LIMIT + 1 { x + macros::step!() } else { 0 } }"#;
+    let folder = Folder::with(&[
+        ("Cargo.toml", &manifest("demo", "[dependencies]\nmacros = { path = \"macros\" }")),
+        ("build.rs", script),
+        ("src/lib.rs", source),
+        ("macros/Cargo.toml", &manifest("macros", "[lib]\nproc-macro = true")),
+        ("macros/src/lib.rs", macros),
+    ]);
+    let report = folder.check(&[]);
+    assert_eq!([field(finding(&report), "function"), field(finding(&report), "status")], ["spills", "refuted"]);
+    assert!(checks(&report).iter().any(|check| check["function"] == "fits"));
+}
+
+#[test]
+fn a_library_without_std_from_2015() {
+    let source = "#![no_std]\nmod async { pub fn at(bytes: &[u8]) -> u8 { bytes[::FIRST] } }\n\
+                  const FIRST: usize = 0;\npub use async::at;\n";
+    let folder = Folder::with(&[("Cargo.toml", &manifest("demo", "").replace("2021", "2015")), ("src/lib.rs", source)]);
+    assert_eq!(refutations(&folder.check(&[])), ["src/lib.rs:2:45 native"]);
+}
+
+#[test]
+fn binaries_are_checked_with_their_library_and_replayed_by_running_them() {
+    let folder = Folder::with(&[
+        ("Cargo.toml", &manifest("demo", "").replace("2021", "2024")),
+        ("src/lib.rs", SAFE),
+        ("src/main.rs", "fn main() { let _ = demo::safe(255) + 127; }\npub fn unused(x: u8) -> u8 { x + 1 }\n"),
+        ("src/bin/second-one.rs", "fn main() { let _ = demo::safe(255) + 128; }\n"),
+    ]);
+    let report = folder.check(&[]);
+    assert_eq!(refutations(&report), ["src/bin/second-one.rs:1:21 native"]);
+    assert!(finding(&report)["counterexample"]["program"].is_null());
+    assert_eq!(folder.check(&["--bin=demo"])["verdict"], "proved");
+}
+
+#[test]
+fn the_user_s_profile_does_not_change_what_is_checked() {
+    let profile = "[profile.dev]\noverflow-checks = false\nopt-level = 3\ndebug = false\nstrip = true\npanic = \"abort\"\n\
+                   [profile.dev.package.demo]\noverflow-checks = false";
+    let source = format!("#![deny(warnings)] fn unused() {{}}\n{OVERFLOWS}");
+    let folder = Folder::with(&[("Cargo.toml", &manifest("demo", profile)), ("src/lib.rs", &source)]);
+    assert_eq!(refutations(&folder.check(&[])), ["src/lib.rs:2:28 native"]);
+    assert_eq!(folder.check(&["--overflow=wrap"])["verdict"], "proved");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_user_s_flags_and_wrapper_apply() {
+    let source = format!("#[cfg(all(flagged, wrapped))]\n{OVERFLOWS}");
+    let folder = Folder::with(&[("Cargo.toml", &manifest("demo", "")), ("src/lib.rs", &source)]);
+    let mut command = folder.aplomb(&["check"]);
+    command.env("RUSTC_WRAPPER", folder.script("wrapper", r#"exec "$@" --cfg wrapped"#));
+    command.env("RUSTFLAGS", "--cfg flagged --remap-path-prefix=src=elsewhere");
+    assert_eq!(refutations(&support::report(&mut command)), ["src/lib.rs:2:28 native"]);
+}
+
+#[test]
+fn a_library_that_rust_cannot_link_to_is_replayed_on_the_interpreter() {
+    let folder = Folder::with(&[
+        ("Cargo.toml", &manifest("demo", "[lib]\ncrate-type = [\"cdylib\"]")),
+        ("src/lib.rs", OVERFLOWS),
+    ]);
+    assert_eq!(refutations(&folder.check(&[])), ["src/lib.rs:1:28 interpreter"]);
+}

@@ -1,0 +1,95 @@
+//! The command as a whole, on files and packages that each test creates.
+
+mod bad_input;
+mod cargo;
+mod files;
+#[cfg(unix)]
+mod processes;
+mod report;
+#[path = "../support/mod.rs"]
+mod support;
+
+use serde_json::Value;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use support::field;
+
+/// `fail(255)` overflows, at line 1 and column 28.
+const OVERFLOWS: &str = "pub fn fail(x: u8) -> u8 { x + 1 }\n";
+const SAFE: &str = "pub fn safe(x: u8) -> u8 { x / 2 + 1 }\n";
+
+/// A scratch folder that the user works in.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(tempfile::TempDir::with_prefix("aplomb tést ").unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    #[cfg(unix)]
+    fn script(&self, name: &str, text: &str) -> PathBuf {
+        // Written by a child: a file that one of our threads has open for writing cannot be executed by another's.
+        let mut shell = Command::new("sh");
+        shell.args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#]).arg(self.path(name)).arg(text);
+        assert!(support::run(&mut shell).status.success());
+        self.path(name)
+    }
+
+    fn aplomb(&self, args: &[&str]) -> Command {
+        let mut command = support::aplomb();
+        command.current_dir(&self.0).args(args);
+        command
+    }
+
+    fn check(&self, args: &[&str]) -> Value {
+        support::report(self.aplomb(&["check"]).args(args))
+    }
+
+    /// Where dataflow alone leaves checks open: a quick way to see which code was read.
+    fn doubts(&self, args: &[&str]) -> Vec<String> {
+        doubts(&support::report(self.aplomb(&["check", "--engines=dataflow"]).args(args)))
+    }
+}
+
+fn manifest(name: &str, rest: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"1.2.3\"\nedition = \"2021\"\n{rest}\n")
+}
+
+/// Each check that is not proved, as `package file:line`.
+fn doubts(report: &Value) -> Vec<String> {
+    let open = support::checks(report).iter().filter(|check| check["status"] != "proved");
+    open.map(|check| format!("{} {}:{}", field(check, "package"), field(check, "file"), check["line"])).collect()
+}
+
+/// The one check that is not proved.
+fn finding(report: &Value) -> &Value {
+    let open: Vec<_> = support::checks(report).iter().filter(|check| check["status"] != "proved").collect();
+    assert_eq!(open.len(), 1, "{report:#}");
+    open[0]
+}
+
+/// Each refuted check, as `file:line:column replayed`.
+fn refutations(report: &Value) -> Vec<String> {
+    let refuted = support::checks(report).iter().filter(|check| check["status"] == "refuted");
+    let describe = |check: &Value| {
+        let replayed = field(&check["counterexample"], "replayed");
+        format!("{}:{}:{} {replayed}", field(check, "file"), check["line"], check["column"])
+    };
+    refuted.map(describe).collect()
+}

@@ -1,0 +1,86 @@
+use crate::support::{self, checks, field, run, text};
+use crate::{Folder, OVERFLOWS, SAFE, finding};
+use serde_json::{Value, json};
+use std::path::Path;
+use std::process::Command;
+
+fn entries(report: &Value) -> Vec<String> {
+    let entries = report["entries"].as_array().unwrap().iter();
+    let mut entries: Vec<_> =
+        entries.map(|entry| format!("{} {}", field(entry, "name"), field(entry, "status"))).collect();
+    entries.sort();
+    entries
+}
+
+#[test]
+fn the_json_has_its_documented_fields_and_its_program_stands_alone() {
+    let folder = Folder::with(&[("demo.rs", &format!("{OVERFLOWS}{SAFE}"))]);
+    let report = folder.check(&["demo.rs"]);
+    assert_eq!((&report["schema"], &report["functions"]), (&json!(1), &json!({ "total": 2, "read": 2 })));
+    assert!(field(&report, "assumptions").contains("no undefined behaviour"));
+    assert_eq!(entries(&report), ["fail refuted", "safe proved"]);
+    let (refuted, run_to_it) = (finding(&report), &finding(&report)["counterexample"]);
+    let expected = json!({
+        "package": "demo", "function": "fail", "kind": "overflow", "file": "demo.rs", "line": 1, "column": 28,
+        "status": "refuted", "engine": "search", "reason": null,
+        "counterexample": {
+            "entry": "fail", "replayed": "native", "message": "attempt to add with overflow",
+            "program": run_to_it["program"], "inputs": run_to_it["inputs"],
+        },
+    });
+    assert_eq!(*refuted, expected);
+    assert!(checks(&report).iter().filter(|check| *check != refuted).all(|check| check["engine"] == "dataflow"));
+
+    folder.write("client.rs", &field(run_to_it, "program"));
+    for args in [["--crate-type=lib", "demo.rs"], ["--extern=demo=libdemo.rlib", "client.rs"]] {
+        let compiled = run(support::rustc().current_dir(folder.path("")).arg("--edition=2021").args(args));
+        assert!(compiled.status.success(), "{}", text(&compiled.stderr));
+    }
+    assert!(text(&run(&mut Command::new(folder.path("client"))).stderr).contains("panicked at demo.rs:1:28"));
+}
+
+#[test]
+fn an_entry_answers_for_the_code_that_it_hands_out() {
+    let source = format!("{SAFE}pub fn adder() -> impl Fn(u8) -> u8 {{ |x| x + 1 }}");
+    let report = Folder::with(&[("a.rs", &source)]).check(&["a.rs", "--engines=dataflow"]);
+    assert_eq!(entries(&report), ["adder unknown", "safe proved"]);
+}
+
+#[test]
+fn the_human_report_shows_refutations_then_doubts_then_a_summary() {
+    let source = "extern \"C\" { fn outside() -> u8; }\npub fn doubt() -> u8 { 9 / unsafe { outside() } }\n";
+    let folder = Folder::with(&[("demo.rs", &format!("{source}{OVERFLOWS}{SAFE}"))]);
+    let output = run(&mut folder.aplomb(&["check", "demo.rs"]));
+    let mut rest = &text(&output.stdout)[..];
+    for expected in [
+        "error[overflow]: found an arithmetic overflow in `fail`\n --> demo.rs:3:28\n",
+        "3 | pub fn fail(x: u8) -> u8 { x + 1 }\n  |                            ^^^^^ attempt to add with overflow\n",
+        "demo::fail(",
+        "warning[divide]: cannot rule out a division by zero in `doubt`\n --> demo.rs:2:24\n",
+        "= note: ",
+        "\nrefuted: ",
+        "1 refuted",
+    ] {
+        rest = rest.split_once(expected).unwrap_or_else(|| panic!("{expected:?} is missing from:\n{rest}")).1;
+    }
+    assert_eq!((output.status.code(), rest.lines().count()), (Some(1), 1));
+}
+
+#[test]
+fn a_file_without_entries_says_so() {
+    let folder = Folder::with(&[("a.rs", "fn main() { panic!() }")]);
+    assert!(text(&run(&mut folder.aplomb(&["check", "a.rs"])).stdout).contains("`--entry main`"));
+}
+
+#[test]
+fn the_examples_have_the_verdicts_that_the_readme_gives() {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
+    let scratch = Folder::with(&[]);
+    for (example, verdict) in [("midpoint.rs", "refuted"), ("hex.rs", "proved"), ("packet", "refuted")] {
+        let mut command = support::aplomb();
+        command.arg("check").arg(examples.join(example)).env("CARGO_TARGET_DIR", scratch.path("target"));
+        let report = support::report(&mut command);
+        assert_eq!(report["verdict"], verdict, "{example}");
+        assert!(checks(&report).iter().all(|check| check["status"] != "unknown"), "{report:#}");
+    }
+}

@@ -1,0 +1,115 @@
+//! Runs each Rust file under `tests/programs` and `tests/run` as one test, named after its path.
+//!
+//! A file under `programs` is checked. A line with a check carries its status and kind, as in
+//! `//~ refuted index, proved overflow`. Every refuted or unknown check must be marked; proved ones may be.
+//!
+//! A file under `run` has a `pub fn main()`. The interpreter must print what the compiled program prints, and panic
+//! if and only if that does.
+//!
+//! In either, a first line such as `//@ flags: --engines dataflow` adds to aplomb's command line.
+
+mod support;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::sync::Once;
+use support::{checks, field, text};
+use walkdir::WalkDir;
+
+type Test = fn(&Path, &str) -> Result<(), Failed>;
+
+fn main() -> ExitCode {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let mut trials = Vec::new();
+    for (folder, test) in [("programs", checks_match_marks as Test), ("run", interpreter_matches_compiler)] {
+        for entry in WalkDir::new(root.join(folder)).sort_by_file_name() {
+            let path = entry.expect("the tests can be listed").into_path();
+            if path.extension().is_some_and(|extension| extension == "rs") {
+                let name = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
+                trials.push(Trial::test(name, move || test(&path, &std::fs::read_to_string(&path)?)));
+            }
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn flags(source: &str) -> Vec<&str> {
+    let first_line = source.lines().next().unwrap_or_default();
+    first_line.strip_prefix("//@ flags:").unwrap_or_default().split_whitespace().collect()
+}
+
+fn aplomb(subcommand: &str, path: &Path, source: &str) -> Command {
+    // Otherwise each of the first tests would prepare the models for itself.
+    static FILL_CACHE: Once = Once::new();
+    FILL_CACHE.call_once(|| {
+        let empty = tempfile::NamedTempFile::with_suffix(".rs").unwrap();
+        support::run(support::aplomb().arg("check").arg(empty.path()));
+    });
+    let mut command = support::aplomb();
+    command.arg(subcommand).arg(path).args(flags(source));
+    command
+}
+
+fn checks_match_marks(path: &Path, source: &str) -> Result<(), Failed> {
+    let mut marks = BTreeSet::new();
+    for (line, text) in (1..).zip(source.lines()) {
+        let on_line = text.split_once("//~").into_iter().flat_map(|(_, marks)| marks.split(','));
+        marks.extend(on_line.map(|mark| (line, mark.trim().to_owned())));
+    }
+    if marks.is_empty() {
+        return Err("no line carries a `//~` mark".into());
+    }
+
+    let report = support::report(&mut aplomb("check", path, source));
+    let mark_of = |check: &serde_json::Value| {
+        (check["line"].as_u64().unwrap(), format!("{} {}", field(check, "status"), field(check, "kind")))
+    };
+    let found: BTreeSet<_> = checks(&report).iter().map(mark_of).collect();
+    let wrong = found.symmetric_difference(&marks).filter(|mark| marks.contains(mark) || !mark.1.starts_with("proved"));
+    let mut problems = String::new();
+    for line in wrong.map(|(line, _)| *line).collect::<BTreeSet<_>>() {
+        let source_line = source.lines().nth(line as usize - 1).unwrap_or_default();
+        writeln!(problems, "{}:{line}: {}", path.display(), source_line.trim())?;
+        for check in checks(&report).iter().filter(|check| check["line"] == line) {
+            let details = [&check["reason"], &check["counterexample"]["program"]].map(|detail| detail.as_str());
+            writeln!(problems, "    found {} {}", mark_of(check).1, details[0].or(details[1]).unwrap_or_default())?;
+        }
+    }
+    if problems.is_empty() { Ok(()) } else { Err(format!("these lines differ from their marks:\n{problems}").into()) }
+}
+
+fn interpreter_matches_compiler(path: &Path, source: &str) -> Result<(), Failed> {
+    let flags = flags(source);
+    let value_of = |flag| flags.iter().skip_while(|word| **word != flag).nth(1).copied();
+    let scratch = tempfile::tempdir()?;
+    let executable = scratch.path().join("native");
+    let mut rustc = support::rustc();
+    rustc.arg("--edition").arg(value_of("--edition").unwrap_or("2021")).arg(path).arg("-o").arg(&executable);
+    if value_of("--overflow") == Some("wrap") {
+        rustc.args(["-Coverflow-checks=off", "-Cdebug-assertions=off"]);
+    }
+    let compiled = support::run(&mut rustc);
+    if !compiled.status.success() {
+        return Err(text(&compiled.stderr).into());
+    }
+
+    let native = support::run(Command::new(executable).env_remove("RUST_BACKTRACE"));
+    let interpreted = support::run(&mut aplomb("run", path, source));
+    let (expected, printed) = (text(&native.stdout), text(&interpreted.stdout));
+    let panics = !native.status.success();
+    if expected.is_empty() && !panics {
+        return Err("the program prints nothing, so there is nothing to compare".into());
+    }
+    if printed == expected && interpreted.status.code() == Some(panics.into()) {
+        return Ok(());
+    }
+    let agreed = expected.lines().zip(printed.lines()).take_while(|(left, right)| left == right).count();
+    let describe = |stdout: &str, output: &std::process::Output| {
+        format!("{:?}; {}\n{}", stdout.lines().nth(agreed).unwrap_or_default(), output.status, text(&output.stderr))
+    };
+    let (native, interpreted) = (describe(&expected, &native), describe(&printed, &interpreted));
+    Err(format!("after {agreed} equal lines\ncompiled:    {native}interpreted: {interpreted}").into())
+}

@@ -1,0 +1,51 @@
+//! Runs the `aplomb` binary as a user would.
+
+use serde_json::Value;
+use std::path::Path;
+use std::process::{Command, Output};
+
+/// The binary, with a cache that belongs to the tests.
+pub fn aplomb() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_aplomb"));
+    command.env("APLOMB_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    for inherited in ["APLOMB_LOG", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CLICOLOR_FORCE"] {
+        command.env_remove(inherited);
+    }
+    command
+}
+
+/// Compiles as a debug build does.
+pub fn rustc() -> Command {
+    let mut command = Command::new("rustc");
+    command.args(["-Coverflow-checks=on", "-Cdebug-assertions=on", "--cap-lints=allow"]);
+    command
+}
+
+pub fn run(command: &mut Command) -> Output {
+    command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"))
+}
+
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// The JSON report of `aplomb check`, whose exit status must agree with it.
+pub fn report(command: &mut Command) -> Value {
+    let output = run(command.arg("--format=json"));
+    let Ok(report) = serde_json::from_slice::<Value>(&output.stdout) else {
+        panic!("no report ({}):\n{}", output.status, text(&output.stderr));
+    };
+    let status =
+        [("proved", 0), ("refuted", 1), ("unknown", 3)].into_iter().find(|(word, _)| report["verdict"] == *word);
+    assert_eq!(output.status.code(), status.map(|(_, code)| code), "{report:#}");
+    report
+}
+
+pub fn checks(report: &Value) -> &[Value] {
+    report["checks"].as_array().expect("a report lists its checks")
+}
+
+/// A field as text, without JSON's quotes.
+pub fn field(object: &Value, name: &str) -> String {
+    object[name].as_str().map_or_else(|| object[name].to_string(), str::to_owned)
+}
