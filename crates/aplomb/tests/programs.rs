@@ -1,4 +1,4 @@
-//! Runs each Rust file under `tests/programs` and `tests/run` as one test, named after its path.
+//! Runs each Rust file under `tests/programs`, `tests/run` and `tests/traps` as one test, named after its path.
 //!
 //! A file under `programs` is checked. A line with a check carries its status and kind, as in
 //! `//~ refuted index, proved overflow`. Every refuted or unknown check must be marked; proved ones may be.
@@ -6,7 +6,10 @@
 //! A file under `run` has a `pub fn main()`. The interpreter must print what the compiled program prints, and panic
 //! if and only if that does.
 //!
-//! In either, a first line such as `//@ flags: --engines dataflow` adds to aplomb's command line.
+//! A file under `traps` tempts a prover into a false proof. A line marked `//~ panics: CODE` must really be on the
+//! stack when `CODE` panics, and must hold a check that is not proved. Nothing is asked of other lines.
+//!
+//! In each, a first line such as `//@ flags: --engines dataflow` adds to aplomb's command line.
 
 mod support;
 
@@ -24,7 +27,9 @@ type Test = fn(&Path, &str) -> Result<(), Failed>;
 fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
     let mut trials = Vec::new();
-    for (folder, test) in [("programs", checks_match_marks as Test), ("run", interpreter_matches_compiler)] {
+    let suites: [(_, Test); 3] =
+        [("programs", checks_match_marks), ("run", interpreter_matches_compiler), ("traps", panics_are_not_proved)];
+    for (folder, test) in suites {
         for entry in WalkDir::new(root.join(folder)).sort_by_file_name() {
             let path = entry.expect("the tests can be listed").into_path();
             if path.extension().is_some_and(|extension| extension == "rs") {
@@ -91,10 +96,7 @@ fn interpreter_matches_compiler(path: &Path, source: &str) -> Result<(), Failed>
     if value_of("--overflow") == Some("wrap") {
         rustc.args(["-Coverflow-checks=off", "-Cdebug-assertions=off"]);
     }
-    let compiled = support::run(&mut rustc);
-    if !compiled.status.success() {
-        return Err(text(&compiled.stderr).into());
-    }
+    succeed(&mut rustc)?;
 
     let native = support::run(Command::new(executable).env_remove("RUST_BACKTRACE"));
     let interpreted = support::run(&mut aplomb("run", path, source));
@@ -112,4 +114,51 @@ fn interpreter_matches_compiler(path: &Path, source: &str) -> Result<(), Failed>
     };
     let (native, interpreted) = (describe(&expected, &native), describe(&printed, &interpreted));
     Err(format!("after {agreed} equal lines\ncompiled:    {native}interpreted: {interpreted}").into())
+}
+
+fn panics_are_not_proved(path: &Path, source: &str) -> Result<(), Failed> {
+    let witnesses =
+        (1..).zip(source.lines()).filter_map(|(line, text)| Some((line, text.split_once("//~ panics:")?.1)));
+    let witnesses: Vec<(u64, _)> = witnesses.collect();
+    if witnesses.is_empty() {
+        return Err("no line carries a `//~ panics:` mark".into());
+    }
+    let (scratch, mut calls) = (tempfile::tempdir()?, String::new());
+    for (line, code) in &witnesses {
+        writeln!(calls, "println!(\"witness {line}\"); let _ = std::panic::catch_unwind(|| {{ {code}; }});")?;
+    }
+    let hook = r#"std::panic::set_hook(Box::new(|_| println!("{}", std::backtrace::Backtrace::force_capture())));"#;
+    std::fs::write(scratch.path().join("main.rs"), format!("use subject::*; fn main() {{ {hook}\n{calls} }}"))?;
+    let rustc = |args: &[&str], source: &Path| {
+        succeed(support::rustc().current_dir(&scratch).args(["--edition=2021", "-Cdebuginfo=1"]).args(args).arg(source))
+    };
+    rustc(&["--crate-type=lib", "--crate-name=subject"], path)?;
+    rustc(&["--extern=subject=libsubject.rlib"], "main.rs".as_ref())?;
+    let backtraces = succeed(&mut Command::new(scratch.path().join("main")))?;
+
+    let report = support::report(aplomb("check", path, source).arg("--engines=dataflow"));
+    if report["functions"]["read"] == 0 {
+        return Err(format!("nothing was read: {report:#}").into());
+    }
+    let mut problems = String::new();
+    for ((line, _), backtrace) in witnesses.iter().zip(backtraces.split("witness ").skip(1)) {
+        let mut on_line = checks(&report).iter().filter(|check| check["line"] == *line).peekable();
+        let problem = if !backtrace.contains(&format!("{}:{line}:", path.file_name().unwrap().display())) {
+            "its witness does not panic here"
+        } else if on_line.peek().is_none() {
+            "it panics, but has no check"
+        } else if on_line.all(|check| check["status"] == "proved") {
+            "it panics, but is proved"
+        } else {
+            continue;
+        };
+        writeln!(problems, "{}:{line}: {problem}", path.display())?;
+    }
+    if problems.is_empty() { Ok(()) } else { Err(problems.into()) }
+}
+
+/// The standard output of a command that must not fail.
+fn succeed(command: &mut Command) -> Result<String, Failed> {
+    let output = support::run(command);
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr).into()) }
 }
