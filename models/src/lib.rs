@@ -15,7 +15,56 @@
 //!
 //! A call without a model falls back on its signature, so a missing model costs precision and never soundness.
 
+#![allow(private_bounds, reason = "helper traits stand where std has its own private ones")]
+#![allow(
+    clippy::boxed_local,
+    clippy::len_without_is_empty,
+    clippy::new_ret_no_self,
+    clippy::should_implement_trait,
+    clippy::too_many_arguments,
+    clippy::wrong_self_convention,
+    reason = "the signatures are std's"
+)]
+#![allow(
+    clippy::manual_div_ceil,
+    clippy::manual_map,
+    clippy::manual_ok_err,
+    clippy::manual_range_contains,
+    clippy::manual_unwrap_or_default,
+    clippy::needless_range_loop,
+    clippy::question_mark,
+    clippy::redundant_pattern_matching,
+    reason = "the shorter forms are calls of other models, or of the very function that is being modelled"
+)]
+
+mod common;
+mod tuple;
+
+pub mod array;
+pub mod borrow;
+pub mod boxed;
+pub mod char;
+pub mod clone;
+pub mod cmp;
+pub mod convert;
+pub mod default;
+pub mod error;
+pub mod fmt;
+pub mod hash;
+pub mod hint;
 pub mod intrinsics;
+pub mod io;
+pub mod iter;
+pub mod marker;
+pub mod mem;
+pub mod num;
+pub mod ops;
+pub mod option;
+pub mod result;
+pub mod slice;
+pub mod str;
+pub mod string;
+pub mod vec;
 
 /// Stands for `T` itself: building it and reading its field do nothing.
 pub struct Of<T: ?Sized>(pub T);

@@ -1,0 +1,98 @@
+use crate::common::*;
+use crate::convert::{conversions, views};
+use crate::mem::MaybeUninit;
+use crate::{clone, default, ops};
+
+impl<T> Of<Box<T>> {
+    pub fn new(value: T) -> Box<T> {
+        box_new(value)
+    }
+    pub fn new_uninit() -> Box<MaybeUninit<T>> {
+        box_new(MaybeUninit { value: uninit() })
+    }
+
+    pub fn leak<'a>(boxed: Box<T>) -> &'a mut T {
+        dereference(allocate(*boxed))
+    }
+}
+
+/// What `vec![a, b]` ends with.
+pub fn box_assume_init_into_vec_unsafe<T, const N: usize>(boxed: Box<MaybeUninit<[T; N]>>) -> Vec<T> {
+    Vec { items: cast_pointer(box_new(read(&boxed.value))) }
+}
+
+/// What `vec![a, b]` starts with on older toolchains.
+pub fn box_new<T>(value: T) -> Box<T> {
+    crate::intrinsics::box_new(value)
+}
+
+impl<T: ?Sized> ops::Deref for Box<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        self
+    }
+}
+
+impl<T: ?Sized> ops::DerefMut for Box<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self
+    }
+}
+
+impl<T: Clone> clone::Clone for Box<T> {
+    fn clone(&self) -> Self {
+        box_new(T::clone(self))
+    }
+    fn clone_from(&mut self, source: &Self) {
+        T::clone_from(self, source)
+    }
+}
+
+impl<T: Clone> clone::Clone for Box<[T]> {
+    fn clone(&self) -> Self {
+        Vec::cloned_from(self).items
+    }
+}
+
+impl clone::Clone for Box<str> {
+    fn clone(&self) -> Self {
+        String::copied_from(self).into_boxed_str()
+    }
+}
+
+impl<T: Default> default::Default for Box<T> {
+    fn default() -> Self {
+        box_new(T::default())
+    }
+}
+
+impl<T> default::Default for Box<[T]> {
+    fn default() -> Self {
+        seq_new()
+    }
+}
+
+impl default::Default for Box<str> {
+    fn default() -> Self {
+        cast_pointer(seq_new::<u8>())
+    }
+}
+
+views!(mut [T: ?Sized] Box<T> => T);
+transparent!([T: ?Sized] Box<T> => T, |this| &**this);
+
+conversions! {
+    [T] T => Box<T>, |value| box_new(value);
+    [T: Clone] &[T] => Box<[T]>, |items| Vec::cloned_from(items).items;
+    [T, const N: usize] [T; N] => Box<[T]>, |items| cast_pointer(box_new(items));
+    [T] Vec<T> => Box<[T]>, |vec| vec.items;
+    [] &str => Box<str>, |text| String::copied_from(text).into_boxed_str();
+    [] String => Box<str>, |text| text.into_boxed_str();
+    [] Box<str> => Box<[u8]>, |text| cast_pointer(text);
+}
+
+impl<T> FromIterator<T> for Box<[T]> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Vec::from_iter(items).items
+    }
+}

@@ -1,0 +1,213 @@
+//! Adaptors over two iterators, or over one again and again.
+
+use crate::common::*;
+use crate::num::{checked_add, saturating_add, Arithmetic};
+
+pub(super) fn add_hints(a: SizeHint, b: SizeHint) -> SizeHint {
+    (saturating_add(a.0, b.0), if let (Some(a), Some(b)) = (a.1, b.1) { checked_add(a, b) } else { None })
+}
+
+/// Takes a step of `part`, and forgets it once it is empty.
+pub(super) fn step_or_clear<I, T>(part: &mut Option<I>, step: impl FnOnce(&mut I) -> Option<T>) -> Option<T> {
+    let Some(iter) = part else { return None };
+    let item = step(iter);
+    if let None = item {
+        *part = None;
+    }
+    item
+}
+
+pub(super) fn hint_of<I: Iterator>(part: &Option<I>) -> SizeHint {
+    if let Some(iter) = part {
+        iter.size_hint()
+    } else {
+        (0, Some(0))
+    }
+}
+
+fn extent_of<I: Iterator>(part: &Option<I>) -> Extent {
+    if let Some(iter) = part {
+        iter.extent()
+    } else {
+        Extent::Stored
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Chain<A, B> {
+    pub(super) a: Option<A>,
+    pub(super) b: Option<B>,
+}
+
+pub fn chain<A: IntoIterator, B: IntoIterator<Item = A::Item>>(a: A, b: B) -> Chain<A::IntoIter, B::IntoIter> {
+    a.into_iter().chain(b)
+}
+
+impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
+    type Item = A::Item;
+
+    fn next(&mut self) -> Option<A::Item> {
+        if let Some(item) = step_or_clear(&mut self.a, A::next) {
+            return Some(item);
+        }
+        if let Some(b) = &mut self.b {
+            b.next()
+        } else {
+            None
+        }
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        add_hints(hint_of(&self.a), hint_of(&self.b))
+    }
+
+    fn extent(&self) -> Extent {
+        match (extent_of(&self.a), extent_of(&self.b)) {
+            (Extent::Stored, Extent::Stored) if usize::BITS >= 64 => Extent::Stored,
+            (Extent::Unknown, _) | (_, Extent::Unknown) => Extent::Unknown,
+            _ => Extent::Endless,
+        }
+    }
+
+    fn nth(&mut self, mut n: usize) -> Option<A::Item> {
+        while let Some(item) = step_or_clear(&mut self.a, A::next) {
+            if n == 0 {
+                return Some(item);
+            }
+            n -= 1;
+        }
+        if let Some(b) = &mut self.b {
+            b.nth(n)
+        } else {
+            None
+        }
+    }
+
+    fn count(self) -> usize {
+        self.a.map_or(0, A::count).plus(self.b.map_or(0, B::count))
+    }
+
+    fn last(self) -> Option<A::Item> {
+        let of_first = self.a.and_then(A::last);
+        self.b.and_then(B::last).or(of_first)
+    }
+
+    fn fold<S, G: FnMut(S, A::Item) -> S>(self, state: S, mut g: G) -> S {
+        let state = if let Some(a) = self.a { a.fold(state, &mut g) } else { state };
+        if let Some(b) = self.b {
+            b.fold(state, g)
+        } else {
+            state
+        }
+    }
+}
+
+impl<A: DoubleEndedIterator, B: DoubleEndedIterator<Item = A::Item>> DoubleEndedIterator for Chain<A, B> {
+    fn next_back(&mut self) -> Option<A::Item> {
+        if let Some(item) = step_or_clear(&mut self.b, B::next_back) {
+            return Some(item);
+        }
+        if let Some(a) = &mut self.a {
+            a.next_back()
+        } else {
+            None
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Zip<A, B> {
+    pub(super) a: A,
+    pub(super) b: B,
+}
+
+pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::IntoIter> {
+    a.into_iter().zip(b)
+}
+
+impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
+    type Item = (A::Item, B::Item);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let Some(a) = self.a.next() else { return None };
+        let Some(b) = self.b.next() else { return None };
+        Some((a, b))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        let (a, b) = (self.a.size_hint(), self.b.size_hint());
+        let most = match (a.1, b.1) {
+            (Some(a), Some(b)) => Some(smaller(a, b)),
+            (most, None) | (None, most) => most,
+        };
+        (smaller(a.0, b.0), most)
+    }
+
+    fn extent(&self) -> Extent {
+        match (self.a.extent(), self.b.extent()) {
+            (Extent::Unknown, _) | (_, Extent::Unknown) => Extent::Unknown,
+            (Extent::Stored, _) | (_, Extent::Stored) => Extent::Stored,
+            (Extent::Countable, _) | (_, Extent::Countable) => Extent::Countable,
+            _ => Extent::Endless,
+        }
+    }
+}
+
+impl<A: DoubleEndedIterator + ExactSizeIterator, B: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator
+    for Zip<A, B>
+{
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let (in_a, in_b) = (self.a.len(), self.b.len());
+        for _ in in_b..in_a {
+            self.a.next_back();
+        }
+        for _ in in_a..in_b {
+            self.b.next_back();
+        }
+        match (self.a.next_back(), self.b.next_back()) {
+            (Some(a), Some(b)) => Some((a, b)),
+            (None, None) => None,
+            _ => {
+                // One of the lengths was a lie.
+                check::call(self.extent().is_countable());
+                unreachable()
+            }
+        }
+    }
+}
+
+impl<A: ExactSizeIterator, B: ExactSizeIterator> ExactSizeIterator for Zip<A, B> {}
+
+#[derive(Clone, Debug)]
+pub struct Cycle<I> {
+    pub(super) original: I,
+    pub(super) iter: I,
+}
+
+impl<I: Iterator + Clone> Iterator for Cycle<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        if let Some(item) = self.iter.next() {
+            return Some(item);
+        }
+        self.iter = self.original.clone();
+        self.iter.next()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        match self.original.size_hint() {
+            (0, Some(0)) => (0, Some(0)),
+            (0, _) => (0, None),
+            _ => (usize::MAX, None),
+        }
+    }
+
+    fn extent(&self) -> Extent {
+        if let Extent::Unknown = self.original.extent() {
+            Extent::Unknown
+        } else {
+            Extent::Endless
+        }
+    }
+}

@@ -1,0 +1,109 @@
+use super::{add_hints, hint_of, step_or_clear, Map};
+use crate::common::*;
+
+/// What `Flatten` and `FlatMap` share: the outer iterator, and the inner one that each end is in.
+#[derive(Clone)]
+pub(super) struct Flat<I, U> {
+    outer: Option<I>,
+    front: Option<U>,
+    back: Option<U>,
+}
+
+impl<I: Iterator, U: Iterator> Flat<I, U>
+where
+    I::Item: IntoIterator<IntoIter = U>,
+{
+    pub(super) fn new(outer: I) -> Self {
+        Flat { outer: Some(outer), front: None, back: None }
+    }
+
+    fn next(&mut self) -> Option<U::Item> {
+        loop {
+            if let Some(item) = step_or_clear(&mut self.front, U::next) {
+                return Some(item);
+            }
+            match step_or_clear(&mut self.outer, I::next) {
+                Some(inner) => self.front = Some(inner.into_iter()),
+                None => return step_or_clear(&mut self.back, U::next),
+            }
+        }
+    }
+
+    fn next_back(&mut self) -> Option<U::Item>
+    where
+        I: DoubleEndedIterator,
+        U: DoubleEndedIterator,
+    {
+        loop {
+            if let Some(item) = step_or_clear(&mut self.back, U::next_back) {
+                return Some(item);
+            }
+            match step_or_clear(&mut self.outer, I::next_back) {
+                Some(inner) => self.back = Some(inner.into_iter()),
+                None => return step_or_clear(&mut self.front, U::next_back),
+            }
+        }
+    }
+
+    /// std knows more when the inner iterators come from arrays or options, so provers get any tighter answer too.
+    fn size_hint(&self) -> SizeHint {
+        let (least, most) = add_hints(hint_of(&self.front), hint_of(&self.back));
+        match hint_of(&self.outer) {
+            (0, Some(0)) => (least, most),
+            _ if executing() => (least, None),
+            _ => any(),
+        }
+    }
+
+    fn fold<S, G: FnMut(S, U::Item) -> S>(self, state: S, mut g: G) -> S {
+        let state = if let Some(front) = self.front { front.fold(state, &mut g) } else { state };
+        let state = match self.outer {
+            Some(outer) => outer.fold(state, |state, inner| inner.into_iter().fold(state, &mut g)),
+            None => state,
+        };
+        if let Some(back) = self.back {
+            back.fold(state, g)
+        } else {
+            state
+        }
+    }
+}
+
+pub struct Flatten<I: Iterator>
+where
+    I::Item: IntoIterator,
+{
+    pub(super) inner: Flat<I, <I::Item as IntoIterator>::IntoIter>,
+}
+
+pub struct FlatMap<I, U: IntoIterator, F> {
+    pub(super) inner: Flat<Map<I, F>, U::IntoIter>,
+}
+
+macro_rules! flat {
+    ([$($params:tt)*] $ty:ty) => {
+        impl<$($params)*> Iterator for $ty {
+            type Item = U::Item;
+
+            fn next(&mut self) -> Option<U::Item> {
+                self.inner.next()
+            }
+
+            fn size_hint(&self) -> SizeHint {
+                self.inner.size_hint()
+            }
+
+            fn fold<S, G: FnMut(S, U::Item) -> S>(self, state: S, g: G) -> S {
+                self.inner.fold(state, g)
+            }
+        }
+
+        impl<$($params)*> DoubleEndedIterator for $ty where I: DoubleEndedIterator, U::IntoIter: DoubleEndedIterator {
+            fn next_back(&mut self) -> Option<U::Item> {
+                self.inner.next_back()
+            }
+        }
+    };
+}
+flat!([I: Iterator<Item = U>, U: IntoIterator] Flatten<I>);
+flat!([I: Iterator, U: IntoIterator, F: FnMut(I::Item) -> U] FlatMap<I, U, F>);

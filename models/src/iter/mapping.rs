@@ -1,0 +1,196 @@
+//! Adaptors that yield one item for each of the original's.
+
+use super::count_on;
+use crate::common::*;
+
+/// Implements the iterator traits for an adaptor that passes each item through `$convert`.
+macro_rules! one_to_one {
+    ([$($params:tt)*] $ty:ty => $item:ty, |$this:ident, $inner:ident| $convert:expr; $($more:tt)*) => {
+        impl<$($params)*> Iterator for $ty {
+            type Item = $item;
+
+            fn next(&mut self) -> Option<$item> {
+                let $this = self;
+                if let Some($inner) = $this.iter.next() { Some($convert) } else { None }
+            }
+
+            fn size_hint(&self) -> SizeHint {
+                self.iter.size_hint()
+            }
+
+            fn extent(&self) -> Extent {
+                self.iter.extent()
+            }
+
+            #[allow(unused_mut, reason = "only some adaptors have state")]
+            fn fold<S, G: FnMut(S, $item) -> S>(self, state: S, mut g: G) -> S {
+                let mut $this = self;
+                $this.iter.fold(state, |state, $inner| g(state, $convert))
+            }
+
+            $($more)*
+        }
+
+        impl<$($params)*> DoubleEndedIterator for $ty where I: DoubleEndedIterator {
+            fn next_back(&mut self) -> Option<$item> {
+                let $this = self;
+                if let Some($inner) = $this.iter.next_back() { Some($convert) } else { None }
+            }
+
+            #[allow(unused_mut, reason = "only some adaptors have state")]
+            fn rfold<S, G: FnMut(S, $item) -> S>(self, state: S, mut g: G) -> S {
+                let mut $this = self;
+                $this.iter.rfold(state, |state, $inner| g(state, $convert))
+            }
+        }
+
+        impl<$($params)*> ExactSizeIterator for $ty where I: ExactSizeIterator {
+            fn len(&self) -> usize {
+                self.iter.len()
+            }
+        }
+    };
+}
+
+#[derive(Clone)]
+pub struct Map<I, F> {
+    pub(super) iter: I,
+    pub(super) f: F,
+}
+one_to_one!([B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B, |this, item| (this.f)(item););
+
+#[derive(Clone)]
+pub struct Inspect<I, F> {
+    pub(super) iter: I,
+    pub(super) f: F,
+}
+one_to_one!([I: Iterator, F: FnMut(&I::Item)] Inspect<I, F> => I::Item, |this, item| { (this.f)(&item); item };);
+
+#[derive(Clone, Debug)]
+pub struct Cloned<I> {
+    pub(super) iter: I,
+}
+one_to_one!(['a, T: Clone + 'a, I: Iterator<Item = &'a T>] Cloned<I> => T, |this, item| T::clone(item););
+
+#[derive(Clone, Debug)]
+pub struct Copied<I> {
+    pub(super) iter: I,
+}
+one_to_one! {
+    ['a, T: Copy + 'a, I: Iterator<Item = &'a T>] Copied<I> => T, |this, item| *item;
+    fn nth(&mut self, n: usize) -> Option<T> { self.iter.nth(n).copied() }
+    fn last(self) -> Option<T> { self.iter.last().copied() }
+    fn count(self) -> usize { self.iter.count() }
+}
+
+#[derive(Clone, Debug)]
+pub struct Enumerate<I> {
+    pub(super) iter: I,
+    pub(super) count: usize,
+}
+
+impl<I: Iterator> Iterator for Enumerate<I> {
+    type Item = (usize, I::Item);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let Some(item) = self.iter.next() else { return None };
+        let index = self.count;
+        self.count = if add_overflows(index, 1) { count_on(index, 1, self.iter.extent()) } else { index + 1 };
+        Some((index, item))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.iter.size_hint()
+    }
+    fn extent(&self) -> Extent {
+        self.iter.extent()
+    }
+    fn count(self) -> usize {
+        self.iter.count()
+    }
+
+    fn nth(&mut self, n: usize) -> Option<Self::Item> {
+        let Some(item) = self.iter.nth(n) else { return None };
+        let extent = self.iter.extent();
+        let index = count_on(self.count, n, extent);
+        self.count = count_on(index, 1, extent);
+        Some((index, item))
+    }
+
+    fn fold<S, G: FnMut(S, Self::Item) -> S>(self, state: S, mut g: G) -> S {
+        let (mut index, extent) = (self.count, self.iter.extent());
+        self.iter.fold(state, |state, item| {
+            let state = g(state, (index, item));
+            index = count_on(index, 1, extent);
+            state
+        })
+    }
+}
+
+impl<I: ExactSizeIterator + DoubleEndedIterator> Enumerate<I> {
+    /// Numbers an item that was just taken from the back.
+    fn number_last(&self, item: Option<I::Item>) -> Option<(usize, I::Item)> {
+        let Some(item) = item else { return None };
+        let left = self.iter.len();
+        Some((if self.iter.extent().is_countable() { self.count + left } else { wrapping_add(self.count, left) }, item))
+    }
+}
+
+impl<I: ExactSizeIterator + DoubleEndedIterator> DoubleEndedIterator for Enumerate<I> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let item = self.iter.next_back();
+        self.number_last(item)
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
+        let item = self.iter.nth_back(n);
+        self.number_last(item)
+    }
+}
+
+exact_size!([I: ExactSizeIterator] Enumerate<I>, |this| this.iter.len());
+
+#[derive(Clone, Debug)]
+pub struct Rev<I> {
+    pub(super) iter: I,
+}
+
+impl<I: DoubleEndedIterator> Iterator for Rev<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        self.iter.next_back()
+    }
+    fn size_hint(&self) -> SizeHint {
+        self.iter.size_hint()
+    }
+    fn extent(&self) -> Extent {
+        self.iter.extent()
+    }
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        self.iter.nth_back(n)
+    }
+    fn fold<S, G: FnMut(S, I::Item) -> S>(self, state: S, g: G) -> S {
+        self.iter.rfold(state, g)
+    }
+    fn find<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
+        self.iter.rfind(predicate)
+    }
+}
+
+impl<I: DoubleEndedIterator> DoubleEndedIterator for Rev<I> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        self.iter.next()
+    }
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        self.iter.nth(n)
+    }
+    fn rfold<S, G: FnMut(S, I::Item) -> S>(self, state: S, g: G) -> S {
+        self.iter.fold(state, g)
+    }
+    fn rfind<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
+        self.iter.find(predicate)
+    }
+}
+
+exact_size!([I: ExactSizeIterator + DoubleEndedIterator] Rev<I>, |this| this.iter.len());

@@ -1,0 +1,160 @@
+//! Adaptors in which a closure decides which items remain.
+
+use crate::common::*;
+
+macro_rules! at_most_the_original {
+    ($($done:ident)?) => {
+        fn size_hint(&self) -> SizeHint {
+            $(if self.$done {
+                return (0, Some(0));
+            })?
+            (0, self.iter.size_hint().1)
+        }
+
+        fn extent(&self) -> Extent {
+            self.iter.extent()
+        }
+    };
+}
+
+#[derive(Clone)]
+pub struct Filter<I, P> {
+    pub(super) iter: I,
+    pub(super) predicate: P,
+}
+
+impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        self.iter.find(&mut self.predicate)
+    }
+    at_most_the_original!();
+
+    fn fold<S, G: FnMut(S, I::Item) -> S>(mut self, state: S, mut g: G) -> S {
+        self.iter.fold(state, |state, item| if (self.predicate)(&item) { g(state, item) } else { state })
+    }
+}
+
+impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for Filter<I, P> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        self.iter.rfind(&mut self.predicate)
+    }
+}
+
+#[derive(Clone)]
+pub struct FilterMap<I, F> {
+    pub(super) iter: I,
+    pub(super) f: F,
+}
+
+impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F> {
+    type Item = B;
+
+    fn next(&mut self) -> Option<B> {
+        self.iter.find_map(&mut self.f)
+    }
+    at_most_the_original!();
+
+    fn fold<S, G: FnMut(S, B) -> S>(mut self, state: S, mut g: G) -> S {
+        self.iter.fold(state, |state, item| if let Some(kept) = (self.f)(item) { g(state, kept) } else { state })
+    }
+}
+
+impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> Option<B>> DoubleEndedIterator for FilterMap<I, F> {
+    fn next_back(&mut self) -> Option<B> {
+        self.iter.by_ref().rev().find_map(&mut self.f)
+    }
+}
+
+#[derive(Clone)]
+pub struct SkipWhile<I, P> {
+    pub(super) iter: I,
+    pub(super) done: bool,
+    pub(super) predicate: P,
+}
+
+impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, P> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        self.iter.find(|item| {
+            self.done = self.done || !(self.predicate)(item);
+            self.done
+        })
+    }
+
+    at_most_the_original!();
+
+    fn fold<S, G: FnMut(S, I::Item) -> S>(mut self, mut state: S, mut g: G) -> S {
+        if !self.done {
+            let Some(first) = self.next() else { return state };
+            state = g(state, first);
+        }
+        self.iter.fold(state, g)
+    }
+}
+
+#[derive(Clone)]
+pub struct TakeWhile<I, P> {
+    pub(super) iter: I,
+    pub(super) done: bool,
+    pub(super) predicate: P,
+}
+
+impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        if self.done {
+            return None;
+        }
+        let Some(item) = self.iter.next() else { return None };
+        if (self.predicate)(&item) {
+            return Some(item);
+        }
+        self.done = true;
+        None
+    }
+
+    at_most_the_original!(done);
+}
+
+#[derive(Clone)]
+pub struct MapWhile<I, P> {
+    pub(super) iter: I,
+    pub(super) f: P,
+}
+
+impl<B, I: Iterator, P: FnMut(I::Item) -> Option<B>> Iterator for MapWhile<I, P> {
+    type Item = B;
+
+    fn next(&mut self) -> Option<B> {
+        if let Some(item) = self.iter.next() {
+            (self.f)(item)
+        } else {
+            None
+        }
+    }
+    at_most_the_original!();
+}
+
+#[derive(Clone)]
+pub struct Scan<I, St, F> {
+    pub(super) iter: I,
+    pub(super) state: St,
+    pub(super) f: F,
+}
+
+impl<B, I: Iterator, St, F: FnMut(&mut St, I::Item) -> Option<B>> Iterator for Scan<I, St, F> {
+    type Item = B;
+
+    fn next(&mut self) -> Option<B> {
+        if let Some(item) = self.iter.next() {
+            (self.f)(&mut self.state, item)
+        } else {
+            None
+        }
+    }
+    at_most_the_original!();
+}

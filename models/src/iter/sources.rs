@@ -1,0 +1,168 @@
+//! Iterators that are made from values and closures.
+
+use crate::common::*;
+use crate::option;
+
+pub struct Empty<T> {
+    inner: option::IntoIter<T>,
+}
+wrap_iterator!([T] Empty<T> => T, |item| item);
+
+pub fn empty<T>() -> Empty<T> {
+    Empty { inner: option::IntoIter(None) }
+}
+
+#[derive(Clone, Debug)]
+pub struct Once<T> {
+    inner: option::IntoIter<T>,
+}
+wrap_iterator!([T] Once<T> => T, |item| item);
+
+pub fn once<T>(value: T) -> Once<T> {
+    Once { inner: option::IntoIter(Some(value)) }
+}
+
+#[derive(Clone, Debug)]
+pub struct Repeat<A> {
+    element: A,
+}
+
+pub fn repeat<T>(element: T) -> Repeat<T> {
+    Repeat { element }
+}
+
+impl<A: Clone> Iterator for Repeat<A> {
+    type Item = A;
+
+    fn next(&mut self) -> Option<A> {
+        Some(self.element.clone())
+    }
+    fn size_hint(&self) -> SizeHint {
+        (usize::MAX, None)
+    }
+    fn extent(&self) -> Extent {
+        Extent::Endless
+    }
+    fn nth(&mut self, _: usize) -> Option<A> {
+        self.next()
+    }
+
+    fn last(self) -> Option<A> {
+        check::call(false);
+        unreachable()
+    }
+
+    fn count(self) -> usize {
+        check::call(false);
+        unreachable()
+    }
+}
+
+impl<A: Clone> DoubleEndedIterator for Repeat<A> {
+    fn next_back(&mut self) -> Option<A> {
+        self.next()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct RepeatN<A> {
+    count: usize,
+    element: Option<A>,
+}
+
+pub fn repeat_n<T>(element: T, count: usize) -> RepeatN<T> {
+    RepeatN { count, element: if count > 0 { Some(element) } else { None } }
+}
+
+impl<A: Clone> Iterator for RepeatN<A> {
+    type Item = A;
+
+    fn next(&mut self) -> Option<A> {
+        if self.count == 0 {
+            return None;
+        }
+        self.count -= 1;
+        if self.count == 0 {
+            self.element.take()
+        } else {
+            self.element.clone()
+        }
+    }
+
+    exact_size!();
+    fn extent(&self) -> Extent {
+        Extent::Countable
+    }
+}
+
+exact_size!([A: Clone] RepeatN<A>, |this| this.count);
+
+#[derive(Clone)]
+pub struct RepeatWith<F>(F);
+
+pub fn repeat_with<A, F: FnMut() -> A>(f: F) -> RepeatWith<F> {
+    RepeatWith(f)
+}
+
+impl<A, F: FnMut() -> A> Iterator for RepeatWith<F> {
+    type Item = A;
+
+    fn next(&mut self) -> Option<A> {
+        Some(self.0())
+    }
+    fn size_hint(&self) -> SizeHint {
+        (usize::MAX, None)
+    }
+    fn extent(&self) -> Extent {
+        Extent::Endless
+    }
+}
+
+#[derive(Clone)]
+pub struct FromFn<F>(F);
+
+pub fn from_fn<T, F: FnMut() -> Option<T>>(f: F) -> FromFn<F> {
+    FromFn(f)
+}
+
+impl<T, F: FnMut() -> Option<T>> Iterator for FromFn<F> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        self.0()
+    }
+    fn extent(&self) -> Extent {
+        Extent::Endless
+    }
+}
+
+#[derive(Clone)]
+pub struct Successors<T, F> {
+    next: Option<T>,
+    successor: F,
+}
+
+pub fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, successor: F) -> Successors<T, F> {
+    Successors { next: first, successor }
+}
+
+impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        let Some(item) = self.next.take() else { return None };
+        self.next = (self.successor)(&item);
+        Some(item)
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        if self.next.is_some() {
+            (1, None)
+        } else {
+            (0, Some(0))
+        }
+    }
+    fn extent(&self) -> Extent {
+        Extent::Endless
+    }
+}

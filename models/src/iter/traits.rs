@@ -1,0 +1,142 @@
+//! The traits around `Iterator`, and their impls for pointers to iterators.
+
+use crate::common::{check, Extent, Iterator, SizeHint};
+use crate::ops::Try;
+use std::ops::ControlFlow::{Break, Continue};
+
+pub trait IntoIterator {
+    type Item;
+    type IntoIter: Iterator<Item = Self::Item>;
+    fn into_iter(self) -> Self::IntoIter;
+}
+
+impl<I: Iterator> IntoIterator for I {
+    type Item = I::Item;
+    type IntoIter = I;
+    fn into_iter(self) -> I {
+        self
+    }
+}
+
+pub trait DoubleEndedIterator: Iterator {
+    fn next_back(&mut self) -> Option<Self::Item>;
+
+    fn nth_back(&mut self, mut n: usize) -> Option<Self::Item> {
+        while n > 0 {
+            let Some(_) = self.next_back() else { return None };
+            n -= 1;
+        }
+        self.next_back()
+    }
+
+    fn rfold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut state: B, mut f: F) -> B
+    where
+        Self: Sized,
+    {
+        while let Some(item) = self.next_back() {
+            state = f(state, item);
+        }
+        state
+    }
+
+    fn try_rfold<B, F: FnMut(B, Self::Item) -> R, R: Try<Output = B>>(&mut self, mut state: B, mut f: F) -> R
+    where
+        Self: Sized,
+    {
+        while let Some(item) = self.next_back() {
+            match f(state, item).branch() {
+                Continue(next) => state = next,
+                Break(residual) => return R::from_residual(residual),
+            }
+        }
+        R::from_output(state)
+    }
+
+    fn rfind<P: FnMut(&Self::Item) -> bool>(&mut self, mut predicate: P) -> Option<Self::Item>
+    where
+        Self: Sized,
+    {
+        while let Some(item) = self.next_back() {
+            if predicate(&item) {
+                return Some(item);
+            }
+        }
+        None
+    }
+}
+
+pub trait ExactSizeIterator: Iterator {
+    fn len(&self) -> usize {
+        let (least, most) = self.size_hint();
+        if !self.extent().is_countable() {
+            check::call(matches!(most, Some(most) if most == least));
+        }
+        least
+    }
+}
+
+pub trait FusedIterator: Iterator {}
+
+impl<I: Iterator + ?Sized> Iterator for &mut I {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        I::next(self)
+    }
+    fn size_hint(&self) -> SizeHint {
+        I::size_hint(self)
+    }
+    fn extent(&self) -> Extent {
+        I::extent(self)
+    }
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        I::nth(self, n)
+    }
+}
+
+impl<I: DoubleEndedIterator + ?Sized> DoubleEndedIterator for &mut I {
+    fn next_back(&mut self) -> Option<I::Item> {
+        I::next_back(self)
+    }
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        I::nth_back(self, n)
+    }
+}
+
+impl<I: ExactSizeIterator + ?Sized> ExactSizeIterator for &mut I {
+    fn len(&self) -> usize {
+        I::len(self)
+    }
+}
+
+impl<I: Iterator + ?Sized> Iterator for Box<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        I::next(self)
+    }
+    fn size_hint(&self) -> SizeHint {
+        I::size_hint(self)
+    }
+    fn extent(&self) -> Extent {
+        I::extent(self)
+    }
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        I::nth(self, n)
+    }
+}
+
+impl<I: DoubleEndedIterator + ?Sized> DoubleEndedIterator for Box<I> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        I::next_back(self)
+    }
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        I::nth_back(self, n)
+    }
+}
+
+impl<I: ExactSizeIterator + ?Sized> ExactSizeIterator for Box<I> {
+    fn len(&self) -> usize {
+        I::len(self)
+    }
+}

@@ -1,0 +1,165 @@
+use crate::common::{self, discriminant as variant_of, read, uninit, write};
+
+pub fn drop<T>(_: T) {}
+pub fn forget<T>(value: T) {
+    common::forget(value)
+}
+pub fn size_of<T>() -> usize {
+    common::size_of::<T>()
+}
+
+pub(crate) fn may_be_zero_sized<T>() -> bool {
+    common::size_of::<T>() == 0
+}
+
+pub fn size_of_val<T: ?Sized + Measured>(value: &T) -> usize {
+    value.size()
+}
+
+/// How `size_of_val` tells sized types from sequences.
+pub(crate) trait Measured {
+    fn size(&self) -> usize;
+}
+
+impl<T> Measured for T {
+    fn size(&self) -> usize {
+        common::size_of::<T>()
+    }
+}
+
+impl<T> Measured for [T] {
+    fn size(&self) -> usize {
+        common::len(self) * common::size_of::<T>()
+    }
+}
+
+impl Measured for str {
+    fn size(&self) -> usize {
+        common::len(self)
+    }
+}
+
+pub fn align_of<T>() -> usize {
+    let alignment: usize = common::any();
+    common::assume(alignment >= 1);
+    common::assume(alignment <= 1 << 29);
+    alignment
+}
+
+pub fn replace<T>(place: &mut T, value: T) -> T {
+    let old = read(place);
+    write(place, value);
+    old
+}
+
+pub fn take<T: Default>(place: &mut T) -> T {
+    replace(place, T::default())
+}
+
+pub fn swap<T>(a: &mut T, b: &mut T) {
+    let old = read(a);
+    write(a, read(b));
+    write(b, old);
+}
+
+pub struct Discriminant<T>(i128, std::marker::PhantomData<T>);
+
+pub fn discriminant<T>(value: &T) -> Discriminant<T> {
+    Discriminant(variant_of(value), std::marker::PhantomData)
+}
+
+impl<T> Clone for Discriminant<T> {
+    fn clone(&self) -> Self {
+        read(self)
+    }
+}
+
+impl<T> PartialEq for Discriminant<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Discriminant<T> {}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ManuallyDrop<T: ?Sized> {
+    pub(crate) value: T,
+}
+
+impl<T> ManuallyDrop<T> {
+    pub fn new(value: T) -> Self {
+        ManuallyDrop { value }
+    }
+    pub fn into_inner(slot: Self) -> T {
+        read(&slot.value)
+    }
+    pub fn take(slot: &mut Self) -> T {
+        read(&slot.value)
+    }
+}
+
+impl<T: ?Sized> ManuallyDrop<T> {
+    pub fn drop(slot: &mut Self) {
+        common::drop_in_place(&mut slot.value)
+    }
+}
+
+impl<T: ?Sized> std::ops::Deref for ManuallyDrop<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: ?Sized> std::ops::DerefMut for ManuallyDrop<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.value
+    }
+}
+
+pub struct MaybeUninit<T> {
+    pub(crate) value: T,
+}
+
+impl<T> MaybeUninit<T> {
+    pub fn new(value: T) -> Self {
+        MaybeUninit { value }
+    }
+    pub fn uninit() -> Self {
+        MaybeUninit { value: uninit() }
+    }
+
+    pub fn write(&mut self, value: T) -> &mut T {
+        write(&mut self.value, value);
+        &mut self.value
+    }
+
+    pub fn assume_init(self) -> T {
+        read(&self.value)
+    }
+    pub fn assume_init_read(&self) -> T {
+        read(&self.value)
+    }
+    pub fn assume_init_ref(&self) -> &T {
+        &self.value
+    }
+    pub fn assume_init_mut(&mut self) -> &mut T {
+        &mut self.value
+    }
+    pub fn assume_init_drop(&mut self) {
+        common::drop_in_place(&mut self.value)
+    }
+    pub fn as_ptr(&self) -> *const T {
+        &raw const self.value
+    }
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        &raw mut self.value
+    }
+}
+
+impl<T> Clone for MaybeUninit<T> {
+    fn clone(&self) -> Self {
+        read(self)
+    }
+}

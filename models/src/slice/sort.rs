@@ -1,0 +1,109 @@
+//! Sorting and binary search.
+//!
+//! std does not say which elements it compares, so provers see any comparisons and any rearrangement.
+
+use super::swap;
+use crate::cmp;
+use crate::common::*;
+
+/// Up to this length std sorts by insertion, which never notices an inconsistent order.
+const NEVER_NOTICES: usize = 20;
+
+/// `is_total` tells whether `is_less` is known to be a total order; the real sorts may panic on another.
+pub(crate) fn sort<T>(items: &mut [T], is_total: bool, mut is_less: impl FnMut(&T, &T) -> bool) {
+    let length = len(items);
+    if length < 2 {
+        return;
+    }
+    if executing() {
+        for next in 1..length {
+            let mut position = next;
+            while position > 0 && is_less(&items[position], &items[position - 1]) {
+                swap(items, position, position - 1);
+                position -= 1;
+            }
+        }
+        return;
+    }
+    while any() {
+        let (a, b) = (any_below(length), any_below(length));
+        is_less(&items[a], &items[b]);
+        swap(items, any_below(length), any_below(length));
+    }
+    check::call(is_total || length <= NEVER_NOTICES || any());
+}
+
+impl<T> Of<[T]> {
+    pub fn sort(&mut self)
+    where
+        T: cmp::Ord,
+    {
+        sort(&mut self.0, T::is_total(), T::lt)
+    }
+    pub fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut compare: F) {
+        sort(&mut self.0, false, |a, b| compare(a, b).is_lt())
+    }
+    pub fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
+        sort(&mut self.0, false, |a, b| key(a) < key(b))
+    }
+    pub fn sort_unstable(&mut self)
+    where
+        T: cmp::Ord,
+    {
+        self.sort()
+    }
+    pub fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
+        self.sort_by(compare)
+    }
+    pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
+        self.sort_by_key(key)
+    }
+
+    pub fn is_sorted(&self) -> bool
+    where
+        T: PartialOrd,
+    {
+        self.windows(2).all(|pair| pair[0] <= pair[1])
+    }
+    pub fn binary_search(&self, wanted: &T) -> Result<usize, usize>
+    where
+        T: Ord,
+    {
+        self.binary_search_by(|item| item.cmp(wanted))
+    }
+
+    /// Among equal elements the interpreter finds the last, as std does today.
+    pub fn binary_search_by<'a, F: FnMut(&'a T) -> Ordering>(&'a self, mut compare: F) -> Result<usize, usize> {
+        let length = len(&self.0);
+        if length == 0 {
+            return Err(0);
+        }
+        let (mut candidate, mut left) = (0, length);
+        while if executing() { left > 1 } else { any() } {
+            let probe = if executing() { candidate + left / 2 } else { any_below(length) };
+            if !matches!(compare(&self.0[probe]), Ordering::Greater) {
+                candidate = probe;
+            }
+            left -= left / 2;
+        }
+        match compare(&self.0[candidate]) {
+            Ordering::Equal => Ok(candidate),
+            Ordering::Less => Err(candidate + 1),
+            Ordering::Greater => Err(candidate),
+        }
+    }
+
+    pub fn binary_search_by_key<'a, B: Ord, F: FnMut(&'a T) -> B>(
+        &'a self,
+        wanted: &B,
+        mut key: F,
+    ) -> Result<usize, usize> {
+        self.binary_search_by(|item| key(item).cmp(wanted))
+    }
+
+    pub fn partition_point<P: FnMut(&T) -> bool>(&self, mut predicate: P) -> usize {
+        let (Ok(position) | Err(position)) =
+            self.binary_search_by(|item| if predicate(item) { Ordering::Less } else { Ordering::Greater });
+        position
+    }
+}

@@ -1,0 +1,152 @@
+//! Iterators over the runs between the elements that a predicate picks.
+
+use super::iter::{take_back, take_front};
+use super::Iter;
+use crate::common::*;
+
+impl<T> Of<[T]> {
+    pub fn split<F: FnMut(&T) -> bool>(&self, predicate: F) -> Split<'_, T, F> {
+        Split { rest: &self.0, predicate, finished: false }
+    }
+    pub fn rsplit<F: FnMut(&T) -> bool>(&self, predicate: F) -> RSplit<'_, T, F> {
+        RSplit(self.split(predicate))
+    }
+    pub fn splitn<F: FnMut(&T) -> bool>(&self, count: usize, predicate: F) -> SplitN<'_, T, F> {
+        SplitN { inner: self.split(predicate), count }
+    }
+    pub fn rsplitn<F: FnMut(&T) -> bool>(&self, count: usize, predicate: F) -> RSplitN<'_, T, F> {
+        RSplitN { inner: self.split(predicate), count }
+    }
+    pub fn split_inclusive<F: FnMut(&T) -> bool>(&self, predicate: F) -> SplitInclusive<'_, T, F> {
+        SplitInclusive { rest: &self.0, predicate }
+    }
+}
+
+pub struct Split<'a, T, P> {
+    rest: &'a [T],
+    predicate: P,
+    finished: bool,
+}
+
+impl<'a, T, P> Split<'a, T, P> {
+    fn finish(&mut self) -> Option<&'a [T]> {
+        if crate::mem::replace(&mut self.finished, true) {
+            None
+        } else {
+            Some(self.rest)
+        }
+    }
+}
+
+impl<'a, T, P: FnMut(&T) -> bool> Iterator for Split<'a, T, P> {
+    type Item = &'a [T];
+
+    fn next(&mut self) -> Option<&'a [T]> {
+        if self.finished {
+            return None;
+        }
+        let Some(position) = Iter::new(self.rest).position(&mut self.predicate) else { return self.finish() };
+        Some(subslice(take_front(&mut self.rest, position + 1), 0, position))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        if self.finished {
+            (0, Some(0))
+        } else {
+            (1, crate::num::checked_add(len(self.rest), 1))
+        }
+    }
+    fn extent(&self) -> Extent {
+        if let Extent::Stored = Extent::of_sequence::<T>() {
+            Extent::Stored
+        } else {
+            Extent::Endless
+        }
+    }
+}
+
+impl<'a, T, P: FnMut(&T) -> bool> DoubleEndedIterator for Split<'a, T, P> {
+    fn next_back(&mut self) -> Option<&'a [T]> {
+        if self.finished {
+            return None;
+        }
+        let Some(position) = Iter::new(self.rest).rposition(&mut self.predicate) else { return self.finish() };
+        Some(split_at(take_back(&mut self.rest, position), 1).1)
+    }
+}
+
+pub struct RSplit<'a, T, P>(Split<'a, T, P>);
+
+impl<'a, T, P: FnMut(&T) -> bool> Iterator for RSplit<'a, T, P> {
+    type Item = &'a [T];
+
+    fn next(&mut self) -> Option<&'a [T]> {
+        self.0.next_back()
+    }
+    fn size_hint(&self) -> SizeHint {
+        self.0.size_hint()
+    }
+    fn extent(&self) -> Extent {
+        self.0.extent()
+    }
+}
+
+macro_rules! limited {
+    ($($name:ident $step:ident;)*) => {$(
+        pub struct $name<'a, T, P> {
+            inner: Split<'a, T, P>,
+            count: usize,
+        }
+
+        impl<'a, T, P: FnMut(&T) -> bool> Iterator for $name<'a, T, P> {
+            type Item = &'a [T];
+
+            fn next(&mut self) -> Option<&'a [T]> {
+                if self.count == 0 {
+                    return None;
+                }
+                self.count -= 1;
+                if self.count == 0 { self.inner.finish() } else { self.inner.$step() }
+            }
+
+            fn size_hint(&self) -> SizeHint {
+                let (least, most) = self.inner.size_hint();
+                (smaller(least, self.count), Some(smaller(most.unwrap_or(self.count), self.count)))
+            }
+
+            fn extent(&self) -> Extent {
+                Extent::of_sequence::<T>()
+            }
+        }
+    )*};
+}
+limited! {
+    SplitN next;
+    RSplitN next_back;
+}
+
+pub struct SplitInclusive<'a, T, P> {
+    rest: &'a [T],
+    predicate: P,
+}
+
+impl<'a, T, P: FnMut(&T) -> bool> Iterator for SplitInclusive<'a, T, P> {
+    type Item = &'a [T];
+
+    fn next(&mut self) -> Option<&'a [T]> {
+        let length = len(self.rest);
+        if length == 0 {
+            return None;
+        }
+        let end =
+            if let Some(position) = Iter::new(self.rest).position(&mut self.predicate) { position + 1 } else { length };
+        Some(take_front(&mut self.rest, end))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        (smaller(len(self.rest), 1), Some(len(self.rest)))
+    }
+    fn extent(&self) -> Extent {
+        Extent::of_sequence::<T>()
+    }
+}

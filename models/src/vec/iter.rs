@@ -1,0 +1,144 @@
+use crate::common::*;
+use crate::mem::ManuallyDrop;
+
+/// Owns the elements from `front` to `back`; the others have been moved out.
+pub struct IntoIter<T> {
+    items: ManuallyDrop<Box<[T]>>,
+    front: usize,
+    back: usize,
+}
+
+impl<T> IntoIter<T> {
+    pub(crate) fn new(items: Box<[T]>) -> Self {
+        IntoIter { front: 0, back: len(&*items), items: ManuallyDrop { value: items } }
+    }
+    pub fn as_slice(&self) -> &[T] {
+        subslice(&*self.items.value, self.front, self.back - self.front)
+    }
+}
+
+impl<T> Iterator for IntoIter<T> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        let position = self.front;
+        if position < self.back {
+            self.front = position + 1;
+            Some(read(&self.items.value[position]))
+        } else {
+            None
+        }
+    }
+
+    exact_size!();
+    fn extent(&self) -> Extent {
+        Extent::of_sequence::<T>()
+    }
+}
+
+impl<T> DoubleEndedIterator for IntoIter<T> {
+    fn next_back(&mut self) -> Option<T> {
+        if self.front < self.back {
+            self.back -= 1;
+            Some(read(&self.items.value[self.back]))
+        } else {
+            None
+        }
+    }
+}
+
+exact_size!([T] IntoIter<T>, |this| this.back - this.front);
+
+impl<T> Drop for IntoIter<T> {
+    fn drop(&mut self) {
+        if !is_plain::<T>() {
+            drop_in_place(subslice(&mut *self.items.value, self.front, self.back - self.front));
+        }
+    }
+}
+
+impl<T: Clone> Clone for IntoIter<T> {
+    fn clone(&self) -> Self {
+        IntoIter::new(Vec::cloned_from(self.as_slice()).items)
+    }
+}
+
+crate::iter::into_iterator! {
+    [T] Vec<T> => IntoIter<T>, |vec| IntoIter::new(vec.items);
+    [T] Box<[T]> => IntoIter<T>, |items| IntoIter::new(items);
+}
+
+/// The vector gets its tail back when this is dropped, and loses it if this is forgotten.
+pub struct Drain<'a, T> {
+    inner: IntoIter<T>,
+    tail: Box<[T]>,
+    vec: &'a mut Vec<T>,
+}
+wrap_iterator!([T] Drain<'_, T> => T, |item| item);
+
+impl<'a, T> Drain<'a, T> {
+    pub(crate) fn new(vec: &'a mut Vec<T>, start: usize, end: usize) -> Self {
+        let tail = seq_split_off(&mut vec.items, end);
+        Drain { inner: IntoIter::new(seq_split_off(&mut vec.items, start)), tail, vec }
+    }
+
+    pub fn as_slice(&self) -> &[T] {
+        self.inner.as_slice()
+    }
+}
+
+impl<T> Drop for Drain<'_, T> {
+    fn drop(&mut self) {
+        seq_append(&mut self.vec.items, seq_split_off(&mut self.tail, 0))
+    }
+}
+
+impl<T> Vec<T> {
+    fn extend_with<I: Iterator<Item = T>>(&mut self, mut iter: I) {
+        let extent = iter.extent();
+        if let Extent::Unknown = extent {
+            let mut first = true;
+            while let Some(item) = iter.next() {
+                // std asks for a hint whenever it is out of room.
+                if if executing() { first } else { any() } {
+                    super::check_capacity::<T>(crate::num::saturating_add(iter.size_hint().0, 1));
+                }
+                first = false;
+                self.push(item);
+            }
+            return;
+        }
+        let (before, (least, most)) = (self.len(), iter.size_hint());
+        if !matches!(extent, Extent::Stored) {
+            self.reserve(least);
+        }
+        while let Some(item) = iter.next() {
+            self.push(item);
+        }
+        let added = self.len() - before;
+        assume(added >= least);
+        if let Some(most) = most {
+            assume(added <= most);
+        }
+    }
+}
+
+impl<T> Extend<T> for Vec<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        self.extend_with(items.into_iter())
+    }
+}
+
+impl<'a, T: Copy + 'a> Extend<&'a T> for Vec<T> {
+    fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
+        self.extend_with(items.into_iter().copied::<T>())
+    }
+}
+
+impl<T> FromIterator<T> for Vec<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Vec<T> {
+        let mut vec = Vec::new();
+        vec.extend_with(items.into_iter());
+        vec
+    }
+}
