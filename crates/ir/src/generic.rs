@@ -200,6 +200,22 @@ pub enum Property {
 }
 
 impl Trait {
+    /// Whether the compiler implements it, and a trait object may add it to its principal trait.
+    pub fn is_auto(&self) -> bool {
+        const AUTO: [&str; 5] = ["marker::Send", "marker::Sync", "marker::Unpin", "panic::UnwindSafe", "panic::RefUnwindSafe"];
+        self.std_name().is_some_and(|name| AUTO.contains(&name))
+    }
+
+    /// Whether it is known to have no members.
+    pub fn is_marker(&self) -> bool {
+        self.is_auto() || self.std_name().is_some_and(|name| name.starts_with("marker::"))
+    }
+
+    /// For a trait of the standard library, its path there: `iter::Iterator`.
+    pub fn std_name(&self) -> Option<&str> {
+        self.name.strip_prefix("std::").filter(|_| self.origin == Origin::Std)
+    }
+
     pub fn item(&self, name: &str) -> Option<ItemId> {
         named(&self.items, name)
     }

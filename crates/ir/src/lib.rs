@@ -6,6 +6,7 @@
 //! - a [`generic::Library`] is what a front end makes: polymorphic, with traits, impls and lifetimes;
 //! - a [`Program`] is what the engines read: closed, monomorphic, and with every call resolved.
 
+mod api;
 mod blame;
 mod body;
 mod check;
@@ -18,6 +19,7 @@ mod ty;
 mod ty_text;
 mod validate;
 
+pub use api::*;
 pub use blame::Blame;
 pub use body::*;
 pub use check::*;
@@ -26,6 +28,7 @@ pub use index_vec::IndexVec;
 pub use intrinsic::*;
 pub use program::*;
 pub use ty::*;
+pub use ty_text::source_identifier;
 pub use validate::{Invalid, validate, validate_body};
 
 macro_rules! ids {

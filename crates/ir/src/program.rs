@@ -159,17 +159,6 @@ pub enum Access {
     Private,
 }
 
-/// A function that outside code can call, at concrete types.
-#[derive(Clone, Debug)]
-pub struct Callable {
-    pub function: FunctionId,
-    /// A Rust expression that names it, such as `<demo::Ring<u8>>::push`; absent unless its access is public.
-    pub path: Option<String>,
-    /// The entry of which it is an instance; absent for a function that only serves to build arguments, such as
-    /// `<std::time::Duration>::new`.
-    pub entry: Option<EntryId>,
-}
-
 /// The values of an integer type, `bool` (one unsigned bit) or `char` (21 unsigned bits).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Integer {

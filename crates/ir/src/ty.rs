@@ -229,6 +229,11 @@ impl Types {
         }
     }
 
+    /// A struct that ends in such a type is not counted.
+    pub fn is_unsized(&self, ty: Ty) -> bool {
+        matches!(self[ty], TyKind::Slice(_) | TyKind::Str | TyKind::Dyn(_))
+    }
+
     /// Whether `ty`, or any type written inside it, passes `test`. Fields of ADTs are not entered.
     pub fn mentions(&self, ty: Ty, test: &impl Fn(&TyKind) -> bool) -> bool {
         test(&self[ty]) || self[ty].children().into_iter().any(|child| self.mentions(child, test))

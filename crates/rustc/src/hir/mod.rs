@@ -1,0 +1,129 @@
+//! Reads the declarations that `-Zunpretty=hir-tree` prints.
+
+mod tree;
+
+use aplomb_ir::Deadline;
+use rustc_hash::FxHashSet;
+use std::io::{self, BufReader};
+use std::path::Path;
+pub use tree::Node;
+
+/// `DefId(2:4087 ~ core[c1f1]::ops::Range)`
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DefId<'a> {
+    pub is_local: bool,
+    /// Unique within its crate.
+    pub index: u32,
+    pub krate: &'a str,
+    /// From the crate's root, which itself has the empty path. Modules and functions can share a path.
+    pub path: &'a str,
+}
+
+impl<'a> DefId<'a> {
+    /// Reads the one at the start of `text`, which ends at the last parenthesis.
+    pub fn parse(text: &'a str) -> Option<DefId<'a>> {
+        let (inside, _) = text.strip_prefix("DefId(")?.rsplit_once(')')?;
+        let (numbers, name) = inside.split_once(" ~ ")?;
+        let (crate_number, index) = numbers.split_once(':')?;
+        let (krate, rest) = name.split_once('[')?;
+        let path = rest.split_once(']')?.1.trim_start_matches("::");
+        Some(DefId { is_local: crate_number == "0", index: index.parse().ok()?, krate, path })
+    }
+
+    pub fn name(self) -> &'a str {
+        last_segment(self.path)
+    }
+}
+
+pub fn last_segment(path: &str) -> &str {
+    path.rsplit_once("::").map_or(path, |(_, last)| last)
+}
+
+pub fn parent_path(path: &str) -> &str {
+    path.rsplit_once("::").map_or("", |(parent, _)| parent)
+}
+
+impl Node {
+    pub fn def_id(&self, route: &str) -> Option<DefId<'_>> {
+        DefId::parse(&self.at(route)?.head)
+    }
+
+    /// An identifier, without its hygiene mark.
+    pub fn ident(&self) -> &str {
+        let name = self.head.rsplit_once('#').map_or(&*self.head, |(name, _)| name);
+        name.trim_start_matches("r#")
+    }
+}
+
+/// A module, item, or member of a trait, impl or `extern` block.
+pub struct Owner {
+    pub index: u32,
+    pub path: String,
+    /// `Item`, `TraitItem`, `ImplItem`, `ForeignItem`, or the crate's `Mod`.
+    pub node: Node,
+    /// The local definitions that it names, in its body too.
+    pub local_mentions: FxHashSet<u32>,
+    /// The crate and name of the other definitions that it names.
+    pub foreign_mentions: FxHashSet<(String, String)>,
+}
+
+impl Owner {
+    /// The node that says what it is: `Struct(..)`, `Fn { .. }`, and so on.
+    pub fn kind(&self) -> &Node {
+        self.node.field("kind").unwrap_or(&self.node)
+    }
+
+    pub fn generics(&self) -> Option<&Node> {
+        let kind = self.kind();
+        self.node.field("generics").or_else(|| kind.child("Generics")).or_else(|| kind.at("0.generics"))
+    }
+
+    /// The owners directly inside a module, trait, impl or `extern` block.
+    pub fn members(&self) -> Vec<u32> {
+        let mut members = Vec::new();
+        self.kind().visit(&mut |node| {
+            if node.head.ends_with("ItemId") {
+                members.extend(node.def_id("owner_id").map(|id| id.index));
+            }
+        });
+        members
+    }
+
+    /// Where its visibility is written; absent if it cannot have one.
+    pub fn visibility_span(&self) -> Option<&str> {
+        self.node.field("vis_span").or_else(|| self.node.at("impl_kind.vis_span")).map(|span| &*span.head)
+    }
+}
+
+/// Every owner of the dump, the crate's root first. Past the deadline the error is `TimedOut`.
+pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
+    let mut parser = tree::Parser::new(BufReader::with_capacity(1 << 16, std::fs::File::open(file)?));
+    let mut owners = Vec::new();
+    loop {
+        if deadline.has_passed() {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        let (mut local_mentions, mut foreign_mentions) = (FxHashSet::default(), FxHashSet::default());
+        let mut note_mention = |line: &str| match DefId::parse(line) {
+            Some(id) if id.is_local => _ = local_mentions.insert(id.index),
+            Some(id) => _ = foreign_mentions.insert((id.krate.to_owned(), id.name().to_owned())),
+            None => {}
+        };
+        let Some(mut entry) = parser.next(&mut note_mention)? else { break };
+        let head = std::mem::take(&mut entry.head);
+        let node = take_owner_node(entry);
+        let (id, node) = DefId::parse(&head).zip(node).ok_or_else(|| malformed(&head))?;
+        owners.push(Owner { index: id.index, path: id.path.to_owned(), node, local_mentions, foreign_mentions });
+    }
+    owners.sort_by_key(|owner| owner.index);
+    if owners.first().is_some_and(|root| root.path.is_empty()) { Ok(owners) } else { Err(malformed("no crate root")) }
+}
+
+/// `OwnerNodes { node: ParentedNode { parent, node: Item(X) }, .. }` gives `X`.
+fn take_owner_node(entry: Node) -> Option<Node> {
+    entry.children.into_iter().next()?.children.pop()?.children.pop()
+}
+
+fn malformed(what: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, format!("not a declaration: {what}"))
+}

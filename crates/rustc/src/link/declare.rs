@@ -1,0 +1,224 @@
+//! Gives each definition of a crate its id, its names and its parameters. Types come later, as they refer to ids.
+
+use super::symbols::{Alias, Module};
+use super::{Crate, Def, LocalItem, Role, Space};
+use crate::hir::{self, Node, Owner};
+use aplomb_ir::generic::*;
+use aplomb_ir::{Adt, AdtKind, Field, Ty, Variant};
+
+impl<'a> Crate<'a> {
+    pub(super) fn declare(&mut self) {
+        let (members, outer): (Vec<&Owner>, Vec<&Owner>) =
+            self.owners.values().partition(|owner| owner.node.is("TraitItem") || owner.node.is("ImplItem"));
+        for owner in outer.into_iter().chain(members) {
+            if let Some(def) = self.declare_owner(owner) {
+                self.defs.insert(owner.index, def);
+                self.namespace.define(if matches!(def, Def::Item(_)) { Space::Value } else { Space::Type }, &owner.path, def);
+            }
+        }
+        self.declare_unnamed_items();
+    }
+
+    fn declare_owner(&mut self, owner: &'a Owner) -> Option<Def> {
+        let kind = owner.kind();
+        let generics = self.declare_params(owner);
+        let (name, origin) = (owner.path.clone(), self.origin());
+        Some(match &*kind.head {
+            "Mod" => {
+                self.namespace.modules.push(Module::default());
+                Def::Module(self.namespace.modules.len() - 1)
+            }
+            "Struct" if self.dump.role == Role::Models && name == "Of" => Def::Transparent,
+            "Struct" | "Enum" | "Union" => {
+                let adt = self.declare_adt(owner);
+                let def = Def::Adt(self.library.adts.push(AdtDecl { adt, generics, variants: Vec::new() }));
+                if kind.child("Tuple").is_some() {
+                    self.namespace.define(Space::Value, &name, def);
+                }
+                def
+            }
+            "Trait" => {
+                let (types, items) = Default::default();
+                let declared = Trait { name, origin, public_path: None, declared: true, generics, types, items };
+                Def::Trait(self.library.traits.push(declared))
+            }
+            "TyAlias" => {
+                let ty = self.unknown("an alias that names itself");
+                self.symbols.aliases.push(Alias { params: generics.params, ty });
+                Def::Alias(self.symbols.aliases.len() - 1)
+            }
+            "Impl" => {
+                let (types, items) = Default::default();
+                Def::Impl(self.library.impls.push(Impl { origin, generics, self_ty: Ty::UNIT, trait_ref: None, types, items }))
+            }
+            "Type" => {
+                if let Some(Def::Trait(id)) = self.parent_def(owner) {
+                    self.library.traits[id].types.push(hir::last_segment(&name).to_owned());
+                }
+                return None;
+            }
+            "ExternCrate" => {
+                let real_name = kind.at("0.0").map_or(hir::last_segment(&name), |name| name.head.trim_matches('"'));
+                self.namespace.extern_crates.push((name.clone(), real_name.to_owned()));
+                return None;
+            }
+            "Fn" => {
+                let header = kind.child("FnSig").and_then(|signature| signature.at("header.safety"));
+                let is_unsafe = header.is_some_and(|safety| safety.is("Unsafe") || safety.child("Unsafe").is_some());
+                self.declare_item(owner, ItemKind::Function { is_unsafe }, generics)
+            }
+            "Const" => self.declare_item(owner, ItemKind::Constant, generics),
+            "Static" => self.declare_item(owner, ItemKind::Static { mutable: kind.child("Mut").is_some() }, generics),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn parent_def(&self, owner: &Owner) -> Option<Def> {
+        self.defs.get(&self.parents.get(&owner.index)?.index).copied()
+    }
+
+    fn declare_params(&mut self, owner: &Owner) -> Generics {
+        let mut generics = match self.parent_def(owner) {
+            Some(Def::Trait(id)) => self.library.traits[id].generics.clone(),
+            Some(Def::Impl(id)) => self.library.impls[id].generics.clone(),
+            _ => Generics::default(),
+        };
+        if owner.kind().is("Trait") {
+            generics.params.push(Param { name: "Self".into(), kind: ParamKind::Type { sized: false }, default: None });
+        }
+        for param in owner.generics().map_or(&[][..], |generics| generics.list("params")) {
+            let Some(id) = param.def_id("def_id") else { continue };
+            let kind = match param.head_at("kind") {
+                "Type" if param.head_at("kind.synthetic") == "true" => ParamKind::Anonymous,
+                "Type" => ParamKind::Type { sized: true },
+                "Const" => ParamKind::Const(Ty::USIZE),
+                _ => {
+                    generics.lifetimes.push(super::hir_types::lifetime_name(id));
+                    continue;
+                }
+            };
+            self.param_positions.insert(id.index, generics.params.len() as u32);
+            let name = param.at("name.0").map_or("", Node::ident).to_owned();
+            generics.params.push(Param { name, kind, default: None });
+        }
+        generics
+    }
+
+    fn declare_adt(&mut self, owner: &Owner) -> Adt {
+        let is_model = self.dump.role == Role::Models;
+        let kind = match (&*owner.kind().head, hir::last_segment(&owner.path)) {
+            ("Union", _) => AdtKind::Foreign,
+            ("Enum", _) => AdtKind::Enum,
+            (_, "UnsafeCell") if is_model => AdtKind::Cell,
+            (_, "ManuallyDrop" | "MaybeUninit") if is_model => AdtKind::Undropped,
+            _ => AdtKind::Struct,
+        };
+        let mut variants = Vec::new();
+        for variant in variants_of(owner) {
+            let field = |field: &Node| Field {
+                name: field.field("ident").map_or("", Node::ident).to_owned(),
+                public: kind == AdtKind::Enum || self.sources.is_public(field.head_at("vis_span")),
+            };
+            let fields = variant.fields.iter().map(field).collect();
+            let non_exhaustive = self.sources.has_attribute(variant.span, &["non_exhaustive"]);
+            variants.push(Variant { name: variant.name.to_owned(), non_exhaustive, fields });
+        }
+        Adt { name: owner.path.clone(), origin: self.origin(), kind, public_path: None, variants }
+    }
+
+    fn declare_item(&mut self, owner: &'a Owner, kind: ItemKind, generics: Generics) -> Def {
+        let member = (hir::last_segment(&owner.path).to_owned(), self.library.items.next_idx());
+        let parent = match self.parent_def(owner) {
+            Some(Def::Trait(id)) => {
+                self.library.traits[id].items.push(member);
+                Parent::Trait(id)
+            }
+            Some(Def::Impl(id)) => {
+                self.library.impls[id].items.push(member);
+                Parent::Impl(id)
+            }
+            _ => Parent::Module,
+        };
+        // Bodies name the items of an `extern` block as if they stood in its module.
+        if owner.node.is("ForeignItem") {
+            let path = owner.path.split("::").filter(|segment| !segment.starts_with("{extern"));
+            let def = Def::Item(self.library.items.next_idx());
+            self.namespace.define(Space::Value, &path.collect::<Vec<_>>().join("::"), def);
+        }
+        Def::Item(self.push_item(owner, owner.path.clone(), kind, parent, generics))
+    }
+
+    fn push_item(&mut self, owner: &'a Owner, path: String, kind: ItemKind, parent: Parent, generics: Generics) -> ItemId {
+        let id = self.library.items.push(Item {
+            name: path.clone(),
+            origin: self.origin(),
+            kind,
+            parent,
+            generics,
+            inputs: Vec::new(),
+            output: Ty::UNIT,
+            exposure: Exposure::Private,
+            public_path: None,
+            site: None,
+            hidden: Vec::new(),
+            definition: Definition::Absent,
+        });
+        self.items.push(LocalItem { id, path, owner });
+        id
+    }
+
+    /// Closures and anonymous constants, which we know by their bodies alone.
+    fn declare_unnamed_items(&mut self) {
+        let by_path: rustc_hash::FxHashMap<&str, &Owner> = self.owners.values().map(|owner| (&*owner.path, *owner)).collect();
+        for path in self.body_files.keys().cloned().collect::<Vec<_>>() {
+            let kind = match hir::last_segment(&path) {
+                name if name.starts_with("{closure") => ItemKind::Closure,
+                name if name.starts_with("{constant") => ItemKind::Constant,
+                _ => continue,
+            };
+            let mut ancestors = std::iter::successors(Some(&*path), |path| (!path.is_empty()).then(|| hir::parent_path(path)));
+            let Some((enclosing, owner)) = ancestors.find_map(|path| by_path.get_key_value(path)) else { continue };
+            let (owner, parent) = match self.namespace.defined(Space::Value, enclosing) {
+                Some(Def::Item(id)) => {
+                    (self.items[id.index() - self.items[0].id.index()].owner, Parent::Item(id))
+                }
+                _ => (*owner, Parent::Module),
+            };
+            let id = self.push_item(owner, path.clone(), kind, parent, Generics::default());
+            self.namespace.define(Space::Value, &path, Def::Item(id));
+        }
+    }
+}
+
+pub(super) struct VariantNode<'a> {
+    name: &'a str,
+    span: &'a str,
+    pub fields: &'a [Node],
+    pub discriminant: Option<hir::DefId<'a>>,
+}
+
+/// The variants of an enum, or the one of a struct.
+pub(super) fn variants_of(owner: &Owner) -> Vec<VariantNode<'_>> {
+    // `Tuple([..], ..)`, `Struct { fields: [..], .. }` or `Unit(..)`.
+    fn fields_of(data: Option<&Node>) -> &[Node] {
+        data.map_or(&[], |data| data.list("0"))
+    }
+    let kind = owner.kind();
+    match kind.child("EnumDef") {
+        Some(definition) => (definition.list("variants").iter())
+            .map(|variant| VariantNode {
+                name: variant.field("ident").map_or("", Node::ident),
+                span: variant.head_at("span"),
+                fields: fields_of(variant.field("data")),
+                discriminant: variant.def_id("disr_expr.0.def_id"),
+            })
+            .collect(),
+        None if kind.is("Struct") => vec![VariantNode {
+            name: hir::last_segment(&owner.path),
+            span: owner.node.head_at("span"),
+            fields: fields_of(kind.child("Tuple").or(kind.child("Struct"))),
+            discriminant: None,
+        }],
+        None => Vec::new(),
+    }
+}

@@ -1,0 +1,118 @@
+//! Finds what outside code can reach, which is more than it can name: a `pub` type in a private module is reached
+//! through any signature that mentions it, and brings its methods along.
+
+use super::{Crate, Def, Role};
+use crate::hir::{DefId, Node, Owner};
+use aplomb_ir::generic::{Exposure, Impl};
+use aplomb_ir::{Origin, Ty, TyKind};
+use rustc_hash::FxHashSet;
+
+const LINKER_ATTRIBUTES: [&str; 6] = ["no_mangle", "export_name", "link_section", "panic_handler", "global_allocator", "[used"];
+
+impl<'a> Crate<'a> {
+    pub(super) fn expose(&mut self, exported: FxHashSet<Def>) {
+        if self.origin() != Origin::Package {
+            return self.expose_foreign_members();
+        }
+        let reached = self.reach(exported);
+        for item in self.items.clone() {
+            let is_owner = item.path == item.owner.path;
+            self.library.items[item.id].exposure = if reached.contains(&Def::Item(item.id)) {
+                Exposure::Public
+            } else if self.dump.role == Role::Binary && self.is_main(Def::Item(item.id)) {
+                Exposure::Main(self.dump.name.clone())
+            } else if is_owner && self.sources.has_attribute(item.owner.node.head_at("span"), &LINKER_ATTRIBUTES) {
+                Exposure::Linked
+            } else {
+                Exposure::Private
+            };
+        }
+    }
+
+    /// `main` may be imported.
+    fn is_main(&self, def: Def) -> bool {
+        self.namespace.modules[0].get(&(super::Space::Value, "main".to_owned())).is_some_and(|main| main.def == Some(def))
+    }
+
+    /// Outside the package, exposure only tells which functions can build a counterexample's arguments.
+    fn expose_foreign_members(&mut self) {
+        for item in self.items.clone() {
+            if self.is_public(item.owner) || item.owner.node.head_at("impl_kind") == "Trait" {
+                self.library.items[item.id].exposure = Exposure::Public;
+            }
+        }
+    }
+
+    fn reach(&mut self, mut reached: FxHashSet<Def>) -> FxHashSet<Def> {
+        let mut waiting: Vec<(&Owner, Def)> =
+            self.owners.values().filter_map(|owner| Some((*owner, *self.defs.get(&owner.index)?))).collect();
+        loop {
+            let is_ready = |(_, def): &mut (&Owner, Def)| match *def {
+                Def::Impl(id) => self.impl_is_reached(&self.library.impls[id], &reached),
+                def => reached.contains(&def),
+            };
+            let ready: Vec<_> = waiting.extract_if(.., is_ready).collect();
+            if ready.is_empty() {
+                return reached;
+            }
+            for (owner, def) in ready {
+                self.reach_through(owner, def, &mut reached);
+            }
+        }
+    }
+
+    fn reach_through(&mut self, owner: &Owner, def: Def, reached: &mut FxHashSet<Def>) {
+        let mut interface: Vec<&Node> = Vec::new();
+        match def {
+            Def::Module(_) => {}
+            Def::Adt(_) => {
+                interface.extend(owner.generics());
+                let is_enum = owner.kind().is("Enum");
+                owner.kind().visit(&mut |node| {
+                    if node.is("FieldDef") && (is_enum || self.sources.is_public(node.head_at("vis_span"))) {
+                        interface.push(node);
+                    }
+                });
+            }
+            Def::Impl(_) | Def::Trait(_) => {
+                interface.push(&owner.node);
+                let is_inherent = matches!(def, Def::Impl(id) if self.library.impls[id].trait_ref.is_none());
+                for member in owner.members().iter().filter_map(|index| self.owners.get(index).copied()).collect::<Vec<_>>() {
+                    if !is_inherent || self.is_public(member) {
+                        reached.extend(self.defs.get(&member.index));
+                        interface.push(&member.node);
+                    }
+                }
+            }
+            _ => interface.push(&owner.node),
+        }
+        let mut mentioned = Vec::new();
+        for node in interface {
+            node.visit(&mut |node| mentioned.extend(DefId::parse(&node.head).filter(|id| id.is_local)));
+        }
+        for id in mentioned {
+            let (Some(&def), Some(&owner)) = (self.defs.get(&id.index), self.owners.get(&id.index)) else { continue };
+            if matches!(def, Def::Alias(_)) || (matches!(def, Def::Adt(_) | Def::Trait(_)) && self.is_public(owner)) {
+                reached.insert(def);
+            }
+        }
+    }
+
+    /// Inference may supply the arguments of one of the package's own traits, so there they need not be reached.
+    fn impl_is_reached(&self, block: &Impl, reached: &FxHashSet<Def>) -> bool {
+        let is_reached = |def: Def, origin: Origin| origin != Origin::Package || reached.contains(&def);
+        let trait_is_reached = |id| is_reached(Def::Trait(id), self.library.traits[id].origin);
+        let ty_is_reached = |ty: Ty| {
+            !self.library.types.mentions(ty, &|kind| match kind {
+                TyKind::Adt(id, _) => !is_reached(Def::Adt(*id), self.library.adts[*id].adt.origin),
+                TyKind::Dyn(object) => !object.principal.is_none_or(trait_is_reached),
+                _ => false,
+            })
+        };
+        let bound_is_reached = |bound: &aplomb_ir::TraitRef| {
+            let is_own = self.library.traits[bound.id].origin == Origin::Package;
+            trait_is_reached(bound.id) && (is_own || bound.args.iter().copied().all(ty_is_reached))
+        };
+        self.dump.role == Role::Library && ty_is_reached(block.self_ty) && block.trait_ref.as_ref().is_none_or(bound_is_reached)
+    }
+}

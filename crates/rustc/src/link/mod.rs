@@ -1,0 +1,151 @@
+//! Builds one [`Library`] from the dumps of the models and of the user's crates.
+//!
+//! Each crate goes through the same steps, a file for each: `declare` gives every definition its id, `exports` works
+//! out the public paths, `signatures` lowers the declared types, `exposure` finds what outside code can reach, and
+//! `bodies` lowers the MIR.
+
+mod bodies;
+mod declare;
+mod exports;
+mod exposure;
+mod hir_types;
+mod signatures;
+mod symbols;
+
+use crate::hir::{self, Owner};
+use crate::source::Sources;
+use aplomb_ir::generic::{ItemId, Library};
+use aplomb_ir::{Deadline, FileId, Origin};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+pub(crate) use symbols::{Def, Namespace, Space, Symbols, is_std};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Models,
+    Dependency,
+    /// The package's library.
+    Library,
+    /// One of the package's binaries.
+    Binary,
+}
+
+/// What rustc printed for one crate.
+#[derive(Clone, Debug)]
+pub struct CrateDump {
+    pub name: String,
+    pub role: Role,
+    pub mir_dir: PathBuf,
+    pub hir_file: PathBuf,
+    /// Relative spans start here.
+    pub working_dir: PathBuf,
+    pub package_root: PathBuf,
+    /// How a counterexample names the crate.
+    pub extern_name: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LinkError {
+    #[error("the time ran out while reading the crate")]
+    Timeout,
+    #[error("cannot read what rustc printed: {0}")]
+    Dump(std::io::Error),
+}
+
+impl From<std::io::Error> for LinkError {
+    fn from(error: std::io::Error) -> LinkError {
+        if error.kind() == std::io::ErrorKind::TimedOut { LinkError::Timeout } else { LinkError::Dump(error) }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Linker {
+    library: Library,
+    symbols: Symbols,
+}
+
+impl Linker {
+    pub fn new(pointer_bits: u32) -> Linker {
+        Linker { library: Library { pointer_bits, ..Library::default() }, symbols: Symbols::default() }
+    }
+
+    /// The models come first, and a crate after those that it uses. A crate that is left out is foreign code.
+    pub fn add_crate(&mut self, dump: &CrateDump, deadline: Deadline) -> Result<(), LinkError> {
+        let owners = hir::read(&dump.hir_file, deadline)?;
+        let mut krate = Crate {
+            library: &mut self.library,
+            symbols: &mut self.symbols,
+            dump,
+            owners: owners.iter().map(|owner| (owner.index, owner)).collect(),
+            parents: owners.iter().flat_map(|owner| owner.members().into_iter().map(move |member| (member, owner))).collect(),
+            body_files: crate::mir::list(&dump.mir_dir)?,
+            sources: Sources::new(&dump.working_dir),
+            namespace: Namespace::new(&dump.name),
+            defs: FxHashMap::default(),
+            param_positions: FxHashMap::default(),
+            items: Vec::new(),
+            unprepared: FxHashMap::default(),
+            own_files: FxHashMap::default(),
+        };
+        krate.declare();
+        let exported = krate.resolve_exports();
+        krate.lower_signatures();
+        krate.expose(exported);
+        krate.lower_bodies(deadline)?;
+        let namespace = krate.namespace;
+        if dump.role != Role::Binary {
+            self.symbols.crates.push(namespace);
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Library {
+        self.library
+    }
+}
+
+/// The crate that is being linked. Its definitions are known by their `DefId`'s index.
+pub(crate) struct Crate<'a> {
+    pub library: &'a mut Library,
+    pub symbols: &'a mut Symbols,
+    pub dump: &'a CrateDump,
+    pub namespace: Namespace,
+    pub sources: Sources,
+    pub body_files: BTreeMap<String, PathBuf>,
+    /// The package's own files, by the names that spans give them.
+    pub own_files: FxHashMap<Box<str>, FileId>,
+    owners: BTreeMap<u32, &'a Owner>,
+    /// The module, trait, impl or `extern` block of each owner that has one.
+    parents: FxHashMap<u32, &'a Owner>,
+    defs: FxHashMap<u32, Def>,
+    param_positions: FxHashMap<u32, u32>,
+    items: Vec<LocalItem<'a>>,
+    /// The types, traits and aliases whose defaults are not lowered yet.
+    unprepared: FxHashMap<Def, &'a Owner>,
+}
+
+/// A function, closure, constant or static of this crate.
+#[derive(Clone)]
+pub(crate) struct LocalItem<'a> {
+    pub id: ItemId,
+    pub path: String,
+    /// Itself, or what it is written in if it has no name.
+    pub owner: &'a Owner,
+}
+
+impl Crate<'_> {
+    pub fn origin(&self) -> Origin {
+        match self.dump.role {
+            Role::Models => Origin::Std,
+            Role::Dependency => Origin::Dependency,
+            Role::Library | Role::Binary => Origin::Package,
+        }
+    }
+
+    /// Whether the body or signature of `owner` names the local definition `def`.
+    pub fn mentions(&self, owner: &Owner, def: Def) -> bool {
+        owner.local_mentions.iter().any(|index| self.defs.get(index) == Some(&def))
+    }
+}

@@ -1,0 +1,258 @@
+//! What names mean across crates.
+//!
+//! The two dumps name a foreign item differently: declarations use the path of its definition
+//! (`core::iter::traits::iterator::Iterator`), and bodies a path that the user could write (`std::iter::Iterator`).
+//! A linked crate knows both. For the standard library both reduce to one [`std_key`].
+
+use aplomb_ir::generic::{AdtDecl, Generics, ImplId, ItemId, Library, Param, Trait, TraitId};
+use aplomb_ir::{Adt, AdtId, AdtKind, GenericTy, Origin, Ty, TyKind};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Space {
+    Type,
+    Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Def {
+    /// A position in [`Namespace::modules`].
+    Module(usize),
+    /// Among values, its constructor.
+    Adt(AdtId),
+    Trait(TraitId),
+    /// A position in [`Symbols::aliases`].
+    Alias(usize),
+    Impl(ImplId),
+    Item(ItemId),
+    Box,
+    /// The models' `Of<T>`, which stands for `T`.
+    Transparent,
+    /// Two definitions print alike, as those in `mod f` and in `fn f` do.
+    Ambiguous,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Export {
+    /// Absent for a name that we need not follow.
+    pub def: Option<Def>,
+    pub public: bool,
+}
+
+pub type Module = IndexMap<(Space, String), Export, FxBuildHasher>;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Namespace {
+    pub name: String,
+    /// By the path of the definition.
+    pub defs: FxHashMap<(Space, String), Def>,
+    /// The root comes first.
+    pub modules: Vec<Module>,
+    /// For each `extern crate`, its path and the crate's real name.
+    pub extern_crates: Vec<(String, String)>,
+}
+
+impl Namespace {
+    pub fn new(name: &str) -> Namespace {
+        Namespace { name: name.to_owned(), defs: FxHashMap::default(), modules: Vec::new(), extern_crates: Vec::new() }
+    }
+
+    pub fn define(&mut self, space: Space, path: &str, def: Def) {
+        self.defs.entry((space, path.to_owned())).and_modify(|known| *known = Def::Ambiguous).or_insert(def);
+    }
+
+    pub fn defined(&self, space: Space, path: &str) -> Option<Def> {
+        self.defs.get(&(space, path.to_owned())).copied()
+    }
+
+    /// Follows a path that outside code could write, or else takes it as the path of a definition.
+    pub fn find(&self, space: Space, segments: &[&str]) -> Option<Def> {
+        let member = |module: usize, space, name: &str| {
+            self.modules[module].get(&(space, name.to_owned())).filter(|export| export.public)?.def
+        };
+        let (name, modules) = segments.split_last()?;
+        let module = modules.iter().try_fold(0, |module, name| match member(module, Space::Type, name)? {
+            Def::Module(inner) => Some(inner),
+            _ => None,
+        });
+        module.and_then(|module| member(module, space, name)).or_else(|| self.defined(space, &segments.join("::")))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Alias {
+    pub params: Vec<Param>,
+    pub ty: Ty,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Symbols {
+    /// The models come first.
+    pub crates: Vec<Namespace>,
+    /// The models' types and traits, by [`std_key`].
+    pub std_types: FxHashMap<String, Def>,
+    pub aliases: Vec<Alias>,
+    /// The inherent impls that have a member of each name.
+    pub inherent: FxHashMap<String, Vec<ImplId>>,
+    pub supertraits: FxHashMap<TraitId, Vec<TraitId>>,
+    foreign_adts: FxHashMap<String, AdtId>,
+    foreign_traits: FxHashMap<String, TraitId>,
+}
+
+pub fn is_std(krate: &str) -> bool {
+    matches!(krate, "std" | "core" | "alloc")
+}
+
+/// What all the paths of a type or trait of std have in common: the outermost module and the name, and between them
+/// the inner module where that tells namesakes apart. The segments come without the crate.
+pub fn std_key(segments: &[&str]) -> String {
+    const INNER: [&str; 10] = [
+        "hash_map", "hash_set", "btree_map", "btree_set", "vec_deque", "linked_list", "binary_heap", "atomic", "mpsc",
+        "mpmc",
+    ];
+    const COLLECTIONS: [&str; 7] = ["HashMap", "HashSet", "BTreeMap", "BTreeSet", "VecDeque", "LinkedList", "BinaryHeap"];
+    let [outer, middle @ .., name] = segments else { return segments.join("::") };
+    let middle = middle.join("_");
+    match INNER.iter().find(|inner| middle.starts_with(**inner)) {
+        Some(inner) if !COLLECTIONS.contains(name) => format!("{outer}::{inner}::{name}"),
+        _ => format!("{outer}::{name}"),
+    }
+}
+
+impl Symbols {
+    /// A definition in another crate that we have read.
+    pub fn linked(&self, space: Space, krate: &str, segments: &[&str]) -> Option<Def> {
+        match space {
+            Space::Type if is_std(krate) => match std_key(segments).as_str() {
+                "boxed::Box" => Some(Def::Box),
+                key => self.std_types.get(key).copied(),
+            },
+            Space::Value if is_std(krate) => self.crates.first()?.find(space, segments),
+            _ => self.crates.iter().skip(1).find(|namespace| namespace.name == krate)?.find(space, segments),
+        }
+    }
+
+    pub fn foreign_adt(&mut self, library: &mut Library, krate: &str, segments: &[&str]) -> AdtId {
+        let (key, name, origin) = describe_foreign(krate, segments);
+        *self.foreign_adts.entry(key).or_insert_with(|| {
+            let adt = Adt { name, origin, kind: AdtKind::Foreign, public_path: None, variants: Vec::new() };
+            library.adts.push(AdtDecl { adt, generics: Generics::default(), variants: Vec::new() })
+        })
+    }
+
+    pub fn foreign_trait(&mut self, library: &mut Library, krate: &str, segments: &[&str]) -> TraitId {
+        let (key, name, origin) = describe_foreign(krate, segments);
+        *self.foreign_traits.entry(key).or_insert_with(|| {
+            let public_path = (origin == Origin::Std).then(|| name.clone());
+            let (generics, types, items) = Default::default();
+            library.traits.push(Trait { name, origin, public_path, declared: false, generics, types, items })
+        })
+    }
+
+    /// The type that `def` names with these arguments, the omitted ones at their defaults.
+    pub fn apply(&self, library: &mut Library, def: Def, args: Vec<Ty>) -> Option<Ty> {
+        Some(match def {
+            Def::Adt(id) if library.adts[id].adt.kind == AdtKind::Foreign && library.adts[id].generics.params.is_empty() => {
+                library.types.intern(TyKind::Adt(id, args))
+            }
+            Def::Adt(id) => {
+                let args = with_defaults(&mut library.types, &library.adts[id].generics.params, args);
+                library.types.intern(TyKind::Adt(id, args))
+            }
+            Def::Alias(alias) => {
+                let args = with_defaults(&mut library.types, &self.aliases[alias].params, args);
+                library.types.substitute(self.aliases[alias].ty, &args)
+            }
+            Def::Box => library.types.intern(TyKind::Box(*args.first()?)),
+            Def::Transparent => *args.first()?,
+            Def::Module(_) | Def::Trait(_) | Def::Impl(_) | Def::Item(_) | Def::Ambiguous => return None,
+        })
+    }
+}
+
+/// Its key, its name and its origin. An unread crate may re-export a type from anywhere, so there the name alone is
+/// the key; namesakes then merge, which can make an impl ambiguous and its calls unknown.
+fn describe_foreign(krate: &str, segments: &[&str]) -> (String, String, Origin) {
+    if is_std(krate) {
+        let name = format!("std::{}", std_key(segments));
+        (name.clone(), name, Origin::Std)
+    } else {
+        let name = segments.last().unwrap_or(&krate);
+        ((*name).to_owned(), format!("{krate}::{name}"), Origin::Dependency)
+    }
+}
+
+/// One argument for each parameter. Surplus ones are the allocators that the models leave out.
+fn with_defaults(types: &mut aplomb_ir::Types, params: &[Param], mut args: Vec<Ty>) -> Vec<Ty> {
+    args.truncate(params.len());
+    for param in &params[args.len()..] {
+        args.push(match param.default {
+            Some(default) => types.substitute(default, &args),
+            None => types.intern(TyKind::Unknown(format!("the omitted argument `{}`", param.name))),
+        });
+    }
+    args
+}
+
+impl super::Crate<'_> {
+    /// `args` start with `Self`.
+    pub fn trait_ref(&mut self, id: TraitId, args: Vec<Ty>) -> aplomb_ir::TraitRef {
+        let Library { types, traits, .. } = &mut *self.library;
+        let args = if traits[id].declared { with_defaults(types, &traits[id].generics.params, args) } else { args };
+        aplomb_ir::TraitRef { id, args }
+    }
+
+    /// The trait object with these bounds, whose `Self` is a placeholder.
+    pub fn trait_object(&mut self, bounds: Vec<aplomb_ir::generic::Bound>) -> Ty {
+        let principal = bounds.into_iter().find(|bound| !self.library.traits[bound.trait_ref.id].is_auto());
+        let mut object = aplomb_ir::DynTy { principal: None, args: Vec::new(), bindings: Vec::new() };
+        if let Some(mut bound) = principal {
+            bound.bindings.sort();
+            (object.principal, object.bindings) = (Some(bound.trait_ref.id), bound.bindings);
+            object.args = bound.trait_ref.args.split_off(1);
+        }
+        self.intern(TyKind::Dyn(object))
+    }
+
+    pub fn intern(&mut self, kind: TyKind) -> Ty {
+        self.library.types.intern(kind)
+    }
+
+    pub fn param(&mut self, position: usize) -> Ty {
+        self.intern(TyKind::Generic(GenericTy::Param(position as u32)))
+    }
+
+    /// The first `count` parameters, as arguments.
+    pub fn identity_args(&mut self, count: usize) -> Vec<Ty> {
+        (0..count).map(|position| self.param(position)).collect()
+    }
+
+    pub fn primitive(&mut self, name: &str) -> Option<Ty> {
+        let kind = match name {
+            "bool" => TyKind::Bool,
+            "char" => TyKind::Char,
+            "str" => TyKind::Str,
+            "f32" => TyKind::Float(aplomb_ir::FloatTy::F32),
+            "f64" => TyKind::Float(aplomb_ir::FloatTy::F64),
+            _ => TyKind::Int(aplomb_ir::IntTy::from_name(name)?),
+        };
+        Some(self.intern(kind))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::std_key;
+
+    #[test]
+    fn definition_and_visible_paths_share_a_key() {
+        let key = |path: &str| std_key(&path.split("::").collect::<Vec<_>>());
+        assert_eq!(key("iter::traits::iterator::Iterator"), key("iter::Iterator"));
+        assert_eq!(key("collections::hash::map::HashMap"), key("collections::HashMap"));
+        assert_eq!(key("collections::btree::map::entry::Entry"), key("collections::btree_map::Entry"));
+        assert_ne!(key("collections::hash_map::Iter"), key("collections::btree_map::Iter"));
+        assert_ne!(key("sync::atomic::Ordering"), key("cmp::Ordering"));
+    }
+}

@@ -1,0 +1,113 @@
+//! Lowers terminators. Assertions, drops and calls become statements, since nothing unwinds.
+
+use super::{Lowering, Outcome};
+use crate::Unreadable;
+use crate::mir::syntax;
+use aplomb_ir::generic::{Callee, Parent};
+use aplomb_ir::*;
+
+/// Whether a call of this function of std, which never returns, is what a panicking macro expands to.
+pub(super) fn is_panic(path: &str) -> bool {
+    ["std::panicking::", "core::panicking::", "std::rt::panic_", "std::rt::begin_panic"].iter().any(|start| path.starts_with(start))
+}
+
+fn assertion_kind(message: &str) -> CheckKind {
+    if message.starts_with("index out of bounds") {
+        CheckKind::Index
+    } else if message.ends_with("by zero") || message.ends_with("divisor of zero") {
+        CheckKind::Divide
+    } else if message.ends_with("overflow") {
+        CheckKind::Overflow
+    } else {
+        CheckKind::Assert
+    }
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn terminator(&mut self, number: u32, terminator: &syntax::Terminator) -> Outcome<Terminator> {
+        match terminator {
+            syntax::Terminator::Return => return Ok(Terminator::Return),
+            syntax::Terminator::Unreachable | syntax::Terminator::Goto(_) => {}
+            syntax::Terminator::Switch { value, cases, otherwise } => {
+                let (value, ty) = self.operand(value, None).or_else(|_| self.operand(value, Some(Ty::BOOL)))?;
+                let cases = cases.iter().map(|(case, target)| (self.extend(*case, ty), self.blocks[target])).collect();
+                return Ok(Terminator::Switch { value, cases, otherwise: self.blocks[otherwise] });
+            }
+            syntax::Terminator::Drop { place, .. } => {
+                let (place, _) = self.place(place, Mutability::Mutable)?;
+                let (result, site) = (self.body.add_local(Ty::UNIT).into(), self.site());
+                self.emit(StatementKind::Call { result, callee: Callee::Drop, args: vec![Operand::Move(place)], site });
+            }
+            syntax::Terminator::Assert { condition, expected, message, .. } => self.assertion(condition, *expected, message)?,
+            syntax::Terminator::Call { result, callee, args, .. } => self.call(number, result, callee, args)?,
+        }
+        Ok(terminator.successors().first().map_or(Terminator::Unreachable, |target| Terminator::Goto(self.blocks[target])))
+    }
+
+    fn assertion(&mut self, condition: &syntax::Operand, expected: bool, message: &str) -> Outcome<()> {
+        let (lowered, _) = self.operand(condition, Some(Ty::BOOL))?;
+        let statement = match self.is_model() {
+            true => StatementKind::Assume { condition: lowered, expected },
+            false => StatementKind::Check { condition: lowered, expected, kind: assertion_kind(message), site: self.site() },
+        };
+        self.emit(statement);
+        if let syntax::Operand::Move(flag) | syntax::Operand::Copy(flag) = condition
+            && let Some(operation) = self.checked_operations.get(&flag.local)
+        {
+            self.emit(StatementKind::Assign(operation.result.into(), operation.value.clone()));
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, number: u32, result: &syntax::Place, callee: &syntax::Operand, args: &[syntax::Operand]) -> Outcome<()> {
+        let (result, result_ty) = self.place(result, Mutability::Mutable)?;
+        let (function, function_ty) = self.operand(callee, None)?;
+        let printed = match callee {
+            syntax::Operand::Literal(_, ty) => Some(ty),
+            syntax::Operand::Copy(place) | syntax::Operand::Move(place) if place.projections.is_empty() => {
+                self.mir.locals.get(place.local as usize).map(|local| &local.ty)
+            }
+            _ => None,
+        };
+        let mut inputs = Vec::new();
+        if let Some(syntax::Type::Fn { inputs: printed_inputs, output, .. }) = printed {
+            // These only give hints, and may hold types that we cannot read.
+            inputs = self.tys(printed_inputs).unwrap_or_default();
+            self.ty(output).into_iter().for_each(|output| self.relate(result_ty, output));
+        }
+        let (mut args, types) = self.operands(args, &inputs)?;
+        let callee = match self.kind(function_ty).clone() {
+            TyKind::FnItem(ItemRef::Foreign { path, .. }) if is_panic(&path) && result_ty == Ty::NEVER => {
+                let is_assertion = self.positions.get(&number).is_some_and(|located| located.is_assertion) || path.contains("assert");
+                let (kind, site) = (if is_assertion { CheckKind::Assert } else { CheckKind::Panic }, self.site());
+                return Ok(self.emit(StatementKind::Check { condition: Operand::boolean(false), expected: true, kind, site }));
+            }
+            TyKind::FnItem(item) => match self.intrinsic_name(&item) {
+                Some(name) => return self.intrinsic(&name, &item, (result, result_ty), args, &types),
+                None => Callee::Item(item),
+            },
+            TyKind::FnPtr { .. } => {
+                args.insert(0, function);
+                Callee::Pointer
+            }
+            _ => return Err(Unreadable("MIR calls something that is no function".into())),
+        };
+        let site = self.site();
+        self.emit(StatementKind::Call { result, callee, args, site });
+        Ok(())
+    }
+
+    /// The name, within the models' `intrinsics`, of a function that is no call in the IR.
+    fn intrinsic_name(&self, item: &ItemRef) -> Option<String> {
+        let path = match item {
+            ItemRef::Direct(id, _) => {
+                let item = &self.krate.library.items[*id];
+                (item.origin == Origin::Std && item.parent == Parent::Module).then_some(&item.name)?
+            }
+            ItemRef::Foreign { path, .. } if path == "std::intrinsics::discriminant_value" => return Some("discriminant".into()),
+            _ => return None,
+        };
+        let name = path.strip_prefix("std::intrinsics::")?;
+        (self.is_model() || name == "unreachable").then(|| name.to_owned())
+    }
+}

@@ -1,0 +1,231 @@
+//! Lowers places and operands, each with its type.
+
+use super::{Lowering, Outcome};
+use crate::Unreadable;
+use crate::link::Space;
+use crate::mir::syntax::{self, Allocation, Literal, Offset};
+use aplomb_ir::generic::{Callee, ParamKind, Property};
+use aplomb_ir::*;
+
+fn ill_typed<T>() -> Outcome<T> {
+    Err(Unreadable("MIR uses a type in a way that we do not know".into()))
+}
+
+fn usize_operand(value: u64) -> Operand {
+    Operand::scalar(Ty::USIZE, value.into())
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn local(&self, number: u32) -> Outcome<(Local, Ty)> {
+        let local = Local::new(number as usize);
+        self.body.locals.get(local).map(|decl| (local, decl.ty)).ok_or_else(|| Unreadable("MIR lacks a local".into()))
+    }
+
+    pub(super) fn reference(&mut self, mutability: Mutability, place: Place, ty: Ty) -> Operand {
+        let reference = self.krate.intern(TyKind::Ref(mutability, ty));
+        Operand::Move(self.temporary(reference, Rvalue::Borrow(mutability, place)).into())
+    }
+
+    /// `access` says whether the place may be written.
+    pub(super) fn place(&mut self, place: &syntax::Place, access: Mutability) -> Outcome<(Place, Ty)> {
+        if let (Some(operation), [syntax::Projection::Field(part, _)]) = (self.checked_operations.get(&place.local), &place.projections[..]) {
+            let local = if *part == 0 { operation.result } else { operation.overflowed };
+            return Ok((local.into(), self.body.locals[local].ty));
+        }
+        let (local, ty) = self.local(place.local)?;
+        let mut current = (Place::from(local), ty);
+        let mut variant = None;
+        let mut projections = place.projections.iter();
+        while let Some(projection) = projections.next() {
+            let (base, ty) = current;
+            let types = &self.krate.library.types;
+            current = match projection {
+                syntax::Projection::Deref => (base.deref(), types.pointee(ty).map_or_else(ill_typed, Ok)?),
+                syntax::Projection::Downcast(name) => {
+                    variant = self.variant_named(ty, name);
+                    (base, ty)
+                }
+                // `vec![..]` writes through the several layers of the real `MaybeUninit`.
+                syntax::Projection::Field(..) if !self.is_model() && self.adt(ty).is_some_and(|adt| adt.kind == AdtKind::Undropped) => {
+                    let content = self.kind(ty).children().first().copied().map_or_else(ill_typed, Ok)?;
+                    let mut layer = Some(projection);
+                    while matches!(layer, Some(syntax::Projection::Field(_, inner)) if self.ty(inner)? != content) {
+                        layer = projections.next();
+                    }
+                    (base.field(0, 0), content)
+                }
+                syntax::Projection::Field(index, field) => {
+                    let field = self.ty(field)?;
+                    (self.field(base, ty, variant.take(), *index, field, access), field)
+                }
+                syntax::Projection::Index(index) => {
+                    let element = types.element(ty).map_or_else(ill_typed, Ok)?;
+                    (base.project(Projection::Index(self.local(*index)?.0)), element)
+                }
+                syntax::Projection::Element(offset) => {
+                    let element = types.element(ty).map_or_else(ill_typed, Ok)?;
+                    let index = self.offset(&base, *offset);
+                    (base.project(Projection::Index(index)), element)
+                }
+                syntax::Projection::Subslice(start, end) => self.subslice(base, ty, *start, *end, access)?,
+            };
+        }
+        Ok(current)
+    }
+
+    fn field(&mut self, base: Place, ty: Ty, variant: Option<u32>, index: u32, field: Ty, access: Mutability) -> Place {
+        // The models' `Of<T>` is `T`, and no other type holds itself.
+        if field == ty {
+            return base;
+        }
+        let is_known = match self.kind(ty) {
+            TyKind::Adt(..) => self.declared_field(ty, variant, index).is_some(),
+            TyKind::Box(_) | TyKind::Unknown(_) => false,
+            _ => true,
+        };
+        if is_known {
+            return base.field(variant.unwrap_or(0), index);
+        }
+        let whole = self.reference(access, base, ty);
+        let part = self.krate.intern(TyKind::Ref(access, field));
+        let part = self.body.add_local(part);
+        self.unsupported(part.into(), format!("a field of `{}`", self.krate.library.type_head(ty)), vec![whole]);
+        Place::from(part).deref()
+    }
+
+    /// The type of a field of an ADT, if we know the field as this body sees it.
+    pub(super) fn declared_field(&mut self, ty: Ty, variant: Option<u32>, index: u32) -> Option<Ty> {
+        let TyKind::Adt(id, args) = self.kind(ty).clone() else { return None };
+        let decl = &self.krate.library.adts[id];
+        let variant = variant.or((decl.adt.kind != AdtKind::Enum).then_some(0))? as usize;
+        let field = *decl.variants.get(variant)?.fields.get(index as usize)?;
+        // std's macros reach private fields, which a model need not share.
+        let is_visible = decl.adt.origin != Origin::Std || self.is_model() || decl.adt.variants[variant].fields[index as usize].public;
+        let is_known = decl.adt.kind != AdtKind::Foreign && !self.krate.library.types.mentions(field, &|kind| matches!(kind, TyKind::Unknown(_)));
+        (is_visible && is_known).then(|| self.krate.library.types.substitute(field, &args))
+    }
+
+    fn offset(&mut self, sequence: &Place, offset: Offset) -> Local {
+        let value = match offset {
+            Offset::FromStart(count) => Rvalue::Use(usize_operand(count)),
+            Offset::FromEnd(count) => {
+                let length = self.temporary(Ty::USIZE, Rvalue::Length(sequence.clone()));
+                Rvalue::Binary(BinaryOp::Sub, Operand::Copy(length.into()), usize_operand(count))
+            }
+        };
+        self.temporary(Ty::USIZE, value)
+    }
+
+    /// The `rest @ ..` of a pattern: an array if it is part of an array, else a slice.
+    fn subslice(&mut self, base: Place, ty: Ty, start: u64, end: Offset, access: Mutability) -> Outcome<(Place, Ty)> {
+        let element = self.krate.library.types.element(ty).map_or_else(ill_typed, Ok)?;
+        let slice = self.krate.intern(TyKind::Slice(element));
+        let pointer = self.krate.intern(TyKind::Ref(access, slice));
+        let end_local = self.offset(&base, end);
+        let length = self.temporary(Ty::USIZE, Rvalue::Binary(BinaryOp::Sub, Operand::Copy(end_local.into()), usize_operand(start)));
+        let whole = self.reference(access, base, ty);
+        let whole = self.temporary(pointer, Rvalue::Cast(Cast::Pointer, whole));
+        let part = self.body.add_local(pointer);
+        let args = vec![Operand::Move(whole.into()), usize_operand(start), Operand::Copy(length.into())];
+        self.operation(part.into(), Callee::Intrinsic(Intrinsic::Subslice), args);
+        let Offset::FromStart(end) = end else { return Ok((Place::from(part).deref(), slice)) };
+        let length = self.krate.intern(TyKind::Const(end.saturating_sub(start).into()));
+        let array = self.krate.intern(TyKind::Array(element, length));
+        let pointer = self.krate.intern(TyKind::Ref(access, array));
+        let part = self.temporary(pointer, Rvalue::Cast(Cast::Pointer, Operand::Move(part.into())));
+        Ok((Place::from(part).deref(), array))
+    }
+
+    /// MIR does not print the type of a named constant, so `expected` is needed for one that we have not read.
+    pub(super) fn operand(&mut self, operand: &syntax::Operand, expected: Option<Ty>) -> Outcome<(Operand, Ty)> {
+        let (operand, ty) = match operand {
+            syntax::Operand::Copy(place) => self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Copy(place), ty))?,
+            syntax::Operand::Move(place) => self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Move(place), ty))?,
+            syntax::Operand::Literal(literal, ty) => {
+                let ty = self.ty(ty)?;
+                (self.literal(literal, ty)?, ty)
+            }
+            syntax::Operand::Named(path) => self.named_constant(path, expected)?,
+        };
+        if let Some(expected) = expected {
+            self.relate(expected, ty);
+        }
+        Ok((operand, ty))
+    }
+
+    fn computed(&mut self, ty: Ty, callee: Callee) -> Operand {
+        let value = self.body.add_local(ty);
+        self.operation(value.into(), callee, Vec::new());
+        Operand::Move(value.into())
+    }
+
+    fn literal(&mut self, literal: &Literal, ty: Ty) -> Outcome<Operand> {
+        let types = &self.krate.library.types;
+        let is_bytes = types.pointee(ty).and_then(|target| types.element(target)) == Some(Ty::U8);
+        let is_empty_record = match self.kind(ty) {
+            TyKind::Tuple(fields) | TyKind::Closure { captures: fields, .. } => fields.is_empty(),
+            TyKind::FnItem(_) => true,
+            _ => self.adt(ty).is_some_and(|adt| matches!(&adt.variants[..], [only] if only.fields.is_empty())),
+        };
+        let value = match literal {
+            Literal::Bits(bits) if matches!(self.kind(ty), TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_)) => {
+                Some(Value::Scalar(self.extend(*bits, ty)))
+            }
+            Literal::ZeroSized if is_empty_record => Some(Value::empty()),
+            Literal::Branch(parts) if is_bytes => {
+                let byte = |part: &Literal| if let Literal::Bits(bits) = part { Some(*bits as u8) } else { None };
+                parts.iter().map(byte).collect::<Option<Vec<u8>>>().map(|bytes| Value::bytes(&bytes))
+            }
+            Literal::Allocation(number) => match self.mir.allocations.get(number) {
+                Some(Allocation::Bytes(bytes)) if is_bytes => Some(Value::bytes(bytes)),
+                Some(Allocation::Bytes(_)) => None,
+                Some(Allocation::Static(path)) => {
+                    let callee = self.global(path, "static")?;
+                    return Ok(self.computed(ty, callee));
+                }
+                _ => return Err(Unreadable("a constant points to memory that we cannot read".into())),
+            },
+            _ => None,
+        };
+        Ok(match value {
+            Some(value) => Operand::Constant(ty, value),
+            None => {
+                let what = format!("a constant of type `{}`", self.krate.library.type_head(ty));
+                self.computed(ty, Callee::Unsupported { what, mentions: Vec::new() })
+            }
+        })
+    }
+
+    fn global(&mut self, path: &syntax::Path, sort: &str) -> Outcome<Callee> {
+        Ok(match self.item(path)? {
+            ItemRef::Foreign { path, .. } => Callee::Unsupported { what: format!("the {sort} `{path}`"), mentions: Vec::new() },
+            item => Callee::Item(item),
+        })
+    }
+
+    fn named_constant(&mut self, path: &syntax::Path, expected: Option<Ty>) -> Outcome<(Operand, Ty)> {
+        let (callee, declared) = match self.param_position(path, Space::Value)?.map(|position| (position, self.params[position].kind)) {
+            Some((position, ParamKind::Const(ty))) => (Callee::Property(Property::Value(self.krate.param(position))), Some(ty)),
+            _ => {
+                let callee = self.global(path, "constant")?;
+                let declared = if let Callee::Item(item) = &callee { self.declared_constant_ty(item) } else { None };
+                (callee, declared)
+            }
+        };
+        let ty = declared.or(expected).ok_or_else(|| Unreadable(format!("the type of the constant `{}` is not known", path.name())))?;
+        Ok((self.computed(ty, callee), ty))
+    }
+
+    fn declared_constant_ty(&mut self, item: &ItemRef) -> Option<Ty> {
+        let library = &mut *self.krate.library;
+        let (id, args) = match item {
+            ItemRef::Direct(id, args) => (*id, args),
+            ItemRef::OfTrait { bound, name, .. } => (library.traits[bound.id].item(name)?, &bound.args),
+            ItemRef::Constructor { .. } | ItemRef::Foreign { .. } => return None,
+        };
+        let declared = &library.items[id];
+        let is_unread_inline = matches!(declared.parent, generic::Parent::Item(_)) && !matches!(declared.definition, generic::Definition::Body(_));
+        let is_known = !is_unread_inline && !library.types.mentions(declared.output, &|kind| matches!(kind, TyKind::Unknown(_)));
+        is_known.then(|| library.types.substitute(declared.output, args))
+    }
+}

@@ -1,0 +1,132 @@
+//! The user's source text, for what the dumps leave out: visibility, and where macros are called.
+
+use aplomb_ir::Position;
+use proc_macro2::{TokenStream, TokenTree};
+use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// A span as rustc prints it. It may lie in another crate's macro.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SourceSpan {
+    pub file: Box<str>,
+    pub start: Position,
+    pub end: Position,
+}
+
+impl SourceSpan {
+    /// Reads `src/lib.rs:4:5: 6:2`, perhaps followed by a hygiene mark such as ` (#3)`.
+    pub fn parse(text: &str) -> Option<SourceSpan> {
+        let text = text.rsplit_once(" (#").filter(|_| text.ends_with(')')).map_or(text, |(span, _)| span);
+        let (start, end) = text.rsplit_once(": ")?;
+        let (end_line, end_column) = end.split_once(':')?;
+        let mut start = start.rsplitn(3, ':');
+        let (column, line, file) = (start.next()?, start.next()?, start.next()?);
+        let position = |line: &str, column: &str| Some(Position { line: line.parse().ok()?, column: column.parse().ok()? });
+        Some(SourceSpan { file: file.into(), start: position(line, column)?, end: position(end_line, end_column)? })
+    }
+}
+
+/// `name!(..)`, from the name to the closing bracket.
+#[derive(Clone, Debug)]
+pub struct MacroCall {
+    pub name: String,
+    pub start: Position,
+    pub end: Position,
+    pub has_arguments: bool,
+    /// The extent of the `macro_rules!` in which it is written, if any.
+    pub definition: Option<Range<Position>>,
+}
+
+pub struct SourceFile {
+    text: String,
+    line_starts: Vec<usize>,
+    macro_calls: OnceCell<Vec<MacroCall>>,
+}
+
+impl SourceFile {
+    fn read(path: &Path) -> Option<SourceFile> {
+        let text = std::fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}').to_owned();
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Some(SourceFile { text, line_starts, macro_calls: OnceCell::new() })
+    }
+
+    fn offset(&self, position: Position) -> Option<usize> {
+        let start = *self.line_starts.get(position.line.checked_sub(1)? as usize)?;
+        let offsets = self.text[start..].char_indices().map(|(at, _)| start + at);
+        offsets.chain([self.text.len()]).nth(position.column.checked_sub(1)? as usize)
+    }
+
+    /// In source order.
+    pub fn macro_calls(&self) -> &[MacroCall] {
+        self.macro_calls.get_or_init(|| {
+            let mut calls = Vec::new();
+            collect_macro_calls(self.text.parse().unwrap_or_default(), None, &mut calls);
+            calls
+        })
+    }
+}
+
+fn collect_macro_calls(tokens: TokenStream, definition: Option<Range<Position>>, calls: &mut Vec<MacroCall>) {
+    let position = |at: proc_macro2::LineColumn| Position { line: at.line as u32, column: at.column as u32 + 1 };
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    for (index, token) in tokens.iter().enumerate() {
+        let TokenTree::Group(group) = token else { continue };
+        let mut inner = definition.clone();
+        match &tokens[..index] {
+            [.., TokenTree::Ident(keyword), TokenTree::Punct(_), _] if keyword == "macro_rules" => {
+ inner = Some(position(group.span().start())..position(group.span().end()));
+}
+            [.., TokenTree::Ident(name), TokenTree::Punct(bang)] if bang.as_char() == '!' => {
+                if !["if", "while", "match", "return", "in"].iter().any(|keyword| name == keyword) {
+                    let (start, end) = (position(name.span().start()), position(group.span().end()));
+                    let has_arguments = !group.stream().is_empty();
+                    calls.push(MacroCall { name: name.to_string(), start, end, has_arguments, definition: definition.clone() });
+                }
+            }
+            _ => {}
+        }
+        collect_macro_calls(group.stream(), inner, calls);
+    }
+}
+
+/// The files that one crate's spans name, read on demand.
+pub struct Sources {
+    working_dir: PathBuf,
+    files: FxHashMap<Box<str>, Option<SourceFile>>,
+}
+
+impl Sources {
+    pub fn new(working_dir: &Path) -> Sources {
+        Sources { working_dir: working_dir.to_owned(), files: FxHashMap::default() }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.working_dir.join(name)
+    }
+
+    pub fn file(&mut self, name: &str) -> Option<&SourceFile> {
+        if !self.files.contains_key(name) {
+            self.files.insert(name.into(), SourceFile::read(&self.path(name)));
+        }
+        self.files[name].as_ref()
+    }
+
+    /// Whether the visibility at this span is plain `pub`. In doubt it is, since that only adds entries.
+    pub fn is_public(&mut self, span: &str) -> bool {
+        let Some(span) = SourceSpan::parse(span).filter(|span| span.start != span.end) else { return false };
+        let text = self.file(&span.file).and_then(|file| file.text.get(file.offset(span.start)?..file.offset(span.end)?));
+        let restriction = text.and_then(|text| text.strip_prefix("pub")).map(str::trim);
+        !restriction.is_some_and(|restriction| restriction.starts_with('(') && restriction.ends_with(')'))
+    }
+
+    /// Whether one of `words` is in the attributes before the item at this span; the dumps have no attributes.
+    pub fn has_attribute(&mut self, span: &str, words: &[&str]) -> bool {
+        let Some(span) = SourceSpan::parse(span) else { return false };
+        let before = self.file(&span.file).and_then(|file| file.text.get(..file.offset(span.start)?));
+        let code = before.unwrap_or_default().lines().rev().filter(|line| !line.trim_start().starts_with("//"));
+        let mut attributes = code.take_while(|line| !line.trim_end().ends_with([';', '}', '{', ',']));
+        attributes.any(|line| words.iter().any(|word| line.contains(word)))
+    }
+}
