@@ -41,6 +41,8 @@ intrinsics! {
     fn overflow_checks() -> bool;
     /// Any value where the size is not known.
     fn size_of<T>() -> usize;
+    /// A lower bound on the size, which is always known.
+    fn min_size_of<T>() -> usize;
     /// True only if cloning a `T` is copying it, with no code to run.
     fn is_plain<T>() -> bool;
 

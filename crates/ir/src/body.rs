@@ -371,6 +371,19 @@ impl<C> Body<C> {
         self.blocks[block].statements.push(Statement { kind, span: None });
     }
 
+    /// Visits the type of each local and constant.
+    pub fn for_each_ty(&mut self, mut visit: impl FnMut(&mut Ty)) {
+        self.locals.iter_mut().for_each(|local| visit(&mut local.ty));
+        for block in &mut self.blocks {
+            let tested = if let Terminator::Switch { value, .. } = &mut block.terminator { Some(value) } else { None };
+            for operand in block.statements.iter_mut().flat_map(|statement| statement.kind.operands_mut()).chain(tested) {
+                if let Operand::Constant(ty, _) = operand {
+                    visit(ty);
+                }
+            }
+        }
+    }
+
     pub fn statements(&self) -> impl Iterator<Item = &StatementKind<C>> {
         self.blocks.iter().flat_map(|block| &block.statements).map(|statement| &statement.kind)
     }

@@ -171,6 +171,10 @@ pub enum Definition {
 pub enum Callee {
     /// A function; or a constant, which takes nothing; or a static, which takes nothing and gives its address.
     Item(ItemRef),
+    /// The body of a static, which gives its first value.
+    Initializer(ItemId),
+    /// Code that the caller of an entry supplies, by its name.
+    Supplied(String),
     /// The first argument is a function pointer.
     Pointer,
     /// Drops whatever part of its one moved argument has not been moved out already.
@@ -193,6 +197,8 @@ pub enum Property {
     /// The value of a const generic argument.
     Value(Ty),
     SizeOf(Ty),
+    /// A lower bound on the size, which is always known.
+    MinSizeOf(Ty),
     /// True only if cloning a value is copying it, with no code to run.
     IsPlain(Ty),
     /// Whether arithmetic that overflows fails.

@@ -44,6 +44,9 @@ pub struct Program {
     /// cannot see may call (closures and impls handed to it or returned to the caller). A proof must cover every run
     /// from every root. Functions that no root reaches serve constants or `api`, and do not matter to a proof.
     pub roots: Vec<FunctionId>,
+    /// Whether the roots hold every way in which outside code can get or change a value of the package's types, the
+    /// public constants and statics included. They do not when the user chose the entries.
+    pub roots_cover_api: bool,
     /// What a counterexample may call.
     pub api: Vec<Callable>,
 

@@ -2,3 +2,17 @@
 //!
 //! The driver runs Cargo and rustc to get a crate's dumps. The readers turn those into a
 //! [`Library`](aplomb_ir::generic::Library), linked against the models of the standard library.
+
+mod driver;
+mod hir;
+mod link;
+mod lower;
+mod mir;
+mod source;
+
+pub use driver::*;
+pub use link::{CrateDump, LinkError, Linker, Role};
+
+/// Why a body cannot be read, for the user.
+#[derive(Clone, Debug)]
+struct Unreadable(String);

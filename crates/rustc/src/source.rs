@@ -69,6 +69,8 @@ impl SourceFile {
 }
 
 fn collect_macro_calls(tokens: TokenStream, definition: Option<Range<Position>>, calls: &mut Vec<MacroCall>) {
+    // What may come before a negation, as in `if !(a)`.
+    const KEYWORDS: [&str; 5] = ["if", "while", "match", "return", "in"];
     let position = |at: proc_macro2::LineColumn| Position { line: at.line as u32, column: at.column as u32 + 1 };
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     for (index, token) in tokens.iter().enumerate() {
@@ -78,12 +80,10 @@ fn collect_macro_calls(tokens: TokenStream, definition: Option<Range<Position>>,
             [.., TokenTree::Ident(keyword), TokenTree::Punct(_), _] if keyword == "macro_rules" => {
  inner = Some(position(group.span().start())..position(group.span().end()));
 }
-            [.., TokenTree::Ident(name), TokenTree::Punct(bang)] if bang.as_char() == '!' => {
-                if !["if", "while", "match", "return", "in"].iter().any(|keyword| name == keyword) {
+            [.., TokenTree::Ident(name), TokenTree::Punct(bang)] if bang.as_char() == '!' && !KEYWORDS.iter().any(|keyword| name == keyword) => {
                     let (start, end) = (position(name.span().start()), position(group.span().end()));
                     let has_arguments = !group.stream().is_empty();
                     calls.push(MacroCall { name: name.to_string(), start, end, has_arguments, definition: definition.clone() });
-                }
             }
             _ => {}
         }

@@ -80,7 +80,8 @@ impl Lowering<'_, '_> {
             TyKind::FnItem(ItemRef::Foreign { path, .. }) if is_panic(&path) && result_ty == Ty::NEVER => {
                 let is_assertion = self.positions.get(&number).is_some_and(|located| located.is_assertion) || path.contains("assert");
                 let (kind, site) = (if is_assertion { CheckKind::Assert } else { CheckKind::Panic }, self.site());
-                return Ok(self.emit(StatementKind::Check { condition: Operand::boolean(false), expected: true, kind, site }));
+                self.emit(StatementKind::Check { condition: Operand::boolean(false), expected: true, kind, site });
+return Ok(());
             }
             TyKind::FnItem(item) => match self.intrinsic_name(&item) {
                 Some(name) => return self.intrinsic(&name, &item, (result, result_ty), args, &types),

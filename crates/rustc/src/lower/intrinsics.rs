@@ -106,6 +106,7 @@ impl Lowering<'_, '_> {
             (_, "unreachable", ..) => return Ok(()),
             (_, "overflow_checks", ..) => call(Callee::Property(Property::OverflowChecks), args),
             (_, "size_of", _, Some(ty)) => call(Callee::Property(Property::SizeOf(ty)), args),
+            (_, "min_size_of", _, Some(ty)) => call(Callee::Property(Property::MinSizeOf(ty)), args),
             (_, "is_plain", _, Some(ty)) => call(Callee::Property(Property::IsPlain(ty)), args),
             (_, "forget", [value], _) => StatementKind::Assign(self.body.add_local(types[0]).into(), Rvalue::Use(value.clone())),
             (_, _, [pointer, rest @ ..], _) => {

@@ -110,8 +110,11 @@ impl Lowering<'_, '_> {
             "ReifyFnPointer" | "ClosureFnPointer" => Rvalue::Cast(Cast::Erase, operand),
             "UnsafeFnPointer" | "Subtype" => Rvalue::Use(operand),
             "PtrToPtr" | "MutToConstPointer" if types.pointee(from) == types.pointee(to) => Rvalue::Cast(Cast::Pointer, operand),
-            "Unsize" => return Ok(self.operation(target, Callee::Unsize, vec![operand])),
-            _ => return Ok(self.unsupported(target, "a cast of a raw pointer", vec![operand])),
+            _ => {
+                let unsupported = Callee::Unsupported { what: "a cast of a raw pointer".into(), mentions: Vec::new() };
+                self.operation(target, if kind == "Unsize" { Callee::Unsize } else { unsupported }, vec![operand]);
+                return Ok(());
+            }
         };
         self.emit(StatementKind::Assign(target, value));
         Ok(())
@@ -199,7 +202,10 @@ impl Lowering<'_, '_> {
         let op = match self.kind(operand_ty) {
             TyKind::Int(_) => wrapping,
             TyKind::RawPtr(..) if matches!(exact, BinaryOp::Eq | BinaryOp::Ne) => exact,
-            TyKind::RawPtr(..) | TyKind::FnPtr { .. } => return Ok(self.unsupported(target, "a comparison of addresses", vec![left, right])),
+            TyKind::RawPtr(..) | TyKind::FnPtr { .. } => {
+self.unsupported(target, "a comparison of addresses", vec![left, right]);
+return Ok(());
+}
             _ => exact,
         };
         self.emit(StatementKind::Assign(target, Rvalue::Binary(op, left, right)));

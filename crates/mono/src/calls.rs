@@ -1,0 +1,277 @@
+//! Decides what each call calls.
+
+use crate::Mono;
+use crate::emitter::Emitter;
+use crate::escape::Reach;
+use crate::instances::{Instance, Signature};
+use crate::traits::Selection;
+use crate::types::MAX_DEPTH;
+use aplomb_ir::generic::{self, Definition, ItemId, ItemKind, Property};
+use aplomb_ir::*;
+
+/// A call whose callee is not resolved yet.
+pub struct Call {
+    pub result: Place,
+    pub args: Vec<Operand>,
+    pub site: Option<SiteId>,
+    /// The types of `args` and `result`.
+    pub signature: Signature,
+}
+
+impl Call {
+    fn emit(self, out: &mut Emitter, callee: Callee) {
+        out.call(self.result, callee, self.args, self.site);
+    }
+
+    fn assign(self, out: &mut Emitter, value: Rvalue) {
+        out.assign(self.result, value);
+    }
+}
+
+impl Mono<'_> {
+    /// `None` if the call is ill-formed.
+    pub fn lower_call(&mut self, out: &mut Emitter, mut call: Call, callee: generic::Callee) -> Option<()> {
+        let resolved = match callee {
+            generic::Callee::Item(item) => return self.call_item(out, call, item),
+            generic::Callee::Unsize => return self.unsize(out, call),
+            generic::Callee::Intrinsic(intrinsic) => Callee::Intrinsic(intrinsic),
+            generic::Callee::Initializer(item) => Callee::Function(self.item_function(item, Vec::new())),
+            generic::Callee::Supplied(name) => Callee::External(self.external(ExternalKind::Caller, name, false)),
+            generic::Callee::Pointer => self.pointer_dispatch(&call.signature),
+            generic::Callee::Property(property) => match self.property(property) {
+                Ok(value) => {
+                    let value = Operand::scalar(call.signature.output, value);
+                    call.assign(out, Rvalue::Use(value));
+                    return Some(());
+                }
+                Err(callee) => callee,
+            },
+            generic::Callee::Drop => {
+                let (place, ty) = (call.args.first()?.place()?.clone(), call.signature.inputs[0]);
+                if !self.needs_drop(ty) {
+                    return Some(());
+                }
+                let reference = self.intern(TyKind::Ref(Mutability::Mutable, ty));
+                call.args = vec![out.temporary(reference, Rvalue::Borrow(Mutability::Mutable, place))];
+                self.dropper(ty)
+            }
+            generic::Callee::Unsupported { what, mentions } => {
+                mentions.into_iter().for_each(|item| self.root_item(item));
+                self.unsupported(what, &call.signature)
+            }
+        };
+        call.emit(out, resolved);
+        Some(())
+    }
+
+    fn unsupported(&mut self, what: String, signature: &Signature) -> Callee {
+        self.escape(&signature.types(), Reach::Representation);
+        Callee::External(self.external(ExternalKind::Unsupported, what, false))
+    }
+
+    /// Its value, or what to call for it.
+    fn property(&mut self, property: Property) -> Result<u128, Callee> {
+        let what = match property {
+            Property::OverflowChecks => return Ok((self.program.overflow == Overflow::Check).into()),
+            Property::IsPlain(ty) => return Ok(self.is_plain(ty).into()),
+            Property::SizeOf(ty) => match self.size_of(ty) {
+                Some(size) => return Ok(size),
+                None => format!("the size of `{}`", self.program.ty_name(ty)),
+            },
+            Property::MinSizeOf(ty) => {
+                self.complete_layouts();
+                return Ok(self.program.min_size(ty));
+            }
+            Property::Value(ty) => match self.kind(ty) {
+                TyKind::Const(value) => return Ok(*value),
+                TyKind::Opaque { .. } => return Err(Callee::Intrinsic(Intrinsic::ConstParam(ty))),
+                _ => self.program.ty_name(ty),
+            },
+        };
+        Err(Callee::External(self.external(ExternalKind::Unsupported, what, false)))
+    }
+
+    fn call_item(&mut self, out: &mut Emitter, mut call: Call, item: ItemRef) -> Option<()> {
+        match item {
+            ItemRef::Constructor { variant, .. } => {
+                let fields = std::mem::take(&mut call.args);
+                call.assign(out, Rvalue::Record { variant, fields });
+            }
+            ItemRef::Direct(id, _) if matches!(self.library.items[id].kind, ItemKind::Static { .. }) => self.read_static(out, call, id)?,
+            item if self.arbitrary.contains(&item) => out.call(call.result, Callee::Intrinsic(Intrinsic::Any), Vec::new(), None),
+            item => match self.resolve(&item, &call.signature) {
+                Callee::Function(function) => {
+                    let own = self.instances.get(function).1.clone();
+                    let args = call.args.into_iter().zip(own.inputs).map(|(arg, ty)| self.convert(out, arg, ty)).collect::<Option<_>>()?;
+                    if own.output == call.signature.output {
+                        out.call(call.result, Callee::Function(function), args, call.site);
+                    } else {
+                        let result = out.body.add_local(own.output);
+                        out.call(result, Callee::Function(function), args, call.site);
+                        let result = self.convert(out, Operand::Move(result.into()), call.signature.output)?;
+                        out.assign(call.result, Rvalue::Use(result));
+                    }
+                }
+                callee => call.emit(out, callee),
+            },
+        }
+        Some(())
+    }
+
+    /// A function that it gives may differ from `signature` in the types that we do not know.
+    pub fn resolve(&mut self, item: &ItemRef, signature: &Signature) -> Callee {
+        let resolved = match item {
+            ItemRef::Direct(id, args) => self.direct(*id, args.clone(), signature),
+            ItemRef::OfTrait { bound, name, args } => self.method(bound, name, args, signature),
+            ItemRef::Constructor { .. } | ItemRef::Foreign { .. } => None,
+        };
+        resolved.unwrap_or_else(|| self.unresolved(item, signature))
+    }
+
+    fn unresolved(&mut self, item: &ItemRef, signature: &Signature) -> Callee {
+        let mut types = signature.types();
+        item.clone().for_each_ty(|ty| types.push(*ty));
+        self.escape(&types, Reach::Unmodelled);
+        match item {
+            ItemRef::Direct(id, _) => self.root_item(*id),
+            ItemRef::OfTrait { bound, name, .. } => self.root_implementations(bound.id, name),
+            ItemRef::Constructor { .. } | ItemRef::Foreign { .. } => {}
+        }
+        let may_panic = !self.is_infallible(item, &types);
+        Callee::External(self.external(ExternalKind::Unmodelled, self.program.item_name(item), may_panic))
+    }
+
+    fn direct(&mut self, id: ItemId, args: Vec<Ty>, signature: &Signature) -> Option<Callee> {
+        let item = &self.library.items[id];
+        if args.len() != item.generics.params.len() || args.iter().any(|&arg| self.depth(arg) > MAX_DEPTH) {
+            return None;
+        }
+        let own = match item.definition {
+            Definition::Absent => return None,
+            Definition::Unreadable { .. } => signature.clone(),
+            Definition::Body(_) => self.item_signature(id, &args),
+        };
+        let fits = own.inputs.len() == signature.inputs.len()
+            && own.types().into_iter().zip(signature.types()).all(|(own, given)| self.may_be_equal(own, given));
+        if !fits {
+            let names = |signature: &Signature| signature.types().into_iter().map(|ty| self.program.ty_name(ty)).collect::<Vec<_>>();
+            tracing::debug!("`{}` has the types {:?}, but is called with {:?}", item.name, names(&own), names(signature));
+        }
+        fits.then(|| Callee::Function(self.function(Instance::Item(id, args), own)))
+    }
+
+    fn method(&mut self, bound: &TraitRef, name: &str, own_args: &[Ty], signature: &Signature) -> Option<Callee> {
+        let declared = &self.library.traits[bound.id];
+        let shim = |this: &mut Self, instance| Some(Callee::Function(this.function(instance, signature.clone())));
+        if declared.std_name() == Some("clone::Clone") && name == "clone" && self.is_plain(bound.args[0]) {
+            return shim(self, Instance::Copy);
+        }
+        let default = declared.item(name).map(|default| (default, [&bound.args, own_args].concat()));
+        match self.select(bound) {
+            Selection::Callable => shim(self, Instance::CallWithTuple),
+            Selection::Object => self.object_dispatch(bound, name, signature),
+            Selection::Impl { id, args, .. } => {
+                let provided = self.library.impls[id].item(name).map(|provided| (provided, [&args, own_args].concat()));
+                let (item, args) = provided.or(default)?;
+                self.direct(item, args, signature)
+            }
+            Selection::Assumed => {
+                let (default, args) = default?;
+                self.supplied_method(bound, name, default, args, signature)
+            }
+            Selection::Unresolved(_) => {
+                let (default, args) = default.filter(|&(default, _)| self.cannot_be_overridden(default))?;
+                self.direct(default, args, signature)
+            }
+        }
+    }
+
+    /// A method of a type that the caller chose.
+    fn supplied_method(&mut self, bound: &TraitRef, name: &str, default: ItemId, args: Vec<Ty>, signature: &Signature) -> Option<Callee> {
+        if self.cannot_be_overridden(default) {
+            return self.direct(default, args, signature);
+        }
+        let declared = &self.library.items[default];
+        // Only code that we made generic ourselves has such a bound, and the type behind it is one of the package's.
+        if declared.origin == Origin::Package && declared.exposure != generic::Exposure::Public {
+            self.root_implementations(bound.id, name);
+        }
+        self.escape(&[&args[..], &signature.types()].concat(), Reach::Caller);
+        let name = self.member_name(bound, name);
+        Some(match declared.definition {
+            Definition::Absent => Callee::External(self.external(ExternalKind::Caller, name, false)),
+            _ => Callee::Function(self.function(Instance::MaybeOverridden { default: ItemRef::Direct(default, args), name }, signature.clone())),
+        })
+    }
+
+    /// An adaptor such as `Iterator::map` gives a struct around `Self` that no other code could build.
+    fn cannot_be_overridden(&mut self, method: ItemId) -> bool {
+        let method = &self.library.items[method];
+        let output = self.program.types.substitute(method.output, &[]);
+        let TyKind::Adt(id, args) = self.kind(output) else { return false };
+        let adt = &self.program.adts[*id];
+        method.origin == Origin::Std
+            && adt.kind == AdtKind::Struct
+            && args.first().is_some_and(|&arg| *self.kind(arg) == TyKind::Generic(GenericTy::Param(0)))
+    }
+
+    fn unsize(&mut self, out: &mut Emitter, call: Call) -> Option<()> {
+        let (operand, from, to) = (call.args.first()?.clone(), call.signature.inputs[0], call.signature.output);
+        let types = &self.program.types;
+        let value = match types.pointee(from).zip(types.pointee(to)).map(|(from, to)| (from, to, &types[from], &types[to])) {
+            _ if from == to => Rvalue::Use(operand),
+            Some((_, _, TyKind::Array(..), TyKind::Slice(_))) => Rvalue::Cast(Cast::Pointer, operand),
+            Some((from, to, TyKind::Dyn(_), TyKind::Dyn(_))) => {
+                self.note_upcast(from, to);
+                Rvalue::Cast(Cast::Pointer, operand)
+            }
+            Some((from, to, _, TyKind::Dyn(_))) => {
+                self.note_erasure(from, to);
+                Rvalue::Cast(Cast::Erase, operand)
+            }
+            _ => {
+                let callee = if self.program.variants(from).is_some() {
+                    Callee::Function(self.function(Instance::Unsize, call.signature.clone()))
+                } else {
+                    self.escape(&[from], Reach::Unmodelled);
+                    self.unsupported(format!("the coercion to `{}`", self.program.ty_name(to)), &call.signature)
+                };
+                call.emit(out, callee);
+                return Some(());
+            }
+        };
+        call.assign(out, value);
+        Some(())
+    }
+
+    fn read_static(&mut self, out: &mut Emitter, call: Call, id: ItemId) -> Option<()> {
+        let item = &self.library.items[id];
+        let (TyKind::Ref(mutability, ty) | TyKind::RawPtr(mutability, ty)) = *self.kind(call.signature.output) else { return None };
+        let has_body = matches!(item.definition, Definition::Body(_));
+        let address = if item.kind == (ItemKind::Static { mutable: false }) && has_body && self.is_frozen(ty) {
+            let output = self.intern(TyKind::Ref(Mutability::Shared, ty));
+            let value = self.function(Instance::StaticValue(id), Signature { inputs: Vec::new(), output });
+            out.compute(output, Callee::Function(value), Vec::new())
+        } else {
+            let position = self.instances.statics.iter().position(|&known| known == id);
+            let index = position.map(StaticId::new).unwrap_or_else(|| {
+                let initializer = (!matches!(item.definition, Definition::Absent)).then(|| self.item_function(id, Vec::new()));
+                if initializer.is_none() {
+                    self.escape(&[ty], Reach::Unmodelled);
+                }
+                self.instances.statics.push(id);
+                self.program.statics.push(Static { name: item.name.clone(), ty, initializer })
+            });
+            let pointer = self.intern(TyKind::RawPtr(Mutability::Mutable, ty));
+            out.compute(pointer, Callee::Intrinsic(Intrinsic::Static(index)), Vec::new())
+        };
+        call.assign(out, Rvalue::Borrow(mutability, address.place()?.clone().deref()));
+        Some(())
+    }
+
+    /// Whether nothing in it can change behind a shared reference.
+    fn is_frozen(&mut self, ty: Ty) -> bool {
+        self.program.adt(ty).is_none_or(|adt| adt.kind != AdtKind::Cell)
+            && self.parts(ty).is_some_and(|parts| parts.into_iter().all(|part| self.is_frozen(part)))
+    }
+}

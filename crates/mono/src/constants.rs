@@ -1,0 +1,84 @@
+//! Runs constants on the interpreter, and puts their values where they are used.
+
+use crate::instances::{Instance, Signature};
+use crate::{Error, Mono};
+use aplomb_ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+impl Mono<'_> {
+    /// The value of a scalar constant that a type depends on, and so cannot wait for the rest of the program.
+    pub fn evaluate_now(&mut self, constant: &ItemRef) -> Option<u128> {
+        let output = self.declared_signature(constant)?.output;
+        let Callee::Function(function) = self.resolve(constant, &Signature { inputs: Vec::new(), output }) else { return None };
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![function];
+        while let Some(function) = pending.pop() {
+            if seen.insert(function) {
+                self.build(function);
+                pending.extend(self.program.functions[function].body.statements().filter_map(called));
+            }
+        }
+        match aplomb_interp::evaluate_constant(&self.program, function)? {
+            Value::Scalar(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn evaluate_constants(&mut self) -> Result<(), Error> {
+        let mut replacements = FxHashMap::default();
+        // Those that others use tend to come later.
+        for function in self.program.functions.indices().rev().filter(|&function| self.is_constant(function)).collect::<Vec<_>>() {
+            if self.deadline.has_passed() {
+                return Err(Error::Timeout);
+            }
+            let ty = self.program.functions[function].body.output();
+            match aplomb_interp::evaluate_constant(&self.program, function) {
+                Some(value) => {
+                    let value = Operand::Constant(ty, value);
+                    let mut body = Body::new(&[], ty);
+                    body.push(BlockId::START, StatementKind::Assign(Local::RESULT.into(), Rvalue::Use(value.clone())));
+                    body.blocks[BlockId::START].terminator = Terminator::Return;
+                    self.program.functions[function].body = body;
+                    replacements.insert(function, Ok(value));
+                }
+                None if self.can_run_in_place(function) => {}
+                None => {
+                    let what = format!("the value of `{}`", self.program.functions[function].name);
+                    replacements.insert(function, Err(self.external(ExternalKind::Unsupported, what, false)));
+                }
+            }
+        }
+        let blocks = self.program.functions.iter_mut().flat_map(|function| &mut function.body.blocks);
+        for statement in blocks.flat_map(|block| &mut block.statements) {
+            let replacement = called(&statement.kind).and_then(|function| replacements.get(&function));
+            match (replacement, &mut statement.kind) {
+                (Some(Ok(value)), StatementKind::Call { result, .. }) => {
+                    statement.kind = StatementKind::Assign(result.clone(), Rvalue::Use(value.clone()));
+                }
+                (Some(Err(unknown)), StatementKind::Call { callee, .. }) => *callee = Callee::External(*unknown),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether calling a constant at run time does no harm: it has no check to fail, and no static leads back to it.
+    fn can_run_in_place(&self, constant: FunctionId) -> bool {
+        self.program.reachable_from(&[constant]).into_iter().all(|function| {
+            let can_fail = |statement: &StatementKind| match statement {
+                StatementKind::Call { callee, .. } => self.program.external(*callee).is_some_and(|external| external.may_panic),
+                statement => matches!(statement, StatementKind::Check { .. }),
+            };
+            let body = &self.program.functions[function].body;
+            let leads_back = |callee| callee == constant && matches!(self.instances.get(callee).0, Instance::StaticValue(_));
+            !body.statements().any(can_fail) && !body.statements().filter_map(called).any(leads_back)
+        })
+    }
+}
+
+fn called(statement: &StatementKind) -> Option<FunctionId> {
+    match statement {
+        StatementKind::Call { callee: Callee::Function(function), .. } => Some(*function),
+        _ => None,
+    }
+}

@@ -1,0 +1,129 @@
+//! Chooses where runs start, and finds the functions that the user names.
+
+use crate::{Error, Mono};
+use aplomb_ir::generic::{Definition, Exposure, Item, ItemId, ItemKind, Library};
+use aplomb_ir::*;
+
+/// The ways to name a function: `<ring::Ring<T> as Iterator>::next` is also `ring::Ring::next`.
+fn spellings(item: &Item) -> Vec<String> {
+    let as_inherent = item.name.strip_prefix('<').and_then(|name| {
+        let (block, member) = name.rsplit_once(">::")?;
+        Some(format!("{}::{member}", block.split(['<', ' ']).next()?))
+    });
+    [Some(item.name.clone()), item.public_path.clone(), as_inherent].into_iter().flatten().collect()
+}
+
+fn ends_with_path(path: &str, end: &str) -> bool {
+    path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
+}
+
+/// The functions with this whole name, or failing that those whose path ends in it.
+fn functions_named(library: &Library, name: &str, origin: impl Fn(Origin) -> bool) -> Vec<ItemId> {
+    let functions = library.items.iter_enumerated().filter(|(_, item)| origin(item.origin) && matches!(item.kind, ItemKind::Function { .. }));
+    let matching = |test: &dyn Fn(&str) -> bool| -> Vec<ItemId> {
+        functions.clone().filter(|(_, item)| spellings(item).iter().any(|spelling| test(spelling))).map(|(id, _)| id).collect()
+    };
+    Some(matching(&|spelling| spelling == name)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| matching(&|spelling| ends_with_path(spelling, name)))
+}
+
+/// The functions whose calls return any value.
+pub struct Arbitrary {
+    items: Vec<ItemId>,
+    foreign: Vec<String>,
+}
+
+impl Arbitrary {
+    pub fn named(library: &Library, names: &[String]) -> Result<Arbitrary, Error> {
+        let mut arbitrary = Arbitrary { items: Vec::new(), foreign: Vec::new() };
+        for name in names {
+            let mut items = functions_named(library, name, |origin| origin == Origin::Package);
+            if items.is_empty() {
+                items = functions_named(library, name, |origin| origin == Origin::Dependency);
+            }
+            let foreign: Vec<String> = foreign_callees(library).filter(|path| items.is_empty() && ends_with_path(path, name)).cloned().collect();
+            if items.is_empty() && foreign.is_empty() {
+                return Err(Error::UnknownFunction(name.clone()));
+            }
+            arbitrary.items.extend(items);
+            arbitrary.foreign.extend(foreign);
+        }
+        Ok(arbitrary)
+    }
+
+    pub fn contains(&self, item: &ItemRef) -> bool {
+        match item {
+            ItemRef::Direct(id, _) => self.items.contains(id),
+            ItemRef::Foreign { path, .. } => self.foreign.contains(path),
+            ItemRef::OfTrait { .. } | ItemRef::Constructor { .. } => false,
+        }
+    }
+}
+
+fn foreign_callees(library: &Library) -> impl Iterator<Item = &String> {
+    let bodies = library.items.iter().filter_map(|item| match &item.definition {
+        Definition::Body(body) if item.origin == Origin::Package => Some(body),
+        _ => None,
+    });
+    bodies.flat_map(Body::statements).filter_map(|statement| match statement {
+        StatementKind::Call { callee: generic::Callee::Item(ItemRef::Foreign { path, .. }), .. } => Some(path),
+        _ => None,
+    })
+}
+
+impl Mono<'_> {
+    /// Returns the item of each entry.
+    pub fn add_entries(&mut self, names: &[String]) -> Result<IndexVec<EntryId, ItemId>, Error> {
+        let library = self.library;
+        let mut chosen = IndexVec::new();
+        for name in names {
+            let mut found = functions_named(library, name, |origin| origin == Origin::Package);
+            found.retain(|&id| !matches!(library.items[id].definition, Definition::Absent));
+            if found.is_empty() {
+                return Err(Error::UnknownEntry(name.clone()));
+            }
+            found.retain(|id| !chosen.contains(id));
+            chosen.extend(found);
+        }
+        if names.is_empty() {
+            chosen = self.exposed_functions();
+        }
+        for &id in &chosen {
+            let item = &library.items[id];
+            let access = match &item.exposure {
+                Exposure::Public if item.kind == (ItemKind::Function { is_unsafe: false }) => Access::Public,
+                Exposure::Main(binary) => Access::Main(binary.clone()),
+                _ => Access::Private,
+            };
+            let function = self.generic_instance(id);
+            self.root(function);
+            self.program.entries.push(Entry { name: item.name.clone(), function, access });
+        }
+        self.root_unmatchable_impls();
+        Ok(chosen)
+    }
+
+    /// The safe functions that outside code can call. Constants and statics that it can read become roots.
+    fn exposed_functions(&mut self) -> IndexVec<EntryId, ItemId> {
+        let is_exposed = |(_, item): &(ItemId, &Item)| {
+            item.origin == Origin::Package && item.exposure != Exposure::Private && !matches!(item.definition, Definition::Absent)
+        };
+        let mut functions = IndexVec::new();
+        for (id, item) in self.library.items.iter_enumerated().filter(is_exposed) {
+            match item.kind {
+                ItemKind::Function { is_unsafe: false } => _ = functions.push(id),
+                ItemKind::Constant | ItemKind::Static { .. } if self.program.integer(item.output).is_none() => self.root_item(id),
+                _ => {}
+            }
+        }
+        functions
+    }
+
+    /// An impl whose header we cannot read is never selected, though it may be the one that runs.
+    fn root_unmatchable_impls(&mut self) {
+        for block in self.library.impls.iter().filter(|block| block.origin == Origin::Package) {
+            if block.trait_ref.iter().flat_map(|implemented| &implemented.args).any(|&arg| self.mentions_unknown(arg)) {
+                block.items.iter().for_each(|&(_, item)| self.root_item(item));
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The functions of the program, each made once and built later.
+
+use crate::Mono;
+use aplomb_ir::generic::{Definition, ItemId, ItemKind};
+use aplomb_ir::*;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use std::collections::BTreeSet;
+
+/// What a function does. Together with its signature, this identifies it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Instance {
+    Item(ItemId, Vec<Ty>),
+    /// Calls a function, or reads a constant, whatever that turns out to mean.
+    Forward(ItemRef),
+    /// `Fn::call` and its kin for a closure, function item or function pointer: takes it and a tuple of arguments.
+    CallWithTuple,
+    /// The target of a function pointer: takes the closure or function item, then the arguments.
+    CallThroughPointer,
+    /// A provided method on an opaque type, which the caller may or may not have overridden.
+    MaybeOverridden { default: ItemRef, name: String },
+    /// `Clone::clone` where that is a copy.
+    Copy,
+    /// Takes a mutable reference, and drops what it points to.
+    DropGlue,
+    /// The unsizing coercion of a smart pointer, field by field.
+    Unsize,
+    /// Gives a reference to the value of a static that cannot change.
+    StaticValue(ItemId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub inputs: Vec<Ty>,
+    pub output: Ty,
+}
+
+impl Signature {
+    pub fn types(&self) -> Vec<Ty> {
+        self.inputs.iter().copied().chain([self.output]).collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Instances {
+    /// In step with the program's functions.
+    all: IndexSet<(Instance, Signature), FxBuildHasher>,
+    unbuilt: BTreeSet<FunctionId>,
+    externals: IndexSet<External, FxBuildHasher>,
+    pub statics: Vec<ItemId>,
+    /// Instances of the package's items that turned out ill-typed.
+    pub damaged: Vec<(FunctionId, ItemId)>,
+}
+
+impl Instances {
+    pub fn next_unbuilt(&self) -> Option<FunctionId> {
+        self.unbuilt.first().copied()
+    }
+
+    /// Marks it as built, and says whether it was not.
+    pub fn claim(&mut self, function: FunctionId) -> bool {
+        self.unbuilt.remove(&function)
+    }
+
+    pub fn get(&self, function: FunctionId) -> &(Instance, Signature) {
+        &self.all[function.index()]
+    }
+}
+
+impl Mono<'_> {
+    pub fn function(&mut self, instance: Instance, signature: Signature) -> FunctionId {
+        let (index, is_new) = self.instances.all.insert_full((instance, signature));
+        let id = FunctionId::new(index);
+        if is_new {
+            let (instance, signature) = self.instances.get(id);
+            let origin = if let Instance::Item(item, _) = instance { self.library.items[*item].origin } else { Origin::Std };
+            let (name, body) = (self.instance_name(instance, signature), Body::new(&signature.inputs, signature.output));
+            self.program.functions.push(Function { name, origin, body });
+            self.instances.unbuilt.insert(id);
+        }
+        id
+    }
+
+    fn instance_name(&self, instance: &Instance, signature: &Signature) -> String {
+        let on_first = |action: &str| format!("{action}<{}>", self.program.ty_name(signature.inputs[0]));
+        match instance {
+            Instance::Item(item, args) => self.program.item_name(&ItemRef::Direct(*item, args.clone())),
+            Instance::Forward(item) => self.program.item_name(item),
+            Instance::MaybeOverridden { name, .. } => name.clone(),
+            Instance::StaticValue(item) => format!("&{}", self.library.items[*item].name),
+            Instance::CallWithTuple | Instance::CallThroughPointer => on_first("call"),
+            Instance::Copy => on_first("copy"),
+            Instance::DropGlue => on_first("drop"),
+            Instance::Unsize => on_first("unsize"),
+        }
+    }
+
+    pub fn item_signature(&mut self, item: ItemId, args: &[Ty]) -> Signature {
+        let item = &self.library.items[item];
+        let (inputs, output) = match &item.definition {
+            Definition::Body(body) => (body.inputs(), body.output()),
+            Definition::Absent | Definition::Unreadable { .. } => (item.inputs.clone(), item.output),
+        };
+        Signature { inputs: self.concrete_all(&inputs, args), output: self.concrete(output, args) }
+    }
+
+    pub fn item_function(&mut self, item: ItemId, args: Vec<Ty>) -> FunctionId {
+        let signature = self.item_signature(item, &args);
+        self.function(Instance::Item(item, args), signature)
+    }
+
+    /// What calling a closure, function item or function pointer takes and gives.
+    pub fn callable_signature(&mut self, callable: Ty) -> Option<(Vec<Ty>, Ty)> {
+        let signature = match self.kind(callable).clone() {
+            TyKind::FnPtr { inputs, output } => Signature { inputs, output },
+            TyKind::Closure { body, args, .. } => {
+                let mut signature = self.item_signature(body, &args);
+                signature.inputs = signature.inputs.get(1..)?.to_vec();
+                signature
+            }
+            TyKind::FnItem(item) => self.declared_signature(&item)?,
+            _ => return None,
+        };
+        Some((signature.inputs, signature.output))
+    }
+
+    pub fn declared_signature(&mut self, item: &ItemRef) -> Option<Signature> {
+        match item {
+            ItemRef::Direct(id, args) => Some(self.item_signature(*id, args)),
+            ItemRef::OfTrait { bound, name, args } => {
+                let declared = self.library.traits[bound.id].item(name)?;
+                Some(self.item_signature(declared, &[&bound.args[..], args].concat()))
+            }
+            ItemRef::Constructor { adt, variant } => {
+                self.complete_layouts();
+                Some(Signature { inputs: self.program.fields(*adt, *variant)?.to_vec(), output: *adt })
+            }
+            ItemRef::Foreign { .. } => None,
+        }
+    }
+
+    pub fn external(&mut self, kind: ExternalKind, name: String, may_panic: bool) -> ExternalId {
+        let external = External { kind, name, may_panic };
+        let (index, is_new) = self.instances.externals.insert_full(external.clone());
+        if is_new {
+            self.program.externals.push(external);
+        }
+        ExternalId::new(index)
+    }
+
+    /// Whether it runs at compile time, where a failure is an error and no panic.
+    pub fn is_constant(&self, function: FunctionId) -> bool {
+        match self.instances.get(function).0 {
+            Instance::Item(item, _) => matches!(self.library.items[item].kind, ItemKind::Constant | ItemKind::Static { .. }),
+            Instance::StaticValue(_) => true,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Turns a polymorphic [`Library`] into a closed [`Program`]. This crate is internal: it has no stable interface.
+//!
+//! We start from the entries, with their type parameters opaque, and instantiate whatever they call. A check that
+//! no root reaches counts as proved, so the delicate part is not what we can resolve but what we cannot: every call
+//! of unseen code goes through `escape`, which makes a root of each function that such code might call back.
+
+mod api;
+mod bodies;
+mod calls;
+mod constants;
+mod dispatch;
+mod drops;
+mod emitter;
+mod entries;
+mod escape;
+mod infallible;
+mod instances;
+mod moves;
+mod shims;
+mod traits;
+mod types;
+mod unbounded;
+
+use aplomb_ir::generic::{Definition, Library};
+use aplomb_ir::*;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub overflow: Overflow,
+    /// The functions to start from, in place of the package's own entries.
+    pub entries: Vec<String>,
+    /// The functions whose calls return any value.
+    pub any: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("no function is named `{0}`")]
+    UnknownEntry(String),
+    #[error("no function is named `{0}`")]
+    UnknownFunction(String),
+    #[error("the time ran out")]
+    Timeout,
+}
+
+struct Mono<'l> {
+    /// Its types have moved to `program`.
+    library: &'l Library,
+    program: Program,
+    deadline: Deadline,
+    arbitrary: entries::Arbitrary,
+    instances: instances::Instances,
+    normalizer: types::Normalizer,
+    solver: traits::Solver,
+    erasures: dispatch::Erasures,
+    escapes: escape::Escapes,
+    needs_drop: rustc_hash::FxHashMap<Ty, bool>,
+}
+
+pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) -> Result<Program, Error> {
+    let program = Program {
+        types: std::mem::take(&mut library.types),
+        adts: library.adts.iter().map(|decl| decl.adt.clone()).collect(),
+        trait_names: (library.traits.iter())
+            .map(|declared| Names { name: declared.name.clone(), public_path: declared.public_path.clone() })
+            .collect(),
+        item_names: library.items.iter().map(|item| item.name.clone()).collect(),
+        files: library.files.clone(),
+        sites: library.sites.clone(),
+        roots_cover_api: options.entries.is_empty(),
+        overflow: options.overflow,
+        pointer_bits: library.pointer_bits,
+        ..Program::default()
+    };
+    let mut mono = Mono {
+        library: &library,
+        arbitrary: entries::Arbitrary::named(&library, &options.any)?,
+        solver: traits::Solver::new(&library, &program.types),
+        escapes: escape::Escapes::new(&library, &program.types),
+        instances: Default::default(),
+        normalizer: Default::default(),
+        erasures: Default::default(),
+        needs_drop: Default::default(),
+        program,
+        deadline,
+    };
+    let entries = mono.add_entries(&options.entries)?;
+    mono.close()?;
+    mono.escapes.freeze();
+    mono.add_api(&entries);
+    mono.close()?;
+    mono.evaluate_constants()?;
+    mono.list_checks();
+    Ok(mono.program)
+}
+
+impl Mono<'_> {
+    /// Builds functions, dispatch targets and roots until none of them calls for more.
+    fn close(&mut self) -> Result<(), Error> {
+        loop {
+            while let Some(function) = self.instances.next_unbuilt() {
+                if self.deadline.has_passed() {
+                    return Err(Error::Timeout);
+                }
+                self.build(function);
+            }
+            if !(self.extend_dispatches() | self.process_escapes()) && self.instances.next_unbuilt().is_none() {
+                self.complete_layouts();
+                return Ok(());
+            }
+        }
+    }
+
+    fn list_checks(&mut self) {
+        let mut checks = Blame::new(&self.program).checks_from(&self.program.roots);
+        // Those of code that nothing calls are checks too.
+        for item in self.library.items.iter().filter(|item| item.origin == Origin::Package) {
+            let Definition::Body(body) = &item.definition else { continue };
+            for statement in body.statements() {
+                if let StatementKind::Check { kind, site: Some(site), .. } = *statement
+                    && !(kind == CheckKind::Overflow && self.program.overflow == Overflow::Unbounded)
+                {
+                    checks.insert(CheckId { site, kind });
+                }
+            }
+        }
+        self.program.checks = checks;
+        self.reopen_checks_of_damaged_bodies();
+    }
+}

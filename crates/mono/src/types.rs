@@ -1,0 +1,202 @@
+//! Makes types concrete: substitutes parameters, resolves associated and hidden types, and lays out ADTs.
+
+use crate::Mono;
+use aplomb_ir::generic::{Generics, ItemId};
+use aplomb_ir::*;
+use rustc_hash::FxHashMap;
+
+/// Deeper types come only from recursion that never ends, such as `f::<T>` calling `f::<Box<T>>`.
+pub const MAX_DEPTH: u32 = 48;
+
+#[derive(Default)]
+pub struct Normalizer {
+    done: FxHashMap<Ty, Ty>,
+    depths: FxHashMap<Ty, u32>,
+    without_layout: Vec<Ty>,
+    nesting: u32,
+    opaque_count: u32,
+}
+
+impl Mono<'_> {
+    pub fn kind(&self, ty: Ty) -> &TyKind {
+        &self.program.types[ty]
+    }
+
+    /// The concrete type of this kind, whose parts are concrete.
+    pub fn intern(&mut self, kind: TyKind) -> Ty {
+        let ty = self.program.types.intern(kind);
+        self.normalize(ty)
+    }
+
+    pub fn unknown(&mut self, what: String) -> Ty {
+        self.program.types.intern(TyKind::Unknown(what))
+    }
+
+    pub fn concrete(&mut self, ty: Ty, args: &[Ty]) -> Ty {
+        if self.normalizer.done.get(&ty) == Some(&ty) {
+            return ty;
+        }
+        let ty = self.program.types.substitute(ty, args);
+        self.normalize(ty)
+    }
+
+    pub fn concrete_all(&mut self, types: &[Ty], args: &[Ty]) -> Vec<Ty> {
+        types.iter().map(|&ty| self.concrete(ty, args)).collect()
+    }
+
+    pub fn concrete_bound(&mut self, bound: &TraitRef, args: &[Ty]) -> TraitRef {
+        TraitRef { id: bound.id, args: self.concrete_all(&bound.args, args) }
+    }
+
+    pub fn normalize(&mut self, ty: Ty) -> Ty {
+        if let Some(&known) = self.normalizer.done.get(&ty) {
+            return known;
+        }
+        if self.normalizer.nesting > 4 * MAX_DEPTH {
+            return self.unknown("a type that is defined by itself".into());
+        }
+        self.normalizer.nesting += 1;
+        let mut kind = self.kind(ty).clone();
+        kind.for_each_child(|child| *child = self.normalize(*child));
+        let normal = match kind {
+            TyKind::Generic(generic) => self.resolve_generic(generic),
+            kind => self.program.types.intern(kind),
+        };
+        self.normalizer.nesting -= 1;
+        if self.normalizer.done.insert(normal, normal).is_none() && matches!(self.kind(normal), TyKind::Adt(..)) {
+            self.normalizer.without_layout.push(normal);
+        }
+        self.normalizer.done.insert(ty, normal);
+        normal
+    }
+
+    fn resolve_generic(&mut self, generic: GenericTy) -> Ty {
+        match generic {
+            GenericTy::Param(_) => self.unknown("a parameter without an argument".into()),
+            GenericTy::WithLifetimes(inner, _) => inner,
+            GenericTy::Projection { bound, name, args } => self.project(bound, &name, &args),
+            GenericTy::Hidden { owner, index, args } => self.reveal(owner, index, &args),
+            GenericTy::Unevaluated(item) => match self.evaluate_now(&item) {
+                Some(value) => self.program.types.intern(TyKind::Const(value)),
+                None => self.unknown(format!("the constant {}", self.program.item_name(&item))),
+            },
+        }
+    }
+
+    fn reveal(&mut self, owner: ItemId, index: u32, args: &[Ty]) -> Ty {
+        let owner = &self.library.items[owner];
+        match owner.hidden.iter().find(|(defined, _)| *defined == index) {
+            Some(&(_, ty)) => self.concrete(ty, args),
+            None => self.unknown(format!("the result of {}", owner.name)),
+        }
+    }
+
+    pub fn depth(&mut self, ty: Ty) -> u32 {
+        if let Some(&depth) = self.normalizer.depths.get(&ty) {
+            return depth;
+        }
+        let depth = 1 + self.kind(ty).children().into_iter().map(|child| self.depth(child)).max().unwrap_or(0);
+        self.normalizer.depths.insert(ty, depth);
+        depth
+    }
+
+    pub fn opaque(&mut self, name: String) -> Ty {
+        self.normalizer.opaque_count += 1;
+        self.intern(TyKind::Opaque { name, id: self.normalizer.opaque_count })
+    }
+
+    /// A fresh opaque type for each parameter, of which we know the bounds and nothing else.
+    pub fn opaque_args(&mut self, generics: &Generics) -> Vec<Ty> {
+        let mut args: Vec<Ty> = Vec::new();
+        for param in &generics.params {
+            // MIR prints two `impl Copy` alike. They have the same bounds, so one type can stand for both.
+            let twin = generics.params.iter().zip(&args).find(|(earlier, _)| earlier.name == param.name);
+            let arg = twin.map(|(_, &arg)| arg).unwrap_or_else(|| self.opaque(param.name.clone()));
+            args.push(arg);
+        }
+        self.assume_all(&generics.bounds, &args);
+        args
+    }
+
+    /// Layouts wait until here, since a field's type may depend on a bound that is not assumed yet.
+    pub fn complete_layouts(&mut self) {
+        while let Some(ty) = self.normalizer.without_layout.pop() {
+            if let Some(layout) = self.layout(ty) {
+                self.program.layouts.insert(ty, layout);
+            }
+        }
+    }
+
+    fn layout(&mut self, ty: Ty) -> Option<Vec<VariantLayout>> {
+        let TyKind::Adt(id, args) = self.kind(ty).clone() else { return None };
+        let decl = &self.library.adts[id];
+        if decl.adt.kind == AdtKind::Foreign || self.depth(ty) > MAX_DEPTH + 8 {
+            return None;
+        }
+        let mut variants: Vec<VariantLayout> = Vec::new();
+        for variant in &decl.variants {
+            let discriminant = match variant.discriminant {
+                Some(constant) => self.evaluate_now(&ItemRef::Direct(constant, Vec::new()))?,
+                None => variants.last().map_or(0, |previous| previous.discriminant.wrapping_add(1)),
+            };
+            variants.push(VariantLayout { discriminant, fields: self.concrete_all(&variant.fields, &args) });
+        }
+        Some(variants)
+    }
+
+    /// The types of what a value holds in place: fields, captures or elements. `None` if we cannot tell.
+    pub fn parts(&mut self, ty: Ty) -> Option<Vec<Ty>> {
+        self.complete_layouts();
+        Some(match self.kind(ty) {
+            TyKind::Adt(..) => self.program.variants(ty)?.iter().flat_map(|variant| variant.fields.clone()).collect(),
+            TyKind::Tuple(parts) | TyKind::Closure { captures: parts, .. } => parts.clone(),
+            TyKind::Array(element, _) | TyKind::Slice(element) => vec![*element],
+            TyKind::Dyn(_) | TyKind::Opaque { .. } | TyKind::Unknown(_) | TyKind::Generic(_) => return None,
+            _ => Vec::new(),
+        })
+    }
+
+    pub fn mentions_opaque(&self, types: &[Ty]) -> bool {
+        types.iter().any(|&ty| self.program.types.mentions(ty, &|kind| matches!(kind, TyKind::Opaque { .. })))
+    }
+
+    pub fn mentions_unknown(&self, ty: Ty) -> bool {
+        self.program.types.mentions(ty, &|kind| matches!(kind, TyKind::Unknown(_)))
+    }
+
+    /// Whether cloning a value is copying it, with no code to run.
+    pub fn is_plain(&self, ty: Ty) -> bool {
+        match self.kind(ty) {
+            TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_) | TyKind::Never => true,
+            TyKind::Ref(Mutability::Shared, _) | TyKind::RawPtr(..) | TyKind::FnItem(_) | TyKind::FnPtr { .. } => true,
+            TyKind::Tuple(parts) | TyKind::Closure { captures: parts, .. } => parts.iter().all(|&part| self.is_plain(part)),
+            TyKind::Array(element, _) => self.is_plain(*element),
+            TyKind::Adt(id, args) => {
+                let adt = &self.program.adts[*id];
+                adt.origin == Origin::Std && adt.name == "std::option::Option" && args.iter().all(|&arg| self.is_plain(arg))
+            }
+            _ => false,
+        }
+    }
+
+    /// Known where the language fixes it.
+    pub fn size_of(&self, ty: Ty) -> Option<u128> {
+        match self.kind(ty) {
+            TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_) | TyKind::FnPtr { .. } => Some(self.program.min_size(ty)),
+            TyKind::Never | TyKind::FnItem(_) => Some(0),
+            TyKind::Box(target) | TyKind::Ref(_, target) | TyKind::RawPtr(_, target) => {
+                let words = if self.program.types.is_unsized(*target) { 2 } else { self.size_of(*target).map(|_| 1)? };
+                Some(words * self.program.min_size(ty))
+            }
+            TyKind::Array(element, length) => match *self.kind(*length) {
+                TyKind::Const(length) => self.size_of(*element)?.checked_mul(length),
+                _ => None,
+            },
+            // With fields of one type there is nothing to pad, and a tuple has no `repr` to change its alignment.
+            TyKind::Tuple(fields) if fields.windows(2).all(|pair| pair[0] == pair[1]) => {
+                fields.iter().map(|&field| self.size_of(field)).sum()
+            }
+            _ => None,
+        }
+    }
+}
