@@ -39,10 +39,14 @@ intrinsics! {
 
     /// False under `--overflow wrap` and `unbounded`.
     fn overflow_checks() -> bool;
-    /// Any value where the size is not known.
+    /// Where the size is not known, any value; the interpreter then stops.
     fn size_of<T>() -> usize;
     /// A lower bound on the size, which is always known.
     fn min_size_of<T>() -> usize;
+    /// A loose upper bound on the size, at most `isize::MAX`.
+    fn max_size_of<T>() -> usize;
+    /// The value itself, where `A` and `B` are one type once linked.
+    fn same<A, B>(A) -> B;
     /// True only if cloning a `T` is copying it, with no code to run.
     fn is_plain<T>() -> bool;
 

@@ -376,7 +376,8 @@ impl<C> Body<C> {
         self.locals.iter_mut().for_each(|local| visit(&mut local.ty));
         for block in &mut self.blocks {
             let tested = if let Terminator::Switch { value, .. } = &mut block.terminator { Some(value) } else { None };
-            for operand in block.statements.iter_mut().flat_map(|statement| statement.kind.operands_mut()).chain(tested) {
+            for operand in block.statements.iter_mut().flat_map(|statement| statement.kind.operands_mut()).chain(tested)
+            {
                 if let Operand::Constant(ty, _) = operand {
                     visit(ty);
                 }

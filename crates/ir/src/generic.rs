@@ -199,6 +199,8 @@ pub enum Property {
     SizeOf(Ty),
     /// A lower bound on the size, which is always known.
     MinSizeOf(Ty),
+    /// A loose upper bound on the size, at most `isize::MAX`.
+    MaxSizeOf(Ty),
     /// True only if cloning a value is copying it, with no code to run.
     IsPlain(Ty),
     /// Whether arithmetic that overflows fails.
@@ -208,7 +210,8 @@ pub enum Property {
 impl Trait {
     /// Whether the compiler implements it, and a trait object may add it to its principal trait.
     pub fn is_auto(&self) -> bool {
-        const AUTO: [&str; 5] = ["marker::Send", "marker::Sync", "marker::Unpin", "panic::UnwindSafe", "panic::RefUnwindSafe"];
+        const AUTO: [&str; 5] =
+            ["marker::Send", "marker::Sync", "marker::Unpin", "panic::UnwindSafe", "panic::RefUnwindSafe"];
         self.std_name().is_some_and(|name| AUTO.contains(&name))
     }
 

@@ -32,11 +32,21 @@ impl Mono<'_> {
 
     fn sample_types(&mut self) -> Vec<Ty> {
         let bytes = self.intern(TyKind::Slice(Ty::U8));
-        let mut samples = vec![Ty::U8, self.intern(TyKind::Ref(Mutability::Shared, bytes)), self.intern(TyKind::Ref(Mutability::Shared, Ty::STR))];
+        let mut samples = vec![
+            Ty::U8,
+            self.intern(TyKind::Ref(Mutability::Shared, bytes)),
+            self.intern(TyKind::Ref(Mutability::Shared, Ty::STR)),
+        ];
         samples.extend(self.std_type("std::vec::Vec", vec![Ty::U8]));
         samples.extend(self.std_type("std::string::String", Vec::new()));
         samples.extend(self.std_type("std::vec::IntoIter", vec![Ty::U8]));
-        samples.extend(["i32", "u64", "i64"].into_iter().filter_map(IntTy::from_name).map(|int| self.intern(TyKind::Int(int))).collect::<Vec<_>>());
+        samples.extend(
+            ["i32", "u64", "i64"]
+                .into_iter()
+                .filter_map(IntTy::from_name)
+                .map(|int| self.intern(TyKind::Int(int)))
+                .collect::<Vec<_>>(),
+        );
         samples.extend([bytes, Ty::STR, Ty::UNIT]);
         for (id, decl) in self.library.adts.iter_enumerated() {
             if decl.adt.origin == Origin::Package && decl.adt.public_path.is_some() && decl.generics.params.is_empty() {
@@ -52,7 +62,9 @@ impl Mono<'_> {
         let mut found = Vec::new();
         let mut pending = vec![Vec::new()];
         for _ in 0..ATTEMPTS_PER_ENTRY {
-            let Some(chosen): Option<Vec<Ty>> = pending.pop().filter(|_| found.len() < SAMPLES_PER_ENTRY) else { break };
+            let Some(chosen): Option<Vec<Ty>> = pending.pop().filter(|_| found.len() < SAMPLES_PER_ENTRY) else {
+                break;
+            };
             match generics.params.get(chosen.len()) {
                 Some(param) => {
                     let options = if matches!(param.kind, ParamKind::Const(_)) { &constants[..] } else { samples };
@@ -60,7 +72,9 @@ impl Mono<'_> {
                 }
                 None => {
                     let matched = Match { args: chosen.into_iter().map(Some).collect(), deferred: Vec::new() };
-                    found.extend(self.satisfy(generics, matched).filter(|(_, truth)| *truth == Truth::Yes).map(|(args, _)| args));
+                    found.extend(
+                        self.satisfy(generics, matched).filter(|(_, truth)| *truth == Truth::Yes).map(|(args, _)| args),
+                    );
                 }
             }
         }
@@ -75,7 +89,13 @@ impl Mono<'_> {
             Parent::Module | Parent::Item(_) => (item.public_path.clone()?, 0),
             Parent::Trait(id) => {
                 let count = self.library.traits[id].generics.params.len();
-                (format!("{}::{name}", self.program.trait_ref_source(&TraitRef { id, args: args[..count].to_vec() })?), count)
+                (
+                    format!(
+                        "{}::{name}",
+                        self.program.trait_ref_source(&TraitRef { id, args: args[..count].to_vec() })?
+                    ),
+                    count,
+                )
             }
             Parent::Impl(id) => {
                 let block = &self.library.impls[id];
@@ -93,7 +113,13 @@ impl Mono<'_> {
                 (format!("{owner}::{name}"), block.generics.params.len())
             }
         };
-        let own = item.generics.params.iter().zip(args).skip(inherited).filter(|(param, _)| param.kind != ParamKind::Anonymous);
+        let own = item
+            .generics
+            .params
+            .iter()
+            .zip(args)
+            .skip(inherited)
+            .filter(|(param, _)| param.kind != ParamKind::Anonymous);
         let own: Vec<String> = own.map(|(_, &arg)| self.program.ty_source(arg)).collect::<Option<_>>()?;
         Some(if own.is_empty() { path } else { format!("{path}::<{}>", own.join(", ")) })
     }
@@ -101,7 +127,12 @@ impl Mono<'_> {
     /// For each std type among the callables' parameters, its public functions that give one and take none.
     fn add_std_constructors(&mut self) {
         let mut seen = FxHashSet::default();
-        let mut pending: Vec<Ty> = self.program.api.iter().flat_map(|callable| self.program.functions[callable.function].body.inputs()).collect();
+        let mut pending: Vec<Ty> = self
+            .program
+            .api
+            .iter()
+            .flat_map(|callable| self.program.functions[callable.function].body.inputs())
+            .collect();
         while let Some(ty) = pending.pop() {
             if !seen.insert(ty) {
                 continue;
@@ -127,9 +158,13 @@ impl Mono<'_> {
         let library = self.library;
         let mut found = Vec::new();
         for block in &library.impls {
-            let is_conversion = block.trait_ref.as_ref().is_some_and(|implemented| self.std_trait(implemented.id) == Some("convert::From"));
+            let is_conversion = block
+                .trait_ref
+                .as_ref()
+                .is_some_and(|implemented| self.std_trait(implemented.id) == Some("convert::From"));
             let mut matched = Match::new(block.generics.params.len());
-            let is_for_it = matches!(self.kind(block.self_ty), TyKind::Adt(..)) && matched.unify(&self.program.types, block.self_ty, ty);
+            let is_for_it = matches!(self.kind(block.self_ty), TyKind::Adt(..))
+                && matched.unify(&self.program.types, block.self_ty, ty);
             if !is_for_it || (block.trait_ref.is_some() && !is_conversion) || matched.args.contains(&None) {
                 continue;
             }
@@ -137,7 +172,10 @@ impl Mono<'_> {
             for (name, id) in &block.items {
                 let item = &library.items[*id];
                 let is_candidate = item.exposure == Exposure::Public
-                    && matches!((item.kind, &item.definition), (ItemKind::Function { is_unsafe: false }, Definition::Body(_)))
+                    && matches!(
+                        (item.kind, &item.definition),
+                        (ItemKind::Function { is_unsafe: false }, Definition::Body(_))
+                    )
                     && (name == "new" || name == "from")
                     && item.generics.params.len() == args.len();
                 if is_candidate && !self.item_signature(*id, &args).inputs.contains(&ty) {

@@ -34,10 +34,16 @@ impl Mono<'_> {
         let mut body = body.clone();
         body.for_each_ty(|ty| *ty = self.concrete(*ty, args));
         for statement in body.blocks.iter_mut().flat_map(|block| &mut block.statements) {
-            use generic::Property::{IsPlain, MinSizeOf, SizeOf, Value};
+            use generic::Property::{IsPlain, MaxSizeOf, MinSizeOf, SizeOf, Value};
             match &mut statement.kind {
-                StatementKind::Call { callee: generic::Callee::Item(item), .. } => item.for_each_ty(|ty| *ty = self.concrete(*ty, args)),
-                StatementKind::Call { callee: generic::Callee::Property(Value(ty) | SizeOf(ty) | MinSizeOf(ty) | IsPlain(ty)), .. } => {
+                StatementKind::Call { callee: generic::Callee::Item(item), .. } => {
+                    item.for_each_ty(|ty| *ty = self.concrete(*ty, args))
+                }
+                StatementKind::Call {
+                    callee:
+                        generic::Callee::Property(Value(ty) | SizeOf(ty) | MinSizeOf(ty) | MaxSizeOf(ty) | IsPlain(ty)),
+                    ..
+                } => {
                     *ty = self.concrete(*ty, args);
                 }
                 _ => {}
@@ -49,14 +55,16 @@ impl Mono<'_> {
     fn lower(&mut self, function: FunctionId, mut generic: GenericBody) -> Result<Body, String> {
         self.complete_layouts();
         self.elaborate_drops(&mut generic)?;
-        let blocks = generic.blocks.iter().map(|block| Block { statements: Vec::new(), terminator: block.terminator.clone() });
+        let blocks =
+            generic.blocks.iter().map(|block| Block { statements: Vec::new(), terminator: block.terminator.clone() });
         let mut body = Body { locals: generic.locals, param_count: generic.param_count, blocks: blocks.collect() };
         let is_constant = self.is_constant(function);
         for (id, block) in generic.blocks.into_iter_enumerated() {
             let mut out = Emitter { body: &mut body, block: id, span: None };
             for statement in block.statements {
                 out.span = statement.span;
-                self.lower_statement(&mut out, statement.kind, is_constant).ok_or("it uses a type that we cannot see into")?;
+                self.lower_statement(&mut out, statement.kind, is_constant)
+                    .ok_or("it uses a type that we cannot see into")?;
             }
         }
         self.complete_layouts();
@@ -75,7 +83,12 @@ impl Mono<'_> {
     }
 
     /// `None` if a place is ill-typed.
-    fn lower_statement(&mut self, out: &mut Emitter, statement: StatementKind<generic::Callee>, is_constant: bool) -> Option<()> {
+    fn lower_statement(
+        &mut self,
+        out: &mut Emitter,
+        statement: StatementKind<generic::Callee>,
+        is_constant: bool,
+    ) -> Option<()> {
         let is_unbounded = self.program.overflow == Overflow::Unbounded;
         if is_unbounded {
             crate::unbounded::reject_negative_positions(out, &statement);
@@ -106,7 +119,12 @@ impl Mono<'_> {
                 let inspected_ty = self.program.try_place_ty(out.body, inspected)?;
                 if self.program.variants(inspected_ty).is_none() {
                     let what = format!("the variants of `{}`", self.program.ty_name(inspected_ty));
-                    out.call(place, Callee::External(self.external(ExternalKind::Unsupported, what, false)), Vec::new(), None);
+                    out.call(
+                        place,
+                        Callee::External(self.external(ExternalKind::Unsupported, what, false)),
+                        Vec::new(),
+                        None,
+                    );
                     return Some(());
                 }
             }
@@ -125,7 +143,10 @@ impl Mono<'_> {
     pub fn may_be_equal(&self, left: Ty, right: Ty) -> bool {
         let is_unknown = |ty: Ty| matches!(self.kind(ty), TyKind::Unknown(_));
         let pairs = || self.program.types.zip(left, right);
-        left == right || is_unknown(left) || is_unknown(right) || pairs().is_some_and(|pairs| pairs.iter().all(|&(a, b)| self.may_be_equal(a, b)))
+        left == right
+            || is_unknown(left)
+            || is_unknown(right)
+            || pairs().is_some_and(|pairs| pairs.iter().all(|&(a, b)| self.may_be_equal(a, b)))
     }
 
     /// The operand at type `to`. If only a type that we do not know stands between them, its value is lost.
@@ -141,7 +162,13 @@ impl Mono<'_> {
     }
 
     /// A body that is one call of unseen code.
-    fn unseen_body(&mut self, function: FunctionId, instance: &Instance, signature: &Signature, reason: String) -> Body {
+    fn unseen_body(
+        &mut self,
+        function: FunctionId,
+        instance: &Instance,
+        signature: &Signature,
+        reason: String,
+    ) -> Body {
         let mut types = signature.types();
         let mut site = None;
         let mut external = (ExternalKind::Unmodelled, self.program.functions[function].name.clone());
@@ -172,11 +199,18 @@ impl Mono<'_> {
                 continue;
             }
             let sites = self.sites_of(item);
-            let checks: Vec<CheckId> = self.program.checks.iter().filter(|check| sites.contains(&check.site)).copied().collect();
-            let Some(&StatementKind::Call { callee: Callee::External(whole), .. }) = self.program.functions[function].body.statements().next() else {
+            let checks: Vec<CheckId> =
+                self.program.checks.iter().filter(|check| sites.contains(&check.site)).copied().collect();
+            let Some(&StatementKind::Call { callee: Callee::External(whole), .. }) =
+                self.program.functions[function].body.statements().next()
+            else {
                 continue;
             };
-            let condition = Callee::External(self.external(ExternalKind::Unreadable, self.program.externals[whole].name.clone(), false));
+            let condition = Callee::External(self.external(
+                ExternalKind::Unreadable,
+                self.program.externals[whole].name.clone(),
+                false,
+            ));
             let mut out = Emitter::new(&mut self.program.functions[function].body);
             for CheckId { site, kind } in checks {
                 let condition = out.compute(Ty::BOOL, condition, Vec::new());
@@ -196,4 +230,3 @@ impl Mono<'_> {
         body.statements().filter_map(site).collect()
     }
 }
-

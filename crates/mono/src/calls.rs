@@ -82,6 +82,10 @@ impl Mono<'_> {
                 self.complete_layouts();
                 return Ok(self.program.min_size(ty));
             }
+            Property::MaxSizeOf(ty) => {
+                let largest = (1 << (self.program.pointer_bits - 1)) - 1;
+                return Ok(self.max_size_of(ty).map_or(largest, |size| size.min(largest)));
+            }
             Property::Value(ty) => match self.kind(ty) {
                 TyKind::Const(value) => return Ok(*value),
                 TyKind::Opaque { .. } => return Err(Callee::Intrinsic(Intrinsic::ConstParam(ty))),
@@ -97,12 +101,21 @@ impl Mono<'_> {
                 let fields = std::mem::take(&mut call.args);
                 call.assign(out, Rvalue::Record { variant, fields });
             }
-            ItemRef::Direct(id, _) if matches!(self.library.items[id].kind, ItemKind::Static { .. }) => self.read_static(out, call, id)?,
-            item if self.arbitrary.contains(&item) => out.call(call.result, Callee::Intrinsic(Intrinsic::Any), Vec::new(), None),
+            ItemRef::Direct(id, _) if matches!(self.library.items[id].kind, ItemKind::Static { .. }) => {
+                self.read_static(out, call, id)?
+            }
+            item if self.arbitrary.contains(&item) => {
+                out.call(call.result, Callee::Intrinsic(Intrinsic::Any), Vec::new(), None)
+            }
             item => match self.resolve(&item, &call.signature) {
                 Callee::Function(function) => {
                     let own = self.instances.get(function).1.clone();
-                    let args = call.args.into_iter().zip(own.inputs).map(|(arg, ty)| self.convert(out, arg, ty)).collect::<Option<_>>()?;
+                    let args = call
+                        .args
+                        .into_iter()
+                        .zip(own.inputs)
+                        .map(|(arg, ty)| self.convert(out, arg, ty))
+                        .collect::<Option<_>>()?;
                     if own.output == call.signature.output {
                         out.call(call.result, Callee::Function(function), args, call.site);
                     } else {
@@ -154,8 +167,15 @@ impl Mono<'_> {
         let fits = own.inputs.len() == signature.inputs.len()
             && own.types().into_iter().zip(signature.types()).all(|(own, given)| self.may_be_equal(own, given));
         if !fits {
-            let names = |signature: &Signature| signature.types().into_iter().map(|ty| self.program.ty_name(ty)).collect::<Vec<_>>();
-            tracing::debug!("`{}` has the types {:?}, but is called with {:?}", item.name, names(&own), names(signature));
+            let names = |signature: &Signature| {
+                signature.types().into_iter().map(|ty| self.program.ty_name(ty)).collect::<Vec<_>>()
+            };
+            tracing::debug!(
+                "`{}` has the types {:?}, but is called with {:?}",
+                item.name,
+                names(&own),
+                names(signature)
+            );
         }
         fits.then(|| Callee::Function(self.function(Instance::Item(id, args), own)))
     }
@@ -187,7 +207,14 @@ impl Mono<'_> {
     }
 
     /// A method of a type that the caller chose.
-    fn supplied_method(&mut self, bound: &TraitRef, name: &str, default: ItemId, args: Vec<Ty>, signature: &Signature) -> Option<Callee> {
+    fn supplied_method(
+        &mut self,
+        bound: &TraitRef,
+        name: &str,
+        default: ItemId,
+        args: Vec<Ty>,
+        signature: &Signature,
+    ) -> Option<Callee> {
         if self.cannot_be_overridden(default) {
             return self.direct(default, args, signature);
         }
@@ -200,13 +227,20 @@ impl Mono<'_> {
         let name = self.member_name(bound, name);
         Some(match declared.definition {
             Definition::Absent => Callee::External(self.external(ExternalKind::Caller, name, false)),
-            _ => Callee::Function(self.function(Instance::MaybeOverridden { default: ItemRef::Direct(default, args), name }, signature.clone())),
+            _ => Callee::Function(self.function(
+                Instance::MaybeOverridden { default: ItemRef::Direct(default, args), name },
+                signature.clone(),
+            )),
         })
     }
 
-    /// An adaptor such as `Iterator::map` gives a struct around `Self` that no other code could build.
+    /// An adaptor such as `Iterator::map` gives a struct around `Self` that no other code could build, and the real
+    /// traits lack the methods named `model_*`.
     fn cannot_be_overridden(&mut self, method: ItemId) -> bool {
         let method = &self.library.items[method];
+        if method.origin == Origin::Std && method.name.contains("::model_") {
+            return true;
+        }
         let output = self.program.types.substitute(method.output, &[]);
         let TyKind::Adt(id, args) = self.kind(output) else { return false };
         let adt = &self.program.adts[*id];
@@ -218,35 +252,38 @@ impl Mono<'_> {
     fn unsize(&mut self, out: &mut Emitter, call: Call) -> Option<()> {
         let (operand, from, to) = (call.args.first()?.clone(), call.signature.inputs[0], call.signature.output);
         let types = &self.program.types;
-        let value = match types.pointee(from).zip(types.pointee(to)).map(|(from, to)| (from, to, &types[from], &types[to])) {
-            _ if from == to => Rvalue::Use(operand),
-            Some((_, _, TyKind::Array(..), TyKind::Slice(_))) => Rvalue::Cast(Cast::Pointer, operand),
-            Some((from, to, TyKind::Dyn(_), TyKind::Dyn(_))) => {
-                self.note_upcast(from, to);
-                Rvalue::Cast(Cast::Pointer, operand)
-            }
-            Some((from, to, _, TyKind::Dyn(_))) => {
-                self.note_erasure(from, to);
-                Rvalue::Cast(Cast::Erase, operand)
-            }
-            _ => {
-                let callee = if self.program.variants(from).is_some() {
-                    Callee::Function(self.function(Instance::Unsize, call.signature.clone()))
-                } else {
-                    self.escape(&[from], Reach::Unmodelled);
-                    self.unsupported(format!("the coercion to `{}`", self.program.ty_name(to)), &call.signature)
-                };
-                call.emit(out, callee);
-                return Some(());
-            }
-        };
+        let value =
+            match types.pointee(from).zip(types.pointee(to)).map(|(from, to)| (from, to, &types[from], &types[to])) {
+                _ if from == to => Rvalue::Use(operand),
+                Some((_, _, TyKind::Array(..), TyKind::Slice(_))) => Rvalue::Cast(Cast::Pointer, operand),
+                Some((from, to, TyKind::Dyn(_), TyKind::Dyn(_))) => {
+                    self.note_upcast(from, to);
+                    Rvalue::Cast(Cast::Pointer, operand)
+                }
+                Some((from, to, _, TyKind::Dyn(_))) => {
+                    self.note_erasure(from, to);
+                    Rvalue::Cast(Cast::Erase, operand)
+                }
+                _ => {
+                    let callee = if self.program.variants(from).is_some() {
+                        Callee::Function(self.function(Instance::Unsize, call.signature.clone()))
+                    } else {
+                        self.escape(&[from], Reach::Unmodelled);
+                        self.unsupported(format!("the coercion to `{}`", self.program.ty_name(to)), &call.signature)
+                    };
+                    call.emit(out, callee);
+                    return Some(());
+                }
+            };
         call.assign(out, value);
         Some(())
     }
 
     fn read_static(&mut self, out: &mut Emitter, call: Call, id: ItemId) -> Option<()> {
         let item = &self.library.items[id];
-        let (TyKind::Ref(mutability, ty) | TyKind::RawPtr(mutability, ty)) = *self.kind(call.signature.output) else { return None };
+        let (TyKind::Ref(mutability, ty) | TyKind::RawPtr(mutability, ty)) = *self.kind(call.signature.output) else {
+            return None;
+        };
         let has_body = matches!(item.definition, Definition::Body(_));
         let address = if item.kind == (ItemKind::Static { mutable: false }) && has_body && self.is_frozen(ty) {
             let output = self.intern(TyKind::Ref(Mutability::Shared, ty));
@@ -255,7 +292,8 @@ impl Mono<'_> {
         } else {
             let position = self.instances.statics.iter().position(|&known| known == id);
             let index = position.map(StaticId::new).unwrap_or_else(|| {
-                let initializer = (!matches!(item.definition, Definition::Absent)).then(|| self.item_function(id, Vec::new()));
+                let initializer =
+                    (!matches!(item.definition, Definition::Absent)).then(|| self.item_function(id, Vec::new()));
                 if initializer.is_none() {
                     self.escape(&[ty], Reach::Unmodelled);
                 }

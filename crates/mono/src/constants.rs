@@ -9,7 +9,9 @@ impl Mono<'_> {
     /// The value of a scalar constant that a type depends on, and so cannot wait for the rest of the program.
     pub fn evaluate_now(&mut self, constant: &ItemRef) -> Option<u128> {
         let output = self.declared_signature(constant)?.output;
-        let Callee::Function(function) = self.resolve(constant, &Signature { inputs: Vec::new(), output }) else { return None };
+        let Callee::Function(function) = self.resolve(constant, &Signature { inputs: Vec::new(), output }) else {
+            return None;
+        };
         let mut seen = FxHashSet::default();
         let mut pending = vec![function];
         while let Some(function) = pending.pop() {
@@ -27,7 +29,9 @@ impl Mono<'_> {
     pub fn evaluate_constants(&mut self) -> Result<(), Error> {
         let mut replacements = FxHashMap::default();
         // Those that others use tend to come later.
-        for function in self.program.functions.indices().rev().filter(|&function| self.is_constant(function)).collect::<Vec<_>>() {
+        for function in
+            self.program.functions.indices().rev().filter(|&function| self.is_constant(function)).collect::<Vec<_>>()
+        {
             if self.deadline.has_passed() {
                 return Err(Error::Timeout);
             }
@@ -66,11 +70,14 @@ impl Mono<'_> {
     fn can_run_in_place(&self, constant: FunctionId) -> bool {
         self.program.reachable_from(&[constant]).into_iter().all(|function| {
             let can_fail = |statement: &StatementKind| match statement {
-                StatementKind::Call { callee, .. } => self.program.external(*callee).is_some_and(|external| external.may_panic),
+                StatementKind::Call { callee, .. } => {
+                    self.program.external(*callee).is_some_and(|external| external.may_panic)
+                }
                 statement => matches!(statement, StatementKind::Check { .. }),
             };
             let body = &self.program.functions[function].body;
-            let leads_back = |callee| callee == constant && matches!(self.instances.get(callee).0, Instance::StaticValue(_));
+            let leads_back =
+                |callee| callee == constant && matches!(self.instances.get(callee).0, Instance::StaticValue(_));
             !body.statements().any(can_fail) && !body.statements().filter_map(called).any(leads_back)
         })
     }

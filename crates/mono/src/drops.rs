@@ -69,14 +69,19 @@ impl Mono<'_> {
 
     /// The body of the glue for `ty`: its destructor, then its parts in order.
     pub fn drop_contents(&mut self, out: &mut ShimEmitter, place: Place, ty: Ty) -> Option<()> {
-        let drop = |out: &mut ShimEmitter, place| _ = out.compute(Ty::UNIT, generic::Callee::Drop, vec![Operand::Move(place)]);
+        let drop =
+            |out: &mut ShimEmitter, place| _ = out.compute(Ty::UNIT, generic::Callee::Drop, vec![Operand::Move(place)]);
         match self.kind(ty).clone() {
             _ if !self.needs_drop(ty) => {}
             TyKind::Box(_) => drop(out, place.deref()),
             TyKind::Array(..) | TyKind::Slice(_) => each_element(out, place, drop),
             TyKind::Adt(id, _) if self.program.variants(ty).is_some() || self.drop_trait_of(id).is_some() => {
                 if let Some(id) = self.drop_trait_of(id) {
-                    let method = ItemRef::OfTrait { bound: TraitRef { id, args: vec![ty] }, name: "drop".into(), args: Vec::new() };
+                    let method = ItemRef::OfTrait {
+                        bound: TraitRef { id, args: vec![ty] },
+                        name: "drop".into(),
+                        args: Vec::new(),
+                    };
                     let this = out.temporary(out.body.inputs()[0], Rvalue::Borrow(Mutability::Mutable, place.clone()));
                     out.compute(Ty::UNIT, generic::Callee::Item(method), vec![this]);
                 }
@@ -84,17 +89,27 @@ impl Mono<'_> {
                     drop(out, field);
                 });
             }
-            TyKind::Tuple(_) | TyKind::Closure { .. } => self.each_field(out, &place, ty, &mut |_, out, field, _| drop(out, field)),
+            TyKind::Tuple(_) | TyKind::Closure { .. } => {
+                self.each_field(out, &place, ty, &mut |_, out, field, _| drop(out, field))
+            }
             _ => drop(out, place),
         }
         Some(())
     }
 
     /// Emits something for each field that needs dropping, of the variant that is there.
-    pub fn each_field(&mut self, out: &mut ShimEmitter, place: &Place, ty: Ty, emit: &mut dyn FnMut(&mut Self, &mut ShimEmitter, Place, Ty)) {
+    pub fn each_field(
+        &mut self,
+        out: &mut ShimEmitter,
+        place: &Place,
+        ty: Ty,
+        emit: &mut dyn FnMut(&mut Self, &mut ShimEmitter, Place, Ty),
+    ) {
         let variants = match self.program.variants(ty) {
             Some(variants) => variants.to_vec(),
-            None => Vec::from_iter(self.program.fields(ty, 0).map(|fields| VariantLayout { discriminant: 0, fields: fields.to_vec() })),
+            None => Vec::from_iter(
+                self.program.fields(ty, 0).map(|fields| VariantLayout { discriminant: 0, fields: fields.to_vec() }),
+            ),
         };
         let is_enum = variants.len() > 1;
         let mut cases = Vec::new();
@@ -104,7 +119,9 @@ impl Mono<'_> {
             cases.extend((!fields.is_empty()).then_some((layout.discriminant, fields)));
         }
         let widest = self.intern(TyKind::Int(IntTy { signed: true, width: Width::Bits(128) }));
-        let mut emit_case = |out: &mut ShimEmitter, fields: Vec<(Place, Ty)>| fields.into_iter().for_each(|(field, ty)| emit(self, out, field, ty));
+        let mut emit_case = |out: &mut ShimEmitter, fields: Vec<(Place, Ty)>| {
+            fields.into_iter().for_each(|(field, ty)| emit(self, out, field, ty))
+        };
         if is_enum {
             let discriminant = out.temporary(widest, Rvalue::Discriminant(place.clone()));
             out.switch(discriminant, cases, emit_case);

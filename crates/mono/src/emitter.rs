@@ -61,4 +61,3 @@ impl<'b, C> Emitter<'b, C> {
         self.body.params().map(|param| Operand::Move(param.into())).collect()
     }
 }
-

@@ -19,11 +19,20 @@ fn ends_with_path(path: &str, end: &str) -> bool {
 
 /// The functions with this whole name, or failing that those whose path ends in it.
 fn functions_named(library: &Library, name: &str, origin: impl Fn(Origin) -> bool) -> Vec<ItemId> {
-    let functions = library.items.iter_enumerated().filter(|(_, item)| origin(item.origin) && matches!(item.kind, ItemKind::Function { .. }));
+    let functions = library
+        .items
+        .iter_enumerated()
+        .filter(|(_, item)| origin(item.origin) && matches!(item.kind, ItemKind::Function { .. }));
     let matching = |test: &dyn Fn(&str) -> bool| -> Vec<ItemId> {
-        functions.clone().filter(|(_, item)| spellings(item).iter().any(|spelling| test(spelling))).map(|(id, _)| id).collect()
+        functions
+            .clone()
+            .filter(|(_, item)| spellings(item).iter().any(|spelling| test(spelling)))
+            .map(|(id, _)| id)
+            .collect()
     };
-    Some(matching(&|spelling| spelling == name)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| matching(&|spelling| ends_with_path(spelling, name)))
+    Some(matching(&|spelling| spelling == name))
+        .filter(|exact| !exact.is_empty())
+        .unwrap_or_else(|| matching(&|spelling| ends_with_path(spelling, name)))
 }
 
 /// The functions whose calls return any value.
@@ -40,7 +49,10 @@ impl Arbitrary {
             if items.is_empty() {
                 items = functions_named(library, name, |origin| origin == Origin::Dependency);
             }
-            let foreign: Vec<String> = foreign_callees(library).filter(|path| items.is_empty() && ends_with_path(path, name)).cloned().collect();
+            let foreign: Vec<String> = foreign_callees(library)
+                .filter(|path| items.is_empty() && ends_with_path(path, name))
+                .cloned()
+                .collect();
             if items.is_empty() && foreign.is_empty() {
                 return Err(Error::UnknownFunction(name.clone()));
             }
@@ -105,13 +117,17 @@ impl Mono<'_> {
     /// The safe functions that outside code can call. Constants and statics that it can read become roots.
     fn exposed_functions(&mut self) -> IndexVec<EntryId, ItemId> {
         let is_exposed = |(_, item): &(ItemId, &Item)| {
-            item.origin == Origin::Package && item.exposure != Exposure::Private && !matches!(item.definition, Definition::Absent)
+            item.origin == Origin::Package
+                && item.exposure != Exposure::Private
+                && !matches!(item.definition, Definition::Absent)
         };
         let mut functions = IndexVec::new();
         for (id, item) in self.library.items.iter_enumerated().filter(is_exposed) {
             match item.kind {
                 ItemKind::Function { is_unsafe: false } => _ = functions.push(id),
-                ItemKind::Constant | ItemKind::Static { .. } if self.program.integer(item.output).is_none() => self.root_item(id),
+                ItemKind::Constant | ItemKind::Static { .. } if self.program.integer(item.output).is_none() => {
+                    self.root_item(id)
+                }
                 _ => {}
             }
         }

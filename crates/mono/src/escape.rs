@@ -82,7 +82,9 @@ impl Escapes {
 fn subject(library: &Library, kind: &TyKind) -> Option<Subject> {
     match *kind {
         TyKind::Adt(id, _) if library.adts[id].adt.origin == Origin::Package => Some(Subject::Adt(id)),
-        TyKind::Dyn(DynTy { principal: Some(id), .. }) if library.traits[id].origin == Origin::Package => Some(Subject::Object(id)),
+        TyKind::Dyn(DynTy { principal: Some(id), .. }) if library.traits[id].origin == Origin::Package => {
+            Some(Subject::Object(id))
+        }
         _ => None,
     }
 }
@@ -139,7 +141,8 @@ impl Mono<'_> {
     pub fn root_implementations(&mut self, id: TraitId, name: &str) {
         let declared = &self.library.traits[id];
         if declared.origin == Origin::Package {
-            let provided: Vec<_> = self.impls_of(id).into_iter().map(|block| self.library.impls[block].item(name)).collect();
+            let provided: Vec<_> =
+                self.impls_of(id).into_iter().map(|block| self.library.impls[block].item(name)).collect();
             provided.into_iter().chain([declared.item(name)]).flatten().for_each(|item| self.root_item(item));
         }
     }
@@ -168,7 +171,9 @@ impl Mono<'_> {
                     used.extend(if let ItemRef::Direct(id, _) = item { Some(*id) } else { None });
                     item.clone().for_each_ty(|ty| types.push(*ty));
                 }
-                StatementKind::Call { callee: generic::Callee::Unsupported { mentions, .. }, .. } => used.extend(mentions),
+                StatementKind::Call { callee: generic::Callee::Unsupported { mentions, .. }, .. } => {
+                    used.extend(mentions)
+                }
                 _ => {}
             }
         }
@@ -179,7 +184,9 @@ impl Mono<'_> {
             types.extend(self.kind(ty).children());
         }
         let members = self.library.impls.iter().filter(|block| block.trait_ref.is_some()).map(|block| &block.items);
-        used.extend(members.chain(self.library.traits.iter().map(|declared| &declared.items)).flatten().map(|&(_, item)| item));
+        used.extend(
+            members.chain(self.library.traits.iter().map(|declared| &declared.items)).flatten().map(|&(_, item)| item),
+        );
         used
     }
 
@@ -222,7 +229,9 @@ impl Mono<'_> {
             return;
         }
         match self.kind(ty).clone() {
-            TyKind::Adt(_, args) if self.program.variants(ty).is_none() && subject(self.library, self.kind(ty)).is_none() => {
+            TyKind::Adt(_, args)
+                if self.program.variants(ty).is_none() && subject(self.library, self.kind(ty)).is_none() =>
+            {
                 // A dependency's destructor may use its parameters' impls.
                 let is_std = self.program.adt(ty).is_some_and(|adt| adt.origin == Origin::Std);
                 self.escape(&args, if is_std { Reach::Drop } else { Reach::Unmodelled });
@@ -282,12 +291,16 @@ impl Mono<'_> {
         for (block, subjects) in self.escapes.impls_of.get(&subject).cloned().unwrap_or_default() {
             let block = &library.impls[block];
             let is_at_hand = |subject: &Subject| match *subject {
-                Subject::Adt(id) => self.escapes.escaped.contains(subject) || library.adts[id].adt.public_path.is_some(),
+                Subject::Adt(id) => {
+                    self.escapes.escaped.contains(subject) || library.adts[id].adt.public_path.is_some()
+                }
                 Subject::Object(_) => true,
             };
-            let can_be_named = block.trait_ref.as_ref().map(|implemented| &library.traits[implemented.id]).is_some_and(|declared| {
-                declared.origin != Origin::Package || declared.items.iter().any(|&(_, item)| library.items[item].exposure == Exposure::Public)
-            });
+            let can_be_named =
+                block.trait_ref.as_ref().map(|implemented| &library.traits[implemented.id]).is_some_and(|declared| {
+                    declared.origin != Origin::Package
+                        || declared.items.iter().any(|&(_, item)| library.items[item].exposure == Exposure::Public)
+                });
             if !can_be_named || !subjects.iter().all(is_at_hand) {
                 continue;
             }
@@ -297,7 +310,10 @@ impl Mono<'_> {
                 }
             }
             // The impl's associated types come with it: a `Deserialize` may name its visitor there and nowhere else.
-            let named = block.types.iter().filter(|(_, ty)| !self.program.types.mentions(*ty, &|kind| matches!(kind, TyKind::Generic(_))));
+            let named = block
+                .types
+                .iter()
+                .filter(|(_, ty)| !self.program.types.mentions(*ty, &|kind| matches!(kind, TyKind::Generic(_))));
             let named: Vec<Ty> = named.map(|&(_, ty)| ty).collect();
             let named = self.concrete_all(&named, &[]);
             self.escape(&named, reach);

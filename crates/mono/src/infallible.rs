@@ -66,7 +66,8 @@ impl Mono<'_> {
         };
         match item {
             ItemRef::Foreign { path, .. } => path.rsplit_once("::").is_some_and(|(owner, name)| {
-                lists(&FUNCTIONS, owner, name) || lists(&[("*const T", POINTER_METHODS), ("*mut T", POINTER_METHODS)], owner, name)
+                lists(&FUNCTIONS, owner, name)
+                    || lists(&[("*const T", POINTER_METHODS), ("*mut T", POINTER_METHODS)], owner, name)
             }),
             ItemRef::OfTrait { bound, name, .. } => {
                 self.std_trait(bound.id).is_some_and(|owner| lists(&TRAITS, owner, name))

@@ -18,7 +18,10 @@ pub enum Instance {
     /// The target of a function pointer: takes the closure or function item, then the arguments.
     CallThroughPointer,
     /// A provided method on an opaque type, which the caller may or may not have overridden.
-    MaybeOverridden { default: ItemRef, name: String },
+    MaybeOverridden {
+        default: ItemRef,
+        name: String,
+    },
     /// `Clone::clone` where that is a copy.
     Copy,
     /// Takes a mutable reference, and drops what it points to.
@@ -73,8 +76,10 @@ impl Mono<'_> {
         let id = FunctionId::new(index);
         if is_new {
             let (instance, signature) = self.instances.get(id);
-            let origin = if let Instance::Item(item, _) = instance { self.library.items[*item].origin } else { Origin::Std };
-            let (name, body) = (self.instance_name(instance, signature), Body::new(&signature.inputs, signature.output));
+            let origin =
+                if let Instance::Item(item, _) = instance { self.library.items[*item].origin } else { Origin::Std };
+            let (name, body) =
+                (self.instance_name(instance, signature), Body::new(&signature.inputs, signature.output));
             self.program.functions.push(Function { name, origin, body });
             self.instances.unbuilt.insert(id);
         }
@@ -151,7 +156,9 @@ impl Mono<'_> {
     /// Whether it runs at compile time, where a failure is an error and no panic.
     pub fn is_constant(&self, function: FunctionId) -> bool {
         match self.instances.get(function).0 {
-            Instance::Item(item, _) => matches!(self.library.items[item].kind, ItemKind::Constant | ItemKind::Static { .. }),
+            Instance::Item(item, _) => {
+                matches!(self.library.items[item].kind, ItemKind::Constant | ItemKind::Static { .. })
+            }
             Instance::StaticValue(_) => true,
             _ => false,
         }

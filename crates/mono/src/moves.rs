@@ -29,7 +29,11 @@ fn contains(whole: &Place, part: &Place) -> bool {
 impl Flags {
     /// The flag of the smallest tracked place that holds `place`.
     fn nearest(&self, place: &Place) -> Option<Local> {
-        self.0.iter().filter(|(whole, _)| contains(whole, place)).max_by_key(|(whole, _)| whole.projections.len()).map(|&(_, flag)| flag)
+        self.0
+            .iter()
+            .filter(|(whole, _)| contains(whole, place))
+            .max_by_key(|(whole, _)| whole.projections.len())
+            .map(|&(_, flag)| flag)
     }
 
     fn has_parts(&self, place: &Place) -> bool {
@@ -51,7 +55,11 @@ fn dropped(statement: &StatementKind<Callee>) -> Option<&Place> {
 }
 
 fn moved(statement: &StatementKind<Callee>) -> Vec<Place> {
-    statement.operands().into_iter().filter_map(|operand| if let Operand::Move(place) = operand { Some(place.clone()) } else { None }).collect()
+    statement
+        .operands()
+        .into_iter()
+        .filter_map(|operand| if let Operand::Move(place) = operand { Some(place.clone()) } else { None })
+        .collect()
 }
 
 impl Mono<'_> {
@@ -63,17 +71,28 @@ impl Mono<'_> {
         // The first block may be a loop's head, so the flags start in a block before it.
         let first = body.add_block();
         body.blocks.swap(BlockId::START, first);
-        for target in body.blocks.iter_mut().flat_map(|block| block.terminator.successors_mut()).filter(|target| **target == BlockId::START) {
+        for target in body
+            .blocks
+            .iter_mut()
+            .flat_map(|block| block.terminator.successors_mut())
+            .filter(|target| **target == BlockId::START)
+        {
             *target = first;
         }
         for id in body.blocks.indices().skip(1) {
-            let (statements, terminator) = (std::mem::take(&mut body.blocks[id].statements), body.blocks[id].terminator.clone());
+            let (statements, terminator) =
+                (std::mem::take(&mut body.blocks[id].statements), body.blocks[id].terminator.clone());
             let out = &mut Emitter { body, block: id, span: None };
             for Statement { kind, span } in statements {
                 out.span = span;
                 let (moved, written) = (moved(&kind), kind.destination().cloned());
-                match (dropped(&kind).filter(|place| flags.nearest(place).is_some() && self.is_owned(out.body, place)), &kind) {
-                    (Some(place), StatementKind::Call { site, .. }) => self.drop_what_remains(out, &flags, place.clone(), *site),
+                match (
+                    dropped(&kind).filter(|place| flags.nearest(place).is_some() && self.is_owned(out.body, place)),
+                    &kind,
+                ) {
+                    (Some(place), StatementKind::Call { site, .. }) => {
+                        self.drop_what_remains(out, &flags, place.clone(), *site)
+                    }
                     _ => out.emit(kind),
                 }
                 moved.iter().for_each(|place| flags.set(out, place, false));
@@ -94,10 +113,17 @@ impl Mono<'_> {
         let mut matters = |body: &GenericBody, place: &Place| {
             self.is_owned(body, place) && self.program.try_place_ty(body, place).is_some_and(|ty| self.needs_drop(ty))
         };
-        let locals: Vec<Local> = body.statements().filter_map(dropped).filter(|place| matters(body, place)).map(|place| place.local).collect();
+        let locals: Vec<Local> = body
+            .statements()
+            .filter_map(dropped)
+            .filter(|place| matters(body, place))
+            .map(|place| place.local)
+            .collect();
         let mut places: Vec<Place> = locals.iter().map(|&local| local.into()).collect();
         for statement in body.statements() {
-            for place in moved(statement).into_iter().filter(|place| locals.contains(&place.local) && matters(body, place)) {
+            for place in
+                moved(statement).into_iter().filter(|place| locals.contains(&place.local) && matters(body, place))
+            {
                 let is_element = place.projections.iter().any(|projection| matches!(projection, Projection::Index(_)));
                 match (is_element, dropped(statement)) {
                     (false, _) => places.push(place),
@@ -125,7 +151,9 @@ impl Mono<'_> {
     }
 
     fn drop_what_remains(&mut self, out: &mut ShimEmitter, flags: &Flags, place: Place, site: Option<SiteId>) {
-        let (Some(ty), Some(flag)) = (self.program.try_place_ty(out.body, &place), flags.nearest(&place)) else { return };
+        let (Some(ty), Some(flag)) = (self.program.try_place_ty(out.body, &place), flags.nearest(&place)) else {
+            return;
+        };
         let if_held = (Operand::Copy(flag.into()), vec![(1, ())]);
         if !flags.has_parts(&place) {
             out.switch(if_held.0, if_held.1, |out, ()| {
@@ -136,7 +164,9 @@ impl Mono<'_> {
             self.drop_what_remains(out, flags, place.deref(), site);
         } else {
             out.switch(if_held.0, if_held.1, |out, ()| {
-                self.each_field(out, &place, ty, &mut |this, out, field, _| this.drop_what_remains(out, flags, field, site));
+                self.each_field(out, &place, ty, &mut |this, out, field, _| {
+                    this.drop_what_remains(out, flags, field, site)
+                });
             });
         }
     }

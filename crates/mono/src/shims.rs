@@ -20,11 +20,16 @@ impl Mono<'_> {
             Instance::Item(..) => return None,
             Instance::Forward(item) => out.call(Local::RESULT, Callee::Item(item.clone()), out.params(), None),
             Instance::Copy => out.assign(Local::RESULT, Rvalue::Use(Operand::Copy(first.deref()))),
-            Instance::DropGlue => self.drop_contents(out, first.deref(), self.program.types.pointee(signature.inputs[0])?)?,
+            Instance::DropGlue => {
+                self.drop_contents(out, first.deref(), self.program.types.pointee(signature.inputs[0])?)?
+            }
             Instance::CallThroughPointer => self.call_callable(out, out.params().split_off(1))?,
             Instance::CallWithTuple => {
                 let count = self.program.fields(*signature.inputs.get(1)?, 0)?.len() as u32;
-                self.call_callable(out, (0..count).map(|index| Operand::Move(Place::from(Local::new(2)).field(0, index))).collect())?;
+                self.call_callable(
+                    out,
+                    (0..count).map(|index| Operand::Move(Place::from(Local::new(2)).field(0, index))).collect(),
+                )?;
             }
             Instance::MaybeOverridden { default, name } => {
                 let is_overridden = out.compute(Ty::BOOL, Callee::Intrinsic(Intrinsic::Any), Vec::new());

@@ -20,7 +20,11 @@ pub enum Truth {
 
 #[derive(Clone, Debug)]
 pub enum Selection {
-    Impl { id: ImplId, args: Vec<Ty>, truth: Truth },
+    Impl {
+        id: ImplId,
+        args: Vec<Ty>,
+        truth: Truth,
+    },
     /// The caller of an entry vouches for it.
     Assumed,
     /// A trait object's own trait.
@@ -54,7 +58,9 @@ impl Solver {
         }
         let drop_trait = library.traits.position(|declared| declared.std_name() == Some("ops::Drop"));
         let destructors = drop_trait.and_then(|id| impls_of.get(&id)).into_iter().flatten();
-        let subject = |&block: &ImplId| if let TyKind::Adt(id, _) = types[library.impls[block].self_ty] { Some(id) } else { None };
+        let subject = |&block: &ImplId| {
+            if let TyKind::Adt(id, _) = types[library.impls[block].self_ty] { Some(id) } else { None }
+        };
         let has_destructor = destructors.filter_map(subject).collect();
         let (selections, assumed, bindings, opaque_projections) = Default::default();
         Solver { impls_of, drop_trait, has_destructor, selections, nesting: 0, assumed, bindings, opaque_projections }
@@ -77,7 +83,13 @@ impl<'l> Mono<'l> {
     /// The bounds that a trait puts on `Self`.
     fn supertraits(&self, id: TraitId) -> Vec<&'l Bound> {
         let on_self = |bound: &&Bound| *self.kind(bound.trait_ref.args[0]) == TyKind::Generic(GenericTy::Param(0));
-        self.library.traits[id].generics.bounds.iter().filter(on_self).filter(|bound| bound.trait_ref.id != id).collect()
+        self.library.traits[id]
+            .generics
+            .bounds
+            .iter()
+            .filter(on_self)
+            .filter(|bound| bound.trait_ref.id != id)
+            .collect()
     }
 
     /// `bound` itself or the supertrait that passes `test`.
@@ -87,21 +99,25 @@ impl<'l> Mono<'l> {
         }
         self.supertraits(bound.id).into_iter().find_map(|parent| {
             // Left as written, since `trait Num: Add<Self::Unit>` would otherwise ask for itself.
-            let args = parent.trait_ref.args.iter().map(|&arg| self.program.types.substitute(arg, &bound.args)).collect();
+            let args =
+                parent.trait_ref.args.iter().map(|&arg| self.program.types.substitute(arg, &bound.args)).collect();
             self.find_inherited(&TraitRef { id: parent.trait_ref.id, args }, test)
         })
     }
 
     /// The trait that declares the associated type: `Iterator`, for `Item` of a `DoubleEndedIterator`.
     fn declaring(&mut self, bound: TraitRef, name: &str) -> TraitRef {
-        let declares = |this: &Self, bound: &TraitRef| this.library.traits[bound.id].types.iter().any(|declared| declared == name);
+        let declares =
+            |this: &Self, bound: &TraitRef| this.library.traits[bound.id].types.iter().any(|declared| declared == name);
         self.find_inherited(&bound, &declares).map_or(bound, |found| self.concrete_bound(&found, &[]))
     }
 
     pub fn assume_all(&mut self, bounds: &[Bound], args: &[Ty]) {
         // `I: Iterator<Item = u8>` must be known before `I::Item` is looked at.
         let mut bounds: Vec<&Bound> = bounds.iter().collect();
-        bounds.sort_by_key(|bound| bound.trait_ref.args.iter().any(|&arg| self.program.types.mentions(arg, &is_projection)));
+        bounds.sort_by_key(|bound| {
+            bound.trait_ref.args.iter().any(|&arg| self.program.types.mentions(arg, &is_projection))
+        });
         let assumed: Vec<TraitRef> = bounds.into_iter().filter_map(|bound| self.assume(bound, args)).collect();
         for bound in assumed {
             let supertraits: Vec<Bound> = self.supertraits(bound.id).into_iter().cloned().collect();
@@ -153,10 +169,9 @@ impl<'l> Mono<'l> {
         }
         let ty = self.opaque(format!("{}::{name}", self.program.ty_name(bound.args[0])));
         self.solver.opaque_projections.insert(key, ty);
-        let is_on_it = |promise: &&Bound| {
-            matches!(self.kind(promise.trait_ref.args[0]), TyKind::Generic(GenericTy::Projection { name: own, .. }) if own == name)
-        };
-        let promised: Vec<Bound> = self.library.traits[bound.id].generics.bounds.iter().filter(is_on_it).cloned().collect();
+        let is_on_it = |promise: &&Bound| matches!(self.kind(promise.trait_ref.args[0]), TyKind::Generic(GenericTy::Projection { name: own, .. }) if own == name);
+        let promised: Vec<Bound> =
+            self.library.traits[bound.id].generics.bounds.iter().filter(is_on_it).cloned().collect();
         self.assume_all(&promised, &[&bound.args, own_args].concat());
         ty
     }
@@ -184,7 +199,8 @@ impl<'l> Mono<'l> {
             return Selection::Unresolved(Truth::Maybe);
         }
         // The answer to a bound that asks for itself.
-        let provisional = if self.solver.assumed.contains(bound) { Selection::Assumed } else { Selection::Unresolved(Truth::Maybe) };
+        let provisional =
+            if self.solver.assumed.contains(bound) { Selection::Assumed } else { Selection::Unresolved(Truth::Maybe) };
         self.solver.selections.insert(bound.clone(), provisional);
         self.solver.nesting += 1;
         let selection = self.select_uncached(bound);
@@ -196,7 +212,9 @@ impl<'l> Mono<'l> {
     fn select_uncached(&mut self, bound: &TraitRef) -> Selection {
         let is_fn_trait = matches!(self.std_trait(bound.id), Some("ops::Fn" | "ops::FnMut" | "ops::FnOnce"));
         match self.kind(bound.args[0]).clone() {
-            TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::FnPtr { .. } if is_fn_trait => return Selection::Callable,
+            TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::FnPtr { .. } if is_fn_trait => {
+                return Selection::Callable;
+            }
             TyKind::Dyn(DynTy { principal: Some(id), args, .. }) => {
                 let principal = TraitRef { id, args: [&bound.args[..1], &args].concat() };
                 if self.find_inherited(&principal, &|_, inherited| inherited == bound).is_some() {
@@ -205,7 +223,8 @@ impl<'l> Mono<'l> {
             }
             _ => {}
         }
-        let mut candidates: Vec<_> = self.impls_of(bound.id).into_iter().filter_map(|id| Some((id, self.apply_impl(id, bound)?))).collect();
+        let mut candidates: Vec<_> =
+            self.impls_of(bound.id).into_iter().filter_map(|id| Some((id, self.apply_impl(id, bound)?))).collect();
         if candidates.iter().any(|(_, (_, truth))| *truth == Truth::Yes) {
             candidates.retain(|(_, (_, truth))| *truth == Truth::Yes);
         } else if self.solver.assumed.contains(bound) {
@@ -225,8 +244,15 @@ impl<'l> Mono<'l> {
         let is_vague = |&ty: &Ty| self.mentions_unknown(ty) || self.mentions_opaque(&[ty]);
         let declared = &self.library.traits[bound.id];
         let is_own_type = self.program.adt(bound.args[0]).is_some_and(|adt| adt.origin == Origin::Package);
-        let has_no_blanket = matches!(declared.std_name(), Some("marker::Copy" | "iter::Iterator" | "error::Error" | "fmt::Display"));
-        let has_unread_header = |id: &ImplId| self.library.impls[*id].trait_ref.iter().flat_map(|own| &own.args).any(|&ty| self.mentions_unknown(ty));
+        let has_no_blanket =
+            matches!(declared.std_name(), Some("marker::Copy" | "iter::Iterator" | "error::Error" | "fmt::Display"));
+        let has_unread_header = |id: &ImplId| {
+            self.library.impls[*id].trait_ref.iter().flat_map(|own| &own.args).any(|&ty| self.mentions_unknown(ty))
+        };
+        // A helper of the models, which std does not have.
+        if declared.origin == Origin::Std && declared.declared && declared.public_path.is_none() {
+            return true;
+        }
         (declared.origin == Origin::Package || (is_own_type && has_no_blanket))
             && !bound.args.iter().any(is_vague)
             && !self.impls_of(bound.id).iter().any(has_unread_header)
@@ -238,7 +264,8 @@ impl<'l> Mono<'l> {
         let Some(implemented) = &block.trait_ref else { return false };
         let is_bare = |&ty: &Ty| matches!(self.kind(ty), TyKind::Generic(GenericTy::Param(_)));
         let is_bounded = |ty: &Ty| block.generics.bounds.iter().any(|bound| bound.trait_ref.args.contains(ty));
-        self.library.traits[implemented.id].origin != Origin::Package && implemented.args.iter().any(|arg| is_bare(arg) && is_bounded(arg))
+        self.library.traits[implemented.id].origin != Origin::Package
+            && implemented.args.iter().any(|arg| is_bare(arg) && is_bounded(arg))
     }
 
     /// The arguments with which the impl is for `bound`, and whether its own bounds then hold.
@@ -256,7 +283,9 @@ impl<'l> Mono<'l> {
     /// bounds.
     pub fn satisfy(&mut self, generics: &generic::Generics, mut matched: Match) -> Option<(Vec<Ty>, Truth)> {
         for (param, arg) in generics.params.iter().zip(&matched.args) {
-            if param.kind == (ParamKind::Type { sized: true }) && arg.is_some_and(|arg| self.program.types.is_unsized(arg)) {
+            if param.kind == (ParamKind::Type { sized: true })
+                && arg.is_some_and(|arg| self.program.types.is_unsized(arg))
+            {
                 return None;
             }
         }
@@ -264,7 +293,8 @@ impl<'l> Mono<'l> {
         let mut pending: Vec<&Bound> = generics.bounds.iter().collect();
         while !pending.is_empty() {
             let is_unbound = |kind: &TyKind| matches!(kind, TyKind::Generic(GenericTy::Param(at)) if matched.args.get(*at as usize).is_none_or(Option::is_none));
-            let is_ready = |bound: &&Bound| !bound.trait_ref.args.iter().any(|&arg| self.program.types.mentions(arg, &is_unbound));
+            let is_ready =
+                |bound: &&Bound| !bound.trait_ref.args.iter().any(|&arg| self.program.types.mentions(arg, &is_unbound));
             let bound = pending.remove(pending.iter().position(is_ready)?);
             let known: Vec<Ty> = matched.args.iter().map(|arg| arg.unwrap_or(Ty::NEVER)).collect();
             let trait_ref = self.concrete_bound(&bound.trait_ref, &known);
@@ -277,7 +307,11 @@ impl<'l> Mono<'l> {
                 }
             }
         }
-        let args: Vec<Ty> = matched.args.into_iter().map(|arg| arg.unwrap_or_else(|| self.unknown("an argument that no bound fixes".into()))).collect();
+        let args: Vec<Ty> = matched
+            .args
+            .into_iter()
+            .map(|arg| arg.unwrap_or_else(|| self.unknown("an argument that no bound fixes".into())))
+            .collect();
         for (pattern, actual) in matched.deferred {
             let expected = self.concrete(pattern, &args);
             if expected != actual {

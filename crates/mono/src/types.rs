@@ -169,23 +169,46 @@ impl Mono<'_> {
         match self.kind(ty) {
             TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_) | TyKind::Never => true,
             TyKind::Ref(Mutability::Shared, _) | TyKind::RawPtr(..) | TyKind::FnItem(_) | TyKind::FnPtr { .. } => true,
-            TyKind::Tuple(parts) | TyKind::Closure { captures: parts, .. } => parts.iter().all(|&part| self.is_plain(part)),
+            TyKind::Tuple(parts) | TyKind::Closure { captures: parts, .. } => {
+                parts.iter().all(|&part| self.is_plain(part))
+            }
             TyKind::Array(element, _) => self.is_plain(*element),
             TyKind::Adt(id, args) => {
                 let adt = &self.program.adts[*id];
-                adt.origin == Origin::Std && adt.name == "std::option::Option" && args.iter().all(|&arg| self.is_plain(arg))
+                adt.origin == Origin::Std
+                    && adt.name == "std::option::Option"
+                    && args.iter().all(|&arg| self.is_plain(arg))
             }
             _ => false,
+        }
+    }
+
+    pub fn max_size_of(&mut self, ty: Ty) -> Option<u128> {
+        // We do not see `repr(align)`, so any field may be padded to the largest alignment that there is.
+        const MAX_ALIGNMENT: u128 = 1 << 29;
+        match self.kind(ty).clone() {
+            _ if let Some(size) = self.size_of(ty) => Some(size),
+            TyKind::Box(_) | TyKind::Ref(..) | TyKind::RawPtr(..) => Some(2 * self.program.min_size(ty)),
+            TyKind::Array(element, length) => match *self.kind(length) {
+                TyKind::Const(length) => self.max_size_of(element)?.checked_mul(length),
+                _ => None,
+            },
+            _ => (self.parts(ty)?.into_iter()).try_fold(2 * MAX_ALIGNMENT, |sum, part| {
+                self.max_size_of(part)?.checked_add(sum)?.checked_add(MAX_ALIGNMENT)
+            }),
         }
     }
 
     /// Known where the language fixes it.
     pub fn size_of(&self, ty: Ty) -> Option<u128> {
         match self.kind(ty) {
-            TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_) | TyKind::FnPtr { .. } => Some(self.program.min_size(ty)),
+            TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_) | TyKind::FnPtr { .. } => {
+                Some(self.program.min_size(ty))
+            }
             TyKind::Never | TyKind::FnItem(_) => Some(0),
             TyKind::Box(target) | TyKind::Ref(_, target) | TyKind::RawPtr(_, target) => {
-                let words = if self.program.types.is_unsized(*target) { 2 } else { self.size_of(*target).map(|_| 1)? };
+                let words =
+                    if self.program.types.is_unsized(*target) { 2 } else { self.size_of(*target).map(|_| 1)? };
                 Some(words * self.program.min_size(ty))
             }
             TyKind::Array(element, length) => match *self.kind(*length) {

@@ -23,7 +23,8 @@ impl SourceSpan {
         let (end_line, end_column) = end.split_once(':')?;
         let mut start = start.rsplitn(3, ':');
         let (column, line, file) = (start.next()?, start.next()?, start.next()?);
-        let position = |line: &str, column: &str| Some(Position { line: line.parse().ok()?, column: column.parse().ok()? });
+        let position =
+            |line: &str, column: &str| Some(Position { line: line.parse().ok()?, column: column.parse().ok()? });
         Some(SourceSpan { file: file.into(), start: position(line, column)?, end: position(end_line, end_column)? })
     }
 }
@@ -78,12 +79,20 @@ fn collect_macro_calls(tokens: TokenStream, definition: Option<Range<Position>>,
         let mut inner = definition.clone();
         match &tokens[..index] {
             [.., TokenTree::Ident(keyword), TokenTree::Punct(_), _] if keyword == "macro_rules" => {
- inner = Some(position(group.span().start())..position(group.span().end()));
-}
-            [.., TokenTree::Ident(name), TokenTree::Punct(bang)] if bang.as_char() == '!' && !KEYWORDS.iter().any(|keyword| name == keyword) => {
-                    let (start, end) = (position(name.span().start()), position(group.span().end()));
-                    let has_arguments = !group.stream().is_empty();
-                    calls.push(MacroCall { name: name.to_string(), start, end, has_arguments, definition: definition.clone() });
+                inner = Some(position(group.span().start())..position(group.span().end()));
+            }
+            [.., TokenTree::Ident(name), TokenTree::Punct(bang)]
+                if bang.as_char() == '!' && !KEYWORDS.iter().any(|keyword| name == keyword) =>
+            {
+                let (start, end) = (position(name.span().start()), position(group.span().end()));
+                let has_arguments = !group.stream().is_empty();
+                calls.push(MacroCall {
+                    name: name.to_string(),
+                    start,
+                    end,
+                    has_arguments,
+                    definition: definition.clone(),
+                });
             }
             _ => {}
         }
@@ -116,7 +125,8 @@ impl Sources {
     /// Whether the visibility at this span is plain `pub`. In doubt it is, since that only adds entries.
     pub fn is_public(&mut self, span: &str) -> bool {
         let Some(span) = SourceSpan::parse(span).filter(|span| span.start != span.end) else { return false };
-        let text = self.file(&span.file).and_then(|file| file.text.get(file.offset(span.start)?..file.offset(span.end)?));
+        let text =
+            self.file(&span.file).and_then(|file| file.text.get(file.offset(span.start)?..file.offset(span.end)?));
         let restriction = text.and_then(|text| text.strip_prefix("pub")).map(str::trim);
         !restriction.is_some_and(|restriction| restriction.starts_with('(') && restriction.ends_with(')'))
     }

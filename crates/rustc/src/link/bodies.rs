@@ -27,7 +27,9 @@ impl<'a> Crate<'a> {
             }
             let extent = self.extent(item.owner);
             let function = self.library.items[item.id].name.clone();
-            let site = extent.map(|span| self.library.sites.push(Site { function, ordinal: 0, span: Span { end: span.start, ..span } }));
+            let site = extent.map(|span| {
+                self.library.sites.push(Site { function, ordinal: 0, span: Span { end: span.start, ..span } })
+            });
             let text = self.body_text(&item.path);
             let body = text.clone().and_then(|text| lower::body(self, &item, &text, extent, &mut macro_uses));
             let definition = body.map(Definition::Body).unwrap_or_else(|Unreadable(reason)| {
@@ -54,8 +56,18 @@ impl<'a> Crate<'a> {
     fn find_own_files(&mut self) {
         let mut names = FxHashSet::default();
         for owner in self.owners.values() {
-            let spans = [owner.node.head_at("span"), owner.node.head_at("spans.inner_span"), owner.kind().child("Mod").map_or("", |module| module.head_at("spans.inner_span"))];
-            names.extend(spans.into_iter().filter(|span| span.ends_with("(#0)")).filter_map(SourceSpan::parse).map(|span| span.file));
+            let spans = [
+                owner.node.head_at("span"),
+                owner.node.head_at("spans.inner_span"),
+                owner.kind().child("Mod").map_or("", |module| module.head_at("spans.inner_span")),
+            ];
+            names.extend(
+                spans
+                    .into_iter()
+                    .filter(|span| span.ends_with("(#0)"))
+                    .filter_map(SourceSpan::parse)
+                    .map(|span| span.file),
+            );
         }
         let mut names = Vec::from_iter(names);
         names.sort();
@@ -70,7 +82,11 @@ impl<'a> Crate<'a> {
     pub fn own_span(&self, span: &SourceSpan) -> Option<Span> {
         // A binary's spans may lie in the macros of the package's library.
         let in_library = || self.library.files.position(|file| *file == self.sources.path(&span.file));
-        let file = self.own_files.get(&span.file).copied().or_else(|| in_library().filter(|_| self.dump.role == super::Role::Binary))?;
+        let file = self
+            .own_files
+            .get(&span.file)
+            .copied()
+            .or_else(|| in_library().filter(|_| self.dump.role == super::Role::Binary))?;
         Some(Span { file, start: span.start, end: span.end })
     }
 
@@ -93,8 +109,10 @@ impl<'a> Crate<'a> {
 
     /// All that an unread body may use: whatever it names or encloses, and any trait's methods.
     fn possible_mentions(&self, user: &LocalItem, text: Option<&str>) -> Vec<ItemId> {
-        let words: Option<FxHashSet<&str>> = text.map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').collect());
-        let is_named = |name: &str| words.as_ref().is_none_or(|words| words.contains(name.split('#').next().unwrap_or(name)));
+        let words: Option<FxHashSet<&str>> =
+            text.map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').collect());
+        let is_named =
+            |name: &str| words.as_ref().is_none_or(|words| words.contains(name.split('#').next().unwrap_or(name)));
         let encloses = |id: ItemId| self.items.iter().any(|item| item.id == id && item.path.starts_with(&user.path));
         let candidates = self.library.items.iter_enumerated().filter(|(_, item)| item.origin == Origin::Package);
         let mentioned = candidates.filter(|&(id, item)| match item.parent {
@@ -102,7 +120,9 @@ impl<'a> Crate<'a> {
             Parent::Item(_) => encloses(id),
             Parent::Trait(_) => true,
             Parent::Impl(block) if self.library.impls[block].trait_ref.is_some() => true,
-            Parent::Impl(_) | Parent::Module => item.kind == ItemKind::Closure || is_named(hir::last_segment(&item.name)),
+            Parent::Impl(_) | Parent::Module => {
+                item.kind == ItemKind::Closure || is_named(hir::last_segment(&item.name))
+            }
         });
         mentioned.map(|(id, _)| id).collect()
     }

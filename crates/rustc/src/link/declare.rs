@@ -13,7 +13,11 @@ impl<'a> Crate<'a> {
         for owner in outer.into_iter().chain(members) {
             if let Some(def) = self.declare_owner(owner) {
                 self.defs.insert(owner.index, def);
-                self.namespace.define(if matches!(def, Def::Item(_)) { Space::Value } else { Space::Type }, &owner.path, def);
+                self.namespace.define(
+                    if matches!(def, Def::Item(_)) { Space::Value } else { Space::Type },
+                    &owner.path,
+                    def,
+                );
             }
         }
         self.declare_unnamed_items();
@@ -49,7 +53,14 @@ impl<'a> Crate<'a> {
             }
             "Impl" => {
                 let (types, items) = Default::default();
-                Def::Impl(self.library.impls.push(Impl { origin, generics, self_ty: Ty::UNIT, trait_ref: None, types, items }))
+                Def::Impl(self.library.impls.push(Impl {
+                    origin,
+                    generics,
+                    self_ty: Ty::UNIT,
+                    trait_ref: None,
+                    types,
+                    items,
+                }))
             }
             "Type" => {
                 if let Some(Def::Trait(id)) = self.parent_def(owner) {
@@ -148,7 +159,14 @@ impl<'a> Crate<'a> {
         Def::Item(self.push_item(owner, owner.path.clone(), kind, parent, generics))
     }
 
-    fn push_item(&mut self, owner: &'a Owner, path: String, kind: ItemKind, parent: Parent, generics: Generics) -> ItemId {
+    fn push_item(
+        &mut self,
+        owner: &'a Owner,
+        path: String,
+        kind: ItemKind,
+        parent: Parent,
+        generics: Generics,
+    ) -> ItemId {
         let id = self.library.items.push(Item {
             name: path.clone(),
             origin: self.origin(),
@@ -169,19 +187,19 @@ impl<'a> Crate<'a> {
 
     /// Closures and anonymous constants, which we know by their bodies alone.
     fn declare_unnamed_items(&mut self) {
-        let by_path: rustc_hash::FxHashMap<&str, &Owner> = self.owners.values().map(|owner| (&*owner.path, *owner)).collect();
+        let by_path: rustc_hash::FxHashMap<&str, &Owner> =
+            self.owners.values().map(|owner| (&*owner.path, *owner)).collect();
         for path in self.body_files.keys().cloned().collect::<Vec<_>>() {
             let kind = match hir::last_segment(&path) {
                 name if name.starts_with("{closure") => ItemKind::Closure,
                 name if name.starts_with("{constant") => ItemKind::Constant,
                 _ => continue,
             };
-            let mut ancestors = std::iter::successors(Some(&*path), |path| (!path.is_empty()).then(|| hir::parent_path(path)));
+            let mut ancestors =
+                std::iter::successors(Some(&*path), |path| (!path.is_empty()).then(|| hir::parent_path(path)));
             let Some((enclosing, owner)) = ancestors.find_map(|path| by_path.get_key_value(path)) else { continue };
             let (owner, parent) = match self.namespace.defined(Space::Value, enclosing) {
-                Some(Def::Item(id)) => {
-                    (self.items[id.index() - self.items[0].id.index()].owner, Parent::Item(id))
-                }
+                Some(Def::Item(id)) => (self.items[id.index() - self.items[0].id.index()].owner, Parent::Item(id)),
                 _ => (*owner, Parent::Module),
             };
             let id = self.push_item(owner, path.clone(), kind, parent, Generics::default());

@@ -54,7 +54,8 @@ impl Crate<'_> {
         }
         for (name, def) in names {
             let space = if matches!(def, Some(Def::Item(_))) { Space::Value } else { Space::Type };
-            let export = self.namespace.modules[module].entry((space, name.to_owned())).or_insert(Export { def, public });
+            let export =
+                self.namespace.modules[module].entry((space, name.to_owned())).or_insert(Export { def, public });
             // `use Trait as _` may be repeated, and a constructor comes with its struct.
             if name == "_" || export.def.is_none() {
                 *export = Export { def, public };
@@ -71,7 +72,8 @@ impl Crate<'_> {
             return self.defs.get(&id.index).copied();
         }
         let segments: Vec<&str> = id.path.split("::").collect();
-        let def = [Space::Type, Space::Value].into_iter().find_map(|space| self.symbols.linked(space, id.krate, &segments));
+        let def =
+            [Space::Type, Space::Value].into_iter().find_map(|space| self.symbols.linked(space, id.krate, &segments));
         def.filter(|def| !matches!(def, Def::Module(_)))
     }
 
@@ -138,4 +140,3 @@ impl Crate<'_> {
         }
     }
 }
-

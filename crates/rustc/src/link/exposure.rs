@@ -7,7 +7,8 @@ use aplomb_ir::generic::{Exposure, Impl};
 use aplomb_ir::{Origin, Ty, TyKind};
 use rustc_hash::FxHashSet;
 
-const LINKER_ATTRIBUTES: [&str; 6] = ["no_mangle", "export_name", "link_section", "panic_handler", "global_allocator", "[used"];
+const LINKER_ATTRIBUTES: [&str; 6] =
+    ["no_mangle", "export_name", "link_section", "panic_handler", "global_allocator", "[used"];
 
 impl<'a> Crate<'a> {
     pub(super) fn expose(&mut self, exported: FxHashSet<Def>) {
@@ -31,7 +32,9 @@ impl<'a> Crate<'a> {
 
     /// `main` may be imported.
     fn is_main(&self, def: Def) -> bool {
-        self.namespace.modules[0].get(&(super::Space::Value, "main".to_owned())).is_some_and(|main| main.def == Some(def))
+        self.namespace.modules[0]
+            .get(&(super::Space::Value, "main".to_owned()))
+            .is_some_and(|main| main.def == Some(def))
     }
 
     /// Outside the package, exposure only tells which functions can build a counterexample's arguments.
@@ -77,7 +80,9 @@ impl<'a> Crate<'a> {
             Def::Impl(_) | Def::Trait(_) => {
                 interface.push(&owner.node);
                 let is_inherent = matches!(def, Def::Impl(id) if self.library.impls[id].trait_ref.is_none());
-                for member in owner.members().iter().filter_map(|index| self.owners.get(index).copied()).collect::<Vec<_>>() {
+                for member in
+                    owner.members().iter().filter_map(|index| self.owners.get(index).copied()).collect::<Vec<_>>()
+                {
                     if !is_inherent || self.is_public(member) {
                         reached.extend(self.defs.get(&member.index));
                         interface.push(&member.node);
@@ -113,6 +118,8 @@ impl<'a> Crate<'a> {
             let is_own = self.library.traits[bound.id].origin == Origin::Package;
             trait_is_reached(bound.id) && (is_own || bound.args.iter().copied().all(ty_is_reached))
         };
-        self.dump.role == Role::Library && ty_is_reached(block.self_ty) && block.trait_ref.as_ref().is_none_or(bound_is_reached)
+        self.dump.role == Role::Library
+            && ty_is_reached(block.self_ty)
+            && block.trait_ref.as_ref().is_none_or(bound_is_reached)
     }
 }

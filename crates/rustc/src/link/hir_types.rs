@@ -20,7 +20,11 @@ pub(super) fn lifetime(node: &Node) -> Lifetime {
 
 /// The `WhereBoundPredicate`s of a declaration, those written beside a parameter included.
 pub(super) fn predicates(owner: &Owner) -> impl Iterator<Item = &Node> {
-    owner.generics().into_iter().flat_map(|generics| generics.list("predicates")).filter_map(|clause| clause.at("kind.0"))
+    owner
+        .generics()
+        .into_iter()
+        .flat_map(|generics| generics.list("predicates"))
+        .filter_map(|clause| clause.at("kind.0"))
 }
 
 /// The `PolyTraitRef`s in a list of bounds.
@@ -44,7 +48,8 @@ impl<'a> Crate<'a> {
 
     /// With its lifetimes.
     pub(super) fn declared_ty(&mut self, owner: &'a Owner, node: &Node) -> Ty {
-        self.try_ty(owner, node).unwrap_or_else(|| self.unknown(&format!("a type of the form {}", node.head_at("kind"))))
+        self.try_ty(owner, node)
+            .unwrap_or_else(|| self.unknown(&format!("a type of the form {}", node.head_at("kind"))))
     }
 
     pub(super) fn erased_ty(&mut self, owner: &'a Owner, node: &Node) -> Ty {
@@ -54,7 +59,8 @@ impl<'a> Crate<'a> {
 
     fn try_ty(&mut self, owner: &'a Owner, node: &Node) -> Option<Ty> {
         let kind = node.field("kind")?;
-        let mutability = |pointee: &Node| if pointee.head_at("mutbl") == "Mut" { Mutability::Mutable } else { Mutability::Shared };
+        let mutability =
+            |pointee: &Node| if pointee.head_at("mutbl") == "Mut" { Mutability::Mutable } else { Mutability::Shared };
         let lowered = match &*kind.head {
             "Never" => TyKind::Never,
             "Slice" => TyKind::Slice(self.declared_ty(owner, kind.at("0")?)),
@@ -102,7 +108,9 @@ impl<'a> Crate<'a> {
     }
 
     fn constant(&mut self, id: DefId) -> Option<Ty> {
-        let Def::Item(item) = self.namespace.defined(Space::Value, id.path).filter(|_| id.is_local)? else { return None };
+        let Def::Item(item) = self.namespace.defined(Space::Value, id.path).filter(|_| id.is_local)? else {
+            return None;
+        };
         let kind = match crate::lower::literal_constant(self, id.path) {
             Some(value) => TyKind::Const(value),
             None => TyKind::Generic(GenericTy::Unevaluated(ItemRef::Direct(item, Vec::new()))),
@@ -156,7 +164,8 @@ impl<'a> Crate<'a> {
         };
         let args = self.arguments(owner, segment);
         let ty = self.symbols.apply(self.library, def, args)?;
-        let lifetimes: Vec<_> = generic_args(segment).iter().filter_map(|arg| arg.child("Lifetime")).map(lifetime).collect();
+        let lifetimes: Vec<_> =
+            generic_args(segment).iter().filter_map(|arg| arg.child("Lifetime")).map(lifetime).collect();
         let has_lifetimes = !lifetimes.is_empty() && matches!(def, Def::Adt(_));
         Some(if has_lifetimes { self.intern(TyKind::Generic(GenericTy::WithLifetimes(ty, lifetimes))) } else { ty })
     }
@@ -185,7 +194,11 @@ impl<'a> Crate<'a> {
 
     pub(super) fn trait_id(&mut self, id: DefId) -> TraitId {
         let segments: Vec<&str> = id.path.split("::").collect();
-        let known = if id.is_local { self.defs.get(&id.index).copied() } else { self.symbols.linked(Space::Type, id.krate, &segments) };
+        let known = if id.is_local {
+            self.defs.get(&id.index).copied()
+        } else {
+            self.symbols.linked(Space::Type, id.krate, &segments)
+        };
         match known {
             Some(Def::Trait(id)) => id,
             _ => self.symbols.foreign_trait(self.library, id.krate, &segments),
@@ -211,7 +224,8 @@ impl<'a> Crate<'a> {
         let binding = |constraint: &Node| {
             Some((constraint.field("ident")?.ident().to_owned(), self.erased_ty(owner, constraint.at("kind.term.0")?)))
         };
-        let bindings = node.list("trait_ref.path.segments").last()?.list("args.0.constraints").iter().filter_map(binding);
+        let bindings =
+            node.list("trait_ref.path.segments").last()?.list("args.0.constraints").iter().filter_map(binding);
         Some(Bound { bindings: bindings.collect(), trait_ref })
     }
 
@@ -223,10 +237,14 @@ impl<'a> Crate<'a> {
         for scope in [self.parents.get(&owner.index).copied(), Some(owner)].into_iter().flatten() {
             match (self.defs.get(&scope.index), subject) {
                 (Some(&Def::Trait(id)), Some(("SelfTyParam", _))) => candidates.push((id, None)),
-                (Some(Def::Impl(_)), Some(("SelfTyAlias", _))) => candidates.extend(self.candidate(implemented_trait(scope))),
+                (Some(Def::Impl(_)), Some(("SelfTyAlias", _))) => {
+                    candidates.extend(self.candidate(implemented_trait(scope)))
+                }
                 _ => {}
             }
-            for predicate in predicates(scope).filter(|predicate| predicate.field("bounded_ty").and_then(resolution_of) == subject) {
+            for predicate in
+                predicates(scope).filter(|predicate| predicate.field("bounded_ty").and_then(resolution_of) == subject)
+            {
                 for bound in trait_bounds(predicate.list("bounds")) {
                     candidates.extend(self.candidate(bound.field("trait_ref")));
                 }
@@ -242,7 +260,9 @@ impl<'a> Crate<'a> {
         }
         match **found.first()? {
             (_, Some(node)) => self.hir_trait_ref(owner, self_ty, node),
-            (id, None) => Some(TraitRef { id, args: self.identity_args(self.library.traits[id].generics.params.len()) }),
+            (id, None) => {
+                Some(TraitRef { id, args: self.identity_args(self.library.traits[id].generics.params.len()) })
+            }
         }
     }
 

@@ -79,7 +79,10 @@ impl Linker {
             symbols: &mut self.symbols,
             dump,
             owners: owners.iter().map(|owner| (owner.index, owner)).collect(),
-            parents: owners.iter().flat_map(|owner| owner.members().into_iter().map(move |member| (member, owner))).collect(),
+            parents: owners
+                .iter()
+                .flat_map(|owner| owner.members().into_iter().map(move |member| (member, owner)))
+                .collect(),
             body_files: crate::mir::list(&dump.mir_dir)?,
             sources: Sources::new(&dump.working_dir),
             namespace: Namespace::new(&dump.name),

@@ -43,8 +43,10 @@ impl<'a> Crate<'a> {
         let on_self = |predicate: &&Node| {
             predicate.field("bounded_ty").and_then(resolution_of).is_some_and(|(kind, _)| kind == "SelfTyParam")
         };
-        let in_where_clause = predicates(owner).filter(on_self).flat_map(|predicate| trait_bounds(predicate.list("bounds")));
-        let named = header_bounds(owner).chain(in_where_clause).filter_map(|bound| bound.def_id("trait_ref.path.res.1"));
+        let in_where_clause =
+            predicates(owner).filter(on_self).flat_map(|predicate| trait_bounds(predicate.list("bounds")));
+        let named =
+            header_bounds(owner).chain(in_where_clause).filter_map(|bound| bound.def_id("trait_ref.path.res.1"));
         // A model may extend the real trait, which is itself.
         let supertraits = named.map(|parent| self.trait_id(parent)).filter(|&parent| parent != id).collect();
         self.symbols.supertraits.insert(id, supertraits);
@@ -55,7 +57,8 @@ impl<'a> Crate<'a> {
         let Some(owner) = self.unprepared.remove(&def) else { return };
         for param in owner.generics().map_or(&[][..], |generics| generics.list("params")) {
             let (Some(id), Some(default)) = (param.def_id("def_id"), param.at("kind.default.0")) else { continue };
-            let default = if default.is("Ty") { self.erased_ty(owner, default) } else { self.const_arg(owner, default) };
+            let default =
+                if default.is("Ty") { self.erased_ty(owner, default) } else { self.const_arg(owner, default) };
             let params = match def {
                 Def::Adt(id) => &mut self.library.adts[id].generics.params,
                 Def::Trait(id) => &mut self.library.traits[id].generics.params,
@@ -73,7 +76,8 @@ impl<'a> Crate<'a> {
     fn complete_generics(&mut self, owner: &'a Owner, mut generics: Generics) -> Generics {
         for param in owner.generics().map_or(&[][..], |generics| generics.list("params")) {
             if let (Some(id), Some(ty)) = (param.def_id("def_id"), param.at("kind.ty")) {
-                generics.params[self.param_positions[&id.index] as usize].kind = ParamKind::Const(self.erased_ty(owner, ty));
+                generics.params[self.param_positions[&id.index] as usize].kind =
+                    ParamKind::Const(self.erased_ty(owner, ty));
             }
         }
         for predicate in predicates(owner) {
@@ -88,21 +92,34 @@ impl<'a> Crate<'a> {
         generics
     }
 
-    fn add_bounds(&mut self, owner: &'a Owner, subject: Ty, bounds: impl Iterator<Item = &'a Node>, generics: &mut Generics) {
+    fn add_bounds(
+        &mut self,
+        owner: &'a Owner,
+        subject: Ty,
+        bounds: impl Iterator<Item = &'a Node>,
+        generics: &mut Generics,
+    ) {
         for node in bounds {
             if node.head_at("modifiers.polarity") == "Maybe" {
                 if let TyKind::Generic(GenericTy::Param(position)) = self.library.types[subject]
-                    && let Some(Param { kind: ParamKind::Type { sized }, .. }) = generics.params.get_mut(position as usize)
+                    && let Some(Param { kind: ParamKind::Type { sized }, .. }) =
+                        generics.params.get_mut(position as usize)
                 {
                     *sized = false;
                 }
             } else if let Some(bound) = self.bound(owner, subject, node) {
                 // `Iterator<Item: Copy>`
-                let constraints = node.list("trait_ref.path.segments").last().map_or(&[][..], |last| last.list("args.0.constraints"));
+                let constraints =
+                    node.list("trait_ref.path.segments").last().map_or(&[][..], |last| last.list("args.0.constraints"));
                 for constraint in constraints.iter().filter(|constraint| constraint.head_at("kind") == "Bound") {
                     let name = constraint.field("ident").map_or("", Node::ident);
                     let subject = self.associated(bound.trait_ref.clone(), name, Vec::new());
-                    self.add_bounds(owner, subject, trait_bounds(constraint.list("kind.bounds")).collect::<Vec<_>>().into_iter(), generics);
+                    self.add_bounds(
+                        owner,
+                        subject,
+                        trait_bounds(constraint.list("kind.bounds")).collect::<Vec<_>>().into_iter(),
+                        generics,
+                    );
                 }
                 generics.bounds.push(bound);
             }
@@ -116,21 +133,31 @@ impl<'a> Crate<'a> {
     fn lower_adt(&mut self, owner: &'a Owner, id: AdtId) {
         self.library.adts[id].generics = self.complete_generics(owner, self.library.adts[id].generics.clone());
         for variant in variants_of(owner) {
-            let discriminant = variant.discriminant.and_then(|id| match self.namespace.defined(Space::Value, id.path)? {
-                Def::Item(item) => Some(item),
-                _ => None,
-            });
+            let discriminant =
+                variant.discriminant.and_then(|id| match self.namespace.defined(Space::Value, id.path)? {
+                    Def::Item(item) => Some(item),
+                    _ => None,
+                });
             // Without its discriminants we could not tell its variants apart.
             if discriminant.is_some() != variant.discriminant.is_some() {
                 self.library.adts[id].adt.kind = aplomb_ir::AdtKind::Foreign;
             }
-            let fields = variant.fields.iter().map(|field| self.declared_ty(owner, field.field("ty").unwrap_or(field))).collect();
+            let fields = variant
+                .fields
+                .iter()
+                .map(|field| self.declared_ty(owner, field.field("ty").unwrap_or(field)))
+                .collect();
             self.library.adts[id].variants.push(VariantDecl { discriminant, fields });
         }
     }
 
     fn associated_types(&self, owner: &Owner) -> Vec<&'a Owner> {
-        owner.members().iter().filter_map(|index| self.owners.get(index).copied()).filter(|member| member.kind().is("Type")).collect()
+        owner
+            .members()
+            .iter()
+            .filter_map(|index| self.owners.get(index).copied())
+            .filter(|member| member.kind().is("Type"))
+            .collect()
     }
 
     fn lower_trait(&mut self, owner: &'a Owner, id: TraitId) {
@@ -151,11 +178,18 @@ impl<'a> Crate<'a> {
     fn lower_impl(&mut self, owner: &'a Owner, id: ImplId) {
         let self_ty = self.erased_ty(owner, owner.kind().at("0.self_ty").unwrap_or(&owner.node));
         let trait_ref = implemented_trait(owner).and_then(|node| self.hir_trait_ref(owner, self_ty, node));
-        let generics = self.complete_generics(owner, self.library.impls[id].generics.clone());
+        let mut generics = self.complete_generics(owner, self.library.impls[id].generics.clone());
         let mut types = Vec::new();
         for member in self.associated_types(owner) {
             let ty = self.erased_ty(member, member.kind().child("Ty").unwrap_or(&member.node));
             types.push((hir::last_segment(&member.path).to_owned(), ty));
+        }
+        // Stable Rust cannot move out of a `Box<F>` with an unsized `F`, as calling one does.
+        let is_call = |implemented: &TraitRef| {
+            self.library.traits[implemented.id].std_name().is_some_and(|name| name.starts_with("ops::Fn"))
+        };
+        if trait_ref.as_ref().is_some_and(is_call) {
+            generics.params.iter_mut().for_each(|param| param.kind = ParamKind::Type { sized: false });
         }
         let block = &mut self.library.impls[id];
         if trait_ref.is_none() {

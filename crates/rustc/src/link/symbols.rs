@@ -109,10 +109,19 @@ pub fn is_std(krate: &str) -> bool {
 /// the inner module where that tells namesakes apart. The segments come without the crate.
 pub fn std_key(segments: &[&str]) -> String {
     const INNER: [&str; 10] = [
-        "hash_map", "hash_set", "btree_map", "btree_set", "vec_deque", "linked_list", "binary_heap", "atomic", "mpsc",
+        "hash_map",
+        "hash_set",
+        "btree_map",
+        "btree_set",
+        "vec_deque",
+        "linked_list",
+        "binary_heap",
+        "atomic",
+        "mpsc",
         "mpmc",
     ];
-    const COLLECTIONS: [&str; 7] = ["HashMap", "HashSet", "BTreeMap", "BTreeSet", "VecDeque", "LinkedList", "BinaryHeap"];
+    const COLLECTIONS: [&str; 7] =
+        ["HashMap", "HashSet", "BTreeMap", "BTreeSet", "VecDeque", "LinkedList", "BinaryHeap"];
     let [outer, middle @ .., name] = segments else { return segments.join("::") };
     let middle = middle.join("_");
     match INNER.iter().find(|inner| middle.starts_with(**inner)) {
@@ -154,7 +163,9 @@ impl Symbols {
     /// The type that `def` names with these arguments, the omitted ones at their defaults.
     pub fn apply(&self, library: &mut Library, def: Def, args: Vec<Ty>) -> Option<Ty> {
         Some(match def {
-            Def::Adt(id) if library.adts[id].adt.kind == AdtKind::Foreign && library.adts[id].generics.params.is_empty() => {
+            Def::Adt(id)
+                if library.adts[id].adt.kind == AdtKind::Foreign && library.adts[id].generics.params.is_empty() =>
+            {
                 library.types.intern(TyKind::Adt(id, args))
             }
             Def::Adt(id) => {

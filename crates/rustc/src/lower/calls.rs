@@ -8,7 +8,9 @@ use aplomb_ir::*;
 
 /// Whether a call of this function of std, which never returns, is what a panicking macro expands to.
 pub(super) fn is_panic(path: &str) -> bool {
-    ["std::panicking::", "core::panicking::", "std::rt::panic_", "std::rt::begin_panic"].iter().any(|start| path.starts_with(start))
+    ["std::panicking::", "core::panicking::", "std::rt::panic_", "std::rt::begin_panic"]
+        .iter()
+        .any(|start| path.starts_with(start))
 }
 
 fn assertion_kind(message: &str) -> CheckKind {
@@ -38,17 +40,24 @@ impl Lowering<'_, '_> {
                 let (result, site) = (self.body.add_local(Ty::UNIT).into(), self.site());
                 self.emit(StatementKind::Call { result, callee: Callee::Drop, args: vec![Operand::Move(place)], site });
             }
-            syntax::Terminator::Assert { condition, expected, message, .. } => self.assertion(condition, *expected, message)?,
+            syntax::Terminator::Assert { condition, expected, message, .. } => {
+                self.assertion(condition, *expected, message)?
+            }
             syntax::Terminator::Call { result, callee, args, .. } => self.call(number, result, callee, args)?,
         }
-        Ok(terminator.successors().first().map_or(Terminator::Unreachable, |target| Terminator::Goto(self.blocks[target])))
+        Ok(terminator
+            .successors()
+            .first()
+            .map_or(Terminator::Unreachable, |target| Terminator::Goto(self.blocks[target])))
     }
 
     fn assertion(&mut self, condition: &syntax::Operand, expected: bool, message: &str) -> Outcome<()> {
         let (lowered, _) = self.operand(condition, Some(Ty::BOOL))?;
         let statement = match self.is_model() {
             true => StatementKind::Assume { condition: lowered, expected },
-            false => StatementKind::Check { condition: lowered, expected, kind: assertion_kind(message), site: self.site() },
+            false => {
+                StatementKind::Check { condition: lowered, expected, kind: assertion_kind(message), site: self.site() }
+            }
         };
         self.emit(statement);
         if let syntax::Operand::Move(flag) | syntax::Operand::Copy(flag) = condition
@@ -59,7 +68,13 @@ impl Lowering<'_, '_> {
         Ok(())
     }
 
-    fn call(&mut self, number: u32, result: &syntax::Place, callee: &syntax::Operand, args: &[syntax::Operand]) -> Outcome<()> {
+    fn call(
+        &mut self,
+        number: u32,
+        result: &syntax::Place,
+        callee: &syntax::Operand,
+        args: &[syntax::Operand],
+    ) -> Outcome<()> {
         let (result, result_ty) = self.place(result, Mutability::Mutable)?;
         let (function, function_ty) = self.operand(callee, None)?;
         let printed = match callee {
@@ -78,10 +93,11 @@ impl Lowering<'_, '_> {
         let (mut args, types) = self.operands(args, &inputs)?;
         let callee = match self.kind(function_ty).clone() {
             TyKind::FnItem(ItemRef::Foreign { path, .. }) if is_panic(&path) && result_ty == Ty::NEVER => {
-                let is_assertion = self.positions.get(&number).is_some_and(|located| located.is_assertion) || path.contains("assert");
+                let is_assertion =
+                    self.positions.get(&number).is_some_and(|located| located.is_assertion) || path.contains("assert");
                 let (kind, site) = (if is_assertion { CheckKind::Assert } else { CheckKind::Panic }, self.site());
                 self.emit(StatementKind::Check { condition: Operand::boolean(false), expected: true, kind, site });
-return Ok(());
+                return Ok(());
             }
             TyKind::FnItem(item) => match self.intrinsic_name(&item) {
                 Some(name) => return self.intrinsic(&name, &item, (result, result_ty), args, &types),
@@ -105,7 +121,9 @@ return Ok(());
                 let item = &self.krate.library.items[*id];
                 (item.origin == Origin::Std && item.parent == Parent::Module).then_some(&item.name)?
             }
-            ItemRef::Foreign { path, .. } if path == "std::intrinsics::discriminant_value" => return Some("discriminant".into()),
+            ItemRef::Foreign { path, .. } if path == "std::intrinsics::discriminant_value" => {
+                return Some("discriminant".into());
+            }
             _ => return None,
         };
         let name = path.strip_prefix("std::intrinsics::")?;

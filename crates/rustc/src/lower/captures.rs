@@ -31,9 +31,14 @@ impl Lowering<'_, '_> {
         let (mut fields, _) = self.operands(printed, &[])?;
         let closure = match self.kind(ty) {
             TyKind::Closure { .. } => Some(ty),
-            _ => self.krate.library.items[body].inputs.first().map(|&this| self.krate.library.types.pointee(this).unwrap_or(this)),
+            _ => self.krate.library.items[body]
+                .inputs
+                .first()
+                .map(|&this| self.krate.library.types.pointee(this).unwrap_or(this)),
         };
-        let Some((closure, TyKind::Closure { captures, .. })) = closure.map(|closure| (closure, self.kind(closure).clone())) else {
+        let Some((closure, TyKind::Closure { captures, .. })) =
+            closure.map(|closure| (closure, self.kind(closure).clone()))
+        else {
             // A coroutine, or a closure that we could not read. The borrows before it may be its unprinted captures.
             let actual = self.krate.intern(TyKind::Unknown("an `async` block".into()));
             self.relate(ty, actual);
@@ -44,7 +49,11 @@ impl Lowering<'_, '_> {
                     fields.push(Operand::Copy(borrow));
                 }
             }
-            self.operation(target, Callee::Unsupported { what: "an `async` block".into(), mentions: vec![body] }, fields);
+            self.operation(
+                target,
+                Callee::Unsupported { what: "an `async` block".into(), mentions: vec![body] },
+                fields,
+            );
             return Ok(());
         };
         self.relate(ty, closure);
@@ -61,9 +70,11 @@ impl Lowering<'_, '_> {
 
     fn recover_captures(&mut self, path: &str, types: &[Ty], before: &[syntax::Assignment]) -> Outcome<Vec<Operand>> {
         let closure = mir::parse(&self.krate.body_text(path)?, &anonymous_names(&self.params))?;
-        let is_capture = |variable: &&syntax::Variable| variable.place.local == 1 && !variable.place.projections.is_empty();
+        let is_capture =
+            |variable: &&syntax::Variable| variable.place.local == 1 && !variable.place.projections.is_empty();
         let captures: Vec<_> = closure.variables.iter().filter(is_capture).collect();
-        let by_reference = |variable: &syntax::Variable| variable.place.projections.last() == Some(&syntax::Projection::Deref);
+        let by_reference =
+            |variable: &syntax::Variable| variable.place.projections.last() == Some(&syntax::Projection::Deref);
         let borrow_count = captures.iter().filter(|variable| by_reference(variable)).count();
         let mut borrows = before[before.len().checked_sub(borrow_count).map_or_else(lost, Ok)?..].iter();
         if captures.len() != types.len() {
@@ -97,10 +108,19 @@ impl Lowering<'_, '_> {
     fn follow_fields(&mut self, place: Place, ty: Ty, fields: &str) -> Vec<Place> {
         let Some(fields) = fields.strip_prefix("__") else { return Vec::from_iter(fields.is_empty().then_some(place)) };
         let candidates: Vec<(String, Option<Ty>)> = match self.kind(ty).clone() {
-            TyKind::Tuple(types) => types.into_iter().enumerate().map(|(index, ty)| (index.to_string(), Some(ty))).collect(),
+            TyKind::Tuple(types) => {
+                types.into_iter().enumerate().map(|(index, ty)| (index.to_string(), Some(ty))).collect()
+            }
             _ => {
-                let declared = self.adt(ty).and_then(|adt| adt.variants.first()).map(|only| only.fields.clone()).unwrap_or_default();
-                (0..).zip(declared).map(|(index, field)| (field.name, self.declared_field(ty, Some(0), index))).collect()
+                let declared = self
+                    .adt(ty)
+                    .and_then(|adt| adt.variants.first())
+                    .map(|only| only.fields.clone())
+                    .unwrap_or_default();
+                (0..)
+                    .zip(declared)
+                    .map(|(index, field)| (field.name, self.declared_field(ty, Some(0), index)))
+                    .collect()
             }
         };
         let mut found = Vec::new();
@@ -117,10 +137,13 @@ impl Lowering<'_, '_> {
         let is_copy_bound = |bound: &TraitRef| library.traits[bound.id].std_name() == Some("marker::Copy");
         match self.kind(ty) {
             TyKind::Box(_) | TyKind::Ref(Mutability::Mutable, _) => false,
-            TyKind::Tuple(parts) | TyKind::Closure { captures: parts, .. } => parts.iter().all(|&part| self.is_copy(part)),
+            TyKind::Tuple(parts) | TyKind::Closure { captures: parts, .. } => {
+                parts.iter().all(|&part| self.is_copy(part))
+            }
             TyKind::Array(element, _) => self.is_copy(*element),
             TyKind::Adt(id, args) => {
-                let is_for_it = |block: &&generic::Impl| matches!(library.types[block.self_ty], TyKind::Adt(own, _) if own == *id);
+                let is_for_it =
+                    |block: &&generic::Impl| matches!(library.types[block.self_ty], TyKind::Adt(own, _) if own == *id);
                 library.impls.iter().filter(is_for_it).any(|block| block.trait_ref.as_ref().is_some_and(is_copy_bound))
                     && args.iter().all(|&arg| self.is_copy(arg))
             }

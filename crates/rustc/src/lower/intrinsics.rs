@@ -91,7 +91,8 @@ impl Lowering<'_, '_> {
         types: &[Ty],
     ) -> Outcome<()> {
         let type_arg = if let ItemRef::Direct(_, args) = item { args.first().copied() } else { None };
-        let check = name.strip_prefix("check::").and_then(|name| CheckKind::ALL.into_iter().find(|kind| kind.name() == name));
+        let check =
+            name.strip_prefix("check::").and_then(|name| CheckKind::ALL.into_iter().find(|kind| kind.name() == name));
         let call = |callee, args| StatementKind::Call { result: result.clone(), callee, args, site: None };
         let assign = |value| StatementKind::Assign(result.clone(), value);
         let statement = match (meaning(name), name, &args[..], type_arg) {
@@ -107,8 +108,12 @@ impl Lowering<'_, '_> {
             (_, "overflow_checks", ..) => call(Callee::Property(Property::OverflowChecks), args),
             (_, "size_of", _, Some(ty)) => call(Callee::Property(Property::SizeOf(ty)), args),
             (_, "min_size_of", _, Some(ty)) => call(Callee::Property(Property::MinSizeOf(ty)), args),
+            (_, "max_size_of", _, Some(ty)) => call(Callee::Property(Property::MaxSizeOf(ty)), args),
+            (_, "same", [value], _) => assign(Rvalue::Use(value.clone())),
             (_, "is_plain", _, Some(ty)) => call(Callee::Property(Property::IsPlain(ty)), args),
-            (_, "forget", [value], _) => StatementKind::Assign(self.body.add_local(types[0]).into(), Rvalue::Use(value.clone())),
+            (_, "forget", [value], _) => {
+                StatementKind::Assign(self.body.add_local(types[0]).into(), Rvalue::Use(value.clone()))
+            }
             (_, _, [pointer, rest @ ..], _) => {
                 let target = match pointer.place() {
                     Some(pointer) => pointer.clone().deref(),

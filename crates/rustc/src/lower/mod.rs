@@ -9,10 +9,10 @@ mod rvalues;
 mod sites;
 mod two_phase;
 
+use crate::Unreadable;
 use crate::link::{Crate, LocalItem, Role};
 use crate::mir::{self, syntax};
 use crate::source::SourceSpan;
-use crate::Unreadable;
 use aplomb_ir::generic::{Callee, ItemKind, Param, ParamKind};
 use aplomb_ir::*;
 pub use paths::hidden_index;
@@ -84,9 +84,12 @@ fn anonymous_names(params: &[Param]) -> Vec<&str> {
 pub fn literal_constant(krate: &Crate, path: &str) -> Option<u128> {
     let body = mir::parse(&krate.body_text(path).ok()?, &[]).ok()?;
     match &body.blocks.get(&0).filter(|_| body.blocks.len() == 1)?.assignments[..] {
-        [syntax::Assignment { value: syntax::Rvalue::Use(syntax::Operand::Literal(syntax::Literal::Bits(bits), ty)), .. }] => {
-            matches!(ty, syntax::Type::Path(name) if !name.name().starts_with('i')).then_some(*bits)
-        }
+        [
+            syntax::Assignment {
+                value: syntax::Rvalue::Use(syntax::Operand::Literal(syntax::Literal::Bits(bits), ty)),
+                ..
+            },
+        ] => matches!(ty, syntax::Type::Path(name) if !name.name().starts_with('i')).then_some(*bits),
         _ => None,
     }
 }

@@ -45,7 +45,9 @@ impl Lowering<'_, '_> {
             Type::RawPtr(mutability, target) => TyKind::RawPtr(*mutability, self.ty(target)?),
             Type::Path(path) => return self.path_ty(path),
             Type::Fn { item: Some(path), .. } => TyKind::FnItem(self.item(path)?),
-            Type::Fn { inputs, output, item: None } => TyKind::FnPtr { inputs: self.tys(inputs)?, output: self.ty(output)? },
+            Type::Fn { inputs, output, item: None } => {
+                TyKind::FnPtr { inputs: self.tys(inputs)?, output: self.ty(output)? }
+            }
             Type::Closure { path, captures } => {
                 let body = self.unnamed_item(path)?;
                 TyKind::Closure { body, args: self.own_args(), captures: self.tys(captures)? }
@@ -108,7 +110,11 @@ impl Lowering<'_, '_> {
         if let (Some(qualifier), 1) = (&path.qualifier, path.segments.len()) {
             let Some(trait_path) = &qualifier.as_trait else { return unresolved(path) };
             let bound = self.qualified_trait(&qualifier.self_ty, trait_path)?;
-            return Ok(self.krate.intern(TyKind::Generic(GenericTy::Projection { bound, name: last.name.clone(), args })));
+            return Ok(self.krate.intern(TyKind::Generic(GenericTy::Projection {
+                bound,
+                name: last.name.clone(),
+                args,
+            })));
         }
         let def = match self.locate(Space::Type, path)? {
             Target::Known(def) => def,
@@ -135,7 +141,8 @@ impl Lowering<'_, '_> {
             _ => return unresolved(path),
         };
         let args = [self_ty].into_iter().chain(self.tys(&last.args)?).collect();
-        let bindings = last.bindings.iter().map(|(name, ty)| Ok((name.clone(), self.ty(ty)?))).collect::<Outcome<_>>()?;
+        let bindings =
+            last.bindings.iter().map(|(name, ty)| Ok((name.clone(), self.ty(ty)?))).collect::<Outcome<_>>()?;
         Ok(Bound { trait_ref: self.krate.trait_ref(id, args), bindings })
     }
 
@@ -151,20 +158,32 @@ impl Lowering<'_, '_> {
         match local.or_else(|| self.nested_in_method(space, path)) {
             Some(Def::Ambiguous) => return unresolved(path),
             // A module may have the name of a crate.
-            Some(def) if names.len() == 1 || !names.last().is_some_and(is_mentioned_abroad) => return Ok(Target::Known(def)),
+            Some(def) if names.len() == 1 || !names.last().is_some_and(is_mentioned_abroad) => {
+                return Ok(Target::Known(def));
+            }
             Some(def) if self.krate.mentions(owner, def) => return unresolved(path),
             _ if path.qualifier.is_some() || names.len() == 1 => return unresolved(path),
             _ => {}
         }
         let inside: Vec<&str> = names[1..].iter().map(String::as_str).collect();
         // The models call each other by std's names too, before they are linked.
-        let own_model = || (self.is_model() && is_std(&names[0]) && space == Space::Value).then(|| self.krate.namespace.find(space, &inside))?;
-        Ok(self.krate.symbols.linked(space, &names[0], &inside).or_else(own_model).map_or(Target::Foreign(names.clone()), Target::Known))
+        let own_model = || {
+            (self.is_model() && is_std(&names[0]) && space == Space::Value)
+                .then(|| self.krate.namespace.find(space, &inside))?
+        };
+        Ok(self
+            .krate
+            .symbols
+            .linked(space, &names[0], &inside)
+            .or_else(own_model)
+            .map_or(Target::Foreign(names.clone()), Target::Known))
     }
 
     /// Paths into another crate may go through an `extern crate` item, under its name.
     pub(super) fn absolute(&self, path: &str) -> Vec<String> {
-        let through = |(item, krate): &(String, String)| Some(format!("{krate}::{}", path.strip_prefix(item)?.strip_prefix("::")?));
+        let through = |(item, krate): &(String, String)| {
+            Some(format!("{krate}::{}", path.strip_prefix(item)?.strip_prefix("::")?))
+        };
         let path = self.krate.namespace.extern_crates.iter().find_map(through).unwrap_or_else(|| path.to_owned());
         path.split("::").map(str::to_owned).collect()
     }
@@ -176,8 +195,11 @@ impl Lowering<'_, '_> {
         let mut found = own.match_indices("{impl#").flat_map(|(start, _)| {
             let (block, rest) = own.split_at(start + own[start..].find("::").unwrap_or(0));
             let method = rest.split("::").nth(1);
-            let starts = (0..path.segments.len().saturating_sub(1)).filter(move |&at| Some(&*path.segments[at].name) == method);
-            starts.filter_map(move |at| self.krate.namespace.defined(space, &format!("{block}::{}", syntax::join(&path.segments[at..]))))
+            let starts =
+                (0..path.segments.len().saturating_sub(1)).filter(move |&at| Some(&*path.segments[at].name) == method);
+            starts.filter_map(move |at| {
+                self.krate.namespace.defined(space, &format!("{block}::{}", syntax::join(&path.segments[at..])))
+            })
         });
         found.next().map(|first| if found.next().is_some() { Def::Ambiguous } else { first })
     }
@@ -189,7 +211,11 @@ impl Lowering<'_, '_> {
         while hir::last_segment(enclosing).starts_with("{c") {
             enclosing = hir::parent_path(enclosing);
         }
-        match self.krate.namespace.defined(Space::Value, &format!("{enclosing}::{}", syntax::join(&path.segments[named..]))) {
+        match self
+            .krate
+            .namespace
+            .defined(Space::Value, &format!("{enclosing}::{}", syntax::join(&path.segments[named..])))
+        {
             Some(Def::Item(id)) => Ok(id),
             _ => unresolved(path),
         }
@@ -204,9 +230,11 @@ impl Lowering<'_, '_> {
         let args = self.tys(&last.args)?;
         if let (Some(qualifier), true) = (&path.qualifier, parent.segments.is_empty()) {
             return Ok(match &qualifier.as_trait {
-                Some(trait_path) => {
-                    ItemRef::OfTrait { bound: self.qualified_trait(&qualifier.self_ty, trait_path)?, name: last.name.clone(), args }
-                }
+                Some(trait_path) => ItemRef::OfTrait {
+                    bound: self.qualified_trait(&qualifier.self_ty, trait_path)?,
+                    name: last.name.clone(),
+                    args,
+                },
                 None => {
                     let self_ty = self.ty(&qualifier.self_ty)?;
                     self.member(self_ty, &last.name, args)?
@@ -219,7 +247,9 @@ impl Lowering<'_, '_> {
             Err(_) => false,
         };
         match self.locate(Space::Value, path) {
-            Ok(Target::Known(Def::Item(id))) if self.krate.library.items[id].parent == Parent::Module => Ok(ItemRef::Direct(id, args)),
+            Ok(Target::Known(Def::Item(id))) if self.krate.library.items[id].parent == Parent::Module => {
+                Ok(ItemRef::Direct(id, args))
+            }
             Ok(Target::Known(Def::Adt(_))) => Ok(ItemRef::Constructor { adt: self.path_ty(path)?, variant: 0 }),
             _ if is_type(self) => {
                 let self_ty = self.path_ty(&parent)?;
@@ -228,13 +258,16 @@ impl Lowering<'_, '_> {
             Ok(Target::Foreign(_)) if matches!(self.locate(Space::Type, path), Ok(Target::Known(Def::Adt(_)))) => {
                 Ok(ItemRef::Constructor { adt: self.path_ty(path)?, variant: 0 })
             }
-            Ok(Target::Foreign(names)) if !self.is_local_module(&parent) => Ok(ItemRef::Foreign { path: foreign_path(names), args }),
+            Ok(Target::Foreign(names)) if !self.is_local_module(&parent) => {
+                Ok(ItemRef::Foreign { path: foreign_path(names), args })
+            }
             _ => unresolved(path),
         }
     }
 
     fn is_local_module(&self, path: &Path) -> bool {
-        let is_crate = |name: &str| is_std(name) || self.item.owner.foreign_mentions.iter().any(|(krate, _)| krate == name);
+        let is_crate =
+            |name: &str| is_std(name) || self.item.owner.foreign_mentions.iter().any(|(krate, _)| krate == name);
         matches!(self.locate(Space::Type, path), Ok(Target::Known(Def::Module(_))))
             && self.krate.namespace.defined(Space::Type, &syntax::join(&path.segments)).is_some()
             && !path.segments.first().is_some_and(|first| is_crate(&first.name))
@@ -258,7 +291,10 @@ impl Lowering<'_, '_> {
         }
         let is_own = matches!(library.types[self_ty], TyKind::Adt(id, _) if library.adts[id].adt.origin == aplomb_ir::Origin::Package);
         match &candidates[..] {
-            [(block, args)] if let (Some(item), Some(args)) = (block.item(name), args.iter().copied().collect::<Option<Vec<Ty>>>()) => {
+            [(block, args)]
+                if let (Some(item), Some(args)) =
+                    (block.item(name), args.iter().copied().collect::<Option<Vec<Ty>>>()) =>
+            {
                 Ok(ItemRef::Direct(item, [args, own_args].concat()))
             }
             _ if is_own || candidates.iter().any(|(block, _)| block.origin == aplomb_ir::Origin::Package) => {

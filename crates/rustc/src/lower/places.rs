@@ -28,7 +28,9 @@ impl Lowering<'_, '_> {
 
     /// `access` says whether the place may be written.
     pub(super) fn place(&mut self, place: &syntax::Place, access: Mutability) -> Outcome<(Place, Ty)> {
-        if let (Some(operation), [syntax::Projection::Field(part, _)]) = (self.checked_operations.get(&place.local), &place.projections[..]) {
+        if let (Some(operation), [syntax::Projection::Field(part, _)]) =
+            (self.checked_operations.get(&place.local), &place.projections[..])
+        {
             let local = if *part == 0 { operation.result } else { operation.overflowed };
             return Ok((local.into(), self.body.locals[local].ty));
         }
@@ -46,7 +48,9 @@ impl Lowering<'_, '_> {
                     (base, ty)
                 }
                 // `vec![..]` writes through the several layers of the real `MaybeUninit`.
-                syntax::Projection::Field(..) if !self.is_model() && self.adt(ty).is_some_and(|adt| adt.kind == AdtKind::Undropped) => {
+                syntax::Projection::Field(..)
+                    if !self.is_model() && self.adt(ty).is_some_and(|adt| adt.kind == AdtKind::Undropped) =>
+                {
                     let content = self.kind(ty).children().first().copied().map_or_else(ill_typed, Ok)?;
                     let mut layer = Some(projection);
                     while matches!(layer, Some(syntax::Projection::Field(_, inner)) if self.ty(inner)? != content) {
@@ -100,8 +104,11 @@ impl Lowering<'_, '_> {
         let variant = variant.or((decl.adt.kind != AdtKind::Enum).then_some(0))? as usize;
         let field = *decl.variants.get(variant)?.fields.get(index as usize)?;
         // std's macros reach private fields, which a model need not share.
-        let is_visible = decl.adt.origin != Origin::Std || self.is_model() || decl.adt.variants[variant].fields[index as usize].public;
-        let is_known = decl.adt.kind != AdtKind::Foreign && !self.krate.library.types.mentions(field, &|kind| matches!(kind, TyKind::Unknown(_)));
+        let is_visible = decl.adt.origin != Origin::Std
+            || self.is_model()
+            || decl.adt.variants[variant].fields[index as usize].public;
+        let is_known = decl.adt.kind != AdtKind::Foreign
+            && !self.krate.library.types.mentions(field, &|kind| matches!(kind, TyKind::Unknown(_)));
         (is_visible && is_known).then(|| self.krate.library.types.substitute(field, &args))
     }
 
@@ -122,7 +129,8 @@ impl Lowering<'_, '_> {
         let slice = self.krate.intern(TyKind::Slice(element));
         let pointer = self.krate.intern(TyKind::Ref(access, slice));
         let end_local = self.offset(&base, end);
-        let length = self.temporary(Ty::USIZE, Rvalue::Binary(BinaryOp::Sub, Operand::Copy(end_local.into()), usize_operand(start)));
+        let length = self
+            .temporary(Ty::USIZE, Rvalue::Binary(BinaryOp::Sub, Operand::Copy(end_local.into()), usize_operand(start)));
         let whole = self.reference(access, base, ty);
         let whole = self.temporary(pointer, Rvalue::Cast(Cast::Pointer, whole));
         let part = self.body.add_local(pointer);
@@ -139,8 +147,12 @@ impl Lowering<'_, '_> {
     /// MIR does not print the type of a named constant, so `expected` is needed for one that we have not read.
     pub(super) fn operand(&mut self, operand: &syntax::Operand, expected: Option<Ty>) -> Outcome<(Operand, Ty)> {
         let (operand, ty) = match operand {
-            syntax::Operand::Copy(place) => self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Copy(place), ty))?,
-            syntax::Operand::Move(place) => self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Move(place), ty))?,
+            syntax::Operand::Copy(place) => {
+                self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Copy(place), ty))?
+            }
+            syntax::Operand::Move(place) => {
+                self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Move(place), ty))?
+            }
             syntax::Operand::Literal(literal, ty) => {
                 let ty = self.ty(ty)?;
                 (self.literal(literal, ty)?, ty)
@@ -168,7 +180,9 @@ impl Lowering<'_, '_> {
             _ => self.adt(ty).is_some_and(|adt| matches!(&adt.variants[..], [only] if only.fields.is_empty())),
         };
         let value = match literal {
-            Literal::Bits(bits) if matches!(self.kind(ty), TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_)) => {
+            Literal::Bits(bits)
+                if matches!(self.kind(ty), TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_)) =>
+            {
                 Some(Value::Scalar(self.extend(*bits, ty)))
             }
             Literal::ZeroSized if is_empty_record => Some(Value::empty()),
@@ -198,21 +212,29 @@ impl Lowering<'_, '_> {
 
     fn global(&mut self, path: &syntax::Path, sort: &str) -> Outcome<Callee> {
         Ok(match self.item(path)? {
-            ItemRef::Foreign { path, .. } => Callee::Unsupported { what: format!("the {sort} `{path}`"), mentions: Vec::new() },
+            ItemRef::Foreign { path, .. } => {
+                Callee::Unsupported { what: format!("the {sort} `{path}`"), mentions: Vec::new() }
+            }
             item => Callee::Item(item),
         })
     }
 
     fn named_constant(&mut self, path: &syntax::Path, expected: Option<Ty>) -> Outcome<(Operand, Ty)> {
-        let (callee, declared) = match self.param_position(path, Space::Value)?.map(|position| (position, self.params[position].kind)) {
-            Some((position, ParamKind::Const(ty))) => (Callee::Property(Property::Value(self.krate.param(position))), Some(ty)),
-            _ => {
-                let callee = self.global(path, "constant")?;
-                let declared = if let Callee::Item(item) = &callee { self.declared_constant_ty(item) } else { None };
-                (callee, declared)
-            }
-        };
-        let ty = declared.or(expected).ok_or_else(|| Unreadable(format!("the type of the constant `{}` is not known", path.name())))?;
+        let (callee, declared) =
+            match self.param_position(path, Space::Value)?.map(|position| (position, self.params[position].kind)) {
+                Some((position, ParamKind::Const(ty))) => {
+                    (Callee::Property(Property::Value(self.krate.param(position))), Some(ty))
+                }
+                _ => {
+                    let callee = self.global(path, "constant")?;
+                    let declared =
+                        if let Callee::Item(item) = &callee { self.declared_constant_ty(item) } else { None };
+                    (callee, declared)
+                }
+            };
+        let ty = declared
+            .or(expected)
+            .ok_or_else(|| Unreadable(format!("the type of the constant `{}` is not known", path.name())))?;
         Ok((self.computed(ty, callee), ty))
     }
 
@@ -224,8 +246,10 @@ impl Lowering<'_, '_> {
             ItemRef::Constructor { .. } | ItemRef::Foreign { .. } => return None,
         };
         let declared = &library.items[id];
-        let is_unread_inline = matches!(declared.parent, generic::Parent::Item(_)) && !matches!(declared.definition, generic::Definition::Body(_));
-        let is_known = !is_unread_inline && !library.types.mentions(declared.output, &|kind| matches!(kind, TyKind::Unknown(_)));
+        let is_unread_inline = matches!(declared.parent, generic::Parent::Item(_))
+            && !matches!(declared.definition, generic::Definition::Body(_));
+        let is_known =
+            !is_unread_inline && !library.types.mentions(declared.output, &|kind| matches!(kind, TyKind::Unknown(_)));
         is_known.then(|| library.types.substitute(declared.output, args))
     }
 }

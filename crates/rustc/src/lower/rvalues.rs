@@ -55,7 +55,9 @@ impl Lowering<'_, '_> {
                 self.relate(ty, actual);
                 Rvalue::Borrow(*mutability, place)
             }
-            syntax::Rvalue::RawBorrow(mutability, place) => Rvalue::Borrow(*mutability, self.place(place, *mutability)?.0),
+            syntax::Rvalue::RawBorrow(mutability, place) => {
+                Rvalue::Borrow(*mutability, self.place(place, *mutability)?.0)
+            }
             syntax::Rvalue::Discriminant(place) => Rvalue::Discriminant(self.place(place, Mutability::Shared)?.0),
             syntax::Rvalue::Length(place) => Rvalue::Length(self.place(place, Mutability::Shared)?.0),
             syntax::Rvalue::Tuple(operands) => {
@@ -82,7 +84,11 @@ impl Lowering<'_, '_> {
             syntax::Rvalue::Closure { def_id, captures } => return self.closure(target, ty, def_id, captures, before),
             syntax::Rvalue::ThreadLocal(path) => {
                 let mentions = if let ItemRef::Direct(id, _) = self.item(path)? { vec![id] } else { Vec::new() };
-                self.operation(target, Callee::Unsupported { what: "a thread-local static".into(), mentions }, Vec::new());
+                self.operation(
+                    target,
+                    Callee::Unsupported { what: "a thread-local static".into(), mentions },
+                    Vec::new(),
+                );
                 return Ok(());
             }
         };
@@ -96,7 +102,11 @@ impl Lowering<'_, '_> {
     }
 
     /// `expected` may be shorter than `operands`.
-    pub(super) fn operands(&mut self, operands: &[syntax::Operand], expected: &[Ty]) -> Outcome<(Vec<Operand>, Vec<Ty>)> {
+    pub(super) fn operands(
+        &mut self,
+        operands: &[syntax::Operand],
+        expected: &[Ty],
+    ) -> Outcome<(Vec<Operand>, Vec<Ty>)> {
         operands.iter().enumerate().map(|(at, operand)| self.operand(operand, expected.get(at).copied())).collect()
     }
 
@@ -109,7 +119,9 @@ impl Lowering<'_, '_> {
             "IntToInt" | "IntToFloat" | "FloatToInt" | "FloatToFloat" => Rvalue::Cast(Cast::Numeric, operand),
             "ReifyFnPointer" | "ClosureFnPointer" => Rvalue::Cast(Cast::Erase, operand),
             "UnsafeFnPointer" | "Subtype" => Rvalue::Use(operand),
-            "PtrToPtr" | "MutToConstPointer" if types.pointee(from) == types.pointee(to) => Rvalue::Cast(Cast::Pointer, operand),
+            "PtrToPtr" | "MutToConstPointer" if types.pointee(from) == types.pointee(to) => {
+                Rvalue::Cast(Cast::Pointer, operand)
+            }
             _ => {
                 let unsupported = Callee::Unsupported { what: "a cast of a raw pointer".into(), mentions: Vec::new() };
                 self.operation(target, if kind == "Unsize" { Callee::Unsize } else { unsupported }, vec![operand]);
@@ -125,7 +137,9 @@ impl Lowering<'_, '_> {
         let is_operator = |name: &str| self.krate.namespace.defined(crate::link::Space::Type, name).is_none();
         match (path.as_name(), self.kind(ty)) {
             (Some(name), TyKind::Generic(_)) if is_operator(name) => self.operator(target, ty, name, operands),
-            (Some(name), kind) if !matches!(kind, TyKind::Adt(..) | TyKind::Generic(_)) => self.operator(target, ty, name, operands),
+            (Some(name), kind) if !matches!(kind, TyKind::Adt(..) | TyKind::Generic(_)) => {
+                self.operator(target, ty, name, operands)
+            }
             _ if self.is_model() && path.name() == "Of" && operands.len() == 1 => {
                 let (value, _) = self.operand(&operands[0], Some(ty))?;
                 self.emit(StatementKind::Assign(target, Rvalue::Use(value)));
@@ -143,8 +157,12 @@ impl Lowering<'_, '_> {
     fn record(&mut self, target: Place, ty: Ty, name: &str, operands: &[syntax::Operand]) -> Outcome<()> {
         let variant = self.variant_named(ty, name);
         let is_enum = self.adt(ty).is_some_and(|adt| adt.kind == AdtKind::Enum);
-        let declared = self.adt(ty).and_then(|adt| adt.variants.get(variant.unwrap_or(0) as usize)).map(|variant| variant.fields.len());
-        let expected: Option<Vec<Ty>> = (0..operands.len() as u32).map(|index| self.declared_field(ty, variant, index)).collect();
+        let declared = self
+            .adt(ty)
+            .and_then(|adt| adt.variants.get(variant.unwrap_or(0) as usize))
+            .map(|variant| variant.fields.len());
+        let expected: Option<Vec<Ty>> =
+            (0..operands.len() as u32).map(|index| self.declared_field(ty, variant, index)).collect();
         let (fields, _) = self.operands(operands, expected.as_deref().unwrap_or_default())?;
         if expected.is_some() && declared == Some(fields.len()) && is_enum == variant.is_some() {
             self.emit(StatementKind::Assign(target, Rvalue::Record { variant: variant.unwrap_or(0), fields }));
@@ -171,11 +189,23 @@ impl Lowering<'_, '_> {
         Ok(())
     }
 
-    fn binary(&mut self, target: Place, ty: Ty, name: &str, left: &syntax::Operand, right: &syntax::Operand) -> Outcome<()> {
+    fn binary(
+        &mut self,
+        target: Place,
+        ty: Ty,
+        name: &str,
+        left: &syntax::Operand,
+        right: &syntax::Operand,
+    ) -> Outcome<()> {
         let checked = name.strip_suffix("WithOverflow");
-        let (exact, wrapping) = binary_operator(checked.unwrap_or(name)).ok_or_else(|| Unreadable(format!("MIR has the operator `{name}`")))?;
+        let (exact, wrapping) = binary_operator(checked.unwrap_or(name))
+            .ok_or_else(|| Unreadable(format!("MIR has the operator `{name}`")))?;
         let is_shift = matches!(exact, BinaryOp::Shl | BinaryOp::Shr);
-        let from_result = if checked.is_some() { self.kind(ty).children().first().copied() } else { (!exact.is_comparison()).then_some(ty) };
+        let from_result = if checked.is_some() {
+            self.kind(ty).children().first().copied()
+        } else {
+            (!exact.is_comparison()).then_some(ty)
+        };
         // Reading a constant has no effect, so it can wait for the type of the other side.
         let ((left, operand_ty), right) = if matches!(left, syntax::Operand::Named(_)) && from_result.is_none() {
             let (right, right_ty) = self.operand(right, None)?;
@@ -195,7 +225,10 @@ impl Lowering<'_, '_> {
             let (left, right) = (reread(left), reread(right));
             let overflowed = self.temporary(Ty::BOOL, Rvalue::Binary(test, left.clone(), right.clone()));
             self.body.locals[pair].ty = operand_ty;
-            self.checked_operations.insert(pair.raw(), CheckedOperation { overflowed, result: pair, value: Rvalue::Binary(exact, left, right) });
+            self.checked_operations.insert(
+                pair.raw(),
+                CheckedOperation { overflowed, result: pair, value: Rvalue::Binary(exact, left, right) },
+            );
             return Ok(());
         }
         self.relate(ty, if exact.is_comparison() { Ty::BOOL } else { operand_ty });
@@ -203,9 +236,9 @@ impl Lowering<'_, '_> {
             TyKind::Int(_) => wrapping,
             TyKind::RawPtr(..) if matches!(exact, BinaryOp::Eq | BinaryOp::Ne) => exact,
             TyKind::RawPtr(..) | TyKind::FnPtr { .. } => {
-self.unsupported(target, "a comparison of addresses", vec![left, right]);
-return Ok(());
-}
+                self.unsupported(target, "a comparison of addresses", vec![left, right]);
+                return Ok(());
+            }
             _ => exact,
         };
         self.emit(StatementKind::Assign(target, Rvalue::Binary(op, left, right)));

@@ -66,11 +66,18 @@ struct Locator<'l, 'a> {
     latest_claims: FxHashMap<(FileId, Position), u32>,
 }
 
-pub(super) fn locate(krate: &mut Crate, mir: &syntax::Body, extent: Span, uses: &mut MacroUses) -> FxHashMap<u32, Located> {
+pub(super) fn locate(
+    krate: &mut Crate,
+    mir: &syntax::Body,
+    extent: Span,
+    uses: &mut MacroUses,
+) -> FxHashMap<u32, Located> {
     let mut locator = Locator { krate, mir, extent, uses, latest_claims: FxHashMap::default() };
-    let mut panics: Vec<Panic> = mir.blocks.iter().filter_map(|(&number, block)| panic_in(mir, number, block)).collect();
+    let mut panics: Vec<Panic> =
+        mir.blocks.iter().filter_map(|(&number, block)| panic_in(mir, number, block)).collect();
     panics.sort_by_key(|panic| panic.local);
-    let mut located: FxHashMap<u32, Located> = panics.iter().filter_map(|panic| Some((panic.block, locator.panic(panic)?))).collect();
+    let mut located: FxHashMap<u32, Located> =
+        panics.iter().filter_map(|panic| Some((panic.block, locator.panic(panic)?))).collect();
     let mut predecessors = FxHashMap::default();
     for (&number, block) in &mir.blocks {
         for successor in block.terminator.successors().into_iter().filter(|&successor| successor > number) {
@@ -79,8 +86,13 @@ pub(super) fn locate(krate: &mut Crate, mir: &syntax::Body, extent: Span, uses: 
     }
     for (&number, block) in &mir.blocks {
         located.entry(number).or_insert_with(|| {
-            let can_fail = matches!(block.terminator, Terminator::Call { .. } | Terminator::Assert { .. } | Terminator::Drop { .. });
-            let span = locator.own_position(block).or_else(|| can_fail.then(|| locator.nearby_macro(number, &predecessors))?);
+            let can_fail = matches!(
+                block.terminator,
+                Terminator::Call { .. } | Terminator::Assert { .. } | Terminator::Drop { .. }
+            );
+            let span = locator
+                .own_position(block)
+                .or_else(|| can_fail.then(|| locator.nearby_macro(number, &predecessors))?);
             Located { span: span.unwrap_or(Span { end: extent.start, ..extent }), is_assertion: false }
         });
     }
@@ -88,7 +100,13 @@ pub(super) fn locate(krate: &mut Crate, mir: &syntax::Body, extent: Span, uses: 
 }
 
 fn panic_in<'m>(mir: &'m syntax::Body, number: u32, block: &Block) -> Option<Panic<'m>> {
-    let Terminator::Call { result, callee: Operand::Literal(_, Type::Fn { item: Some(path), .. }), args, target: None, .. } = &block.terminator
+    let Terminator::Call {
+        result,
+        callee: Operand::Literal(_, Type::Fn { item: Some(path), .. }),
+        args,
+        target: None,
+        ..
+    } = &block.terminator
     else {
         return None;
     };
@@ -113,7 +131,8 @@ fn encloses(call: &MacroCall, position: Position) -> bool {
 impl<'l> Locator<'l, '_> {
     /// A method call's own span starts at its receiver, but it panics on the line of the method's name.
     fn own_position(&self, block: &Block) -> Option<Span> {
-        let callee = if let Terminator::Call { callee_span, .. } = &block.terminator { callee_span.as_ref() } else { None };
+        let callee =
+            if let Terminator::Call { callee_span, .. } = &block.terminator { callee_span.as_ref() } else { None };
         callee.into_iter().chain(&block.terminator_span).find_map(|span| self.krate.own_span(span))
     }
 
@@ -126,7 +145,10 @@ impl<'l> Locator<'l, '_> {
         let (file, call) = self.enclosing_call(panic).or_else(|| self.following_call(panic))?;
         self.uses.0.insert((file, call.start));
         self.latest_claims.insert((file, call.start), panic.local);
-        Some(Located { span: Span { file, start: call.start, end: call.end }, is_assertion: call.name.contains("assert") })
+        Some(Located {
+            span: Span { file, start: call.start, end: call.end },
+            is_assertion: call.name.contains("assert"),
+        })
     }
 
     /// The call around the panic's own span, or around its message.
@@ -145,18 +167,22 @@ impl<'l> Locator<'l, '_> {
     /// The first free call that ends after a recent local of the package, in this item or in the same macro.
     fn following_call(&mut self, panic: &Panic) -> Option<(FileId, MacroCall)> {
         let (mir, extent) = (self.mir, self.extent);
-        let anchors = (0..panic.local).rev().filter_map(|local| Some((local, mir.locals.get(local as usize)?.span.as_ref()?)));
+        let anchors =
+            (0..panic.local).rev().filter_map(|local| Some((local, mir.locals.get(local as usize)?.span.as_ref()?)));
         let mut taken = None;
         for (local, span) in anchors {
             let Some(anchor) = self.krate.own_span(span) else { continue };
             let calls = self.krate.sources.file(&span.file)?.macro_calls();
-            let in_item = |position: Position| anchor.file == extent.file && (extent.start..extent.end).contains(&position);
+            let in_item =
+                |position: Position| anchor.file == extent.file && (extent.start..extent.end).contains(&position);
             let same_region = |call: &MacroCall| match &call.definition {
                 _ if in_item(anchor.start) => in_item(call.start),
                 Some(definition) => definition.contains(&anchor.start),
                 None => encloses(call, anchor.start),
             };
-            for call in calls.iter().filter(|call| call.end > anchor.start && panic.may_come_from(call) && same_region(call)) {
+            for call in
+                calls.iter().filter(|call| call.end > anchor.start && panic.may_come_from(call) && same_region(call))
+            {
                 let is_free = match call.definition {
                     Some(_) => self.latest_claims.get(&(anchor.file, call.start)).is_none_or(|&latest| latest < local),
                     None => !self.uses.0.contains(&(anchor.file, call.start)),
@@ -175,7 +201,12 @@ impl<'l> Locator<'l, '_> {
         let mut found = Vec::new();
         for (name, &file) in &self.krate.own_files {
             let calls = self.krate.sources.file(name).map_or(&[][..], |source| source.macro_calls());
-            found.extend(calls.iter().filter(|call| call.definition.is_some() && panic.may_come_from(call)).map(|call| (file, call.clone())));
+            found.extend(
+                calls
+                    .iter()
+                    .filter(|call| call.definition.is_some() && panic.may_come_from(call))
+                    .map(|call| (file, call.clone())),
+            );
         }
         <[_; 1]>::try_from(found).ok().map(|[only]| only)
     }
@@ -184,10 +215,12 @@ impl<'l> Locator<'l, '_> {
     fn nearby_macro(&mut self, block: u32, predecessors: &FxHashMap<u32, u32>) -> Option<Span> {
         let (mir, extent) = (self.mir, self.extent);
         let way_back = std::iter::successors(Some(block), |block| predecessors.get(block).copied());
-        let mut spans = way_back.flat_map(|block| mir.blocks[&block].spans.iter().rev()).chain(&mir.locals.first()?.span);
+        let mut spans =
+            way_back.flat_map(|block| mir.blocks[&block].spans.iter().rev()).chain(&mir.locals.first()?.span);
         let span = spans.find(|span| self.krate.own_span(span).is_some())?;
         let (anchor, calls) = self.anchor(span)?;
-        let follows = |call: &&MacroCall| call.start >= anchor.start && anchor.file == extent.file && call.end <= extent.end;
+        let follows =
+            |call: &&MacroCall| call.start >= anchor.start && anchor.file == extent.file && call.end <= extent.end;
         let call = calls.iter().rfind(|call| encloses(call, anchor.start)).or_else(|| calls.iter().find(follows));
         Some(call.map_or(anchor, |call| Span { file: anchor.file, start: call.start, end: call.end }))
     }

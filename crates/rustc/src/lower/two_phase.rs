@@ -22,7 +22,9 @@ pub(super) fn delay_borrows(body: &mut Body<Callee>) {
 
 /// If the statement at `start` is a borrow whose base is read, and not written, before one call takes it: that call.
 fn activation(body: &Body<Callee>, start: Point) -> Option<Point> {
-    let StatementKind::Assign(target, Rvalue::Borrow(Mutability::Mutable, place)) = &body.blocks[start.0].statements[start.1].kind else {
+    let StatementKind::Assign(target, Rvalue::Borrow(Mutability::Mutable, place)) =
+        &body.blocks[start.0].statements[start.1].kind
+    else {
         return None;
     };
     let reservation = target.as_local().filter(|&local| body.locals[local].name.is_none() && local != Local::RESULT)?;
@@ -34,7 +36,8 @@ fn activation(body: &Body<Callee>, start: Point) -> Option<Point> {
             let reads = |local| places_read(&statement.kind).any(|read| read.local == local);
             let writes = |local| statement.kind.destination().is_some_and(|written| written.local == local);
             if reads(reservation) || writes(reservation) {
-                let is_first_call = matches!(statement.kind, StatementKind::Call { .. }) && call.replace((block, position)).is_none();
+                let is_first_call =
+                    matches!(statement.kind, StatementKind::Call { .. }) && call.replace((block, position)).is_none();
                 is_first_call.then_some(())?;
                 continue 'paths;
             } else if writes(place.local) {
@@ -42,7 +45,8 @@ fn activation(body: &Body<Callee>, start: Point) -> Option<Point> {
             }
             base_is_read |= places_read(&statement.kind).any(|read| overlaps(read, place));
         }
-        pending.extend(body.blocks[block].terminator.successors().filter(|&next| seen.insert(next)).map(|next| (next, 0)));
+        pending
+            .extend(body.blocks[block].terminator.successors().filter(|&next| seen.insert(next)).map(|next| (next, 0)));
     }
     call.filter(|_| base_is_read)
 }
@@ -54,7 +58,9 @@ fn overlaps(left: &Place, right: &Place) -> bool {
 
 fn places_read(statement: &StatementKind<Callee>) -> impl Iterator<Item = &Place> {
     let inspected = match statement {
-        StatementKind::Assign(_, Rvalue::Borrow(_, place) | Rvalue::Discriminant(place) | Rvalue::Length(place)) => Some(place),
+        StatementKind::Assign(_, Rvalue::Borrow(_, place) | Rvalue::Discriminant(place) | Rvalue::Length(place)) => {
+            Some(place)
+        }
         _ => None,
     };
     statement.operands().into_iter().filter_map(Operand::place).chain(inspected)

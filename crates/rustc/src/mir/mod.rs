@@ -74,7 +74,8 @@ impl<'a, L: Iterator<Item = &'a str>> Parser<'a, L> {
         let mut line = self.next_line()?;
         if let Some(start) = line.rest.find("(_1: ").filter(|_| line.at("fn ")) {
             line.rest = &line.rest[start + 1..];
-            let params = line.list(")", |line| Ok((line.numbered("_")?, line.expect(": ").and_then(|()| line.ty())?)))?;
+            let params =
+                line.list(")", |line| Ok((line.numbered("_")?, line.expect(": ").and_then(|()| line.ty())?)))?;
             self.body.param_count = params.len();
             self.locals.extend(params.into_iter().map(|(number, ty)| (number, Local { ty, span: None })));
         }

@@ -15,12 +15,22 @@ pub enum Type {
     /// A primitive, an ADT, a parameter or an associated type.
     Path(Path),
     /// A function item if it has a path, else a function pointer.
-    Fn { inputs: Vec<Type>, output: Box<Type>, item: Option<Path> },
-    Closure { path: Path, captures: Vec<Type> },
+    Fn {
+        inputs: Vec<Type>,
+        output: Box<Type>,
+        item: Option<Path>,
+    },
+    Closure {
+        path: Path,
+        captures: Vec<Type>,
+    },
     Coroutine,
     Dyn(Vec<Path>),
     /// The type behind an `impl Trait`, named by its `DefId`.
-    Hidden { def_id: String, args: Vec<Type> },
+    Hidden {
+        def_id: String,
+        args: Vec<Type>,
+    },
     /// The value of a const generic argument, and its type.
     Const(u128, Box<Type>),
 }
@@ -92,7 +102,11 @@ pub enum Literal {
 #[derive(Clone, Debug)]
 pub enum Rvalue {
     Use(Operand),
-    Cast { operand: Operand, to: Type, kind: String },
+    Cast {
+        operand: Operand,
+        to: Type,
+        kind: String,
+    },
     Borrow(Mutability, Place),
     RawBorrow(Mutability, Place),
     Discriminant(Place),
@@ -103,7 +117,10 @@ pub enum Rvalue {
     /// A struct, a variant or an operator: `Add(a, b)` may be any of them.
     Apply(Path, Vec<Operand>),
     /// A closure or coroutine. rustc prints only as many of its captures as it mentions variables.
-    Closure { def_id: String, captures: Vec<Operand> },
+    Closure {
+        def_id: String,
+        captures: Vec<Operand>,
+    },
     ThreadLocal(Path),
 }
 
@@ -168,8 +185,12 @@ pub struct Body {
 impl Terminator {
     pub fn successors(&self) -> Vec<u32> {
         match self {
-            Terminator::Goto(target) | Terminator::Drop { target, .. } | Terminator::Assert { target, .. } => vec![*target],
-            Terminator::Switch { cases, otherwise, .. } => cases.iter().map(|case| case.1).chain([*otherwise]).collect(),
+            Terminator::Goto(target) | Terminator::Drop { target, .. } | Terminator::Assert { target, .. } => {
+                vec![*target]
+            }
+            Terminator::Switch { cases, otherwise, .. } => {
+                cases.iter().map(|case| case.1).chain([*otherwise]).collect()
+            }
             Terminator::Call { target, .. } => target.iter().copied().collect(),
             Terminator::Return | Terminator::Unreachable => Vec::new(),
         }

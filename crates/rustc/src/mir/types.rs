@@ -109,7 +109,11 @@ impl<'a> Cursor<'a> {
         let mut traits = Vec::new();
         loop {
             self.binder()?;
-            if self.at("'") { self.lifetime()? } else { traits.push(self.path()?) }
+            if self.at("'") {
+                self.lifetime()?
+            } else {
+                traits.push(self.path()?)
+            }
             if !self.eat(" + ") {
                 return Ok(Type::Dyn(traits));
             }
