@@ -163,6 +163,10 @@ pub fn on_a_thread(x: u8) {
 }
 
 pub async fn later(x: u8) -> u8 {
+    in_an_async_function(x)
+}
+
+fn in_an_async_function(x: u8) -> u8 {
     x + 1 //~ panics: poll(later(255))
 }
 
