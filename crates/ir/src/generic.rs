@@ -120,6 +120,8 @@ pub struct Item {
     pub site: Option<SiteId>,
     /// What each [`GenericTy::Hidden`] of this item stands for.
     pub hidden: Vec<(u32, Ty)>,
+    /// For a constant in a type: its value, where a body shows what the compiler made of it.
+    pub value: Option<u128>,
     pub definition: Definition,
 }
 

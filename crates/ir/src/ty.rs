@@ -177,6 +177,8 @@ impl Ty {
     pub const U32: Ty = Ty::from_raw_unchecked(4);
     pub const USIZE: Ty = Ty::from_raw_unchecked(5);
     pub const STR: Ty = Ty::from_raw_unchecked(6);
+    /// Stands for an impl's argument that only its bounds fix, as `K` in `impl<I: Iterator<Item = K>, K> Groups<I>`.
+    pub const INFERRED: Ty = Ty::from_raw_unchecked(7);
 }
 
 impl Default for Types {
@@ -191,6 +193,7 @@ impl Default for Types {
             unsigned(Width::Bits(32)),
             unsigned(Width::Pointer),
             TyKind::Str,
+            TyKind::Unknown("an inferred type".into()),
         ]))
     }
 }

@@ -15,6 +15,7 @@ impl Mono<'_> {
             return;
         }
         let (instance, signature) = self.instances.get(function).clone();
+        signature.types().into_iter().for_each(|ty| self.lay_out(ty));
         let generic = match &instance {
             Instance::Item(item, args) => match &self.library.items[*item].definition {
                 Definition::Body(body) => Ok(self.substituted(body, args)),
@@ -53,7 +54,7 @@ impl Mono<'_> {
     }
 
     fn lower(&mut self, function: FunctionId, mut generic: GenericBody) -> Result<Body, String> {
-        self.complete_layouts();
+        generic.for_each_ty(|ty| self.lay_out(*ty));
         self.elaborate_drops(&mut generic)?;
         let blocks =
             generic.blocks.iter().map(|block| Block { statements: Vec::new(), terminator: block.terminator.clone() });
@@ -67,7 +68,7 @@ impl Mono<'_> {
                     .ok_or("it uses a type that we cannot see into")?;
             }
         }
-        self.complete_layouts();
+        body.for_each_ty(|ty| self.lay_out(*ty));
         validate_body(&self.program, &body).map_err(|invalid| {
             tracing::debug!("{invalid}\n{}", self.program.body_text(&body));
             format!("we could not work out its types ({})", invalid.problem)
@@ -111,7 +112,7 @@ impl Mono<'_> {
         Some(())
     }
 
-    fn lower_assignment(&mut self, out: &mut Emitter, place: Place, value: Rvalue) -> Option<()> {
+    pub fn lower_assignment(&mut self, out: &mut Emitter, place: Place, mut value: Rvalue) -> Option<()> {
         let ty = self.program.try_place_ty(out.body, &place)?;
         match value {
             Rvalue::Cast(Cast::Erase, ref code) => self.note_erasure(self.operand_ty(out.body, code)?, ty),
@@ -128,10 +129,19 @@ impl Mono<'_> {
                     return Some(());
                 }
             }
-            Rvalue::Use(operand) => {
-                let operand = self.convert(out, operand, ty)?;
-                out.assign(place, Rvalue::Use(operand));
-                return Some(());
+            Rvalue::Use(ref mut operand) => *operand = self.convert(out, operand.clone(), ty)?,
+            Rvalue::Record { variant, ref mut fields } => {
+                for (field, ty) in fields.iter_mut().zip(self.program.fields(ty, variant)?.to_vec()) {
+                    *field = self.convert(out, field.clone(), ty)?;
+                }
+            }
+            Rvalue::Borrow(mutability, ref borrowed) => {
+                let pointee = self.program.try_place_ty(out.body, borrowed)?;
+                if self.program.types.pointee(ty) != Some(pointee) {
+                    let actual = self.intern(TyKind::Ref(mutability, pointee));
+                    let reference = out.temporary(actual, value);
+                    value = Rvalue::Use(self.convert(out, reference, ty)?);
+                }
             }
             _ => {}
         }

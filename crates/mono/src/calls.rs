@@ -79,7 +79,7 @@ impl Mono<'_> {
                 None => format!("the size of `{}`", self.program.ty_name(ty)),
             },
             Property::MinSizeOf(ty) => {
-                self.complete_layouts();
+                self.lay_out(ty);
                 return Ok(self.program.min_size(ty));
             }
             Property::MaxSizeOf(ty) => {
@@ -95,11 +95,10 @@ impl Mono<'_> {
         Err(Callee::External(self.external(ExternalKind::Unsupported, what, false)))
     }
 
-    fn call_item(&mut self, out: &mut Emitter, mut call: Call, item: ItemRef) -> Option<()> {
+    fn call_item(&mut self, out: &mut Emitter, call: Call, item: ItemRef) -> Option<()> {
         match item {
             ItemRef::Constructor { variant, .. } => {
-                let fields = std::mem::take(&mut call.args);
-                call.assign(out, Rvalue::Record { variant, fields });
+                self.lower_assignment(out, call.result, Rvalue::Record { variant, fields: call.args })?;
             }
             ItemRef::Direct(id, _) if matches!(self.library.items[id].kind, ItemKind::Static { .. }) => {
                 self.read_static(out, call, id)?
@@ -134,7 +133,10 @@ impl Mono<'_> {
     /// A function that it gives may differ from `signature` in the types that we do not know.
     pub fn resolve(&mut self, item: &ItemRef, signature: &Signature) -> Callee {
         let resolved = match item {
-            ItemRef::Direct(id, args) => self.direct(*id, args.clone(), signature),
+            ItemRef::Direct(id, args) => {
+                let args = self.infer_args(*id, args.clone());
+                self.direct(*id, args, signature)
+            }
             ItemRef::OfTrait { bound, name, args } => self.method(bound, name, args, signature),
             ItemRef::Constructor { .. } | ItemRef::Foreign { .. } => None,
         };

@@ -8,6 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 impl Mono<'_> {
     /// The value of a scalar constant that a type depends on, and so cannot wait for the rest of the program.
     pub fn evaluate_now(&mut self, constant: &ItemRef) -> Option<u128> {
+        if let ItemRef::Direct(id, _) = constant
+            && let Some(value) = self.library.items[*id].value
+        {
+            return Some(value);
+        }
         let output = self.declared_signature(constant)?.output;
         let Callee::Function(function) = self.resolve(constant, &Signature { inputs: Vec::new(), output }) else {
             return None;

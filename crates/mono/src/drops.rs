@@ -44,6 +44,7 @@ impl Mono<'_> {
 
     /// What to call with a mutable reference to a value to drop it.
     pub fn dropper(&mut self, ty: Ty) -> Callee {
+        self.lay_out(ty);
         let name = format!("drop of {}", self.program.ty_name(ty));
         match self.kind(ty) {
             TyKind::Dyn(_) => self.drop_dispatch(ty),

@@ -228,6 +228,7 @@ impl Mono<'_> {
         if !self.needs_drop(ty) {
             return;
         }
+        self.lay_out(ty);
         match self.kind(ty).clone() {
             TyKind::Adt(_, args)
                 if self.program.variants(ty).is_none() && subject(self.library, self.kind(ty)).is_none() =>
@@ -267,7 +268,7 @@ impl Mono<'_> {
                 None => self.escape(&kind.children(), Reach::Unmodelled),
             },
             TyKind::Adt(id, _) => {
-                self.complete_layouts();
+                self.lay_out(ty);
                 let adt = &self.program.adts[*id];
                 let declared = adt.variants.iter().flat_map(|variant| &variant.fields);
                 let fields = self.program.variants(ty).unwrap_or_default().iter().flat_map(|variant| &variant.fields);

@@ -131,13 +131,16 @@ impl Mono<'_> {
 
     pub fn declared_signature(&mut self, item: &ItemRef) -> Option<Signature> {
         match item {
-            ItemRef::Direct(id, args) => Some(self.item_signature(*id, args)),
+            ItemRef::Direct(id, args) => {
+                let args = self.infer_args(*id, args.clone());
+                Some(self.item_signature(*id, &args))
+            }
             ItemRef::OfTrait { bound, name, args } => {
                 let declared = self.library.traits[bound.id].item(name)?;
                 Some(self.item_signature(declared, &[&bound.args[..], args].concat()))
             }
             ItemRef::Constructor { adt, variant } => {
-                self.complete_layouts();
+                self.lay_out(*adt);
                 Some(Signature { inputs: self.program.fields(*adt, *variant)?.to_vec(), output: *adt })
             }
             ItemRef::Foreign { .. } => None,

@@ -105,7 +105,6 @@ impl Mono<'_> {
                 self.build(function);
             }
             if !(self.extend_dispatches() | self.process_escapes()) && self.instances.next_unbuilt().is_none() {
-                self.complete_layouts();
                 return Ok(());
             }
         }

@@ -12,7 +12,6 @@ pub type ShimEmitter<'b> = Emitter<'b, Callee>;
 impl Mono<'_> {
     /// `None` if the signature does not suit the shim.
     pub fn shim(&mut self, instance: &Instance, signature: &Signature) -> Option<GenericBody> {
-        self.complete_layouts();
         let mut body = Body::new(&signature.inputs, signature.output);
         let out = &mut Emitter::new(&mut body);
         let first = Place::from(Local::new(1));

@@ -321,6 +321,18 @@ impl<'l> Mono<'l> {
         Some((args, truth))
     }
 
+    /// Replaces each [`Ty::INFERRED`] among the arguments of an impl's member.
+    pub fn infer_args(&mut self, member: generic::ItemId, mut args: Vec<Ty>) -> Vec<Ty> {
+        if let (generic::Parent::Impl(id), true) = (self.library.items[member].parent, args.contains(&Ty::INFERRED)) {
+            let generics = &self.library.impls[id].generics;
+            let known = args.iter().take(generics.params.len()).map(|&arg| (arg != Ty::INFERRED).then_some(arg));
+            if let Some((inferred, _)) = self.satisfy(generics, Match { args: known.collect(), deferred: Vec::new() }) {
+                args.splice(..inferred.len(), inferred);
+            }
+        }
+        args
+    }
+
     /// What it means that `ty` differs from another type.
     fn mismatch(&self, ty: Ty) -> Truth {
         if self.mentions_unknown(ty) { Truth::Maybe } else { Truth::No }

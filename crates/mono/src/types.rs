@@ -3,7 +3,7 @@
 use crate::Mono;
 use aplomb_ir::generic::{Generics, ItemId};
 use aplomb_ir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Deeper types come only from recursion that never ends, such as `f::<T>` calling `f::<Box<T>>`.
 pub const MAX_DEPTH: u32 = 48;
@@ -12,7 +12,7 @@ pub const MAX_DEPTH: u32 = 48;
 pub struct Normalizer {
     done: FxHashMap<Ty, Ty>,
     depths: FxHashMap<Ty, u32>,
-    without_layout: Vec<Ty>,
+    laid_out: FxHashSet<Ty>,
     nesting: u32,
     opaque_count: u32,
 }
@@ -63,9 +63,7 @@ impl Mono<'_> {
             kind => self.program.types.intern(kind),
         };
         self.normalizer.nesting -= 1;
-        if self.normalizer.done.insert(normal, normal).is_none() && matches!(self.kind(normal), TyKind::Adt(..)) {
-            self.normalizer.without_layout.push(normal);
-        }
+        self.normalizer.done.insert(normal, normal);
         self.normalizer.done.insert(ty, normal);
         normal
     }
@@ -118,11 +116,17 @@ impl Mono<'_> {
         args
     }
 
-    /// Layouts wait until here, since a field's type may depend on a bound that is not assumed yet.
-    pub fn complete_layouts(&mut self) {
-        while let Some(ty) = self.normalizer.without_layout.pop() {
-            if let Some(layout) = self.layout(ty) {
-                self.program.layouts.insert(ty, layout);
+    /// Lays out the ADTs in a type and in their fields. This is done on demand, since a field's type may depend on a
+    /// bound that is not assumed yet, or on a constant whose body has types of its own.
+    pub fn lay_out(&mut self, ty: Ty) {
+        let mut pending = vec![ty];
+        while let Some(ty) = pending.pop() {
+            if self.normalizer.laid_out.insert(ty) {
+                pending.extend(self.kind(ty).children());
+                if let Some(layout) = self.layout(ty) {
+                    pending.extend(layout.iter().flat_map(|variant| &variant.fields));
+                    self.program.layouts.insert(ty, layout);
+                }
             }
         }
     }
@@ -146,7 +150,7 @@ impl Mono<'_> {
 
     /// The types of what a value holds in place: fields, captures or elements. `None` if we cannot tell.
     pub fn parts(&mut self, ty: Ty) -> Option<Vec<Ty>> {
-        self.complete_layouts();
+        self.lay_out(ty);
         Some(match self.kind(ty) {
             TyKind::Adt(..) => self.program.variants(ty)?.iter().flat_map(|variant| variant.fields.clone()).collect(),
             TyKind::Tuple(parts) | TyKind::Closure { captures: parts, .. } => parts.clone(),

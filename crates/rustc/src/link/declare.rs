@@ -179,6 +179,7 @@ impl<'a> Crate<'a> {
             public_path: None,
             site: None,
             hidden: Vec::new(),
+            value: None,
             definition: Definition::Absent,
         });
         self.items.push(LocalItem { id, path, owner });

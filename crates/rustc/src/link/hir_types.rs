@@ -2,7 +2,7 @@
 
 use super::{Crate, Def, Space};
 use crate::hir::{DefId, Node, Owner};
-use aplomb_ir::generic::{Bound, TraitId};
+use aplomb_ir::generic::{Bound, Parent, TraitId};
 use aplomb_ir::{GenericTy, ItemRef, Lifetime, Mutability, TraitRef, Ty, TyKind};
 
 /// Elided lifetimes are all called `'_`, so the index makes a name unique.
@@ -107,13 +107,16 @@ impl<'a> Crate<'a> {
         lowered.unwrap_or_else(|| self.unknown("a constant argument"))
     }
 
-    fn constant(&mut self, id: DefId) -> Option<Ty> {
+    pub fn constant(&mut self, id: DefId) -> Option<Ty> {
         let Def::Item(item) = self.namespace.defined(Space::Value, id.path).filter(|_| id.is_local)? else {
             return None;
         };
+        // One written in a generic function has its parameters, though it cannot use them.
+        let scope = if let Parent::Item(parent) = self.library.items[item].parent { parent } else { item };
+        let unused_args = vec![Ty::UNIT; self.library.items[scope].generics.params.len()];
         let kind = match crate::lower::literal_constant(self, id.path) {
             Some(value) => TyKind::Const(value),
-            None => TyKind::Generic(GenericTy::Unevaluated(ItemRef::Direct(item, Vec::new()))),
+            None => TyKind::Generic(GenericTy::Unevaluated(ItemRef::Direct(item, unused_args))),
         };
         Some(self.intern(kind))
     }

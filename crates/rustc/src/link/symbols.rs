@@ -123,6 +123,10 @@ pub fn std_key(segments: &[&str]) -> String {
     const COLLECTIONS: [&str; 7] =
         ["HashMap", "HashSet", "BTreeMap", "BTreeSet", "VecDeque", "LinkedList", "BinaryHeap"];
     let [outer, middle @ .., name] = segments else { return segments.join("::") };
+    // Bodies print it by a forgotten re-export.
+    if (*outer, *name) == ("collections", "Bound") {
+        return "ops::Bound".into();
+    }
     let middle = middle.join("_");
     match INNER.iter().find(|inner| middle.starts_with(**inner)) {
         Some(inner) if !COLLECTIONS.contains(name) => format!("{outer}::{inner}::{name}"),

@@ -31,7 +31,8 @@ impl Lowering<'_, '_> {
             syntax::Terminator::Return => return Ok(Terminator::Return),
             syntax::Terminator::Unreachable | syntax::Terminator::Goto(_) => {}
             syntax::Terminator::Switch { value, cases, otherwise } => {
-                let (value, ty) = self.operand(value, None).or_else(|_| self.operand(value, Some(Ty::BOOL)))?;
+                let (value, ty) =
+                    self.operand(value, matches!(value, syntax::Operand::Named(_)).then_some(Ty::BOOL))?;
                 let cases = cases.iter().map(|(case, target)| (self.extend(*case, ty), self.blocks[target])).collect();
                 return Ok(Terminator::Switch { value, cases, otherwise: self.blocks[otherwise] });
             }

@@ -191,8 +191,15 @@ impl Lowering<'_, '_> {
         Ok(())
     }
 
-    /// Notes that a value of type `actual` is used as an `expected`. That is how a body defines its `impl Trait`s.
+    /// Notes that a value of type `actual` is used as an `expected`. That is how a body defines its `impl Trait`s,
+    /// and how we learn the lengths of arrays that we could not compute, such as `[u8; size_of::<Header>()]`.
     fn relate(&mut self, expected: Ty, actual: Ty) {
+        if let (TyKind::Generic(GenericTy::Unevaluated(ItemRef::Direct(constant, _))), &TyKind::Const(value)) =
+            (self.kind(expected), self.kind(actual))
+        {
+            let constant = *constant;
+            self.krate.library.items[constant].value = Some(value);
+        }
         let own = |ty: Ty| match *self.kind(ty) {
             TyKind::Generic(GenericTy::Hidden { owner, index, .. }) if owner == self.item.id => Some(index),
             _ => None,

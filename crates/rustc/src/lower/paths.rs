@@ -61,6 +61,10 @@ impl Lowering<'_, '_> {
                 Some((owner, index)) => TyKind::Generic(GenericTy::Hidden { owner, index, args: self.tys(args)? }),
                 None => TyKind::Unknown("an `impl Trait` of another crate".into()),
             },
+            Type::Unevaluated { def_id } => match DefId::parse(def_id).and_then(|id| self.krate.constant(id)) {
+                Some(constant) => return Ok(constant),
+                None => TyKind::Unknown("a constant argument".into()),
+            },
             Type::Const(bits, ty) => {
                 let ty = self.ty(ty)?;
                 TyKind::Const(self.extend(*bits, ty))
@@ -291,10 +295,8 @@ impl Lowering<'_, '_> {
         }
         let is_own = matches!(library.types[self_ty], TyKind::Adt(id, _) if library.adts[id].adt.origin == aplomb_ir::Origin::Package);
         match &candidates[..] {
-            [(block, args)]
-                if let (Some(item), Some(args)) =
-                    (block.item(name), args.iter().copied().collect::<Option<Vec<Ty>>>()) =>
-            {
+            [(block, args)] if let Some(item) = block.item(name) => {
+                let args: Vec<Ty> = args.iter().map(|arg| arg.unwrap_or(Ty::INFERRED)).collect();
                 Ok(ItemRef::Direct(item, [args, own_args].concat()))
             }
             _ if is_own || candidates.iter().any(|(block, _)| block.origin == aplomb_ir::Origin::Package) => {

@@ -83,7 +83,9 @@ impl Lowering<'_, '_> {
             return base;
         }
         let is_known = match self.kind(ty) {
-            TyKind::Adt(..) => self.declared_field(ty, variant, index).is_some(),
+            TyKind::Adt(..) => {
+                self.declared_field(ty, variant, index).map(|declared| self.relate(declared, field)).is_some()
+            }
             TyKind::Box(_) | TyKind::Unknown(_) => false,
             _ => true,
         };
@@ -234,7 +236,7 @@ impl Lowering<'_, '_> {
             };
         let ty = declared
             .or(expected)
-            .ok_or_else(|| Unreadable(format!("the type of the constant `{}` is not known", path.name())))?;
+            .unwrap_or_else(|| self.krate.intern(TyKind::Unknown(format!("the constant `{}`", path.name()))));
         Ok((self.computed(ty, callee), ty))
     }
 

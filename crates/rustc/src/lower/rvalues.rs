@@ -114,6 +114,10 @@ impl Lowering<'_, '_> {
         let to = self.ty(to)?;
         self.relate(ty, to);
         let (operand, from) = self.operand(operand, None)?;
+        if let TyKind::Unknown(what) = self.kind(from).clone() {
+            self.unsupported(target, what, vec![operand]);
+            return Ok(());
+        }
         let types = &self.krate.library.types;
         let value = match kind {
             "IntToInt" | "IntToFloat" | "FloatToInt" | "FloatToFloat" => Rvalue::Cast(Cast::Numeric, operand),
@@ -212,7 +216,7 @@ impl Lowering<'_, '_> {
             (self.operand(left, Some(right_ty))?, right)
         } else {
             let left = self.operand(left, from_result)?;
-            let (right, _) = self.operand(right, (!is_shift).then_some(left.1))?;
+            let (right, _) = self.operand(right, Some(if is_shift { Ty::U32 } else { left.1 }))?;
             (left, right)
         };
         if let (Some(_), Some(pair)) = (checked, target.as_local()) {

@@ -31,6 +31,10 @@ pub enum Type {
         def_id: String,
         args: Vec<Type>,
     },
+    /// A const generic argument as a signature writes it, such as the `N + 1` of `[u8; N + 1]`.
+    Unevaluated {
+        def_id: String,
+    },
     /// The value of a const generic argument, and its type.
     Const(u128, Box<Type>),
 }

@@ -46,12 +46,16 @@ impl<'a> Cursor<'a> {
             self.expect(", [")?;
             let args = self.arguments("]")?.args;
             self.expect(")").map(|()| Type::Hidden { def_id, args })
+        } else if self.eat("UnevaluatedConst { def: DefId") {
+            let def_id = format!("DefId{}", self.parenthesised()?);
+            self.expect(", args: [")?;
+            self.arguments("] }").map(|_| Type::Unevaluated { def_id })
         } else if self.at("ValTree(") {
             match self.typed_literal()? {
                 (Literal::Bits(bits), ty) => Ok(Type::Const(bits, Box::new(ty))),
                 _ => self.fail("a scalar const argument"),
             }
-        } else if ["fn(", "for<", "unsafe ", "extern \""].iter().any(|start| self.at(start)) {
+        } else if ["fn(", "for<", "unsafe ", "#[target_features] ", "extern \""].iter().any(|start| self.at(start)) {
             self.function()
         } else {
             self.path().map(Type::Path)
@@ -91,6 +95,7 @@ impl<'a> Cursor<'a> {
     fn function(&mut self) -> Parsed<Type> {
         self.binder()?;
         self.eat("unsafe ");
+        self.eat("#[target_features] ");
         if self.eat("extern \"") {
             self.until("\" ")?;
         }
