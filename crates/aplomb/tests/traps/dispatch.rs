@@ -308,7 +308,9 @@ pub fn by_nested_instance(x: u8) -> u8 {
 }
 
 pub trait Source {
-    type Item<'a>: Into<u8>;
+    type Item<'a>: Into<u8>
+    where
+        Self: 'a;
     fn item(&self) -> Self::Item<'_>;
 }
 
