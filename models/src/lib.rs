@@ -20,6 +20,7 @@
     clippy::boxed_local,
     clippy::len_without_is_empty,
     clippy::new_ret_no_self,
+    clippy::new_without_default,
     clippy::should_implement_trait,
     clippy::too_many_arguments,
     clippy::wrong_self_convention,
@@ -38,14 +39,18 @@
 )]
 
 mod common;
+#[macro_use]
+mod primitive;
 mod tuple;
 
 pub mod array;
 pub mod borrow;
 pub mod boxed;
+pub mod cell;
 pub mod char;
 pub mod clone;
 pub mod cmp;
+pub mod collections;
 pub mod convert;
 pub mod default;
 pub mod error;
@@ -57,14 +62,23 @@ pub mod io;
 pub mod iter;
 pub mod marker;
 pub mod mem;
+pub mod net;
 pub mod num;
 pub mod ops;
 pub mod option;
+pub mod process;
+pub mod ptr;
+pub mod rc;
 pub mod result;
 pub mod slice;
 pub mod str;
 pub mod string;
+pub mod sync;
+pub mod time;
 pub mod vec;
+
+integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+floats!(f32 f64);
 
 /// Stands for `T` itself: building it and reading its field do nothing.
 pub struct Of<T: ?Sized>(pub T);

@@ -219,7 +219,7 @@ impl<'a> Formatter<'a> {
         self.pad_number(sign, if self.alternate() { prefix } else { "" }, digits)
     }
 
-    pub(super) fn pad_number(&mut self, sign: &str, prefix: &str, digits: &str) -> Result {
+    pub(crate) fn pad_number(&mut self, sign: &str, prefix: &str, digits: &str) -> Result {
         if !self.sign_aware_zero_pad() {
             return self.write_aligned(&[sign, prefix, digits], Alignment::Right);
         }

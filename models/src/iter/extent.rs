@@ -1,4 +1,3 @@
-
 /// How many items an iterator can yield, going by its type. Provers could seldom infer it, and it settles whether
 /// counting or collecting them can fail. All but the last also promise that `size_hint` is right, runs none of
 /// the package's code, and never raises its lower bound.

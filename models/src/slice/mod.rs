@@ -15,6 +15,7 @@ pub(crate) use iter::{take_back, take_front};
 pub use iter::{Iter, IterMut};
 pub(crate) use modify::{repeat, swap};
 pub use modify::{Concat, Join};
+pub(crate) use sort::sort;
 pub use split::*;
 
 /// Declares a method for shared slices and its twin for mutable ones, from one body.

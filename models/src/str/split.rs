@@ -188,7 +188,7 @@ iterators! {
     Lines [] &'a str => &'a str, |rest| first_line(rest), last_line(rest);
 }
 
-fn without_ending(line: &str) -> &str {
+pub(crate) fn without_ending(line: &str) -> &str {
     let Some(line) = line.strip_suffix('\n') else { return line };
     line.strip_suffix('\r').unwrap_or(line)
 }

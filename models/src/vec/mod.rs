@@ -153,6 +153,10 @@ impl<T> Vec<T> {
 
     pub fn insert(&mut self, index: usize, value: T) {
         check::index(index <= self.len());
+        self.insert_within(index, value)
+    }
+
+    pub(crate) fn insert_within(&mut self, index: usize, value: T) {
         check_growth::<T>(self.len(), 1);
         seq_insert(&mut self.items, index, value)
     }

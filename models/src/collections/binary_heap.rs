@@ -1,0 +1,92 @@
+//! The interpreter keeps the elements sorted. Provers see any order.
+
+use crate::common::*;
+use crate::{slice, vec};
+
+#[derive(Clone)]
+pub struct BinaryHeap<T>(Vec<T>);
+
+impl<T> BinaryHeap<T> {
+    pub fn new() -> Self {
+        BinaryHeap(Vec::new())
+    }
+    pub fn with_capacity(capacity: usize) -> Self {
+        BinaryHeap(Vec::with_capacity(capacity))
+    }
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+    pub fn clear(&mut self) {
+        self.0.clear()
+    }
+    pub fn peek(&self) -> Option<&T> {
+        self.0.last()
+    }
+    pub fn iter(&self) -> Iter<'_, T> {
+        Iter { inner: slice::Iter::new(&self.0) }
+    }
+    pub fn into_vec(self) -> Vec<T> {
+        self.0
+    }
+}
+
+impl<T: Ord> BinaryHeap<T> {
+    /// A heap never panics, whatever the order.
+    fn restore(&mut self) {
+        slice::sort(&mut self.0, true, |a, b| !T::le(b, a))
+    }
+
+    pub fn push(&mut self, value: T) {
+        self.0.push(value);
+        self.restore();
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        let top = self.0.pop();
+        if !executing() {
+            self.restore();
+        }
+        top
+    }
+
+    pub fn into_sorted_vec(mut self) -> Vec<T> {
+        self.restore();
+        self.0
+    }
+}
+
+impl<T> Default for BinaryHeap<T> {
+    fn default() -> Self {
+        BinaryHeap::new()
+    }
+}
+
+impl<T: Ord> Extend<T> for BinaryHeap<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        self.0.extend(items);
+        self.restore();
+    }
+}
+
+impl<T: Ord> FromIterator<T> for BinaryHeap<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut heap = BinaryHeap::new();
+        heap.extend(items);
+        heap
+    }
+}
+
+crate::convert::conversions!([T: Ord] Vec<T> => BinaryHeap<T>, |vec| BinaryHeap::from_iter(vec););
+
+super::iterators! {
+    Iter['a, T] slice::Iter<'a, T> => &'a T, |item| item;
+    IntoIter[T] vec::IntoIter<T> => T, |item| item;
+}
+
+crate::iter::into_iterator! {
+    [T] BinaryHeap<T> => IntoIter<T>, |heap| IntoIter { inner: heap.0.into_iter() };
+    ['a, T] &'a BinaryHeap<T> => Iter<'a, T>, |heap| heap.iter();
+}

@@ -1,0 +1,121 @@
+//! The interpreter keeps pairs in the order of insertion. Provers see any order, and a lookup that compares with
+//! any keys and may miss an equal one, as happens when `Hash` and `Eq` disagree.
+
+use crate::common::*;
+use crate::hash::RandomState;
+use crate::{cmp, slice, vec};
+use std::borrow::Borrow;
+use std::hash::{BuildHasher, Hash};
+
+#[derive(Clone)]
+pub struct HashMap<K, V, S = RandomState> {
+    pub(super) pairs: Vec<(K, V)>,
+    hasher: S,
+}
+
+pub enum Entry<'a, K, V> {
+    Occupied(OccupiedEntry<'a, K, V>),
+    Vacant(VacantEntry<'a, K, V>),
+}
+
+super::map::map!(HashMap [S: BuildHasher] [Eq + Hash]);
+
+/// A table has up to four times the slots that were asked for, and a byte beside each.
+fn check_capacity<K, V>(count: usize) {
+    vec::check_capacity::<[(K, V, u8); 4]>(count)
+}
+
+impl<K, V> HashMap<K, V> {
+    pub fn new() -> Self {
+        HashMap::with_hasher(RandomState::new())
+    }
+    pub fn with_capacity(capacity: usize) -> Self {
+        HashMap::with_capacity_and_hasher(capacity, RandomState::new())
+    }
+}
+
+impl<K, V, S> HashMap<K, V, S> {
+    pub fn with_hasher(hasher: S) -> Self {
+        HashMap { pairs: Vec::new(), hasher }
+    }
+
+    pub fn with_capacity_and_hasher(capacity: usize, hasher: S) -> Self {
+        check_capacity::<K, V>(capacity);
+        HashMap::with_hasher(hasher)
+    }
+
+    pub fn hasher(&self) -> &S {
+        &self.hasher
+    }
+    pub fn capacity(&self) -> usize {
+        self.pairs.capacity()
+    }
+    pub fn reserve(&mut self, more: usize) {
+        check_capacity::<K, V>(self.len().saturating_add(more))
+    }
+    pub fn shrink_to_fit(&mut self) {}
+    pub fn drain(&mut self) -> Drain<K, V> {
+        Drain { inner: crate::mem::take(&mut self.pairs).into_iter() }
+    }
+}
+
+impl<K: Eq + Hash, V, S: BuildHasher> HashMap<K, V, S> {
+    fn locate<Q: ?Sized + Eq + Hash>(&self, key: &Q) -> Result<usize, usize>
+    where
+        K: Borrow<Q>,
+    {
+        let pairs = &*self.pairs.items;
+        if executing() {
+            self.hasher.hash_one(key);
+            return pairs.iter().position(|pair| *key == *pair.0.borrow()).ok_or(len(pairs));
+        }
+        // A lookup in an empty table hashes nothing, and growing one hashes every key again.
+        if any() {
+            self.hasher.hash_one(key);
+        }
+        while any() {
+            let index = any_below(len(pairs));
+            if any() {
+                self.hasher.hash_one(&pairs[index].0);
+            } else if *key == *pairs[index].0.borrow() {
+                return Ok(index);
+            }
+        }
+        Err(smaller(any(), len(pairs)))
+    }
+}
+
+impl<K, V, S: Default> Default for HashMap<K, V, S> {
+    fn default() -> Self {
+        HashMap::with_hasher(S::default())
+    }
+}
+
+impl<K: Eq + Hash, V, S: BuildHasher> Extend<(K, V)> for HashMap<K, V, S> {
+    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) {
+        let pairs = pairs.into_iter();
+        if !matches!(pairs.extent(), Extent::Stored) {
+            self.reserve(pairs.size_hint().0);
+        }
+        pairs.for_each(|(key, value)| drop(self.insert(key, value)))
+    }
+}
+
+impl<K: Eq + Hash, V, S: BuildHasher + Default> FromIterator<(K, V)> for HashMap<K, V, S> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        let mut map = Self::default();
+        map.extend(pairs);
+        map
+    }
+}
+
+impl<K: Eq + Hash, V: PartialEq, S: BuildHasher> cmp::PartialEq for HashMap<K, V, S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len()
+            && self.iter().all(|(key, value)| other.get(key).is_some_and(|theirs| *value == *theirs))
+    }
+}
+
+impl<K: Eq + Hash, V: Eq, S: BuildHasher> cmp::Eq for HashMap<K, V, S> {}
+
+super::iterators!(Drain[K, V] vec::IntoIter<(K, V)> => (K, V), |pair| pair;);

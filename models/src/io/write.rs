@@ -1,0 +1,184 @@
+use super::{Error, ErrorKind, Result};
+use crate::common::*;
+use crate::fmt::{self, Arguments};
+
+pub(super) fn no_room() -> Error {
+    Error::fixed(ErrorKind::WriteZero, "failed to write whole buffer")
+}
+
+pub trait Write {
+    fn write(&mut self, bytes: &[u8]) -> Result<usize>;
+    fn flush(&mut self) -> Result<()>;
+
+    fn write_all(&mut self, mut bytes: &[u8]) -> Result<()> {
+        while len(bytes) > 0 {
+            match self.write(bytes) {
+                Ok(0) => return Err(no_room()),
+                Ok(count) => {
+                    check::range(count <= len(bytes));
+                    bytes = split_at(bytes, count).1;
+                }
+                Err(error) if error.is_interrupted() => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn write_fmt(&mut self, args: Arguments<'_>) -> Result<()> {
+        if !executing() && args.is_builtin {
+            while any() {
+                self.write_all(any())?;
+            }
+            return Ok(());
+        }
+        let mut adapter = Adapter { writer: self, result: Ok(()) };
+        if fmt::write(&mut adapter, args).is_ok() {
+            return Ok(());
+        }
+        // A `fmt` impl that fails of its own accord makes std panic.
+        check::call(adapter.result.is_err());
+        adapter.result
+    }
+
+    fn by_ref(&mut self) -> &mut Self
+    where
+        Self: Sized,
+    {
+        self
+    }
+}
+
+/// Keeps the error that formatting cannot carry.
+struct Adapter<'a, W: ?Sized> {
+    writer: &'a mut W,
+    result: Result<()>,
+}
+
+impl<W: Write + ?Sized> fmt::Write for Adapter<'_, W> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let Err(error) = self.writer.write_all(cast_pointer(text)) else { return Ok(()) };
+        self.result = Err(error);
+        Err(fmt::Error)
+    }
+}
+
+macro_rules! pointers {
+    ($($ty:ty),*) => {$(
+        impl<W: Write + ?Sized> Write for $ty {
+            fn write(&mut self, bytes: &[u8]) -> Result<usize> { W::write(self, bytes) }
+            fn flush(&mut self) -> Result<()> { W::flush(self) }
+            fn write_all(&mut self, bytes: &[u8]) -> Result<()> { W::write_all(self, bytes) }
+            fn write_fmt(&mut self, args: Arguments<'_>) -> Result<()> { W::write_fmt(self, args) }
+        }
+    )*};
+}
+pointers!(&mut W, Box<W>);
+
+impl Write for &mut [u8] {
+    fn write(&mut self, bytes: &[u8]) -> Result<usize> {
+        let count = smaller(len(*self), len(bytes));
+        copy_into(crate::slice::take_front(self, count), subslice(bytes, 0, count));
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+    fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.write(bytes)? == len(bytes) {
+            Ok(())
+        } else {
+            Err(no_room())
+        }
+    }
+}
+
+/// Provers see that a stream may be closed, or take only part of what is written.
+fn to_stream(bytes: &[u8], shown: bool) -> Result<usize> {
+    if !executing() {
+        return if any() { Err(Error::last_os_error()) } else { Ok(any_below(len(bytes) + 1)) };
+    }
+    if shown {
+        print(cast_pointer(bytes));
+    }
+    Ok(len(bytes))
+}
+
+macro_rules! streams {
+    ($($ty:ident $shown:literal)*) => {$(
+        pub struct $ty(());
+
+        impl Write for $ty {
+            fn write(&mut self, bytes: &[u8]) -> Result<usize> {
+                to_stream(bytes, $shown)
+            }
+
+            fn flush(&mut self) -> Result<()> {
+                to_stream(&[], false).and(Ok(()))
+            }
+
+            fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
+                to_stream(bytes, $shown).and(Ok(()))
+            }
+
+            fn write_fmt(&mut self, args: Arguments<'_>) -> Result<()> {
+                self.write_all(fmt::format(args).as_bytes())
+            }
+        }
+    )*};
+}
+streams!(Stdout true StdoutLock true Stderr false StderrLock false);
+
+/// Implements `Write` for types that take every byte.
+macro_rules! infallible {
+    ($($ty:ty, |$this:pat_param, $bytes:pat_param| $body:expr;)*) => {$(
+        impl Write for $ty {
+            fn write(&mut self, bytes: &[u8]) -> Result<usize> {
+                self.write_all(bytes).and(Ok(len(bytes)))
+            }
+
+            fn flush(&mut self) -> Result<()> {
+                Ok(())
+            }
+
+            fn write_all(&mut self, $bytes: &[u8]) -> Result<()> {
+                let $this = self;
+                $body;
+                Ok(())
+            }
+
+            fn write_fmt(&mut self, args: Arguments<'_>) -> Result<()> {
+                self.write_all(fmt::format(args).as_bytes())
+            }
+        }
+    )*};
+}
+infallible! {
+    Vec<u8>, |vec, bytes| seq_append(&mut vec.items, seq_copy(bytes));
+    Sink, |_, _| {};
+}
+
+pub struct Sink(());
+
+pub fn sink() -> Sink {
+    Sink(())
+}
+pub fn stdout() -> Stdout {
+    Stdout(())
+}
+pub fn stderr() -> Stderr {
+    Stderr(())
+}
+
+impl Stdout {
+    pub fn lock(&self) -> StdoutLock {
+        StdoutLock(())
+    }
+}
+
+impl Stderr {
+    pub fn lock(&self) -> StderrLock {
+        StderrLock(())
+    }
+}

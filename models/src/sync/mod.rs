@@ -1,0 +1,174 @@
+//! Other threads may change shared data between any two accesses, so provers see it arbitrary at each one.
+//!
+//! A run ends at its first panic, so no lock is ever poisoned.
+
+pub mod atomic;
+
+use crate::cell::{guard, Cell, UnsafeCell};
+use crate::common::*;
+use crate::fmt;
+
+crate::rc::counted!(Arc, true);
+crate::cell::once!(OnceLock, true);
+
+pub struct PoisonError<T>(T);
+
+impl<T> PoisonError<T> {
+    pub fn new(data: T) -> Self {
+        PoisonError(data)
+    }
+    pub fn into_inner(self) -> T {
+        self.0
+    }
+}
+
+fmt::builtin! {
+    [T] Debug for PoisonError<T>, |_, f| f.write_str("PoisonError { .. }");
+    [T] Display for PoisonError<T>, |_, f| f.pad("poisoned lock: another task failed inside");
+}
+
+pub enum TryLockError<T> {
+    Poisoned(PoisonError<T>),
+    WouldBlock,
+}
+
+/// What a mutex and a reader-writer lock are made of.
+#[derive(Default)]
+struct Lock<T> {
+    /// The number of readers, or -1 while it is held for writing. Only the interpreter keeps it.
+    holders: Cell<isize>,
+    value: UnsafeCell<T>,
+}
+
+struct Hold<'a> {
+    holders: &'a Cell<isize>,
+    step: isize,
+}
+
+impl<T> Lock<T> {
+    fn is_free_for(&self, step: isize) -> bool {
+        self.holders.get() == 0 || (step > 0 && self.holders.get() > 0)
+    }
+
+    fn acquire(&self, step: isize) -> Hold<'_> {
+        if executing() {
+            while !self.is_free_for(step) {}
+            self.holders.set(self.holders.get() + step);
+        } else {
+            write(dereference(self.value.get()), any::<T>());
+        }
+        Hold { holders: &self.holders, step }
+    }
+}
+
+impl Drop for Hold<'_> {
+    fn drop(&mut self) {
+        if executing() {
+            self.holders.set(self.holders.get() - self.step);
+        }
+    }
+}
+
+macro_rules! locks {
+    ($($name:ident { $($acquire:ident $try:ident $guard:ident $step:literal;)* })*) => {$(
+        #[derive(Default)]
+        pub struct $name<T>(Lock<T>);
+
+        impl<T> $name<T> {
+            pub fn new(value: T) -> Self {
+                $name(Lock { holders: Cell::new(0), value: UnsafeCell::new(value) })
+            }
+
+            pub fn into_inner(self) -> Result<T, PoisonError<T>> {
+                Ok(if executing() { self.0.value.into_inner() } else { any() })
+            }
+
+            pub fn get_mut(&mut self) -> Result<&mut T, PoisonError<&mut T>> {
+                if !executing() {
+                    write(self.0.value.get_mut(), any());
+                }
+                Ok(self.0.value.get_mut())
+            }
+
+            $(
+                pub fn $acquire(&self) -> Result<$guard<'_, T>, PoisonError<$guard<'_, T>>> {
+                    Ok($guard { _hold: self.0.acquire($step), value: self.0.value.get() })
+                }
+
+                pub fn $try(&self) -> Result<$guard<'_, T>, TryLockError<$guard<'_, T>>> {
+                    let is_free = if executing() { self.0.is_free_for($step) } else { any() };
+                    if is_free { self.$acquire().map_err(TryLockError::Poisoned) } else { Err(TryLockError::WouldBlock) }
+                }
+            )*
+        }
+
+        $(pub struct $guard<'a, T: ?Sized> {
+            value: *mut T,
+            _hold: Hold<'a>,
+        })*
+    )*};
+}
+locks! {
+    Mutex { lock try_lock MutexGuard -1; }
+    RwLock { read try_read RwLockReadGuard 1; write try_write RwLockWriteGuard -1; }
+}
+guard!(mut MutexGuard);
+guard!(RwLockReadGuard);
+guard!(mut RwLockWriteGuard);
+
+impl<T: fmt::Debug> fmt::Debug for Mutex<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Ok(data) = self.try_lock() else { return f.write_str("Mutex { data: \"<locked>\", poisoned: false, .. }") };
+        f.debug_struct("Mutex").field("data", &data).field("poisoned", &false).finish_non_exhaustive()
+    }
+}
+
+/// Another thread may have been first, so provers see the closure run or not.
+pub struct Once(Cell<bool>);
+
+impl Once {
+    pub fn new() -> Once {
+        Once(Cell::new(false))
+    }
+    pub fn is_completed(&self) -> bool {
+        if executing() {
+            self.0.get()
+        } else {
+            any()
+        }
+    }
+
+    pub fn call_once<F: FnOnce()>(&self, f: F) {
+        if !self.is_completed() {
+            f();
+            self.0.set(true);
+        }
+    }
+}
+
+pub struct LazyLock<T, F = fn() -> T> {
+    value: OnceLock<T>,
+    init: Cell<Option<F>>,
+}
+
+impl<T, F: FnOnce() -> T> LazyLock<T, F> {
+    pub fn new(init: F) -> Self {
+        LazyLock { value: OnceLock::new(), init: Cell::new(Some(init)) }
+    }
+
+    pub fn force(this: &Self) -> &T {
+        this.value.get_or_init(|| loop {
+            // It is gone only if it is running, and then the real lock waits for ever.
+            if let Some(init) = this.init.replace(None) {
+                break init();
+            }
+        })
+    }
+}
+
+impl<T, F: FnOnce() -> T> std::ops::Deref for LazyLock<T, F> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        LazyLock::force(self)
+    }
+}
