@@ -120,7 +120,7 @@ pub trait Ord: Eq + PartialOrd {
     }
 
     /// Not in std: whether the order is known to be total. Sorting may panic on one that is not.
-    fn is_total() -> bool {
+    fn model_is_total() -> bool {
         false
     }
 }
@@ -282,7 +282,7 @@ impl<T: Discrete> Ord for Of<T> {
         }
     }
 
-    fn is_total() -> bool {
+    fn model_is_total() -> bool {
         true
     }
 }
@@ -317,8 +317,8 @@ impl<T: ?Sized + real::Ord + Ord> Ord for &T {
     fn cmp(&self, other: &Self) -> real::Ordering {
         real::Ord::cmp(*self, *other)
     }
-    fn is_total() -> bool {
-        T::is_total()
+    fn model_is_total() -> bool {
+        T::model_is_total()
     }
 }
 

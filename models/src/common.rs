@@ -73,8 +73,8 @@ macro_rules! wrap_iterator {
                 self.inner.size_hint()
             }
 
-            fn extent(&self) -> Extent {
-                self.inner.extent()
+            fn model_extent(&self) -> Extent {
+                self.inner.model_extent()
             }
         }
 

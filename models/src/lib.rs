@@ -66,7 +66,6 @@ pub mod net;
 pub mod num;
 pub mod ops;
 pub mod option;
-pub mod process;
 pub mod ptr;
 pub mod rc;
 pub mod result;

@@ -9,7 +9,7 @@ pub fn size_of<T>() -> usize {
 }
 
 pub(crate) fn may_be_zero_sized<T>() -> bool {
-    common::size_of::<T>() == 0
+    common::min_size_of::<T>() == 0
 }
 
 pub fn size_of_val<T: ?Sized + Measured>(value: &T) -> usize {

@@ -381,9 +381,9 @@ impl<T: fmt::Debug> fmt::Debug for Option<T> {
         }
     }
 
-    fn is_builtin(&self) -> bool {
+    fn model_is_builtin(&self) -> bool {
         if let Some(value) = self {
-            value.is_builtin()
+            value.model_is_builtin()
         } else {
             true
         }
@@ -405,7 +405,7 @@ impl<T> Iterator for IntoIter<T> {
         self.0.take()
     }
     exact_size!();
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Stored
     }
 }

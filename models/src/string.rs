@@ -200,7 +200,7 @@ impl Iterator for Drain<'_> {
     fn size_hint(&self) -> SizeHint {
         Chars::new(self.as_str()).size_hint()
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Stored
     }
 }
@@ -257,10 +257,10 @@ pub trait ToString {
 
 impl<T: fmt::Display + ?Sized> ToString for T {
     fn to_string(&self) -> String {
-        if let Some(text) = self.as_text() {
+        if let Some(text) = self.model_as_text() {
             return String::copied_from(text);
         }
-        if !executing() && self.is_builtin() {
+        if !executing() && self.model_is_builtin() {
             return any();
         }
         let mut f = fmt::Formatter::new(None);
@@ -337,7 +337,7 @@ macro_rules! collected {
         impl<$($params)*> Extend<$item> for String {
             fn extend<I: IntoIterator<Item = $item>>(&mut self, items: I) {
                 let ($text, items) = (self, items.into_iter());
-                if $reserves && !matches!(items.extent(), Extent::Stored) {
+                if $reserves && !matches!(items.model_extent(), Extent::Stored) {
                     $text.reserve(items.size_hint().0);
                 }
                 items.for_each(|$piece| $push)

@@ -48,8 +48,8 @@ macro_rules! tuples {
                 Ordering::Equal
             }
 
-            fn is_total() -> bool {
-                $($name::is_total())&*
+            fn model_is_total() -> bool {
+                $($name::model_is_total())&*
             }
         }
 
@@ -64,8 +64,8 @@ macro_rules! tuples {
                 f.debug_tuple("")$(.field(&self.$index))*.finish()
             }
 
-            fn is_builtin(&self) -> bool {
-                $(self.$index.is_builtin())&*
+            fn model_is_builtin(&self) -> bool {
+                $(self.$index.model_is_builtin())&*
             }
         }
     )*};

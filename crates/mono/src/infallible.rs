@@ -14,7 +14,7 @@ const FUNCTIONS: [(&str, &str); 16] = [
     ("std::hint", "spin_loop unreachable_unchecked"),
     ("std::alloc", "alloc alloc_zeroed dealloc realloc handle_alloc_error"),
     ("std::alloc::Layout", "new size align array for_value from_size_align from_size_align_unchecked"),
-    ("std::slice", "from_raw_parts from_raw_parts_mut"),
+    ("std::slice", "from_raw_parts from_raw_parts_mut from_ref from_mut"),
     ("[T]", "as_ptr as_mut_ptr as_ptr_range as_mut_ptr_range"),
     ("str", "as_ptr as_mut_ptr"),
     ("std::vec::Vec", "as_ptr as_mut_ptr set_len from_raw_parts capacity"),

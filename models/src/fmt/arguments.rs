@@ -20,7 +20,7 @@ macro_rules! arguments {
 
         impl<'a> Argument<'a> {
             $(pub fn $new<T: $trait>(value: &'a T) -> Argument<'a> {
-                Argument { value: Value::$trait(value), is_builtin: !executing() && value.is_builtin() }
+                Argument { value: Value::$trait(value), is_builtin: !executing() && value.model_is_builtin() }
             })*
 
             fn write(&self, f: &mut Formatter<'_>) -> Result {
@@ -200,7 +200,7 @@ impl Display for Arguments<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         f.write_fmt(*self)
     }
-    fn is_builtin(&self) -> bool {
+    fn model_is_builtin(&self) -> bool {
         self.is_builtin
     }
 }

@@ -40,7 +40,7 @@ macro_rules! traits {
             fn fmt(&self, f: &mut Formatter<'_>) -> Result;
 
             /// Not in std: whether `fmt` runs none of the package's code, and fails only if the writer does.
-            fn is_builtin(&self) -> bool {
+            fn model_is_builtin(&self) -> bool {
                 false
             }
 
@@ -51,7 +51,7 @@ macro_rules! traits {
 traits! {
     Display {
         /// Not in std: the text, if the value is a string.
-        fn as_text(&self) -> Option<&str> { None }
+        fn model_as_text(&self) -> Option<&str> { None }
     }
     Debug {} LowerHex {} UpperHex {} Binary {} Octal {} LowerExp {} UpperExp {} Pointer {}
 }
@@ -68,9 +68,9 @@ macro_rules! forward {
                 <$target as crate::fmt::$trait>::fmt($view, f)
             }
 
-            fn is_builtin(&self) -> bool {
+            fn model_is_builtin(&self) -> bool {
                 let $this = self;
-                <$target as crate::fmt::$trait>::is_builtin($view)
+                <$target as crate::fmt::$trait>::model_is_builtin($view)
             }
         }
     };

@@ -12,7 +12,7 @@ macro_rules! builtin {
                 if executing() { $body } else { $f.write_anything() }
             }
 
-            fn is_builtin(&self) -> bool {
+            fn model_is_builtin(&self) -> bool {
                 true
             }
         }
@@ -91,11 +91,11 @@ macro_rules! texts {
                 f.pad(self)
             }
 
-            fn is_builtin(&self) -> bool {
+            fn model_is_builtin(&self) -> bool {
                 true
             }
 
-            fn as_text(&self) -> Option<&str> {
+            fn model_as_text(&self) -> Option<&str> {
                 Some(self)
             }
         }
@@ -107,8 +107,8 @@ impl<T: Debug> Debug for [T] {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         f.debug_list().entries(self).finish()
     }
-    fn is_builtin(&self) -> bool {
-        len(self) == 0 || self[any_below(len(self))].is_builtin()
+    fn model_is_builtin(&self) -> bool {
+        len(self) == 0 || self[any_below(len(self))].model_is_builtin()
     }
 }
 

@@ -41,7 +41,7 @@ impl<A, B, ToA: Extend<A>, ToB: Extend<B>> Extend<(A, B)> for (ToA, ToB) {
     fn extend<T: IntoIterator<Item = (A, B)>>(&mut self, iter: T) {
         let iter = iter.into_iter();
         // Each side reserves room first. Its elements' size is not known here, so take that of the pair.
-        if !matches!(iter.extent(), Extent::Stored) {
+        if !matches!(iter.model_extent(), Extent::Stored) {
             crate::vec::check_capacity::<(A, B)>(iter.size_hint().0);
         }
         iter.for_each(|(a, b)| {
@@ -72,8 +72,8 @@ impl<T, E, I: Iterator<Item = Result<T, E>>> Iterator for UntilError<'_, I, E> {
     fn size_hint(&self) -> SizeHint {
         (0, if self.error.is_some() { Some(0) } else { self.iter.size_hint().1 })
     }
-    fn extent(&self) -> Extent {
-        self.iter.extent()
+    fn model_extent(&self) -> Extent {
+        self.iter.model_extent()
     }
 }
 

@@ -27,7 +27,7 @@ pub(super) fn hint_of<I: Iterator>(part: &Option<I>) -> SizeHint {
 
 fn extent_of<I: Iterator>(part: &Option<I>) -> Extent {
     if let Some(iter) = part {
-        iter.extent()
+        iter.model_extent()
     } else {
         Extent::Stored
     }
@@ -61,7 +61,7 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
         add_hints(hint_of(&self.a), hint_of(&self.b))
     }
 
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         match (extent_of(&self.a), extent_of(&self.b)) {
             (Extent::Stored, Extent::Stored) if usize::BITS >= 64 => Extent::Stored,
             (Extent::Unknown, _) | (_, Extent::Unknown) => Extent::Unknown,
@@ -143,8 +143,8 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
         (smaller(a.0, b.0), most)
     }
 
-    fn extent(&self) -> Extent {
-        match (self.a.extent(), self.b.extent()) {
+    fn model_extent(&self) -> Extent {
+        match (self.a.model_extent(), self.b.model_extent()) {
             (Extent::Unknown, _) | (_, Extent::Unknown) => Extent::Unknown,
             (Extent::Stored, _) | (_, Extent::Stored) => Extent::Stored,
             (Extent::Countable, _) | (_, Extent::Countable) => Extent::Countable,
@@ -169,7 +169,7 @@ impl<A: DoubleEndedIterator + ExactSizeIterator, B: DoubleEndedIterator + ExactS
             (None, None) => None,
             _ => {
                 // One of the lengths was a lie.
-                check::call(self.extent().is_countable());
+                check::call(self.model_extent().is_countable());
                 unreachable()
             }
         }
@@ -203,8 +203,8 @@ impl<I: Iterator + Clone> Iterator for Cycle<I> {
         }
     }
 
-    fn extent(&self) -> Extent {
-        if let Extent::Unknown = self.original.extent() {
+    fn model_extent(&self) -> Extent {
+        if let Extent::Unknown = self.original.model_extent() {
             Extent::Unknown
         } else {
             Extent::Endless

@@ -12,7 +12,7 @@ pub trait Iterator {
     }
 
     /// Not in std.
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Unknown
     }
 
@@ -20,7 +20,7 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        let extent = self.extent();
+        let extent = self.model_extent();
         let most = if extent.is_countable() { self.size_hint().1 } else { None };
         let count = self.fold(0, |count, _| count_on(count, 1, extent));
         if let Some(most) = most {
@@ -322,7 +322,7 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        let extent = self.extent();
+        let extent = self.model_extent();
         let most = if extent.is_countable() { self.size_hint().1 } else { None };
         let mut position = 0;
         while let Some(item) = self.next() {
@@ -341,7 +341,7 @@ pub trait Iterator {
     where
         Self: Sized + ExactSizeIterator + DoubleEndedIterator,
     {
-        let extent = self.extent();
+        let extent = self.model_extent();
         let mut position = self.len();
         while let Some(item) = self.next_back() {
             // The length may be a lie, and std does not check this subtraction.

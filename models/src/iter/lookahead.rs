@@ -33,9 +33,9 @@ impl<I: Iterator> Iterator for Fuse<I> {
             (0, Some(0))
         }
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         if let Some(iter) = &self.iter {
-            iter.extent()
+            iter.model_extent()
         } else {
             Extent::Stored
         }
@@ -141,8 +141,8 @@ impl<I: Iterator> Iterator for Peekable<I> {
         }
     }
 
-    fn extent(&self) -> Extent {
-        self.iter.extent()
+    fn model_extent(&self) -> Extent {
+        self.iter.model_extent()
     }
 
     fn nth(&mut self, n: usize) -> Option<I::Item> {
@@ -154,7 +154,7 @@ impl<I: Iterator> Iterator for Peekable<I> {
     }
 
     fn count(self) -> usize {
-        let extent = self.iter.extent();
+        let extent = self.iter.model_extent();
         match self.peeked {
             None => self.iter.count(),
             Some(None) => 0,

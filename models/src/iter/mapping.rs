@@ -18,8 +18,8 @@ macro_rules! one_to_one {
                 self.iter.size_hint()
             }
 
-            fn extent(&self) -> Extent {
-                self.iter.extent()
+            fn model_extent(&self) -> Extent {
+                self.iter.model_extent()
             }
 
             #[allow(unused_mut, reason = "only some adaptors have state")]
@@ -95,15 +95,15 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     fn next(&mut self) -> Option<Self::Item> {
         let Some(item) = self.iter.next() else { return None };
         let index = self.count;
-        self.count = if add_overflows(index, 1) { count_on(index, 1, self.iter.extent()) } else { index + 1 };
+        self.count = if add_overflows(index, 1) { count_on(index, 1, self.iter.model_extent()) } else { index + 1 };
         Some((index, item))
     }
 
     fn size_hint(&self) -> SizeHint {
         self.iter.size_hint()
     }
-    fn extent(&self) -> Extent {
-        self.iter.extent()
+    fn model_extent(&self) -> Extent {
+        self.iter.model_extent()
     }
     fn count(self) -> usize {
         self.iter.count()
@@ -111,14 +111,14 @@ impl<I: Iterator> Iterator for Enumerate<I> {
 
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
         let Some(item) = self.iter.nth(n) else { return None };
-        let extent = self.iter.extent();
+        let extent = self.iter.model_extent();
         let index = count_on(self.count, n, extent);
         self.count = count_on(index, 1, extent);
         Some((index, item))
     }
 
     fn fold<S, G: FnMut(S, Self::Item) -> S>(self, state: S, mut g: G) -> S {
-        let (mut index, extent) = (self.count, self.iter.extent());
+        let (mut index, extent) = (self.count, self.iter.model_extent());
         self.iter.fold(state, |state, item| {
             let state = g(state, (index, item));
             index = count_on(index, 1, extent);
@@ -132,7 +132,10 @@ impl<I: ExactSizeIterator + DoubleEndedIterator> Enumerate<I> {
     fn number_last(&self, item: Option<I::Item>) -> Option<(usize, I::Item)> {
         let Some(item) = item else { return None };
         let left = self.iter.len();
-        Some((if self.iter.extent().is_countable() { self.count + left } else { wrapping_add(self.count, left) }, item))
+        Some((
+            if self.iter.model_extent().is_countable() { self.count + left } else { wrapping_add(self.count, left) },
+            item,
+        ))
     }
 }
 
@@ -164,8 +167,8 @@ impl<I: DoubleEndedIterator> Iterator for Rev<I> {
     fn size_hint(&self) -> SizeHint {
         self.iter.size_hint()
     }
-    fn extent(&self) -> Extent {
-        self.iter.extent()
+    fn model_extent(&self) -> Extent {
+        self.iter.model_extent()
     }
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         self.iter.nth_back(n)

@@ -68,7 +68,7 @@ impl<A: Int> Iterator for Range<A> {
             (0, Some(0))
         }
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         if A::BITS <= usize::BITS {
             Extent::Countable
         } else {
@@ -143,7 +143,7 @@ impl<A: Int> Iterator for RangeInclusive<A> {
         hint(if let Some(steps) = distance(self.start, self.end) { crate::num::checked_add(steps, 1) } else { None })
     }
 
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         if let Some(_) = self.size_hint().1 {
             Extent::Countable
         } else {
@@ -217,7 +217,7 @@ impl<A: Int> Iterator for RangeFrom<A> {
     fn size_hint(&self) -> SizeHint {
         (usize::MAX, None)
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Endless
     }
 
@@ -271,7 +271,7 @@ macro_rules! of_chars {
                 self.ranks().size_hint()
             }
 
-            fn extent(&self) -> Extent {
+            fn model_extent(&self) -> Extent {
                 Extent::Stored
             }
         }

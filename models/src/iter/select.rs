@@ -11,8 +11,8 @@ macro_rules! at_most_the_original {
             (0, self.iter.size_hint().1)
         }
 
-        fn extent(&self) -> Extent {
-            self.iter.extent()
+        fn model_extent(&self) -> Extent {
+            self.iter.model_extent()
         }
     };
 }

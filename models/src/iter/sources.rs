@@ -40,7 +40,7 @@ impl<A: Clone> Iterator for Repeat<A> {
     fn size_hint(&self) -> SizeHint {
         (usize::MAX, None)
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Endless
     }
     fn nth(&mut self, _: usize) -> Option<A> {
@@ -90,7 +90,7 @@ impl<A: Clone> Iterator for RepeatN<A> {
     }
 
     exact_size!();
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Countable
     }
 }
@@ -113,7 +113,7 @@ impl<A, F: FnMut() -> A> Iterator for RepeatWith<F> {
     fn size_hint(&self) -> SizeHint {
         (usize::MAX, None)
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Endless
     }
 }
@@ -131,7 +131,7 @@ impl<T, F: FnMut() -> Option<T>> Iterator for FromFn<F> {
     fn next(&mut self) -> Option<T> {
         self.0()
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Endless
     }
 }
@@ -162,7 +162,7 @@ impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
             (0, Some(0))
         }
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Endless
     }
 }

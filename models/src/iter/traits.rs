@@ -68,7 +68,7 @@ pub trait DoubleEndedIterator: Iterator {
 pub trait ExactSizeIterator: Iterator {
     fn len(&self) -> usize {
         let (least, most) = self.size_hint();
-        if !self.extent().is_countable() {
+        if !self.model_extent().is_countable() {
             check::call(matches!(most, Some(most) if most == least));
         }
         least
@@ -86,8 +86,8 @@ impl<I: Iterator + ?Sized> Iterator for &mut I {
     fn size_hint(&self) -> SizeHint {
         I::size_hint(self)
     }
-    fn extent(&self) -> Extent {
-        I::extent(self)
+    fn model_extent(&self) -> Extent {
+        I::model_extent(self)
     }
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         I::nth(self, n)
@@ -118,8 +118,8 @@ impl<I: Iterator + ?Sized> Iterator for Box<I> {
     fn size_hint(&self) -> SizeHint {
         I::size_hint(self)
     }
-    fn extent(&self) -> Extent {
-        I::extent(self)
+    fn model_extent(&self) -> Extent {
+        I::model_extent(self)
     }
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         I::nth(self, n)

@@ -35,8 +35,8 @@ impl<I: Iterator> Iterator for Skip<I> {
         (saturating_sub(least, self.n), if let Some(most) = most { Some(saturating_sub(most, self.n)) } else { None })
     }
 
-    fn extent(&self) -> Extent {
-        self.iter.extent()
+    fn model_extent(&self) -> Extent {
+        self.iter.model_extent()
     }
 
     fn nth(&mut self, n: usize) -> Option<I::Item> {
@@ -114,8 +114,8 @@ impl<I: Iterator> Iterator for Take<I> {
         (smaller(least, left), Some(if let Some(most) = most { smaller(most, left) } else { left }))
     }
 
-    fn extent(&self) -> Extent {
-        match self.iter.extent() {
+    fn model_extent(&self) -> Extent {
+        match self.iter.model_extent() {
             Extent::Endless => Extent::Countable,
             extent => extent,
         }
@@ -184,8 +184,8 @@ impl<I: Iterator> Iterator for StepBy<I> {
         (self.among(least), if let Some(most) = most { Some(self.among(most)) } else { None })
     }
 
-    fn extent(&self) -> Extent {
-        self.iter.extent()
+    fn model_extent(&self) -> Extent {
+        self.iter.model_extent()
     }
 }
 

@@ -23,7 +23,7 @@ macro_rules! chunks {
 
             exact_size!();
 
-            fn extent(&self) -> Extent {
+            fn model_extent(&self) -> Extent {
                 Extent::of_sequence::<T>()
             }
         }
@@ -162,7 +162,7 @@ impl<'a, T> Iterator for Windows<'a, T> {
     }
 
     exact_size!();
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }
 }

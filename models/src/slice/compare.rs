@@ -80,8 +80,8 @@ macro_rules! sequences {
                 Of(compare(self, other, |a, b| Some(Ord::cmp(a, b)))).unwrap_unchecked()
             }
 
-            fn is_total() -> bool {
-                T::is_total()
+            fn model_is_total() -> bool {
+                T::model_is_total()
             }
         }
     )*};

@@ -44,7 +44,7 @@ impl<'a, T> Iterator for Iter<'a, T> {
     }
 
     exact_size!();
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }
     fn count(self) -> usize {
@@ -141,7 +141,7 @@ impl<'a, T> Iterator for IterMut<'a, T> {
     }
 
     exact_size!();
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }
 

@@ -38,7 +38,7 @@ impl<T> Of<[T]> {
     where
         T: cmp::Ord,
     {
-        sort(&mut self.0, T::is_total(), T::lt)
+        sort(&mut self.0, T::model_is_total(), T::lt)
     }
     pub fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut compare: F) {
         sort(&mut self.0, false, |a, b| compare(a, b).is_lt())

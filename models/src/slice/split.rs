@@ -56,7 +56,7 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for Split<'a, T, P> {
             (1, crate::num::checked_add(len(self.rest), 1))
         }
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         if let Extent::Stored = Extent::of_sequence::<T>() {
             Extent::Stored
         } else {
@@ -86,8 +86,8 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for RSplit<'a, T, P> {
     fn size_hint(&self) -> SizeHint {
         self.0.size_hint()
     }
-    fn extent(&self) -> Extent {
-        self.0.extent()
+    fn model_extent(&self) -> Extent {
+        self.0.model_extent()
     }
 }
 
@@ -114,7 +114,7 @@ macro_rules! limited {
                 (smaller(least, self.count), Some(smaller(most.unwrap_or(self.count), self.count)))
             }
 
-            fn extent(&self) -> Extent {
+            fn model_extent(&self) -> Extent {
                 Extent::of_sequence::<T>()
             }
         }
@@ -146,7 +146,7 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for SplitInclusive<'a, T, P> {
     fn size_hint(&self) -> SizeHint {
         (smaller(len(self.rest), 1), Some(len(self.rest)))
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }
 }

@@ -61,7 +61,7 @@ impl Iterator for Chars<'_> {
         (if left == 0 { 0 } else { (left - 1) / 4 + 1 }, Some(left))
     }
 
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Stored
     }
 
@@ -117,7 +117,7 @@ impl Iterator for CharIndices<'_> {
     fn size_hint(&self) -> SizeHint {
         self.0.size_hint()
     }
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Stored
     }
     fn count(self) -> usize {
@@ -167,7 +167,7 @@ impl Iterator for EncodeUtf16<'_> {
         ((left + 2) / 3 + pending, Some(left + pending))
     }
 
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::Stored
     }
 }

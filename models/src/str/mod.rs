@@ -32,6 +32,13 @@ fn any_boundary(text: &str) -> usize {
     position
 }
 
+fn floor_boundary(text: &str, mut position: usize) -> usize {
+    while !is_boundary(text, position) {
+        position -= 1;
+    }
+    position
+}
+
 fn between(text: &str, start: usize, end: usize) -> &str {
     subslice(text, start, end - start)
 }
@@ -86,11 +93,7 @@ impl Of<str> {
     }
 
     pub fn floor_char_boundary(&self, position: usize) -> usize {
-        let mut position = smaller(position, len(&self.0));
-        while !is_boundary(&self.0, position) {
-            position -= 1;
-        }
-        position
+        floor_boundary(&self.0, smaller(position, len(&self.0)))
     }
 
     pub fn ceil_char_boundary(&self, position: usize) -> usize {
@@ -211,7 +214,7 @@ macro_rules! ordered {
                 compare(self, other)
             }
 
-            fn is_total() -> bool {
+            fn model_is_total() -> bool {
                 true
             }
         }

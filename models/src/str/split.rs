@@ -154,7 +154,7 @@ macro_rules! iterators {
                 $front
             }
 
-            fn extent(&self) -> Extent {
+            fn model_extent(&self) -> Extent {
                 Extent::Stored
             }
         }

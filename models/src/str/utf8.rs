@@ -34,7 +34,7 @@ pub(crate) fn char_before(text: &str, end: usize) -> (char, usize) {
     if last < 0x80 {
         return (last as char, end - 1);
     }
-    let c = if executing() { decode(bytes(text), text.floor_char_boundary(end - 1)) } else { any() };
+    let c = if executing() { decode(bytes(text), super::floor_boundary(text, end - 1)) } else { any() };
     assume(c >= '\u{80}');
     let start = end - crate::char::width(c);
     assume(is_boundary(text, start));

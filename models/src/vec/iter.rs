@@ -31,7 +31,7 @@ impl<T> Iterator for IntoIter<T> {
     }
 
     exact_size!();
-    fn extent(&self) -> Extent {
+    fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }
 }
@@ -95,7 +95,7 @@ impl<T> Drop for Drain<'_, T> {
 
 impl<T> Vec<T> {
     fn extend_with<I: Iterator<Item = T>>(&mut self, mut iter: I) {
-        let extent = iter.extent();
+        let extent = iter.model_extent();
         if let Extent::Unknown = extent {
             let mut first = true;
             while let Some(item) = iter.next() {

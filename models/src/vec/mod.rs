@@ -13,11 +13,8 @@ pub struct Vec<T> {
 
 /// Fails if no allocation can hold `count` elements.
 pub(crate) fn check_capacity<T>(count: usize) {
-    // The interpreter need not ask for a size, which is not always known.
-    if executing() && count <= u16::MAX as usize {
-        return;
-    }
-    let size = size_of::<T>();
+    // The size is not always known. The interpreter fails only where it must, and provers wherever it might.
+    let size = if executing() { min_size_of::<T>() } else { max_size_of::<T>() };
     check::call(size == 0 || count <= isize::MAX as usize / size);
 }
 
