@@ -2,6 +2,7 @@
 
 mod cache;
 mod cargo;
+mod dump;
 mod file;
 mod invocation;
 mod models;
@@ -14,7 +15,7 @@ pub use native::Native;
 pub use supervisor::Supervisor;
 pub use wrapper::act_as_rustc_wrapper;
 
-use crate::{CrateDump, LinkError, Role};
+use crate::{LinkError, Role};
 use aplomb_ir::Overflow;
 use aplomb_ir::generic::Library;
 use invocation::Invocation;
@@ -93,42 +94,6 @@ impl Driver<'_> {
         Ok(linker.finish())
     }
 
-    /// Has rustc print a crate's bodies and its declarations.
-    fn dump(self, name: &str, role: Role, invocation: &Invocation, package_root: PathBuf) -> Result<CrateDump, Error> {
-        let _stage = tracing::info_span!("dump", name).entered();
-        let folder = self.supervisor.scratch_folder("dump")?;
-        let (mir_dir, hir_file) = (folder.join("mir"), folder.join("hir"));
-        std::fs::create_dir(&mir_dir).map_err(Error::io("create a scratch folder"))?;
-        let compile = || {
-            let mut command = invocation.command(self.overflow);
-            command.arg("--emit=metadata").arg("--out-dir").arg(&folder);
-            command
-        };
-
-        let mut mir = compile();
-        mir.env("RUSTC_BOOTSTRAP", "1").arg("-Z").arg(format!("dump-mir-dir={}", mir_dir.display()));
-        mir.args(["-Zdump-mir=built", "-Zmir-include-spans=on", "-Zverbose-internals", "-Ztrim-diagnostic-paths=no"]);
-        let mut hir = invocation.command(self.overflow);
-        hir.env("RUSTC_BOOTSTRAP", "1").arg("-Zunpretty=hir-tree").arg("-o").arg(&hir_file);
-        let (mir, hir) = side_by_side(|| self.supervisor.run(mir), || self.supervisor.run(hir));
-        let (mir, hir) = (mir?, hir?);
-
-        // Printing can fail on code that compiles. The bodies that are then missing count as unread.
-        if !mir.status.success() {
-            succeeded(self.supervisor.run(compile())?)?;
-        }
-        succeeded(hir).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
-        Ok(CrateDump {
-            name: name.to_owned(),
-            role,
-            mir_dir,
-            hir_file,
-            working_dir: invocation.working_dir.clone(),
-            package_root,
-            extern_name: identifier(name),
-        })
-    }
-
     /// What the compiler of `invocation` prints about itself.
     fn ask(self, invocation: &Invocation, args: &[&str]) -> Result<String, Error> {
         let mut command = invocation.compiler();
@@ -154,12 +119,4 @@ fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B
         let beside = scope.spawn(beside);
         (here(), beside.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
-}
-
-/// How Rust 2021 code writes a crate's name.
-fn identifier(name: &str) -> String {
-    const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false \
-        final fn for if impl in let loop macro match mod move mut override priv pub ref return static struct trait \
-        true try type typeof unsafe unsized use virtual where while yield";
-    if KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("r#{name}") } else { name.to_owned() }
 }

@@ -1,0 +1,87 @@
+//! Has rustc print a crate's bodies and its declarations, in two runs side by side.
+
+use super::{Driver, Error, Invocation, side_by_side, succeeded};
+use crate::{CrateDump, Role};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The stage of MIR that the readers expect.
+const PASS: &str = "built";
+
+impl Driver<'_> {
+    pub(super) fn dump(
+        self,
+        name: &str,
+        role: Role,
+        invocation: &Invocation,
+        package_root: PathBuf,
+    ) -> Result<CrateDump, Error> {
+        let _stage = tracing::info_span!("dump", name).entered();
+        let folder = self.supervisor.scratch_folder("dump")?;
+        let (mir_dir, hir_file) = (folder.join("mir"), folder.join("hir"));
+        std::fs::create_dir(&mir_dir).map_err(Error::io("create a scratch folder"))?;
+        let mut hir = invocation.command(self.overflow);
+        hir.env("RUSTC_BOOTSTRAP", "1").arg("-Zunpretty=hir-tree").arg("-o").arg(&hir_file);
+        let (mir, hir) = side_by_side(|| self.dump_bodies(invocation, &folder, &mir_dir), || self.supervisor.run(hir));
+        mir?;
+        succeeded(hir?).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
+        let (working_dir, extern_name) = (invocation.working_dir.clone(), identifier(name));
+        Ok(CrateDump { name: name.to_owned(), role, mir_dir, hir_file, working_dir, package_root, extern_name })
+    }
+
+    /// Printing can fail on code that compiles. The bodies that are then missing count as unread.
+    ///
+    /// The known cause is a static that names itself inside a closure: rustc prints the closure, tries to show the
+    /// static's value, and stops at the cycle. Another run then prints the other bodies.
+    fn dump_bodies(self, invocation: &Invocation, out_dir: &Path, mir_dir: &Path) -> Result<(), Error> {
+        let compile = || -> Command {
+            let mut command = invocation.command(self.overflow);
+            command.arg("--emit=metadata").arg("--out-dir").arg(out_dir);
+            command
+        };
+        let mut cyclic = BTreeSet::new();
+        loop {
+            let mut command = compile();
+            command.env("RUSTC_BOOTSTRAP", "1").arg(format!("-Zdump-mir-dir={}", mir_dir.display()));
+            command.arg(format!("-Zdump-mir={}", filter_without(&cyclic)));
+            command.args(["-Zmir-include-spans=on", "-Zverbose-internals", "-Ztrim-diagnostic-paths=no"]);
+            let output = self.supervisor.run(command)?;
+            if output.status.success() {
+                return Ok(());
+            }
+            // Errors in the user's code come from this run, whose messages have no internals in them.
+            if cyclic.is_empty() {
+                succeeded(self.supervisor.run(compile())?)?;
+            }
+            let (errors, known) = (String::from_utf8_lossy(&output.stderr), cyclic.len());
+            let named = errors.split("building MIR for `").skip(1).filter_map(|rest| rest.split_once('`'));
+            cyclic.extend(named.map(|(path, _)| path.to_owned()));
+            if cyclic.len() == known {
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// rustc's filter can only ask for paths that contain some text. So to leave out `paths`, this asks for each path that
+/// contains a character, or a pair of them, which none of those does.
+fn filter_without(paths: &BTreeSet<String>) -> String {
+    if paths.is_empty() {
+        return PASS.to_owned();
+    }
+    let alphabet = || ('a'..='z').chain('A'..='Z').chain('0'..='9').chain(['_']);
+    let is_telling = |text: &String| !PASS.contains(text) && !paths.iter().any(|path| path.contains(text));
+    let (singles, common): (Vec<_>, Vec<_>) = alphabet().map(String::from).partition(is_telling);
+    let pairs = common.iter().flat_map(|first| common.iter().map(move |second| format!("{first}{second}")));
+    let texts = singles.into_iter().chain(pairs.filter(is_telling));
+    texts.map(|text| format!("{PASS}&{text}")).collect::<Vec<_>>().join("|")
+}
+
+/// How Rust 2021 code writes a crate's name.
+fn identifier(name: &str) -> String {
+    const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false \
+        final fn for if impl in let loop macro match mod move mut override priv pub ref return static struct trait \
+        true try type typeof unsafe unsized use virtual where while yield";
+    if KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("r#{name}") } else { name.to_owned() }
+}
