@@ -3,7 +3,7 @@
 use crate::cli::CommonArgs;
 use crate::progress::Progress;
 use aplomb_ir::Deadline;
-use aplomb_rustc::{Driver, Error, Supervisor};
+use aplomb_rustc::{Driver, Error, LinkError, Supervisor};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -31,7 +31,8 @@ impl From<Error> for Failure {
         match error {
             Error::Rejected(message) => Failure::Rejected(message),
             Error::BadInput(_) | Error::Io { .. } => Failure::BadInput(error.to_string()),
-            Error::Timeout => Failure::timeout("the front end"),
+            Error::Timeout | Error::Link(LinkError::Timeout) => Failure::timeout("the front end"),
+            Error::ModelsTimeout => Failure::Unfinished(error.to_string()),
             Error::Dump { .. } | Error::Link(_) => Failure::Unfinished(format!("the front end stopped: {error}")),
         }
     }

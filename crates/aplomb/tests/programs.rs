@@ -18,7 +18,6 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode};
-use std::sync::Once;
 use support::{checks, field, text};
 use walkdir::WalkDir;
 
@@ -47,12 +46,6 @@ fn flags(source: &str) -> Vec<&str> {
 }
 
 fn aplomb(subcommand: &str, path: &Path, source: &str) -> Command {
-    // Otherwise each of the first tests would prepare the models for itself.
-    static FILL_CACHE: Once = Once::new();
-    FILL_CACHE.call_once(|| {
-        let empty = tempfile::NamedTempFile::with_suffix(".rs").unwrap();
-        support::run(support::aplomb().arg("check").arg(empty.path()));
-    });
     let mut command = support::aplomb();
     command.arg(subcommand).arg(path).args(flags(source));
     command

@@ -3,9 +3,20 @@
 use serde_json::Value;
 use std::path::Path;
 use std::process::{Command, Output};
+use std::sync::Once;
 
 /// The binary, with a cache that belongs to the tests.
 pub fn aplomb() -> Command {
+    // Otherwise each of the first tests would prepare the models for itself.
+    static FILL_CACHE: Once = Once::new();
+    FILL_CACHE.call_once(|| {
+        let empty = tempfile::NamedTempFile::with_suffix(".rs").unwrap();
+        run(binary().arg("check").arg(empty.path()));
+    });
+    binary()
+}
+
+fn binary() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_aplomb"));
     command.env("APLOMB_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
     for inherited in ["APLOMB_LOG", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CLICOLOR_FORCE"] {

@@ -15,7 +15,7 @@ pub use native::Native;
 pub use supervisor::Supervisor;
 pub use wrapper::act_as_rustc_wrapper;
 
-use crate::{LinkError, Role};
+use crate::{CrateDump, LinkError, Linker, Role};
 use aplomb_ir::Overflow;
 use aplomb_ir::generic::Library;
 use invocation::Invocation;
@@ -34,6 +34,8 @@ pub enum Error {
     Io { action: String, cause: io::Error },
     #[error("the time ran out")]
     Timeout,
+    #[error("a first run must prepare the models of the standard library, and needs a longer --timeout for that")]
+    ModelsTimeout,
     #[error("rustc cannot print `{name}`: {message}")]
     Dump { name: String, message: String },
     #[error(transparent)]
@@ -87,11 +89,17 @@ impl Driver<'_> {
         let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation, announce), || dump(first));
         let (first_dump, mut linker) = (first_dump?, linker?);
         for dump in std::iter::once(Ok(first_dump)).chain(package.crates[1..].iter().map(dump)) {
-            let dump = dump?;
-            let _stage = tracing::info_span!("link", name = dump.name).entered();
-            linker.add_crate(&dump, self.supervisor.deadline())?;
+            self.link(&mut linker, dump?)?;
         }
         Ok(linker.finish())
+    }
+
+    fn link(self, linker: &mut Linker, dump: CrateDump) -> Result<(), Error> {
+        let _stage = tracing::info_span!("link", name = dump.name).entered();
+        linker.add_crate(&dump, self.supervisor.deadline())?;
+        // Thousands of small files take seconds to remove once they have reached the disk, so they go now.
+        thread::spawn(move || (std::fs::remove_file(dump.hir_file), std::fs::remove_dir_all(dump.mir_dir)));
+        Ok(())
     }
 
     /// What the compiler of `invocation` prints about itself.

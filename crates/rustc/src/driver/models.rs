@@ -20,7 +20,8 @@ pub(super) fn linker(driver: Driver, user: &Invocation, announce: &dyn Fn(&str))
     }
     let compiler = version.lines().next().unwrap_or("rustc");
     announce(&format!("the models of the standard library, once for {compiler}"));
-    let linker = link(driver, user)?;
+    let linker = link(driver, user)
+        .map_err(|error| if driver.supervisor.deadline().has_passed() { Error::ModelsTimeout } else { error })?;
     if let Some(Err(error)) = cache.map(|cache| cache.store(key, &linker)) {
         tracing::warn!(%error, "cannot keep the models in the cache");
     }
@@ -44,7 +45,7 @@ fn link(driver: Driver, user: &Invocation) -> Result<Linker, Error> {
         other => other,
     })?;
     let mut linker = Linker::new(pointer_bits(driver, user)?);
-    linker.add_crate(&dump, driver.supervisor.deadline())?;
+    driver.link(&mut linker, dump)?;
     Ok(linker)
 }
 
