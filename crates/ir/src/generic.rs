@@ -242,3 +242,13 @@ impl Impl {
 pub fn named<T: Copy>(members: &[(String, T)], name: &str) -> Option<T> {
     members.iter().find(|(member, _)| member == name).map(|&(_, found)| found)
 }
+
+/// The name of the associated type that stands for the `index`th `impl Trait` in the result of a trait's method.
+pub fn anonymous_type_name(method: &str, index: u32) -> String {
+    format!("{method}#{index}")
+}
+
+/// The inverse of [`anonymous_type_name`].
+pub fn anonymous_type(name: &str) -> Option<(&str, u32)> {
+    name.split_once('#').and_then(|(method, index)| Some((method, index.parse().ok()?)))
+}

@@ -285,6 +285,15 @@ impl Match {
 }
 
 impl Types {
+    /// Whether two types are equal except where one has a wildcard.
+    pub fn may_be_equal(&self, left: Ty, right: Ty, is_wildcard: &impl Fn(&TyKind) -> bool) -> bool {
+        let parts_agree = |pairs: Vec<(Ty, Ty)>| pairs.into_iter().all(|(a, b)| self.may_be_equal(a, b, is_wildcard));
+        left == right
+            || is_wildcard(&self[left])
+            || is_wildcard(&self[right])
+            || self.zip(left, right).is_some_and(parts_agree)
+    }
+
     /// If two types differ at most in the types inside them, those, in pairs.
     pub fn zip(&self, left: Ty, right: Ty) -> Option<Vec<(Ty, Ty)>> {
         if std::mem::discriminant(&self[left]) != std::mem::discriminant(&self[right]) {

@@ -151,12 +151,7 @@ impl Mono<'_> {
 
     /// Whether two types may be one, given that we do not know all their parts.
     pub fn may_be_equal(&self, left: Ty, right: Ty) -> bool {
-        let is_unknown = |ty: Ty| matches!(self.kind(ty), TyKind::Unknown(_));
-        let pairs = || self.program.types.zip(left, right);
-        left == right
-            || is_unknown(left)
-            || is_unknown(right)
-            || pairs().is_some_and(|pairs| pairs.iter().all(|&(a, b)| self.may_be_equal(a, b)))
+        self.program.types.may_be_equal(left, right, &|kind| matches!(kind, TyKind::Unknown(_)))
     }
 
     /// The operand at type `to`. If only a type that we do not know stands between them, its value is lost.

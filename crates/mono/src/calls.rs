@@ -106,7 +106,7 @@ impl Mono<'_> {
             item if self.arbitrary.contains(&item) => {
                 out.call(call.result, Callee::Intrinsic(Intrinsic::Any), Vec::new(), None)
             }
-            item => match self.resolve(&item, &call.signature) {
+            item => match self.resolve_for(call.site, &item, &call.signature) {
                 Callee::Function(function) => {
                     let own = self.instances.get(function).1.clone();
                     let args = call
@@ -128,6 +128,18 @@ impl Mono<'_> {
             },
         }
         Some(())
+    }
+
+    fn resolve_for(&mut self, site: Option<SiteId>, item: &ItemRef, signature: &Signature) -> Callee {
+        let callee = self.resolve(item, signature);
+        let enters_package =
+            matches!(callee, Callee::Function(function) if self.program.functions[function].origin == Origin::Package);
+        if let ItemRef::OfTrait { bound, .. } = item
+            && (site.is_none() || !enters_package)
+        {
+            self.root_overrides(bound);
+        }
+        callee
     }
 
     /// A function that it gives may differ from `signature` in the types that we do not know.
@@ -221,10 +233,7 @@ impl Mono<'_> {
             return self.direct(default, args, signature);
         }
         let declared = &self.library.items[default];
-        // Only code that we made generic ourselves has such a bound, and the type behind it is one of the package's.
-        if declared.origin == Origin::Package && declared.exposure != generic::Exposure::Public {
-            self.root_implementations(bound.id, name);
-        }
+        self.root_hidden_implementations(bound.id, name);
         self.escape(&[&args[..], &signature.types()].concat(), Reach::Caller);
         let name = self.member_name(bound, name);
         Some(match declared.definition {

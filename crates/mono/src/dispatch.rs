@@ -33,6 +33,13 @@ pub struct Erasures {
     keys: IndexSet<Key, FxBuildHasher>,
 }
 
+impl Erasures {
+    /// Those that are made or called, perhaps more than once each.
+    pub fn types(&self) -> impl Iterator<Item = Ty> {
+        self.sources.keys().copied().chain(self.keys.iter().map(|key| key.erased))
+    }
+}
+
 impl Mono<'_> {
     pub fn note_erasure(&mut self, concrete: Ty, erased: Ty) {
         self.erasures.sources.entry(erased).or_default().insert(concrete);
@@ -111,7 +118,10 @@ impl Mono<'_> {
         let name = match &key.action {
             Action::CallPointer => self.program.ty_name(key.erased),
             Action::Drop => format!("drop of {}", self.program.ty_name(key.erased)),
-            Action::Method(bound, name) => self.member_name(bound, name),
+            Action::Method(bound, name) => {
+                self.root_hidden_implementations(bound.id, name);
+                self.member_name(bound, name)
+            }
         };
         // The caller's type may keep a provided method, and a panic there is not the caller's own.
         let may_run_default = matches!(&key.action, Action::Method(bound, name) if self.default_may_panic(bound, name));

@@ -1,5 +1,6 @@
 //! Chooses where runs start, and finds the functions that the user names.
 
+use crate::escape::Reach;
 use crate::{Error, Mono};
 use aplomb_ir::generic::{Definition, Exposure, Item, ItemId, ItemKind, Library};
 use aplomb_ir::*;
@@ -108,6 +109,10 @@ impl Mono<'_> {
             };
             let function = self.generic_instance(id);
             self.root(function);
+            if !names.is_empty() {
+                // Functions that we do not look at have filled its arguments' private fields.
+                self.escape(&self.program.functions[function].body.inputs(), Reach::Representation);
+            }
             self.program.entries.push(Entry { name: item.name.clone(), function, access });
         }
         self.root_unmatchable_impls();

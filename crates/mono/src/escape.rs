@@ -13,6 +13,7 @@
 
 use crate::Mono;
 use crate::instances::Instance;
+use crate::traits::Selection;
 use aplomb_ir::generic::{Definition, Exposure, ImplId, ItemId, ItemKind, Library, TraitId};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -38,6 +39,7 @@ enum Subject {
     Object(TraitId),
 }
 
+#[derive(Default)]
 pub struct Escapes {
     pending: Vec<(Ty, Reach)>,
     seen: FxHashSet<(Ty, Reach)>,
@@ -50,6 +52,7 @@ pub struct Escapes {
     /// The generic instance of each item that is a root with opaque arguments.
     generic_roots: FxHashMap<ItemId, FunctionId>,
     roots: FxHashSet<FunctionId>,
+    overrides_rooted: FxHashSet<TraitRef>,
     frozen: bool,
 }
 
@@ -65,8 +68,7 @@ impl Escapes {
             }
             subjects.iter().for_each(|&subject| impls_of.entry(subject).or_default().push((id, subjects.clone())));
         }
-        let (pending, seen, exposed, escaped, generic_roots, roots) = Default::default();
-        Escapes { pending, seen, exposed, all_exposed: false, impls_of, escaped, generic_roots, roots, frozen: false }
+        Escapes { impls_of, ..Escapes::default() }
     }
 
     /// The roots are complete. What is instantiated from now on only serves counterexamples.
@@ -147,6 +149,44 @@ impl Mono<'_> {
         }
     }
 
+    /// The same for a type that seems to be the caller's. If the trait is private it cannot be: it is one of the
+    /// package's, which we lost sight of.
+    pub fn root_hidden_implementations(&mut self, id: TraitId, name: &str) {
+        if self.library.traits[id]
+            .item(name)
+            .is_some_and(|method| self.library.items[method].exposure != Exposure::Public)
+        {
+            self.root_implementations(id, name);
+        }
+    }
+
+    /// A model uses one of std's traits on a type of the package. The real code may call other methods than the model
+    /// does: `fold` where it calls `next`, or `lt` where it calls `cmp`.
+    pub fn root_overrides(&mut self, bound: &TraitRef) {
+        let declared = &self.library.traits[bound.id];
+        if declared.origin != Origin::Std || !self.escapes.overrides_rooted.insert(bound.clone()) {
+            return;
+        }
+        let Selection::Impl { id, args, .. } = self.select(bound) else { return };
+        let block = &self.library.impls[id];
+        if block.origin != Origin::Package {
+            return;
+        }
+        for (name, item) in &block.items {
+            let is_required = declared
+                .item(name)
+                .is_some_and(|method| matches!(self.library.items[method].definition, Definition::Absent));
+            if !is_required || name == "partial_cmp" {
+                self.root_item(*item);
+                self.escape(&args, Reach::Unmodelled);
+            }
+        }
+        for parent in self.supertraits(bound.id) {
+            let parent = self.concrete_bound(&parent.trait_ref, &bound.args);
+            self.root_overrides(&parent);
+        }
+    }
+
     /// We cannot see what this body of the package does.
     pub fn unread(&mut self, id: ItemId) {
         if self.escapes.frozen {
@@ -192,6 +232,7 @@ impl Mono<'_> {
 
     /// Returns whether anything escaped.
     pub fn process_escapes(&mut self) -> bool {
+        self.expose_lookalikes();
         for (from, to) in self.erasures.upcasts.clone() {
             self.escapes.exposure(from).into_iter().for_each(|reach| self.escape(&[to], reach));
         }
@@ -209,6 +250,23 @@ impl Mono<'_> {
             }
         }
         changed
+    }
+
+    /// One entry may store a `dyn Fn(T)` that another calls as a `dyn Fn(U)` or a `dyn Fn(u8)`, since each has its own
+    /// opaque types. To each, the other's is unseen code.
+    fn expose_lookalikes(&mut self) {
+        let mut erased: Vec<Ty> = self.erasures.types().chain(self.escapes.exposed.keys().copied()).collect();
+        erased.sort();
+        erased.dedup();
+        let is_vague = |kind: &TyKind| matches!(kind, TyKind::Opaque { .. } | TyKind::Unknown(_));
+        for &vague in erased.iter().filter(|&&ty| self.program.types.mentions(ty, &is_vague)).collect::<Vec<_>>() {
+            for &other in &erased {
+                if other != vague && self.program.types.may_be_equal(vague, other, &is_vague) {
+                    let known = self.escapes.exposure(vague).max(self.escapes.exposure(other));
+                    self.escape(&[vague, other], known.map_or(Reach::Caller, |known| known.max(Reach::Caller)));
+                }
+            }
+        }
     }
 
     fn expose(&mut self, ty: Ty, reach: Reach) {

@@ -21,8 +21,10 @@ mod traits;
 mod types;
 mod unbounded;
 
-use aplomb_ir::generic::{Definition, Library};
+use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::*;
+use instances::Instance;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -54,7 +56,7 @@ struct Mono<'l> {
     solver: traits::Solver,
     erasures: dispatch::Erasures,
     escapes: escape::Escapes,
-    needs_drop: rustc_hash::FxHashMap<Ty, bool>,
+    needs_drop: FxHashMap<Ty, bool>,
 }
 
 pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) -> Result<Program, Error> {
@@ -90,7 +92,7 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
     mono.add_api(&entries);
     mono.close()?;
     mono.evaluate_constants()?;
-    mono.list_checks();
+    mono.list_checks()?;
     Ok(mono.program)
 }
 
@@ -98,21 +100,19 @@ impl Mono<'_> {
     /// Builds functions, dispatch targets and roots until none of them calls for more.
     fn close(&mut self) -> Result<(), Error> {
         loop {
-            while let Some(function) = self.instances.next_unbuilt() {
-                if self.deadline.has_passed() {
-                    return Err(Error::Timeout);
-                }
-                self.build(function);
-            }
+            self.build_all()?;
             if !(self.extend_dispatches() | self.process_escapes()) && self.instances.next_unbuilt().is_none() {
                 return Ok(());
             }
         }
     }
 
-    fn list_checks(&mut self) {
-        let mut checks = Blame::new(&self.program).checks_from(&self.program.roots);
-        // Those of code that nothing calls are checks too.
+    fn list_checks(&mut self) -> Result<(), Error> {
+        let uncalled = self.instantiate_uncalled()?;
+        let blame = Blame::new(&self.program);
+        let mut checks = blame.checks_from(&self.program.roots);
+        checks.extend(uncalled.into_iter().flat_map(|function| blame.checks_in(function)));
+        // Those of a constant, or of a body that we could not instantiate, are in no function.
         for item in self.library.items.iter().filter(|item| item.origin == Origin::Package) {
             let Definition::Body(body) = &item.definition else { continue };
             for statement in body.statements() {
@@ -125,5 +125,37 @@ impl Mono<'_> {
         }
         self.program.checks = checks;
         self.reopen_checks_of_damaged_bodies();
+        Ok(())
+    }
+
+    /// Code that no root reaches has checks too. It must not add to what the rest may call, so no dispatch is extended.
+    fn instantiate_uncalled(&mut self) -> Result<Vec<FunctionId>, Error> {
+        let item_of =
+            |function| if let Instance::Item(item, _) = self.instances.get(function).0 { Some(item) } else { None };
+        let called: FxHashSet<_> =
+            self.program.reachable_from(&self.program.roots).into_iter().filter_map(item_of).collect();
+        let mut uncalled = Vec::new();
+        for (id, item) in self.library.items.iter_enumerated() {
+            let is_code = matches!(item.kind, ItemKind::Function { .. } | ItemKind::Closure);
+            if item.origin == Origin::Package
+                && is_code
+                && !matches!(item.definition, Definition::Absent)
+                && !called.contains(&id)
+            {
+                uncalled.push(self.generic_instance(id));
+            }
+        }
+        self.build_all()?;
+        Ok(uncalled)
+    }
+
+    fn build_all(&mut self) -> Result<(), Error> {
+        while let Some(function) = self.instances.next_unbuilt() {
+            if self.deadline.has_passed() {
+                return Err(Error::Timeout);
+            }
+            self.build(function);
+        }
+        Ok(())
     }
 }

@@ -34,6 +34,7 @@ pub enum Selection {
     Unresolved(Truth),
 }
 
+#[derive(Default)]
 pub struct Solver {
     impls_of: FxHashMap<TraitId, Vec<ImplId>>,
     pub drop_trait: Option<TraitId>,
@@ -42,6 +43,7 @@ pub struct Solver {
     nesting: u32,
     /// Opaque types are never shared between entries, so one set of assumptions serves them all.
     assumed: FxHashSet<TraitRef>,
+    pub maybe_unsized: FxHashSet<Ty>,
     /// The associated types that assumptions fix, not normalized yet.
     bindings: FxHashMap<(TraitRef, String), Ty>,
     /// Those that they leave open.
@@ -62,8 +64,7 @@ impl Solver {
             if let TyKind::Adt(id, _) = types[library.impls[block].self_ty] { Some(id) } else { None }
         };
         let has_destructor = destructors.filter_map(subject).collect();
-        let (selections, assumed, bindings, opaque_projections) = Default::default();
-        Solver { impls_of, drop_trait, has_destructor, selections, nesting: 0, assumed, bindings, opaque_projections }
+        Solver { impls_of, drop_trait, has_destructor, ..Solver::default() }
     }
 }
 
@@ -81,7 +82,7 @@ impl<'l> Mono<'l> {
     }
 
     /// The bounds that a trait puts on `Self`.
-    fn supertraits(&self, id: TraitId) -> Vec<&'l Bound> {
+    pub fn supertraits(&self, id: TraitId) -> Vec<&'l Bound> {
         let on_self = |bound: &&Bound| *self.kind(bound.trait_ref.args[0]) == TyKind::Generic(GenericTy::Param(0));
         self.library.traits[id]
             .generics
@@ -147,6 +148,9 @@ impl<'l> Mono<'l> {
             return self.normalize(fixed);
         }
         let found = match (self.select(&bound), self.kind(bound.args[0])) {
+            (Selection::Impl { id, args, .. }, _) if let Some((method, index)) = generic::anonymous_type(name) => {
+                self.returned_type(&bound, id, &args, method, index, own_args)
+            }
             (Selection::Impl { id, args, .. }, _) => {
                 named(&self.library.impls[id].types, name).map(|ty| self.concrete(ty, &[&args, own_args].concat()))
             }
@@ -156,6 +160,27 @@ impl<'l> Mono<'l> {
             _ => None,
         };
         found.unwrap_or_else(|| self.unknown(self.member_name(&bound, name)))
+    }
+
+    /// What an impl's method returns where the trait's has its `index`th `impl Trait`.
+    fn returned_type(
+        &mut self,
+        bound: &TraitRef,
+        block: ImplId,
+        args: &[Ty],
+        method: &str,
+        index: u32,
+        own_args: &[Ty],
+    ) -> Option<Ty> {
+        let declared = self.library.traits[bound.id].item(method)?;
+        let (provided, args) =
+            self.library.impls[block].item(method).map_or((declared, &bound.args[..]), |provided| (provided, args));
+        let actual = self.item_signature(provided, &[args, own_args].concat()).output;
+        let mut matched = Match::new(self.library.items[declared].generics.params.len());
+        let pattern = self.program.types.substitute(self.library.items[declared].output, &[]);
+        matched.unify(&self.program.types, pattern, actual).then_some(())?;
+        let is_it = |&(pattern, _): &(Ty, Ty)| matches!(self.kind(pattern), TyKind::Generic(GenericTy::Hidden { index: own, .. }) if *own == index);
+        matched.deferred.into_iter().find(is_it).map(|(_, ty)| ty)
     }
 
     pub fn member_name(&self, bound: &TraitRef, name: &str) -> String {
@@ -169,6 +194,7 @@ impl<'l> Mono<'l> {
         }
         let ty = self.opaque(format!("{}::{name}", self.program.ty_name(bound.args[0])));
         self.solver.opaque_projections.insert(key, ty);
+        self.solver.maybe_unsized.insert(ty);
         let is_on_it = |promise: &&Bound| matches!(self.kind(promise.trait_ref.args[0]), TyKind::Generic(GenericTy::Projection { name: own, .. }) if own == name);
         let promised: Vec<Bound> =
             self.library.traits[bound.id].generics.bounds.iter().filter(is_on_it).cloned().collect();
@@ -180,7 +206,8 @@ impl<'l> Mono<'l> {
         let this = bound.args[0];
         let declared = &self.library.traits[bound.id];
         match declared.std_name() {
-            _ if declared.is_auto() => return Truth::Yes,
+            _ if self.solver.assumed.contains(bound) => return Truth::Yes,
+            _ if declared.is_auto() => return if self.mentions_opaque(&[this]) { Truth::Maybe } else { Truth::Yes },
             Some("marker::Sized") => return if self.program.types.is_unsized(this) { Truth::No } else { Truth::Yes },
             Some("marker::Copy" | "clone::Clone") if self.is_plain(this) => return Truth::Yes,
             _ => {}
@@ -225,6 +252,10 @@ impl<'l> Mono<'l> {
         }
         let mut candidates: Vec<_> =
             self.impls_of(bound.id).into_iter().filter_map(|id| Some((id, self.apply_impl(id, bound)?))).collect();
+        // An opaque type may be unsized, and so be outside an impl that seems to cover it.
+        if self.solver.assumed.contains(bound) {
+            candidates.retain(|(id, (args, _))| !self.may_need_sized(*id, args));
+        }
         if candidates.iter().any(|(_, (_, truth))| *truth == Truth::Yes) {
             candidates.retain(|(_, (_, truth))| *truth == Truth::Yes);
         } else if self.solver.assumed.contains(bound) {
@@ -237,6 +268,13 @@ impl<'l> Mono<'l> {
             [] if self.knows_all_impls(bound) => Selection::Unresolved(Truth::No),
             _ => Selection::Unresolved(Truth::Maybe),
         }
+    }
+
+    fn may_need_sized(&self, id: ImplId, args: &[Ty]) -> bool {
+        let params = &self.library.impls[id].generics.params;
+        params.iter().zip(args).any(|(param, arg)| {
+            param.kind == (ParamKind::Type { sized: true }) && self.solver.maybe_unsized.contains(arg)
+        })
     }
 
     /// Whether an impl that we have not read is ruled out.

@@ -1,7 +1,7 @@
 //! Makes types concrete: substitutes parameters, resolves associated and hidden types, and lays out ADTs.
 
 use crate::Mono;
-use aplomb_ir::generic::{Generics, ItemId};
+use aplomb_ir::generic::{Generics, ItemId, ParamKind};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -110,6 +110,9 @@ impl Mono<'_> {
             // MIR prints two `impl Copy` alike. They have the same bounds, so one type can stand for both.
             let twin = generics.params.iter().zip(&args).find(|(earlier, _)| earlier.name == param.name);
             let arg = twin.map(|(_, &arg)| arg).unwrap_or_else(|| self.opaque(param.name.clone()));
+            if param.kind == (ParamKind::Type { sized: false }) {
+                self.solver.maybe_unsized.insert(arg);
+            }
             args.push(arg);
         }
         self.assume_all(&generics.bounds, &args);

@@ -59,6 +59,20 @@ impl SourceFile {
         offsets.chain([self.text.len()]).nth(position.column.checked_sub(1)? as usize)
     }
 
+    /// The first macro call in `region` whose arguments hold the word `name`.
+    pub fn call_naming(&self, name: &str, region: Range<Position>) -> Option<&MacroCall> {
+        self.macro_calls().iter().filter(|call| call.definition.is_none() && region.contains(&call.start)).find(
+            |call| {
+                let text = self.between(call.start, call.end).unwrap_or_default();
+                text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+            },
+        )
+    }
+
+    fn between(&self, start: Position, end: Position) -> Option<&str> {
+        self.text.get(self.offset(start)?..self.offset(end)?)
+    }
+
     /// In source order.
     pub fn macro_calls(&self) -> &[MacroCall] {
         self.macro_calls.get_or_init(|| {
@@ -125,8 +139,7 @@ impl Sources {
     /// Whether the visibility at this span is plain `pub`. In doubt it is, since that only adds entries.
     pub fn is_public(&mut self, span: &str) -> bool {
         let Some(span) = SourceSpan::parse(span).filter(|span| span.start != span.end) else { return false };
-        let text =
-            self.file(&span.file).and_then(|file| file.text.get(file.offset(span.start)?..file.offset(span.end)?));
+        let text = self.file(&span.file).and_then(|file| file.between(span.start, span.end));
         let restriction = text.and_then(|text| text.strip_prefix("pub")).map(str::trim);
         !restriction.is_some_and(|restriction| restriction.starts_with('(') && restriction.ends_with(')'))
     }

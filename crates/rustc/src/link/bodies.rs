@@ -56,11 +56,7 @@ impl<'a> Crate<'a> {
     fn find_own_files(&mut self) {
         let mut names = FxHashSet::default();
         for owner in self.owners.values() {
-            let spans = [
-                owner.node.head_at("span"),
-                owner.node.head_at("spans.inner_span"),
-                owner.kind().child("Mod").map_or("", |module| module.head_at("spans.inner_span")),
-            ];
+            let spans = [owner.node.head_at("span"), inner_span(owner)];
             names.extend(
                 spans
                     .into_iter()
@@ -91,19 +87,25 @@ impl<'a> Crate<'a> {
     }
 
     /// Where the package writes `owner`. If another crate's macro wrote it, the nearest that we know: one of its
-    /// tokens, or what encloses it.
-    fn extent(&self, owner: &Owner) -> Option<Span> {
+    /// tokens, the macro call that names it, or what encloses it.
+    fn extent(&mut self, owner: &Owner) -> Option<Span> {
         if self.origin() != Origin::Package {
             return None;
         }
         let own = |text: &str| self.own_span(&SourceSpan::parse(text)?);
-        let mut found = own(owner.node.head_at("span"));
+        let mut found = own(inner_span(owner)).or_else(|| own(owner.node.head_at("span")));
         if found.is_none() {
             owner.node.visit(&mut |node| found = found.or_else(|| own(&node.head)));
         }
         found.or_else(|| {
             let encloses = |outer: &&&Owner| outer.path.len() < owner.path.len() && owner.path.starts_with(&outer.path);
-            self.extent(self.owners.values().filter(encloses).max_by_key(|outer| outer.path.len())?)
+            let outer = self.extent(self.owners.values().filter(encloses).max_by_key(|outer| outer.path.len())?)?;
+            let (name, _) = self.own_files.iter().find(|(_, file)| **file == outer.file)?;
+            let call = self
+                .sources
+                .file(name)
+                .and_then(|file| file.call_naming(hir::last_segment(&owner.path), outer.start..outer.end));
+            Some(call.map_or(outer, |call| Span { start: call.start, end: call.end, ..outer }))
         })
     }
 
@@ -126,6 +128,11 @@ impl<'a> Crate<'a> {
         });
         mentioned.map(|(id, _)| id).collect()
     }
+}
+
+/// The span of a module's content; empty for anything else.
+fn inner_span(owner: &Owner) -> &str {
+    owner.kind().child("Mod").unwrap_or(&owner.node).head_at("spans.inner_span")
 }
 
 fn has_body(owner: &Owner) -> bool {

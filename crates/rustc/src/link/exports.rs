@@ -84,7 +84,10 @@ impl Crate<'_> {
         while std::mem::take(&mut changed) {
             for glob in globs.iter().filter(|glob| glob.public) {
                 for (name, export) in modules[glob.source].clone() {
-                    if export.public && !modules[glob.module].contains_key(&name) {
+                    if export.public
+                        && export.def.is_some()
+                        && modules[glob.module].get(&name).is_none_or(|own| own.def.is_none())
+                    {
                         modules[glob.module].insert(name, export);
                         changed = true;
                     }

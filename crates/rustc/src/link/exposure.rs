@@ -15,6 +15,7 @@ impl<'a> Crate<'a> {
         if self.origin() != Origin::Package {
             return self.expose_foreign_members();
         }
+        let exported = exported.into_iter().chain(self.enums_with_exported_variants()).collect();
         let reached = self.reach(exported);
         for item in self.items.clone() {
             let is_owner = item.path == item.owner.path;
@@ -28,6 +29,24 @@ impl<'a> Crate<'a> {
                 Exposure::Private
             };
         }
+    }
+
+    /// `pub use Mode::*` hands out values of `Mode`.
+    fn enums_with_exported_variants(&mut self) -> Vec<Def> {
+        let mut enums = Vec::new();
+        for import in self.owners.values().copied().filter(|owner| owner.kind().is("Use")).collect::<Vec<_>>() {
+            if self.dump.role == Role::Library && self.is_public(import) {
+                let segments = import.kind().list("0.segments");
+                let through =
+                    &segments[..segments.len().saturating_sub(usize::from(import.kind().head_at("1") != "Glob"))];
+                let ids = through
+                    .iter()
+                    .filter(|segment| segment.head_at("res.0") == "Enum")
+                    .filter_map(|segment| segment.def_id("res.1"));
+                enums.extend(ids.filter(|id| id.is_local).filter_map(|id| self.defs.get(&id.index)));
+            }
+        }
+        enums
     }
 
     /// `main` may be imported.

@@ -160,16 +160,41 @@ impl<'a> Crate<'a> {
             .collect()
     }
 
+    /// A trait's associated types and the `impl Trait`s that its methods return, with their names and bounds.
+    fn promised_types(&self, owner: &Owner) -> Vec<(&'a Owner, String, Vec<&'a Node>)> {
+        let mut promised = Vec::new();
+        for member in owner.members().iter().filter_map(|index| self.owners.get(index).copied()) {
+            let name = hir::last_segment(&member.path);
+            if member.kind().is("Type") {
+                promised.push((member, name.to_owned(), header_bounds(member).collect()));
+            }
+            member.kind().visit(&mut |node| {
+                let suffix = node
+                    .def_id("def_id")
+                    .filter(|_| node.is("OpaqueTy"))
+                    .and_then(|id| id.path.strip_prefix(&member.path));
+                if let Some(index) = suffix.and_then(crate::lower::hidden_index) {
+                    promised.push((
+                        member,
+                        anonymous_type_name(name, index),
+                        trait_bounds(node.list("bounds")).collect(),
+                    ));
+                }
+            });
+        }
+        promised
+    }
+
     fn lower_trait(&mut self, owner: &'a Owner, id: TraitId) {
         let mut generics = self.complete_generics(owner, self.library.traits[id].generics.clone());
         let this = TraitRef { id, args: self.identity_args(generics.params.len()) };
         self.add_bounds(owner, this.args[0], header_bounds(owner), &mut generics);
-        for member in self.associated_types(owner) {
+        for (member, name, bounds) in self.promised_types(owner) {
             let params = member.generics().map_or(&[][..], |generics| generics.list("params"));
             let own = params.iter().filter(|param| param.head_at("kind") != "Lifetime").count();
             let args = self.identity_args(this.args.len() + own).split_off(this.args.len());
-            let subject = self.associated(this.clone(), hir::last_segment(&member.path), args);
-            self.add_bounds(member, subject, header_bounds(member), &mut generics);
+            let subject = self.associated(this.clone(), &name, args);
+            self.add_bounds(member, subject, bounds.into_iter(), &mut generics);
         }
         generics.bounds.retain(|bound| bound.trait_ref != this);
         self.library.traits[id].generics = generics;

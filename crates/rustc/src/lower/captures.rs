@@ -95,7 +95,14 @@ impl Lowering<'_, '_> {
 
     fn captured_place(&mut self, capture: &syntax::Variable) -> Outcome<Place> {
         let mut found = Vec::new();
-        for variable in self.mir.variables.iter().filter(|variable| variable.span == capture.span) {
+        // The variable's span is its whole pattern, `mut` included.
+        let declares = |variable: &&syntax::Variable| {
+            let spans = variable.span.as_ref().zip(capture.span.as_ref());
+            spans.is_some_and(|(pattern, name)| {
+                pattern.file == name.file && pattern.start <= name.start && name.end <= pattern.end
+            })
+        };
+        for variable in self.mir.variables.iter().filter(declares) {
             if let Some(fields) = capture.name.strip_prefix(&variable.name) {
                 let (place, ty) = self.place(&variable.place, Mutability::Shared)?;
                 found.extend(self.follow_fields(place, ty, fields));

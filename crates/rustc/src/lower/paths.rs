@@ -6,7 +6,7 @@ use crate::Unreadable;
 use crate::hir::{self, DefId};
 use crate::link::{Def, Space, is_std};
 use crate::mir::syntax::{self, Path, Segment, Type};
-use aplomb_ir::generic::{Bound, ItemId, Parent};
+use aplomb_ir::generic::{Bound, ItemId, Parent, anonymous_type_name};
 use aplomb_ir::{GenericTy, ItemRef, Match, TraitRef, Ty, TyKind};
 
 /// What a path names.
@@ -111,14 +111,12 @@ impl Lowering<'_, '_> {
         }
         let Some(last) = path.segments.last() else { return unresolved(path) };
         let args = self.tys(&last.args)?;
-        if let (Some(qualifier), 1) = (&path.qualifier, path.segments.len()) {
+        let anonymous = last.name.strip_prefix("{anon_assoc#").and_then(|rest| rest.strip_suffix('}')?.parse().ok());
+        if let (Some(qualifier), true) = (&path.qualifier, path.segments.len() == 1 || anonymous.is_some()) {
             let Some(trait_path) = &qualifier.as_trait else { return unresolved(path) };
             let bound = self.qualified_trait(&qualifier.self_ty, trait_path)?;
-            return Ok(self.krate.intern(TyKind::Generic(GenericTy::Projection {
-                bound,
-                name: last.name.clone(),
-                args,
-            })));
+            let name = anonymous.map_or(last.name.clone(), |index| anonymous_type_name(&path.segments[0].name, index));
+            return Ok(self.krate.intern(TyKind::Generic(GenericTy::Projection { bound, name, args })));
         }
         let def = match self.locate(Space::Type, path)? {
             Target::Known(def) => def,

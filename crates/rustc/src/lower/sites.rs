@@ -175,7 +175,10 @@ impl<'l> Locator<'l, '_> {
             let calls = self.krate.sources.file(&span.file)?.macro_calls();
             let in_item =
                 |position: Position| anchor.file == extent.file && (extent.start..extent.end).contains(&position);
+            // An argument of another macro says nothing about what follows that macro's call.
+            let around = calls.iter().rfind(|call| encloses(call, anchor.start));
             let same_region = |call: &MacroCall| match &call.definition {
+                _ if around.is_some_and(|around| !encloses(around, call.start)) => false,
                 _ if in_item(anchor.start) => in_item(call.start),
                 Some(definition) => definition.contains(&anchor.start),
                 None => encloses(call, anchor.start),
