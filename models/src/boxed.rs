@@ -10,9 +10,11 @@ impl<T> Of<Box<T>> {
     pub fn new_uninit() -> Box<MaybeUninit<T>> {
         box_new(MaybeUninit { value: uninit() })
     }
+}
 
+impl<T: ?Sized> Of<Box<T>> {
     pub fn leak<'a>(boxed: Box<T>) -> &'a mut T {
-        dereference(allocate(*boxed))
+        dereference::<_, &mut Box<T>>(allocate(boxed))
     }
 }
 

@@ -127,12 +127,9 @@ macro_rules! transparent {
 }
 pub(crate) use transparent;
 
-/// Declares an error type whose message is fixed.
-macro_rules! fixed_error {
+/// Makes a type an error whose message is fixed.
+macro_rules! error_message {
     ($name:ident, $message:literal) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub struct $name(pub(crate) ());
-
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad($message)
@@ -140,6 +137,16 @@ macro_rules! fixed_error {
         }
 
         impl std::error::Error for $name {}
+    };
+}
+pub(crate) use error_message;
+
+/// Declares an error type that holds nothing.
+macro_rules! fixed_error {
+    ($name:ident, $message:literal) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct $name(pub(crate) ());
+        crate::common::error_message!($name, $message);
     };
 }
 pub(crate) use fixed_error;

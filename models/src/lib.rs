@@ -44,6 +44,7 @@ mod primitive;
 mod tuple;
 
 pub mod array;
+pub mod ascii;
 pub mod borrow;
 pub mod boxed;
 pub mod cell;

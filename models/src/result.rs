@@ -139,6 +139,14 @@ impl<T, E> Of<Result<T, E>> {
             unreachable()
         }
     }
+    pub fn unwrap_err_unchecked(self) -> E {
+        if let Err(error) = self.0 {
+            error
+        } else {
+            unreachable()
+        }
+    }
+
     pub fn unwrap_or(self, default: T) -> T {
         if let Ok(value) = self.0 {
             value
@@ -202,6 +210,12 @@ impl<T, E> Of<Result<&T, E>> {
         T: Clone,
     {
         self.map(T::clone)
+    }
+}
+
+impl<T, E> Of<Result<Result<T, E>, E>> {
+    pub fn flatten(self) -> Result<T, E> {
+        self.0?
     }
 }
 

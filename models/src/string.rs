@@ -50,6 +50,32 @@ impl String {
         Cow::Owned(text)
     }
 
+    pub fn from_utf16(units: &[u16]) -> Result<String, FromUtf16Error> {
+        if !executing() {
+            return any();
+        }
+        char::decode_utf16(crate::slice::Iter::new(units).copied::<u16>())
+            .map(|c| c.or(Err(FromUtf16Error(()))))
+            .collect()
+    }
+
+    pub fn from_utf16_lossy(units: &[u16]) -> String {
+        if !executing() {
+            return any();
+        }
+        char::decode_utf16(crate::slice::Iter::new(units).copied::<u16>())
+            .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
+            .collect()
+    }
+
+    pub fn try_reserve(&mut self, more: usize) -> Result<(), crate::collections::TryReserveError> {
+        self.bytes.try_reserve(more)
+    }
+
+    pub fn leak<'a>(self) -> &'a mut str {
+        cast_pointer(self.bytes.leak())
+    }
+
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
@@ -251,6 +277,8 @@ impl std::fmt::Display for FromUtf8Error {
 
 impl std::error::Error for FromUtf8Error {}
 
+fixed_error!(FromUtf16Error, "invalid utf-16: lone surrogate found");
+
 pub trait ToString {
     fn to_string(&self) -> String;
 }
@@ -359,4 +387,47 @@ collected! {
     ['a] &'a str, false, |text, piece| text.push_str(piece);
     [] String, false, |text, piece| text.push_str(&piece);
     ['a] Cow<'a, str>, false, |text, piece| text.push_str(&piece);
+}
+
+pub type ParseError = std::convert::Infallible;
+
+impl<'a, T> FromIterator<T> for Cow<'a, str>
+where
+    String: FromIterator<T>,
+{
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Cow<'a, str> {
+        Cow::Owned(String::from_iter(items))
+    }
+}
+
+impl<'a> AddAssign<&'a str> for Cow<'a, str> {
+    fn add_assign(&mut self, text: &'a str) {
+        if self.is_empty() {
+            *self = Cow::Borrowed(text);
+        } else if len(text) > 0 {
+            self.to_mut().push_str(text);
+        }
+    }
+}
+
+impl<'a> AddAssign for Cow<'a, str> {
+    fn add_assign(&mut self, text: Cow<'a, str>) {
+        if self.is_empty() {
+            *self = text;
+        } else if !text.is_empty() {
+            self.to_mut().push_str(&text);
+        }
+    }
+}
+
+impl<'a, T> Add<T> for Cow<'a, str>
+where
+    Self: AddAssign<T>,
+{
+    type Output = Self;
+
+    fn add(mut self, text: T) -> Self {
+        self += text;
+        self
+    }
 }

@@ -1,10 +1,12 @@
 mod ascii;
 mod unicode;
+mod utf16;
 
 use crate::common::*;
 use crate::convert::TryFrom;
 pub(crate) use unicode::debug_text;
 pub use unicode::*;
+pub use utf16::{decode_utf16, DecodeUtf16, DecodeUtf16Error};
 
 pub const MAX: char = '\u{10ffff}';
 pub const REPLACEMENT_CHARACTER: char = '\u{fffd}';
@@ -97,6 +99,10 @@ impl Of<char> {
         digit_value(self.0, radix)
     }
 
+    pub fn decode_utf16<I: IntoIterator<Item = u16>>(units: I) -> DecodeUtf16<I::IntoIter> {
+        decode_utf16(units)
+    }
+
     pub fn len_utf8(self) -> usize {
         width(self.0)
     }
@@ -136,6 +142,7 @@ pub(crate) fn utf16(c: char) -> (u16, Option<u16>) {
     (0xd800 | (above >> 10) as u16, Some(0xdc00 | (above & 0x3ff) as u16))
 }
 
+fixed_error!(ParseCharError, "the string is not one character");
 fixed_error!(CharTryFromError, "converted integer out of range for `char`");
 fixed_error!(TryFromCharError, "unicode code point out of range");
 

@@ -16,6 +16,8 @@ pub use hash_map::HashMap;
 pub use hash_set::HashSet;
 pub use vec_deque::VecDeque;
 
+crate::common::fixed_error!(TryReserveError, "memory allocation failed");
+
 /// Declares iterators that wrap those of a vector.
 macro_rules! iterators {
     ($($name:ident[$($params:tt)*] $inner:ty => $item:ty, |$from:pat_param| $convert:expr;)*) => {$(

@@ -96,6 +96,18 @@ impl<T> VecDeque<T> {
     pub fn retain<F: FnMut(&T) -> bool>(&mut self, keep: F) {
         self.0.retain(keep)
     }
+    pub fn retain_mut<F: FnMut(&mut T) -> bool>(&mut self, keep: F) {
+        self.0.retain_mut(keep)
+    }
+    pub fn resize_with(&mut self, length: usize, f: impl FnMut() -> T) {
+        self.0.resize_with(length, f)
+    }
+    pub fn reserve_exact(&mut self, more: usize) {
+        self.0.reserve(more)
+    }
+    pub fn partition_point<P: FnMut(&T) -> bool>(&self, predicate: P) -> usize {
+        self.0.partition_point(predicate)
+    }
     pub fn contains(&self, wanted: &T) -> bool
     where
         T: PartialEq,

@@ -19,13 +19,7 @@ pub type Result = std::result::Result<(), Error>;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Error;
 
-impl std::fmt::Display for Error {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad("an error occurred when formatting an argument")
-    }
-}
-
-impl std::error::Error for Error {}
+error_message!(Error, "an error occurred when formatting an argument");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alignment {

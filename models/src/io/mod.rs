@@ -12,7 +12,7 @@ pub use error::{Error, ErrorKind};
 pub use read::{empty, BufRead, BufReader, Bytes, Chain, Empty, Lines, Read, Take};
 pub use write::{sink, stderr, stdout, Sink, Stderr, StderrLock, Stdout, StdoutLock, Write};
 
-type Result<T> = std::result::Result<T, Error>;
+pub type Result<T> = std::result::Result<T, Error>;
 
 pub fn _print(args: Arguments<'_>) {
     print(&format(args))

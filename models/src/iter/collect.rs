@@ -51,6 +51,12 @@ impl<A, B, ToA: Extend<A>, ToB: Extend<B>> Extend<(A, B)> for (ToA, ToB) {
     }
 }
 
+impl<A, B, ToA: Default + Extend<A>, ToB: Default + Extend<B>> FromIterator<(A, B)> for (ToA, ToB) {
+    fn from_iter<T: IntoIterator<Item = (A, B)>>(iter: T) -> Self {
+        iter.into_iter().unzip()
+    }
+}
+
 /// Yields the `Ok` values before the first `Err`, which it puts aside.
 struct UntilError<'a, I, E> {
     iter: I,

@@ -25,18 +25,23 @@ pub(super) fn hint_of<I: Iterator>(part: &Option<I>) -> SizeHint {
     }
 }
 
-fn extent_of<I: Iterator>(part: &Option<I>) -> Extent {
-    if let Some(iter) = part {
-        iter.model_extent()
-    } else {
-        Extent::Stored
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Chain<A, B> {
-    pub(super) a: Option<A>,
-    pub(super) b: Option<B>,
+    a: Option<A>,
+    b: Option<B>,
+    /// Kept, because each part is dropped once it is empty.
+    extent: Extent,
+}
+
+impl<A: Iterator, B: Iterator> Chain<A, B> {
+    pub(super) fn new(a: A, b: B) -> Self {
+        let extent = match (a.model_extent(), b.model_extent()) {
+            (Extent::Stored, Extent::Stored) if usize::BITS >= 64 => Extent::Stored,
+            (Extent::Unknown, _) | (_, Extent::Unknown) => Extent::Unknown,
+            _ => Extent::Endless,
+        };
+        Chain { a: Some(a), b: Some(b), extent }
+    }
 }
 
 pub fn chain<A: IntoIterator, B: IntoIterator<Item = A::Item>>(a: A, b: B) -> Chain<A::IntoIter, B::IntoIter> {
@@ -62,11 +67,7 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     }
 
     fn model_extent(&self) -> Extent {
-        match (extent_of(&self.a), extent_of(&self.b)) {
-            (Extent::Stored, Extent::Stored) if usize::BITS >= 64 => Extent::Stored,
-            (Extent::Unknown, _) | (_, Extent::Unknown) => Extent::Unknown,
-            _ => Extent::Endless,
-        }
+        self.extent
     }
 
     fn nth(&mut self, mut n: usize) -> Option<A::Item> {
@@ -81,6 +82,10 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
         } else {
             None
         }
+    }
+
+    fn find<P: FnMut(&A::Item) -> bool>(&mut self, mut predicate: P) -> Option<A::Item> {
+        step_or_clear(&mut self.a, |a| a.find(&mut predicate)).or_else(|| self.b.as_mut()?.find(predicate))
     }
 
     fn count(self) -> usize {
@@ -103,6 +108,29 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
 }
 
 impl<A: DoubleEndedIterator, B: DoubleEndedIterator<Item = A::Item>> DoubleEndedIterator for Chain<A, B> {
+    fn nth_back(&mut self, mut n: usize) -> Option<A::Item> {
+        while let Some(item) = step_or_clear(&mut self.b, B::next_back) {
+            if n == 0 {
+                return Some(item);
+            }
+            n -= 1;
+        }
+        self.a.as_mut()?.nth_back(n)
+    }
+
+    fn rfind<P: FnMut(&A::Item) -> bool>(&mut self, mut predicate: P) -> Option<A::Item> {
+        step_or_clear(&mut self.b, |b| b.rfind(&mut predicate)).or_else(|| self.a.as_mut()?.rfind(predicate))
+    }
+
+    fn rfold<S, G: FnMut(S, A::Item) -> S>(self, state: S, mut g: G) -> S {
+        let state = if let Some(b) = self.b { b.rfold(state, &mut g) } else { state };
+        if let Some(a) = self.a {
+            a.rfold(state, g)
+        } else {
+            state
+        }
+    }
+
     fn next_back(&mut self) -> Option<A::Item> {
         if let Some(item) = step_or_clear(&mut self.b, B::next_back) {
             return Some(item);

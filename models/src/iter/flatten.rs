@@ -55,14 +55,31 @@ where
         }
     }
 
-    fn fold<S, G: FnMut(S, U::Item) -> S>(self, state: S, mut g: G) -> S {
-        let state = if let Some(front) = self.front { front.fold(state, &mut g) } else { state };
+    /// Folds over the inner iterators themselves.
+    fn fold<S>(self, state: S, mut g: impl FnMut(S, U) -> S) -> S {
+        let state = if let Some(front) = self.front { g(state, front) } else { state };
         let state = match self.outer {
-            Some(outer) => outer.fold(state, |state, inner| inner.into_iter().fold(state, &mut g)),
+            Some(outer) => outer.fold(state, |state, inner| g(state, inner.into_iter())),
             None => state,
         };
         if let Some(back) = self.back {
-            back.fold(state, g)
+            g(state, back)
+        } else {
+            state
+        }
+    }
+
+    fn rfold<S>(self, state: S, mut g: impl FnMut(S, U) -> S) -> S
+    where
+        I: DoubleEndedIterator,
+    {
+        let state = if let Some(back) = self.back { g(state, back) } else { state };
+        let state = match self.outer {
+            Some(outer) => outer.rfold(state, |state, inner| g(state, inner.into_iter())),
+            None => state,
+        };
+        if let Some(front) = self.front {
+            g(state, front)
         } else {
             state
         }
@@ -93,8 +110,16 @@ macro_rules! flat {
                 self.inner.size_hint()
             }
 
-            fn fold<S, G: FnMut(S, U::Item) -> S>(self, state: S, g: G) -> S {
-                self.inner.fold(state, g)
+            fn fold<S, G: FnMut(S, U::Item) -> S>(self, state: S, mut g: G) -> S {
+                self.inner.fold(state, |state, inner| inner.fold(state, &mut g))
+            }
+
+            fn count(self) -> usize {
+                self.inner.fold(0, |count, inner| super::count_on(count, inner.count(), Extent::Unknown))
+            }
+
+            fn last(self) -> Option<U::Item> {
+                self.inner.fold(None, |last, inner| inner.last().or(last))
             }
         }
 
@@ -102,8 +127,30 @@ macro_rules! flat {
             fn next_back(&mut self) -> Option<U::Item> {
                 self.inner.next_back()
             }
+
+            fn rfold<S, G: FnMut(S, U::Item) -> S>(self, state: S, mut g: G) -> S {
+                self.inner.rfold(state, |state, inner| inner.rfold(state, &mut g))
+            }
         }
     };
 }
 flat!([I: Iterator<Item = U>, U: IntoIterator] Flatten<I>);
 flat!([I: Iterator, U: IntoIterator, F: FnMut(I::Item) -> U] FlatMap<I, U, F>);
+
+impl<I: Iterator<Item = U> + Clone, U: IntoIterator> Clone for Flatten<I>
+where
+    U::IntoIter: Clone,
+{
+    fn clone(&self) -> Self {
+        Flatten { inner: self.inner.clone() }
+    }
+}
+
+impl<I: Clone, U: IntoIterator, F: Clone> Clone for FlatMap<I, U, F>
+where
+    U::IntoIter: Clone,
+{
+    fn clone(&self) -> Self {
+        FlatMap { inner: self.inner.clone() }
+    }
+}

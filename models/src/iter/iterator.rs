@@ -56,7 +56,7 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        Chain { a: Some(self), b: Some(other.into_iter()) }
+        Chain::new(self, other.into_iter())
     }
 
     fn zip<U: IntoIterator>(self, other: U) -> Zip<Self, U::IntoIter>
@@ -157,7 +157,7 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        Fuse { iter: Some(self) }
+        Fuse { extent: self.model_extent(), iter: Some(self) }
     }
     fn inspect<F>(self, f: F) -> Inspect<Self, F>
     where
@@ -433,17 +433,52 @@ pub trait Iterator {
         !self.eq(other)
     }
 
-    fn is_sorted(mut self) -> bool
+    fn lt<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self: Sized,
+        Self::Item: PartialOrd<I::Item>,
+    {
+        self.partial_cmp(other).is_some_and(Ordering::is_lt)
+    }
+
+    fn le<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self: Sized,
+        Self::Item: PartialOrd<I::Item>,
+    {
+        self.partial_cmp(other).is_some_and(Ordering::is_le)
+    }
+
+    fn gt<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self: Sized,
+        Self::Item: PartialOrd<I::Item>,
+    {
+        self.partial_cmp(other).is_some_and(Ordering::is_gt)
+    }
+
+    fn ge<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self: Sized,
+        Self::Item: PartialOrd<I::Item>,
+    {
+        self.partial_cmp(other).is_some_and(Ordering::is_ge)
+    }
+
+    fn is_sorted(self) -> bool
     where
         Self: Sized,
         Self::Item: PartialOrd,
     {
+        self.is_sorted_by(|a, b| *a <= *b)
+    }
+
+    fn is_sorted_by<F: FnMut(&Self::Item, &Self::Item) -> bool>(mut self, mut in_order: F) -> bool
+    where
+        Self: Sized,
+    {
         let Some(mut last) = self.next() else { return true };
-        self.all(|item| {
-            let in_order = last <= item;
-            last = item;
-            in_order
-        })
+        self.all(|item| in_order(&crate::mem::replace(&mut last, item), &last))
     }
 }
 

@@ -6,6 +6,7 @@ use crate::common::*;
 #[derive(Clone, Debug)]
 pub struct Fuse<I> {
     pub(super) iter: Option<I>,
+    pub(super) extent: Extent,
 }
 
 impl<I> Fuse<I> {
@@ -34,15 +35,15 @@ impl<I: Iterator> Iterator for Fuse<I> {
         }
     }
     fn model_extent(&self) -> Extent {
-        if let Some(iter) = &self.iter {
-            iter.model_extent()
-        } else {
-            Extent::Stored
-        }
+        self.extent
     }
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         self.step(|iter| iter.nth(n))
     }
+    fn find<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
+        self.step(|iter| iter.find(predicate))
+    }
+
     fn count(self) -> usize {
         if let Some(iter) = self.iter {
             iter.count()
@@ -63,6 +64,22 @@ impl<I: Iterator> Iterator for Fuse<I> {
 }
 
 impl<I: DoubleEndedIterator> DoubleEndedIterator for Fuse<I> {
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        self.step(|iter| iter.nth_back(n))
+    }
+
+    fn rfind<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
+        self.step(|iter| iter.rfind(predicate))
+    }
+
+    fn rfold<S, G: FnMut(S, I::Item) -> S>(self, state: S, g: G) -> S {
+        if let Some(iter) = self.iter {
+            iter.rfold(state, g)
+        } else {
+            state
+        }
+    }
+
     fn next_back(&mut self) -> Option<I::Item> {
         self.step(I::next_back)
     }
@@ -153,6 +170,13 @@ impl<I: Iterator> Iterator for Peekable<I> {
         }
     }
 
+    fn last(self) -> Option<I::Item> {
+        match self.peeked {
+            Some(None) => None,
+            peeked => self.iter.last().or(peeked.flatten()),
+        }
+    }
+
     fn count(self) -> usize {
         let extent = self.iter.model_extent();
         match self.peeked {
@@ -172,6 +196,17 @@ impl<I: Iterator> Iterator for Peekable<I> {
 }
 
 impl<I: DoubleEndedIterator> DoubleEndedIterator for Peekable<I> {
+    fn rfold<S, G: FnMut(S, I::Item) -> S>(self, state: S, mut g: G) -> S {
+        match self.peeked {
+            None => self.iter.rfold(state, g),
+            Some(None) => state,
+            Some(Some(item)) => {
+                let state = self.iter.rfold(state, &mut g);
+                g(state, item)
+            }
+        }
+    }
+
     fn next_back(&mut self) -> Option<I::Item> {
         match &mut self.peeked {
             None => self.iter.next_back(),

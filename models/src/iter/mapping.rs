@@ -145,6 +145,17 @@ impl<I: ExactSizeIterator + DoubleEndedIterator> DoubleEndedIterator for Enumera
         self.number_last(item)
     }
 
+    fn rfold<S, G: FnMut(S, Self::Item) -> S>(self, state: S, mut g: G) -> S {
+        let (first, left, extent) = (self.count, self.iter.len(), self.iter.model_extent());
+        let mut index = if extent.is_countable() { first + left } else { wrapping_add(first, left) };
+        let end = index;
+        self.iter.rfold(state, |state, item| {
+            index = if extent.is_countable() { index - 1 } else { wrapping_sub(index, 1) };
+            assume(!extent.is_countable() || index < end);
+            g(state, (index, item))
+        })
+    }
+
     fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
         let item = self.iter.nth_back(n);
         self.number_last(item)

@@ -144,7 +144,7 @@ impl<A: Int> Iterator for RangeInclusive<A> {
     }
 
     fn model_extent(&self) -> Extent {
-        if let Some(_) = self.size_hint().1 {
+        if A::BITS < usize::BITS {
             Extent::Countable
         } else {
             Extent::Endless

@@ -37,6 +37,10 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
 }
 
 impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for Filter<I, P> {
+    fn rfold<S, G: FnMut(S, I::Item) -> S>(mut self, state: S, mut g: G) -> S {
+        self.iter.rfold(state, |state, item| if (self.predicate)(&item) { g(state, item) } else { state })
+    }
+
     fn next_back(&mut self) -> Option<I::Item> {
         self.iter.rfind(&mut self.predicate)
     }
@@ -62,6 +66,10 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F
 }
 
 impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> Option<B>> DoubleEndedIterator for FilterMap<I, F> {
+    fn rfold<S, G: FnMut(S, B) -> S>(mut self, state: S, mut g: G) -> S {
+        self.iter.rfold(state, |state, item| if let Some(kept) = (self.f)(item) { g(state, kept) } else { state })
+    }
+
     fn next_back(&mut self) -> Option<B> {
         self.iter.by_ref().rev().find_map(&mut self.f)
     }

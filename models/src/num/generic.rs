@@ -112,12 +112,44 @@ pub(crate) fn saturating_mul<T: Int>(a: T, b: T) -> T {
     }
 }
 
-pub(crate) fn wrapping_div<T: Int>(a: T, b: T) -> T {
+pub(crate) fn overflowing_div<T: Int>(a: T, b: T) -> (T, bool) {
     check::divide(ne(b, T::ZERO));
     if division_overflows(a, b) {
-        a
+        (a, true)
     } else {
-        div(a, b)
+        (div(a, b), false)
+    }
+}
+
+pub(crate) fn wrapping_div<T: Int>(a: T, b: T) -> T {
+    overflowing_div(a, b).0
+}
+
+pub(crate) fn saturating_div<T: Int>(a: T, b: T) -> T {
+    unless_wrapped(overflowing_div(a, b)).unwrap_or(T::MAX)
+}
+
+pub(crate) fn checked_div_euclid<T: Int>(a: T, b: T) -> Option<T> {
+    if can_divide(a, b) {
+        Some(div_euclid(a, b))
+    } else {
+        None
+    }
+}
+
+pub(crate) fn checked_rem_euclid<T: Int>(a: T, b: T) -> Option<T> {
+    if can_divide(a, b) {
+        Some(rem_euclid(a, b))
+    } else {
+        None
+    }
+}
+
+pub(crate) fn unbounded_shr<T: Int>(a: T, n: u32) -> T {
+    if n < T::BITS {
+        shr(a, n)
+    } else {
+        shr(shr(a, T::BITS - 1), 1u32)
     }
 }
 
@@ -210,21 +242,30 @@ pub(crate) fn overflowing_pow<T: Int>(base: T, exponent: u32) -> (T, bool) {
     (power, wrapped)
 }
 
-/// What provers know of a power: a base of `n` bits gives at most `n * exponent` bits, and a positive base a
-/// positive result.
+const POWERS_OF_TEN: [u128; 39] = {
+    let (mut powers, mut exponent) = ([1; 39], 1);
+    while exponent < 39 {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
+
+/// What provers know of a power: those of ten exactly, and that a base of `n` bits gives at most `n * exponent`.
 fn bounded_pow<T: Int>(base: T, exponent: u32) -> (T, bool) {
+    let room = T::BITS - T::SIGNED as u32;
+    // 0.301 is just below the logarithm of two.
+    if eq(base, cast(10u8)) && exponent <= room * 301 / 1000 {
+        return (cast(POWERS_OF_TEN[exponent as usize]), false);
+    }
     let power = any();
     if is_negative(base) {
         return (power, any());
     }
-    let room = T::BITS - T::SIGNED as u32;
-    let fits = if eq(base, cast(10u8)) {
-        // 0.301 is just below the logarithm of two.
-        exponent <= room * 301 / 1000
-    } else {
-        le(base, T::ONE) || (T::BITS - leading_zeros(base)) as u64 * exponent as u64 <= room as u64
-    };
-    if !fits && any() {
+    let bits = if le(base, T::ONE) { 0 } else { (T::BITS - leading_zeros(base)) as u64 * exponent as u64 };
+    if bits < room as u64 {
+        assume(le(power, shl(T::ONE, bits)));
+    } else if bits > room as u64 && any() {
         return (power, true);
     }
     assume(ge(power, if eq(base, T::ZERO) { T::ZERO } else { T::ONE }));

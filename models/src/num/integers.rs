@@ -105,6 +105,12 @@ macro_rules! integer {
             pub fn checked_rem(self, b: $T) -> Option<$T> {
                 checked_rem(self.0, b)
             }
+            pub fn checked_div_euclid(self, b: $T) -> Option<$T> {
+                checked_div_euclid(self.0, b)
+            }
+            pub fn checked_rem_euclid(self, b: $T) -> Option<$T> {
+                checked_rem_euclid(self.0, b)
+            }
             pub fn checked_neg(self) -> Option<$T> {
                 checked_sub(0, self.0)
             }
@@ -132,6 +138,9 @@ macro_rules! integer {
             }
             pub fn saturating_mul(self, b: $T) -> $T {
                 saturating_mul(self.0, b)
+            }
+            pub fn saturating_div(self, b: $T) -> $T {
+                saturating_div(self.0, b)
             }
             pub fn saturating_pow(self, n: u32) -> $T {
                 saturating_pow(self.0, n)
@@ -174,6 +183,9 @@ macro_rules! integer {
             pub fn overflowing_mul(self, b: $T) -> ($T, bool) {
                 overflowing_mul(self.0, b)
             }
+            pub fn overflowing_div(self, b: $T) -> ($T, bool) {
+                overflowing_div(self.0, b)
+            }
             pub fn overflowing_neg(self) -> ($T, bool) {
                 overflowing_sub(0, self.0)
             }
@@ -187,6 +199,16 @@ macro_rules! integer {
                 overflowing_pow(self.0, n)
             }
 
+            pub fn unbounded_shl(self, n: u32) -> $T {
+                if n < $bits {
+                    shl(self.0, n)
+                } else {
+                    0
+                }
+            }
+            pub fn unbounded_shr(self, n: u32) -> $T {
+                unbounded_shr(self.0, n)
+            }
             pub fn pow(self, n: u32) -> $T {
                 power(self.0, n)
             }
@@ -239,6 +261,7 @@ macro_rules! widths {
             pub fn abs(self) -> $S { if self.0 < 0 { self.0.negated() } else { self.0 } }
             pub fn checked_abs(self) -> Option<$S> { if self.0 < 0 { checked_sub(0, self.0) } else { Some(self.0) } }
             pub fn wrapping_abs(self) -> $S { if self.0 < 0 { wrapping_sub(0, self.0) } else { self.0 } }
+            pub fn overflowing_abs(self) -> ($S, bool) { (self.0.wrapping_abs(), sub_overflows(0, self.0)) }
             pub fn saturating_abs(self) -> $S { if self.0 < 0 { saturating_sub(0, self.0) } else { self.0 } }
             pub fn saturating_neg(self) -> $S { saturating_sub(0, self.0) }
             pub fn unsigned_abs(self) -> $U { abs_diff(self.0, 0) }

@@ -15,7 +15,7 @@ pub use float::FpCategory;
 pub(crate) use generic::*;
 pub(crate) use operators::{Arithmetic, Operand};
 pub use parse::{IntErrorKind, ParseIntError};
-pub use wrappers::{NonZero, Wrapping};
+pub use wrappers::*;
 
 mod int {
     pub trait Int: Copy {

@@ -141,6 +141,22 @@ impl<T> Of<[T]> {
             if N <= length { Some(cast_pointer(subslice(items, length - N, N))) } else { None }
         }
 
+        fn split_at_unchecked / split_at_mut_unchecked (items, middle: usize) -> (&[T], &[T]), (&mut [T], &mut [T]) {
+            assume(middle <= len(items));
+            split_at(items, middle)
+        }
+
+        fn as_array / as_mut_array [const N: usize] (items) -> Option<&[T; N]>, Option<&mut [T; N]> {
+            if N == len(items) { Some(cast_pointer(items)) } else { None }
+        }
+
+        fn split_last_chunk / split_last_chunk_mut [const N: usize] (items)
+            -> Option<(&[T], &[T; N])>, Option<(&mut [T], &mut [T; N])> {
+            let middle = len(items).checked_sub(N)?;
+            let (rest, chunk) = split_at(items, middle);
+            Some((rest, cast_pointer(chunk)))
+        }
+
         fn split_first_chunk / split_first_chunk_mut [const N: usize] (items)
             -> Option<(&[T; N], &[T])>, Option<(&mut [T; N], &mut [T])> {
             if N > len(items) {
@@ -202,7 +218,7 @@ impl<T> Of<[T]> {
     {
         Vec::cloned_from(&self.0)
     }
-    pub fn into_vec(items: Box<[T]>) -> Vec<T> {
+    pub fn into_vec<Allocator>(items: Box<[T]>) -> Vec<T> {
         Vec { items }
     }
 }

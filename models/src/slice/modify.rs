@@ -112,6 +112,13 @@ impl<T> Of<[T]> {
         Concat::concat(&self.0)
     }
 
+    pub fn connect<Separator>(&self, separator: Separator) -> <[T] as Join<Separator>>::Output
+    where
+        [T]: Join<Separator>,
+    {
+        self.join(separator)
+    }
+
     pub fn join<Separator>(&self, separator: Separator) -> <[T] as Join<Separator>>::Output
     where
         [T]: Join<Separator>,

@@ -59,6 +59,31 @@ impl<T> Of<[T]> {
         self.sort_by_key(key)
     }
 
+    pub fn sort_by_cached_key<K: cmp::Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
+        if len(&self.0) < 2 {
+            return;
+        }
+        let mut keyed = Vec::new();
+        for item in &self.0 {
+            keyed.put((key(item), crate::mem::ManuallyDrop { value: read(item) }));
+        }
+        sort(&mut keyed, K::model_is_total(), |a, b| K::lt(&a.0, &b.0));
+        for index in 0..len(&self.0) {
+            write(&mut self.0[index], read(&keyed.items[index].1.value));
+        }
+    }
+
+    pub fn select_nth_unstable(&mut self, index: usize) -> (&mut [T], &mut T, &mut [T])
+    where
+        T: cmp::Ord,
+    {
+        check::index(index < len(&self.0));
+        self.sort();
+        let (below, rest) = split_at(&mut self.0, index);
+        let (nth, above) = split_at(rest, 1);
+        (below, &mut nth[0], above)
+    }
+
     pub fn is_sorted(&self) -> bool
     where
         T: PartialOrd,

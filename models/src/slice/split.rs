@@ -8,6 +8,14 @@ impl<T> Of<[T]> {
     pub fn split<F: FnMut(&T) -> bool>(&self, predicate: F) -> Split<'_, T, F> {
         Split { rest: &self.0, predicate, finished: false }
     }
+    pub fn split_mut<F: FnMut(&T) -> bool>(&mut self, predicate: F) -> SplitMut<'_, T, F> {
+        SplitMut { rest: Some(&mut self.0), predicate }
+    }
+
+    pub fn chunk_by<F: FnMut(&T, &T) -> bool>(&self, together: F) -> ChunkBy<'_, T, F> {
+        ChunkBy { rest: &self.0, together }
+    }
+
     pub fn rsplit<F: FnMut(&T) -> bool>(&self, predicate: F) -> RSplit<'_, T, F> {
         RSplit(self.split(predicate))
     }
@@ -148,5 +156,54 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for SplitInclusive<'a, T, P> {
     }
     fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
+    }
+}
+
+pub struct SplitMut<'a, T, P> {
+    rest: Option<&'a mut [T]>,
+    predicate: P,
+}
+
+impl<'a, T, P: FnMut(&T) -> bool> Iterator for SplitMut<'a, T, P> {
+    type Item = &'a mut [T];
+
+    fn next(&mut self) -> Option<&'a mut [T]> {
+        let rest = self.rest.as_mut()?;
+        let Some(position) = Iter::new(rest).position(&mut self.predicate) else { return self.rest.take() };
+        Some(subslice(take_front(rest, position + 1), 0, position))
+    }
+}
+
+pub struct ChunkBy<'a, T, P> {
+    rest: &'a [T],
+    together: P,
+}
+
+impl<'a, T, P: FnMut(&T, &T) -> bool> Iterator for ChunkBy<'a, T, P> {
+    type Item = &'a [T];
+
+    fn next(&mut self) -> Option<&'a [T]> {
+        if len(self.rest) == 0 {
+            return None;
+        }
+        let mut end = 1;
+        while end < len(self.rest) && (self.together)(&self.rest[end - 1], &self.rest[end]) {
+            end += 1;
+        }
+        Some(take_front(&mut self.rest, end))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        (smaller(len(self.rest), 1), Some(len(self.rest)))
+    }
+
+    fn model_extent(&self) -> Extent {
+        Extent::of_sequence::<T>()
+    }
+}
+
+impl<T, P: Clone> Clone for Split<'_, T, P> {
+    fn clone(&self) -> Self {
+        Split { predicate: self.predicate.clone(), ..*self }
     }
 }

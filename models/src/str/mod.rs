@@ -84,6 +84,11 @@ impl Of<str> {
         split_at(&self.0, middle)
     }
 
+    pub fn split_at_mut(&mut self, middle: usize) -> (&mut str, &mut str) {
+        self.split_at(middle);
+        split_at(&mut self.0, middle)
+    }
+
     pub fn split_at_checked(&self, middle: usize) -> Option<(&str, &str)> {
         if self.is_char_boundary(middle) {
             Some(split_at(&self.0, middle))
@@ -138,7 +143,10 @@ pub trait FromStr: Sized {
     fn from_str(text: &str) -> Result<Self, Self::Err>;
 }
 
-fixed_error!(ParseBoolError, "provided string was not `true` or `false`");
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParseBoolError;
+error_message!(ParseBoolError, "provided string was not `true` or `false`");
 
 impl FromStr for bool {
     type Err = ParseBoolError;
@@ -149,7 +157,20 @@ impl FromStr for bool {
         } else if equal(text, "false") {
             Ok(false)
         } else {
-            Err(ParseBoolError(()))
+            Err(ParseBoolError)
+        }
+    }
+}
+
+impl FromStr for char {
+    type Err = crate::char::ParseCharError;
+
+    fn from_str(text: &str) -> Result<char, Self::Err> {
+        let mut chars = Chars::new(text);
+        if let (Some(c), None) = (chars.next(), chars.next()) {
+            Ok(c)
+        } else {
+            Err(crate::char::ParseCharError(()))
         }
     }
 }

@@ -27,6 +27,8 @@ fmt::builtin! {
     [T] Display for PoisonError<T>, |_, f| f.pad("poisoned lock: another task failed inside");
 }
 
+pub type LockResult<T> = Result<T, PoisonError<T>>;
+
 pub enum TryLockError<T> {
     Poisoned(PoisonError<T>),
     WouldBlock,

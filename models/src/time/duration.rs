@@ -12,6 +12,8 @@ pub struct Duration {
     pub(super) nanos: u32,
 }
 
+fixed_error!(TryFromFloatSecsError, "cannot convert float seconds to Duration");
+
 /// Fails where the `checked_` form of an operation gives nothing.
 pub(super) fn expected<T>(result: Option<T>) -> T {
     check::overflow(result.is_some());
@@ -61,6 +63,14 @@ impl Duration {
         Duration { secs: secs as u64 + (nanos / BILLION as u128) as u64, nanos: (nanos % BILLION as u128) as u32 }
     }
 
+    pub fn try_from_secs_f64(secs: f64) -> Result<Duration, TryFromFloatSecsError> {
+        if secs >= 0.0 && secs < u64::MAX as f64 {
+            Ok(Duration::from_secs_f64(secs))
+        } else {
+            Err(TryFromFloatSecsError(()))
+        }
+    }
+
     pub fn from_secs_f32(secs: f32) -> Duration {
         Duration::from_secs_f64(secs as f64)
     }
@@ -100,6 +110,10 @@ impl Duration {
     pub fn mul_f64(self, factor: f64) -> Duration {
         Duration::from_secs_f64(factor * self.as_secs_f64())
     }
+    pub fn mul_f32(self, factor: f32) -> Duration {
+        Duration::from_secs_f32(factor * self.as_secs_f32())
+    }
+
     pub fn div_f64(self, divisor: f64) -> Duration {
         Duration::from_secs_f64(self.as_secs_f64() / divisor)
     }

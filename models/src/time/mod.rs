@@ -3,8 +3,8 @@
 mod duration;
 
 use crate::common::*;
-pub use duration::Duration;
 use duration::{expected, operators, BILLION};
+pub use duration::{Duration, TryFromFloatSecsError};
 use std::fmt;
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
@@ -16,7 +16,8 @@ macro_rules! points {
 
         impl $name {
             pub fn now() -> $name {
-                $name(Duration { secs: any(), nanos: any::<u32>() % BILLION })
+                // No clock is thousands of years off.
+                $name(Duration { secs: EPOCH - (1 << 40) + any::<u64>() % (1 << 41), nanos: any::<u32>() % BILLION })
             }
 
             pub fn checked_add(&self, duration: Duration) -> Option<$name> {
@@ -91,10 +92,4 @@ impl SystemTimeError {
     }
 }
 
-impl fmt::Display for SystemTimeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("second time provided was later than self")
-    }
-}
-
-impl std::error::Error for SystemTimeError {}
+error_message!(SystemTimeError, "second time provided was later than self");

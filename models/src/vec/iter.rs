@@ -93,6 +93,19 @@ impl<T> Drop for Drain<'_, T> {
     }
 }
 
+pub struct Splice<'a, I: Iterator> {
+    pub(super) inner: Drain<'a, I::Item>,
+    pub(super) replacement: I,
+}
+wrap_iterator!([I: Iterator] Splice<'_, I> => I::Item, |item| item);
+
+impl<I: Iterator> Drop for Splice<'_, I> {
+    fn drop(&mut self) {
+        while let Some(_) = self.inner.next() {}
+        self.inner.vec.extend_with(&mut self.replacement)
+    }
+}
+
 impl<T> Vec<T> {
     fn extend_with<I: Iterator<Item = T>>(&mut self, mut iter: I) {
         let extent = iter.model_extent();

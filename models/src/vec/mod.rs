@@ -3,9 +3,10 @@
 mod iter;
 mod traits;
 
+use crate::collections::TryReserveError;
 use crate::common::*;
 use crate::ops::{resolve, RangeBounds};
-pub use iter::{Drain, IntoIter};
+pub use iter::{Drain, IntoIter, Splice};
 
 pub struct Vec<T> {
     pub(crate) items: Box<[T]>,
@@ -82,9 +83,9 @@ impl<T> Vec<T> {
     }
 
     pub fn capacity(&self) -> usize {
-        let capacity = if executing() { self.len() } else { any() };
+        let capacity = any();
         assume(capacity >= self.len());
-        assume(executing() || capacity <= isize::MAX as usize || crate::mem::may_be_zero_sized::<T>());
+        assume(capacity <= isize::MAX as usize || crate::mem::may_be_zero_sized::<T>());
         capacity
     }
 
@@ -96,6 +97,41 @@ impl<T> Vec<T> {
     pub fn reserve_exact(&mut self, more: usize) {
         self.reserve(more)
     }
+    /// Provers see that memory may run out.
+    pub fn try_reserve(&mut self, more: usize) -> Result<(), TryReserveError> {
+        let fits = if executing() { more <= u32::MAX as usize } else { any() };
+        if fits {
+            Ok(())
+        } else {
+            Err(TryReserveError(()))
+        }
+    }
+
+    pub fn try_reserve_exact(&mut self, more: usize) -> Result<(), TryReserveError> {
+        self.try_reserve(more)
+    }
+
+    /// What lies past the old length was written through a raw pointer, and may be anything.
+    pub fn set_len(&mut self, length: usize) {
+        if executing() && length <= self.len() {
+            return forget(seq_split_off(&mut self.items, length));
+        }
+        write(&mut self.items, any());
+        assume(self.len() == length);
+    }
+
+    pub fn leak<'a>(self) -> &'a mut [T] {
+        dereference::<_, &mut Box<[T]>>(allocate(self.items))
+    }
+
+    pub fn splice<R: RangeBounds<usize>, I: IntoIterator<Item = T>>(
+        &mut self,
+        range: R,
+        items: I,
+    ) -> Splice<'_, I::IntoIter> {
+        Splice { inner: self.drain(range), replacement: items.into_iter() }
+    }
+
     pub fn shrink_to_fit(&mut self) {}
     pub fn shrink_to(&mut self, _: usize) {}
     pub fn into_boxed_slice(self) -> Box<[T]> {
