@@ -1,0 +1,110 @@
+//! Which Z3 to run, and how.
+
+use crate::process::Process;
+use crate::{Cancel, Error, Script, Solver};
+use aplomb_ir::Deadline;
+use aplomb_process::Children;
+use etcetera::BaseStrategy;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The version that `aplomb setup` installs and that the tests run.
+pub const PINNED_VERSION: &str = "5.5.0";
+
+/// Z3 keeps its own limit in milliseconds, in 32 bits.
+const MAX_SECONDS: u64 = 4_000_000;
+
+/// A Z3 executable. Clones share their children and the numbering of saved queries.
+#[derive(Clone, Debug)]
+pub struct Z3 {
+    path: PathBuf,
+    children: Children,
+    queries: Option<(PathBuf, Arc<AtomicUsize>)>,
+}
+
+/// What one solver process may use.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub deadline: Deadline,
+    pub memory_mib: u32,
+    pub cancel: Cancel,
+}
+
+impl Limits {
+    pub fn until(deadline: Deadline) -> Limits {
+        Limits { deadline, memory_mib: 768, cancel: Cancel::default() }
+    }
+}
+
+impl Z3 {
+    pub fn new(path: PathBuf, children: Children) -> Z3 {
+        Z3 { path, children, queries: None }
+    }
+
+    /// The executable that `APLOMB_Z3` names.
+    pub fn chosen_path() -> Option<PathBuf> {
+        std::env::var_os("APLOMB_Z3").filter(|path| !path.is_empty()).map(PathBuf::from)
+    }
+
+    /// Where the pinned version belongs in the user's cache, if there is a home folder.
+    pub fn pinned_path() -> Option<PathBuf> {
+        let cache = etcetera::choose_base_strategy().ok()?.cache_dir().join("aplomb");
+        Some(cache.join(format!("z3-{PINNED_VERSION}")).join(format!("z3{}", std::env::consts::EXE_SUFFIX)))
+    }
+
+    /// The chosen Z3, or else the pinned one if it is installed, with children of its own.
+    pub fn installed() -> Option<Z3> {
+        let path = Z3::chosen_path().or_else(|| Z3::pinned_path().filter(|path| path.is_file()))?;
+        Some(Z3::new(path, Children::default()))
+    }
+
+    /// Writes all that each solver is sent to a file of its own in `folder`, which must exist.
+    pub fn saving_queries_in(self, folder: PathBuf) -> Z3 {
+        Z3 { queries: Some((folder, Arc::default())), ..self }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Such as `5.5.0`.
+    pub fn version(&self, deadline: Deadline) -> Result<String, Error> {
+        let unsaved = Z3::new(self.path.clone(), self.children.clone());
+        unsaved.start("version", Script::default(), &[], &Limits::until(deadline))?.version()
+    }
+
+    /// Starts a solver on `script`. `purpose` goes into the name of the saved query. Each of `options` is a parameter
+    /// of Z3 and its value, such as `("fp.spacer.iuc", "0")`.
+    pub fn start(
+        &self,
+        purpose: &'static str,
+        script: Script,
+        options: &[(&str, &str)],
+        limits: &Limits,
+    ) -> Result<Solver, Error> {
+        if limits.deadline.has_passed() {
+            return Err(Error::Timeout);
+        }
+        let options: Vec<_> = options.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        // We kill it at the deadline. Its own time limit is for when we are killed first.
+        let seconds = limits.deadline.remaining().as_secs().min(MAX_SECONDS) + 2;
+        let mut command = Command::new(&self.path);
+        command.args(["-smt2", "-in", &format!("-T:{seconds}"), &format!("-memory:{}", limits.memory_mib)]);
+        command.args(&options);
+        let transcript = self.transcript(purpose, &options).map_err(|cause| Error::Save(cause.to_string()))?;
+        let process = Process::start(command, &self.children, &limits.cancel)?;
+        Ok(Solver { script, process, deadline: limits.deadline, transcript })
+    }
+
+    fn transcript(&self, purpose: &str, options: &[String]) -> std::io::Result<Option<File>> {
+        let Some((folder, count)) = &self.queries else { return Ok(None) };
+        let name = format!("{:04}-{purpose}.smt2", count.fetch_add(1, Ordering::Relaxed) + 1);
+        let mut file = File::create(folder.join(&name))?;
+        writeln!(file, "; z3 {}", [options, &[name]].concat().join(" "))?;
+        Ok(Some(file))
+    }
+}
