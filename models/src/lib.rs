@@ -42,6 +42,7 @@ mod common;
 #[macro_use]
 mod primitive;
 mod tuple;
+mod witness;
 
 pub mod array;
 pub mod ascii;

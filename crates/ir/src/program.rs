@@ -48,7 +48,7 @@ pub struct Program {
     /// public constants and statics included. They do not when the user chose the entries.
     pub roots_cover_api: bool,
     /// What a counterexample may call.
-    pub api: Vec<Callable>,
+    pub api: Api,
 
     pub files: IndexVec<FileId, PathBuf>,
     pub sites: IndexVec<SiteId, Site>,

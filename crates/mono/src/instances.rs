@@ -30,6 +30,8 @@ pub enum Instance {
     Unsize,
     /// Gives a reference to the value of a static that cannot change.
     StaticValue(ItemId),
+    /// Serves only counterexamples.
+    Api(crate::api::Shim),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -97,6 +99,7 @@ impl Mono<'_> {
             Instance::Copy => on_first("copy"),
             Instance::DropGlue => on_first("drop"),
             Instance::Unsize => on_first("unsize"),
+            Instance::Api(_) => on_first("use"),
         }
     }
 

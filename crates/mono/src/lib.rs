@@ -60,7 +60,7 @@ struct Mono<'l> {
 }
 
 pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) -> Result<Program, Error> {
-    let program = Program {
+    let mut program = Program {
         types: std::mem::take(&mut library.types),
         adts: library.adts.iter().map(|decl| decl.adt.clone()).collect(),
         trait_names: (library.traits.iter())
@@ -74,6 +74,7 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
         pointer_bits: library.pointer_bits,
         ..Program::default()
     };
+    api::add_scripts(&mut library, &mut program);
     let mut mono = Mono {
         library: &library,
         arbitrary: entries::Arbitrary::named(&library, &options.any)?,

@@ -41,6 +41,7 @@ impl Mono<'_> {
                 return Some(body);
             }
             Instance::Unsize => self.unsize_fields(out, signature)?,
+            Instance::Api(shim) => shim.emit(out),
             Instance::StaticValue(item) => {
                 let ty = self.program.types.pointee(signature.output)?;
                 let value = out.compute(ty, Callee::Initializer(*item), Vec::new());

@@ -1,7 +1,32 @@
 //! The search for failing runs. This crate is internal: it has no stable interface.
+//!
+//! A plan is a short program of calls to the public API. Workers generate and mutate plans, run them on the
+//! interpreter, and keep in a corpus those that show something new. Every plan passes a borrow checker first, so that
+//! it would compile. One that fails is shrunk and printed as Rust.
+
+mod aim;
+mod borrows;
+mod campaign;
+mod catalogue;
+mod corpus;
+mod dictionary;
+mod feedback;
+mod generate;
+mod mutate;
+mod plan;
+mod print;
+mod run;
+mod sample;
+mod shrink;
+mod worker;
 
 use aplomb_ir::{CheckId, Deadline, EntryId, Program};
+use catalogue::Catalogue;
+use rayon::prelude::*;
 use std::collections::BTreeSet;
+
+/// Of the time left, the share that is not kept for shrinking.
+const EXPLORING_SHARE: f64 = 0.85;
 
 /// A run that the interpreter took to a failure, without meeting an outside effect.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +43,20 @@ pub struct Counterexample {
     pub chooses_results: bool,
 }
 
-/// Looks for one failing run for each of the `wanted` checks.
-pub fn search(_program: &Program, _wanted: &BTreeSet<CheckId>, _deadline: Deadline) -> Vec<Counterexample> {
-    Vec::new()
+/// Looks for one failing run for each of the `wanted` checks, until it stops making progress.
+///
+/// It uses rayon's current pool. The result is the same for any pool, unless the deadline ends the search.
+pub fn search(program: &Program, wanted: &BTreeSet<CheckId>, deadline: Deadline) -> Vec<Counterexample> {
+    if wanted.is_empty() || deadline.has_passed() {
+        return Vec::new();
+    }
+    let catalogue = Catalogue::new(program);
+    let failures = campaign::explore(&catalogue, wanted, deadline.portion(EXPLORING_SHARE));
+    let counterexamples = failures.into_par_iter().filter_map(|(check, (plan, cost))| {
+        let plan = shrink::shrink(&catalogue, check, plan, cost, deadline);
+        let entry = plan.steps.iter().rev().find_map(|step| catalogue.callable(step.callable()?).entry)?;
+        let (program, inputs) = print::print(&catalogue, &plan);
+        Some(Counterexample { check, entry, program, inputs, chooses_results: !plan.choices.is_empty() })
+    });
+    counterexamples.collect()
 }

@@ -106,7 +106,15 @@ impl<'p> Decoder<'_, 'p> {
                 None => self.copy(to, from, 1),
             },
             (Cast::Erase, ..) => {
-                let (pointer, extra) = (self.code.literal(0), self.code.literal(operand.ty.raw().into()));
+                // Only the closures that stand for a counterexample's own have captures here.
+                let mut pointer = self.code.literal(0);
+                if operand.words > 0 {
+                    let (captures, words) = (self.reserve(1)?, operand.words);
+                    self.emit(Op::Allocate { to: captures, words });
+                    self.emit(Op::Store { pointer: captures, offset: 0, from, words });
+                    pointer = Source::slot(captures);
+                }
+                let extra = self.code.literal(operand.ty.raw().into());
                 self.emit(Op::SetExtra { to, pointer, extra });
             }
             (Cast::Bits | Cast::Pointer, ..) => self.copy(to, from, 1),

@@ -104,19 +104,13 @@ impl Machine<'_> {
     }
 
     /// Makes a function pointer lead to the function item or closure of type `function`.
-    pub fn set_function(&mut self, pointer: Object, function: Ty) -> Result<(), Stuck> {
+    pub(super) fn set_function(&mut self, pointer: Object, function: Ty) -> Result<(), Stuck> {
         self.set_scalar(pointer, Pointer { address: 0, extra: function.raw().into() }.word())
     }
 
     /// Moves a value of a sized type. The two share its boxes, so only one may be used from now on, if it has any.
     pub fn assign(&mut self, to: Object, from: Object) -> Result<(), Stuck> {
         self.memory.copy(to.address(), from.address(), self.layouts.words(to.ty))
-    }
-
-    /// Whether values of the type hold nothing, not even a variant.
-    pub fn is_empty_type(&mut self, ty: Ty) -> bool {
-        let layout = self.layouts.of(ty);
-        layout.words == 0 && !layout.is_unsized
     }
 
     pub(super) fn pointee(&self, ty: Ty) -> Result<Ty, Stuck> {

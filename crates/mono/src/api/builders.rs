@@ -1,0 +1,208 @@
+//! The functions that build the entries' arguments, and those that act on their results.
+
+use super::ApiBuilder;
+use crate::instances::{Instance, Signature};
+use crate::shims::ShimEmitter;
+use crate::traits::Truth;
+use aplomb_ir::generic::{Definition, Exposure, ItemKind};
+use aplomb_ir::*;
+use rustc_hash::FxHashSet;
+
+/// The functions of a std type that serve to build one, unless a witness does.
+const CONSTRUCTORS: [&str; 5] = ["new", "from", "from_secs", "from_millis", "from_bits"];
+const TYPES_PER_OBJECT: usize = 4;
+/// Bounds the types that builders ask for in turn, as `From` impls may without end.
+const MAX_DEPTH: u32 = 6;
+
+/// A function that stands for an expression of the language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shim {
+    /// From a pointer to one to a trait object.
+    Unsize,
+    /// From a closure to a function pointer.
+    Erase,
+    /// Takes a mutable reference to a struct, and a new value for this field.
+    AssignField(u32),
+}
+
+impl Shim {
+    pub fn emit(self, out: &mut ShimEmitter) {
+        let (first, mut params) = (Place::from(Local::new(1)), out.params());
+        match self {
+            Shim::Unsize => out.call(Local::RESULT, generic::Callee::Unsize, params, None),
+            Shim::Erase => out.assign(Local::RESULT, Rvalue::Cast(Cast::Erase, params.remove(0))),
+            Shim::AssignField(index) => out.assign(first.deref().field(0, index), Rvalue::Use(params.remove(1))),
+        }
+    }
+}
+
+fn template(pieces: &[&str]) -> Spelling {
+    Spelling::Template(pieces.iter().map(|&piece| piece.into()).collect())
+}
+
+impl ApiBuilder<'_, '_> {
+    pub(super) fn add_builders(&mut self) {
+        let (mut results, mut needed) = (FxHashSet::default(), FxHashSet::default());
+        // The loop also meets the callables that it adds.
+        let mut next = 0;
+        while let Some(callable) = self.mono.program.api.callables.get(next) {
+            next += 1;
+            let body = &self.mono.program.functions[callable.function].body;
+            let (mut inputs, mut outputs) = (body.inputs(), Vec::from_iter(callable.entry.map(|_| body.output())));
+            while let Some(ty) = outputs.pop() {
+                if results.insert(ty) {
+                    outputs.extend(self.mono.kind(ty).children());
+                    self.add_actions_on(ty);
+                }
+            }
+            while let Some(ty) = inputs.pop() {
+                if self.mono.depth(ty) <= MAX_DEPTH && needed.insert(ty) {
+                    inputs.extend(self.written_parts(ty));
+                    self.builders_of(ty).into_iter().for_each(|builder| self.add(builder));
+                }
+            }
+        }
+    }
+
+    /// The types of what a literal of this type holds.
+    fn written_parts(&mut self, ty: Ty) -> Vec<Ty> {
+        let program = &self.mono.program;
+        let is_open = |adt: &Adt| {
+            let all_public = adt.variants.iter().flat_map(|variant| &variant.fields).all(|field| field.public);
+            adt.origin == Origin::Package || adt.kind == AdtKind::Enum || all_public
+        };
+        match program.types.pointee(ty) {
+            Some(pointee) => vec![pointee],
+            None if program.adt(ty).is_none_or(is_open) => self.mono.parts(ty).unwrap_or_default(),
+            None => Vec::new(),
+        }
+    }
+
+    fn add_actions_on(&mut self, ty: Ty) {
+        let mut actions = Vec::new();
+        match *self.mono.kind(ty) {
+            TyKind::Ref(Mutability::Mutable, referent) if !self.mono.program.types.is_unsized(referent) => {
+                let path = self.turbofish(&[referent]).map(|args| format!("std::mem::replace{args}"));
+                actions
+                    .extend(path.and_then(|path| self.witness("overwrite", vec![referent], Spelling::Function(path))));
+            }
+            TyKind::Adt(id, _) if self.mono.program.adts[id].origin == Origin::Package => {
+                actions.extend(self.field_assignments(ty, id));
+                actions.extend(self.mono.needs_drop(ty).then(|| self.discard(ty)).flatten());
+            }
+            TyKind::Adt(id, _) if self.mono.solver.has_destructor.contains(&id) => actions.extend(self.discard(ty)),
+            _ => {}
+        }
+        actions.into_iter().for_each(|action| self.add(action));
+    }
+
+    /// For the public fields of a struct that also has private ones, and so cannot be written as a literal.
+    fn field_assignments(&mut self, ty: Ty, id: AdtId) -> Vec<Callable> {
+        let adt = &self.mono.library.adts[id].adt;
+        let (AdtKind::Struct, [only]) = (adt.kind, &adt.variants[..]) else { return Vec::new() };
+        if only.fields.iter().all(|field| field.public) && !only.non_exhaustive {
+            return Vec::new();
+        }
+        let mut assignments = Vec::new();
+        for ((index, field), field_ty) in (0..).zip(&only.fields).zip(self.mono.parts(ty).unwrap_or_default()) {
+            if field.public && !self.mono.needs_drop(field_ty) && !self.mono.program.types.is_unsized(field_ty) {
+                let inputs = vec![self.mono.intern(TyKind::Ref(Mutability::Mutable, ty)), field_ty];
+                let spelling = template(&["(", &format!(").{} = ", source_identifier(&field.name)), ""]);
+                assignments.push(self.shim(Shim::AssignField(index), inputs, Ty::UNIT, spelling));
+            }
+        }
+        assignments
+    }
+
+    fn shim(&mut self, shim: Shim, inputs: Vec<Ty>, output: Ty, spelling: Spelling) -> Callable {
+        let function = self.mono.function(Instance::Api(shim), Signature { inputs, output });
+        self.helper(function, spelling)
+    }
+
+    fn builders_of(&mut self, ty: Ty) -> Vec<Callable> {
+        match self.mono.kind(ty).clone() {
+            TyKind::Closure { .. } => self.closures.get(&ty).cloned().into_iter().collect(),
+            TyKind::FnPtr { inputs, output } => {
+                let closure = self.constant_closure(&inputs, output);
+                Vec::from_iter(closure.map(|closure| self.shim(Shim::Erase, vec![closure], ty, template(&["", ""]))))
+            }
+            mut pointer @ (TyKind::Ref(_, pointee) | TyKind::Box(pointee)) => {
+                let TyKind::Dyn(object) = self.mono.kind(pointee).clone() else { return Vec::new() };
+                let concrete_types = self.concrete_types(&object);
+                let coerce = |concrete: Ty| {
+                    pointer.for_each_child(|pointee| *pointee = concrete);
+                    let input = self.mono.intern(pointer.clone());
+                    self.shim(Shim::Unsize, vec![input], ty, template(&["", ""]))
+                };
+                concrete_types.into_iter().map(coerce).collect()
+            }
+            TyKind::Adt(id, args) if self.mono.program.adts[id].origin == Origin::Std => {
+                let method = |name: &str| Spelling::Method(name.into());
+                let (witness, spelling) = match self.mono.program.adts[id].name.as_str() {
+                    "std::vec::Vec" => ("vector", Spelling::Function("Vec::from".into())),
+                    "std::string::String" => ("string", Spelling::Function("String::from".into())),
+                    "std::vec::IntoIter" => ("elements", method("into_iter")),
+                    "std::slice::Iter" => ("references", method("iter")),
+                    "std::str::Chars" => ("characters", method("chars")),
+                    "std::time::SystemTime" => ("moment", template(&["(std::time::UNIX_EPOCH + ", ")"])),
+                    _ if self.mono.program.adts[id].kind == AdtKind::Enum => return Vec::new(),
+                    _ => return self.constructors_of(ty),
+                };
+                self.witness(witness, args, spelling).into_iter().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// A few types that can stand behind a trait object.
+    fn concrete_types(&mut self, object: &DynTy) -> Vec<Ty> {
+        let Some(id) = object.principal else { return Vec::new() };
+        let is_callable = self.mono.std_trait(id).is_some_and(|name| name.starts_with("ops::Fn"));
+        if let (true, &[inputs], &[(_, output)]) = (is_callable, &object.args[..], &object.bindings[..]) {
+            let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
+            return Vec::from_iter(self.constant_closure(&inputs, output));
+        }
+        let mut found = Vec::new();
+        for ty in [self.implementors(id), self.samples.clone()].concat() {
+            let bound = TraitRef { id, args: [&[ty], &object.args[..]].concat() };
+            let fits = found.len() < TYPES_PER_OBJECT
+                && !found.contains(&ty)
+                && !self.mono.program.types.is_unsized(ty)
+                && self.mono.holds(&bound) == Truth::Yes
+                && object
+                    .bindings
+                    .iter()
+                    .all(|(name, bound_ty)| self.mono.project(bound.clone(), name, &[]) == *bound_ty);
+            found.extend(fits.then_some(ty));
+        }
+        found
+    }
+
+    /// The public functions of a std type that give one and take none.
+    fn constructors_of(&mut self, ty: Ty) -> Vec<Callable> {
+        let library = self.mono.library;
+        let mut found = Vec::new();
+        for block in library.impls.iter().filter(|block| block.origin == Origin::Std) {
+            let is_apt = block.trait_ref.as_ref().is_none_or(|it| self.mono.std_trait(it.id) == Some("convert::From"));
+            let bare = self.mono.program.types.substitute(block.self_ty, &[]);
+            let mut matched = Match::new(block.generics.params.len());
+            let is_for_it =
+                matches!(self.mono.kind(bare), TyKind::Adt(..)) && matched.unify(&self.mono.program.types, bare, ty);
+            if !is_apt || !is_for_it || matched.args.contains(&None) {
+                continue;
+            }
+            let Some((args, Truth::Yes)) = self.mono.satisfy(&block.generics, matched) else { continue };
+            for &(_, id) in block.items.iter().filter(|(name, _)| CONSTRUCTORS.contains(&name.as_str())) {
+                let item = &library.items[id];
+                let is_callable = item.exposure == Exposure::Public
+                    && item.kind == (ItemKind::Function { is_unsafe: false })
+                    && matches!(item.definition, Definition::Body(_))
+                    && item.generics.params.len() == args.len();
+                if is_callable && !self.mono.item_signature(id, &args).inputs.contains(&ty) {
+                    found.extend(self.public_function(id, args.clone()));
+                }
+            }
+        }
+        found
+    }
+}

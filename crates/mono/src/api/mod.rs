@@ -1,0 +1,129 @@
+//! Instantiates what a counterexample may call: the entries at sample types, and whatever builds their arguments.
+
+mod builders;
+mod samples;
+mod scripts;
+mod spelling;
+
+use crate::Mono;
+use crate::instances::Instance;
+use aplomb_ir::generic::{Exposure, ItemId, ItemKind, Parent};
+use aplomb_ir::*;
+pub use builders::Shim;
+use rustc_hash::FxHashMap;
+pub use scripts::add_scripts;
+
+/// For each trait of `std::fmt`, the witnesses that call it, each with its format string.
+const FORMATS: [(&str, &str, &str); 8] = [
+    ("fmt::Display", "display", "{}"),
+    ("fmt::Display", "display_padded", "{:^1$}"),
+    ("fmt::Display", "display_precisely", "{:#.1$}"),
+    ("fmt::Debug", "debug", "{:?}"),
+    ("fmt::LowerHex", "lower_hex", "{:x}"),
+    ("fmt::UpperHex", "upper_hex", "{:X}"),
+    ("fmt::Octal", "octal", "{:o}"),
+    ("fmt::Binary", "binary", "{:b}"),
+];
+
+struct ApiBuilder<'m, 'l> {
+    mono: &'m mut Mono<'l>,
+    /// The functions of the models' module `witness`, by name.
+    witnesses: FxHashMap<&'l str, ItemId>,
+    /// The types tried for any parameter, the likeliest first.
+    samples: Vec<Ty>,
+    /// The closure types among the samples, each with what makes one.
+    closures: FxHashMap<Ty, Callable>,
+}
+
+impl Mono<'_> {
+    pub fn add_api(&mut self, entries: &IndexVec<EntryId, ItemId>) {
+        let items = self.library.items.iter_enumerated().filter(|(_, item)| item.origin == Origin::Std);
+        let witnesses = items.filter_map(|(id, item)| Some((item.name.split_once("witness::")?.1, id))).collect();
+        self.program.api.destructors = self.solver.has_destructor.iter().copied().collect();
+        let mut api = ApiBuilder { mono: self, witnesses, samples: Vec::new(), closures: FxHashMap::default() };
+        api.samples = api.common_samples();
+        for (entry, &item) in entries.iter_enumerated() {
+            if api.mono.deadline.has_passed() {
+                return;
+            }
+            for args in api.sample_args(item) {
+                api.add_entry(entry, item, args);
+            }
+        }
+        api.add_constants();
+        api.add_builders();
+    }
+}
+
+impl ApiBuilder<'_, '_> {
+    fn add(&mut self, callable: Callable) {
+        self.mono.program.api.callables.push(callable);
+    }
+
+    /// A function of ours, which may hold on to any reference that it is given.
+    fn helper(&self, function: FunctionId, spelling: Spelling) -> Callable {
+        let holds = vec![Hold::Longer; self.mono.program.functions[function].body.param_count];
+        Callable { function, spelling: Some(spelling), entry: None, holds }
+    }
+
+    fn witness(&mut self, name: &str, args: Vec<Ty>, spelling: Spelling) -> Option<Callable> {
+        let function = self.mono.item_function(*self.witnesses.get(name)?, args);
+        Some(self.helper(function, spelling))
+    }
+
+    fn add_entry(&mut self, entry: EntryId, item: ItemId, args: Vec<Ty>) {
+        let library = self.mono.library;
+        if self.mono.program.entries[entry].access != Access::Public {
+            let (holds, function) = (self.holds(item), self.mono.item_function(item, args));
+            return self.add(Callable { function, spelling: None, entry: Some(entry), holds });
+        }
+        // Outside code cannot call `Drop::drop`, nor make a `Formatter`.
+        let mut wrappers = Vec::new();
+        if let Parent::Impl(block) = library.items[item].parent
+            && let Some(name) = library.impls[block].trait_ref.as_ref().and_then(|it| self.mono.std_trait(it.id))
+        {
+            let this = self.mono.concrete(library.impls[block].self_ty, &args);
+            wrappers.extend((name == "ops::Drop").then(|| self.discard(this)));
+            for (_, witness, spec) in FORMATS.into_iter().filter(|format| format.0 == name) {
+                let rest: &[&str] = if spec.contains('$') { &[", ", " as usize)"] } else { &[")"] };
+                let pieces = [format!("format!({spec:?}, ")].into_iter().chain(rest.iter().map(|&piece| piece.into()));
+                wrappers.push(self.witness(witness, vec![this], Spelling::Template(pieces.collect())));
+            }
+        }
+        if wrappers.is_empty() {
+            wrappers.push(self.public_function(item, args));
+        }
+        for callable in wrappers.into_iter().flatten() {
+            self.add(Callable { entry: Some(entry), ..callable });
+        }
+    }
+
+    fn public_function(&mut self, item: ItemId, args: Vec<Ty>) -> Option<Callable> {
+        let (spelling, holds) = (Some(self.spelling(item, &args)?), self.holds(item));
+        Some(Callable { function: self.mono.item_function(item, args), spelling, entry: None, holds })
+    }
+
+    fn discard(&mut self, ty: Ty) -> Option<Callable> {
+        self.witness("discard", vec![ty], Spelling::Function("drop".into()))
+    }
+
+    /// The public constants and statics of the package's own types.
+    fn add_constants(&mut self) {
+        for (id, item) in self.mono.library.items.iter_enumerated() {
+            let is_static = item.kind == (ItemKind::Static { mutable: false });
+            let is_readable = item.origin == Origin::Package && item.exposure == Exposure::Public;
+            if !is_readable || !item.generics.params.is_empty() || !(is_static || item.kind == ItemKind::Constant) {
+                continue;
+            }
+            let mut signature = self.mono.item_signature(id, &[]);
+            let is_own = self.mono.program.adt(signature.output).is_some_and(|adt| adt.origin == Origin::Package);
+            let Some(path) = self.path(id, &[]).filter(|_| is_own) else { continue };
+            if is_static {
+                signature.output = self.mono.intern(TyKind::Ref(Mutability::Shared, signature.output));
+            }
+            let function = self.mono.function(Instance::Forward(ItemRef::Direct(id, Vec::new())), signature);
+            let text = if is_static { format!("&{path}") } else { path };
+            self.add(self.helper(function, Spelling::Template(vec![text])));
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Chooses types for the generic parameters of an entry.
+
+use super::ApiBuilder;
+use crate::traits::Truth;
+use aplomb_ir::generic::{Bound, Definition, Exposure, Generics, ItemId, ParamKind, Parent};
+use aplomb_ir::*;
+
+const SAMPLES_PER_ENTRY: usize = 4;
+/// Bounds on the work for one entry: the types tried, and the solutions to choose from.
+const MAX_ATTEMPTS: usize = 600;
+const MAX_SOLUTIONS: usize = 16;
+/// How many of a type's methods a closure that is given to one of them may call.
+const MAX_REENTRIES: usize = 3;
+
+/// A depth-first search for arguments that meet the bounds.
+struct Solving<'l> {
+    item: ItemId,
+    generics: &'l Generics,
+    /// The parameters, those whose bounds name others last.
+    order: Vec<usize>,
+    chosen: Vec<Option<Ty>>,
+    attempts: usize,
+    solutions: Vec<Vec<Ty>>,
+}
+
+impl<'l> ApiBuilder<'_, 'l> {
+    pub(super) fn std_type(&mut self, name: &str, args: Vec<Ty>) -> Option<Ty> {
+        let id = self.mono.program.adts.position(|adt| adt.origin == Origin::Std && adt.name == name)?;
+        Some(self.mono.intern(TyKind::Adt(id, args)))
+    }
+
+    pub(super) fn common_samples(&mut self) -> Vec<Ty> {
+        let bytes = self.mono.intern(TyKind::Slice(Ty::U8));
+        let mut samples = vec![Ty::U8, self.mono.intern(TyKind::Ref(Mutability::Shared, bytes)), Ty::UNIT];
+        samples.push(self.mono.intern(TyKind::Ref(Mutability::Shared, Ty::STR)));
+        samples.extend(self.std_type("std::vec::Vec", vec![Ty::U8]));
+        samples.push(self.mono.intern(TyKind::Ref(Mutability::Mutable, bytes)));
+        samples.extend(self.std_type("std::string::String", Vec::new()));
+        for int in ["i32", "u64", "i64", "usize", "u32"].into_iter().filter_map(IntTy::from_name) {
+            samples.push(self.mono.intern(TyKind::Int(int)));
+        }
+        samples.extend([TyKind::Char, TyKind::Float(FloatTy::F64)].map(|kind| self.mono.intern(kind)));
+        samples.extend(self.std_type("std::vec::IntoIter", vec![Ty::U8]));
+        samples.extend(self.std_type("std::str::Chars", Vec::new()));
+        samples.extend(self.std_type("std::ops::Range", vec![Ty::USIZE]));
+        samples.extend([bytes, Ty::STR]);
+        for (id, decl) in self.mono.library.adts.iter_enumerated() {
+            if decl.adt.origin == Origin::Package && decl.adt.public_path.is_some() && decl.generics.params.is_empty() {
+                samples.push(self.mono.intern(TyKind::Adt(id, Vec::new())));
+            }
+        }
+        samples
+    }
+
+    /// A few argument lists that meet the bounds, as unlike as can be.
+    pub(super) fn sample_args(&mut self, item: ItemId) -> Vec<Vec<Ty>> {
+        let generics = &self.mono.library.items[item].generics;
+        let mut order: Vec<usize> = (0..generics.params.len()).collect();
+        let names_others = |&param: &usize| {
+            let is_other =
+                |kind: &TyKind| matches!(kind, TyKind::Generic(GenericTy::Param(it)) if *it as usize != param);
+            self.bounds_on(generics, param).flat_map(types_in).any(|ty| self.mono.program.types.mentions(ty, &is_other))
+        };
+        order.sort_by_key(names_others);
+        let chosen = vec![None; order.len()];
+        let mut solving = Solving { item, generics, order, chosen, attempts: 0, solutions: Vec::new() };
+        self.solve(&mut solving, 0);
+
+        let mut picked: Vec<Vec<Ty>> = Vec::new();
+        while picked.len() < SAMPLES_PER_ENTRY {
+            let novelty =
+                |args: &Vec<Ty>| (0..args.len()).filter(|&at| picked.iter().all(|it| it[at] != args[at])).count();
+            let Some((best, _)) = solving.solutions.iter().enumerate().rev().max_by_key(|(_, args)| novelty(args))
+            else {
+                break;
+            };
+            picked.push(solving.solutions.remove(best));
+        }
+        picked
+    }
+
+    fn solve(&mut self, solving: &mut Solving<'l>, depth: usize) {
+        let Some(&param) = solving.order.get(depth) else {
+            return solving.solutions.push(solving.chosen.iter().flatten().copied().collect());
+        };
+        // Each choice may take only a part of the solutions, so that the earlier parameters vary too.
+        let enough = solving.solutions.len() + (MAX_SOLUTIONS >> (2 * depth).min(4));
+        for candidate in self.candidates(solving, param) {
+            if solving.attempts >= MAX_ATTEMPTS || solving.solutions.len() >= enough {
+                break;
+            }
+            solving.attempts += 1;
+            solving.chosen[param] = Some(candidate);
+            if self.meets_bounds(solving) {
+                self.solve(solving, depth + 1);
+            }
+        }
+        solving.chosen[param] = None;
+    }
+
+    /// Tests the bounds that name only parameters already chosen.
+    fn meets_bounds(&mut self, solving: &Solving) -> bool {
+        let is_open = |kind: &TyKind| matches!(kind, TyKind::Generic(GenericTy::Param(at)) if solving.chosen.get(*at as usize) == Some(&None));
+        let mut ready = solving.generics.clone();
+        ready.bounds.retain(|bound| !types_in(bound).any(|ty| self.mono.program.types.mentions(ty, &is_open)));
+        let args = solving.chosen.iter().map(|chosen| chosen.or(Some(Ty::U8))).collect();
+        self.mono.satisfy(&ready, Match { args, deferred: Vec::new() }).is_some_and(|(_, truth)| truth == Truth::Yes)
+    }
+
+    fn bounds_on(&self, generics: &'l Generics, param: usize) -> impl Iterator<Item = &'l Bound> {
+        let kind = TyKind::Generic(GenericTy::Param(param as u32));
+        generics.bounds.iter().filter(move |bound| *self.mono.kind(bound.trait_ref.args[0]) == kind)
+    }
+
+    fn candidates(&mut self, solving: &Solving<'l>, param: usize) -> Vec<Ty> {
+        if let ParamKind::Const(ty) = solving.generics.params[param].kind {
+            let is_number = matches!(self.mono.kind(ty), TyKind::Int(_));
+            let values = [4, 0, 1].into_iter().filter(|_| is_number);
+            return values.map(|value| self.mono.intern(TyKind::Const(value))).collect();
+        }
+        let known: Vec<Ty> = solving.chosen.iter().map(|chosen| chosen.unwrap_or(Ty::U8)).collect();
+        let mut candidates = Vec::new();
+        for bound in self.bounds_on(solving.generics, param).collect::<Vec<_>>() {
+            let declared = &self.mono.library.traits[bound.trait_ref.id];
+            let args = self.mono.concrete_all(&bound.trait_ref.args[1..], &known);
+            let binding = bound.bindings.first().map(|&(_, ty)| self.mono.concrete(ty, &known));
+            match (declared.std_name(), &args[..], binding) {
+                (Some("ops::Fn" | "ops::FnMut" | "ops::FnOnce"), &[inputs], output) => {
+                    let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
+                    let output = output.unwrap_or(Ty::UNIT);
+                    let mut closures = Vec::from_iter(self.constant_closure(&inputs, output));
+                    if inputs.is_empty() && output == Ty::UNIT {
+                        closures.extend(self.reentering_closures(solving.item));
+                    }
+                    return closures;
+                }
+                (Some("convert::Into"), &[target], _) => candidates.push(target),
+                (Some("convert::AsRef" | "borrow::Borrow"), &[target], _) => {
+                    candidates.push(self.mono.intern(TyKind::Ref(Mutability::Shared, target)));
+                }
+                (Some("iter::IntoIterator"), _, Some(item)) => {
+                    candidates.extend(self.std_type("std::vec::Vec", vec![item]))
+                }
+                (Some(_), _, Some(item)) => candidates.extend(self.std_type("std::vec::IntoIter", vec![item])),
+                (None, ..) => candidates.extend(self.implementors(bound.trait_ref.id)),
+                _ => {}
+            }
+        }
+        candidates.extend(&self.samples);
+        let mut seen = rustc_hash::FxHashSet::default();
+        candidates.retain(|&ty| seen.insert(ty));
+        candidates
+    }
+
+    /// The types that outside code can name and that may implement a trait, the last declared first: a script is
+    /// last, and for integers that tends to be the widest.
+    pub(super) fn implementors(&mut self, id: generic::TraitId) -> Vec<Ty> {
+        let library = self.mono.library;
+        let blocks = self.mono.impls_of(id).into_iter().rev().map(|block| &library.impls[block]);
+        let blocks = blocks.filter(|block| block.origin != Origin::Std);
+        let mut found = Vec::new();
+        for block in
+            blocks.filter(|it| it.generics.params.iter().all(|param| !matches!(param.kind, ParamKind::Const(_))))
+        {
+            for arg in [Ty::U8, Ty::USIZE].into_iter().take(block.generics.params.len() + 1) {
+                let ty = self.mono.concrete(block.self_ty, &vec![arg; block.generics.params.len()]);
+                found.extend(self.mono.program.ty_source(ty).map(|_| ty));
+            }
+        }
+        found
+    }
+
+    /// The type of a closure that always gives the same value.
+    pub(super) fn constant_closure(&mut self, inputs: &[Ty], output: Ty) -> Option<Ty> {
+        if self.mono.needs_drop(output) || self.owns_memory(output) {
+            return None;
+        }
+        let param = |&ty: &Ty| self.mono.program.ty_source(ty).map_or("_".into(), |source| format!("_: {source}"));
+        let head = format!("|{}|", inputs.iter().map(param).collect::<Vec<String>>().join(", "));
+        let (name, args) = (format!("constant{}", inputs.len()), [inputs, &[output]].concat());
+        let maker = self.witness(&name, args, Spelling::Closure(head))?;
+        Some(self.closure_made_by(maker))
+    }
+
+    fn owns_memory(&mut self, ty: Ty) -> bool {
+        matches!(self.mono.kind(ty), TyKind::Box(_))
+            || self.mono.parts(ty).is_none_or(|parts| parts.into_iter().any(|part| self.owns_memory(part)))
+    }
+
+    /// The types of closures that call another `&self` method of the impl that holds `item`.
+    fn reentering_closures(&mut self, item: ItemId) -> Vec<Ty> {
+        let library = self.mono.library;
+        let Parent::Impl(block) = library.items[item].parent else { return Vec::new() };
+        let mut closures = Vec::new();
+        for &(_, id) in &library.impls[block].items {
+            let method = &library.items[id];
+            let is_plain = method.generics.params.is_empty() && matches!(method.definition, Definition::Body(_));
+            let is_safe = method.kind == (generic::ItemKind::Function { is_unsafe: false });
+            if !is_plain || !is_safe || method.exposure != Exposure::Public || closures.len() == MAX_REENTRIES {
+                continue;
+            }
+            let signature = self.mono.item_signature(id, &[]);
+            let (&[receiver], Some(path)) = (&signature.inputs[..], self.path(id, &[])) else { continue };
+            let TyKind::Ref(Mutability::Shared, subject) = *self.mono.kind(receiver) else { continue };
+            let args =
+                vec![subject, self.mono.intern(TyKind::FnItem(ItemRef::Direct(id, Vec::new()))), signature.output];
+            let spelling = Spelling::Template(vec![format!("|| {{ {path}("), "); }".into()]);
+            closures.extend(self.witness("reentering", args, spelling).map(|maker| self.closure_made_by(maker)));
+        }
+        closures
+    }
+
+    fn closure_made_by(&mut self, maker: Callable) -> Ty {
+        let ty = self.mono.program.functions[maker.function].body.output();
+        self.closures.insert(ty, maker);
+        ty
+    }
+}
+
+fn types_in(bound: &Bound) -> impl Iterator<Item = Ty> {
+    bound.trait_ref.args.iter().copied().chain(bound.bindings.iter().map(|&(_, ty)| ty))
+}

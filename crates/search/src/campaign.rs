@@ -1,0 +1,86 @@
+//! The rounds of the search, and when to stop.
+//!
+//! In a round, a fixed number of workers read one corpus and each does a fixed amount of work, counted in the
+//! interpreter's steps. Their finds are then merged in order. So the result depends neither on the number of threads
+//! nor on the machine's speed, unless the deadline cuts the search short.
+
+use crate::aim::Aim;
+use crate::catalogue::{Catalogue, NEVER};
+use crate::corpus::Corpus;
+use crate::dictionary::Dictionary;
+use crate::plan::Plan;
+use crate::worker::{Shared, Worker};
+use aplomb_interp::Stuck;
+use aplomb_ir::{CheckId, Deadline};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+const WORKERS: usize = 8;
+/// A worker's work in the first round. It doubles from round to round, up to the second number.
+const ROUND_WORK: (u64, u64) = (20_000, 500_000);
+/// The work without a new branch or failure after which the search ends, if one check is open.
+const PATIENCE: u64 = 40_000_000;
+/// The work after which it ends in any case, as a multiple of its patience.
+const MAX_PATIENCES: u64 = 3;
+const MAX_PATIENCE_FACTOR: u64 = 8;
+
+/// For each check that was made to fail, the cheapest plan found and its cost.
+pub(crate) fn explore(
+    catalogue: &Catalogue,
+    wanted: &BTreeSet<CheckId>,
+    deadline: Deadline,
+) -> BTreeMap<CheckId, (Plan, u64)> {
+    let mut aim = Aim::new(catalogue, wanted);
+    let everything = Dictionary::union(&aim.dictionaries);
+    let mut corpus = Corpus::new();
+    let mut workers: Vec<_> = (0..WORKERS as u64).map(|seed| Worker::new(catalogue, seed, deadline)).collect();
+    let mut failures: BTreeMap<CheckId, (Plan, u64)> = BTreeMap::new();
+    let mut obstacles = FxHashMap::<Stuck, u64>::default();
+    let (mut work, mut work_at_progress, mut runs, mut round_work) = (0, 0, 0, ROUND_WORK.0);
+
+    // The first round calls everything once, for the values that the targets need.
+    let is_usable =
+        |&callable: &usize| catalogue.callable(callable).entry.is_some() && catalogue.call_rank(callable) != NEVER;
+    let mut sweep: Vec<usize> = (0..catalogue.signatures.len()).filter(is_usable).collect();
+    while !aim.targets.is_empty() && !deadline.has_passed() {
+        let patience = PATIENCE * (aim.open_checks() as u64).isqrt().min(MAX_PATIENCE_FACTOR);
+        if work - work_at_progress > patience || work > patience * MAX_PATIENCES + work_at_progress / 2 {
+            break;
+        }
+        let shared = Shared { catalogue, aim: &aim, corpus: &corpus, everything: &everything, deadline };
+        let round = |(index, worker): (usize, &mut Worker)| {
+            worker.round(shared, sweep.iter().copied().skip(index).step_by(WORKERS), round_work)
+        };
+        let harvests: Vec<_> = workers.par_iter_mut().enumerate().map(round).collect();
+        sweep.clear();
+
+        let (mut found, mut has_new_branch) = (Vec::new(), false);
+        for harvest in harvests {
+            (work, runs) = (work + harvest.work, runs + harvest.runs);
+            harvest.work_on.into_iter().for_each(|(member, work)| corpus.members[member].work += work);
+            harvest.candidates.into_iter().for_each(|candidate| has_new_branch |= corpus.offer(candidate));
+            harvest.obstacles.into_iter().for_each(|(stuck, count)| *obstacles.entry(stuck).or_default() += count);
+            for (check, failure) in harvest.failures {
+                found.push(check);
+                if failures.get(&check).is_none_or(|known| failure.1 < known.1) {
+                    failures.insert(check, failure);
+                }
+            }
+        }
+        if has_new_branch || !found.is_empty() {
+            work_at_progress = work;
+        }
+        if !found.is_empty() {
+            tracing::debug!(work, runs, failures = failures.len(), "the search found a failure");
+            aim.close(&found);
+        }
+        corpus.reweigh(&aim);
+        round_work = ROUND_WORK.1.min(round_work * 2);
+    }
+    tracing::debug!(work, runs, kept = corpus.members.len(), open = aim.open_checks(), "the search ended");
+    for (stuck, runs) in obstacles {
+        tracing::debug!(runs, "runs got stuck: {stuck}");
+    }
+    failures
+}

@@ -1,0 +1,122 @@
+//! The plans worth mutating: for each feature, the one that scores best, and the cheapest among equals.
+
+use crate::aim::Aim;
+use crate::feedback::{FEATURES, Feature};
+use crate::plan::Plan;
+use aplomb_ir::SiteId;
+use fastrand::Rng;
+use rustc_hash::FxHashMap;
+
+/// After this much work on a plan, its weight is halved.
+const HALF_LIFE: f64 = 100_000.0;
+/// How much more a feature counts at an open check.
+const OPEN_SITE_WEIGHT: f64 = 16.0;
+/// The share of a plan that ends in no target, and that may still build a value for one.
+const BYSTANDER_SHARE: f64 = 0.1;
+const MAX_OUTPUTS: usize = 256;
+
+/// A feature's score, and then the cheapness of the run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Merit(u32);
+
+impl Merit {
+    /// A run that does not return counts as costly, since little can be added to it.
+    pub fn cheapness(cost: u64, returned: bool) -> u16 {
+        u16::MAX - cost.max(1).ilog2() as u16 - if returned { 0 } else { 64 }
+    }
+
+    pub fn new(score: u16, cheapness: u16) -> Merit {
+        Merit(u32::from(score) << 16 | u32::from(cheapness))
+    }
+
+    pub fn score(self) -> u16 {
+        (self.0 >> 16) as u16
+    }
+}
+
+/// A plan that has bettered some features, as far as its worker knew.
+pub(crate) struct Candidate {
+    pub plan: Plan,
+    pub cost: u64,
+    pub features: Vec<(Feature, Merit)>,
+    pub output: Option<Vec<u8>>,
+}
+
+pub(crate) struct Member {
+    pub plan: Plan,
+    pub cost: u64,
+    pub work: u64,
+}
+
+pub(crate) struct Corpus {
+    /// A member that is best at nothing is left empty.
+    pub members: Vec<Member>,
+    /// For each feature, the bits of its best merit.
+    merits: Vec<u32>,
+    holders: FxHashMap<u32, (usize, Option<SiteId>)>,
+    /// The members that can be drawn, each with the sum of the weights up to it.
+    wheel: Vec<(usize, f64)>,
+    pub outputs: Vec<Vec<u8>>,
+}
+
+impl Corpus {
+    pub fn new() -> Corpus {
+        let (members, holders, wheel, outputs) = Default::default();
+        Corpus { members, merits: vec![0; FEATURES], holders, wheel, outputs }
+    }
+
+    #[inline]
+    pub fn merit(&self, feature: u32) -> Merit {
+        Merit(self.merits[feature as usize])
+    }
+
+    /// Whether the candidate takes a branch that none has taken.
+    pub fn offer(&mut self, candidate: Candidate) -> bool {
+        let (mut is_kept, mut is_new) = (false, false);
+        for (feature, merit) in candidate.features {
+            if merit > self.merit(feature.id) {
+                let siblings = &self.merits[feature.siblings()];
+                is_new |= !siblings.is_empty() && siblings.iter().all(|&merit| merit == 0);
+                self.merits[feature.id as usize] = merit.0;
+                self.holders.insert(feature.id, (self.members.len(), feature.site));
+                is_kept = true;
+            }
+        }
+        if is_kept {
+            self.members.push(Member { plan: candidate.plan, cost: candidate.cost, work: 0 });
+        }
+        let output = candidate.output.filter(|output| is_new && !self.outputs.contains(output));
+        self.outputs.extend(output.filter(|_| self.outputs.len() < MAX_OUTPUTS));
+        is_new
+    }
+
+    /// Favours members that are best at much, near open checks, cheap, and little worked on.
+    pub fn reweigh(&mut self, aim: &Aim) {
+        let mut weights = vec![0.0; self.members.len()];
+        for &(member, site) in self.holders.values() {
+            weights[member] += if aim.is_open_site(site) { OPEN_SITE_WEIGHT } else { 1.0 };
+        }
+        let mut totals = vec![0.0; aim.shares.len()];
+        for (member, weight) in self.members.iter_mut().zip(&mut weights) {
+            if *weight == 0.0 {
+                member.plan = Plan::default();
+            }
+            *weight = (*weight / (member.cost as f64).sqrt()).sqrt();
+            totals[member.plan.last_callable().unwrap_or(0)] += *weight;
+        }
+        self.wheel.clear();
+        let mut sum = 0.0;
+        for (index, (member, weight)) in self.members.iter().zip(weights).enumerate() {
+            if let Some(callable) = member.plan.last_callable() {
+                let share = aim.shares[callable].max(BYSTANDER_SHARE) / f64::sqrt(totals[callable]);
+                sum += weight * share / (1.0 + member.work as f64 / HALF_LIFE);
+                self.wheel.push((index, sum));
+            }
+        }
+    }
+
+    pub fn draw(&self, rng: &mut Rng) -> Option<usize> {
+        let point = rng.f64() * self.wheel.last()?.1;
+        self.wheel.get(self.wheel.partition_point(|&(_, sum)| sum < point)).map(|&(member, _)| member)
+    }
+}

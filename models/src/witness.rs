@@ -1,0 +1,80 @@
+//! What counterexamples are made of besides the package's own functions. The module `api` of `aplomb-mono` finds
+//! these by name, and knows how a counterexample writes each.
+
+#![allow(dead_code, reason = "only counterexamples call these")]
+
+use crate::intrinsics::read;
+use std::fmt::{Binary, Debug, Display, LowerHex, Octal, UpperHex};
+
+fn vector<T>(items: Box<[T]>) -> Vec<T> {
+    items.into_vec()
+}
+
+fn string(text: &str) -> String {
+    String::from(text)
+}
+
+fn elements<T>(items: Vec<T>) -> std::vec::IntoIter<T> {
+    items.into_iter()
+}
+
+fn references<T>(items: &[T]) -> std::slice::Iter<'_, T> {
+    items.iter()
+}
+
+fn characters(text: &str) -> std::str::Chars<'_> {
+    text.chars()
+}
+
+fn moment(since_epoch: std::time::Duration) -> std::time::SystemTime {
+    std::time::UNIX_EPOCH + since_epoch
+}
+
+fn discard<T>(_: T) {}
+
+fn overwrite<T>(place: &mut T, value: T) {
+    *place = value;
+}
+
+// `R` owns nothing, so each call may have a copy.
+fn constant0<R>(result: R) -> impl Fn() -> R {
+    move || read(&result)
+}
+
+fn constant1<A, R>(result: R) -> impl Fn(A) -> R {
+    move |_| read(&result)
+}
+
+fn constant2<A, B, R>(result: R) -> impl Fn(A, B) -> R {
+    move |_, _| read(&result)
+}
+
+fn constant3<A, B, C, R>(result: R) -> impl Fn(A, B, C) -> R {
+    move |_, _, _| read(&result)
+}
+
+/// `F` is a function item, which holds nothing.
+fn reentering<'a, S, F: Fn(&S) -> R, R>(subject: &'a S) -> impl Fn() + 'a {
+    move || {
+        crate::intrinsics::uninit::<F>()(subject);
+    }
+}
+
+macro_rules! formats {
+    ($($name:ident: $bound:ident $spec:literal $(, $width:ident)?;)*) => {$(
+        fn $name<T: $bound + ?Sized>(value: &T $(, $width: u8)?) -> String {
+            format!($spec, value $(, $width as usize)?)
+        }
+    )*};
+}
+
+formats! {
+    display: Display "{}";
+    display_padded: Display "{:^1$}", width;
+    display_precisely: Display "{:#.1$}", precision;
+    debug: Debug "{:?}";
+    lower_hex: LowerHex "{:x}";
+    upper_hex: UpperHex "{:X}";
+    octal: Octal "{:o}";
+    binary: Binary "{:b}";
+}
