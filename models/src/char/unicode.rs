@@ -101,7 +101,7 @@ fn any_chars(most: usize) -> Box<[char]> {
 
 /// A change of case that leaves known characters as they are.
 fn uncased(c: char) -> Box<[char]> {
-    if c <= '\u{a0}' || known_letter(c).is_some() || is_known_symbol(c) {
+    if c <= '\u{a0}' || known_letter(c).is_some() || is_known_symbol(c) || Of(c).is_whitespace() {
         single(c)
     } else {
         any_chars(3)
