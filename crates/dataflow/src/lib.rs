@@ -1,21 +1,26 @@
 //! aplomb's dataflow engine. This crate is internal: it has no stable interface.
+//!
+//! [`prove`] works in three stages, which `docs/dataflow.md` describes:
+//!
+//! 1. `flatten` runs each root on symbolic values, inlining calls and resolving memory, and leaves a `graph` of integers;
+//! 2. `solve` finds the facts that hold at each node of a graph, through the [`framework`] and its checker;
+//! 3. `infer` finds the `contracts` between graphs: the invariants of structs and the summaries of calls.
 
-use aplomb_ir::{CheckId, Deadline, Program};
-use std::collections::BTreeMap;
+mod budget;
+mod contracts;
+mod flatten;
+pub mod framework;
+mod graph;
+mod infer;
+mod liveness;
+pub mod numeric;
+mod prove;
+mod reason;
+mod solve;
+mod survey;
+mod symbolic;
+mod unit;
 
-/// Why a check is not proved.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reason(String);
-
-impl std::fmt::Display for Reason {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-/// Proves the checks that no root reaches.
-pub fn prove(program: &Program, _: Deadline) -> BTreeMap<CheckId, Result<(), Reason>> {
-    let reached = aplomb_ir::Blame::new(program).checks_from(&program.roots);
-    let verdict = |check| if reached.contains(check) { Err(Reason("an entry may reach it".into())) } else { Ok(()) };
-    program.checks.iter().map(|check| (*check, verdict(check))).collect()
-}
+pub use liveness::Liveness;
+pub use prove::prove;
+pub use reason::Reason;

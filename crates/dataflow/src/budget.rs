@@ -1,0 +1,38 @@
+//! Limits on work. They count steps, so that a verdict does not depend on the machine's speed.
+
+use aplomb_ir::Deadline;
+use std::cell::Cell;
+
+/// How much work may pass between two looks at the clock.
+const CLOCK_PERIOD: usize = 4096;
+
+pub struct Budget {
+    limit: usize,
+    spent: Cell<usize>,
+    deadline: Deadline,
+    next_look: Cell<usize>,
+}
+
+impl Budget {
+    pub fn new(limit: usize, deadline: Deadline) -> Budget {
+        Budget { limit, spent: Cell::new(0), deadline, next_look: Cell::new(0) }
+    }
+
+    pub fn spend(&self, work: usize) {
+        self.spent.set(self.spent.get() + work);
+    }
+
+    pub fn spent(&self) -> usize {
+        self.spent.get()
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        if self.spent() >= self.next_look.get() {
+            if self.deadline.has_passed() {
+                return true;
+            }
+            self.next_look.set(self.spent() + CLOCK_PERIOD);
+        }
+        self.spent() > self.limit
+    }
+}

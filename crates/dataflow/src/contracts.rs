@@ -1,0 +1,239 @@
+//! The shape of each contract, and what is currently believed about it.
+//!
+//! A contract is a list of *rows*, each a linear combination of leaves: every leaf alone, the differences of leaves of
+//! like size, and the combinations that the code itself tests or builds. Its [`Description`] gives each row a value.
+
+use crate::framework::{Bounded, Lattice};
+use crate::graph::{Contract, Graph, Instance, Leaf, LeafPath, Selector};
+use crate::numeric::{Interval, Number, Scalar};
+use crate::symbolic::{Definition, Linear, Term, Terms};
+use indexmap::IndexMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The most leaves of one size whose differences are rows.
+const MAX_PAIRED: usize = 8;
+const MAX_ROWS: usize = 128;
+/// A looser bound on a row with several leaves is not worth its cost.
+const NEAR: i32 = 1 << 16;
+/// After this many widenings of one contract, a bound that still grows is dropped.
+const THRESHOLD_ROUNDS: usize = 6;
+
+type Combination = Vec<(LeafPath, i64)>;
+
+/// A value for each row, or bottom if nothing is known to pass through the contract.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Description(Option<Vec<Scalar>>);
+
+/// A row at one step.
+#[derive(Clone, Copy)]
+pub struct Clause {
+    pub term: Term,
+    pub guard: Term,
+}
+
+struct Row {
+    /// The values that it has by its leaves' types.
+    natural: Interval,
+    thresholds: Vec<Number>,
+}
+
+struct Inferred {
+    rows: IndexMap<Combination, Row>,
+    description: Description,
+    widenings: usize,
+}
+
+/// A contract that is not listed here promises nothing.
+#[derive(Default)]
+pub struct Contracts(BTreeMap<Contract, Inferred>);
+
+impl Description {
+    pub fn new(values: Vec<Scalar>) -> Description {
+        Description(Some(values))
+    }
+
+    pub fn bottom() -> Description {
+        Description(None)
+    }
+
+    pub fn values(&self) -> Option<&[Scalar]> {
+        self.0.as_deref()
+    }
+
+    fn merge(&self, other: &Description, merge: impl Fn(usize, &Scalar, &Scalar) -> Scalar) -> Description {
+        match (&self.0, &other.0) {
+            (Some(a), Some(b)) => {
+                Description::new(a.iter().zip(b).enumerate().map(|(at, (a, b))| merge(at, a, b)).collect())
+            }
+            (a, b) => Description(a.clone().or(b.clone())),
+        }
+    }
+
+    pub fn join(&self, other: &Description) -> Description {
+        self.merge(other, |_, a, b| a.join(b))
+    }
+}
+
+impl Contracts {
+    /// Starts each of `wanted` at bottom, with rows chosen from its instances in `graphs`.
+    pub fn new(wanted: &BTreeSet<Contract>, graphs: &[&Graph]) -> Contracts {
+        let infer = |contract: Contract| {
+            let of = |instances: fn(&Graph) -> Vec<&Instance>| {
+                let all = graphs
+                    .iter()
+                    .flat_map(move |&graph| instances(graph).into_iter().map(move |it| (&graph.terms, it)));
+                all.filter(|(_, instance)| instance.contract == contract).collect::<Vec<_>>()
+            };
+            let rows = rows(&of(|graph| graph.relied().collect()), &of(|graph| graph.guaranteed().collect()));
+            (contract, Inferred { rows, description: Description::bottom(), widenings: 0 })
+        };
+        Contracts(wanted.iter().copied().map(infer).collect())
+    }
+
+    pub fn inferred(&self) -> Vec<Contract> {
+        self.0.keys().copied().collect()
+    }
+
+    pub fn description(&self, contract: Contract) -> Option<&Description> {
+        self.0.get(&contract).map(|inferred| &inferred.description)
+    }
+
+    pub fn abandon(&mut self, contract: Contract) {
+        self.0.remove(&contract);
+    }
+
+    /// Makes a contract allow what was `observed`, and tells whether it did not already.
+    pub fn widen(&mut self, contract: Contract, observed: &Description) -> bool {
+        let Some(inferred) = self.0.get_mut(&contract) else { return false };
+        let is_patient = inferred.widenings < THRESHOLD_ROUNDS;
+        let wider = inferred.description.merge(&inferred.rounded(observed), |row, old, new| match inferred.widenings {
+            0 | 1 => old.join(new),
+            _ => old.widen_to(new, if is_patient { &inferred.rows[row].thresholds } else { &[] }),
+        });
+        let changed = wider != inferred.description;
+        inferred.description = wider;
+        inferred.widenings += usize::from(changed);
+        changed
+    }
+
+    /// Makes a contract allow only what was `observed`, and tells whether it allowed more.
+    pub fn narrow(&mut self, contract: Contract, observed: &Description) -> bool {
+        let Some(inferred) = self.0.get_mut(&contract) else { return false };
+        let narrower = inferred.rounded(observed);
+        std::mem::replace(&mut inferred.description, narrower.clone()) != narrower
+    }
+
+    /// The terms of a contract's rows at one instance. A row is `None` if nothing can be said of it there.
+    pub fn clauses(&self, instance: &Instance, is_relied: bool, terms: &mut Terms) -> Vec<Option<Clause>> {
+        let Some(inferred) = self.0.get(&instance.contract) else { return Vec::new() };
+        let clause = |(row, combination): (usize, &Combination)| {
+            if inferred.description.values().is_some_and(|values| values[row].is_top()) {
+                return None;
+            }
+            let leaves = combination.iter().map(|(path, _)| leaf(instance, path)).collect::<Option<Vec<_>>>()?;
+            // A sequence without variables for its bounds has its type's, which are no claim about its items.
+            if is_relied && !leaves[0].is_plain() && terms.as_atom(leaves[0].term).is_none() {
+                return None;
+            }
+            let term = terms.intern(sum(terms, instance, combination)?);
+            Some(Clause { term, guard: leaves[0].guard })
+        };
+        inferred.rows.keys().enumerate().map(clause).collect()
+    }
+}
+
+impl Inferred {
+    /// Drops the bounds that say nothing of use.
+    fn rounded(&self, description: &Description) -> Description {
+        let round = |((combination, row), value): ((&Combination, &Row), &Scalar)| {
+            let (low, high, is_alone) = (value.interval.low(), value.interval.high(), combination.len() == 1);
+            let keeps = |bound: Number, is_inside: bool| is_inside && (is_alone || bound.abs() <= Number::from(NEAR));
+            let at_least = if keeps(low, low > row.natural.low()) { Interval::at_least(low) } else { Interval::ALL };
+            let at_most = if keeps(high, high < row.natural.high()) { Interval::at_most(high) } else { Interval::ALL };
+            let rest = if is_alone { *value } else { Scalar::top() };
+            if value.is_bottom() { *value } else { Scalar { interval: at_least.meet(&at_most), ..rest } }
+        };
+        Description(description.values().map(|values| self.rows.iter().zip(values).map(round).collect()))
+    }
+}
+
+fn leaf<'i>(instance: &'i Instance, path: &LeafPath) -> Option<&'i Leaf> {
+    instance.leaves.iter().find(|leaf| leaf.path == *path)
+}
+
+fn sum(terms: &Terms, instance: &Instance, combination: &Combination) -> Option<Linear> {
+    let add =
+        |sum: Linear, (path, factor): &(LeafPath, i64)| sum.plus(*factor, &terms.linear(leaf(instance, path)?.term));
+    combination.iter().try_fold(Linear::default(), add)
+}
+
+fn rows(relied: &[(&Terms, &Instance)], guaranteed: &[(&Terms, &Instance)]) -> IndexMap<Combination, Row> {
+    // A leaf that is a constant wherever it is relied on, such as an array's length, needs no row.
+    let mut naturals: IndexMap<&LeafPath, Interval> = IndexMap::new();
+    let mut sizes: BTreeMap<u32, Vec<&LeafPath>> = BTreeMap::new();
+    for (terms, leaf) in relied.iter().flat_map(|(terms, it)| it.leaves.iter().map(move |leaf| (terms, leaf))) {
+        let range = terms.range(leaf.term);
+        if range.as_point().is_none() {
+            let is_number = leaf.is_plain() && range.width() > 1 && leaf.path.last() != Some(&Selector::Discriminant);
+            if is_number && !naturals.contains_key(&leaf.path) {
+                let bits = 256 - range.width().leading_zeros();
+                sizes.entry(bits.next_power_of_two()).or_default().push(&leaf.path);
+            }
+            let natural = naturals.entry(&leaf.path).or_insert(range);
+            *natural = natural.join(&range);
+        }
+    }
+    let mut rows = IndexMap::new();
+    let mut add = |mut combination: Combination, thresholds: &[Number]| {
+        combination.sort();
+        let sign = combination[0].1.signum();
+        combination.iter_mut().for_each(|part| part.1 *= sign);
+        let range = |(path, factor): &(LeafPath, i64)| naturals.get(path).unwrap_or(&Interval::ALL).scaled(*factor);
+        let natural = combination.iter().fold(Interval::point(0), |sum, part| sum.plus(&range(part)));
+        if rows.len() < MAX_ROWS || rows.contains_key(&combination) {
+            let row = rows.entry(combination).or_insert(Row { natural, thresholds: Vec::new() });
+            row.thresholds.extend(thresholds.iter().map(|threshold| threshold * Number::from(sign)));
+            row.thresholds.sort_unstable();
+            row.thresholds.dedup();
+        }
+    };
+    naturals.keys().for_each(|&path| add(vec![(path.clone(), 1)], &[]));
+    for &(terms, instance) in relied {
+        tested(terms, instance).into_iter().for_each(|(combination, bounds)| add(combination, &bounds));
+    }
+    for paths in sizes.values().map(|paths| &paths[..paths.len().min(MAX_PAIRED)]) {
+        for (&a, &b) in paths.iter().flat_map(|a| paths.iter().map(move |b| (a, b))).filter(|(a, b)| a != b) {
+            add(vec![(a.clone(), 1), (b.clone(), -1)], &[]);
+            // A count of bits that starts as 8 times a length is bounded by that, perhaps along with an offset.
+            if let Some(factor) = guaranteed.iter().find_map(|(terms, instance)| ratio(terms, instance, a, b)) {
+                let scaled = vec![(a.clone(), 1), (b.clone(), -factor)];
+                let offsets = paths.iter().filter(|&&it| it != a && it != b).map(|&it| (it.clone(), 1));
+                offsets.for_each(|offset| add([&scaled[..], &[offset]].concat(), &[]));
+                add(scaled, &[]);
+            }
+        }
+    }
+    rows
+}
+
+/// The number above 1 that the leaf at `a` is of the leaf at `b`.
+fn ratio(terms: &Terms, instance: &Instance, a: &LeafPath, b: &LeafPath) -> Option<i64> {
+    let (a, b) = (terms[leaf(instance, a)?.term], terms[leaf(instance, b)?.term]);
+    (a.form.is_some() && a.form == b.form && b.scale == 1 && a.scale > 1).then_some(a.scale)
+}
+
+/// The combinations of an instance's leaves that its graph tests, each with the bounds near that test's.
+fn tested(terms: &Terms, instance: &Instance) -> Vec<(Combination, [Number; 4])> {
+    let leaves: BTreeMap<_, _> = instance.leaves.iter().filter_map(|it| Some((terms.as_atom(it.term)?, it))).collect();
+    let first = leaves.keys().next().map_or(terms.atoms.len(), |atom| atom.index());
+    let tests = terms.atoms.iter().skip(first).filter_map(|atom| {
+        let Definition::Test(form, interval) = atom.definition else { return None };
+        let parts = &terms.forms[form].parts;
+        let part = |&(atom, factor): &(_, i64)| {
+            leaves.get(&atom).filter(|leaf| parts.len() == 1 || leaf.is_plain()).map(|leaf| (leaf.path.clone(), factor))
+        };
+        let bounds = [interval.low() - 1, interval.low(), interval.high(), interval.high() + 1];
+        Some((parts.iter().map(part).collect::<Option<Combination>>()?, bounds))
+    });
+    tests.collect()
+}

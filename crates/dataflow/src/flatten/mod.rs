@@ -1,0 +1,215 @@
+//! Turns a function into a [`Graph`], by running it on symbolic values.
+//!
+//! Calls are inlined, and memory is followed exactly as far as Rust's ownership makes that easy: a shared reference
+//! is a copy of what it points to, a box is a field, and a `&mut` is a path to a variable. What is left are the
+//! integers. Where paths meet with different ones, the graph gets a node with parameters.
+//!
+//! ```text
+//! let mut iter = 0..s.len();                    n0:
+//! while let Some(i) = iter.next() {             n1(v1):  from n0 with 0, from n2 with v1 + 1
+//!     s[i];                                     n2:      from n1 if len - v1 >= 1
+//! }                                                      check len - v1 >= 1
+//! ```
+//!
+//! The two results of `next` never meet, because paths stay apart while they differ in a known discriminant or flag.
+//! One pass of interval reasoning goes along with the run, to prune branches and drop the checks that plainly hold.
+//!
+//! Whatever cannot be followed is *forgotten* (see [`forget`]), which keeps the graph an over-approximation.
+
+mod calls;
+mod contracts;
+mod control;
+mod forget;
+mod intrinsics;
+mod loops;
+mod memory;
+mod merge;
+mod partition;
+mod sequences;
+mod statements;
+mod unknown;
+mod value;
+
+use crate::budget::Budget;
+use crate::framework::{Bounded, Lattice};
+use crate::graph::{Edge, Graph, Node, Step};
+use crate::numeric::Scalar;
+use crate::survey::{Outline, Survey};
+use crate::symbolic::{Arithmetic, Depth, Facts, Moment, Reasoner, Term, Terms};
+use aplomb_ir::{BlockId, Body, FunctionId, IndexVec, Program, SiteId, Ty};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use value::{Path, Root, Val};
+
+/// How much precision to pay for.
+pub struct Effort {
+    /// The largest callee that is inlined, in statements.
+    pub inline_limit: usize,
+    /// The most paths that are kept apart at one point of a function.
+    pub partitions: usize,
+    /// The most work that unrolling one loop may take.
+    pub unroll_work: usize,
+}
+
+/// An [`Effort`], applied to a program.
+pub struct Policy {
+    effort: Effort,
+    sizes: IndexVec<FunctionId, usize>,
+}
+
+impl Policy {
+    pub fn new(survey: &Survey, effort: Effort) -> Policy {
+        Policy { sizes: survey.sizes(|function, size| effort.inlines(survey, function, size)), effort }
+    }
+}
+
+impl Effort {
+    /// A root is analysed on its own anyway, so inlining it gains less.
+    fn inlines(&self, survey: &Survey, function: FunctionId, size: usize) -> bool {
+        size <= self.inline_limit / if survey.roots.contains(&function) { 4 } else { 1 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Budget,
+    /// A loop has two ways in.
+    Irreducible,
+}
+
+/// The graph of `function`. If it is `summarised`, the graph guarantees its postcondition.
+pub fn flatten(
+    survey: &Survey,
+    policy: &Policy,
+    function: FunctionId,
+    summarised: bool,
+    budget: &Budget,
+) -> Result<Graph, Halt> {
+    let mut flattener = Flattener {
+        program: survey.program,
+        survey,
+        policy,
+        budget,
+        terms: Terms::default(),
+        nodes: Vec::new(),
+        now: Moment(0),
+        unknowns: unknown::Unknowns::default(),
+        stack: Vec::new(),
+        frames: 0,
+        not_unrollable: FxHashSet::default(),
+        constants: FxHashMap::default(),
+        const_params: FxHashMap::default(),
+        holdings: FxHashMap::default(),
+    };
+    let node = flattener.add_node(Vec::new());
+    let state = State { node, facts: Facts::top(), memory: BTreeMap::new(), exposed: Vec::new(), boxes_exposed: false };
+    flattener.run_unit(function, summarised, state)?;
+    Ok(Graph { terms: flattener.terms, nodes: flattener.nodes })
+}
+
+/// The runs that have reached the end of one node of the graph.
+#[derive(Clone)]
+struct State {
+    node: usize,
+    facts: Facts,
+    memory: BTreeMap<Root, Val>,
+    /// The places that a pointer which we do not follow may write at any time.
+    exposed: Vec<Path>,
+    /// Whether the same goes for the content of every box.
+    boxes_exposed: bool,
+}
+
+impl State {
+    fn is_dead(&self) -> bool {
+        self.facts.is_bottom()
+    }
+}
+
+/// One inlined call.
+struct Frame<'a> {
+    /// Greater than those of its callers.
+    id: u32,
+    function: FunctionId,
+    body: &'a Body,
+    outline: &'a Outline,
+    /// The innermost site on the stack.
+    site: Option<SiteId>,
+}
+
+struct Flattener<'a> {
+    program: &'a Program,
+    survey: &'a Survey<'a>,
+    policy: &'a Policy,
+    budget: &'a Budget,
+    terms: Terms,
+    nodes: Vec<Node>,
+    now: Moment,
+    unknowns: unknown::Unknowns,
+    stack: Vec<FunctionId>,
+    frames: u32,
+    not_unrollable: FxHashSet<(FunctionId, BlockId)>,
+    /// Keyed by the address of the constant in the program.
+    constants: FxHashMap<(Ty, *const aplomb_ir::Value), Val>,
+    const_params: FxHashMap<Ty, Term>,
+    holdings: FxHashMap<Ty, forget::Holdings>,
+}
+
+impl Flattener<'_> {
+    fn add_node(&mut self, incoming: Vec<Edge>) -> usize {
+        let birth = Moment(self.now.0 + 1);
+        self.now = Moment(birth.0 + 1);
+        self.nodes.push(Node { birth, parameters: Vec::new(), incoming, steps: Vec::new() });
+        self.nodes.len() - 1
+    }
+
+    fn emit(&mut self, state: &State, step: Step) {
+        if !state.is_dead() {
+            self.nodes[state.node].steps.push(step);
+        }
+    }
+
+    fn arithmetic<'b>(&'b mut self, state: &'b State) -> Arithmetic<'b> {
+        Arithmetic { terms: &mut self.terms, facts: &state.facts, budget: self.budget }
+    }
+
+    fn value_of(&self, state: &State, term: Term) -> Scalar {
+        Reasoner::new(&self.terms, state.facts.clone(), Depth::Ranges, self.budget).quick_value(term)
+    }
+
+    fn may_be_false(&self, state: &State, condition: Term) -> bool {
+        condition != Term::ONE && self.value_of(state, condition).interval.contains(0)
+    }
+
+    /// Adds a condition to the state's facts, and not to the graph.
+    fn learn(&self, state: &mut State, condition: Term) {
+        let facts = std::mem::replace(&mut state.facts, Facts::bottom());
+        let mut reasoner = Reasoner::new(&self.terms, facts, Depth::Ranges, self.budget);
+        reasoner.assume(condition, true);
+        state.facts = reasoner.into_facts();
+    }
+
+    fn assume(&mut self, state: &mut State, condition: Term) {
+        if self.may_be_false(state, condition) {
+            self.emit(state, Step::Assume(condition));
+            self.learn(state, condition);
+        }
+    }
+
+    /// The runs of `state` that go along a new edge, if there are any.
+    fn branch(&mut self, state: &State, guards: Vec<Term>) -> Option<State> {
+        self.budget.spend(state.memory.len() / 8);
+        let mut state = state.clone();
+        guards.iter().for_each(|&guard| self.learn(&mut state, guard));
+        if state.is_dead() {
+            return None;
+        }
+        state.node = self.add_node(vec![Edge { from: state.node, guards, arguments: Vec::new() }]);
+        Some(state)
+    }
+
+    /// A copy of `state` in a node of its own, so that dropping the node undoes whatever is done to the copy.
+    fn fork(&mut self, state: &State) -> State {
+        let node = self.add_node(vec![Edge { from: state.node, guards: Vec::new(), arguments: Vec::new() }]);
+        State { node, ..state.clone() }
+    }
+}

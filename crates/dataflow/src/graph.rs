@@ -1,0 +1,167 @@
+//! What is left of a function and its inlined callees once memory is gone: a graph in static single assignment form
+//! whose only values are integer terms.
+
+use crate::symbolic::{Atom, Moment, Term, Terms};
+use aplomb_ir::{AdtId, CheckKind, ExternalId, FunctionId, SiteId};
+use smallvec::SmallVec;
+
+/// Runs start at node 0. Nodes are in topological order, but for the edges back to a loop's head.
+pub struct Graph {
+    pub terms: Terms,
+    pub nodes: Vec<Node>,
+}
+
+pub struct Node {
+    /// The birth of the parameters. Whatever else is as young is defined after them.
+    pub birth: Moment,
+    pub parameters: Vec<Atom>,
+    pub incoming: Vec<Edge>,
+    pub steps: Vec<Step>,
+}
+
+/// A run may take any edge whose guards are all true.
+pub struct Edge {
+    pub from: usize,
+    pub guards: Vec<Term>,
+    /// One for each parameter of the target.
+    pub arguments: Vec<Term>,
+}
+
+pub enum Step {
+    Assume(Term),
+    /// Without a site, the failure is passed up to the caller.
+    Check {
+        condition: Term,
+        kind: CheckKind,
+        site: Option<SiteId>,
+    },
+    /// A call of unseen code that may panic.
+    Unseen {
+        external: ExternalId,
+        site: Option<SiteId>,
+    },
+    /// A call that is not inlined, and fails as the callee's own graph says.
+    Call {
+        function: FunctionId,
+        site: Option<SiteId>,
+    },
+    /// These values keep the contract.
+    Rely(Instance),
+    /// The contract must allow these values.
+    Guarantee(Instance),
+}
+
+/// A property, to be inferred, of values that pass from one graph to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Contract {
+    /// Of the private fields of every value of a struct.
+    Invariant(AdtId),
+    Precondition(FunctionId),
+    /// Of the arguments, the result, and what the arguments point to afterwards.
+    Postcondition(FunctionId),
+}
+
+pub struct Instance {
+    pub contract: Contract,
+    /// The values exist only if this is true.
+    pub guard: Term,
+    pub leaves: Vec<Leaf>,
+}
+
+/// An integer inside a value.
+#[derive(Clone)]
+pub struct Leaf {
+    pub path: LeafPath,
+    pub term: Term,
+    /// Whether the enums on the path are in the variants that it names.
+    pub guard: Term,
+}
+
+impl Leaf {
+    /// Whether it is there in every value, and is no bound on a sequence's items.
+    pub fn is_plain(&self) -> bool {
+        !self.path.iter().any(|it| matches!(it, Selector::Variant(_) | Selector::Least | Selector::Greatest))
+    }
+}
+
+pub type LeafPath = SmallVec<[Selector; 4]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Selector {
+    Field(u32),
+    Variant(u32),
+    Discriminant,
+    Length,
+    /// No element of the sequence is smaller.
+    Least,
+    Greatest,
+}
+
+/// A step, by its node and its position there.
+pub type StepId = (usize, usize);
+
+impl Graph {
+    pub fn steps(&self) -> impl Iterator<Item = (StepId, &Step)> {
+        let nodes = self.nodes.iter().enumerate();
+        nodes.flat_map(|(node, it)| it.steps.iter().enumerate().map(move |(index, step)| ((node, index), step)))
+    }
+
+    pub fn relied(&self) -> impl Iterator<Item = &Instance> {
+        self.steps().filter_map(|(_, step)| if let Step::Rely(instance) = step { Some(instance) } else { None })
+    }
+
+    pub fn guaranteed(&self) -> impl Iterator<Item = &Instance> {
+        self.steps().filter_map(|(_, step)| if let Step::Guarantee(instance) = step { Some(instance) } else { None })
+    }
+
+    /// For each node, the last node that every path to it passes through.
+    pub fn dominators(&self) -> Vec<usize> {
+        let mut dominators = vec![0; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            let forward = node.incoming.iter().map(|edge| edge.from).filter(|&from| from < index);
+            let common = forward.reduce(|mut a, mut b| {
+                while a != b {
+                    (a, b) = (dominators[a.max(b)], a.min(b));
+                }
+                a
+            });
+            dominators[index] = common.unwrap_or(0);
+        }
+        dominators
+    }
+
+    /// If `node` is a loop's head, the last node that leads back to it.
+    pub fn loop_end(&self, node: usize) -> Option<usize> {
+        self.nodes[node].incoming.iter().map(|edge| edge.from).filter(|&from| from >= node).max()
+    }
+}
+
+impl std::fmt::Display for Graph {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let list = |terms: &[Term]| terms.iter().map(|&term| self.terms.text(term)).collect::<Vec<_>>().join(", ");
+        let instance = |instance: &Instance| {
+            let leaves: Vec<Term> = instance.leaves.iter().map(|leaf| leaf.term).collect();
+            format!("{:?}({})", instance.contract, list(&leaves))
+        };
+        for (index, node) in self.nodes.iter().enumerate() {
+            let parameters: Vec<String> = node.parameters.iter().map(|atom| format!("v{}", atom.index())).collect();
+            writeln!(f, "n{index}({}):", parameters.join(", "))?;
+            for edge in &node.incoming {
+                writeln!(f, "  from n{} if {} with {}", edge.from, list(&edge.guards), list(&edge.arguments))?;
+            }
+            for step in &node.steps {
+                match step {
+                    Step::Assume(condition) => writeln!(f, "  assume {}", list(&[*condition])),
+                    Step::Check { condition, kind, site } => {
+                        writeln!(f, "  check {} {site:?} {}", kind.name(), list(&[*condition]))
+                    }
+                    Step::Unseen { external, site } => writeln!(f, "  unseen {external:?} {site:?}"),
+                    Step::Call { function, site } => writeln!(f, "  call {function:?} {site:?}"),
+                    Step::Rely(it) => writeln!(f, "  rely {}", instance(it)),
+                    Step::Guarantee(it) => writeln!(f, "  guarantee {}", instance(it)),
+                }?;
+            }
+        }
+        Ok(())
+    }
+}

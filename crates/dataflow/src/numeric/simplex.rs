@@ -1,0 +1,164 @@
+//! Bounds a linear sum of integer variables under linear constraints, by the dual simplex method.
+//!
+//! Each variable is written as its distance from the bound that is best for the sum, so the sum reads
+//! `B - c₁s₁ - c₂s₂ …` with every `c` and `s` non-negative, and `B` is the bound that intervals give. A constraint
+//! that `s = 0` violates is then added to the sum, in the largest multiple that keeps every `c` non-negative. That
+//! lowers `B`, and the constraint's own slack takes the place of the variable that cancelled.
+//!
+//! To bound `i` in `0..=255`, with `n` in `0..=9` and `n - i - 1 >= 0`: put `i = 255 - s₁` and `n = 9 - s₂`. The
+//! constraint is `t = -247 + s₁ - s₂ >= 0`, violated at `s = 0`. Eliminating `s₁` gives `i = 8 - t - s₂`, so `i <= 8`.
+//!
+//! Every step is exact and leaves a valid bound, so stopping early, as on overflow, only loses precision. Dividing a
+//! constraint by its coefficients' common factor rounds its constant down, which is where integers beat rationals.
+
+use super::{INFINITY, Interval, Number, floor_div};
+use crate::framework::Lattice;
+use num_integer::Integer as _;
+
+const MAX_PIVOTS: usize = 30;
+
+/// The sum of each coefficient times its variable, plus the constant, is not negative.
+#[derive(Clone, Debug)]
+pub struct Constraint {
+    pub parts: smallvec::SmallVec<[(usize, i64); 4]>,
+    pub constant: Number,
+}
+
+/// An interval around the values of `sum` at the integer points that satisfy the constraints, and the work done.
+pub fn bounds(variables: &[Interval], constraints: &[Constraint], sum: &[(usize, i64)]) -> (Interval, usize) {
+    let mut work = 0;
+    let mut upper = |sign| {
+        let Some(mut tableau) = Tableau::new(variables, constraints, sum, sign) else { return Interval::ALL };
+        let bound = tableau.minimise_bound();
+        work += tableau.work;
+        bound
+    };
+    let high = upper(1);
+    let both = if high.is_bottom() { high } else { high.meet(&upper(-1).negated()) };
+    (both, work)
+}
+
+/// Row 0 is `scale * sum`; every other row is a constraint on the slacks.
+struct Tableau {
+    columns: usize,
+    coefficients: Vec<i64>,
+    constants: Vec<Number>,
+    scale: i64,
+    /// Slacks from a bound that does not exist. A conclusion that uses one is void.
+    fictitious: Vec<bool>,
+    work: usize,
+}
+
+impl Tableau {
+    fn new(variables: &[Interval], constraints: &[Constraint], sum: &[(usize, i64)], sign: i64) -> Option<Tableau> {
+        let columns = variables.len();
+        let mut from_high: Vec<bool> = variables.iter().map(|variable| !variable.has_low()).collect();
+        sum.iter().for_each(|&(column, coefficient)| from_high[column] = (coefficient > 0) == (sign > 0));
+        let origin = |column: usize| if from_high[column] { variables[column].high() } else { variables[column].low() };
+        let fictitious = (0..columns).map(|column| origin(column).abs() == INFINITY).collect();
+        let (coefficients, constants) = (Vec::with_capacity(columns * (1 + constraints.len() + columns)), Vec::new());
+        let mut tableau = Tableau { columns, coefficients, constants, scale: 1, fictitious, work: 0 };
+
+        let rows = constraints.iter().map(|constraint| (&constraint.parts[..], constraint.constant, 1));
+        for (parts, mut constant, sign) in [(sum, Number::ZERO, sign)].into_iter().chain(rows) {
+            let row = tableau.add_row();
+            for &(column, coefficient) in parts {
+                let coefficient = coefficient.checked_mul(sign)?;
+                constant += origin(column).wrapping_mul(coefficient.into());
+                let cell = &mut tableau.coefficients[row * columns + column];
+                *cell = if from_high[column] { cell.checked_sub(coefficient) } else { cell.checked_add(coefficient) }?;
+            }
+            tableau.constants[row] = constant;
+        }
+        for (column, variable) in variables.iter().enumerate().filter(|(_, variable)| variable.is_finite()) {
+            let row = tableau.add_row();
+            tableau.coefficients[row * columns + column] = -1;
+            tableau.constants[row] = variable.width();
+        }
+        Some(tableau)
+    }
+
+    fn add_row(&mut self) -> usize {
+        self.work += 1;
+        self.coefficients.resize(self.coefficients.len() + self.columns, 0);
+        self.constants.push(Number::ZERO);
+        self.constants.len() - 1
+    }
+
+    fn row(&self, row: usize) -> &[i64] {
+        &self.coefficients[row * self.columns..][..self.columns]
+    }
+
+    fn is_real(&self, row: usize) -> bool {
+        self.row(row).iter().zip(&self.fictitious).all(|(&coefficient, &fictitious)| coefficient == 0 || !fictitious)
+    }
+
+    fn minimise_bound(&mut self) -> Interval {
+        let mut bound = Interval::ALL;
+        for _ in 0..MAX_PIVOTS {
+            if self.is_real(0) {
+                bound = Interval::at_most(floor_div(self.constants[0], self.scale.into()));
+            }
+            let violated = (1..self.constants.len()).filter(|&row| self.constants[row] < 0);
+            let Some(row) = violated.min_by_key(|&row| self.constants[row]) else { break };
+            let cost = |a: usize, b: usize| -i128::from(self.row(0)[a]) * i128::from(self.row(row)[b]);
+            let helpful = (0..self.columns).filter(|&column| self.row(row)[column] > 0);
+            let Some(column) = helpful.min_by(|&a, &b| cost(a, b).cmp(&cost(b, a))) else {
+                return if self.is_real(row) { Interval::EMPTY } else { bound };
+            };
+            if self.pivot(row, column).is_none() {
+                break;
+            }
+        }
+        bound
+    }
+
+    /// Makes the value of row `pivot` the slack of `column`. `None` on overflow.
+    fn pivot(&mut self, pivot: usize, column: usize) -> Option<()> {
+        // `factor * old slack = solved · slacks + constant`, with the new slack in the old one's column.
+        let factor = self.row(pivot)[column];
+        let mut solved = self.row(pivot).iter().map(|it| it.checked_neg()).collect::<Option<Vec<i64>>>()?;
+        solved[column] = 1;
+        let constant = -self.constants[pivot];
+        let too_large = |value: Number| value.abs() > INFINITY << 24u32;
+
+        for row in 0..self.constants.len() {
+            let cells = &mut self.coefficients[row * self.columns..][..self.columns];
+            let (keep, add) = if row == pivot { (0, 1) } else { (factor, cells[column]) };
+            if add == 0 {
+                continue;
+            } else if too_large(constant) || too_large(self.constants[row]) {
+                return None;
+            }
+            self.work += 1;
+            cells[column] = 0;
+            for (cell, &part) in cells.iter_mut().zip(&solved) {
+                *cell = cell.checked_mul(keep)?.checked_add(part.checked_mul(add)?).filter(|&it| it != i64::MIN)?;
+            }
+            self.constants[row] = self.constants[row].wrapping_mul(keep.into()) + constant.wrapping_mul(add.into());
+            if row == 0 {
+                self.scale = self.scale.checked_mul(factor)?;
+            }
+            self.normalise(row);
+        }
+        self.fictitious[column] = false;
+        Some(())
+    }
+
+    fn normalise(&mut self, row: usize) {
+        let mut divisor = if row == 0 { self.scale } else { 0 };
+        for coefficient in self.row(row).iter().filter(|&&coefficient| coefficient != 0) {
+            divisor = divisor.gcd(coefficient);
+            if divisor == 1 {
+                return;
+            }
+        }
+        if divisor > 1 {
+            self.coefficients[row * self.columns..][..self.columns].iter_mut().for_each(|cell| *cell /= divisor);
+            self.constants[row] = floor_div(self.constants[row], divisor.into());
+            if row == 0 {
+                self.scale /= divisor;
+            }
+        }
+    }
+}

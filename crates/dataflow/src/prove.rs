@@ -1,0 +1,106 @@
+//! From a program to a verdict on each of its checks.
+
+use crate::Reason;
+use crate::contracts::Contracts;
+use crate::flatten::Policy;
+use crate::graph::{Contract, Step};
+use crate::infer::infer;
+use crate::survey::Survey;
+use crate::unit::{EFFORTS, Unit};
+use aplomb_ir::{Blame, CheckId, CheckKind, Deadline, FunctionId, Program, SiteId};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// For each of the program's checks, either that no run from a root fails it, or why that could not be shown.
+pub fn prove(program: &Program, deadline: Deadline) -> BTreeMap<CheckId, Result<(), Reason>> {
+    let survey = Survey::new(program);
+    let (mut units, failed) = build_units(&survey, deadline);
+    units.par_iter_mut().for_each(|unit| unit.prove(program, &Contracts::default(), deadline));
+
+    let shaped =
+        failed.keys().flat_map(|&function| &survey.effects[function].shapes).map(|&it| Contract::Invariant(it));
+    let unknowable = shaped.chain(failed.keys().map(|&function| Contract::Postcondition(function))).collect();
+    let contracts = infer(program, &mut units, &unknowable, deadline);
+    let may_gain = |unit: &&mut Unit| {
+        unit.has_open_checks() && unit.graph.relied().any(|instance| contracts.description(instance.contract).is_some())
+    };
+    if !deadline.has_passed() {
+        units.par_iter_mut().filter(may_gain).for_each(|unit| unit.prove(program, &contracts, deadline));
+    }
+    let mut open = charge(program, &units, &failed);
+    program.checks.iter().map(|&check| (check, open.remove(&check).map_or(Ok(()), Err))).collect()
+}
+
+/// A unit for each root that matters and each function that some unit does not inline, or why there is none.
+fn build_units(survey: &Survey, deadline: Deadline) -> (Vec<Unit>, BTreeMap<FunctionId, Reason>) {
+    let policies = EFFORTS.map(|effort| Policy::new(survey, effort));
+    let matters = |&root: &FunctionId| survey.effects[root].has_checks || !survey.effects[root].shapes.is_empty();
+    let mut pending: Vec<FunctionId> = survey.roots.iter().copied().filter(matters).collect();
+    let (mut built, mut summarised) = (BTreeMap::new(), BTreeSet::new());
+    while !pending.is_empty() {
+        let build = |&it: &FunctionId| (it, Unit::new(survey, &policies, it, summarised.contains(&it), deadline));
+        let new: Vec<(FunctionId, Result<Unit, Reason>)> = pending.par_iter().map(build).collect();
+        let steps = new.iter().flat_map(|(_, unit)| unit).flat_map(|unit| unit.graph.steps());
+        let called =
+            steps.filter_map(|(_, step)| if let Step::Call { function, .. } = step { Some(*function) } else { None });
+        pending = called.filter(|&function| summarised.insert(function)).collect();
+        built.extend(new);
+    }
+    let (mut units, mut failed) = (Vec::new(), BTreeMap::new());
+    for (function, unit) in built {
+        match unit {
+            Ok(unit) => units.push(unit),
+            Err(reason) => _ = failed.insert(function, reason),
+        }
+    }
+    (units, failed)
+}
+
+/// The failures that no unit rules out, each at the site that it belongs to.
+#[derive(Default)]
+struct Ledger {
+    open: BTreeMap<CheckId, Reason>,
+    /// The failures that each function passes up to its caller's site.
+    passed_up: BTreeMap<FunctionId, BTreeMap<CheckKind, Reason>>,
+    has_grown: bool,
+}
+
+impl Ledger {
+    fn add(&mut self, function: FunctionId, site: Option<SiteId>, kind: CheckKind, reason: &Reason) {
+        let new = || {
+            self.has_grown = true;
+            reason.clone()
+        };
+        match site {
+            Some(site) => self.open.entry(CheckId { site, kind }).or_insert_with(new),
+            None => self.passed_up.entry(function).or_default().entry(kind).or_insert_with(new),
+        };
+    }
+}
+
+fn charge(program: &Program, units: &[Unit], failed: &BTreeMap<FunctionId, Reason>) -> BTreeMap<CheckId, Reason> {
+    let mut ledger = Ledger { has_grown: true, ..Ledger::default() };
+    let blame = (!failed.is_empty()).then(|| Blame::new(program));
+    for ((&function, reason), blame) in failed.iter().zip(blame.iter().cycle()) {
+        blame.checks_from(&[function]).into_iter().for_each(|it| ledger.add(function, Some(it.site), it.kind, reason));
+        CheckKind::ALL.into_iter().for_each(|kind| ledger.add(function, None, kind, reason));
+    }
+    while std::mem::take(&mut ledger.has_grown) {
+        for (unit, (&id, reason)) in units.iter().flat_map(|unit| unit.open.iter().map(move |it| (unit, it))) {
+            match *unit.step(id) {
+                Step::Check { kind, site, .. } => ledger.add(unit.function, site, kind, reason),
+                Step::Unseen { external, site } => {
+                    let reason = Reason::Unseen(program.externals[external].reason());
+                    ledger.add(unit.function, site, CheckKind::Call, &reason);
+                }
+                Step::Call { function, site } => {
+                    for (kind, reason) in ledger.passed_up.get(&function).cloned().unwrap_or_default() {
+                        ledger.add(unit.function, site, kind, &reason);
+                    }
+                }
+                Step::Assume(_) | Step::Rely(_) | Step::Guarantee(_) => {}
+            }
+        }
+    }
+    ledger.open
+}

@@ -1,0 +1,193 @@
+//! Finds the facts that hold at each node of a [`Graph`], and answers questions from them.
+//!
+//! The states are [`Facts`]: a value for each of some linear forms. An edge into a node with parameters gives a value
+//! to each of that node's *templates* (see [`templates`]), by bounding the template with the edge's arguments in
+//! place of the parameters. From there on, joining and widening are form by form.
+
+mod cases;
+mod explain;
+mod problem;
+mod templates;
+
+use crate::budget::Budget;
+use crate::contracts::{Contracts, Description};
+use crate::framework::{Analysis, Bounded, Direction, Failure, Lattice, PostFixedPoint, confirm, solve};
+use crate::graph::{Contract, Graph, Step, StepId};
+use crate::numeric::{Number, Scalar};
+use crate::symbolic::{Depth, Facts, Reasoner, Term};
+pub use explain::{Doubt, Gap};
+use problem::Problem;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// After this many widenings of one loop, a bound that still grows is dropped.
+const THRESHOLD_ROUNDS: usize = 4;
+/// A state with more facts than this loses those about values that are no longer used.
+const FEW_FACTS: usize = 64;
+
+/// Of the steps in `goals`, those that may fail, each with what stands in the way of a proof.
+pub fn doubts(
+    graph: &mut Graph,
+    contracts: &Contracts,
+    goals: &BTreeSet<StepId>,
+    depth: Depth,
+    budget: &Budget,
+) -> Result<BTreeMap<StepId, Doubt>, Failure> {
+    let problem = Problem::new(graph, contracts, goals, depth, budget);
+    let solution = Solution::new(&problem)?;
+    let mut doubts = BTreeMap::new();
+    solution.visit(goals, |id, step, reasoner| {
+        let condition = if let Step::Check { condition, .. } = step { *condition } else { Term::ZERO };
+        let is_worth_cases = depth == Depth::Relations && !matches!(step, Step::Call { .. });
+        let mut failing = problem.reasoner(reasoner.facts().clone());
+        failing.assume(condition, false);
+        if !(failing.is_absurd() || is_worth_cases && solution.refutes(id.0, failing.into_facts(), condition)) {
+            doubts.insert(id, solution.explain(id.0, reasoner, condition));
+        }
+    });
+    Ok(doubts)
+}
+
+/// What the graph guarantees of each contract that a step in `goals` is about.
+pub fn guarantees(
+    graph: &mut Graph,
+    contracts: &Contracts,
+    goals: &BTreeSet<StepId>,
+    budget: &Budget,
+) -> Result<BTreeMap<Contract, Description>, Failure> {
+    let problem = Problem::new(graph, contracts, goals, Depth::Relations, budget);
+    let mut found: BTreeMap<Contract, Description> = BTreeMap::new();
+    Solution::new(&problem)?.visit(goals, |id, step, reasoner| {
+        let Step::Guarantee(instance) = step else { return };
+        let mut existing = problem.reasoner(reasoner.facts().clone());
+        existing.assume(instance.guard, true);
+        if existing.is_absurd() {
+            return;
+        }
+        let values = problem.clauses[&id].iter().map(|clause| match clause {
+            None => Scalar::top(),
+            Some(clause) if clause.guard == instance.guard => existing.value(clause.term),
+            Some(clause) => {
+                let mut active = problem.reasoner(existing.facts().clone());
+                active.assume(clause.guard, true);
+                active.value(clause.term)
+            }
+        });
+        let description = Description::new(values.collect());
+        let known = found.entry(instance.contract).or_insert_with(Description::bottom);
+        *known = known.join(&description);
+    });
+    Ok(found)
+}
+
+struct Solution<'a> {
+    problem: &'a Problem<'a>,
+    states: PostFixedPoint<Facts>,
+    /// The facts at the end of each node.
+    ends: Vec<std::cell::OnceCell<Facts>>,
+}
+
+impl<'a> Solution<'a> {
+    fn new(problem: &'a Problem<'a>) -> Result<Solution<'a>, Failure> {
+        let states = confirm(problem, &problem.flow, solve(problem, &problem.flow)?)?;
+        Ok(Solution { problem, states, ends: vec![Default::default(); problem.graph.nodes.len()] })
+    }
+
+    fn at_end(&self, node: usize) -> &Facts {
+        self.ends[node].get_or_init(|| self.problem.transfer(node, &self.states[node]))
+    }
+
+    /// Shows `visit` each step in `goals` that a run may reach, with the facts before it.
+    fn visit(&self, goals: &BTreeSet<StepId>, mut visit: impl FnMut(StepId, &Step, &mut Reasoner)) {
+        for node in goals.iter().map(|goal| goal.0).collect::<BTreeSet<_>>() {
+            let mut reasoner = self.problem.reasoner(self.states[node].clone());
+            for (index, step) in self.problem.graph.nodes[node].steps.iter().enumerate() {
+                if goals.contains(&(node, index)) && !reasoner.is_absurd() {
+                    visit((node, index), step, &mut reasoner);
+                }
+                self.problem.take_step((node, index), step, &mut reasoner);
+            }
+        }
+    }
+}
+
+impl<'a> Problem<'a> {
+    fn reasoner(&self, facts: Facts) -> Reasoner<'a> {
+        Reasoner::new(&self.graph.terms, facts, self.depth, self.budget)
+    }
+
+    fn take_step(&self, id: StepId, step: &Step, reasoner: &mut Reasoner) {
+        match step {
+            // A failed check ends the run.
+            Step::Assume(condition) | Step::Check { condition, .. } => reasoner.suppose(*condition),
+            Step::Rely(instance) => {
+                let Some(description) = self.contracts.description(instance.contract) else { return };
+                let Some(values) = description.values() else { return reasoner.suppose(Term::ZERO) };
+                for (clause, value) in self.clauses[&id].iter().zip(values) {
+                    // The fields of an inactive variant are variables that mean nothing, and may take any value that
+                    // those of the active variant could.
+                    if let Some(clause) = clause
+                        && (clause.guard == Term::ONE
+                            || !reasoner.quick_value(clause.term).meet(value).reduced().is_bottom())
+                    {
+                        reasoner.restrict_to(clause.term, value);
+                    }
+                }
+            }
+            Step::Unseen { .. } | Step::Call { .. } | Step::Guarantee(_) => {}
+        }
+    }
+}
+
+impl Analysis for Problem<'_> {
+    type State = Facts;
+    const DIRECTION: Direction = Direction::Forward;
+
+    fn boundary(&self, node: usize) -> Facts {
+        if node == 0 { Facts::top() } else { Facts::bottom() }
+    }
+
+    fn transfer(&self, node: usize, state: &Facts) -> Facts {
+        self.budget.spend(1 + state.iter().len() / 16);
+        let mut reasoner = self.reasoner(state.clone());
+        for (index, step) in self.graph.nodes[node].steps.iter().enumerate().filter(|_| !state.is_bottom()) {
+            self.take_step((node, index), step, &mut reasoner);
+        }
+        reasoner.into_facts()
+    }
+
+    fn refine(&self, edge: usize, state: &Facts) -> Facts {
+        let (link, forms) = (&self.links[edge], &self.graph.terms.forms);
+        let target = &self.graph.nodes[link.to];
+        let mut reasoner = self.reasoner(state.clone());
+        target.incoming[link.position].guards.iter().for_each(|&guard| reasoner.assume(guard, true));
+        if reasoner.is_absurd() {
+            return Facts::bottom();
+        }
+        let values: Vec<_> = link.bindings.iter().map(|&(form, argument)| (form, reasoner.value(argument))).collect();
+        let mut facts = reasoner.into_facts();
+        if self.graph.loop_end(link.to).is_some() {
+            // These are about the values of the previous round.
+            facts.retain(|form| forms[form].birth < target.birth);
+        }
+        if facts.iter().len() > FEW_FACTS && !self.is_inside_loop[link.to] {
+            facts.retain(|form| forms[form].parts.iter().any(|part| self.last_use[part.0] >= Some(link.to)));
+        }
+        for (form, value) in values {
+            if !forms[form].range.leq(&value) {
+                facts.set(form, value);
+            }
+        }
+        facts
+    }
+
+    fn widen(&self, _: usize, round: usize, old: &Facts, next: &Facts) -> Facts {
+        old.upper_bound(next, |form, old, next| {
+            let thresholds = self.thresholds.get(&form).filter(|_| round < THRESHOLD_ROUNDS);
+            old.widen_to(next, thresholds.map_or::<&[Number], _>(&[], Vec::as_slice))
+        })
+    }
+
+    fn may_continue(&self) -> bool {
+        !self.budget.is_exhausted()
+    }
+}

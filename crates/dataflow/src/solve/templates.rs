@@ -1,0 +1,284 @@
+//! Chooses the linear forms to bound at each node with parameters (templates: Sankaranarayanan, Sipma and Manna,
+//! 2005). A poor choice loses proofs and can never make a false one.
+//!
+//! Each parameter alone is a template. The others come from two directions.
+//!
+//! - **What is asked later.** A form that is tested, and that mentions a parameter, is a template. Its value on each
+//!   edge is then asked of the nodes before. An atom that does not exist yet is eliminated with another form.
+//! - **How a loop moves.** If `i` grows by 3 and `j` by 4 on each round, `4i - 3j` keeps its first value. If `sum`
+//!   grows by at most 255 while `i` grows by 1, `sum - 255i` never grows.
+
+use super::problem::Link;
+use crate::budget::Budget;
+use crate::framework::Lattice;
+use crate::graph::Graph;
+use crate::numeric::{Interval, Number, Operator, small};
+use crate::symbolic::{Atom, Definition, Depth, Form, Linear, Moment, Term};
+use aplomb_ir::IndexVec;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+/// The most templates with several atoms, at a loop's head and at any other node.
+const MAX_AT_LOOP: usize = 72;
+const MAX_AT_JOIN: usize = 24;
+const MAX_PARTS: usize = 6;
+/// The most parameters of one loop that are tried in pairs, and in threes.
+const MAX_PAIRED: usize = 10;
+const MAX_TRIPLED: usize = 5;
+
+pub struct Templates<'a> {
+    graph: &'a mut Graph,
+    is_active: &'a [bool],
+    budget: &'a Budget,
+    /// For each node, those of its parameters that matter.
+    parameters: Vec<Vec<Atom>>,
+    /// For each node, a moment by which whatever all its edges share is defined.
+    common_past: Vec<Moment>,
+    owners: FxHashMap<Atom, usize>,
+    chosen: Vec<IndexSet<Form, FxBuildHasher>>,
+    asked: FxHashSet<Form>,
+    asked_about: FxHashMap<Atom, Vec<Form>>,
+    thresholds: FxHashMap<Form, Vec<Number>>,
+}
+
+/// How a parameter of a loop moves.
+struct Motion {
+    parameter: Linear,
+    /// The parameter less its first value.
+    distance: Linear,
+    /// What one round adds to it.
+    step: Interval,
+}
+
+impl<'a> Templates<'a> {
+    pub fn new(
+        graph: &'a mut Graph,
+        is_active: &'a [bool],
+        last_use: &IndexVec<Atom, Option<usize>>,
+        dominators: &[usize],
+        budget: &'a Budget,
+    ) -> Templates<'a> {
+        let used = |atoms: &[Atom]| atoms.iter().copied().filter(|&atom| last_use[atom].is_some()).collect::<Vec<_>>();
+        let parameters: Vec<Vec<Atom>> = graph.nodes.iter().map(|node| used(&node.parameters)).collect();
+        let owners = parameters.iter().enumerate().flat_map(|(node, atoms)| atoms.iter().map(move |&it| (it, node)));
+        let mut first_child = vec![Moment(u32::MAX); graph.nodes.len()];
+        for (node, &parent) in graph.nodes.iter().zip(dominators).skip(1) {
+            first_child[parent] = first_child[parent].min(node.birth);
+        }
+        Templates {
+            is_active,
+            budget,
+            common_past: dominators.iter().map(|&parent| first_child[parent]).collect(),
+            owners: owners.collect(),
+            chosen: parameters.iter().map(|it| it.iter().map(|&atom| graph.terms.atoms[atom].form).collect()).collect(),
+            parameters,
+            graph,
+            asked: FxHashSet::default(),
+            asked_about: FxHashMap::default(),
+            thresholds: FxHashMap::default(),
+        }
+    }
+
+    pub fn choose(&mut self, uses: impl Iterator<Item = Term>, depth: Depth) {
+        for term in uses {
+            self.ask(term);
+            for (form, interval) in self.graph.terms.tests(term) {
+                let bounds = [interval.low() - 1, interval.low(), interval.high(), interval.high() + 1];
+                self.thresholds.entry(form).or_default().extend(bounds);
+                let tested = self.graph.terms.of_form(form);
+                self.ask(tested);
+            }
+        }
+        let joins: Vec<usize> =
+            (0..self.parameters.len()).rev().filter(|&it| !self.parameters[it].is_empty()).collect();
+        let has_loops = joins.iter().any(|&node| self.graph.loop_end(node).is_some());
+        // What a loop's head asks of its body is only seen there on a second pass.
+        for pass in (0..1 + usize::from(has_loops)).filter(|_| depth == Depth::Relations) {
+            for &node in &joins {
+                self.add_asked(node);
+                match (pass, self.graph.loop_end(node)) {
+                    (0, Some(_)) => self.add_motions(node),
+                    (0, None) => self.add_arguments(node),
+                    _ => {}
+                }
+                for position in 0..self.graph.nodes[node].incoming.len() {
+                    self.bindings(node, position).into_iter().for_each(|(_, term)| self.ask(term));
+                }
+            }
+        }
+    }
+
+    /// The edges into the active nodes, in the order of those, and each form's thresholds.
+    pub fn finish(mut self) -> (Vec<Link>, FxHashMap<Form, Vec<Number>>) {
+        let mut links = Vec::new();
+        for to in (0..self.graph.nodes.len()).filter(|&node| self.is_active[node]) {
+            for position in 0..self.graph.nodes[to].incoming.len() {
+                let bindings = self.bindings(to, position);
+                let alone = bindings.iter().take(self.parameters[to].len()).map(|&(form, argument)| {
+                    let parameter = self.graph.terms.of_form(form);
+                    self.graph.terms.subtract(parameter, argument)
+                });
+                links.push(Link { to, position, equations: alone.collect(), bindings });
+            }
+        }
+        for thresholds in self.thresholds.values_mut() {
+            thresholds.sort_unstable();
+            thresholds.dedup();
+        }
+        (links, self.thresholds)
+    }
+
+    fn ask(&mut self, term: Term) {
+        let Some(form) = self.graph.terms[term].form.filter(|&form| self.asked.insert(form)) else { return };
+        for atom in self.graph.terms.form_atoms(Some(form)).collect::<Vec<_>>() {
+            self.asked_about.entry(atom).or_default().push(form);
+            let terms = &mut self.graph.terms;
+            match terms.atoms[atom].definition {
+                Definition::Apply(Operator::FloorDivide | Operator::Divide, dividend, divisor) => {
+                    let divisor = terms.as_constant(divisor).and_then(small);
+                    if let Some(rest) = divisor.and_then(|by| terms.linear(dividend).plus(-by, &Linear::atom(atom))) {
+                        let rest = terms.intern(rest);
+                        self.ask_later(rest);
+                    }
+                }
+                Definition::Apply(_, left, right) => [left, right].into_iter().for_each(|it| self.ask_later(it)),
+                _ => {}
+            }
+        }
+    }
+
+    /// As [`Templates::ask`], without following definitions any further.
+    fn ask_later(&mut self, term: Term) {
+        if let Some(form) = self.graph.terms[term].form.filter(|&form| self.asked.insert(form)) {
+            self.graph.terms.form_atoms(Some(form)).for_each(|it| self.asked_about.entry(it).or_default().push(form));
+        }
+    }
+
+    /// `sum` with the arguments of an edge in place of the node's parameters.
+    fn substitute(&self, sum: &Linear, node: usize, position: usize) -> Option<Linear> {
+        let node = &self.graph.nodes[node];
+        sum.parts.iter().try_fold(Linear::constant(sum.constant), |result, &(atom, coefficient)| {
+            let argument =
+                node.parameters.iter().position(|&it| it == atom).map(|at| node.incoming[position].arguments[at]);
+            result.plus(coefficient, &argument.map_or(Linear::atom(atom), |it| self.graph.terms.linear(it)))
+        })
+    }
+
+    fn bindings(&mut self, node: usize, position: usize) -> Vec<(Form, Term)> {
+        self.budget.spend(self.chosen[node].len());
+        let forms: Vec<Form> = self.chosen[node].iter().copied().collect();
+        let bind = |form: Form| {
+            let sum = self.substitute(&self.graph.terms.form_linear(form), node, position)?;
+            Some((form, self.graph.terms.intern(sum)))
+        };
+
+        forms.into_iter().filter_map(bind).collect()
+    }
+
+    /// Whether `atom` has its value by the time that `node` starts.
+    fn exists_at(&self, atom: Atom, node: usize) -> bool {
+        self.owners.get(&atom) == Some(&node) || self.graph.terms.atom_birth(atom) < self.graph.nodes[node].birth
+    }
+
+    fn add(&mut self, node: usize, sum: Option<Linear>) {
+        let limit = if self.graph.loop_end(node).is_some() { MAX_AT_LOOP } else { MAX_AT_JOIN };
+        if let Some(sum) = sum
+            && self.chosen[node].len() < self.parameters[node].len() + limit
+            && sum.parts.len() <= MAX_PARTS
+            && sum.atoms().all(|atom| self.exists_at(atom, node))
+            && sum.atoms().any(|atom| self.owners.get(&atom) == Some(&node))
+        {
+            let term = self.graph.terms.intern(sum);
+            self.chosen[node].extend(self.graph.terms[term].form);
+        }
+    }
+
+    fn add_asked(&mut self, node: usize) {
+        let about = |this: &Self, atom: Atom, limit: usize| -> Vec<Linear> {
+            let forms = this.asked_about.get(&atom).into_iter().flatten().take(limit);
+            forms.map(|&form| this.graph.terms.form_linear(form)).filter(|sum| sum.parts.len() > 1).collect()
+        };
+        let asked: Vec<Linear> = self.parameters[node].iter().flat_map(|&it| about(self, it, MAX_AT_LOOP)).collect();
+        self.budget.spend(asked.len());
+        asked.iter().for_each(|sum| self.add(node, Some(sum.clone())));
+        for sum in &asked {
+            let missing: Vec<Atom> = sum.atoms().filter(|&atom| !self.exists_at(atom, node)).collect();
+            let [atom] = missing[..] else { continue };
+            for other in about(self, atom, MAX_PARTS) {
+                self.add(node, Linear::sum([(other.coefficient(atom), sum), (-sum.coefficient(atom), &other)]));
+            }
+        }
+    }
+
+    /// The minimum of two values is no greater than either.
+    fn add_arguments(&mut self, node: usize) {
+        for parameter in self.parameters[node].clone().into_iter().map(Linear::atom) {
+            for position in 0..self.graph.nodes[node].incoming.len().min(MAX_PARTS) {
+                let is_common = |atom| self.graph.terms.atom_birth(atom) < self.common_past[node];
+                let argument = self.substitute(&parameter, node, position).filter(|it| it.atoms().all(is_common));
+                self.add(node, argument.and_then(|argument| parameter.clone().plus(-1, &argument)));
+            }
+        }
+    }
+
+    fn add_motions(&mut self, head: usize) {
+        let is_wide =
+            |&atom: &Atom| self.graph.terms.forms[self.graph.terms.atoms[atom].form].range.interval.width() > 8;
+        let wide: Vec<Atom> = self.parameters[head].iter().copied().filter(is_wide).collect();
+        let mut motions: Vec<Motion> = wide.into_iter().filter_map(|atom| self.motion(head, atom)).collect();
+        motions.iter().for_each(|motion| self.add(head, Some(motion.distance.clone())));
+        motions.sort_by_key(|motion| motion.step.width());
+        motions.truncate(MAX_PAIRED);
+        for (index, counter) in motions.iter().enumerate() {
+            for other in &motions[index + 1..] {
+                let pace = small(if counter.step.low() > 0 { counter.step.low() } else { counter.step.high() });
+                let slopes = [other.step.low(), other.step.high()].map(small);
+                let is_steady = !counter.step.contains(0);
+                for (pace, slope) in slopes.iter().filter_map(|&slope| pace.zip(slope)).filter(|_| is_steady) {
+                    self.add(head, Linear::sum([(pace, &other.distance), (slope.saturating_neg(), &counter.distance)]));
+                }
+                if other.step.as_point().is_none() {
+                    for sign in [-1, 1] {
+                        let is_opposed = |a: &Motion, b: &Motion| a.step.scaled(sign).low() > 0 && b.step.low() >= 0;
+                        if !is_opposed(counter, other) {
+                            self.add(head, counter.distance.clone().plus(sign, &other.distance));
+                        }
+                    }
+                    self.add(head, counter.parameter.clone().plus(-1, &other.parameter));
+                }
+            }
+        }
+        let (steady, fitful): (Vec<_>, Vec<_>) =
+            motions.iter().take(MAX_TRIPLED).partition(|motion| motion.step.as_point().is_some());
+        for total in steady {
+            for (a, b) in fitful.iter().enumerate().flat_map(|(at, a)| fitful[..at].iter().map(move |b| (a, b))) {
+                self.add(head, Linear::sum([(1, &total.distance), (-1, &a.distance), (-1, &b.distance)]));
+            }
+        }
+    }
+
+    fn motion(&mut self, head: usize, atom: Atom) -> Option<Motion> {
+        let parameter = Linear::atom(atom);
+        let distance = parameter.clone().plus(-1, &self.substitute(&parameter, head, 0)?)?;
+        let (mut step, mut fuel) = (Interval::EMPTY, 64);
+        for position in 1..self.graph.nodes[head].incoming.len() {
+            let change = self.substitute(&parameter, head, position)?.plus(-1, &parameter)?;
+            step = step.join(&self.range_through_joins(change, head, &mut fuel));
+        }
+        Some(Motion { parameter, distance, step })
+    }
+
+    /// The range of `sum`, case by case at the joins that follow `head`. Inner loops count as moving any distance.
+    fn range_through_joins(&mut self, sum: Linear, head: usize, fuel: &mut usize) -> Interval {
+        let inner = sum.atoms().filter_map(|atom| self.owners.get(&atom).copied()).max().filter(|&node| node > head);
+        let Some(node) = inner.filter(|&node| *fuel > 0 && self.graph.loop_end(node).is_none()) else {
+            let term = self.graph.terms.intern(sum);
+            return self.graph.terms.range(term);
+        };
+        (0..self.graph.nodes[node].incoming.len()).fold(Interval::EMPTY, |range, position| {
+            *fuel = fuel.saturating_sub(1);
+            let case = self.substitute(&sum, node, position);
+            range.join(&case.map_or(Interval::ALL, |case| self.range_through_joins(case, head, fuel)))
+        })
+    }
+}

@@ -1,0 +1,247 @@
+//! What can be told about a program's functions and types from their text alone.
+
+use crate::framework::{Direction, Flow, Order};
+use crate::liveness::Liveness;
+use aplomb_ir::*;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+pub struct Survey<'p> {
+    pub program: &'p Program,
+    /// The structs whose invariants may be inferred: we see every way to make or change one.
+    pub guarded: BTreeSet<AdtId>,
+    pub effects: IndexVec<FunctionId, Effects>,
+    pub roots: BTreeSet<FunctionId>,
+    /// The strongly connected components of the call graph, callees first.
+    components: Vec<Vec<FunctionId>>,
+    outlines: IndexVec<FunctionId, OnceLock<Outline>>,
+}
+
+/// What a function does, itself or through its callees.
+#[derive(Clone, Default)]
+pub struct Effects {
+    pub has_checks: bool,
+    /// The guarded structs that it may make or change.
+    pub shapes: BTreeSet<AdtId>,
+    /// It may make a raw pointer to mutable data, or write through one.
+    pub uses_raw_pointers: bool,
+}
+
+pub struct Outline {
+    pub order: Order,
+    pub liveness: Liveness,
+    pub may_return: IndexVec<BlockId, bool>,
+}
+
+impl<'p> Survey<'p> {
+    pub fn new(program: &'p Program) -> Survey<'p> {
+        let mut calls = DiGraph::<(), ()>::new();
+        program.functions.iter().for_each(|_| _ = calls.add_node(()));
+        let reached = program.reachable_from(&program.roots);
+        for &caller in &reached {
+            for callee in callees(&program.functions[caller].body).flat_map(|callee| program.targets(callee)) {
+                calls.add_edge(NodeIndex::new(caller.index()), NodeIndex::new(callee.index()), ());
+            }
+        }
+        let functions = |nodes: Vec<NodeIndex>| nodes.iter().map(|node| FunctionId::new(node.index())).collect();
+        let components = petgraph::algo::kosaraju_scc(&calls).into_iter().map(functions);
+        let mut survey = Survey {
+            program,
+            guarded: guarded_structs(program, &reached),
+            effects: program.functions.iter().map(|_| Effects::default()).collect(),
+            roots: program.roots.iter().copied().collect(),
+            components: components.filter(|members: &Vec<FunctionId>| reached.contains(&members[0])).collect(),
+            outlines: program.functions.iter().map(|_| OnceLock::new()).collect(),
+        };
+        for members in &survey.components {
+            let mut effects = Effects::default();
+            members.iter().for_each(|&function| survey.add_effects(&program.functions[function].body, &mut effects));
+            members.iter().for_each(|&function| survey.effects[function] = effects.clone());
+        }
+        survey
+    }
+
+    pub fn outline(&self, function: FunctionId) -> &Outline {
+        self.outlines[function].get_or_init(|| {
+            let body = &self.program.functions[function].body;
+            let order = Order::new(&Flow::of_body(body), Direction::Forward);
+            let mut may_return: IndexVec<BlockId, bool> =
+                body.blocks.iter().map(|block| block.terminator == Terminator::Return).collect();
+            let (backwards, mut changed) = (order.nodes(), true);
+            while std::mem::take(&mut changed) {
+                for block in backwards.iter().rev().map(|&block| BlockId::new(block)) {
+                    if !may_return[block] && body.blocks[block].terminator.successors().any(|next| may_return[next]) {
+                        (may_return[block], changed) = (true, true);
+                    }
+                }
+            }
+            Outline { order, liveness: Liveness::new(body), may_return }
+        })
+    }
+
+    /// The number of statements in each function, once every callee that `inlines` accepts at its size is inlined.
+    pub fn sizes(&self, inlines: impl Fn(FunctionId, usize) -> bool) -> IndexVec<FunctionId, usize> {
+        let mut sizes: IndexVec<FunctionId, usize> = self.program.functions.iter().map(|_| 0).collect();
+        for &function in self.components.iter().flatten() {
+            let body = &self.program.functions[function].body;
+            let inlined = |callee| {
+                let targets = self.program.targets(callee).into_iter().filter(|&it| inlines(it, sizes[it]));
+                targets.map(|target| sizes[target]).max().unwrap_or(0)
+            };
+            sizes[function] = body.statements().count() + callees(body).map(inlined).sum::<usize>();
+        }
+        sizes
+    }
+
+    pub fn guarded_struct(&self, ty: Ty) -> Option<AdtId> {
+        match self.program.types[ty] {
+            TyKind::Adt(id, _) if self.guarded.contains(&id) => Some(id),
+            _ => None,
+        }
+    }
+
+    fn holds_check(&self, site: Option<SiteId>) -> bool {
+        site.is_some_and(|site| {
+            CheckKind::ALL.iter().any(|&kind| self.program.checks.contains(&CheckId { site, kind }))
+        })
+    }
+
+    fn add_effects(&self, body: &Body, effects: &mut Effects) {
+        let program = self.program;
+        for statement in body.statements() {
+            let written = statement.destination().map(|place| program.place_ty(body, place));
+            statement.destination().into_iter().for_each(|place| self.add_write(body, place, effects));
+            for operand in statement.operands().into_iter().filter(|_| !self.guarded.is_empty()) {
+                if let Operand::Constant(ty, value) = operand {
+                    self.add_constant(*ty, value, effects);
+                }
+            }
+            match statement {
+                StatementKind::Check { site, .. } => effects.has_checks |= self.holds_check(*site),
+                StatementKind::Assume { .. } => {}
+                StatementKind::Assign(_, Rvalue::Record { .. }) => {
+                    effects.shapes.extend(written.and_then(|ty| self.guarded_struct(ty)));
+                }
+                StatementKind::Assign(_, rvalue) => {
+                    let is_raw = written.is_some_and(|ty| matches!(program.types[ty], TyKind::RawPtr(..)));
+                    effects.uses_raw_pointers |= is_raw && !matches!(rvalue, Rvalue::Use(_));
+                    if let Rvalue::Borrow(mutability, place) = rvalue
+                        && (is_raw || *mutability == Mutability::Mutable)
+                    {
+                        self.add_write(body, place, effects);
+                    }
+                }
+                StatementKind::Call { result, callee, args, site } => {
+                    effects.has_checks |= self.holds_check(*site);
+                    if let Some(external) = program.external(*callee) {
+                        let mut inputs = args.iter().map(|arg| program.operand_ty(body, arg));
+                        effects.uses_raw_pointers |= inputs.any(|ty| mentions_raw_pointer(program, ty))
+                            || may_keep_pointers(program, external, program.place_ty(body, result));
+                    }
+                    for inner in program.targets(*callee).into_iter().map(|target| &self.effects[target]) {
+                        effects.has_checks |= inner.has_checks;
+                        effects.uses_raw_pointers |= inner.uses_raw_pointers;
+                        effects.shapes.extend(&inner.shapes);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_write(&self, body: &Body, place: &Place, effects: &mut Effects) {
+        let mut ty = body.locals[place.local].ty;
+        for &projection in &place.projections {
+            effects.shapes.extend(self.guarded_struct(ty));
+            effects.uses_raw_pointers |= matches!(self.program.types[ty], TyKind::RawPtr(..));
+            ty = self.program.project(ty, projection).expect("places are validated");
+        }
+    }
+
+    fn add_constant(&self, ty: Ty, value: &Value, effects: &mut Effects) {
+        if !matches!(value, Value::Scalar(_)) {
+            let inside = types_inside(self.program, ty);
+            effects.shapes.extend(inside.iter().filter_map(|&ty| self.guarded_struct(ty)));
+            if inside.iter().any(|&ty| matches!(self.program.types[ty], TyKind::Dyn(_))) {
+                effects.shapes.extend(&self.guarded);
+            }
+        }
+    }
+}
+
+fn callees(body: &Body) -> impl Iterator<Item = Callee> {
+    body.statements().filter_map(|statement| match statement {
+        StatementKind::Call { callee, .. } => Some(*callee),
+        _ => None,
+    })
+}
+
+pub fn mentions_raw_pointer(program: &Program, ty: Ty) -> bool {
+    program.types.mentions(ty, &|kind| matches!(kind, TyKind::RawPtr(..)))
+}
+
+/// Whether unseen code may turn a `&mut` argument into a pointer that outlives the borrow.
+pub fn may_keep_pointers(program: &Program, external: &External, output: Ty) -> bool {
+    matches!(external.kind, ExternalKind::Unsupported | ExternalKind::Unreadable)
+        || mentions_raw_pointer(program, output)
+        || program.adt(output).is_some_and(|adt| adt.kind == AdtKind::Foreign)
+}
+
+/// `ty`, its arguments, its fields' types, and so on.
+pub fn types_inside(program: &Program, ty: Ty) -> FxHashSet<Ty> {
+    let (mut found, mut pending) = (FxHashSet::default(), vec![ty]);
+    while let Some(ty) = pending.pop() {
+        if found.insert(ty) {
+            pending.extend(program.types[ty].children());
+            pending.extend(program.variants(ty).unwrap_or_default().iter().flat_map(|variant| &variant.fields));
+        }
+    }
+    found
+}
+
+/// The package's structs with a private field, less those that code we cannot follow might forge or alter.
+///
+/// Safe generic code gets a value of a struct only from its arguments or by calling a root. So a function without a
+/// model is trusted if it is given no raw pointer to the struct, and returns one only when it was given one.
+fn guarded_structs(program: &Program, reached: &BTreeSet<FunctionId>) -> BTreeSet<AdtId> {
+    let has_private_field = |adt: &Adt| adt.variants.iter().flat_map(|it| &it.fields).any(|field| !field.public);
+    let is_candidate =
+        |adt: &Adt| adt.origin == Origin::Package && adt.kind == AdtKind::Struct && has_private_field(adt);
+    let mut guarded: BTreeSet<AdtId> =
+        program.adts.iter_enumerated().filter(|(_, adt)| is_candidate(adt)).map(|(id, _)| id).collect();
+    if !program.roots_cover_api || program.externals.iter().any(|it| it.kind == ExternalKind::Unreadable) {
+        return BTreeSet::new();
+    }
+    let adts = |ty: Ty| -> BTreeSet<AdtId> {
+        let ids = types_inside(program, ty).into_iter().filter_map(|ty| match program.types[ty] {
+            TyKind::Adt(id, _) => Some(id),
+            _ => None,
+        });
+        ids.collect()
+    };
+    let mut forged: BTreeSet<AdtId> = program.statics.iter().flat_map(|it| adts(it.ty)).collect();
+    for body in reached.iter().map(|&function| &program.functions[function].body) {
+        for statement in body.statements() {
+            let StatementKind::Call { result, callee, args, .. } = statement else { continue };
+            let output = program.place_ty(body, result);
+            let inputs = args.iter().map(|arg| program.operand_ty(body, arg));
+            match program.external(*callee).map(|external| external.kind) {
+                Some(ExternalKind::Unmodelled) => {
+                    let given: BTreeSet<AdtId> = inputs.clone().flat_map(adts).collect();
+                    forged.extend(adts(output).difference(&given));
+                    forged.extend(inputs.filter(|&ty| mentions_raw_pointer(program, ty)).flat_map(adts));
+                    if mentions_raw_pointer(program, output) {
+                        forged.extend(given);
+                    }
+                }
+                Some(ExternalKind::Unsupported) => forged.extend(inputs.chain([output]).flat_map(adts)),
+                // A model may drop a value and stand in any value for it later.
+                None if *callee == Callee::Intrinsic(Intrinsic::Any) => forged.extend(adts(output)),
+                _ => {}
+            }
+        }
+    }
+    guarded.retain(|id| !forged.contains(id));
+    guarded
+}

@@ -1,0 +1,20 @@
+//! Symbolic integers, and what is known about them at one point of a run.
+//!
+//! A [`Term`] is a linear combination of atoms, and an atom is a variable or a function of terms. Terms are interned,
+//! so `len - 1` computed twice is one term. Each is a multiple of a *form* plus a constant, and [`Facts`] map forms
+//! to sets of integers: a form of one atom gives an interval, `x - y` gives a zone, and longer forms give any linear
+//! inequality. A [`Reasoner`] draws conclusions from facts and adds to them.
+
+mod arithmetic;
+mod assume;
+mod linear;
+mod reasoner;
+mod relations;
+mod terms;
+
+pub use arithmetic::{Arithmetic, decode};
+pub use linear::Linear;
+pub use reasoner::{Depth, Reasoner};
+pub use terms::{Atom, Definition, Form, Moment, Source, Term, Terms};
+
+pub type Facts = crate::framework::Map<Form, crate::numeric::Scalar>;

@@ -1,0 +1,116 @@
+//! One function with all that is inlined into it: what is analysed at a time, and what a failure of ours costs.
+
+use crate::Reason;
+use crate::budget::Budget;
+use crate::contracts::{Contracts, Description};
+use crate::flatten::{Effort, Halt, Policy, flatten};
+use crate::graph::{Contract, Graph, Step, StepId};
+use crate::solve;
+use crate::survey::Survey;
+use crate::symbolic::Depth;
+use aplomb_ir::{Deadline, FunctionId, Program};
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Tried in turn, until the graph can be built within [`FLATTEN_WORK`].
+pub const EFFORTS: [Effort; 3] = [
+    Effort { inline_limit: 40_000, partitions: 6, unroll_work: 20_000 },
+    Effort { inline_limit: 2_500, partitions: 3, unroll_work: 2_000 },
+    Effort { inline_limit: 100, partitions: 2, unroll_work: 0 },
+];
+const FLATTEN_WORK: usize = 1_500_000;
+const SOLVE_WORK: usize = 6_000_000;
+
+pub struct Unit {
+    pub function: FunctionId,
+    pub graph: Graph,
+    /// The checks that may fail and the calls that may be reached, each with why.
+    pub open: BTreeMap<StepId, Reason>,
+}
+
+/// Turns a panic of ours into a reason.
+fn guarded<T>(function: &str, work: impl FnOnce() -> Result<T, Reason>) -> Result<T, Reason> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Err(Reason::Internal { function: function.to_owned(), fault: message.unwrap_or("a panic").to_owned() })
+    })
+}
+
+impl Unit {
+    pub fn new(
+        survey: &Survey,
+        policies: &[Policy],
+        function: FunctionId,
+        summarised: bool,
+        deadline: Deadline,
+    ) -> Result<Unit, Reason> {
+        let name = &survey.program.functions[function].name;
+        let attempt = |policy| {
+            let budget = Budget::new(FLATTEN_WORK, deadline);
+            let graph = flatten(survey, policy, function, summarised, &budget);
+            tracing::debug!(name, work = budget.spent(), nodes = ?graph.as_ref().map(|it| it.nodes.len()), "flattened");
+            graph
+        };
+        let graph = guarded(name, || match policies.iter().map(attempt).find(|it| !matches!(it, Err(Halt::Budget))) {
+            Some(Ok(graph)) => Ok(graph),
+            Some(Err(_)) => Err(Reason::Irreducible(name.clone())),
+            None => Err(Reason::exhausted(name, deadline)),
+        })?;
+        tracing::trace!("the graph of {name}:\n{graph}");
+        let goals = graph
+            .steps()
+            .filter(|(_, step)| matches!(step, Step::Check { .. } | Step::Unseen { .. } | Step::Call { .. }));
+        Ok(Unit { function, open: goals.map(|(id, _)| (id, Reason::Timeout)).collect(), graph })
+    }
+
+    pub fn step(&self, (node, index): StepId) -> &Step {
+        &self.graph.nodes[node].steps[index]
+    }
+
+    /// Whether a better analysis could be expected to close a step.
+    pub fn has_open_checks(&self) -> bool {
+        self.open.keys().any(|&id| matches!(self.step(id), Step::Check { .. }))
+    }
+
+    /// Closes the open steps that cannot fail if `contracts` hold.
+    pub fn prove(&mut self, program: &Program, contracts: &Contracts, deadline: Deadline) {
+        let name = &program.functions[self.function].name;
+        for depth in [Depth::Ranges, Depth::Relations] {
+            if self.open.is_empty() || (depth == Depth::Relations && !self.has_open_checks()) {
+                break;
+            }
+            let (goals, budget) = (self.open.keys().copied().collect(), Budget::new(SOLVE_WORK, deadline));
+            let doubts = guarded(name, || {
+                let doubts = solve::doubts(&mut self.graph, contracts, &goals, depth, &budget);
+                doubts.map_err(|failure| Reason::of_failure(failure, name, deadline))
+            });
+            tracing::debug!(name, ?depth, work = budget.spent(), goals = goals.len(), left = ?doubts.as_ref().map(BTreeMap::len), "solved");
+            self.open = match doubts {
+                Ok(doubts) => doubts.iter().map(|(&id, doubt)| (id, Reason::of_doubt(doubt, program))).collect(),
+                Err(reason) => goals.into_iter().map(|id| (id, reason.clone())).collect(),
+            };
+        }
+    }
+
+    /// What the unit passes through each of the inferred contracts, if they all hold. `None` if that is not known.
+    pub fn observe(
+        &mut self,
+        program: &Program,
+        contracts: &Contracts,
+        deadline: Deadline,
+    ) -> Option<BTreeMap<Contract, Description>> {
+        let name = &program.functions[self.function].name;
+        let is_goal = |step: &Step| matches!(step, Step::Guarantee(it) if contracts.description(it.contract).is_some());
+        let goals: BTreeSet<StepId> = self.graph.steps().filter(|(_, step)| is_goal(step)).map(|(id, _)| id).collect();
+        if goals.is_empty() {
+            return Some(BTreeMap::new());
+        }
+        let budget = Budget::new(SOLVE_WORK / 3, deadline);
+        let observed = guarded(name, || {
+            let observed = solve::guarantees(&mut self.graph, contracts, &goals, &budget);
+            observed.map_err(|failure| Reason::of_failure(failure, name, deadline))
+        });
+        tracing::debug!(name, work = budget.spent(), failure = ?observed.as_ref().err(), "observed");
+        observed.ok()
+    }
+}
