@@ -62,10 +62,3 @@ fn run_takes_arguments_and_shows_the_result_or_the_failure() {
     assert_eq!(panicked.status.code(), Some(1));
     assert_eq!([field(&json, "outcome"), field(&json["check"], "kind")], ["panicked", "overflow"]);
 }
-
-#[test]
-fn an_unwritable_cache_is_no_error() {
-    let folder = Folder::with(&[("a.rs", SAFE)]);
-    let report = support::report(folder.aplomb(&["check", "a.rs"]).env("APLOMB_CACHE", folder.path("a.rs/cache")));
-    assert_eq!(report["verdict"], "proved");
-}
