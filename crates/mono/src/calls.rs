@@ -307,6 +307,9 @@ impl Mono<'_> {
                     (!matches!(item.definition, Definition::Absent)).then(|| self.item_function(id, Vec::new()));
                 if initializer.is_none() {
                     self.escape(&[ty], Reach::Unmodelled);
+                } else if item.origin != Origin::Package {
+                    // The caller can use a dependency too, and so store its own code there.
+                    self.escape(&[ty], Reach::Caller);
                 }
                 self.instances.statics.push(id);
                 self.program.statics.push(Static { name: item.name.clone(), ty, initializer })

@@ -18,9 +18,16 @@ use crate::shims::ShimEmitter;
 use aplomb_ir::generic::Callee;
 use aplomb_ir::*;
 
-/// The tracked places, each with its flag.
 #[derive(Default)]
-struct Flags(Vec<(Place, Local)>);
+struct Flags {
+    /// The tracked places, each with its flag.
+    tracked: Vec<(Place, Local)>,
+    /// A local for each position in an array that a pattern takes apart, so that equal places look equal.
+    positions: Vec<Local>,
+}
+
+/// The longest array that a pattern may move an element out of.
+const MAX_ELEMENTS: u128 = 64;
 
 fn contains(whole: &Place, part: &Place) -> bool {
     whole.local == part.local && part.projections.starts_with(&whole.projections)
@@ -29,7 +36,7 @@ fn contains(whole: &Place, part: &Place) -> bool {
 impl Flags {
     /// The flag of the smallest tracked place that holds `place`.
     fn nearest(&self, place: &Place) -> Option<Local> {
-        self.0
+        self.tracked
             .iter()
             .filter(|(whole, _)| contains(whole, place))
             .max_by_key(|(whole, _)| whole.projections.len())
@@ -37,11 +44,11 @@ impl Flags {
     }
 
     fn has_parts(&self, place: &Place) -> bool {
-        self.0.iter().any(|(part, _)| contains(place, part) && part != place)
+        self.tracked.iter().any(|(part, _)| contains(place, part) && part != place)
     }
 
     fn set(&self, out: &mut ShimEmitter, place: &Place, holds: bool) {
-        for (_, flag) in self.0.iter().filter(|(part, _)| contains(place, part)) {
+        for (_, flag) in self.tracked.iter().filter(|(part, _)| contains(place, part)) {
             out.assign(*flag, Rvalue::Use(Operand::boolean(holds)));
         }
     }
@@ -65,7 +72,7 @@ fn moved(statement: &StatementKind<Callee>) -> Vec<Place> {
 impl Mono<'_> {
     pub fn elaborate_drops(&mut self, body: &mut GenericBody) -> Result<(), String> {
         let flags = self.track(body)?;
-        if flags.0.is_empty() {
+        if flags.tracked.is_empty() {
             return Ok(());
         }
         // The first block may be a loop's head, so the flags start in a block before it.
@@ -101,44 +108,87 @@ impl Mono<'_> {
             out.terminate(terminator);
         }
         let out = &mut Emitter::new(body);
-        for (place, flag) in &flags.0 {
+        for (place, flag) in &flags.tracked {
             let is_param = out.body.params().any(|param| param == place.local);
             out.assign(*flag, Rvalue::Use(Operand::boolean(is_param)));
+        }
+        for (position, &local) in (0..).zip(&flags.positions) {
+            out.assign(local, Rvalue::Use(Operand::scalar(Ty::USIZE, position)));
         }
         out.terminate(Terminator::Goto(first));
         Ok(())
     }
 
+    /// Whether moving or dropping the place changes what a later drop runs.
+    fn matters(&mut self, body: &GenericBody, place: &Place) -> bool {
+        self.is_owned(body, place) && self.program.try_place_ty(body, place).is_some_and(|ty| self.needs_drop(ty))
+    }
+
     fn track(&mut self, body: &mut GenericBody) -> Result<Flags, String> {
-        let mut matters = |body: &GenericBody, place: &Place| {
-            self.is_owned(body, place) && self.program.try_place_ty(body, place).is_some_and(|ty| self.needs_drop(ty))
-        };
         let locals: Vec<Local> = body
             .statements()
             .filter_map(dropped)
-            .filter(|place| matters(body, place))
+            .filter(|place| self.matters(body, place))
             .map(|place| place.local)
             .collect();
         let mut places: Vec<Place> = locals.iter().map(|&local| local.into()).collect();
-        for statement in body.statements() {
-            for place in
-                moved(statement).into_iter().filter(|place| locals.contains(&place.local) && matters(body, place))
-            {
-                let is_element = place.projections.iter().any(|projection| matches!(projection, Projection::Index(_)));
-                match (is_element, dropped(statement)) {
-                    (false, _) => places.push(place),
-                    (true, Some(_)) => {}
-                    (true, None) => return Err("it moves a value with a destructor out of an array".into()),
+        let mut flags = Flags::default();
+        for block in body.blocks.indices() {
+            for at in 0..body.blocks[block].statements.len() {
+                let statement = body.blocks[block].statements[at].kind.clone();
+                for place in moved(&statement).into_iter().filter(|place| locals.contains(&place.local)) {
+                    // Assigning to an element drops the old one, and leaves the array whole.
+                    let is_element =
+                        place.projections.iter().any(|projection| matches!(projection, Projection::Index(_)));
+                    if !self.matters(body, &place) || (is_element && dropped(&statement).is_some()) {
+                        continue;
+                    }
+                    let fixed = self.with_fixed_positions(body, block, &place, &mut flags.positions);
+                    let fixed = fixed.ok_or("it moves a value with a destructor out of a long array")?;
+                    let operands = body.blocks[block].statements[at].kind.operands_mut().into_iter();
+                    operands
+                        .filter(|operand| operand.place() == Some(&place))
+                        .for_each(|operand| *operand = Operand::Move(fixed.clone()));
+                    places.push(fixed);
                 }
             }
         }
-        let mut flags = Flags::default();
         for place in places {
-            if flags.0.iter().all(|(known, _)| *known != place) {
-                flags.0.push((place, body.add_local(Ty::BOOL)));
+            if flags.tracked.iter().all(|(known, _)| *known != place) {
+                flags.tracked.push((place, body.add_local(Ty::BOOL)));
             }
         }
         Ok(flags)
+    }
+
+    /// The place with each index, which `block` sets to a constant, replaced by the local for that position.
+    fn with_fixed_positions(
+        &self,
+        body: &mut GenericBody,
+        block: BlockId,
+        place: &Place,
+        positions: &mut Vec<Local>,
+    ) -> Option<Place> {
+        let mut fixed = Place::from(place.local);
+        for &projection in &place.projections {
+            let Projection::Index(index) = projection else {
+                fixed.projections.push(projection);
+                continue;
+            };
+            let position = body.blocks[block].statements.iter().find_map(|statement| match &statement.kind {
+                StatementKind::Assign(target, Rvalue::Use(Operand::Constant(_, Value::Scalar(position))))
+                    if *target == index.into() =>
+                {
+                    Some(*position)
+                }
+                _ => None,
+            })?;
+            let length =
+                self.array_length(self.program.try_place_ty(body, &fixed)?).filter(|&length| length <= MAX_ELEMENTS)?;
+            positions.resize_with(positions.len().max(length as usize), || body.add_local(Ty::USIZE));
+            fixed.projections.push(Projection::Index(*positions.get(position as usize)?));
+        }
+        Some(fixed)
     }
 
     /// Whether the place is part of its local. What lies behind a reference always holds a value.
@@ -162,6 +212,10 @@ impl Mono<'_> {
             });
         } else if let TyKind::Box(_) = self.kind(ty) {
             self.drop_what_remains(out, flags, place.deref(), site);
+        } else if let Some(length) = self.array_length(ty) {
+            for &position in &flags.positions[..length as usize] {
+                self.drop_what_remains(out, flags, place.clone().project(Projection::Index(position)), site);
+            }
         } else {
             out.switch(if_held.0, if_held.1, |out, ()| {
                 self.each_field(out, &place, ty, &mut |this, out, field, _| {

@@ -153,3 +153,23 @@ fn a_library_that_rust_cannot_link_to_is_replayed_on_the_interpreter() {
     ]);
     assert_eq!(refutations(&folder.check(&[])), ["src/lib.rs:1:28 interpreter"]);
 }
+
+#[test]
+fn a_failure_in_a_dependency_belongs_to_the_call_that_leads_there() {
+    let inner = "pub fn ratio(total: u8, parts: u8) -> u8 { total / parts }\n";
+    let outer = "mod hidden { pub struct Share(pub u8); }\npub use hidden::Share as Part;\n\
+        impl Part { pub fn of(&self, total: u8) -> u8 { inner::ratio(total, self.0) } }\n";
+    let user = "pub fn half(total: u8) -> u8 { outer::Part(2).of(total) }\n\
+        pub fn split(total: u8, parts: u8) -> u8 { outer::Part(parts).of(total) }\n";
+    let folder = Folder::with(&[
+        ("Cargo.toml", &manifest("demo", "[dependencies]\nouter = { path = \"outer\" }")),
+        ("src/lib.rs", user),
+        ("outer/Cargo.toml", &manifest("outer", "[dependencies]\ninner = { path = \"../inner\" }")),
+        ("outer/src/lib.rs", outer),
+        ("inner/Cargo.toml", &manifest("inner", "")),
+        ("inner/src/lib.rs", inner),
+    ]);
+    let report = folder.check(&[]);
+    assert_eq!(refutations(&report), ["src/lib.rs:2:63 native"]);
+    assert_eq!(field(finding(&report), "kind"), "divide");
+}

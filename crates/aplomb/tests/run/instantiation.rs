@@ -80,7 +80,25 @@ impl UpTo {
     }
 }
 
+struct Loud(u8);
+
+impl Drop for Loud {
+    fn drop(&mut self) {
+        println!("drop {}", self.0);
+    }
+}
+
+fn middle<T>(items: [T; 3], take: bool) -> Option<T> {
+    match items {
+        [_, item, _] if take => Some(item),
+        _ => None,
+    }
+}
+
 pub fn main() {
+    for take in [true, false] {
+        println!("{:?}", middle([Loud(1), Loud(2), Loud(3)], take).map(|loud| loud.0));
+    }
     println!("{}", total(&UpTo(5)));
     Pairs([(1, 'a'), (2, 'b')].into_iter()).show();
     println!("{}", Packet { raw: [0; size_of::<Header>()] }.raw.len());

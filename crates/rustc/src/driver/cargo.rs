@@ -1,6 +1,7 @@
 //! Cargo packages. Features, build scripts and dependencies stay Cargo's business: `cargo check` runs in a target
 //! folder of our own, and the [`wrapper`](super::wrapper) records how it calls rustc for each crate.
 
+use super::dependencies::{Dependencies, Dependency};
 use super::{Crate, Driver, Error, Invocation, Package, Source, succeeded, wrapper};
 use aplomb_ir::Overflow;
 use cargo_metadata::{Artifact, Message, Metadata, PackageId};
@@ -52,21 +53,29 @@ impl Driver<'_> {
         })?;
 
         let mut packages: BTreeMap<PackageId, Package> = BTreeMap::new();
+        let mut dependencies = Dependencies::default();
         for artifact in messages(&output).filter_map(artifact) {
             let (Some(krate), Some(root)) = (checked_crate(&artifact)?, artifact.manifest_path.parent()) else {
                 continue;
             };
+            if !krate.is_binary {
+                let metadata_size = artifact.filenames[0].metadata().map_err(Error::io("read what Cargo built"))?.len();
+                dependencies.add(Dependency { krate: krate.clone(), root: root.into(), metadata_size });
+            }
             let package = packages.entry(artifact.package_id.clone()).or_insert_with(|| Package {
                 name: krate.invocation.env.get("CARGO_PKG_NAME").unwrap_or(&krate.name).clone(),
                 root: root.into(),
                 crates: Vec::new(),
+                dependencies: Arc::default(),
                 source: Source::Cargo(project.clone(), artifact.package_id),
             });
             package.crates.push(krate);
         }
         let mut selected = project.select(packages, &metadata)?;
         selected.sort_by(|left, right| left.name.cmp(&right.name));
+        let dependencies = Arc::new(dependencies);
         for package in &mut selected {
+            package.dependencies = dependencies.clone();
             package.crates.sort_by_key(|krate| (krate.is_binary, krate.name.clone()));
         }
         Ok(selected)

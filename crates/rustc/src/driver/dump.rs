@@ -26,7 +26,7 @@ impl Driver<'_> {
         let (mir, hir) = side_by_side(|| self.dump_bodies(invocation, &folder, &mir_dir), || self.supervisor.run(hir));
         mir?;
         succeeded(hir?).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
-        let (working_dir, extern_name) = (invocation.working_dir.clone(), identifier(name));
+        let (working_dir, extern_name) = (invocation.working_dir.clone(), aplomb_ir::source_identifier(name));
         Ok(CrateDump { name: name.to_owned(), role, mir_dir, hir_file, working_dir, package_root, extern_name })
     }
 
@@ -76,12 +76,4 @@ fn filter_without(paths: &BTreeSet<String>) -> String {
     let pairs = common.iter().flat_map(|first| common.iter().map(move |second| format!("{first}{second}")));
     let texts = singles.into_iter().chain(pairs.filter(is_telling));
     texts.map(|text| format!("{PASS}&{text}")).collect::<Vec<_>>().join("|")
-}
-
-/// How Rust 2021 code writes a crate's name.
-fn identifier(name: &str) -> String {
-    const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false \
-        final fn for if impl in let loop macro match mod move mut override priv pub ref return static struct trait \
-        true try type typeof unsafe unsized use virtual where while yield";
-    if KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("r#{name}") } else { name.to_owned() }
 }

@@ -20,7 +20,7 @@ impl Package {
             env: Default::default(),
         };
         let crates = vec![Crate { name: name.clone(), is_binary: false, invocation }];
-        Ok(Package { name, root, crates, source: Source::File })
+        Ok(Package { name, root, crates, source: Source::File, dependencies: Default::default() })
     }
 }
 

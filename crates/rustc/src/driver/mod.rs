@@ -2,6 +2,7 @@
 
 mod cache;
 mod cargo;
+mod dependencies;
 mod dump;
 mod file;
 mod invocation;
@@ -63,6 +64,8 @@ pub struct Package {
     /// Never empty. The library comes first.
     crates: Vec<Crate>,
     source: Source,
+    /// Every library of the build, its own included.
+    dependencies: Arc<dependencies::Dependencies>,
 }
 
 #[derive(Debug)]
@@ -71,7 +74,7 @@ enum Source {
     Cargo(Arc<cargo::Project>, cargo_metadata::PackageId),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Crate {
     name: String,
     is_binary: bool,
@@ -79,7 +82,8 @@ struct Crate {
 }
 
 impl Driver<'_> {
-    /// Dumps the package's crates and links them against the models. `announce` names what a first run must prepare.
+    /// Dumps the package's crates and links them against the models and their dependencies.
+    /// `announce` names what a first run must prepare.
     pub fn read(self, package: &Package, announce: &dyn Fn(&str)) -> Result<Library, Error> {
         let dump = |krate: &Crate| {
             let role = if krate.is_binary { Role::Binary } else { Role::Library };
@@ -88,8 +92,10 @@ impl Driver<'_> {
         let first = &package.crates[0];
         let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation, announce), || dump(first));
         let (first_dump, mut linker) = (first_dump?, linker?);
-        for dump in std::iter::once(Ok(first_dump)).chain(package.crates[1..].iter().map(dump)) {
-            self.link(&mut linker, dump?)?;
+        let own: Vec<CrateDump> =
+            [Ok(first_dump)].into_iter().chain(package.crates[1..].iter().map(dump)).collect::<Result<_, _>>()?;
+        for dump in self.dump_dependencies(package, &own)?.into_iter().chain(own) {
+            self.link(&mut linker, dump)?;
         }
         Ok(linker.finish())
     }

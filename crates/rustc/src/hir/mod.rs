@@ -4,6 +4,7 @@ mod tree;
 
 use aplomb_ir::Deadline;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 use std::io::{self, BufReader};
 use std::path::Path;
 pub use tree::Node;
@@ -97,7 +98,7 @@ impl Owner {
 
 /// Every owner of the dump, the crate's root first. Past the deadline the error is `TimedOut`.
 pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
-    let mut parser = tree::Parser::new(BufReader::with_capacity(1 << 16, std::fs::File::open(file)?));
+    let mut parser = parser(file)?;
     let mut owners = Vec::new();
     loop {
         if deadline.has_passed() {
@@ -117,6 +118,20 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
     }
     owners.sort_by_key(|owner| owner.index);
     if owners.first().is_some_and(|root| root.path.is_empty()) { Ok(owners) } else { Err(malformed("no crate root")) }
+}
+
+/// The other crates whose definitions the dump names.
+pub fn crates_named(file: &Path) -> io::Result<BTreeSet<String>> {
+    let mut parser = parser(file)?;
+    let mut names = BTreeSet::new();
+    let mut note =
+        |line: &str| names.extend(DefId::parse(line).filter(|id| !id.is_local).map(|id| id.krate.to_owned()));
+    while parser.next(&mut note)?.is_some() {}
+    Ok(names)
+}
+
+fn parser(file: &Path) -> io::Result<tree::Parser<impl io::BufRead>> {
+    Ok(tree::Parser::new(BufReader::with_capacity(1 << 16, std::fs::File::open(file)?)))
 }
 
 /// `OwnerNodes { node: ParentedNode { parent, node: Item(X) }, .. }` gives `X`.

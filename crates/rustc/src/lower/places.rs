@@ -149,6 +149,11 @@ impl Lowering<'_, '_> {
     /// MIR does not print the type of a named constant, so `expected` is needed for one that we have not read.
     pub(super) fn operand(&mut self, operand: &syntax::Operand, expected: Option<Ty>) -> Outcome<(Operand, Ty)> {
         let (operand, ty) = match operand {
+            syntax::Operand::Move(place)
+                if matches!(place.projections.last(), Some(syntax::Projection::Subslice(..))) =>
+            {
+                return Err(Unreadable("a pattern moves the rest of an array".into()));
+            }
             syntax::Operand::Copy(place) => {
                 self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Copy(place), ty))?
             }
