@@ -213,8 +213,12 @@ impl Mono<'_> {
         } else if let TyKind::Box(_) = self.kind(ty) {
             self.drop_what_remains(out, flags, place.deref(), site);
         } else if let Some(length) = self.array_length(ty) {
-            for &position in &flags.positions[..length as usize] {
-                self.drop_what_remains(out, flags, place.clone().project(Projection::Index(position)), site);
+            let element = |&position: &Local| place.clone().project(Projection::Index(position));
+            let elements: Vec<Place> = flags.positions[..length as usize].iter().map(element).collect();
+            let is_whole = |element: &Place| flags.tracked.iter().all(|(part, _)| !contains(element, part));
+            // As rustc does it: each stretch between moved elements in order, but the last stretch first.
+            for element in elements.chunk_by(|left, right| is_whole(left) && is_whole(right)).rev().flatten() {
+                self.drop_what_remains(out, flags, element.clone(), site);
             }
         } else {
             out.switch(if_held.0, if_held.1, |out, ()| {

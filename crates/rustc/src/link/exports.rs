@@ -103,10 +103,13 @@ impl Crate<'_> {
         while let Some((module, prefix)) = pending.pop_front() {
             for ((space, name), export) in self.namespace.modules[module].clone() {
                 let Some(def) = export.def.filter(|_| export.public) else { continue };
-                let path = format!("{prefix}::{}", aplomb_ir::source_identifier(&name));
+                let mut path = format!("{prefix}::{}", aplomb_ir::source_identifier(&name));
                 let is_new = exported.insert(def);
-                if self.dump.role == Role::Models && space == Space::Type {
-                    self.symbols.std_types.entry(std_key(&path.split("::").skip(1).collect::<Vec<_>>())).or_insert(def);
+                if self.dump.role == Role::Models && space == Space::Type && !matches!(def, Def::Module(_)) {
+                    // A model may sit in an inner module that std does not have.
+                    let key = std_key(&path.split("::").skip(1).collect::<Vec<_>>());
+                    path = format!("std::{key}");
+                    self.symbols.std_types.entry(key).or_insert(def);
                 }
                 match def {
                     Def::Module(inner) if is_new => pending.push_back((inner, path)),

@@ -40,7 +40,7 @@ fn activation(body: &Body<Callee>, start: Point) -> Option<Point> {
                     matches!(statement.kind, StatementKind::Call { .. }) && call.replace((block, position)).is_none();
                 is_first_call.then_some(())?;
                 continue 'paths;
-            } else if writes(place.local) {
+            } else if statement.kind.destination().is_some_and(|written| may_change(written, place)) {
                 return None;
             }
             base_is_read |= places_read(&statement.kind).any(|read| overlaps(read, place));
@@ -49,6 +49,11 @@ fn activation(body: &Body<Callee>, start: Point) -> Option<Point> {
             .extend(body.blocks[block].terminator.successors().filter(|&next| seen.insert(next)).map(|next| (next, 0)));
     }
     call.filter(|_| base_is_read)
+}
+
+/// Whether writing the first place can change what borrowing the second gives.
+fn may_change(written: &Place, borrowed: &Place) -> bool {
+    overlaps(written, borrowed) || borrowed.projections.contains(&Projection::Index(written.local))
 }
 
 fn overlaps(left: &Place, right: &Place) -> bool {
