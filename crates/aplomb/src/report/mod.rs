@@ -171,7 +171,7 @@ impl Place {
 
 fn assumptions(args: &CheckArgs) -> Vec<String> {
     let always = [
-        "a run ends at its first panic: drops during unwinding and state after `catch_unwind` are not covered",
+        "a run ends at its first panic: unwinding and what follows `catch_unwind` are not covered",
         "there is no undefined behaviour",
         "non-termination, stack overflow and running out of memory are not failures",
         "printing to standard output and standard error does not fail",
