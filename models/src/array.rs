@@ -31,6 +31,11 @@ impl<T, const N: usize> Of<[T; N]> {
         from_fn(|index| &self.0[index])
     }
 
+    pub fn each_mut(&mut self) -> [&mut T; N] {
+        let mut items = crate::slice::IterMut::new(&mut self.0);
+        from_fn(|_| Of(items.next()).unwrap_unchecked())
+    }
+
     pub fn map<F: FnMut(T) -> U, U>(self, mut f: F) -> [U; N] {
         let moved = MaybeUninit { value: self.0 };
         from_fn(|index| f(read(&moved.value[index])))
@@ -96,6 +101,12 @@ pub struct IntoIter<T, const N: usize> {
     inner: vec::IntoIter<T>,
 }
 wrap_iterator!([T, const N: usize] IntoIter<T, N> => T, |item| item);
+
+impl<T, const N: usize> IntoIter<T, N> {
+    pub fn as_slice(&self) -> &[T] {
+        self.inner.as_slice()
+    }
+}
 
 crate::iter::into_iterator! {
     [T, const N: usize] [T; N] => IntoIter<T, N>, |items| IntoIter { inner: vec::IntoIter::new(cast_pointer(box_new(items))) };

@@ -86,6 +86,12 @@ impl<T: PartialEq> PartialEq for Cell<T> {
 
 impl<T: Eq> Eq for Cell<T> {}
 
+impl<T: PartialOrd> PartialOrd for Cell<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        self.get().partial_cmp(&other.get())
+    }
+}
+
 impl<T: fmt::Debug> fmt::Debug for Cell<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct_field1_finish("Cell", "value", &self.get())

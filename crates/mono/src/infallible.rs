@@ -29,6 +29,23 @@ const FUNCTIONS: [(&str, &str); 16] = [
     ),
 ];
 
+/// Safe functions that may convert their arguments, with `AsRef` or `Into`.
+const CONVERTING: [(&str, &str); 9] = [
+    ("std::env", "var var_os current_dir temp_dir"),
+    ("std::path", "is_separator"),
+    (
+        "std::path::Path",
+        "new as_os_str to_str to_string_lossy to_path_buf is_absolute is_relative parent file_name file_stem extension \
+         strip_prefix starts_with ends_with join components iter display exists is_file is_dir metadata",
+    ),
+    ("std::path::PathBuf", "new as_path push pop into_os_string"),
+    ("std::ffi::OsStr", "new to_str to_string_lossy to_os_string is_empty len as_encoded_bytes"),
+    ("std::ffi::CStr", "from_ptr from_bytes_with_nul as_ptr to_bytes to_bytes_with_nul to_str to_string_lossy"),
+    ("std::fs", "read read_to_string write metadata symlink_metadata read_dir remove_file create_dir_all"),
+    ("std::fs::File", "open create metadata"),
+    ("std::fs::Metadata", "len is_file is_dir is_symlink"),
+];
+
 const POINTER_METHODS: &str = "is_null cast cast_mut cast_const add sub offset wrapping_add wrapping_sub wrapping_offset \
     byte_add byte_sub addr as_ref as_mut read read_unaligned read_volatile write write_unaligned write_volatile \
     write_bytes copy_to copy_from copy_to_nonoverlapping copy_from_nonoverlapping drop_in_place";
@@ -64,14 +81,15 @@ impl Mono<'_> {
             }
             kind => matches!(kind, TyKind::Unknown(_)),
         };
+        let is_all_seen = !types.iter().any(|&ty| self.program.types.mentions(ty, &may_run_unseen_code));
         match item {
             ItemRef::Foreign { path, .. } => path.rsplit_once("::").is_some_and(|(owner, name)| {
                 lists(&FUNCTIONS, owner, name)
+                    || (is_all_seen && lists(&CONVERTING, owner, name))
                     || lists(&[("*const T", POINTER_METHODS), ("*mut T", POINTER_METHODS)], owner, name)
             }),
             ItemRef::OfTrait { bound, name, .. } => {
-                self.std_trait(bound.id).is_some_and(|owner| lists(&TRAITS, owner, name))
-                    && !types.iter().any(|&ty| self.program.types.mentions(ty, &may_run_unseen_code))
+                self.std_trait(bound.id).is_some_and(|owner| lists(&TRAITS, owner, name)) && is_all_seen
             }
             ItemRef::Direct(..) | ItemRef::Constructor { .. } => false,
         }

@@ -4,7 +4,6 @@ mod utf16;
 
 use crate::common::*;
 use crate::convert::TryFrom;
-pub(crate) use unicode::debug_text;
 pub use unicode::*;
 pub use utf16::{decode_utf16, DecodeUtf16, DecodeUtf16Error};
 

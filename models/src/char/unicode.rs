@@ -152,11 +152,12 @@ pub(crate) fn debug_text(c: char) -> String {
     }
 }
 
-fn write_chars(chars: &[char], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+pub(crate) fn write_chars(chars: &[char], f: &mut fmt::Formatter<'_>) -> fmt::Result {
     chars.iter().try_for_each(|&c| fmt::Write::write_char(f, c))
 }
 
-macro_rules! short_texts {
+/// Declares iterators over characters that are worked out beforehand.
+macro_rules! rendered {
     ($($name:ident)*) => {$(
         #[derive(Clone)]
         pub struct $name {
@@ -170,7 +171,8 @@ macro_rules! short_texts {
             }
         }
 
-        fmt::builtin!([] Display for $name, |this, f| write_chars(this.inner.as_slice(), f););
+        crate::fmt::builtin!([] Display for $name, |this, f| crate::char::write_chars(this.inner.as_slice(), f););
     )*};
 }
-short_texts!(ToLowercase ToUppercase EscapeUnicode EscapeDebug EscapeDefault);
+pub(crate) use rendered;
+rendered!(ToLowercase ToUppercase EscapeUnicode EscapeDebug EscapeDefault);

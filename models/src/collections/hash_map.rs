@@ -20,7 +20,8 @@ pub enum Entry<'a, K, V> {
 
 super::map::map!(HashMap [S: BuildHasher] [Eq + Hash]);
 
-/// A table has up to four times the slots that were asked for, and a byte beside each.
+/// A table has under three times the slots that were asked for, and a byte beside each. The fourth time leaves room
+/// for the pairs that are in memory already.
 fn check_capacity<K, V>(count: usize) {
     vec::check_capacity::<[(K, V, u8); 4]>(count)
 }
@@ -51,7 +52,7 @@ impl<K, V, S> HashMap<K, V, S> {
         self.pairs.capacity()
     }
     pub fn reserve(&mut self, more: usize) {
-        check_capacity::<K, V>(self.len().saturating_add(more))
+        check_capacity::<K, V>(more)
     }
     pub fn shrink_to_fit(&mut self) {}
     pub fn drain(&mut self) -> Drain<K, V> {

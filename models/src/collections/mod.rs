@@ -25,6 +25,12 @@ macro_rules! iterators {
             inner: $inner,
         }
         wrap_iterator!([$($params)*] $name<$($params)*> => $item, |$from| $convert);
+
+        impl<$($params)*> Clone for $name<$($params)*> where $inner: Clone {
+            fn clone(&self) -> Self {
+                $name { inner: self.inner.clone() }
+            }
+        }
     )*};
 }
 use iterators;

@@ -183,6 +183,18 @@ impl<T: PartialEq> cmp::PartialEq for VecDeque<T> {
 
 impl<T: Eq> cmp::Eq for VecDeque<T> {}
 
+impl<T: PartialOrd> cmp::PartialOrd for VecDeque<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        PartialOrd::partial_cmp(self.0.as_slice(), other.0.as_slice())
+    }
+}
+
+impl<T: Ord> cmp::Ord for VecDeque<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.as_slice().cmp(other.0.as_slice())
+    }
+}
+
 crate::fmt::forward!([T] VecDeque<T> => [T], |this| &this.0, Debug);
 
 conversions! {

@@ -1,4 +1,4 @@
-//! Reading and writing in memory, and the standard output streams. `print!` is taken to find its stream open.
+//! Reading and writing in memory, and the standard streams. `print!` is taken to find its stream open.
 
 mod cursor;
 mod error;
@@ -9,8 +9,8 @@ use crate::common::*;
 use crate::fmt::{format, Arguments};
 pub use cursor::{Cursor, Seek, SeekFrom};
 pub use error::{Error, ErrorKind};
-pub use read::{empty, BufRead, BufReader, Bytes, Chain, Empty, Lines, Read, Take};
-pub use write::{sink, stderr, stdout, Sink, Stderr, StderrLock, Stdout, StdoutLock, Write};
+pub use read::{empty, stdin, BufRead, BufReader, Bytes, Chain, Empty, Lines, Read, Stdin, StdinLock, Take};
+pub use write::{sink, stderr, stdout, BufWriter, Sink, Stderr, StderrLock, Stdout, StdoutLock, Write};
 
 pub type Result<T> = std::result::Result<T, Error>;
 

@@ -201,6 +201,58 @@ impl Read for Empty {
     }
 }
 
+/// Any input is possible, so the interpreter stops at it.
+pub struct Stdin(());
+
+pub struct StdinLock(BufReader<Stdin>);
+
+pub fn stdin() -> Stdin {
+    Stdin(())
+}
+
+impl Stdin {
+    pub fn lock(&self) -> StdinLock {
+        StdinLock(BufReader::new(stdin()))
+    }
+
+    pub fn lines(self) -> Lines<StdinLock> {
+        Lines(self.lock())
+    }
+
+    pub fn read_line(&self, text: &mut String) -> Result<usize> {
+        let line = if any() { any::<String>() } else { return Err(Error::last_os_error()) };
+        text.push_str(&line);
+        Ok(line.len())
+    }
+}
+
+impl Read for Stdin {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        if any() {
+            any::<&[u8]>().read(buffer)
+        } else {
+            Err(Error::last_os_error())
+        }
+    }
+}
+
+impl Read for StdinLock {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        stdin().read(buffer)
+    }
+}
+
+impl BufRead for StdinLock {
+    fn fill_buf(&mut self) -> Result<&[u8]> {
+        self.0.unread = any();
+        self.0.fill_buf()
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.0.consume(count)
+    }
+}
+
 pub struct Bytes<R>(R);
 
 impl<R: Read> Iterator for Bytes<R> {

@@ -6,23 +6,27 @@ pub(super) fn no_room() -> Error {
     Error::fixed(ErrorKind::WriteZero, "failed to write whole buffer")
 }
 
+fn write_all<W: Write + ?Sized>(writer: &mut W, mut bytes: &[u8]) -> Result<()> {
+    while len(bytes) > 0 {
+        match writer.write(bytes) {
+            Ok(0) => return Err(no_room()),
+            Ok(count) => {
+                check::range(count <= len(bytes));
+                bytes = split_at(bytes, count).1;
+            }
+            Err(error) if error.is_interrupted() => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
 pub trait Write {
     fn write(&mut self, bytes: &[u8]) -> Result<usize>;
     fn flush(&mut self) -> Result<()>;
 
-    fn write_all(&mut self, mut bytes: &[u8]) -> Result<()> {
-        while len(bytes) > 0 {
-            match self.write(bytes) {
-                Ok(0) => return Err(no_room()),
-                Ok(count) => {
-                    check::range(count <= len(bytes));
-                    bytes = split_at(bytes, count).1;
-                }
-                Err(error) if error.is_interrupted() => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(())
+    fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
+        write_all(self, bytes)
     }
 
     fn write_fmt(&mut self, args: Arguments<'_>) -> Result<()> {
@@ -157,6 +161,62 @@ macro_rules! infallible {
 infallible! {
     Vec<u8>, |vec, bytes| seq_append(&mut vec.items, seq_copy(bytes));
     Sink, |_, _| {};
+}
+
+/// When the real one passes its bytes on is left open, so provers see any writes at each call.
+pub struct BufWriter<W: Write> {
+    inner: W,
+    pending: Vec<u8>,
+}
+
+impl<W: Write> BufWriter<W> {
+    pub fn new(inner: W) -> Self {
+        BufWriter { inner, pending: Vec::new() }
+    }
+
+    pub fn get_ref(&self) -> &W {
+        &self.inner
+    }
+
+    pub fn get_mut(&mut self) -> &mut W {
+        &mut self.inner
+    }
+
+    fn pass_on(&mut self) -> Result<()> {
+        if executing() {
+            return write_all(&mut self.inner, &crate::mem::take(&mut self.pending));
+        }
+        while any() {
+            if any() { write_all(&mut self.inner, any()) } else { self.inner.write_all(any()) }?;
+        }
+        Ok(())
+    }
+}
+
+impl<W: Write> Write for BufWriter<W> {
+    fn write(&mut self, bytes: &[u8]) -> Result<usize> {
+        if executing() {
+            seq_append(&mut self.pending.items, seq_copy(bytes));
+            return Ok(len(bytes));
+        }
+        self.pass_on()?;
+        if any() {
+            self.inner.write(bytes)
+        } else {
+            Ok(len(bytes))
+        }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.pass_on()?;
+        self.inner.flush()
+    }
+}
+
+impl<W: Write> Drop for BufWriter<W> {
+    fn drop(&mut self) {
+        let _ = self.pass_on();
+    }
 }
 
 pub struct Sink(());

@@ -127,6 +127,12 @@ impl<T: Int> std::ops::AddAssign<T> for Wrapping<T> {
     }
 }
 
+impl<T: Int> crate::iter::Sum for Wrapping<T> {
+    fn sum<I: Iterator<Item = Self>>(iter: I) -> Self {
+        iter.fold(Wrapping(T::ZERO), |sum, item| sum + item)
+    }
+}
+
 impl<T: Int> std::ops::Neg for Wrapping<T> {
     type Output = Self;
     fn neg(self) -> Self {

@@ -106,6 +106,8 @@ bounds! {
     RangeFull, |_| Unbounded, Unbounded;
     Range<T>, |range| Included(&range.start), Excluded(&range.end);
     Range<&T>, |range| Included(range.start), Excluded(range.end);
+    RangeInclusive<&T>, |range| Included(range.start), Included(range.end);
+    (Bound<&T>, Bound<&T>), |range| range.0, range.1;
     RangeFrom<T>, |_range| Included(&_range.start), Unbounded;
     RangeTo<T>, |_range| Unbounded, Excluded(&_range.end);
     RangeToInclusive<T>, |_range| Unbounded, Included(&_range.end);

@@ -1,7 +1,7 @@
 //! Indexing of slices and strings.
 
 use crate::common::*;
-use crate::ops::{self, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use crate::ops::{self, Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use crate::str::is_boundary;
 
 pub trait SliceIndex<T: ?Sized> {
@@ -82,6 +82,26 @@ impl Span for RangeFull {
     }
     fn checked(self, length: usize) -> (usize, usize) {
         (0, length)
+    }
+}
+
+impl Span for (Bound<usize>, Bound<usize>) {
+    fn within(self, length: usize) -> Option<(usize, usize)> {
+        let start = match self.0 {
+            Bound::Included(start) => start,
+            Bound::Excluded(before) => before.checked_add(1)?,
+            Bound::Unbounded => 0,
+        };
+        let end = match self.1 {
+            Bound::Included(last) => last.checked_add(1)?,
+            Bound::Excluded(end) => end,
+            Bound::Unbounded => length,
+        };
+        Range { start, end }.within(length)
+    }
+
+    fn checked(self, length: usize) -> (usize, usize) {
+        ops::resolve(&self, length)
     }
 }
 

@@ -175,3 +175,15 @@ crate::iter::into_iterator! {
     ['a, T] &'a mut Vec<T> => IterMut<'a, T>, |vec| IterMut::new(&mut vec.items);
     ['a, T] &'a Box<[T]> => Iter<'a, T>, |items| Iter::new(items);
 }
+
+impl<T> Default for Iter<'_, T> {
+    fn default() -> Self {
+        Iter::new(&[])
+    }
+}
+
+impl<T> Default for IterMut<'_, T> {
+    fn default() -> Self {
+        IterMut::new(&mut [])
+    }
+}

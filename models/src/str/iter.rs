@@ -171,3 +171,24 @@ impl Iterator for EncodeUtf16<'_> {
         Extent::Stored
     }
 }
+
+crate::char::rendered!(EscapeDebug EscapeDefault);
+
+impl Of<str> {
+    fn escaped<I: std::iter::Iterator<Item = char>>(&self, escape: impl Fn(char) -> I) -> Box<[char]> {
+        if !executing() {
+            return any();
+        }
+        let mut chars = Vec::new();
+        self.chars().for_each(|c| escape(c).for_each(|c| chars.put(c)));
+        chars.items
+    }
+
+    pub fn escape_debug(&self) -> EscapeDebug {
+        EscapeDebug::new(self.escaped(char::escape_debug))
+    }
+
+    pub fn escape_default(&self) -> EscapeDefault {
+        EscapeDefault::new(self.escaped(char::escape_default))
+    }
+}

@@ -12,6 +12,9 @@ impl<T> IntoIter<T> {
     pub(crate) fn new(items: Box<[T]>) -> Self {
         IntoIter { front: 0, back: len(&*items), items: ManuallyDrop { value: items } }
     }
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        subslice(&mut *self.items.value, self.front, self.back - self.front)
+    }
     pub fn as_slice(&self) -> &[T] {
         subslice(&*self.items.value, self.front, self.back - self.front)
     }
@@ -52,7 +55,7 @@ exact_size!([T] IntoIter<T>, |this| this.back - this.front);
 impl<T> Drop for IntoIter<T> {
     fn drop(&mut self) {
         if !is_plain::<T>() {
-            drop_in_place(subslice(&mut *self.items.value, self.front, self.back - self.front));
+            drop_in_place(self.as_mut_slice());
         }
     }
 }

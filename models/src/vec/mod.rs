@@ -90,6 +90,10 @@ impl<T> Vec<T> {
     }
 
     pub fn reserve(&mut self, more: usize) {
+        // Only a vector of half the address space could overflow by so little, and memory runs out before that.
+        if usize::BITS >= 64 && more <= isize::MAX as usize / 2 / max_size_of::<T>().max(1) {
+            return check_growth::<T>(self.len(), more);
+        }
         check::call(!add_overflows(self.len(), more));
         check_capacity::<T>(self.len() + more)
     }
@@ -265,14 +269,14 @@ impl<T> Vec<T> {
         if length <= self.len() {
             return self.truncate(length);
         }
-        check_capacity::<T>(length);
+        self.reserve(length - self.len());
         self.put_clones(value, length - self.len());
         assume(self.len() == length);
     }
 
     pub fn resize_with<F: FnMut() -> T>(&mut self, length: usize, mut f: F) {
-        check_capacity::<T>(length);
         self.truncate(length);
+        self.reserve(length - self.len());
         while self.len() < length {
             self.put(f());
         }
