@@ -36,8 +36,8 @@ pub struct MacroCall {
     pub start: Position,
     pub end: Position,
     pub has_arguments: bool,
-    /// The extent of the `macro_rules!` in which it is written, if any.
-    pub definition: Option<Range<Position>>,
+    /// The name of the `macro_rules!` in which it is written, if any.
+    pub definition: Option<String>,
 }
 
 pub struct SourceFile {
@@ -83,7 +83,7 @@ impl SourceFile {
     }
 }
 
-fn collect_macro_calls(tokens: TokenStream, definition: Option<Range<Position>>, calls: &mut Vec<MacroCall>) {
+fn collect_macro_calls(tokens: TokenStream, definition: Option<String>, calls: &mut Vec<MacroCall>) {
     // What may come before a negation, as in `if !(a)`.
     const KEYWORDS: [&str; 5] = ["if", "while", "match", "return", "in"];
     let position = |at: proc_macro2::LineColumn| Position { line: at.line as u32, column: at.column as u32 + 1 };
@@ -92,8 +92,8 @@ fn collect_macro_calls(tokens: TokenStream, definition: Option<Range<Position>>,
         let TokenTree::Group(group) = token else { continue };
         let mut inner = definition.clone();
         match &tokens[..index] {
-            [.., TokenTree::Ident(keyword), TokenTree::Punct(_), _] if keyword == "macro_rules" => {
-                inner = Some(position(group.span().start())..position(group.span().end()));
+            [.., TokenTree::Ident(keyword), TokenTree::Punct(_), name] if keyword == "macro_rules" => {
+                inner = Some(name.to_string())
             }
             [.., TokenTree::Ident(name), TokenTree::Punct(bang)]
                 if bang.as_char() == '!' && !KEYWORDS.iter().any(|keyword| name == keyword) =>

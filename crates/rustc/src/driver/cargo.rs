@@ -60,7 +60,7 @@ impl Driver<'_> {
             };
             if !krate.is_binary {
                 let metadata_size = artifact.filenames[0].metadata().map_err(Error::io("read what Cargo built"))?.len();
-                dependencies.add(Dependency { krate: krate.clone(), root: root.into(), metadata_size });
+                dependencies.add(Dependency { krate: krate.clone(), metadata_size });
             }
             let package = packages.entry(artifact.package_id.clone()).or_insert_with(|| Package {
                 name: krate.invocation.env.get("CARGO_PKG_NAME").unwrap_or(&krate.name).clone(),

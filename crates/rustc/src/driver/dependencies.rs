@@ -4,7 +4,6 @@
 use super::{Crate, Driver, Error, Package};
 use crate::{CrateDump, Role, hir};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 /// In bytes of `.rmeta`, which is a fair measure of the time that a dump takes: 600 kB is about 6,000 lines.
 const LARGEST_CRATE: u64 = 600_000;
@@ -13,7 +12,7 @@ const LARGEST_TOTAL: u64 = 1_500_000;
 #[derive(Debug)]
 pub(super) struct Dependency {
     pub(super) krate: Crate,
-    pub(super) root: PathBuf,
+
     pub(super) metadata_size: u64,
 }
 
@@ -62,8 +61,8 @@ impl Reading<'_> {
                 continue;
             }
             self.room -= dependency.metadata_size;
-            let Dependency { krate, root, .. } = dependency;
-            match self.driver.dump(&krate.name, Role::Dependency, &krate.invocation, root.clone()) {
+            let krate = &dependency.krate;
+            match self.driver.dump(&krate.name, Role::Dependency, &krate.invocation) {
                 Ok(dump) => {
                     self.follow(&dump)?;
                     self.dumps.push(dump);

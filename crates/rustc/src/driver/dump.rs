@@ -3,20 +3,14 @@
 use super::{Driver, Error, Invocation, side_by_side, succeeded};
 use crate::{CrateDump, Role};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 /// The stage of MIR that the readers expect.
 const PASS: &str = "built";
 
 impl Driver<'_> {
-    pub(super) fn dump(
-        self,
-        name: &str,
-        role: Role,
-        invocation: &Invocation,
-        package_root: PathBuf,
-    ) -> Result<CrateDump, Error> {
+    pub(super) fn dump(self, name: &str, role: Role, invocation: &Invocation) -> Result<CrateDump, Error> {
         let _stage = tracing::info_span!("dump", name).entered();
         let folder = self.supervisor.scratch_folder("dump")?;
         let (mir_dir, hir_file) = (folder.join("mir"), folder.join("hir"));
@@ -27,7 +21,7 @@ impl Driver<'_> {
         mir?;
         succeeded(hir?).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
         let (working_dir, extern_name) = (invocation.working_dir.clone(), aplomb_ir::source_identifier(name));
-        Ok(CrateDump { name: name.to_owned(), role, mir_dir, hir_file, working_dir, package_root, extern_name })
+        Ok(CrateDump { name: name.to_owned(), role, mir_dir, hir_file, working_dir, extern_name })
     }
 
     /// Printing can fail on code that compiles. The bodies that are then missing count as unread.

@@ -87,7 +87,7 @@ impl Driver<'_> {
     pub fn read(self, package: &Package, announce: &dyn Fn(&str)) -> Result<Library, Error> {
         let dump = |krate: &Crate| {
             let role = if krate.is_binary { Role::Binary } else { Role::Library };
-            self.dump(&krate.name, role, &krate.invocation, package.root.clone())
+            self.dump(&krate.name, role, &krate.invocation)
         };
         let first = &package.crates[0];
         let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation, announce), || dump(first));

@@ -39,7 +39,7 @@ fn link(driver: Driver, user: &Invocation) -> Result<Linker, Error> {
     let source = root.join("lib.rs").display().to_string();
     let args = ["--crate-name", CRATE_NAME, "--crate-type=lib", "--edition=2021", &source].map(String::from).into();
     let invocation = Invocation { args, wrapper: None, ..user.clone() };
-    let dump = Driver { overflow: Overflow::Check, ..driver }.dump(CRATE_NAME, Role::Models, &invocation, root);
+    let dump = Driver { overflow: Overflow::Check, ..driver }.dump(CRATE_NAME, Role::Models, &invocation);
     let dump = dump.map_err(|error| match error {
         Error::Rejected(message) => Error::Dump { name: CRATE_NAME.to_owned(), message },
         other => other,

@@ -42,6 +42,22 @@ impl<'a> Crate<'a> {
         Ok(())
     }
 
+    /// A body without a declaration shows that we misread the declarations, and its checks would vanish.
+    pub(super) fn account_for_bodies(&self) -> Result<(), LinkError> {
+        let is_declared = |path: &str| match self.namespace.defined(Space::Value, path) {
+            Some(Def::Item(id)) => {
+                self.local_item(id).path != self.local_item(id).owner.path || has_body(self.local_item(id).owner)
+            }
+            Some(_) => true,
+            // Constructors, and the like that the compiler makes.
+            None => hir::last_segment(path).starts_with('{'),
+        };
+        self.body_files
+            .keys()
+            .find(|path| !is_declared(path))
+            .map_or(Ok(()), |path| Err(LinkError::Undeclared(path.clone())))
+    }
+
     pub fn body_text(&self, path: &str) -> Result<String, Unreadable> {
         if self.namespace.defined(Space::Value, path) == Some(Def::Ambiguous) {
             return Err(Unreadable(format!("two items have the path `{path}`")));

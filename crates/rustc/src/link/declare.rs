@@ -200,7 +200,7 @@ impl<'a> Crate<'a> {
                 std::iter::successors(Some(&*path), |path| (!path.is_empty()).then(|| hir::parent_path(path)));
             let Some((enclosing, owner)) = ancestors.find_map(|path| by_path.get_key_value(path)) else { continue };
             let (owner, parent) = match self.namespace.defined(Space::Value, enclosing) {
-                Some(Def::Item(id)) => (self.items[id.index() - self.items[0].id.index()].owner, Parent::Item(id)),
+                Some(Def::Item(id)) => (self.local_item(id).owner, Parent::Item(id)),
                 _ => (*owner, Parent::Module),
             };
             let id = self.push_item(owner, path.clone(), kind, parent, Generics::default());

@@ -28,8 +28,9 @@ impl Crate<'_> {
         if self.dump.role == Role::Binary { FxHashSet::default() } else { self.assign_public_paths() }
     }
 
+    /// True also for a member of a trait or of a trait's impl, which has no visibility of its own.
     pub(super) fn is_public(&mut self, owner: &Owner) -> bool {
-        owner.visibility_span().is_some_and(|span| self.sources.is_public(span))
+        owner.visibility_span().is_none_or(|span| self.sources.is_public(span))
     }
 
     fn offer(&mut self, module: usize, owner: &Owner, globs: &mut Vec<Glob>) {

@@ -59,7 +59,7 @@ impl<'a> Crate<'a> {
     /// Outside the package, exposure only tells which functions can build a counterexample's arguments.
     fn expose_foreign_members(&mut self) {
         for item in self.items.clone() {
-            if self.is_public(item.owner) || item.owner.node.head_at("impl_kind") == "Trait" {
+            if self.is_public(item.owner) {
                 self.library.items[item.id].exposure = Exposure::Public;
             }
         }

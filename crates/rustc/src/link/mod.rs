@@ -41,7 +41,7 @@ pub struct CrateDump {
     pub hir_file: PathBuf,
     /// Relative spans start here.
     pub working_dir: PathBuf,
-    pub package_root: PathBuf,
+
     /// How a counterexample names the crate.
     pub extern_name: String,
 }
@@ -52,6 +52,8 @@ pub enum LinkError {
     Timeout,
     #[error("cannot read what rustc printed: {0}")]
     Dump(std::io::Error),
+    #[error("cannot find the declaration of `{0}` in what rustc printed")]
+    Undeclared(String),
 }
 
 impl From<std::io::Error> for LinkError {
@@ -93,6 +95,7 @@ impl Linker {
             own_files: FxHashMap::default(),
         };
         krate.declare();
+        krate.account_for_bodies()?;
         let exported = krate.resolve_exports();
         krate.lower_signatures();
         krate.expose(exported);
@@ -138,13 +141,17 @@ pub(crate) struct LocalItem<'a> {
     pub owner: &'a Owner,
 }
 
-impl Crate<'_> {
+impl<'a> Crate<'a> {
     pub fn origin(&self) -> Origin {
         match self.dump.role {
             Role::Models => Origin::Std,
             Role::Dependency => Origin::Dependency,
             Role::Library | Role::Binary => Origin::Package,
         }
+    }
+
+    fn local_item(&self, id: ItemId) -> &LocalItem<'a> {
+        &self.items[id.index() - self.items[0].id.index()]
     }
 
     /// Whether the body or signature of `owner` names the local definition `def`.

@@ -100,6 +100,7 @@ impl Lowering<'_, '_> {
                 self.emit(StatementKind::Check { condition: Operand::boolean(false), expected: true, kind, site });
                 return Ok(());
             }
+            TyKind::FnItem(ItemRef::Foreign { path, .. }) if path == "std::alloc::exchange_malloc" => return Ok(()),
             TyKind::FnItem(item) => match self.intrinsic_name(&item) {
                 Some(name) => return self.intrinsic(&name, &item, (result, result_ty), args, &types),
                 None => Callee::Item(item),

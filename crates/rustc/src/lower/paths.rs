@@ -295,7 +295,10 @@ impl Lowering<'_, '_> {
         match &candidates[..] {
             [(block, args)] if let Some(item) = block.item(name) => {
                 let args: Vec<Ty> = args.iter().map(|arg| arg.unwrap_or(Ty::INFERRED)).collect();
-                Ok(ItemRef::Direct(item, [args, own_args].concat()))
+                let mut args = [args, own_args].concat();
+                // The models leave out allocators.
+                args.truncate(library.items[item].generics.params.len());
+                Ok(ItemRef::Direct(item, args))
             }
             _ if is_own || candidates.iter().any(|(block, _)| block.origin == aplomb_ir::Origin::Package) => {
                 Err(Unreadable(format!("cannot tell which impl has `{name}`")))

@@ -172,7 +172,7 @@ impl Lowering<'_, '_> {
         Ok((operand, ty))
     }
 
-    fn computed(&mut self, ty: Ty, callee: Callee) -> Operand {
+    pub(super) fn computed(&mut self, ty: Ty, callee: Callee) -> Operand {
         let value = self.body.add_local(ty);
         self.operation(value.into(), callee, Vec::new());
         Operand::Move(value.into())

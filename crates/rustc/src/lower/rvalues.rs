@@ -82,6 +82,13 @@ impl Lowering<'_, '_> {
             syntax::Rvalue::Cast { operand, to, kind } => return self.cast(target, ty, operand, to, kind),
             syntax::Rvalue::Apply(path, operands) => return self.apply(target, ty, path, operands),
             syntax::Rvalue::Closure { def_id, captures } => return self.closure(target, ty, def_id, captures, before),
+            syntax::Rvalue::Layout => return Ok(()),
+            syntax::Rvalue::EmptyBox => {
+                let content = self.krate.library.types.pointee(ty).unwrap_or(ty);
+                let content = self.computed(content, Callee::Intrinsic(Intrinsic::Uninit));
+                self.operation(target, Callee::Intrinsic(Intrinsic::BoxNew), vec![content]);
+                return Ok(());
+            }
             syntax::Rvalue::ThreadLocal(path) => {
                 let mentions = if let ItemRef::Direct(id, _) = self.item(path)? { vec![id] } else { Vec::new() };
                 self.operation(

@@ -11,6 +11,8 @@
 //! }
 //! ```
 //!
+//! A call of one of the package's own macros stands for the panicking calls in that macro's definition.
+//!
 //! This only chooses the line that a check is reported on. A native replay confirms it for a refuted check.
 
 use super::calls::is_panic;
@@ -26,9 +28,20 @@ pub(super) struct Located {
     pub is_assertion: bool,
 }
 
-/// The panicking macro calls, outside macro definitions, that a body has claimed.
+/// A panicking macro call, as reached from the call at a position in an item. The two are one unless the item calls
+/// a macro of the package.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Expansion {
+    from: (FileId, Position),
+    call: (FileId, Position),
+}
+
+/// The expansions that some body has claimed. A closure's lie within its function too.
 #[derive(Default)]
-pub struct MacroUses(FxHashSet<(FileId, Position)>);
+pub struct MacroUses(FxHashSet<Expansion>);
+
+/// How deep we follow the package's macros into each other.
+const MAX_NESTING: u32 = 4;
 
 /// A call of std's panic machinery.
 struct Panic<'m> {
@@ -62,8 +75,8 @@ struct Locator<'l, 'a> {
     mir: &'l syntax::Body,
     extent: Span,
     uses: &'l mut MacroUses,
-    /// For the calls in macro definitions, which expand many times: the local of the latest panic to claim each.
-    latest_claims: FxHashMap<(FileId, Position), u32>,
+    /// The local of the latest panic in this body to claim each expansion.
+    claims: FxHashMap<Expansion, u32>,
 }
 
 pub(super) fn locate(
@@ -72,7 +85,7 @@ pub(super) fn locate(
     extent: Span,
     uses: &mut MacroUses,
 ) -> FxHashMap<u32, Located> {
-    let mut locator = Locator { krate, mir, extent, uses, latest_claims: FxHashMap::default() };
+    let mut locator = Locator { krate, mir, extent, uses, claims: FxHashMap::default() };
     let mut panics: Vec<Panic> =
         mir.blocks.iter().filter_map(|(&number, block)| panic_in(mir, number, block)).collect();
     panics.sort_by_key(|panic| panic.local);
@@ -142,9 +155,13 @@ impl<'l> Locator<'l, '_> {
     }
 
     fn panic(&mut self, panic: &Panic) -> Option<Located> {
-        let (file, call) = self.enclosing_call(panic).or_else(|| self.following_call(panic))?;
-        self.uses.0.insert((file, call.start));
-        self.latest_claims.insert((file, call.start), panic.local);
+        let certain = self.enclosing_call(panic);
+        let chosen = self.choose(panic, certain.as_ref().map(|(file, call)| (*file, call.start)));
+        if let Some(&(expansion, _)) = chosen.as_ref() {
+            self.uses.0.insert(expansion);
+            self.claims.insert(expansion, panic.local);
+        }
+        let (file, call) = certain.or(chosen.map(|(expansion, call)| (expansion.call.0, call)))?;
         Some(Located {
             span: Span { file, start: call.start, end: call.end },
             is_assertion: call.name.contains("assert"),
@@ -164,54 +181,60 @@ impl<'l> Locator<'l, '_> {
         })
     }
 
-    /// The first free call that ends after a recent local of the package, in this item or in the same macro.
-    fn following_call(&mut self, panic: &Panic) -> Option<(FileId, MacroCall)> {
+    /// The first free expansion that ends after the item's latest local, or else the last one before it.
+    fn choose(&mut self, panic: &Panic, known: Option<(FileId, Position)>) -> Option<(Expansion, MacroCall)> {
         let (mir, extent) = (self.mir, self.extent);
-        let anchors =
-            (0..panic.local).rev().filter_map(|local| Some((local, mir.locals.get(local as usize)?.span.as_ref()?)));
-        let mut taken = None;
-        for (local, span) in anchors {
-            let Some(anchor) = self.krate.own_span(span) else { continue };
-            let calls = self.krate.sources.file(&span.file)?.macro_calls();
-            let in_item =
-                |position: Position| anchor.file == extent.file && (extent.start..extent.end).contains(&position);
-            // An argument of another macro says nothing about what follows that macro's call.
-            let around = calls.iter().rfind(|call| encloses(call, anchor.start));
-            let same_region = |call: &MacroCall| match &call.definition {
-                _ if around.is_some_and(|around| !encloses(around, call.start)) => false,
-                _ if in_item(anchor.start) => in_item(call.start),
-                Some(definition) => definition.contains(&anchor.start),
-                None => encloses(call, anchor.start),
-            };
-            for call in
-                calls.iter().filter(|call| call.end > anchor.start && panic.may_come_from(call) && same_region(call))
+        let in_item = |span: &Span| span.file == extent.file && (extent.start..extent.end).contains(&span.start);
+        let own_span = |local: u32| self.krate.own_span(mir.locals.get(local as usize)?.span.as_ref()?);
+        let earlier: Vec<(u32, Span)> =
+            (1..panic.local).rev().filter_map(|local| Some((local, own_span(local)?))).collect();
+        let (anchor_local, anchor) = earlier.iter().copied().find(|(_, span)| in_item(span)).unwrap_or((0, extent));
+        let in_macro = earlier.first().map(|&(_, span)| span).filter(|span| !in_item(span));
+
+        let mut candidates = Vec::new();
+        for written in self.calls_in(extent.file, |call| (extent.start..extent.end).contains(&call.start)) {
+            let mut leaves = self.leaves(panic, extent.file, &written, 0);
+            // Within a macro, its own latest local tells the rule and the place.
+            leaves
+                .sort_by_key(|(file, leaf)| in_macro.is_some_and(|span| span.file == *file && leaf.end <= span.start));
+            for (file, leaf) in
+                leaves.into_iter().filter(|(file, leaf)| known.is_none_or(|known| known == (*file, leaf.start)))
             {
-                let is_free = match call.definition {
-                    Some(_) => self.latest_claims.get(&(anchor.file, call.start)).is_none_or(|&latest| latest < local),
-                    None => !self.uses.0.contains(&(anchor.file, call.start)),
+                let expansion = Expansion { from: (extent.file, written.start), call: (file, leaf.start) };
+                let is_free = match self.claims.get(&expansion) {
+                    // A repetition expands it again.
+                    Some(&latest) => latest < anchor_local && encloses(&written, anchor.start),
+                    None => written.definition.is_some() || !self.uses.0.contains(&expansion),
                 };
-                if is_free {
-                    return Some((anchor.file, call.clone()));
-                }
-                taken = taken.or_else(|| Some((anchor.file, call.clone())));
+                candidates.push((expansion, leaf, is_free, written.end > anchor.start));
             }
         }
-        taken.or_else(|| self.only_call_in_a_definition(panic))
+        let best = (candidates.iter().position(|&(_, _, is_free, follows)| is_free && follows))
+            .or_else(|| candidates.iter().rposition(|&(_, _, is_free, _)| is_free))
+            .or_else(|| candidates.iter().position(|&(.., follows)| follows))
+            .or(candidates.len().checked_sub(1))?;
+        let (expansion, call, ..) = candidates.swap_remove(best);
+        Some((expansion, call))
     }
 
-    /// For a macro of the package that expands to nothing but the panic.
-    fn only_call_in_a_definition(&mut self, panic: &Panic) -> Option<(FileId, MacroCall)> {
-        let mut found = Vec::new();
-        for (name, &file) in &self.krate.own_files {
-            let calls = self.krate.sources.file(name).map_or(&[][..], |source| source.macro_calls());
-            found.extend(
-                calls
-                    .iter()
-                    .filter(|call| call.definition.is_some() && panic.may_come_from(call))
-                    .map(|call| (file, call.clone())),
-            );
+    /// The calls that `panic` may come from, when `call` is expanded.
+    fn leaves(&mut self, panic: &Panic, file: FileId, call: &MacroCall, nesting: u32) -> Vec<(FileId, MacroCall)> {
+        let mut leaves = Vec::new();
+        let is_recursive = call.definition.as_ref() == Some(&call.name) && nesting > 0;
+        for own in self.krate.library.files.indices().filter(|_| nesting < MAX_NESTING && !is_recursive) {
+            for inner in self.calls_in(own, |inner| inner.definition.as_ref() == Some(&call.name)) {
+                leaves.extend(self.leaves(panic, own, &inner, nesting + 1));
+            }
         }
-        <[_; 1]>::try_from(found).ok().map(|[only]| only)
+        if leaves.is_empty() && panic.may_come_from(call) {
+            leaves.push((file, call.clone()));
+        }
+        leaves
+    }
+
+    fn calls_in(&mut self, file: FileId, test: impl Fn(&MacroCall) -> bool) -> Vec<MacroCall> {
+        let source = self.krate.sources.file(&self.krate.library.files[file].to_string_lossy());
+        source.map_or(&[][..], |source| source.macro_calls()).iter().filter(|call| test(call)).cloned().collect()
     }
 
     /// The macro call around, or else after, the last span of the package on the way to this block.

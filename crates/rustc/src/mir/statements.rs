@@ -117,6 +117,10 @@ impl Cursor<'_> {
         } else if self.eat("discriminant(") {
             let place = self.place()?;
             self.expect(")").map(|()| Rvalue::Discriminant(place))?
+        } else if self.eat("SizeOf(") || self.eat("AlignOf(") {
+            self.ty().and_then(|_| self.expect(")")).map(|()| Rvalue::Layout)?
+        } else if self.eat("ShallowInitBox(") {
+            self.until(", ").and_then(|_| self.ty()).and_then(|_| self.expect(")")).map(|()| Rvalue::EmptyBox)?
         } else if self.at("Len(_") || self.at("Len((") {
             let place = self.expect("Len(").and_then(|()| self.place())?;
             self.expect(")").map(|()| Rvalue::Length(place))?

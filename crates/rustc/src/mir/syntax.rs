@@ -126,6 +126,10 @@ pub enum Rvalue {
         captures: Vec<Operand>,
     },
     ThreadLocal(Path),
+    /// The size or alignment with which older compilers allocate the box of a `vec![..]`.
+    Layout,
+    /// That box, before its content is written.
+    EmptyBox,
 }
 
 #[derive(Clone, Debug)]

@@ -52,3 +52,33 @@ pub fn sized(count: usize) -> Vec<u32> {
 fn never_called(item: Option<u8>) -> u8 {
     item.unwrap() + 1 //~ proved unwrap, proved overflow
 }
+
+macro_rules! require {
+    ($condition:expr) => {
+        debug_assert!($condition) //~ refuted assert
+    };
+}
+
+macro_rules! out_of_range {
+    ($name:expr, $level:expr) => {
+        panic!(concat!($name, ": {}"), $level) //~ refuted panic
+    };
+}
+
+macro_rules! give_up {
+    () => {
+        todo!() //~ refuted panic
+    };
+}
+
+pub fn macros_without_code_of_their_own(level: u8) {
+    require!(level != 2);
+    if level > 9 {
+        out_of_range!("level", level)
+    }
+    match level {
+        3 => give_up!(),
+        4 => todo!(), //~ refuted panic
+        _ => debug_assert!(level != 5), //~ refuted assert
+    }
+}
