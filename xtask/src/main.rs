@@ -1,4 +1,4 @@
-//! `cargo xtask test [ARGS]` runs every test; `ARGS` go to `cargo test`. The tests need nothing but Rust.
+//! `cargo xtask test [ARGS]` installs Z3 and runs every test; `ARGS` go to `cargo test`. It needs nothing but Rust.
 
 use std::env;
 use std::process::{Command, ExitCode};
@@ -9,13 +9,15 @@ fn main() -> ExitCode {
         eprintln!("usage: cargo xtask test [ARGS of cargo test]");
         return ExitCode::from(2);
     }
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    match cargo.args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args).status() {
-        Ok(status) if status.success() => ExitCode::SUCCESS,
-        Ok(_) => ExitCode::FAILURE,
-        Err(error) => {
-            eprintln!("error: cannot run cargo: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    let passed = succeeds(cargo().args(["run", "--locked", "--bin", "aplomb", "--", "setup"]))
+        && succeeds(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args));
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn cargo() -> Command {
+    Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+fn succeeds(command: &mut Command) -> bool {
+    command.status().inspect_err(|error| eprintln!("error: cannot run cargo: {error}")).is_ok_and(|end| end.success())
 }

@@ -18,7 +18,7 @@ pub fn check(args: CheckArgs) -> Result<ExitCode, Failure> {
     let report = Session::with(&args.common, |session| {
         let (subjects, unread) = front_end::read(session, &names)?;
         let findings = schedule::decide(session, args.engines, &subjects);
-        Ok(Report::new(&args, subjects.iter().zip(findings), unread))
+        Ok(Report::new(&args, subjects.iter().zip(findings), unread, session.z3_usage()))
     })?;
     match args.common.format {
         Format::Json => print_json(&report)?,

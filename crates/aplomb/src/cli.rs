@@ -28,6 +28,9 @@ pub enum Command {
     /// Run a function on the reference interpreter
     #[command(after_help = RUN_EXIT_STATUS, display_name = "aplomb")]
     Run(RunArgs),
+    /// Install Z3 into your cache, as the first check that needs it would
+    #[command(display_name = "aplomb")]
+    Setup(SetupArgs),
 }
 
 #[derive(Args)]
@@ -60,6 +63,13 @@ pub struct RunArgs {
     pub arguments: Vec<String>,
 }
 
+#[derive(Args)]
+pub struct SetupArgs {
+    /// The limit for the download
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    pub timeout: Duration,
+}
+
 #[derive(Args, Clone)]
 pub struct CommonArgs {
     /// A Cargo package or workspace, or a .rs file [default: the package around the current folder]
@@ -83,6 +93,9 @@ pub struct CommonArgs {
     /// Do not use the network
     #[arg(long)]
     pub offline: bool,
+    /// Write what Z3 is asked to this folder, as SMT-LIB files
+    #[arg(long, value_name = "FOLDER")]
+    pub save_queries: Option<PathBuf>,
     #[command(flatten)]
     pub cargo: CargoArgs,
 }

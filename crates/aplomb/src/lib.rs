@@ -11,6 +11,7 @@ mod report;
 mod run;
 mod schedule;
 mod session;
+mod z3;
 
 use clap::Parser;
 use cli::{Cli, Command};
@@ -33,6 +34,7 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
     let outcome = start_log().and_then(|()| match command {
         Command::Check(args) => check::check(args),
         Command::Run(args) => run::run(args),
+        Command::Setup(args) => z3::setup(args),
     });
     outcome.unwrap_or_else(|failure| {
         let style = annotate_snippets::renderer::DEFAULT_ERROR_STYLE;

@@ -2,6 +2,7 @@
 
 use crate::cli::CommonArgs;
 use crate::progress::Progress;
+use crate::z3::LazyZ3;
 use aplomb_ir::Deadline;
 use aplomb_rustc::{Driver, Error, LinkError, Supervisor};
 use std::any::Any;
@@ -54,16 +55,22 @@ pub struct Session {
     pub args: CommonArgs,
     pub supervisor: Supervisor,
     pub progress: Progress,
+    pub lazy_z3: LazyZ3,
     is_interrupted: AtomicBool,
 }
 
 impl Session {
     /// Runs `work`, then sees to it that no child, scratch file or progress bar is left; so does Ctrl-C.
     pub fn with<T>(args: &CommonArgs, work: impl FnOnce(&Arc<Session>) -> Result<T, Failure>) -> Result<T, Failure> {
+        if let Some(folder) = &args.save_queries {
+            let cannot = |cause| Failure::BadInput(format!("cannot create {}: {cause}", folder.display()));
+            std::fs::create_dir_all(folder).map_err(cannot)?;
+        }
         let session = Arc::new(Session {
             args: args.clone(),
             supervisor: Supervisor::new(Deadline::after(args.timeout))?,
             progress: Progress::start(),
+            lazy_z3: LazyZ3::default(),
             is_interrupted: AtomicBool::new(false),
         });
         let for_handler = session.clone();

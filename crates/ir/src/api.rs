@@ -49,4 +49,3 @@ pub enum Hold {
     /// The parameter's type needs `'static` references.
     Static,
 }
-

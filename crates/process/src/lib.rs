@@ -1,9 +1,20 @@
-//! Child processes that do not outlive a run. This crate is internal: it has no stable interface.
+//! What a run has outside its own process: children, which must not outlive it, and the user's cache. This crate is
+//! internal: it has no stable interface.
 
+use etcetera::BaseStrategy;
 use std::collections::BTreeSet;
 use std::io;
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// `None` for a user without a home.
+pub fn cache_folder() -> Option<PathBuf> {
+    match std::env::var_os("APLOMB_CACHE").filter(|folder| !folder.is_empty()) {
+        Some(folder) => Some(folder.into()),
+        None => Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("aplomb")),
+    }
+}
 
 /// The running children of one run. Clones share them, so any thread can stop them all.
 #[derive(Clone, Debug, Default)]

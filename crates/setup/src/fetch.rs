@@ -72,9 +72,10 @@ fn verified(bytes: Vec<u8>, wheel: &Wheel, source: String) -> Result<Vec<u8>, Er
 
 /// Where the link to `file_name` leads.
 fn link(html: &str, base: &str, file_name: &str) -> Option<String> {
-    let mut targets = html.split("href=").skip(1).filter_map(|rest| {
-        rest.trim_start_matches(['"', '\'']).split(['"', '\'', '#', '>', ' ']).next()
-    });
+    let mut targets = html
+        .split("href=")
+        .skip(1)
+        .filter_map(|rest| rest.trim_start_matches(['"', '\'']).split(['"', '\'', '#', '>', ' ']).next());
     let target = targets.find(|target| target.split('?').next().is_some_and(|path| path.ends_with(file_name)))?;
     Some(Iri::parse(base).ok()?.resolve(&IriRef::parse(target.replace("&amp;", "&")).ok()?).ok()?.into_inner())
 }
@@ -119,6 +120,7 @@ impl Address {
     }
 }
 
+#[expect(deprecated, reason = "the other provider takes minutes to build, and a wheel is public and has a checksum")]
 fn agent(settings: &Settings) -> Result<Agent, Error> {
     let found = match settings.certificates.as_deref() {
         Some(folder) if folder.is_dir() => rustls_native_certs::load_certs_from_paths(None, Some(folder)),

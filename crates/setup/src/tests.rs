@@ -36,7 +36,8 @@ impl Server {
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let mut lines = BufReader::new(&stream).lines().map_while(Result::ok);
-                let mut read_head = || lines.by_ref().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+                let mut read_head =
+                    || lines.by_ref().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
                 let mut head = read_head();
                 if head.starts_with("CONNECT") {
                     (&stream).write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
@@ -47,7 +48,8 @@ impl Server {
                     lines.for_each(drop);
                     continue;
                 };
-                let head = format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+                let head =
+                    format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
                 (&stream).write_all(&[head.as_bytes(), &body].concat()).unwrap();
             }
         });

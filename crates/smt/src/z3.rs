@@ -4,7 +4,6 @@ use crate::process::Process;
 use crate::{Cancel, Error, Script, Solver};
 use aplomb_ir::Deadline;
 use aplomb_process::Children;
-use etcetera::BaseStrategy;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -52,7 +51,7 @@ impl Z3 {
 
     /// Where the pinned version belongs in the user's cache, if there is a home folder.
     pub fn pinned_path() -> Option<PathBuf> {
-        let cache = etcetera::choose_base_strategy().ok()?.cache_dir().join("aplomb");
+        let cache = aplomb_process::cache_folder()?;
         Some(cache.join(format!("z3-{PINNED_VERSION}")).join(format!("z3{}", std::env::consts::EXE_SUFFIX)))
     }
 
@@ -63,8 +62,8 @@ impl Z3 {
     }
 
     /// Writes all that each solver is sent to a file of its own in `folder`, which must exist.
-    pub fn saving_queries_in(self, folder: PathBuf) -> Z3 {
-        Z3 { queries: Some((folder, Arc::default())), ..self }
+    pub fn saving_queries_in(self, folder: Option<PathBuf>) -> Z3 {
+        Z3 { queries: folder.map(|folder| (folder, Arc::default())), ..self }
     }
 
     pub fn path(&self) -> &Path {
@@ -73,8 +72,7 @@ impl Z3 {
 
     /// Such as `5.5.0`.
     pub fn version(&self, deadline: Deadline) -> Result<String, Error> {
-        let unsaved = Z3::new(self.path.clone(), self.children.clone());
-        unsaved.start("version", Script::default(), &[], &Limits::until(deadline))?.version()
+        self.start("version", Script::default(), &[], &Limits::until(deadline))?.version()
     }
 
     /// Starts a solver on `script`. `purpose` goes into the name of the saved query. Each of `options` is a parameter

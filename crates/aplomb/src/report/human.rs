@@ -24,6 +24,9 @@ pub fn render(report: &Report, elapsed: Duration) -> String {
         let help = Level::HELP.message("name a private function with --entry, as in `--entry main`");
         sections.push(Renderer::styled().render(&[title.element(help)]));
     }
+    for warning in &report.warnings {
+        sections.push(Renderer::styled().render(&[Group::with_title(Level::WARNING.primary_title(warning))]));
+    }
     if report.checks.iter().any(|check| check.status == Status::Proved) {
         let list: String = report.assumptions.iter().map(|assumption| format!("\n  - {assumption}")).collect();
         sections.push(format!("{DEFAULT_NOTE_STYLE}note{DEFAULT_NOTE_STYLE:#}: the proofs assume that{list}"));

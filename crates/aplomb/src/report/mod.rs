@@ -9,6 +9,7 @@ use crate::cli::CheckArgs;
 use crate::front_end::{Subject, Unread};
 use crate::replay::Replayed;
 use crate::schedule::{Finding, Findings};
+use crate::z3;
 use aplomb_ir::{CheckId, CheckKind, Overflow, Position};
 use serde::Serialize;
 use std::path::PathBuf;
@@ -30,6 +31,9 @@ pub struct Report {
     schema: u32,
     pub verdict: Status,
     assumptions: Vec<String>,
+    warnings: Vec<String>,
+    /// The version that ran, if any did.
+    z3: Option<String>,
     functions: Functions,
     entries: Vec<Entry>,
     checks: Vec<Check>,
@@ -96,6 +100,7 @@ impl Report {
         args: &CheckArgs,
         decided: impl Iterator<Item = (&'a Subject, Findings)>,
         unread: Vec<Unread>,
+        z3: z3::Usage,
     ) -> Report {
         let (mut functions, mut entries, mut checks) = (Functions::default(), Vec::new(), Vec::new());
         for (subject, findings) in decided {
@@ -113,7 +118,10 @@ impl Report {
         checks.extend(unread.into_iter().map(|unread| Check::unread(args, unread)));
         checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
         let verdict = checks.iter().map(|check| check.status).max().unwrap_or(Status::Proved);
-        Report { schema: SCHEMA, verdict, assumptions: assumptions(args), functions, entries, checks }
+        let mut assumptions = assumptions(args);
+        assumptions.extend(z3.version.iter().map(|version| format!("Z3 {version} is right")));
+        let (warnings, z3) = (z3.warning.into_iter().collect(), z3.version);
+        Report { schema: SCHEMA, verdict, assumptions, warnings, z3, functions, entries, checks }
     }
 }
 

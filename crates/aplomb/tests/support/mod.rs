@@ -19,6 +19,8 @@ pub fn aplomb() -> Command {
 fn binary() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_aplomb"));
     command.env("APLOMB_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    let z3 = aplomb_smt::Z3::installed().expect("the tests need Z3: run `cargo xtask test` or `aplomb setup`");
+    command.env("APLOMB_Z3", z3.path());
     for inherited in ["APLOMB_LOG", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CLICOLOR_FORCE"] {
         command.env_remove(inherited);
     }

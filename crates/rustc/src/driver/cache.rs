@@ -1,6 +1,5 @@
 //! The user's cache. An entry is one file, written and read whole, so runs may share the folder without locks.
 
-use etcetera::BaseStrategy;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::cmp::Reverse;
@@ -21,11 +20,7 @@ pub(super) struct Cache {
 impl Cache {
     /// `None` for a user without a home.
     pub(super) fn of_user() -> Option<Cache> {
-        let folder = match std::env::var_os("APLOMB_CACHE").filter(|folder| !folder.is_empty()) {
-            Some(folder) => folder.into(),
-            None => etcetera::choose_base_strategy().ok()?.cache_dir().join("aplomb"),
-        };
-        Some(Cache { folder })
+        aplomb_process::cache_folder().map(|folder| Cache { folder })
     }
 
     /// `None` if the entry is missing or damaged.

@@ -2,7 +2,7 @@
 
 use super::Error;
 use aplomb_ir::Deadline;
-use std::collections::BTreeSet;
+use aplomb_process::Children;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
@@ -16,29 +16,30 @@ const OUTPUT_LIMIT: u64 = 64 << 20;
 
 pub struct Supervisor {
     deadline: Deadline,
+    children: Children,
     /// Absent once stopped.
-    owned: Mutex<Option<Owned>>,
-}
-
-struct Owned {
-    scratch: TempDir,
-    children: BTreeSet<u32>,
+    scratch: Mutex<Option<TempDir>>,
 }
 
 impl Supervisor {
     pub fn new(deadline: Deadline) -> Result<Supervisor, Error> {
         let scratch = TempDir::with_prefix("aplomb-").map_err(Error::io("create a scratch folder"))?;
-        Ok(Supervisor { deadline, owned: Mutex::new(Some(Owned { scratch, children: BTreeSet::new() })) })
+        Ok(Supervisor { deadline, children: Children::default(), scratch: Mutex::new(Some(scratch)) })
     }
 
     pub fn deadline(&self) -> Deadline {
         self.deadline
     }
 
+    /// For a child that must be talked to while it runs.
+    pub fn children(&self) -> &Children {
+        &self.children
+    }
+
     /// A new, empty folder that lasts until [`Supervisor::stop`].
     pub fn scratch_folder(&self, prefix: &str) -> Result<PathBuf, Error> {
-        let owned = self.owned();
-        let folder = TempDir::with_prefix_in(prefix, &owned.as_ref().ok_or(Error::Timeout)?.scratch);
+        let scratch = self.scratch();
+        let folder = TempDir::with_prefix_in(prefix, scratch.as_ref().ok_or(Error::Timeout)?);
         Ok(folder.map_err(Error::io("create a scratch folder"))?.keep())
     }
 
@@ -54,36 +55,36 @@ impl Supervisor {
         thread::spawn(move || sender.send(wait(child)));
         let outcome = receiver.recv_timeout(deadline.remaining().min(self.deadline.remaining()));
         if matches!(outcome, Err(RecvTimeoutError::Timeout)) {
-            kill_tree(id);
+            self.children.kill(id);
         }
-        self.owned().as_mut().ok_or(Error::Timeout)?.children.remove(&id);
+        self.children.forget(id);
+        if self.children.is_stopped() {
+            return Err(Error::Timeout);
+        }
         outcome.map_err(|_| Error::Timeout)?.map_err(Error::io("wait for a child process"))
     }
 
     /// Kills every child and removes the scratch files. Nothing can be started afterwards.
     pub fn stop(&self) {
-        let mut owned = self.owned();
-        if let Some(Owned { scratch, children }) = owned.take() {
-            children.into_iter().for_each(kill_tree);
+        let mut scratch = self.scratch();
+        self.children.stop();
+        if let Some(scratch) = scratch.take() {
             // A child that is still dying may add a file after the first attempt has listed its folder.
             let _ = std::fs::remove_dir_all(&scratch);
         }
     }
 
     fn spawn(&self, mut command: Command) -> Result<Child, Error> {
-        tracing::debug!(program = ?command.get_program(), args = ?command.get_args().collect::<Vec<_>>(), "run");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut owned = self.owned();
-        let owned = owned.as_mut().filter(|_| !self.deadline.has_passed()).ok_or(Error::Timeout)?;
-        let child = command.spawn().map_err(Error::io(format!("run `{}`", command.get_program().display())))?;
-        owned.children.insert(child.id());
-        Ok(child)
+        if self.deadline.has_passed() {
+            return Err(Error::Timeout);
+        }
+        let action = format!("run `{}`", command.get_program().display());
+        self.children.spawn(command).map_err(Error::io(action))?.ok_or(Error::Timeout)
     }
 
-    fn owned(&self) -> MutexGuard<'_, Option<Owned>> {
-        self.owned.lock().unwrap_or_else(PoisonError::into_inner)
+    fn scratch(&self) -> MutexGuard<'_, Option<TempDir>> {
+        self.scratch.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -105,18 +106,4 @@ fn wait(mut child: Child) -> std::io::Result<Output> {
     let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
     let (stdout, stderr) = super::side_by_side(|| drain(stdout), || drain(stderr));
     Ok(Output { status: child.wait()?, stdout: stdout?, stderr: stderr? })
-}
-
-/// Each child leads its own process group. Killing fails only if it has ended already.
-#[cfg(unix)]
-fn kill_tree(child: u32) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    if let Some(group) = i32::try_from(child).ok().and_then(Pid::from_raw) {
-        let _ = kill_process_group(group, Signal::KILL);
-    }
-}
-
-#[cfg(not(unix))]
-fn kill_tree(child: u32) {
-    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &child.to_string()]).output();
 }

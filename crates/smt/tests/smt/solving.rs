@@ -1,0 +1,127 @@
+//! With the real Z3.
+
+use crate::{int, start, z3};
+use aplomb_ir::Deadline;
+use aplomb_smt::*;
+use std::time::Duration;
+
+fn is_valid(script: &Script, formula: &Term) -> bool {
+    let mut solver = start(script.clone());
+    solver.script.assert(&formula.not());
+    solver.check().unwrap() == Answer::Unsat
+}
+
+/// To factor a product of two large primes.
+fn hard_problem() -> Term {
+    let [left, right] = ["p", "q"].map(|name| Var::new(name, Sort::BitVec(64)).term().under(Op::ZeroExtend(64)));
+    left.with(Op::BvMul, &right).equals(&Term::bit_vec(0xd0e1_2c5f_9a3b_7e05 * 0xb7a3_91c4_5d2e_8f4b, 128))
+}
+
+#[test]
+fn the_pinned_version_is_the_one_installed() {
+    assert_eq!(z3().version(Deadline::NEVER).unwrap(), PINNED_VERSION);
+}
+
+#[test]
+fn any_text_is_a_name_of_its_own() {
+    let names = ["", "and", "a b", "a%20b", "|) (assert false) (|", "é\n\\", "\"", "?0", "x@1", "end-of-reply"];
+    let vars: Vec<_> = names.into_iter().map(int).chain([Fresh::default().var("x", Sort::Int).term()]).collect();
+    let values: Vec<_> = (-5..).take(vars.len()).map(Term::int).collect();
+    let mut solver = start(Script::default());
+    solver.script.comment("one\n(assert false)\r(assert false)");
+    vars.iter().zip(&values).for_each(|(var, value)| solver.script.assert(&var.equals(value)));
+    assert_eq!(solver.check(), Ok(Answer::Sat));
+    assert_eq!(solver.values(&vars), Ok(values));
+}
+
+#[test]
+fn pop_takes_back_assertions_and_declarations() {
+    let mut solver = start(Script::default());
+    solver.script.push();
+    solver.script.assert(&int("x").lt(&int("x")));
+    assert_eq!(solver.check(), Ok(Answer::Unsat));
+    solver.script.pop();
+    solver.script.assert(&Var::new("x", Sort::Bool).term());
+    assert_eq!(solver.check(), Ok(Answer::Sat));
+}
+
+#[test]
+fn a_solution_of_horn_clauses_can_be_checked_again() {
+    let [counted, doubled] = ["counted", "doubled"].map(|name| Function::predicate(Symbol::new(name), [Sort::Int, Sort::Int]));
+    let (i, sum, other) = (int("i"), int("sum"), int("other"));
+    let so_far = counted.apply([i.clone(), sum.clone()]);
+    let clauses = [
+        counted.apply([Term::int(0), Term::int(0)]),
+        so_far.implies(&counted.apply([i.plus(&Term::int(1)), sum.plus(&i)])),
+        // Z3 inlines this predicate, and so defines it with a quantifier.
+        so_far.and(&other.gt(&sum.plus(&i))).implies(&doubled.apply([i.clone(), other.plus(&other)])),
+        doubled.apply([i.clone(), sum.clone()]).and(&sum.lt(&i)).implies(&Term::bool(false)),
+    ];
+    let mut solver = start(Script::horn());
+    clauses.iter().for_each(|clause| solver.script.assert(&clause.closed()));
+    assert_eq!(solver.check(), Ok(Answer::Sat));
+    let solution = solver.model().unwrap();
+    assert!(clauses.iter().all(|clause| is_valid(&Script::default(), &solution.expand(clause))));
+    assert!(!is_valid(&Script::default(), &solution.expand(&so_far)));
+}
+
+#[test]
+fn datatypes_and_arrays_come_back_as_terms() {
+    let name = Symbol::new("List");
+    let constructor = |name, fields| Constructor { name: Symbol::new(name), fields };
+    let cons = constructor("Cons", vec![Sort::BitVec(8), Sort::Datatype(name.clone())]);
+    let list = Datatype { name, constructors: vec![constructor("Nil", Vec::new()), cons] };
+    let (items, table) = (Var::new("items", list.sort()).term(), Var::new("table", Sort::array(Sort::Int, Sort::Int)).term());
+    let (head, tail) = (list.selector(1, 0).apply([items.clone()]), list.selector(1, 1).apply([items.clone()]));
+    let mut solver = start(Script::default());
+    solver.script.declare_datatypes(std::slice::from_ref(&list));
+    solver.script.assert(&list.tester(1).apply([items.clone()]).and(&list.tester(0).apply([tail])));
+    solver.script.assert(&head.equals(&Term::bit_vec(200, 8)));
+    solver.script.assert(&table.equals(&Term::const_array(Sort::Int, &Term::int(1)).store(&Term::int(2), &Term::int(3))));
+    assert_eq!(solver.check(), Ok(Answer::Sat));
+    let values = solver.values(&[items, table]).unwrap();
+    assert_eq!(values[0], list.constructor(1).apply([Term::bit_vec(200, 8), list.constructor(0).apply([])]));
+    assert_eq!(values[1].select(&Term::int(2)), Term::int(3));
+}
+
+#[test]
+fn nothing_counts_after_a_rejected_command() {
+    let undeclared = Var::new("x", Sort::Datatype(Symbol::new("Missing"))).term();
+    let mut solver = start(Script::default());
+    solver.script.assert(&Function::predicate(Symbol::new("p"), [undeclared.sort().clone()]).apply([undeclared]));
+    assert!(matches!(solver.check(), Err(Error::Rejected(_))));
+    assert!(matches!(solver.check(), Err(Error::Rejected(_))));
+}
+
+#[test]
+fn a_check_that_runs_out_of_its_own_time_leaves_the_solver_usable() {
+    let mut solver = start(Script::default());
+    solver.script.assert(&hard_problem());
+    // On a busy machine Z3 may notice its limit too late.
+    match solver.check_within(Duration::from_millis(20)) {
+        Ok(Answer::Unknown(_)) => {
+            solver.script.reset();
+            assert_eq!(solver.check(), Ok(Answer::Sat));
+        }
+        other => assert_eq!(other, Err(Error::Timeout)),
+    }
+}
+
+#[test]
+fn memory_is_limited() {
+    let limits = Limits { memory_mib: 20, ..Limits::until(Deadline::after(Duration::from_secs(60))) };
+    let mut solver = z3().start("test", Script::default(), &[], &limits).unwrap();
+    solver.script.assert(&hard_problem());
+    assert_eq!(solver.check(), Err(Error::Memory));
+}
+
+#[test]
+fn a_saved_query_gives_the_same_answer_on_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let z3 = z3().saving_queries_in(Some(folder.path().to_owned()));
+    let mut solver = z3.start("test", Script::default(), &[], &Limits::until(Deadline::NEVER)).unwrap();
+    solver.script.assert(&int("x").lt(&int("x")));
+    assert_eq!(solver.check(), Ok(Answer::Unsat));
+    let output = std::process::Command::new(z3.path()).arg(folder.path().join("0001-test.smt2")).output().unwrap();
+    assert_eq!(output.stdout.trim_ascii(), b"unsat");
+}
