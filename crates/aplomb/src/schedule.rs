@@ -81,8 +81,16 @@ fn prove(session: &Arc<Session>, subject: &Subject, findings: &mut Findings, dea
 fn refute(session: &Arc<Session>, subject: &Subject, findings: &mut Findings, deadline: Deadline) {
     session.progress.step("Searching", &subject.package.name);
     let (program, wanted, search_deadline) = (subject.program.clone(), open(findings), deadline.portion(SEARCH_SHARE));
-    let found = session
-        .stage("search", search_deadline, move |_| Ok(aplomb_search::search(&program, &wanted, search_deadline)));
+    let found = session.stage("search", search_deadline, move |session| {
+        let (mut found, mut wanted) = (aplomb_search::search(&program, &wanted, search_deadline.portion(0.7)), wanted);
+        wanted.retain(|&check| found.iter().all(|counterexample| counterexample.check != check));
+        if !wanted.is_empty()
+            && let Ok(z3) = session.z3()
+        {
+            found.extend(aplomb_search::solve(&program, &wanted, z3, aplomb_search::Effort::Brief, search_deadline));
+        }
+        Ok(found)
+    });
     let counterexamples = match found {
         Ok(counterexamples) => counterexamples,
         Err(failure) => {

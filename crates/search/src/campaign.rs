@@ -9,6 +9,7 @@ use crate::catalogue::{Catalogue, NEVER};
 use crate::corpus::Corpus;
 use crate::dictionary::Dictionary;
 use crate::plan::Plan;
+use crate::symbolic::Symbolic;
 use crate::worker::{Shared, Worker};
 use aplomb_interp::Stuck;
 use aplomb_ir::{CheckId, Deadline};
@@ -24,11 +25,14 @@ const PATIENCE: u64 = 40_000_000;
 /// The work after which it ends in any case, as a multiple of its patience.
 const MAX_PATIENCES: u64 = 3;
 const MAX_PATIENCE_FACTOR: u64 = 8;
+/// The patience, however many checks are open, before the symbolic search gets a turn.
+const PATIENCE_BEFORE_SOLVING: u64 = 6_000_000;
 
 /// For each check that was made to fail, the cheapest plan found and its cost.
 pub(crate) fn explore(
     catalogue: &Catalogue,
     wanted: &BTreeSet<CheckId>,
+    mut symbolic: Option<Symbolic>,
     deadline: Deadline,
 ) -> BTreeMap<CheckId, (Plan, u64)> {
     let mut aim = Aim::new(catalogue, wanted);
@@ -45,12 +49,18 @@ pub(crate) fn explore(
     let mut sweep: Vec<usize> = (0..catalogue.signatures.len()).filter(is_usable).collect();
     while !aim.targets.is_empty() && !deadline.has_passed() {
         let patience = PATIENCE * (aim.open_checks() as u64).isqrt().min(MAX_PATIENCE_FACTOR);
+        let patience = if symbolic.is_some() { PATIENCE_BEFORE_SOLVING } else { patience };
+        let mut proposals = Vec::new();
         if work - work_at_progress > patience || work > patience * MAX_PATIENCES + work_at_progress / 2 {
-            break;
+            proposals.extend(symbolic.iter_mut().flat_map(|symbolic| symbolic.propose(&aim, &corpus)));
+            if proposals.is_empty() {
+                break;
+            }
         }
         let shared = Shared { catalogue, aim: &aim, corpus: &corpus, everything: &everything, deadline };
         let round = |(index, worker): (usize, &mut Worker)| {
-            worker.round(shared, sweep.iter().copied().skip(index).step_by(WORKERS), round_work)
+            let proposals = proposals.iter().skip(index).step_by(WORKERS);
+            worker.round(shared, proposals, sweep.iter().copied().skip(index).step_by(WORKERS), round_work)
         };
         let harvests: Vec<_> = workers.par_iter_mut().enumerate().map(round).collect();
         sweep.clear();

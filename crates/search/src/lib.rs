@@ -18,12 +18,17 @@ mod print;
 mod run;
 mod sample;
 mod shrink;
+mod symbolic;
 mod worker;
 
 use aplomb_ir::{CheckId, Deadline, EntryId, Program};
+use aplomb_smt::Z3;
 use catalogue::Catalogue;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
+use symbolic::Symbolic;
+
+pub use symbolic::Effort;
 
 /// Of the time left, the share that is not kept for shrinking.
 const EXPLORING_SHARE: f64 = 0.85;
@@ -47,11 +52,35 @@ pub struct Counterexample {
 ///
 /// It uses rayon's current pool. The result is the same for any pool, unless the deadline ends the search.
 pub fn search(program: &Program, wanted: &BTreeSet<CheckId>, deadline: Deadline) -> Vec<Counterexample> {
+    find(program, wanted, None, deadline)
+}
+
+/// For the checks that [`search`] leaves open: a shorter search of that kind, which takes turns with a symbolic one.
+///
+/// It ends by itself within seconds. A solver that fails only makes it find less.
+pub fn solve(
+    program: &Program,
+    wanted: &BTreeSet<CheckId>,
+    z3: &Z3,
+    effort: Effort,
+    deadline: Deadline,
+) -> Vec<Counterexample> {
+    find(program, wanted, Some((z3, effort)), deadline)
+}
+
+fn find(
+    program: &Program,
+    wanted: &BTreeSet<CheckId>,
+    solver: Option<(&Z3, Effort)>,
+    deadline: Deadline,
+) -> Vec<Counterexample> {
     if wanted.is_empty() || deadline.has_passed() {
         return Vec::new();
     }
     let catalogue = Catalogue::new(program);
-    let failures = campaign::explore(&catalogue, wanted, deadline.portion(EXPLORING_SHARE));
+    let exploring = deadline.portion(EXPLORING_SHARE);
+    let symbolic = solver.map(|(z3, effort)| Symbolic::new(&catalogue, z3, effort, exploring));
+    let failures = campaign::explore(&catalogue, wanted, symbolic, exploring);
     let counterexamples = failures.into_par_iter().filter_map(|(check, (plan, cost))| {
         let plan = shrink::shrink(&catalogue, check, plan, cost, deadline);
         let entry = plan.steps.iter().rev().find_map(|step| catalogue.callable(step.callable()?).entry)?;

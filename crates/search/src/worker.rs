@@ -66,10 +66,19 @@ impl<'c> Worker<'c> {
         Worker { runner, rng, raised: FxHashMap::default(), harvest: Harvest::default(), work: 0, ample_work: 0 }
     }
 
-    /// Calls each of `callables`, then searches until it has done that much `work`.
-    pub fn round(&mut self, shared: Shared, callables: impl Iterator<Item = usize>, work: u64) -> Harvest {
+    /// Runs each of `proposals` and calls each of `callables`, then searches until it has done that much `work`.
+    pub fn round<'p>(
+        &mut self,
+        shared: Shared,
+        proposals: impl Iterator<Item = &'p Plan>,
+        callables: impl Iterator<Item = usize>,
+        work: u64,
+    ) -> Harvest {
         self.raised.clear();
         let start = self.work;
+        for plan in proposals {
+            self.attempt(shared, plan.clone(), AMPLE_FUEL);
+        }
         for callable in callables.take_while(|_| !shared.deadline.has_passed()) {
             let is_only_run = shared.catalogue.signatures[callable].inputs.is_empty();
             self.call_afresh(shared, callable, if is_only_run { ONLY_RUN_FUEL } else { USUAL_FUEL });

@@ -21,7 +21,10 @@ const ARITHMETIC: [BinaryOp; 11] =
     [Add, Sub, Mul, Div, Rem, WrappingAdd, WrappingSub, WrappingMul, AddOverflows, SubOverflows, MulOverflows];
 
 fn machine_types() -> Vec<Integer> {
-    [8, 16, 32, 64, 128].iter().flat_map(|&bits| [false, true].map(|signed| Integer::Machine { signed, bits })).collect()
+    [8, 16, 32, 64, 128]
+        .iter()
+        .flat_map(|&bits| [false, true].map(|signed| Integer::Machine { signed, bits }))
+        .collect()
 }
 
 fn values(ty: Integer) -> impl Strategy<Value = u128> {
@@ -57,7 +60,8 @@ impl Bench {
         let encoding = self.encoder.encoding;
         let mut compared = 0;
         for sample in 0..SAMPLES {
-            let words: Vec<_> = inputs.iter().map(|&ty| values(ty).new_tree(&mut self.runner).unwrap().current()).collect();
+            let words: Vec<_> =
+                inputs.iter().map(|&ty| values(ty).new_tree(&mut self.runner).unwrap().current()).collect();
             let Some(expected) = interpret(&words) else { continue };
             let (mut operands, mut known) = (Vec::new(), FxHashMap::default());
             for (position, (&ty, &word)) in inputs.iter().zip(&words).enumerate() {
@@ -100,7 +104,8 @@ impl Bench {
 
     fn cast(&mut self, from: Integer, to: Integer) {
         let is_valid = |word: u128| to != BOOL || word < 2;
-        let interpret = |words: &[u128]| scalar::cast(from.into(), to.into(), words[0]).ok().filter(|_| is_valid(words[0]));
+        let interpret =
+            |words: &[u128]| scalar::cast(from.into(), to.into(), words[0]).ok().filter(|_| is_valid(words[0]));
         self.compare("a cast", (&[from], to), interpret, |encoder, terms| encoder.cast(from, to, &terms[0]));
     }
 }

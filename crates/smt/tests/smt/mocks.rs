@@ -48,7 +48,9 @@ impl Mock {
     }
 
     fn assert_gone(&self) {
-        assert!(!Command::new("sh").args(["-c", "kill -0 $0", &self.wait_for_start()]).output().unwrap().status.success());
+        assert!(
+            !Command::new("sh").args(["-c", "kill -0 $0", &self.wait_for_start()]).output().unwrap().status.success()
+        );
     }
 }
 
@@ -88,7 +90,13 @@ fn a_model_that_does_not_fit_the_script_is_nonsense() {
     };
     let shadowing = "((a Int)) Bool (let ((b a)) (exists ((a Int)) (! (< a b) :weight 0)))";
     assert_eq!(read(shadowing).unwrap(), "(exists (($x!2 Int)) (< $x!2 $y))");
-    for wrong in ["() Bool true", "((a Int)) Bool a", "((a Int)) Bool (< a $x)", "((a Int)) Bool (not a)", "((a Int)) Bool (q a)"] {
+    for wrong in [
+        "() Bool true",
+        "((a Int)) Bool a",
+        "((a Int)) Bool (< a $x)",
+        "((a Int)) Bool (not a)",
+        "((a Int)) Bool (q a)",
+    ] {
         assert!(matches!(read(wrong), Err(Error::Nonsense(_))), "{wrong}");
     }
 }
@@ -111,7 +119,11 @@ fn another_thread_can_end_one_portfolio_or_the_whole_run() {
         std::thread::scope(|scope| {
             let waiting = scope.spawn(|| mock.start(&limits).check());
             mock.wait_for_start();
-            if whole_run { mock.children.stop() } else { limits.cancel.cancel() }
+            if whole_run {
+                mock.children.stop()
+            } else {
+                limits.cancel.cancel()
+            }
             assert_eq!(waiting.join().unwrap(), Err(Error::Cancelled));
         });
         mock.assert_gone();

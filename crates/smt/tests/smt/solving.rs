@@ -47,7 +47,8 @@ fn pop_takes_back_assertions_and_declarations() {
 
 #[test]
 fn a_solution_of_horn_clauses_can_be_checked_again() {
-    let [counted, doubled] = ["counted", "doubled"].map(|name| Function::predicate(Symbol::new(name), [Sort::Int, Sort::Int]));
+    let [counted, doubled] =
+        ["counted", "doubled"].map(|name| Function::predicate(Symbol::new(name), [Sort::Int, Sort::Int]));
     let (i, sum, other) = (int("i"), int("sum"), int("other"));
     let so_far = counted.apply([i.clone(), sum.clone()]);
     let clauses = [
@@ -71,13 +72,16 @@ fn datatypes_and_arrays_come_back_as_terms() {
     let constructor = |name, fields| Constructor { name: Symbol::new(name), fields };
     let cons = constructor("Cons", vec![Sort::BitVec(8), Sort::Datatype(name.clone())]);
     let list = Datatype { name, constructors: vec![constructor("Nil", Vec::new()), cons] };
-    let (items, table) = (Var::new("items", list.sort()).term(), Var::new("table", Sort::array(Sort::Int, Sort::Int)).term());
+    let (items, table) =
+        (Var::new("items", list.sort()).term(), Var::new("table", Sort::array(Sort::Int, Sort::Int)).term());
     let (head, tail) = (list.selector(1, 0).apply([items.clone()]), list.selector(1, 1).apply([items.clone()]));
     let mut solver = start(Script::default());
     solver.script.declare_datatypes(std::slice::from_ref(&list));
     solver.script.assert(&list.tester(1).apply([items.clone()]).and(&list.tester(0).apply([tail])));
     solver.script.assert(&head.equals(&Term::bit_vec(200, 8)));
-    solver.script.assert(&table.equals(&Term::const_array(Sort::Int, &Term::int(1)).store(&Term::int(2), &Term::int(3))));
+    solver
+        .script
+        .assert(&table.equals(&Term::const_array(Sort::Int, &Term::int(1)).store(&Term::int(2), &Term::int(3))));
     assert_eq!(solver.check(), Ok(Answer::Sat));
     let values = solver.values(&[items, table]).unwrap();
     assert_eq!(values[0], list.constructor(1).apply([Term::bit_vec(200, 8), list.constructor(0).apply([])]));
