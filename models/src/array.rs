@@ -109,5 +109,5 @@ impl<T, const N: usize> IntoIter<T, N> {
 }
 
 crate::iter::into_iterator! {
-    [T, const N: usize] [T; N] => IntoIter<T, N>, |items| IntoIter { inner: vec::IntoIter::new(cast_pointer(box_new(items))) };
+    [T, const N: usize] [T; N] => IntoIter<T, N>, of N, |items| IntoIter { inner: vec::IntoIter::new(cast_pointer(box_new(items))) };
 }

@@ -68,6 +68,7 @@ pub mod net;
 pub mod num;
 pub mod ops;
 pub mod option;
+pub mod panicking;
 pub mod ptr;
 pub mod rc;
 pub mod result;

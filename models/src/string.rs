@@ -365,7 +365,7 @@ macro_rules! collected {
         impl<$($params)*> Extend<$item> for String {
             fn extend<I: IntoIterator<Item = $item>>(&mut self, items: I) {
                 let ($text, items) = (self, items.into_iter());
-                if $reserves && !matches!(items.model_extent(), Extent::Stored) {
+                if $reserves && !items.model_extent().fits_memory() {
                     $text.reserve(items.size_hint().0);
                 }
                 items.for_each(|$piece| $push)

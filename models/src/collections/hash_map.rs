@@ -95,7 +95,7 @@ impl<K, V, S: Default> Default for HashMap<K, V, S> {
 impl<K: Eq + Hash, V, S: BuildHasher> Extend<(K, V)> for HashMap<K, V, S> {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) {
         let pairs = pairs.into_iter();
-        if !matches!(pairs.model_extent(), Extent::Stored) {
+        if !pairs.model_extent().fits_memory() {
             self.reserve(pairs.size_hint().0);
         }
         pairs.for_each(|(key, value)| drop(self.insert(key, value)))

@@ -41,7 +41,7 @@ impl<A, B, ToA: Extend<A>, ToB: Extend<B>> Extend<(A, B)> for (ToA, ToB) {
     fn extend<T: IntoIterator<Item = (A, B)>>(&mut self, iter: T) {
         let iter = iter.into_iter();
         // Each side reserves room first. Its elements' size is not known here, so take that of the pair.
-        if !matches!(iter.model_extent(), Extent::Stored) {
+        if !iter.model_extent().fits_memory() {
             crate::vec::check_capacity::<(A, B)>(iter.size_hint().0);
         }
         iter.for_each(|(a, b)| {

@@ -37,7 +37,7 @@ impl<A: Iterator, B: Iterator> Chain<A, B> {
     pub(super) fn new(a: A, b: B) -> Self {
         let extent = match (a.model_extent(), b.model_extent()) {
             (Extent::Stored, Extent::Stored) if usize::BITS >= 64 => Extent::Stored,
-            (Extent::Unknown, _) | (_, Extent::Unknown) => Extent::Unknown,
+            (a, b) if !a.is_known() || !b.is_known() => Extent::Unknown,
             _ => Extent::Endless,
         };
         Chain { a: Some(a), b: Some(b), extent }
@@ -173,7 +173,7 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
 
     fn model_extent(&self) -> Extent {
         match (self.a.model_extent(), self.b.model_extent()) {
-            (Extent::Unknown, _) | (_, Extent::Unknown) => Extent::Unknown,
+            (a, b) if !a.is_known() || !b.is_known() => Extent::Unknown,
             (Extent::Stored, _) | (_, Extent::Stored) => Extent::Stored,
             (Extent::Countable, _) | (_, Extent::Countable) => Extent::Countable,
             _ => Extent::Endless,
@@ -232,7 +232,7 @@ impl<I: Iterator + Clone> Iterator for Cycle<I> {
     }
 
     fn model_extent(&self) -> Extent {
-        if let Extent::Unknown = self.original.model_extent() {
+        if !self.original.model_extent().is_known() {
             Extent::Unknown
         } else {
             Extent::Endless

@@ -1,5 +1,5 @@
 /// How many items an iterator can yield in its whole life, going by its type. Provers could seldom infer it, and it settles whether
-/// counting or collecting them can fail. All but the last also promise that `size_hint` is right, runs none of
+/// counting or collecting them can fail. The first three also promise that `size_hint` is right, runs none of
 /// the package's code, and never raises its lower bound.
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
@@ -8,6 +8,8 @@ pub enum Extent {
     /// At most `usize::MAX`.
     Countable,
     Endless,
+    /// Any number, but what `size_hint` now says is there is `Stored`. Unlike the others, this may change.
+    PartlyStored,
     Unknown,
 }
 
@@ -19,6 +21,15 @@ impl Extent {
         } else {
             Extent::Stored
         }
+    }
+
+    /// Whether room for the items that `size_hint` promises can be reserved without a check.
+    pub(crate) fn fits_memory(self) -> bool {
+        matches!(self, Extent::Stored | Extent::PartlyStored)
+    }
+
+    pub(crate) fn is_known(self) -> bool {
+        !matches!(self, Extent::PartlyStored | Extent::Unknown)
     }
 
     pub(crate) fn is_countable(self) -> bool {

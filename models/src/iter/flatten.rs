@@ -45,13 +45,31 @@ where
         }
     }
 
-    /// std knows more when the inner iterators come from arrays or options, so provers get any tighter answer too.
     fn size_hint(&self) -> SizeHint {
-        let (least, most) = add_hints(hint_of(&self.front), hint_of(&self.back));
-        match hint_of(&self.outer) {
-            (0, Some(0)) => (least, most),
-            _ if executing() => (least, None),
-            _ => any(),
+        let (started, outer) = (add_hints(hint_of(&self.front), hint_of(&self.back)), hint_of(&self.outer));
+        let rest = match (I::Item::model_fixed_length(), outer) {
+            (Some(length), (least, most)) => {
+                (least.saturating_mul(length), most.and_then(|most| most.checked_mul(length)))
+            }
+            (None, (0, Some(0))) => outer,
+            // std also has an upper bound when the inner iterators come from options and the like.
+            (None, _) => (0, if executing() { None } else { any() }),
+        };
+        add_hints(started, rest)
+    }
+
+    fn extent(&self) -> Extent {
+        let is_stored =
+            |part: &Option<U>| part.as_ref().is_none_or(|inner| matches!(inner.model_extent(), Extent::Stored));
+        let outer_fits = match &self.outer {
+            Some(outer) if I::Item::model_fixed_length().is_some() => outer.model_extent().fits_memory(),
+            Some(outer) => !matches!(outer.model_extent(), Extent::Unknown),
+            None => true,
+        };
+        if outer_fits && is_stored(&self.front) && is_stored(&self.back) {
+            Extent::PartlyStored
+        } else {
+            Extent::Unknown
         }
     }
 
@@ -108,6 +126,10 @@ macro_rules! flat {
 
             fn size_hint(&self) -> SizeHint {
                 self.inner.size_hint()
+            }
+
+            fn model_extent(&self) -> Extent {
+                self.inner.extent()
             }
 
             fn fold<S, G: FnMut(S, U::Item) -> S>(self, state: S, mut g: G) -> S {

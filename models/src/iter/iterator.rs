@@ -16,6 +16,11 @@ pub trait Iterator {
         Extent::Unknown
     }
 
+    /// Not in std: whether there surely is a next item, though `size_hint` may not say so.
+    fn model_has_next(&self) -> bool {
+        false
+    }
+
     fn count(self) -> usize
     where
         Self: Sized,

@@ -35,7 +35,11 @@ impl<I: Iterator> Iterator for Fuse<I> {
         }
     }
     fn model_extent(&self) -> Extent {
-        self.extent
+        if self.extent.is_known() {
+            self.extent
+        } else {
+            Extent::Unknown
+        }
     }
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         self.step(|iter| iter.nth(n))

@@ -22,6 +22,10 @@ macro_rules! one_to_one {
                 self.iter.model_extent()
             }
 
+            fn model_has_next(&self) -> bool {
+                self.iter.model_has_next()
+            }
+
             #[allow(unused_mut, reason = "only some adaptors have state")]
             fn fold<S, G: FnMut(S, $item) -> S>(self, state: S, mut g: G) -> S {
                 let mut $this = self;

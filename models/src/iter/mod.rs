@@ -31,7 +31,7 @@ pub(crate) use extent::{count_on, Extent};
 
 /// Implements `IntoIterator`, one type to a line.
 macro_rules! into_iterator {
-    ($([$($params:tt)*] $ty:ty => $iter:ty, |$this:ident| $body:expr;)*) => {$(
+    ($([$($params:tt)*] $ty:ty => $iter:ty, $(of $length:ident,)? |$this:ident| $body:expr;)*) => {$(
         impl<$($params)*> IntoIterator for $ty {
             type Item = <$iter as Iterator>::Item;
             type IntoIter = $iter;
@@ -40,6 +40,10 @@ macro_rules! into_iterator {
                 let $this = self;
                 $body
             }
+
+            $(fn model_fixed_length() -> Option<usize> {
+                Some($length)
+            })?
         }
     )*};
 }

@@ -8,6 +8,11 @@ pub trait IntoIterator {
     type Item;
     type IntoIter: Iterator<Item = Self::Item>;
     fn into_iter(self) -> Self::IntoIter;
+
+    /// Not in std: the length, if this is an array or a reference to one.
+    fn model_fixed_length() -> Option<usize> {
+        None
+    }
 }
 
 impl<I: Iterator> IntoIterator for I {

@@ -169,8 +169,8 @@ exact_size!([T] IterMut<'_, T>, |this| this.back - this.front);
 crate::iter::into_iterator! {
     ['a, T] &'a [T] => Iter<'a, T>, |items| Iter { items, front: 0, back: len(items) };
     ['a, T] &'a mut [T] => IterMut<'a, T>, |items| IterMut::new(items);
-    ['a, T, const N: usize] &'a [T; N] => Iter<'a, T>, |items| Iter { items, front: 0, back: N };
-    ['a, T, const N: usize] &'a mut [T; N] => IterMut<'a, T>, |items| IterMut::new(items);
+    ['a, T, const N: usize] &'a [T; N] => Iter<'a, T>, of N, |items| Iter { items, front: 0, back: N };
+    ['a, T, const N: usize] &'a mut [T; N] => IterMut<'a, T>, of N, |items| IterMut::new(items);
     ['a, T] &'a Vec<T> => Iter<'a, T>, |vec| Iter::new(&vec.items);
     ['a, T] &'a mut Vec<T> => IterMut<'a, T>, |vec| IterMut::new(&mut vec.items);
     ['a, T] &'a Box<[T]> => Iter<'a, T>, |items| Iter::new(items);

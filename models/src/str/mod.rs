@@ -20,7 +20,12 @@ pub(crate) fn is_boundary(text: &str, position: usize) -> bool {
     if position == 0 || position == len(text) {
         return true;
     }
-    let byte = cast_pointer::<_, &[u8]>(text)[position];
+    let bytes: &[u8] = cast_pointer(text);
+    // What follows an ASCII byte starts a character. The next test implies it, but not for provers.
+    if !executing() && bytes[position - 1] < 0x80 {
+        return true;
+    }
+    let byte = bytes[position];
     byte < 0x80 || byte >= 0xc0
 }
 
@@ -181,7 +186,7 @@ pub(crate) fn equal(a: &str, b: &str) -> bool {
     }
     let (a, b): (&[u8], &[u8]) = (cast_pointer(a), cast_pointer(b));
     if !executing() {
-        return len(a) == 0 || (a[0] == b[0] && any());
+        return len(a) == 0 || (a[0] == b[0] && a[len(a) - 1] == b[len(a) - 1] && any());
     }
     let mut index = 0;
     while index < len(a) && a[index] == b[index] {

@@ -1,6 +1,6 @@
 //! Patterns, and the methods that look for one match.
 
-use super::{any_boundary, between, char_at, char_before, equal, is_boundary};
+use super::{any_boundary, between, bytes, char_at, char_before, equal, is_boundary};
 use crate::common::*;
 
 pub trait Pattern {
@@ -54,7 +54,11 @@ single_characters! {
 impl Pattern for char {
     fn prefix(&mut self, text: &str) -> Option<usize> {
         let width = crate::char::width(*self);
-        if width <= len(text) && char_at(text, 0).0 == *self {
+        if width > len(text) {
+            return None;
+        }
+        let found = if width == 1 { bytes(text)[0] == *self as u8 } else { char_at(text, 0).0 == *self };
+        if found {
             Some(width)
         } else {
             None
@@ -63,7 +67,15 @@ impl Pattern for char {
 
     fn suffix(&mut self, text: &str) -> Option<usize> {
         let width = crate::char::width(*self);
-        if width <= len(text) && char_before(text, len(text)).0 == *self {
+        if width > len(text) {
+            return None;
+        }
+        let found = if width == 1 {
+            bytes(text)[len(text) - 1] == *self as u8
+        } else {
+            char_before(text, len(text)).0 == *self
+        };
+        if found {
             Some(width)
         } else {
             None
@@ -112,6 +124,7 @@ pub(super) fn find<P: Pattern>(pattern: &mut P, text: &str) -> Option<(usize, us
     loop {
         if let Some(length) = pattern.prefix(between(text, start, len(text))) {
             assume(start + length <= len(text));
+            assume(is_boundary(text, start));
             return Some((start, start + length));
         }
         if start >= len(text) {
@@ -128,7 +141,9 @@ pub(super) fn rfind<P: Pattern>(pattern: &mut P, text: &str) -> Option<(usize, u
     let mut end = len(text);
     loop {
         if let Some(length) = pattern.suffix(subslice(text, 0, end)) {
-            return Some((end - length, end));
+            let start = end - length;
+            assume(is_boundary(text, start));
+            return Some((start, end));
         }
         if end == 0 {
             return None;

@@ -129,10 +129,33 @@ impl<'a, P: Pattern> Pieces<'a, P> {
             self.next(false)
         }
     }
+}
 
-    fn next_word(&mut self, from_back: bool) -> Option<&'a str> {
+/// The state of one of the iterators below.
+trait Engine {
+    fn surely_continues(&self) -> bool {
+        false
+    }
+}
+
+impl<P> Engine for Pieces<'_, P> {
+    fn surely_continues(&self) -> bool {
+        self.keeps_last && !self.finished
+    }
+}
+
+/// The pieces that are not empty.
+#[derive(Clone)]
+struct Words<'a, P>(Pieces<'a, P>);
+
+impl<'a, P: Pattern> Words<'a, P> {
+    fn new(text: &'a str, space: P) -> Self {
+        Words(Pieces::new(text, space, false, 1))
+    }
+
+    fn next(&mut self, from_back: bool) -> Option<&'a str> {
         loop {
-            let piece = if from_back { self.next_back() } else { self.next(false) }?;
+            let piece = if from_back { self.0.next_back() } else { self.0.next(false) }?;
             if len(piece) > 0 {
                 return Some(piece);
             }
@@ -140,7 +163,11 @@ impl<'a, P: Pattern> Pieces<'a, P> {
     }
 }
 
-/// Declares an iterator around one of the two engines above, from its step at the front and perhaps at the back.
+impl<P> Engine for Words<'_, P> {}
+impl<P> Engine for Searcher<'_, P> {}
+impl Engine for &str {}
+
+/// Declares an iterator around an engine, from its step at the front and perhaps at the back.
 macro_rules! iterators {
     ($($name:ident [$($param:ident)?] $engine:ty => $item:ty, |$this:ident| $front:expr $(, $back:expr)?;)*) => {$(
         #[derive(Clone)]
@@ -156,6 +183,10 @@ macro_rules! iterators {
 
             fn model_extent(&self) -> Extent {
                 Extent::Stored
+            }
+
+            fn model_has_next(&self) -> bool {
+                self.0.surely_continues()
             }
         }
 
@@ -183,8 +214,8 @@ iterators! {
     RMatches [P] Searcher<'a, P> => &'a str, |searcher| Some(searcher.last_match()?.1);
     MatchIndices [P] Searcher<'a, P> => (usize, &'a str), |searcher| searcher.next_match(), searcher.last_match();
     RMatchIndices [P] Searcher<'a, P> => (usize, &'a str), |searcher| searcher.last_match();
-    SplitWhitespace [] Pieces<'a, Whitespace> => &'a str, |pieces| pieces.next_word(false), pieces.next_word(true);
-    SplitAsciiWhitespace [] Pieces<'a, AsciiWhitespace> => &'a str, |pieces| pieces.next_word(false), pieces.next_word(true);
+    SplitWhitespace [] Words<'a, Whitespace> => &'a str, |words| words.next(false), words.next(true);
+    SplitAsciiWhitespace [] Words<'a, AsciiWhitespace> => &'a str, |words| words.next(false), words.next(true);
     Lines [] &'a str => &'a str, |rest| first_line(rest), last_line(rest);
 }
 
@@ -244,10 +275,10 @@ impl Of<str> {
         RMatchIndices(Searcher::new(&self.0, pattern))
     }
     pub fn split_whitespace(&self) -> SplitWhitespace<'_> {
-        SplitWhitespace(Pieces::new(&self.0, Whitespace, false, 1))
+        SplitWhitespace(Words::new(&self.0, Whitespace))
     }
     pub fn split_ascii_whitespace(&self) -> SplitAsciiWhitespace<'_> {
-        SplitAsciiWhitespace(Pieces::new(&self.0, AsciiWhitespace, false, 1))
+        SplitAsciiWhitespace(Words::new(&self.0, AsciiWhitespace))
     }
     pub fn lines(&self) -> Lines<'_> {
         Lines(&self.0)

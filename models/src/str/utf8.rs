@@ -12,6 +12,7 @@ pub(crate) fn char_at(text: &str, position: usize) -> (char, usize) {
 }
 
 fn wide_char_at(text: &str, position: usize) -> (char, usize) {
+    assume(bytes(text)[position] >= 0xc0);
     let c = if executing() { decode(bytes(text), position) } else { any() };
     assume(c >= '\u{80}');
     let end = position + crate::char::width(c);

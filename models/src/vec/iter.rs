@@ -112,11 +112,12 @@ impl<I: Iterator> Drop for Splice<'_, I> {
 impl<T> Vec<T> {
     fn extend_with<I: Iterator<Item = T>>(&mut self, mut iter: I) {
         let extent = iter.model_extent();
-        if let Extent::Unknown = extent {
+        if !extent.is_known() {
             let mut first = true;
             while let Some(item) = iter.next() {
                 // std asks for a hint whenever it is out of room.
-                if if executing() { first } else { any() } {
+                let is_full = if executing() { first } else { any() };
+                if is_full && !iter.model_extent().fits_memory() {
                     super::check_capacity::<T>(crate::num::saturating_add(iter.size_hint().0, 1));
                 }
                 first = false;
@@ -125,9 +126,10 @@ impl<T> Vec<T> {
             return;
         }
         let (before, (least, most)) = (self.len(), iter.size_hint());
-        if !matches!(extent, Extent::Stored) {
+        if !extent.fits_memory() {
             self.reserve(least);
         }
+        let least = if least == 0 && iter.model_has_next() { 1 } else { least };
         while let Some(item) = iter.next() {
             self.push(item);
         }

@@ -46,5 +46,12 @@ pub fn main() {
 
     let (once, shared_once, flag) = (OnceCell::new(), OnceLock::new(), AtomicBool::new(false));
     show!(once.get(), once.get_or_init(|| 1), once.set(2), shared_once.set(3), shared_once.get_or_init(|| 4));
-    show!(*LAZY, *LAZY, COUNT, COUNT.compare_exchange(1, 9, SeqCst, SeqCst), flag.swap(true, SeqCst), flag.load(SeqCst));
+    show!(
+        *LAZY,
+        *LAZY,
+        COUNT,
+        COUNT.compare_exchange(1, 9, SeqCst, SeqCst),
+        flag.swap(true, SeqCst),
+        flag.load(SeqCst)
+    );
 }

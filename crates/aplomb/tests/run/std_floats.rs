@@ -21,8 +21,30 @@ pub fn main() {
             show!(text, text.parse::<f32>());
         }
     }
-    show!(f32::MAX, f32::MIN_POSITIVE, f32::EPSILON, f64::MAX.to_bits(), f64::MIN_POSITIVE.to_bits(), f32::NAN.to_bits());
+    show!(
+        f32::MAX,
+        f32::MIN_POSITIVE,
+        f32::EPSILON,
+        f64::MAX.to_bits(),
+        f64::MIN_POSITIVE.to_bits(),
+        f32::NAN.to_bits()
+    );
     use std::f64::consts::*;
-    show!(PI, TAU, E, SQRT_2, LN_2, LN_10, LOG2_E, LOG2_10, LOG10_E, LOG10_2, FRAC_PI_3, FRAC_PI_6, FRAC_1_SQRT_2, FRAC_1_PI);
+    show!(
+        PI,
+        TAU,
+        E,
+        SQRT_2,
+        LN_2,
+        LN_10,
+        LOG2_E,
+        LOG2_10,
+        LOG10_E,
+        LOG10_2,
+        FRAC_PI_3,
+        FRAC_PI_6,
+        FRAC_1_SQRT_2,
+        FRAC_1_PI
+    );
     show!(drawn.iter().sum::<f64>(), 2f64.powi(10), 9f32.sqrt(), 1f64.to_degrees(), std::f32::consts::PI);
 }

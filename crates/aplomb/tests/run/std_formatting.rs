@@ -29,7 +29,11 @@ struct Small(String);
 
 impl Write for Small {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        if self.0.len() + text.len() > 5 { Err(fmt::Error) } else { self.0.write_str(text) }
+        if self.0.len() + text.len() > 5 {
+            Err(fmt::Error)
+        } else {
+            self.0.write_str(text)
+        }
     }
 }
 

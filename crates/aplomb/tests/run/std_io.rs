@@ -11,7 +11,11 @@ struct Slow(Vec<u8>, bool);
 impl Slow {
     fn wait(&mut self) -> io::Result<()> {
         self.1 = !self.1;
-        if self.1 { Err(ErrorKind::Interrupted.into()) } else { Ok(()) }
+        if self.1 {
+            Err(ErrorKind::Interrupted.into())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -43,7 +47,13 @@ pub fn main() {
         show!(slow.read_exact(&mut buffer), Read::by_ref(&mut slow).take(2).read_to_end(&mut gathered), gathered);
         show!(write!(slow, "{n:3}"), slow.flush(), all(slow.bytes()), all(BufReader::new(&bytes[..]).lines()));
         let mut cursor = Cursor::new(bytes.clone());
-        show!(cursor.seek(SeekFrom::End(2 - n as i64)), cursor.write(b"xyz"), cursor.rewind(), cursor.read(&mut buffer), cursor);
+        show!(
+            cursor.seek(SeekFrom::End(2 - n as i64)),
+            cursor.write(b"xyz"),
+            cursor.rewind(),
+            cursor.read(&mut buffer),
+            cursor
+        );
         show!(Cursor::new(&mut buffer[..]).write_all(&bytes), (&mut buffer[..]).write(&bytes), buffer);
         show!(io::copy(&mut bytes.as_slice().chain(&b"end"[..]), &mut io::sink()));
     }

@@ -38,7 +38,11 @@ pub fn main() {
     let (mut a, mut b) = (vec![1], vec![2, 3]);
     std::mem::swap(&mut a, &mut b);
     show!(std::mem::take(&mut a), std::mem::replace(&mut b, vec![4]), a, b, std::mem::size_of_val(&[1u16; 3][..]));
-    show!(Ordering::Equal.then(Ordering::Less).reverse(), std::cmp::max_by_key(-3i8, 2, |x| x.abs()), std::cmp::min(1, 2));
+    show!(
+        Ordering::Equal.then(Ordering::Less).reverse(),
+        std::cmp::max_by_key(-3i8, 2, |x| x.abs()),
+        std::cmp::min(1, 2)
+    );
     let boxed: Box<dyn FnOnce(u8) -> u8> = Box::new(|x| x + 1);
     show!(boxed(1), (1..4).contains(&4), (1..=4).contains(&4), (2..2).is_empty(), 1..=2, ..3, 4.., ..);
 }

@@ -24,8 +24,20 @@ macro_rules! changes {
 fn reading(a: &[u8], b: &[u8], i: usize, j: usize) {
     show!(a, b, i, j, a.first(), a.last(), a.split_first(), a.split_last(), a.first_chunk::<2>(), a.last_chunk::<2>());
     show!(a.get(i), a.get(i..j), a.get(i..=j), a.get(..j), a.get(..=j), a.get(i..), a.split_at_checked(i));
-    show!(a.contains(&3), a.starts_with(&b[..b.len() / 4]), a.strip_suffix(&[1]), a == b, a.cmp(b), a.to_vec() < b.to_vec());
-    show!(both_ends(a.chunks(i + 1)), both_ends(a.chunks_exact(i + 1)), both_ends(a.rchunks(i + 1)), a.chunks(i + 1).len());
+    show!(
+        a.contains(&3),
+        a.starts_with(&b[..b.len() / 4]),
+        a.strip_suffix(&[1]),
+        a == b,
+        a.cmp(b),
+        a.to_vec() < b.to_vec()
+    );
+    show!(
+        both_ends(a.chunks(i + 1)),
+        both_ends(a.chunks_exact(i + 1)),
+        both_ends(a.rchunks(i + 1)),
+        a.chunks(i + 1).len()
+    );
     show!(all(a.rchunks_exact(i + 1)), a.chunks_exact(i + 1).remainder(), both_ends(a.windows(i + 1)));
     show!(both_ends(a.split(|&x| x == 0)), all(a.splitn(i, |&x| x < 2)), all(a.rsplitn(i, |&x| x < 2)));
     show!(all(a.split_inclusive(|&x| x == 0)), [a, b].concat(), [a, b].join(&9), a.repeat(i), <[u8; 3]>::try_from(a));
@@ -60,7 +72,13 @@ pub fn main() {
     show!([1, 2].map(|x| x * 2), std::array::from_fn::<_, 3, _>(|i| i), <[String; 1]>::default(), vec![vec![1]; 2]);
     let mut cow = Cow::from(&[1, 2][..]);
     cow.to_mut().push(3);
-    show!(cow, Box::<[u8]>::from([1, 2]).into_vec(), <[u8; 2]>::try_from(vec![1]), vec![1] == [1], [1, 2] == &[1, 2][..]);
+    show!(
+        cow,
+        Box::<[u8]>::from([1, 2]).into_vec(),
+        <[u8; 2]>::try_from(vec![1]),
+        vec![1] == [1],
+        [1, 2] == &[1, 2][..]
+    );
     let mut loud: Vec<_> = (0..8).map(Loud).collect();
     loud.truncate(7);
     loud.retain(|item| item.0 != 1);

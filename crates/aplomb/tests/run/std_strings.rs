@@ -18,7 +18,13 @@ fn reading(s: &str, i: usize, j: usize) {
     show!(s, i, j, s.get(i..j), s.get(i..), s.get(..=j), s.is_char_boundary(i), s.split_at_checked(j), s.cmp("a,"));
     searches!(s, i: ',', "a,", "", |c: char| c > 'a', ['a', 'é']);
     show!(both_ends(s.char_indices()), s.chars().count(), s.chars().size_hint(), all(s.bytes()), all(s.encode_utf16()));
-    show!(both_ends(s.lines()), both_ends(s.split_whitespace()), both_ends(s.split(',')), s.trim(), s.trim_matches('a'));
+    show!(
+        both_ends(s.lines()),
+        both_ends(s.split_whitespace()),
+        both_ends(s.split(',')),
+        s.trim(),
+        s.trim_matches('a')
+    );
     show!(s.to_uppercase(), s.to_lowercase(), s.to_ascii_uppercase(), s.is_ascii(), s.trim_ascii(), s.repeat(i));
     show!(s.eq_ignore_ascii_case("A"), s.replacen('a', "bb", i), s.parse::<bool>(), [s, s].join("-"));
 }
@@ -46,13 +52,38 @@ pub fn main() {
         show!(std::str::from_utf8(&bytes).err(), String::from_utf8_lossy(&bytes).as_bytes());
     }
     for _ in 0..30 {
-        let units = random.numbers().iter().map(|&n| [0x41, 0xe9, 0xd83c, 0xdf40][n as usize % 4]).collect::<Vec<u16>>();
-        show!(String::from_utf16(&units).ok(), String::from_utf16_lossy(&units), all((units.len() as u8 * 31).escape_ascii()));
+        let units =
+            random.numbers().iter().map(|&n| [0x41, 0xe9, 0xd83c, 0xdf40][n as usize % 4]).collect::<Vec<u16>>();
+        show!(
+            String::from_utf16(&units).ok(),
+            String::from_utf16_lossy(&units),
+            all((units.len() as u8 * 31).escape_ascii())
+        );
     }
     for c in ('\0'..='\u{a0}').step_by(3).chain("\"'\\\t\n09azAZéÉЯяα一€🍀\u{3000}".chars()) {
-        show!(c, c.is_alphabetic(), c.is_numeric(), c.is_whitespace(), c.is_uppercase(), c.is_control(), c.to_digit(16));
-        show!(c.is_ascii_punctuation(), c.is_ascii_graphic(), c.to_ascii_lowercase(), c.len_utf8(), u8::try_from(c).ok());
+        show!(
+            c,
+            c.is_alphabetic(),
+            c.is_numeric(),
+            c.is_whitespace(),
+            c.is_uppercase(),
+            c.is_control(),
+            c.to_digit(16)
+        );
+        show!(
+            c.is_ascii_punctuation(),
+            c.is_ascii_graphic(),
+            c.to_ascii_lowercase(),
+            c.len_utf8(),
+            u8::try_from(c).ok()
+        );
         println!("{} {} {}", c.escape_default(), c.escape_unicode(), c.to_uppercase().count());
     }
-    show!(char::from_u32(0xd800), char::from_u32(0x110000), char::from_digit(11, 12), char::from(233), 'é'.encode_utf8(&mut [0; 2]));
+    show!(
+        char::from_u32(0xd800),
+        char::from_u32(0x110000),
+        char::from_digit(11, 12),
+        char::from(233),
+        'é'.encode_utf8(&mut [0; 2])
+    );
 }

@@ -110,3 +110,17 @@ pub fn flattened(n: usize) -> Vec<usize> {
 pub fn table(n: usize) -> HashMap<u8, u8> {
     HashMap::with_capacity(n) //~ panics: table(usize::MAX / 4)
 }
+
+pub fn paired(n: usize) -> Vec<u8> {
+    (0..n).flat_map(|_| [0, 1]).collect() //~ panics: paired(usize::MAX / 3)
+}
+
+pub fn inside_a_character(s: &str) -> &str {
+    if s.starts_with('é') { &s[1..] } else { s } //~ panics: inside_a_character("é")
+}
+
+pub fn last_word(s: &str) -> &str {
+    let mut words = s.split_whitespace();
+    words.next_back();
+    words.collect::<Vec<_>>()[0] //~ panics: last_word("a ")
+}

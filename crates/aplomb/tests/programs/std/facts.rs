@@ -97,3 +97,46 @@ pub fn formatted(name: &str, count: u32) -> String {
 pub fn sorted(a: &mut [(u8, String)]) {
     a.sort(); //~ proved call
 }
+
+pub fn after_a_sign(s: &str) -> &str {
+    if s.starts_with('-') { &s[1..] } else { s } //~ proved range
+}
+
+pub fn after_a_prefix(s: &str) -> &str {
+    if s.starts_with("0x") { &s[2..] } else { s } //~ proved range
+}
+
+pub fn before_a_suffix(s: &str) -> &str {
+    if s.ends_with('s') { &s[..s.len() - 1] } else { s } //~ proved range
+}
+
+pub fn around_a_match(s: &str) -> Option<(&str, &str)> {
+    let i = s.find('=')?;
+    Some((&s[..i], &s[i + 1..])) //~ proved range
+}
+
+pub fn before_a_space(s: &str) -> Option<&str> {
+    Some(&s[..s.find(char::is_whitespace)?]) //~ proved range
+}
+
+pub fn from_a_character(s: &str) -> Option<&str> {
+    for (i, c) in s.char_indices() {
+        if c != ' ' {
+            return Some(&s[i..]); //~ proved range
+        }
+    }
+    None
+}
+
+pub fn first_field(s: &str) -> &str {
+    let fields: Vec<&str> = s.split(',').collect();
+    fields[0] //~ proved index
+}
+
+pub fn shouted(s: &str) -> String {
+    s.chars().flat_map(char::to_uppercase).collect() //~ proved call
+}
+
+pub fn joined(rows: &[Vec<u8>]) -> Vec<u8> {
+    rows.iter().flatten().copied().collect() //~ proved call
+}

@@ -197,7 +197,7 @@ pub fn try_from(a: i32) {
 }
 
 pub fn guarded_try_from(a: i32) {
-    if (0..256).contains(&a) {
+    if a >= 0 && a < 256 {
         let _ = u8::try_from(a).unwrap(); //~ proved unwrap
     }
 }
