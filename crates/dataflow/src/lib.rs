@@ -21,6 +21,7 @@ mod survey;
 mod symbolic;
 mod unit;
 
-pub use liveness::Liveness;
+pub use liveness::{Liveness, places_read};
 pub use prove::prove;
 pub use reason::Reason;
+pub use survey::{may_keep_pointers, mentions_raw_pointer, types_inside};

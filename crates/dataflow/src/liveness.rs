@@ -57,7 +57,7 @@ fn live_before(body: &Body, block: BlockId, statement: usize, at_end: &Set<Local
 }
 
 /// The places that a statement reads, borrows or inspects.
-pub(crate) fn places_read(statement: &StatementKind) -> impl Iterator<Item = &Place> {
+pub fn places_read(statement: &StatementKind) -> impl Iterator<Item = &Place> {
     let inspected = match statement {
         StatementKind::Assign(_, Rvalue::Borrow(_, place) | Rvalue::Discriminant(place) | Rvalue::Length(place)) => {
             Some(place)

@@ -1,0 +1,43 @@
+//! Why a check is not proved, in words for the user.
+
+use std::time::Duration;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Reason {
+    /// The check is a call of code that we cannot see, described here.
+    #[error("{0}")]
+    Unseen(String),
+    /// The clauses have no solution. They leave things out, so the failure need not be real.
+    #[error("the Horn clauses allow a failure from `{0}`")]
+    MayFail(String),
+    #[error("the Horn solver found no invariant in {:.2} s", .0.as_secs_f32())]
+    Budget(Duration),
+    #[error("the Horn solver did not finish within --timeout")]
+    Deadline,
+    #[error("`{0}` is too large for Horn clauses")]
+    TooLarge(String),
+    #[error("unsupported in Horn clauses: a raw pointer to memory that has another owner")]
+    Aliasing,
+    #[error("unsupported in Horn clauses: a place is read while a call's argument borrows it")]
+    TwoPhaseBorrow,
+    #[error("unsupported in Horn clauses: a loop with two ways in, in `{0}`")]
+    Irreducible(String),
+    #[error("Z3 gave an invariant that could not be confirmed")]
+    Unconfirmed,
+    #[error("Z3 gave up on the Horn clauses ({0})")]
+    GaveUp(String),
+    #[error(transparent)]
+    Solver(#[from] aplomb_smt::Error),
+    #[error("internal error in the Horn clauses of `{0}`")]
+    Internal(String),
+}
+
+impl Reason {
+    /// Whether more time, or another setting of the solver, might prove the check.
+    pub fn may_be_overcome(&self) -> bool {
+        matches!(
+            self,
+            Reason::Budget(_) | Reason::Deadline | Reason::Unconfirmed | Reason::GaveUp(_) | Reason::Solver(_)
+        )
+    }
+}
