@@ -42,8 +42,11 @@ pub struct CheckArgs {
     #[arg(long, value_name = "NAME")]
     pub any: Vec<String>,
     /// The engines to use, separated by commas
-    #[arg(long, value_name = "LIST", default_value = "dataflow,search", value_parser = engines)]
+    #[arg(long, value_name = "LIST", default_value = "dataflow,search,horn", value_parser = engines)]
     pub engines: Engines,
+    /// Also show the checks that Horn clauses proved, with the invariants that were inferred
+    #[arg(short, long)]
+    pub verbose: bool,
     /// Print the intermediate representation and stop
     #[arg(long, hide = true)]
     pub emit_ir: bool,
@@ -154,6 +157,7 @@ pub enum Format {
 pub struct Engines {
     pub dataflow: bool,
     pub search: bool,
+    pub horn: bool,
 }
 
 impl CommonArgs {
@@ -192,7 +196,8 @@ fn engines(list: &str) -> Result<Engines, String> {
     list.split(',').try_fold(Engines::default(), |engines, name| match name.trim() {
         "dataflow" => Ok(Engines { dataflow: true, ..engines }),
         "search" => Ok(Engines { search: true, ..engines }),
-        other => Err(format!("there is no engine `{other}`; this version has `dataflow` and `search`")),
+        "horn" => Ok(Engines { horn: true, ..engines }),
+        other => Err(format!("there is no engine `{other}`; there are `dataflow`, `search` and `horn`")),
     })
 }
 

@@ -1,114 +1,220 @@
 //! Which engine gets which checks, and how much of the time.
 //!
-//! Dataflow goes first, on every package, because it is cheap and decides most checks. Search then takes what is still
-//! open, and each failing run that it finds is replayed.
+//! Cheap steps go first, and each takes only what is still open. A step ends by itself when it stops deciding checks;
+//! its share of the time that is left is only a limit, which keeps some for the steps after it.
 
 use crate::cli::Engines;
 use crate::front_end::Subject;
 use crate::replay::{self, Refutation};
-use crate::session::Session;
+use crate::session::{Failure, Session};
+use aplomb_horn::{Effort, Invariant};
 use aplomb_ir::{CheckId, Deadline};
+use aplomb_search::Effort::{Brief, Thorough};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Of the time that is left, what dataflow may use when search comes after it.
-const DATAFLOW_SHARE: f64 = 0.6;
 /// Of a package's time for finding failures, what search may use. The rest is for compiling and replaying.
 const SEARCH_SHARE: f64 = 0.7;
+/// With so few checks open, the Horn clauses are tried before search. They answer at once, whereas search takes a
+/// while to give up on a check that is safe.
+const FEW_CHECKS: usize = 24;
 
 pub enum Finding {
-    Proved,
+    Proved(Proof),
     Refuted(Refutation),
     Unknown(String),
+}
+
+pub enum Proof {
+    Dataflow,
+    Horn(Vec<Invariant>),
 }
 
 /// One for each check of a program.
 pub type Findings = BTreeMap<CheckId, Finding>;
 
+#[derive(Clone, Copy)]
+enum Step {
+    Dataflow,
+    Search,
+    Horn(Effort),
+    Symbolic(aplomb_search::Effort),
+}
+
 /// The findings for each of `subjects`, in their order.
 pub fn decide(session: &Arc<Session>, engines: Engines, subjects: &[Subject]) -> Vec<Findings> {
-    let untried = || Finding::Unknown("no failing run was found, and --engines names no prover".to_owned());
-    let mut findings: Vec<Findings> =
-        subjects.iter().map(|subject| subject.program.checks.iter().map(|&id| (id, untried())).collect()).collect();
-    if engines.dataflow {
-        let deadline = session.deadline().portion(if engines.search { DATAFLOW_SHARE } else { 1.0 });
-        in_turn(session, subjects, &mut findings, deadline, |subject, findings, deadline| {
-            prove(session, subject, findings, deadline)
-        });
-    }
-    if engines.search {
-        in_turn(session, subjects, &mut findings, session.deadline(), |subject, findings, deadline| {
-            refute(session, subject, findings, deadline)
-        });
-    }
-    findings
+    let mut boards: Vec<Board> = subjects.iter().map(|subject| Board::new(session, subject)).collect();
+    run(session, &mut boards, engines, &[(Step::Dataflow, 0.6)], engines.search || engines.horn);
+    let (search, horn) = ((Step::Search, 0.5), (Step::Horn(Effort::Quick), 0.4));
+    let is_few = boards.iter().map(|board| board.open.len()).sum::<usize>() <= FEW_CHECKS;
+    let [brief, thorough] = [Brief, Thorough].map(|effort| (Step::Symbolic(effort), 0.5));
+    let long_horn = (Step::Horn(Effort::Thorough), 0.8);
+    let steps: &[_] =
+        if is_few { &[horn, search, thorough, long_horn, brief] } else { &[search, horn, brief, long_horn] };
+    run(session, &mut boards, engines, steps, false);
+    boards.into_iter().map(Board::finish).collect()
 }
 
-/// Gives each package with open checks an equal part of the time that those before it have left.
-fn in_turn(
-    session: &Session,
-    subjects: &[Subject],
-    findings: &mut [Findings],
-    deadline: Deadline,
-    engine: impl Fn(&Subject, &mut Findings, Deadline),
-) {
-    let waiting: Vec<_> = (0..subjects.len()).filter(|&index| !open(&findings[index]).is_empty()).collect();
-    for (served, &index) in waiting.iter().enumerate() {
-        let total: usize = findings.iter().map(Findings::len).sum();
-        session.progress.count(total - findings.iter().map(|each| open(each).len()).sum::<usize>(), total);
-        engine(&subjects[index], &mut findings[index], deadline.portion(1.0 / (waiting.len() - served) as f64));
-    }
-}
-
-fn open(findings: &Findings) -> BTreeSet<CheckId> {
-    findings.iter().filter(|(_, finding)| matches!(finding, Finding::Unknown(_))).map(|(&id, _)| id).collect()
-}
-
-fn prove(session: &Arc<Session>, subject: &Subject, findings: &mut Findings, deadline: Deadline) {
-    session.progress.step("Proving", &subject.package.name);
-    let program = subject.program.clone();
-    let answers = session.stage("dataflow", deadline, move |_| Ok(aplomb_dataflow::prove(&program, deadline)));
-    for (id, finding) in findings {
-        *finding = match answers.as_ref().map(|answers| answers.get(id)) {
-            Ok(Some(Ok(()))) => Finding::Proved,
-            Ok(Some(Err(reason))) => Finding::Unknown(reason.to_string()),
-            Ok(None) => Finding::Unknown("internal error: dataflow gave no answer".to_owned()),
-            Err(failure) => Finding::Unknown(failure.reason()),
-        };
-    }
-}
-
-fn refute(session: &Arc<Session>, subject: &Subject, findings: &mut Findings, deadline: Deadline) {
-    session.progress.step("Searching", &subject.package.name);
-    let (program, wanted, search_deadline) = (subject.program.clone(), open(findings), deadline.portion(SEARCH_SHARE));
-    let found = session.stage("search", search_deadline, move |session| {
-        let (mut found, mut wanted) = (aplomb_search::search(&program, &wanted, search_deadline.portion(0.7)), wanted);
-        wanted.retain(|&check| found.iter().all(|counterexample| counterexample.check != check));
-        if !wanted.is_empty()
-            && let Ok(z3) = session.z3()
-        {
-            found.extend(aplomb_search::solve(&program, &wanted, z3, aplomb_search::Effort::Brief, search_deadline));
+/// Runs those of `steps` that `engines` allows, each with its share of the time. Unless `more_follow`, the last gets all.
+fn run(session: &Session, boards: &mut [Board], engines: Engines, steps: &[(Step, f64)], more_follow: bool) {
+    let is_allowed = |(step, _): &&(Step, f64)| match step {
+        Step::Dataflow => engines.dataflow,
+        Step::Search | Step::Symbolic(_) => engines.search,
+        Step::Horn(_) => engines.horn,
+    };
+    let mut steps = steps.iter().filter(is_allowed).peekable();
+    while let Some(&(step, share)) = steps.next() {
+        let deadline = session.deadline().portion(if more_follow || steps.peek().is_some() { share } else { 1.0 });
+        // Each package gets an equal part of the time that those before it have left.
+        let waiting: Vec<_> = (0..boards.len()).filter(|&index| !boards[index].wanted(step).is_empty()).collect();
+        for (served, &index) in waiting.iter().enumerate() {
+            let decided: usize = boards.iter().map(|board| board.decided.len()).sum();
+            session.progress.count(decided, decided + boards.iter().map(|board| board.open.len()).sum::<usize>());
+            boards[index].run(step, deadline.portion(1.0 / (waiting.len() - served) as f64));
         }
-        Ok(found)
-    });
-    let counterexamples = match found {
-        Ok(counterexamples) => counterexamples,
-        Err(failure) => {
-            for finding in findings.values_mut() {
-                if let Finding::Unknown(reason) = finding {
-                    *reason = format!("{reason}; {}", failure.reason());
+    }
+}
+
+/// Why a check is still open.
+#[derive(Default)]
+struct Doubts {
+    dataflow: Option<aplomb_dataflow::Reason>,
+    horn: Option<aplomb_horn::Reason>,
+    /// A run that the interpreter took to this failure did not fail natively, for this reason.
+    replay: Option<String>,
+    was_searched_symbolically: bool,
+    /// The steps that did not finish.
+    unfinished: BTreeSet<String>,
+}
+
+impl Doubts {
+    fn is_unseen_call(&self) -> bool {
+        matches!(self.dataflow, Some(aplomb_dataflow::Reason::Unseen(_)))
+            || matches!(self.horn, Some(aplomb_horn::Reason::Unseen(_)))
+    }
+
+    fn reason(self) -> String {
+        if let Some(problem) = self.replay {
+            return format!("the interpreter fails here, but {problem}");
+        }
+        // Dataflow names the cause of a possible failure, which the Horn clauses cannot.
+        let adds_nothing = |reason: &aplomb_horn::Reason| matches!(reason, aplomb_horn::Reason::MayFail(_));
+        let horn = self.horn.filter(|reason| self.dataflow.is_none() || !adds_nothing(reason));
+        let provers = self.dataflow.iter().map(ToString::to_string).chain(horn.iter().map(ToString::to_string));
+        let reasons: Vec<String> = provers.chain(self.unfinished).collect();
+        if reasons.is_empty() {
+            return "no failing run was found, and --engines names no prover".to_owned();
+        }
+        reasons.join("; ")
+    }
+}
+
+/// The checks of one package.
+struct Board<'a> {
+    session: &'a Arc<Session>,
+    subject: &'a Subject,
+    decided: Findings,
+    open: BTreeMap<CheckId, Doubts>,
+}
+
+impl<'a> Board<'a> {
+    fn new(session: &'a Arc<Session>, subject: &'a Subject) -> Board<'a> {
+        let open = subject.program.checks.iter().map(|&id| (id, Doubts::default())).collect();
+        Board { session, subject, decided: Findings::new(), open }
+    }
+
+    fn finish(self) -> Findings {
+        let unknown = self.open.into_iter().map(|(id, doubts)| (id, Finding::Unknown(doubts.reason())));
+        self.decided.into_iter().chain(unknown).collect()
+    }
+
+    /// The checks on which a step is worth its time.
+    fn wanted(&self, step: Step) -> BTreeSet<CheckId> {
+        let is_wanted = |doubts: &Doubts| match step {
+            Step::Dataflow | Step::Search => true,
+            Step::Symbolic(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
+            Step::Symbolic(Brief) => !doubts.was_searched_symbolically,
+            Step::Symbolic(Thorough) => matches!(doubts.horn, Some(aplomb_horn::Reason::MayFail(_))),
+            Step::Horn(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
+            Step::Horn(Effort::Quick) => true,
+            Step::Horn(Effort::Thorough) => doubts.horn.as_ref().is_some_and(aplomb_horn::Reason::may_be_overcome),
+        };
+        self.open.iter().filter(|(_, doubts)| is_wanted(doubts)).map(|(&id, _)| id).collect()
+    }
+
+    fn run(&mut self, step: Step, deadline: Deadline) {
+        let wanted = self.wanted(step);
+        let outcome = match step {
+            Step::Dataflow => self.run_dataflow(deadline),
+            Step::Search => self.run_search(wanted.clone(), None, deadline),
+            Step::Symbolic(effort) => self.run_search(wanted.clone(), Some(effort), deadline),
+            Step::Horn(effort) => self.run_horn(wanted.clone(), effort, deadline),
+        };
+        for (_, doubts) in self.open.iter_mut().filter(|(id, _)| wanted.contains(id)) {
+            doubts.was_searched_symbolically |= matches!(step, Step::Symbolic(_));
+            doubts.unfinished.extend(outcome.as_ref().err().map(Failure::reason));
+        }
+    }
+
+    /// Takes an engine's answers: a finding, or a doubt to note.
+    fn record<D>(
+        &mut self,
+        answers: impl IntoIterator<Item = (CheckId, Result<Finding, D>)>,
+        slot: fn(&mut Doubts) -> &mut Option<D>,
+    ) {
+        for (id, answer) in answers {
+            match (answer, self.open.get_mut(&id)) {
+                (_, None) => {}
+                (Err(doubt), Some(doubts)) => *slot(doubts) = Some(doubt),
+                (Ok(finding), Some(_)) => {
+                    self.open.remove(&id);
+                    self.decided.insert(id, finding);
                 }
             }
-            return;
         }
-    };
-    session.progress.step("Replaying", &subject.package.name);
-    for (id, outcome) in replay::replay(session, subject, counterexamples) {
-        if let Some(finding @ Finding::Unknown(_)) = findings.get_mut(&id) {
-            *finding = outcome.map_or_else(
-                |problem| Finding::Unknown(format!("the interpreter fails here, but {problem}")),
-                Finding::Refuted,
-            );
-        }
+    }
+
+    fn run_dataflow(&mut self, deadline: Deadline) -> Result<(), Failure> {
+        self.session.progress.step("Proving", &self.subject.package.name);
+        let program = self.subject.program.clone();
+        let answers =
+            self.session.stage("dataflow", deadline, move |_| Ok(aplomb_dataflow::prove(&program, deadline)))?;
+        let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|()| Finding::Proved(Proof::Dataflow))));
+        self.record(findings, |doubts| &mut doubts.dataflow);
+        Ok(())
+    }
+
+    fn run_horn(&mut self, wanted: BTreeSet<CheckId>, effort: Effort, deadline: Deadline) -> Result<(), Failure> {
+        // The report says why there is none.
+        let z3 = self.session.z3().map_err(|_| Failure::Unfinished("Horn clauses need Z3".to_owned()))?.clone();
+        self.session.progress.step("Solving", &self.subject.package.name);
+        let program = self.subject.program.clone();
+        let prove = move |_: &Session| Ok(aplomb_horn::prove(&program, &wanted, &z3, effort, deadline));
+        let answers = self.session.stage("the Horn solver", deadline, prove)?;
+        let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|it| Finding::Proved(Proof::Horn(it)))));
+        self.record(findings, |doubts| &mut doubts.horn);
+        Ok(())
+    }
+
+    fn run_search(
+        &mut self,
+        wanted: BTreeSet<CheckId>,
+        symbolic: Option<aplomb_search::Effort>,
+        deadline: Deadline,
+    ) -> Result<(), Failure> {
+        self.session.progress.step("Searching", &self.subject.package.name);
+        let (program, deadline) = (self.subject.program.clone(), deadline.portion(SEARCH_SHARE));
+        let search = move |session: &Session| {
+            Ok(match symbolic.map(|effort| (effort, session.z3())) {
+                None => aplomb_search::search(&program, &wanted, deadline),
+                Some((effort, Ok(z3))) => aplomb_search::solve(&program, &wanted, z3, effort, deadline),
+                Some((_, Err(_))) => Vec::new(),
+            })
+        };
+        let counterexamples = self.session.stage("search", deadline, search)?;
+        self.session.progress.step("Replaying", &self.subject.package.name);
+        let outcomes = replay::replay(self.session, self.subject, counterexamples).into_iter();
+        self.record(outcomes.map(|(id, outcome)| (id, outcome.map(Finding::Refuted))), |doubts| &mut doubts.replay);
+        Ok(())
     }
 }

@@ -15,7 +15,7 @@ const LABEL_LIMIT: usize = 100;
 /// With colours, which the stream removes where they are not wanted.
 pub fn render(report: &Report, elapsed: Duration) -> String {
     let mut sources = Sources::default();
-    let mut sections = Vec::new();
+    let mut sections = Vec::from_iter(report.checks.iter().filter_map(|check| sources.proof(check)));
     for status in [Status::Refuted, Status::Unknown] {
         sections.extend(report.checks.iter().filter(|check| check.status == status).map(|check| sources.check(check)));
     }
@@ -100,6 +100,17 @@ fn label(message: &str) -> String {
 struct Sources(BTreeMap<PathBuf, Option<String>>);
 
 impl Sources {
+    fn proof(&mut self, check: &Check) -> Option<String> {
+        let note = Some(check.invariants.as_ref()?.join("\n")).filter(|note| !note.is_empty());
+        Some(self.diagnostic(
+            Level::NOTE,
+            &format!("ruled out {}", failure(check.place.kind)),
+            &check.place,
+            None,
+            note,
+        ))
+    }
+
     fn check(&mut self, check: &Check) -> String {
         let failure = failure(check.place.kind);
         if let Some(run) = &check.counterexample {

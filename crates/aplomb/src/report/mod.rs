@@ -8,7 +8,7 @@ pub use human::{render, render_failure};
 use crate::cli::CheckArgs;
 use crate::front_end::{Subject, Unread};
 use crate::replay::Replayed;
-use crate::schedule::{Finding, Findings};
+use crate::schedule::{Finding, Findings, Proof};
 use crate::z3;
 use aplomb_ir::{CheckId, CheckKind, Overflow, Position};
 use serde::Serialize;
@@ -60,6 +60,9 @@ struct Check {
     engine: Option<&'static str>,
     reason: Option<String>,
     counterexample: Option<Counterexample>,
+    /// Only with `--verbose`, for a check that Horn clauses proved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invariants: Option<Vec<String>>,
 }
 
 /// Where a check is.
@@ -113,7 +116,7 @@ impl Report {
                 name: entry.name.clone(),
                 status,
             }));
-            checks.extend(findings.into_iter().map(|(id, finding)| Check::new(subject, id, finding)));
+            checks.extend(findings.into_iter().map(|(id, finding)| Check::new(args, subject, id, finding)));
         }
         checks.extend(unread.into_iter().map(|unread| Check::unread(args, unread)));
         checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
@@ -126,11 +129,18 @@ impl Report {
 }
 
 impl Check {
-    fn new(subject: &Subject, id: CheckId, finding: Finding) -> Check {
-        let place = Place::new(subject, id);
-        let blank = Check { place, status: Status::Unknown, engine: None, reason: None, counterexample: None };
+    fn blank(place: Place) -> Check {
+        Check { place, status: Status::Unknown, engine: None, reason: None, counterexample: None, invariants: None }
+    }
+
+    fn new(args: &CheckArgs, subject: &Subject, id: CheckId, finding: Finding) -> Check {
+        let blank = Check::blank(Place::new(subject, id));
         match finding {
-            Finding::Proved => Check { status: Status::Proved, engine: Some("dataflow"), ..blank },
+            Finding::Proved(Proof::Dataflow) => Check { status: Status::Proved, engine: Some("dataflow"), ..blank },
+            Finding::Proved(Proof::Horn(invariants)) => {
+                let invariants = args.verbose.then(|| invariants.iter().map(ToString::to_string).collect());
+                Check { status: Status::Proved, engine: Some("horn"), invariants, ..blank }
+            }
             Finding::Unknown(reason) => Check { reason: Some(reason), ..blank },
             Finding::Refuted(refutation) => {
                 let counterexample = Counterexample {
@@ -152,7 +162,7 @@ impl Check {
         let file = single_file.map_or("Cargo.toml".into(), |name| name.to_string_lossy()).into_owned();
         let function = package.clone();
         let place = Place { package, function, kind: CheckKind::Call, file, line: 1, column: 1, source: None };
-        Check { place, status: Status::Unknown, engine: None, reason: Some(unread.reason), counterexample: None }
+        Check { reason: Some(unread.reason), ..Check::blank(place) }
     }
 }
 
