@@ -70,7 +70,7 @@ fn packages(session: &Session) -> Result<Vec<Package>, Failure> {
         Ok(metadata) => metadata.is_dir(),
         Err(error) => return bad_input(&format!("cannot be opened: {error}")),
     };
-    if !is_folder && path.extension().is_some_and(|extension| extension == "rs") {
+    if !is_folder && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rs")) {
         if args.cargo != Default::default() {
             return bad_input("is a single file, so Cargo's options do not apply");
         }

@@ -18,7 +18,7 @@ pub struct Panic {
 impl Panic {
     /// The first panic in a program's standard error, run with `RUST_BACKTRACE=full`.
     pub fn parse(stderr: &str) -> Option<Panic> {
-        let (before, trace) = stderr.split_once("\nstack backtrace:\n")?;
+        let (before, trace) = stderr.split_once("\nstack backtrace:\n   0:")?;
         let (_, message) = before.rsplit_once(" panicked at ")?;
         let lines = trace.lines().take_while(|line| line.starts_with(' '));
         let frames = lines.filter_map(|line| frame(line.trim_start().strip_prefix("at ")?)).collect();

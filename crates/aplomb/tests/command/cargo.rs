@@ -42,6 +42,15 @@ fn a_second_run_sees_the_same_checks_and_a_third_sees_an_edit() {
 }
 
 #[test]
+fn a_project_that_has_moved_with_its_build_is_read_where_it_is_now() {
+    let folder = Folder::with(&[("old/Cargo.toml", &manifest("demo", "")), ("old/src/lib.rs", OVERFLOWS)]);
+    assert_eq!(folder.doubts(&["old"]), ["demo src/lib.rs:1"]);
+    std::fs::rename(folder.path("old"), folder.path("new")).unwrap();
+    folder.write("old/src/lib.rs", SAFE);
+    assert_eq!(folder.doubts(&["new"]), ["demo src/lib.rs:1"]);
+}
+
+#[test]
 fn members_and_dependencies_are_selected_as_cargo_selects_them() {
     let root = "[workspace]\nmembers = [\"one\", \"two\"]\ndefault-members = [\"one\"]\nexclude = [\"outside\"]\n";
     let dependencies = "[dependencies]\nalias = { package = \"out-side\", path = \"../outside\" }";

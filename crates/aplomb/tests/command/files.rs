@@ -12,9 +12,9 @@ fn positions_survive_byte_order_marks_line_endings_tabs_and_accents() {
 
 #[test]
 fn a_file_may_have_modules_and_any_name() {
-    let folder = Folder::with(&[("loop.rs", "pub mod inner;"), ("inner.rs", OVERFLOWS), ("-dash.rs", SAFE)]);
+    let folder = Folder::with(&[("loop.rs", "pub mod inner;"), ("inner.rs", OVERFLOWS), ("-dash.RS", SAFE)]);
     assert_eq!(refutations(&folder.check(&["loop.rs"])), ["inner.rs:1:28 native"]);
-    assert_eq!(folder.check(&["./-dash.rs"])["verdict"], "proved");
+    assert_eq!(folder.check(&["./-dash.RS"])["verdict"], "proved");
 }
 
 #[test]

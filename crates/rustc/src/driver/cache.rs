@@ -1,10 +1,11 @@
 //! The user's cache. An entry is one file, written and read whole, so runs may share the folder without locks.
 
+use super::hash;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::cmp::Reverse;
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -27,7 +28,8 @@ impl Cache {
     pub(super) fn load<T: DeserializeOwned>(&self, key: impl Hash) -> Option<T> {
         let path = self.path(key);
         let bytes = fs::read(&path).ok()?;
-        let (_, payload) = bytes.split_first_chunk().filter(|(checksum, payload)| **checksum == hash(payload))?;
+        let (_, payload) =
+            bytes.split_first_chunk().filter(|(checksum, payload)| **checksum == hash(payload).to_le_bytes())?;
         // In a read-only cache the entry merely looks older than it is.
         let _ = File::options().append(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
         postcard::from_bytes(payload).ok()
@@ -37,7 +39,7 @@ impl Cache {
         let payload = postcard::to_stdvec(value).map_err(io::Error::other)?;
         fs::create_dir_all(&self.folder)?;
         let mut file = tempfile::NamedTempFile::with_prefix_in(PREFIX, &self.folder)?;
-        file.write_all(&hash(&payload[..]))?;
+        file.write_all(&hash(&payload[..]).to_le_bytes())?;
         file.write_all(&payload)?;
         file.persist(self.path(key))?;
         self.prune()
@@ -53,14 +55,8 @@ impl Cache {
     }
 
     fn path(&self, key: impl Hash) -> PathBuf {
-        self.folder.join(format!("{PREFIX}{:016x}", u64::from_le_bytes(hash(key))))
+        self.folder.join(format!("{PREFIX}{:016x}", hash(key)))
     }
-}
-
-fn hash(value: impl Hash) -> [u8; 8] {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish().to_le_bytes()
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 //! folder of our own, and the [`wrapper`](super::wrapper) records how it calls rustc for each crate.
 
 use super::dependencies::{Dependencies, Dependency};
-use super::{Crate, Driver, Error, Invocation, Package, Source, succeeded, wrapper};
+use super::{Crate, Driver, Error, Invocation, Package, Source, hash, succeeded, wrapper};
 use aplomb_ir::Overflow;
 use cargo_metadata::{Artifact, Message, Metadata, PackageId};
 use std::collections::BTreeMap;
@@ -38,7 +38,7 @@ impl Driver<'_> {
         let metadata = self.metadata(folder)?;
         let project = Arc::new(Project {
             folder: folder.to_owned(),
-            target_dir: metadata.target_directory.join("aplomb").into(),
+            target_dir: target_dir(&metadata),
             lock_file: metadata.workspace_root.join("Cargo.lock").into(),
             selection,
         });
@@ -137,6 +137,13 @@ impl Package {
         name == self.name
             && rest.is_some_and(|rest| wanted.is_empty() || rest.is_empty() || rest.starts_with(['.', '+']))
     }
+}
+
+/// Cargo finds a build fresh after its project has been moved or copied, but our records would still name the old
+/// sources. So each place has a folder of its own.
+fn target_dir(metadata: &Metadata) -> PathBuf {
+    let place = (&metadata.workspace_root, &metadata.target_directory, env!("CARGO_PKG_VERSION"));
+    metadata.target_directory.join("aplomb").join(format!("{:016x}", hash(place))).into()
 }
 
 fn cargo(folder: &Path, subcommand: &str) -> Command {

@@ -9,7 +9,7 @@ impl Package {
         let file_name = path.file_name().and_then(|name| name.to_str()).ok_or_else(unusable)?;
         let folder = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
         let root = folder.canonicalize().map_err(Error::io(format!("open `{}`", folder.display())))?;
-        let name = crate_name(file_name.strip_suffix(".rs").unwrap_or(file_name));
+        let name = crate_name(file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem));
         // rustc would take these for a flag and for a file of flags.
         let source = if file_name.starts_with(['-', '@']) { format!("./{file_name}") } else { file_name.to_owned() };
         let invocation = Invocation {

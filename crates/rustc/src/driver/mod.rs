@@ -20,6 +20,7 @@ use crate::{CrateDump, LinkError, Linker, Role};
 use aplomb_ir::Overflow;
 use aplomb_ir::generic::Library;
 use invocation::Invocation;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{io, thread};
@@ -125,6 +126,11 @@ fn succeeded(output: std::process::Output) -> Result<std::process::Output, Error
         "" => format!("error: the compiler stopped with {}", output.status),
         message => message.to_owned(),
     }))
+}
+
+/// The same in every run of one binary.
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 /// For steps that mostly wait on a child process, and so do not belong in a thread pool.

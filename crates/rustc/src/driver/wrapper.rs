@@ -3,10 +3,9 @@
 //! The note lies beside the crate's `.rmeta` file, so it is there whenever Cargo finds that file fresh. It holds only
 //! the environment that Cargo added: whatever the user's shell exports never reaches the disk.
 
-use super::{Error, Invocation};
+use super::{Error, Invocation, hash};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs, io};
@@ -107,7 +106,7 @@ fn added_by_cargo(inherited: &str) -> BTreeMap<String, String> {
 }
 
 fn digest(variable: &(OsString, OsString)) -> String {
-    format!("{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(variable))
+    format!("{:016x}", hash(variable))
 }
 
 fn users_wrapper(variable: &str) -> Option<PathBuf> {
