@@ -6,26 +6,37 @@ use crate::flatten::Policy;
 use crate::graph::{Contract, Step};
 use crate::infer::infer;
 use crate::survey::Survey;
+use crate::symbolic::Depth;
 use crate::unit::{EFFORTS, Unit};
 use aplomb_ir::{Blame, CheckId, CheckKind, Deadline, FunctionId, Program, SiteId};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Units are solved this many at a time, the small first, and do not try a check that an earlier wave left open.
+/// A fixed number keeps the verdicts independent of the number of threads.
+const WAVE: usize = 4;
+
 /// For each of the program's checks, either that no run from a root fails it, or why that could not be shown.
 pub fn prove(program: &Program, deadline: Deadline) -> BTreeMap<CheckId, Result<(), Reason>> {
     let survey = Survey::new(program);
     let (mut units, failed) = build_units(&survey, deadline);
-    units.par_iter_mut().for_each(|unit| unit.prove(program, &Contracts::default(), deadline));
+    let (nothing, mut lost) = (Contracts::default(), BTreeSet::new());
+    units.par_iter_mut().for_each(|unit| unit.prove(program, &nothing, Depth::Ranges, &lost, deadline));
 
-    let shaped =
-        failed.keys().flat_map(|&function| &survey.effects[function].shapes).map(|&it| Contract::Invariant(it));
-    let unknowable = shaped.chain(failed.keys().map(|&function| Contract::Postcondition(function))).collect();
-    let contracts = infer(program, &mut units, &unknowable, deadline);
-    let may_gain = |unit: &&mut Unit| {
-        unit.has_open_checks() && unit.graph.relied().any(|instance| contracts.description(instance.contract).is_some())
-    };
-    if !deadline.has_passed() {
-        units.par_iter_mut().filter(may_gain).for_each(|unit| unit.prove(program, &contracts, deadline));
+    let shapes = failed.keys().flat_map(|&function| &survey.effects[function].shapes);
+    let unknowable = shapes.map(|&adt| Contract::Invariant(adt));
+    let unknowable = unknowable.chain(failed.keys().map(|&function| Contract::Postcondition(function))).collect();
+    let contracts = infer(program, &mut units, &unknowable, deadline.portion(0.5));
+
+    units.sort_by_key(|unit| (unit.has_open_checks(), unit.graph.nodes.len()));
+    for wave in units.chunks_mut(WAVE) {
+        wave.par_iter_mut().for_each(|unit| {
+            if unit.graph.relied().any(|instance| contracts.description(instance.contract).is_some()) {
+                unit.prove(program, &contracts, Depth::Ranges, &lost, deadline);
+            }
+            unit.prove(program, &contracts, Depth::Relations, &lost, deadline);
+        });
+        lost.extend(wave.iter().flat_map(|unit| unit.open.keys().filter_map(|&id| unit.check(id))));
     }
     let mut open = charge(program, &units, &failed);
     program.checks.iter().map(|&check| (check, open.remove(&check).map_or(Ok(()), Err))).collect()

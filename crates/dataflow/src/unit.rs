@@ -8,13 +8,13 @@ use crate::graph::{Contract, Graph, Step, StepId};
 use crate::solve;
 use crate::survey::Survey;
 use crate::symbolic::Depth;
-use aplomb_ir::{Deadline, FunctionId, Program};
+use aplomb_ir::{CheckId, Deadline, FunctionId, Program};
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Tried in turn, until the graph can be built within [`FLATTEN_WORK`].
 pub const EFFORTS: [Effort; 3] = [
-    Effort { inline_limit: 40_000, partitions: 6, unroll_work: 20_000 },
+    Effort { inline_limit: 40_000, partitions: 6, unroll_work: 10_000 },
     Effort { inline_limit: 2_500, partitions: 3, unroll_work: 2_000 },
     Effort { inline_limit: 100, partitions: 2, unroll_work: 0 },
 ];
@@ -72,24 +72,41 @@ impl Unit {
         self.open.keys().any(|&id| matches!(self.step(id), Step::Check { .. }))
     }
 
-    /// Closes the open steps that cannot fail if `contracts` hold.
-    pub fn prove(&mut self, program: &Program, contracts: &Contracts, deadline: Deadline) {
+    /// Closes the open steps that cannot fail if `contracts` hold. Those of the `lost` checks are left alone.
+    pub fn prove(
+        &mut self,
+        program: &Program,
+        contracts: &Contracts,
+        depth: Depth,
+        lost: &BTreeSet<CheckId>,
+        deadline: Deadline,
+    ) {
         let name = &program.functions[self.function].name;
-        for depth in [Depth::Ranges, Depth::Relations] {
-            if self.open.is_empty() || (depth == Depth::Relations && !self.has_open_checks()) {
-                break;
-            }
-            let (goals, budget) = (self.open.keys().copied().collect(), Budget::new(SOLVE_WORK, deadline));
-            let doubts = guarded(name, || {
-                let doubts = solve::doubts(&mut self.graph, contracts, &goals, depth, &budget);
-                doubts.map_err(|failure| Reason::of_failure(failure, name, deadline))
-            });
-            tracing::debug!(name, ?depth, work = budget.spent(), goals = goals.len(), left = ?doubts.as_ref().map(BTreeMap::len), "solved");
-            self.open = match doubts {
-                Ok(doubts) => doubts.iter().map(|(&id, doubt)| (id, Reason::of_doubt(doubt, program))).collect(),
-                Err(reason) => goals.into_iter().map(|id| (id, reason.clone())).collect(),
+        let is_goal = |id: &StepId| self.check(*id).is_none_or(|check| !lost.contains(&check));
+        let goals: BTreeSet<StepId> = self.open.keys().copied().filter(is_goal).collect();
+        let has_checks = goals.iter().any(|&id| matches!(self.step(id), Step::Check { .. }));
+        if goals.is_empty() || (depth == Depth::Relations && !has_checks) {
+            return;
+        }
+        let budget = Budget::new(SOLVE_WORK, deadline);
+        let doubts = guarded(name, || {
+            let doubts = solve::doubts(&mut self.graph, contracts, &goals, depth, &budget);
+            doubts.map_err(|failure| Reason::of_failure(failure, name, deadline))
+        });
+        let left = doubts.as_ref().map(BTreeMap::len);
+        tracing::debug!(name, ?depth, work = budget.spent(), goals = goals.len(), ?left, "solved");
+        for id in goals {
+            match doubts.as_ref().map(|doubts| doubts.get(&id)) {
+                Ok(None) => self.open.remove(&id),
+                Ok(Some(doubt)) => self.open.insert(id, Reason::of_doubt(doubt, program)),
+                Err(reason) => self.open.insert(id, reason.clone()),
             };
         }
+    }
+
+    /// The check that a step is an instance of, if it has a site.
+    pub fn check(&self, id: StepId) -> Option<CheckId> {
+        if let Step::Check { kind, site, .. } = *self.step(id) { Some(CheckId { site: site?, kind }) } else { None }
     }
 
     /// What the unit passes through each of the inferred contracts, if they all hold. `None` if that is not known.

@@ -1,14 +1,14 @@
 //! Calls: inlined, summarised, dispatched on a type, or into code that we cannot see.
 
-use super::forget::Fate;
+use super::forget::{Fate, Holdings};
 use super::memory::Spot;
 use super::unknown::Traits;
 use super::value::{Hop, Pointer, Root, Val};
-use super::{Flattener, Frame, Halt, State};
+use super::{Charge, Flattener, Frame, Halt, State};
 use crate::graph::{Contract, Instance, Step};
 use crate::survey::{may_keep_pointers, mentions_raw_pointer};
 use crate::symbolic::{Source, Term};
-use aplomb_ir::{Callee, Dispatch, ExternalId, FunctionId, Operand, Place, SiteId, Ty};
+use aplomb_ir::{Callee, Dispatch, ExternalId, FunctionId, Operand, Place, Ty};
 
 const MAX_STACK: usize = 48;
 /// When the type is not known and there are more targets than this, each is summarised.
@@ -40,7 +40,9 @@ impl Flattener<'_> {
             let contract = Contract::Precondition(function);
             self.emit(&state, Step::Rely(Instance { contract, guard: Term::ONE, leaves: inputs.clone() }));
         }
-        for (mut state, result) in self.inline(function, arguments.iter().map(|it| it.0.clone()), state, None)? {
+        for (mut state, result) in
+            self.inline(function, arguments.iter().map(|it| it.0.clone()), state, Charge::default())?
+        {
             let result = (result, body.output());
             let outputs = if summarised { self.result_leaves(&mut state, &result) } else { Vec::new() };
             self.hand_back(&mut state, &result);
@@ -75,14 +77,14 @@ impl Flattener<'_> {
         result: &Place,
         callee: Callee,
         args: &[Operand],
-        site: Option<SiteId>,
+        charge: Charge,
     ) -> Result<Vec<State>, Halt> {
         let arguments: Vec<Typed> = args.iter().map(|arg| self.operand(frame, &mut state, arg)).collect();
         let output = self.program.place_ty(frame.body, result);
         let outcomes = match callee {
-            Callee::Function(function) => self.call_function(state, function, arguments, site)?,
-            Callee::Dispatch(id) => self.dispatch(state, &self.program.dispatches[id], &arguments, output, site)?,
-            Callee::External(external) => vec![self.call_unseen(state, external, &arguments, output, site)],
+            Callee::Function(function) => self.call_function(state, function, arguments, charge)?,
+            Callee::Dispatch(id) => self.dispatch(state, &self.program.dispatches[id], &arguments, output, charge)?,
+            Callee::External(external) => vec![self.call_unseen(state, external, &arguments, output, charge)],
             Callee::Intrinsic(intrinsic) => {
                 let value = self.intrinsic(&mut state, intrinsic, &arguments, output);
                 vec![(state, value)]
@@ -95,20 +97,38 @@ impl Flattener<'_> {
         Ok(outcomes.into_iter().map(finish).filter(|state| !state.is_dead()).collect())
     }
 
-    fn call_function(
-        &mut self,
-        state: State,
-        function: FunctionId,
-        arguments: Vec<Typed>,
-        site: Option<SiteId>,
-    ) -> Outcomes {
+    fn call_function(&mut self, state: State, function: FunctionId, arguments: Vec<Typed>, charge: Charge) -> Outcomes {
         if self.stack.len() < MAX_STACK
             && !self.stack.contains(&function)
             && self.policy.effort.inlines(self.survey, function, self.policy.sizes[function])
         {
-            return self.inline(function, arguments.into_iter().map(|(value, _)| value), state, site);
+            let is_covered = self.survey.roots.contains(&function)
+                && arguments.iter().all(|(value, ty)| self.is_untouched(&state, value, *ty));
+            let charge = Charge { covers_callee: charge.covers_callee || is_covered, ..charge };
+            return self.inline(function, arguments.into_iter().map(|(value, _)| value), state, charge);
         }
-        Ok(vec![self.summarise(state, function, &arguments, site)])
+        Ok(vec![self.summarise(state, function, &arguments, charge)])
+    }
+
+    /// Whether each struct with an invariant in `value` is still as it came in, and so surely keeps that.
+    fn is_untouched(&mut self, state: &State, value: &Val, ty: Ty) -> bool {
+        let Holdings { pointers, invariants } = self.holdings(ty);
+        match (value, self.program.types.pointee(ty)) {
+            _ if !invariants => true,
+            (Val::Unknown(_), _) => {
+                !pointers
+                    || state
+                        .memory
+                        .iter()
+                        .all(|(root, it)| !matches!(root, Root::Heap(_)) || matches!(it, Val::Unknown(_)))
+            }
+            (Val::Record(content), Some(pointee)) => self.is_untouched(state, &content[0], pointee),
+            (Val::Pointer(pointer), Some(pointee)) if pointer.path.hops.is_empty() && pointer.erased.is_none() => {
+                let content = self.root_value(state, pointer.path.root);
+                self.is_untouched(state, &content, pointee)
+            }
+            _ => false,
+        }
     }
 
     fn summarise(
@@ -116,7 +136,7 @@ impl Flattener<'_> {
         mut state: State,
         function: FunctionId,
         arguments: &[Typed],
-        site: Option<SiteId>,
+        charge: Charge,
     ) -> (State, Val) {
         let inputs = self.argument_leaves(&mut state, arguments);
         if !self.survey.roots.contains(&function) {
@@ -125,7 +145,7 @@ impl Flattener<'_> {
         }
         let source = Source::Summary(function);
         self.hand_over(&mut state, arguments, source, self.survey.effects[function].uses_raw_pointers);
-        self.emit(&state, Step::Call { function, site });
+        self.emit(&state, Step::Call { function, site: charge.site });
         let output = self.program.functions[function].body.output();
         let result = (self.unknown(output, Traits { described: true, ..self.traits(source) }), output);
         let outputs = self.result_leaves(&mut state, &result);
@@ -146,14 +166,14 @@ impl Flattener<'_> {
         id: ExternalId,
         arguments: &[Typed],
         output: Ty,
-        site: Option<SiteId>,
+        charge: Charge,
     ) -> (State, Val) {
         let (external, source) = (&self.program.externals[id], Source::External(id));
         let lends = arguments.iter().any(|(_, ty)| self.holdings(*ty).pointers);
         self.hand_over(&mut state, arguments, source, lends && may_keep_pointers(self.program, external, output));
         state.boxes_exposed |= arguments.iter().any(|(_, ty)| mentions_raw_pointer(self.program, *ty));
-        if external.may_panic {
-            self.emit(&state, Step::Unseen { external: id, site });
+        if external.may_panic && !charge.is_covered {
+            self.emit(&state, Step::Unseen { external: id, site: charge.site });
         }
         let result = self.unknown(output, self.traits(source));
         (state, result)
@@ -165,12 +185,12 @@ impl Flattener<'_> {
         dispatch: &Dispatch,
         arguments: &[Typed],
         output: Ty,
-        site: Option<SiteId>,
+        charge: Charge,
     ) -> Outcomes {
         if let Some((concrete, receiver)) = self.concrete_receiver(&mut state, &arguments[0])
             && let Some(&(_, function)) = dispatch.targets.iter().find(|target| target.0 == concrete)
         {
-            return self.call_function(state, function, self.with_receiver(function, receiver, arguments), site);
+            return self.call_function(state, function, self.with_receiver(function, receiver, arguments), charge);
         }
         let mut outcomes = Vec::new();
         for &(_, function) in &dispatch.targets {
@@ -179,14 +199,14 @@ impl Flattener<'_> {
             let receiver = self.arbitrary(self.program.functions[function].body.inputs()[0], Source::Untracked);
             let arguments = self.with_receiver(function, receiver, arguments);
             if dispatch.targets.len() <= MAX_INLINED_TARGETS {
-                outcomes.extend(self.call_function(state, function, arguments, site)?);
+                outcomes.extend(self.call_function(state, function, arguments, charge)?);
             } else {
-                outcomes.push(self.summarise(state, function, &arguments, site));
+                outcomes.push(self.summarise(state, function, &arguments, charge));
             }
         }
         if let Some(external) = dispatch.otherwise {
             let state = self.fork(&state);
-            outcomes.push(self.call_unseen(state, external, arguments, output, site));
+            outcomes.push(self.call_unseen(state, external, arguments, output, charge));
         }
         Ok(outcomes)
     }

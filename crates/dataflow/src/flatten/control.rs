@@ -1,11 +1,11 @@
 //! Runs the blocks of one inlined call, in weak topological order.
 
 use super::value::{Root, Val};
-use super::{Flattener, Frame, Halt, State};
+use super::{Charge, Flattener, Frame, Halt, State};
 use crate::framework::{Element, Order, Set};
 use crate::numeric::Interval;
 use crate::symbolic::{Term, decode};
-use aplomb_ir::{BlockId, FunctionId, Local, SiteId, StatementKind, Terminator};
+use aplomb_ir::{BlockId, FunctionId, Local, StatementKind, Terminator};
 use std::collections::BTreeMap;
 
 /// Paths are merged before a call that is larger than this, rather than each inlining it.
@@ -36,11 +36,11 @@ impl Flattener<'_> {
         function: FunctionId,
         arguments: impl Iterator<Item = Val>,
         mut state: State,
-        site: Option<SiteId>,
+        caller: Charge,
     ) -> Result<Vec<(State, Val)>, Halt> {
         self.frames += 1;
         let (body, outline) = (&self.program.functions[function].body, self.survey.outline(function));
-        let frame = Frame { id: self.frames, function, body, outline, site };
+        let frame = Frame { id: self.frames, function, body, outline, caller };
         state.memory.extend(body.params().map(|param| frame.root(param)).zip(arguments));
         let mut pending = Pending::default();
         pending.add(BlockId::START, [state]);
@@ -103,7 +103,7 @@ impl Flattener<'_> {
                 states = self.regroup(frame, states, &frame.outline.liveness.before(frame.body, block, index), limit);
             }
             for state in std::mem::take(&mut states) {
-                states.extend(self.call(frame, state, result, *callee, args, site.or(frame.site))?);
+                states.extend(self.call(frame, state, result, *callee, args, frame.charge(*site))?);
             }
         }
         if self.budget.is_exhausted() {

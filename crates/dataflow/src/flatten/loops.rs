@@ -12,8 +12,8 @@ use crate::framework::{Lattice, Order};
 use crate::symbolic::Term;
 use aplomb_ir::BlockId;
 
-/// Enough for one round for each bit of a word.
-const MAX_UNROLLED: usize = 66;
+/// Enough for one round for each decimal digit of a word.
+const MAX_UNROLLED: usize = 22;
 /// An integer that takes more values than this is not about to run out of them one by one.
 const SHORT_COUNT: i128 = 20;
 

@@ -66,7 +66,7 @@ impl Policy {
 impl Effort {
     /// A root is analysed on its own anyway, so inlining it gains less.
     fn inlines(&self, survey: &Survey, function: FunctionId, size: usize) -> bool {
-        size <= self.inline_limit / if survey.roots.contains(&function) { 4 } else { 1 }
+        size <= self.inline_limit / if survey.roots.contains(&function) { 20 } else { 1 }
     }
 }
 
@@ -132,8 +132,25 @@ struct Frame<'a> {
     function: FunctionId,
     body: &'a Body,
     outline: &'a Outline,
+    /// Where the failures that have no site of their own go.
+    caller: Charge,
+}
+
+/// Where a failure is reported.
+#[derive(Clone, Copy, Default)]
+struct Charge {
     /// The innermost site on the stack.
     site: Option<SiteId>,
+    /// The site is under a call of a root with arguments that the root's own graph covers, so that graph decides it.
+    is_covered: bool,
+    /// Whether the same goes for the sites inside the callee.
+    covers_callee: bool,
+}
+
+impl Frame<'_> {
+    fn charge(&self, site: Option<SiteId>) -> Charge {
+        if site.is_some() { Charge { site, is_covered: self.caller.covers_callee, ..self.caller } } else { self.caller }
+    }
 }
 
 struct Flattener<'a> {

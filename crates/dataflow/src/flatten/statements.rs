@@ -22,8 +22,11 @@ impl Flattener<'_> {
             }
             StatementKind::Check { condition, expected, kind, site } => {
                 let condition = self.condition(frame, state, condition, *expected);
-                if self.may_be_false(state, condition) {
-                    self.emit(state, Step::Check { condition, kind: *kind, site: site.or(frame.site) });
+                let charge = frame.charge(*site);
+                if charge.is_covered {
+                    self.assume(state, condition);
+                } else if self.may_be_false(state, condition) {
+                    self.emit(state, Step::Check { condition, kind: *kind, site: charge.site });
                     self.learn(state, condition);
                 }
             }

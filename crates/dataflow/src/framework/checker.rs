@@ -33,7 +33,7 @@ pub fn confirm<A: Analysis>(
         }
         let after = analysis.transfer(node, &states[node]);
         for (edge, target) in outgoing {
-            if !analysis.refine(edge, &after).leq(&states[target]) {
+            if !analysis.refine(edge, &after, &states[target]).leq(&states[target]) {
                 return Err(Failure::EdgeNotRespected { edge });
             }
         }

@@ -61,7 +61,7 @@ pub trait Lattice: Clone {
         self.join(next)
     }
 
-    /// Need not become stable: the solver narrows a fixed number of times.
+    /// Need not become stable: the solver narrows each loop once.
     fn narrow(&self, next: &Self) -> Self {
         self.meet(next)
     }
@@ -131,9 +131,15 @@ pub trait Analysis {
     /// Carries a state across a node, in the analysis's direction.
     fn transfer(&self, node: usize, state: &Self::State) -> Self::State;
 
-    /// Carries a state along an edge, such as one side of a branch.
-    fn refine(&self, _edge: usize, state: &Self::State) -> Self::State {
+    /// Carries a state along an edge, such as one side of a branch. The result will be joined with `enough`, so
+    /// work spent on getting below that is wasted. It must be sound whatever `enough` is.
+    fn refine(&self, _edge: usize, state: &Self::State, _enough: &Self::State) -> Self::State {
         state.clone()
+    }
+
+    /// A first guess, no less than `entering`, for the head of an inner loop that was last stable at `previous`.
+    fn resume(&self, _node: usize, entering: Self::State, _previous: &Self::State) -> Self::State {
+        entering
     }
 
     /// Widens at the loop head `node` for the `round`th time, from 0. An analysis that knows thresholds overrides it.

@@ -1,86 +1,77 @@
 //! Searches for a post-fixed point, in weak topological order.
 //!
-//! A loop is widened until it is stable and then narrowed, before anything after it is visited. It starts afresh
+//! A loop is widened until it is stable and then narrowed, before anything after it is visited. It starts again
 //! on each round of the loops around it, so that what only they change is not widened here too.
 
 use super::{Analysis, Element, Failure, Flow, Lattice, Order};
 
-const NARROWING_ROUNDS: usize = 2;
-
 /// The state in which information enters each node. Pass it to [`confirm`](super::confirm).
 pub fn solve<A: Analysis>(analysis: &A, flow: &Flow) -> Result<Vec<A::State>, Failure> {
-    let outgoing = flow.outgoing(A::DIRECTION);
     let mut incoming = vec![Vec::new(); flow.nodes];
-    outgoing.iter().flatten().for_each(|&(edge, target)| incoming[target].push(edge));
-    let (at_node, on_edge) = (vec![A::State::bottom(); flow.nodes], vec![A::State::bottom(); flow.edges.len()]);
-    let mut solver = Solver { analysis, outgoing, incoming, at_node, on_edge };
+    for (source, edges) in flow.outgoing(A::DIRECTION).into_iter().enumerate() {
+        edges.into_iter().for_each(|(edge, target)| incoming[target].push((edge, source)));
+    }
+    let bottoms = vec![A::State::bottom(); flow.nodes];
+    let mut solver = Solver { analysis, incoming, before: bottoms.clone(), after: bottoms };
     solver.visit_all(&Order::new(flow, A::DIRECTION))?;
-    Ok(solver.at_node)
+    Ok(solver.before)
 }
 
 struct Solver<'a, A: Analysis> {
     analysis: &'a A,
-    outgoing: Vec<Vec<(usize, usize)>>,
-    incoming: Vec<Vec<usize>>,
-    at_node: Vec<A::State>,
-    on_edge: Vec<A::State>,
+    /// The edges into each node, each with its source.
+    incoming: Vec<Vec<(usize, usize)>>,
+    before: Vec<A::State>,
+    after: Vec<A::State>,
 }
 
 impl<A: Analysis> Solver<'_, A> {
     fn visit_all(&mut self, order: &Order) -> Result<(), Failure> {
         order.0.iter().try_for_each(|element| match element {
-            Element::Node(node) => self.visit(*node, self.arriving(*node)),
+            Element::Node(node) => self.visit(*node, self.gather(*node, self.analysis.boundary(*node), |_| true)),
             Element::Loop { head, body } => self.stabilise(*head, body),
         })
     }
 
-    fn arriving(&self, node: usize) -> A::State {
-        self.incoming[node].iter().fold(self.analysis.boundary(node), |sum, &edge| sum.join(&self.on_edge[edge]))
+    /// Joins to `start` what reaches `node` from the sources that are `wanted`.
+    fn gather(&self, node: usize, start: A::State, wanted: impl Fn(usize) -> bool) -> A::State {
+        let edges = self.incoming[node].iter().filter(|&&(_, source)| wanted(source));
+        edges.fold(start, |sum, &(edge, source)| sum.join(&self.analysis.refine(edge, &self.after[source], &sum)))
     }
 
     fn visit(&mut self, node: usize, state: A::State) -> Result<(), Failure> {
         if !self.analysis.may_continue() {
             return Err(Failure::Interrupted);
         }
-        let after = self.analysis.transfer(node, &state);
-        for &(edge, _) in &self.outgoing[node] {
-            self.on_edge[edge] = self.analysis.refine(edge, &after);
-        }
-        self.at_node[node] = state;
+        self.after[node] = self.analysis.transfer(node, &state);
+        self.before[node] = state;
         Ok(())
     }
 
-    /// Goes once around a loop, and gives what then arrives at its head.
-    fn go_around(&mut self, head: usize, body: &Order, state: &A::State) -> Result<A::State, Failure> {
-        self.visit(head, state.clone())?;
-        self.visit_all(body)?;
-        Ok(self.arriving(head))
-    }
-
     fn stabilise(&mut self, head: usize, body: &Order) -> Result<(), Failure> {
-        for node in body.nodes().into_iter().chain([head]) {
-            self.outgoing[node].iter().for_each(|&(edge, _)| self.on_edge[edge] = A::State::bottom());
-        }
-        let mut state = self.arriving(head);
-        let mut next = self.go_around(head, body, &state)?;
-        let mut round = 0;
-        while !next.leq(&state) {
+        let mut members = body.nodes();
+        members.push(head);
+        members.sort_unstable();
+        let is_member = |node| members.binary_search(&node).is_ok();
+        // Gives the join of `state` and what comes back.
+        let go_around = |this: &mut Self, state: &A::State| {
+            this.visit(head, state.clone())?;
+            this.visit_all(body)?;
+            Ok(this.gather(head, state.clone(), is_member))
+        };
+        let entering = self.gather(head, self.analysis.boundary(head), |source| !is_member(source));
+        let mut state = self.analysis.resume(head, entering.clone(), &self.before[head]);
+        for round in 0.. {
+            let next = go_around(self, &state)?;
+            if next.leq(&state) {
+                break;
+            }
             state = self.analysis.widen(head, round, &state, &next);
-            next = self.go_around(head, body, &state)?;
-            round += 1;
         }
-        for _ in 0..NARROWING_ROUNDS {
-            let narrower = state.narrow(&next);
-            if state.leq(&narrower) {
-                break;
-            }
-            next = self.go_around(head, body, &narrower)?;
-            // Transfer functions need not be monotone, so a smaller state may not be stable.
-            if !next.leq(&narrower) {
-                self.go_around(head, body, &state)?;
-                break;
-            }
-            state = narrower;
+        let narrower = state.narrow(&self.gather(head, entering, is_member));
+        // Transfer functions need not be monotone, so a smaller state may not be stable.
+        if !state.leq(&narrower) && !go_around(self, &narrower)?.leq(&narrower) {
+            go_around(self, &state)?;
         }
         Ok(())
     }

@@ -12,7 +12,9 @@ use crate::symbolic::{Atom, Definition, Facts, Term};
 use rustc_hash::FxHashSet;
 
 /// The most cases for one check.
-const MAX_CASES: usize = 48;
+const MAX_CASES: usize = 40;
+/// The most splits one inside another.
+const MAX_NESTING: usize = 6;
 /// How many of the branch conditions before a check are tested again in each case.
 const MAX_GUARDS: usize = 3;
 /// How many dominators back to look for a join.
@@ -24,6 +26,7 @@ struct Search {
     /// Conditions with the values that they have in a failing run.
     claims: Vec<(Term, bool)>,
     cases_left: usize,
+    nesting: usize,
 }
 
 impl Solution<'_> {
@@ -31,7 +34,7 @@ impl Solution<'_> {
     pub(super) fn refutes(&self, node: usize, failing: Facts, condition: Term) -> bool {
         let guards = self.guards_before(node).take(MAX_GUARDS).map(|guard| (guard, true));
         let claims = [(condition, false)].into_iter().filter(|claim| claim.0 != Term::ZERO).chain(guards).collect();
-        self.split(&mut Search { claims, cases_left: MAX_CASES }, failing, node)
+        self.split(&mut Search { claims, cases_left: MAX_CASES, nesting: 0 }, failing, node)
     }
 
     /// The conditions of the branches that lead to `node`, the last first.
@@ -55,7 +58,11 @@ impl Solution<'_> {
         search.cases_left -= 1;
         let mut reasoner = self.problem.reasoner(facts);
         search.claims.iter().for_each(|&(condition, value)| reasoner.assume(condition, value));
-        reasoner.is_absurd() || self.split(search, reasoner.into_facts(), passed)
+        search.nesting += 1;
+        let is_refuted =
+            reasoner.is_absurd() || (search.nesting < MAX_NESTING && self.split(search, reasoner.into_facts(), passed));
+        search.nesting -= 1;
+        is_refuted
     }
 
     /// Every run in question has passed the node `passed`, and no join up to there has been split yet.

@@ -13,14 +13,14 @@ use crate::budget::Budget;
 use crate::contracts::{Contracts, Description};
 use crate::framework::{Analysis, Bounded, Direction, Failure, Lattice, PostFixedPoint, confirm, solve};
 use crate::graph::{Contract, Graph, Step, StepId};
-use crate::numeric::{Number, Scalar};
-use crate::symbolic::{Depth, Facts, Reasoner, Term};
+use crate::numeric::{Interval, Number, Scalar};
+use crate::symbolic::{Depth, Facts, Form, Reasoner, Term};
 pub use explain::{Doubt, Gap};
 use problem::Problem;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// After this many widenings of one loop, a bound that still grows is dropped.
-const THRESHOLD_ROUNDS: usize = 4;
+const THRESHOLD_ROUNDS: usize = 3;
 /// A state with more facts than this loses those about values that are no longer used.
 const FEW_FACTS: usize = 64;
 
@@ -35,13 +35,19 @@ pub fn doubts(
     let problem = Problem::new(graph, contracts, goals, depth, budget);
     let solution = Solution::new(&problem)?;
     let mut doubts = BTreeMap::new();
+    // One instance of a check that stays open makes it pointless to work hard on the others.
+    let mut lost = BTreeSet::new();
     solution.visit(goals, |id, step, reasoner| {
-        let condition = if let Step::Check { condition, .. } = step { *condition } else { Term::ZERO };
-        let is_worth_cases = depth == Depth::Relations && !matches!(step, Step::Call { .. });
+        let (condition, check) = match *step {
+            Step::Check { condition, kind, site } => (condition, Some((site, kind))),
+            _ => (Term::ZERO, None),
+        };
+        let is_worth_cases = depth == Depth::Relations && check.is_some_and(|check| !lost.contains(&check));
         let mut failing = problem.reasoner(reasoner.facts().clone());
         failing.assume(condition, false);
         if !(failing.is_absurd() || is_worth_cases && solution.refutes(id.0, failing.into_facts(), condition)) {
             doubts.insert(id, solution.explain(id.0, reasoner, condition));
+            lost.extend(check);
         }
     });
     Ok(doubts)
@@ -63,18 +69,20 @@ pub fn guarantees(
         if existing.is_absurd() {
             return;
         }
-        let values = problem.clauses[&id].iter().map(|clause| match clause {
+        let known = found.entry(instance.contract).or_insert_with(Description::bottom);
+        let enough = |row: usize| known.values().map_or(Interval::EMPTY, |values| values[row].interval);
+        let values = problem.clauses[&id].iter().enumerate().map(|(row, clause)| match clause {
             None => Scalar::top(),
-            Some(clause) if clause.guard == instance.guard => existing.value(clause.term),
+            Some(clause) if clause.guard == Term::ONE || clause.guard == instance.guard => {
+                existing.value_within(clause.term, &enough(row))
+            }
             Some(clause) => {
                 let mut active = problem.reasoner(existing.facts().clone());
                 active.assume(clause.guard, true);
-                active.value(clause.term)
+                active.value_within(clause.term, &enough(row))
             }
         });
-        let description = Description::new(values.collect());
-        let known = found.entry(instance.contract).or_insert_with(Description::bottom);
-        *known = known.join(&description);
+        *known = known.join(&Description::new(values.collect()));
     });
     Ok(found)
 }
@@ -155,7 +163,7 @@ impl Analysis for Problem<'_> {
         reasoner.into_facts()
     }
 
-    fn refine(&self, edge: usize, state: &Facts) -> Facts {
+    fn refine(&self, edge: usize, state: &Facts, enough: &Facts) -> Facts {
         let (link, forms) = (&self.links[edge], &self.graph.terms.forms);
         let target = &self.graph.nodes[link.to];
         let mut reasoner = self.reasoner(state.clone());
@@ -163,7 +171,15 @@ impl Analysis for Problem<'_> {
         if reasoner.is_absurd() {
             return Facts::bottom();
         }
-        let values: Vec<_> = link.bindings.iter().map(|&(form, argument)| (form, reasoner.value(argument))).collect();
+        let bind = |&(form, argument): &(Form, Term)| {
+            let enough = if enough.is_bottom() {
+                Interval::EMPTY
+            } else {
+                enough.get(form).map_or(Interval::ALL, |it| it.interval)
+            };
+            (form, reasoner.value_within(argument, &enough))
+        };
+        let values: Vec<(Form, Scalar)> = link.bindings.iter().map(bind).collect();
         let mut facts = reasoner.into_facts();
         if self.graph.loop_end(link.to).is_some() {
             // These are about the values of the previous round.
@@ -178,6 +194,16 @@ impl Analysis for Problem<'_> {
             }
         }
         facts
+    }
+
+    /// What the loop did to its own parameters, it will most likely do again.
+    fn resume(&self, head: usize, entering: Facts, previous: &Facts) -> Facts {
+        let mut guess = entering.clone();
+        let is_own = |form: Form| self.graph.terms.forms[form].birth >= self.graph.nodes[head].birth;
+        for (form, value) in entering.iter().filter(|&(form, _)| is_own(form) && !previous.is_bottom()) {
+            guess.set(form, previous.get(form).map_or_else(Scalar::top, |previous| previous.join(value)));
+        }
+        guess
     }
 
     fn widen(&self, _: usize, round: usize, old: &Facts, next: &Facts) -> Facts {

@@ -51,16 +51,16 @@ impl<'a> Reasoner<'a> {
         self.related.clear();
     }
 
-    /// The values that `term` may have.
-    pub fn value(&mut self, term: Term) -> Scalar {
+    /// The values that `term` may have. No work is spent on bounds that are tighter than `enough`.
+    pub fn value_within(&mut self, term: Term, enough: &Interval) -> Scalar {
         let quick = self.quick_value(term);
-        if self.depth == Depth::Ranges || quick.is_bottom() || quick.as_constant().is_some() {
+        if self.depth == Depth::Ranges || quick.interval.leq(enough) || quick.as_constant().is_some() {
             return quick;
         }
         self.through(term, |this, form| this.relate(form, true))
     }
 
-    /// As [`Reasoner::value`], at [`Depth::Ranges`].
+    /// The values that `term` may have, at [`Depth::Ranges`].
     pub fn quick_value(&mut self, term: Term) -> Scalar {
         self.through(term, Self::evaluate)
     }
