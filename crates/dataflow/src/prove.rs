@@ -45,7 +45,7 @@ pub fn prove(program: &Program, deadline: Deadline) -> BTreeMap<CheckId, Result<
 /// A unit for each root that matters and each function that some unit does not inline, or why there is none.
 fn build_units(survey: &Survey, deadline: Deadline) -> (Vec<Unit>, BTreeMap<FunctionId, Reason>) {
     let policies = EFFORTS.map(|effort| Policy::new(survey, effort));
-    let matters = |&root: &FunctionId| survey.effects[root].has_checks || !survey.effects[root].shapes.is_empty();
+    let matters = |&root: &FunctionId| survey.effects[root].has_checks || !survey.effects[root].own_shapes.is_empty();
     let mut pending: Vec<FunctionId> = survey.roots.iter().copied().filter(matters).collect();
     let (mut built, mut summarised) = (BTreeMap::new(), BTreeSet::new());
     while !pending.is_empty() {

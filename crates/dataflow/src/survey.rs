@@ -25,6 +25,9 @@ pub struct Effects {
     pub has_checks: bool,
     /// The guarded structs that it may make or change.
     pub shapes: BTreeSet<AdtId>,
+    /// Those that it may make or change other than by calling a root. All others keep their invariants in its hands,
+    /// because each root does.
+    pub own_shapes: BTreeSet<AdtId>,
     /// It may make a raw pointer to mutable data, or write through one.
     pub uses_raw_pointers: bool,
 }
@@ -58,6 +61,7 @@ impl<'p> Survey<'p> {
         for members in &survey.components {
             let mut effects = Effects::default();
             members.iter().for_each(|&function| survey.add_effects(&program.functions[function].body, &mut effects));
+            effects.shapes.extend(&effects.own_shapes);
             members.iter().for_each(|&function| survey.effects[function] = effects.clone());
         }
         survey
@@ -122,7 +126,7 @@ impl<'p> Survey<'p> {
                 StatementKind::Check { site, .. } => effects.has_checks |= self.holds_check(*site),
                 StatementKind::Assume { .. } => {}
                 StatementKind::Assign(_, Rvalue::Record { .. }) => {
-                    effects.shapes.extend(written.and_then(|ty| self.guarded_struct(ty)));
+                    effects.own_shapes.extend(written.and_then(|ty| self.guarded_struct(ty)));
                 }
                 StatementKind::Assign(_, rvalue) => {
                     let is_raw = written.is_some_and(|ty| matches!(program.types[ty], TyKind::RawPtr(..)));
@@ -140,10 +144,11 @@ impl<'p> Survey<'p> {
                         effects.uses_raw_pointers |= inputs.any(|ty| mentions_raw_pointer(program, ty))
                             || may_keep_pointers(program, external, program.place_ty(body, result));
                     }
-                    for inner in program.targets(*callee).into_iter().map(|target| &self.effects[target]) {
+                    for (target, inner) in program.targets(*callee).into_iter().map(|it| (it, &self.effects[it])) {
                         effects.has_checks |= inner.has_checks;
                         effects.uses_raw_pointers |= inner.uses_raw_pointers;
                         effects.shapes.extend(&inner.shapes);
+                        effects.own_shapes.extend(inner.own_shapes.iter().filter(|_| !self.roots.contains(&target)));
                     }
                 }
             }
@@ -153,7 +158,7 @@ impl<'p> Survey<'p> {
     fn add_write(&self, body: &Body, place: &Place, effects: &mut Effects) {
         let mut ty = body.locals[place.local].ty;
         for &projection in &place.projections {
-            effects.shapes.extend(self.guarded_struct(ty));
+            effects.own_shapes.extend(self.guarded_struct(ty));
             effects.uses_raw_pointers |= matches!(self.program.types[ty], TyKind::RawPtr(..));
             ty = self.program.project(ty, projection).expect("places are validated");
         }
@@ -162,9 +167,9 @@ impl<'p> Survey<'p> {
     fn add_constant(&self, ty: Ty, value: &Value, effects: &mut Effects) {
         if !matches!(value, Value::Scalar(_)) {
             let inside = types_inside(self.program, ty);
-            effects.shapes.extend(inside.iter().filter_map(|&ty| self.guarded_struct(ty)));
+            effects.own_shapes.extend(inside.iter().filter_map(|&ty| self.guarded_struct(ty)));
             if inside.iter().any(|&ty| matches!(self.program.types[ty], TyKind::Dyn(_))) {
-                effects.shapes.extend(&self.guarded);
+                effects.own_shapes.extend(&self.guarded);
             }
         }
     }

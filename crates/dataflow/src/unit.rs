@@ -14,7 +14,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Tried in turn, until the graph can be built within [`FLATTEN_WORK`].
 pub const EFFORTS: [Effort; 3] = [
-    Effort { inline_limit: 40_000, partitions: 6, unroll_work: 10_000 },
+    Effort { inline_limit: 40_000, partitions: 6, unroll_work: 20_000 },
     Effort { inline_limit: 2_500, partitions: 3, unroll_work: 2_000 },
     Effort { inline_limit: 100, partitions: 2, unroll_work: 0 },
 ];

@@ -1,6 +1,6 @@
 //! Calls: inlined, summarised, dispatched on a type, or into code that we cannot see.
 
-use super::forget::{Fate, Holdings};
+use super::forget::Fate;
 use super::memory::Spot;
 use super::unknown::Traits;
 use super::value::{Hop, Pointer, Root, Val};
@@ -102,33 +102,12 @@ impl Flattener<'_> {
             && !self.stack.contains(&function)
             && self.policy.effort.inlines(self.survey, function, self.policy.sizes[function])
         {
-            let is_covered = self.survey.roots.contains(&function)
-                && arguments.iter().all(|(value, ty)| self.is_untouched(&state, value, *ty));
+            let is_covered =
+                self.survey.roots.contains(&function) && arguments.iter().all(|(_, ty)| !self.holdings(*ty).invariants);
             let charge = Charge { covers_callee: charge.covers_callee || is_covered, ..charge };
             return self.inline(function, arguments.into_iter().map(|(value, _)| value), state, charge);
         }
         Ok(vec![self.summarise(state, function, &arguments, charge)])
-    }
-
-    /// Whether each struct with an invariant in `value` is still as it came in, and so surely keeps that.
-    fn is_untouched(&mut self, state: &State, value: &Val, ty: Ty) -> bool {
-        let Holdings { pointers, invariants } = self.holdings(ty);
-        match (value, self.program.types.pointee(ty)) {
-            _ if !invariants => true,
-            (Val::Unknown(_), _) => {
-                !pointers
-                    || state
-                        .memory
-                        .iter()
-                        .all(|(root, it)| !matches!(root, Root::Heap(_)) || matches!(it, Val::Unknown(_)))
-            }
-            (Val::Record(content), Some(pointee)) => self.is_untouched(state, &content[0], pointee),
-            (Val::Pointer(pointer), Some(pointee)) if pointer.path.hops.is_empty() && pointer.erased.is_none() => {
-                let content = self.root_value(state, pointer.path.root);
-                self.is_untouched(state, &content, pointee)
-            }
-            _ => false,
-        }
     }
 
     fn summarise(

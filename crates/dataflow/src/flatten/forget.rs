@@ -26,6 +26,7 @@ pub enum Fate {
 #[derive(Clone, Copy)]
 pub struct Holdings {
     pub pointers: bool,
+    /// Structs whose invariants are at stake.
     pub invariants: bool,
 }
 
@@ -37,7 +38,11 @@ impl Flattener<'_> {
             let anything = has(|kind| matches!(kind, TyKind::Dyn(_)));
             Holdings {
                 pointers: anything || has(|kind| matches!(kind, TyKind::Ref(Mutability::Mutable, _))),
-                invariants: anything || inside.iter().any(|&ty| self.survey.guarded_struct(ty).is_some()),
+                invariants: (anything && !self.at_stake.is_empty())
+                    || inside
+                        .iter()
+                        .filter_map(|&ty| self.survey.guarded_struct(ty))
+                        .any(|adt| self.at_stake.contains(&adt)),
             }
         })
     }

@@ -36,9 +36,9 @@ use crate::graph::{Edge, Graph, Node, Step};
 use crate::numeric::Scalar;
 use crate::survey::{Outline, Survey};
 use crate::symbolic::{Arithmetic, Depth, Facts, Moment, Reasoner, Term, Terms};
-use aplomb_ir::{BlockId, Body, FunctionId, IndexVec, Program, SiteId, Ty};
+use aplomb_ir::{AdtId, BlockId, Body, FunctionId, IndexVec, Program, SiteId, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use value::{Path, Root, Val};
 
 /// How much precision to pay for.
@@ -66,7 +66,7 @@ impl Policy {
 impl Effort {
     /// A root is analysed on its own anyway, so inlining it gains less.
     fn inlines(&self, survey: &Survey, function: FunctionId, size: usize) -> bool {
-        size <= self.inline_limit / if survey.roots.contains(&function) { 20 } else { 1 }
+        size <= self.inline_limit / if survey.roots.contains(&function) { 4 } else { 1 }
     }
 }
 
@@ -90,6 +90,7 @@ pub fn flatten(
         survey,
         policy,
         budget,
+        at_stake: &survey.effects[function].own_shapes,
         terms: Terms::default(),
         nodes: Vec::new(),
         now: Moment(0),
@@ -158,6 +159,8 @@ struct Flattener<'a> {
     survey: &'a Survey<'a>,
     policy: &'a Policy,
     budget: &'a Budget,
+    /// The structs whose invariants this graph must guarantee.
+    at_stake: &'a BTreeSet<AdtId>,
     terms: Terms,
     nodes: Vec<Node>,
     now: Moment,

@@ -93,6 +93,16 @@ impl Scalar {
         }
     }
 
+    /// Forgets the bounds that are further from zero than `distance`.
+    pub fn near_zero(&self, distance: i64) -> Scalar {
+        let (low, high, near) = (self.interval.low(), self.interval.high(), Interval::new(-distance, distance));
+        let interval = Interval::new(
+            if low < near.low() { -INFINITY } else { low },
+            if high > near.high() { INFINITY } else { high },
+        );
+        Scalar { interval, ..*self }
+    }
+
     /// The known bits, with those that follow from the other parts.
     pub fn all_bits(&self) -> Bits {
         if self.is_bottom() {

@@ -38,6 +38,14 @@ pub fn bounds(variables: &[Interval], constraints: &[Constraint], sum: &[(usize,
     (both, work)
 }
 
+fn times(value: Number, factor: i64) -> Number {
+    match factor {
+        1 => value,
+        -1 => -value,
+        _ => value.wrapping_mul(factor.into()),
+    }
+}
+
 /// Row 0 is `scale * sum`; every other row is a constraint on the slacks.
 struct Tableau {
     columns: usize,
@@ -55,8 +63,13 @@ impl Tableau {
         let mut from_high: Vec<bool> = variables.iter().map(|variable| !variable.has_low()).collect();
         sum.iter().for_each(|&(column, coefficient)| from_high[column] = (coefficient > 0) == (sign > 0));
         let origin = |column: usize| if from_high[column] { variables[column].high() } else { variables[column].low() };
-        let fictitious = (0..columns).map(|column| origin(column).abs() == INFINITY).collect();
-        let (coefficients, constants) = (Vec::with_capacity(columns * (1 + constraints.len() + columns)), Vec::new());
+        let fictitious = variables
+            .iter()
+            .zip(&from_high)
+            .map(|(it, &high)| !if high { it.has_high() } else { it.has_low() })
+            .collect();
+        let rows = 1 + constraints.len() + columns;
+        let (coefficients, constants) = (vec![0; columns * rows], Vec::with_capacity(rows));
         let mut tableau = Tableau { columns, coefficients, constants, scale: 1, fictitious, work: 0 };
 
         let rows = constraints.iter().map(|constraint| (&constraint.parts[..], constraint.constant, 1));
@@ -64,7 +77,7 @@ impl Tableau {
             let row = tableau.add_row();
             for &(column, coefficient) in parts {
                 let coefficient = coefficient.checked_mul(sign)?;
-                constant += origin(column).wrapping_mul(coefficient.into());
+                constant += times(origin(column), coefficient);
                 let cell = &mut tableau.coefficients[row * columns + column];
                 *cell = if from_high[column] { cell.checked_sub(coefficient) } else { cell.checked_add(coefficient) }?;
             }
@@ -80,7 +93,7 @@ impl Tableau {
 
     fn add_row(&mut self) -> usize {
         self.work += 1;
-        self.coefficients.resize(self.coefficients.len() + self.columns, 0);
+
         self.constants.push(Number::ZERO);
         self.constants.len() - 1
     }
@@ -120,7 +133,7 @@ impl Tableau {
         let mut solved = self.row(pivot).iter().map(|it| it.checked_neg()).collect::<Option<Vec<i64>>>()?;
         solved[column] = 1;
         let constant = -self.constants[pivot];
-        let too_large = |value: Number| value.abs() > INFINITY << 24u32;
+        let too_large = |value: Number| value.high().unsigned_abs() >> 24 > INFINITY.high().unsigned_abs();
 
         for row in 0..self.constants.len() {
             let cells = &mut self.coefficients[row * self.columns..][..self.columns];
@@ -135,7 +148,7 @@ impl Tableau {
             for (cell, &part) in cells.iter_mut().zip(&solved) {
                 *cell = cell.checked_mul(keep)?.checked_add(part.checked_mul(add)?).filter(|&it| it != i64::MIN)?;
             }
-            self.constants[row] = self.constants[row].wrapping_mul(keep.into()) + constant.wrapping_mul(add.into());
+            self.constants[row] = times(self.constants[row], keep) + times(constant, add);
             if row == 0 {
                 self.scale = self.scale.checked_mul(factor)?;
             }

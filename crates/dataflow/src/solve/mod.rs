@@ -21,6 +21,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// After this many widenings of one loop, a bound that still grows is dropped.
 const THRESHOLD_ROUNDS: usize = 3;
+/// A looser bound on a relation that nothing tests is not worth its cost.
+const NEAR: i64 = 1 << 40;
 /// A state with more facts than this loses those about values that are no longer used.
 const FEW_FACTS: usize = 64;
 
@@ -177,7 +179,9 @@ impl Analysis for Problem<'_> {
             } else {
                 enough.get(form).map_or(Interval::ALL, |it| it.interval)
             };
-            (form, reasoner.value_within(argument, &enough))
+            let value = reasoner.value_within(argument, &enough);
+            let is_asked = forms[form].parts.len() == 1 || self.thresholds.contains_key(&form);
+            (form, if is_asked { value } else { value.near_zero(NEAR) })
         };
         let values: Vec<(Form, Scalar)> = link.bindings.iter().map(bind).collect();
         let mut facts = reasoner.into_facts();

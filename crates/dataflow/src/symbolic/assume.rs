@@ -2,7 +2,7 @@
 
 use super::{Atom, Definition, Depth, Form, Reasoner, Term};
 use crate::framework::{Bounded, Lattice};
-use crate::numeric::{Interval, Operator, Scalar, small};
+use crate::numeric::{Congruence, Interval, Operator, Scalar, small};
 
 /// How many definitions deep the consequences are passed.
 const MAX_STEPS: u32 = 5;
@@ -26,12 +26,14 @@ impl Reasoner<'_> {
     /// As [`Reasoner::restrict`], with the other things that `value` tells if `term` is an atom.
     pub fn restrict_to(&mut self, term: Term, value: &Scalar) {
         self.restrict(term, &value.interval);
-        if let Some(atom) = self.terms.as_atom(term) {
-            let form = self.terms.atoms[atom].form;
-            let known = self.recorded(form);
-            if !known.leq(value) {
-                self.record(form, known.meet(value).reduced());
-            }
+        self.terms.as_atom(term).into_iter().for_each(|atom| self.restrict_atom(atom, value));
+    }
+
+    fn restrict_atom(&mut self, atom: Atom, value: &Scalar) {
+        let form = self.terms.atoms[atom].form;
+        let known = self.recorded(form);
+        if !known.leq(value) {
+            self.record(form, known.meet(value).reduced());
         }
     }
 
@@ -137,6 +139,14 @@ impl Reasoner<'_> {
             let left = others.fold(*interval, |left, (_, value)| left.plus(&value.negated()));
             if !values[position].leq(&left) {
                 self.restrict_form(self.terms.atoms[atom].form, &left.unscaled(coefficient), steps, Depth::Ranges);
+            }
+            // From `len - 2q = 0` it follows that `len` is even.
+            if let (Some(total), 1 | -1) = (interval.as_point(), coefficient) {
+                let others = parts.iter().filter(|part| part.0 != atom);
+                let left = others.fold(Congruence::constant(total), |left, &(other, by)| {
+                    left.plus(&self.evaluate_atom(other).congruence.scaled(-by))
+                });
+                self.restrict_atom(atom, &Scalar { congruence: left.scaled(coefficient), ..Scalar::top() });
             }
         }
     }

@@ -11,6 +11,8 @@ mod linear;
 mod reasoner;
 mod relations;
 mod terms;
+#[cfg(test)]
+mod tests;
 
 pub use arithmetic::{Arithmetic, decode};
 pub use linear::Linear;
