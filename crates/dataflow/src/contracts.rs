@@ -113,6 +113,9 @@ impl Contracts {
         let changed = wider != inferred.description;
         inferred.description = wider;
         inferred.widenings += usize::from(changed);
+        if inferred.description.values().is_some_and(|values| values.iter().all(Scalar::is_top)) {
+            self.abandon(contract);
+        }
         changed
     }
 

@@ -29,6 +29,8 @@ pub struct Edge {
 
 pub enum Step {
     Assume(Term),
+    /// An assumption that is only worth making if the atom is used.
+    Bound(Atom, Term),
     /// Without a site, the failure is passed up to the caller.
     Check {
         condition: Term,
@@ -151,7 +153,9 @@ impl std::fmt::Display for Graph {
             }
             for step in &node.steps {
                 match step {
-                    Step::Assume(condition) => writeln!(f, "  assume {}", list(&[*condition])),
+                    Step::Assume(condition) | Step::Bound(_, condition) => {
+                        writeln!(f, "  assume {}", list(&[*condition]))
+                    }
                     Step::Check { condition, kind, site } => {
                         writeln!(f, "  check {} {site:?} {}", kind.name(), list(&[*condition]))
                     }

@@ -2,12 +2,12 @@
 
 use crate::Reason;
 use crate::contracts::Contracts;
-use crate::flatten::Policy;
+use crate::flatten::Policies;
 use crate::graph::{Contract, Step};
 use crate::infer::infer;
 use crate::survey::Survey;
 use crate::symbolic::Depth;
-use crate::unit::{EFFORTS, Unit};
+use crate::unit::Unit;
 use aplomb_ir::{Blame, CheckId, CheckKind, Deadline, FunctionId, Program, SiteId};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -44,8 +44,9 @@ pub fn prove(program: &Program, deadline: Deadline) -> BTreeMap<CheckId, Result<
 
 /// A unit for each root that matters and each function that some unit does not inline, or why there is none.
 fn build_units(survey: &Survey, deadline: Deadline) -> (Vec<Unit>, BTreeMap<FunctionId, Reason>) {
-    let policies = EFFORTS.map(|effort| Policy::new(survey, effort));
-    let matters = |&root: &FunctionId| survey.effects[root].has_checks || !survey.effects[root].own_shapes.is_empty();
+    let policies = Policies::new(survey);
+    let matters =
+        |&root: &FunctionId| survey.effects[root].has_own_checks || !survey.effects[root].own_shapes.is_empty();
     let mut pending: Vec<FunctionId> = survey.roots.iter().copied().filter(matters).collect();
     let (mut built, mut summarised) = (BTreeMap::new(), BTreeSet::new());
     while !pending.is_empty() {
@@ -109,7 +110,7 @@ fn charge(program: &Program, units: &[Unit], failed: &BTreeMap<FunctionId, Reaso
                         ledger.add(unit.function, site, kind, &reason);
                     }
                 }
-                Step::Assume(_) | Step::Rely(_) | Step::Guarantee(_) => {}
+                Step::Assume(_) | Step::Bound(..) | Step::Rely(_) | Step::Guarantee(_) => {}
             }
         }
     }

@@ -1,9 +1,10 @@
 //! Why a check is not proved, in words for the user.
 
 use crate::framework::Failure;
+use crate::numeric::{Interval, Number};
 use crate::solve::{Doubt, Gap};
 use crate::symbolic::Source;
-use aplomb_ir::{Deadline, ExternalKind, Program};
+use aplomb_ir::{Deadline, ExternalKind, Integer, Program};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -54,9 +55,9 @@ impl Reason {
     pub(crate) fn of_doubt(doubt: &Doubt, program: &Program) -> Reason {
         let gap = match (doubt.gap, doubt.is_reachability) {
             (Gap::Range { known, harmful }, _) if known != harmful => {
-                format!("an operand may be anywhere in {known}, and must not be in {harmful}")
+                format!("an operand may be {}, and must not be {}", values(&known), values(&harmful))
             }
-            (Gap::Range { known, .. }, _) => format!("an operand may be anywhere in {known}"),
+            (Gap::Range { known, .. }, _) => format!("an operand may be {}", values(&known)),
             (Gap::Relation, false) => "found no relation between the operands that rules out a failure".to_owned(),
             (Gap::Relation, true) => {
                 "found no relation between the compared values that rules out this path".to_owned()
@@ -68,7 +69,9 @@ impl Reason {
             Source::External(id) => {
                 Some((u8::from(program.externals[id].kind == ExternalKind::Caller), program.externals[id].reason()))
             }
-            Source::SharedMemory => Some((2, "it depends on a cell, a static or a raw pointer".to_owned())),
+            Source::SharedMemory => {
+                Some((2, "it depends on memory that has other names, such as a cell or a static".to_owned()))
+            }
             Source::Float => Some((2, "it depends on floating point".to_owned())),
             Source::Summary(id) => Some((3, format!("only a summary of `{}` is known", program.functions[id].name))),
             Source::Join | Source::Argument | Source::Untracked => None,
@@ -78,4 +81,27 @@ impl Reason {
             None => gap,
         })
     }
+}
+
+fn values(interval: &Interval) -> String {
+    match interval.as_point() {
+        Some(value) => number(value),
+        None if interval.is_finite() => format!("in {}..={}", number(interval.low()), number(interval.high())),
+        None => format!("in {interval}"),
+    }
+}
+
+/// Names the long numbers that are near the end of a type.
+fn number(value: Number) -> String {
+    for (signed, bits) in [32, 64, 128].into_iter().flat_map(|bits| [(true, bits), (false, bits)]) {
+        let (range, name) = (Interval::of(Integer::Machine { signed, bits }), if signed { 'i' } else { 'u' });
+        let (end, sign, gap) =
+            if value < 0 { ("MIN", '+', value - range.low()) } else { ("MAX", '-', range.high() - value) };
+        if gap == 0 {
+            return format!("{name}{bits}::{end}");
+        } else if gap > 0 && gap < 1000 {
+            return format!("{name}{bits}::{end} {sign} {gap}");
+        }
+    }
+    value.to_string()
 }

@@ -22,7 +22,8 @@ pub struct Survey<'p> {
 /// What a function does, itself or through its callees.
 #[derive(Clone, Default)]
 pub struct Effects {
-    pub has_checks: bool,
+    /// Whether it reaches a check other than by calling a root.
+    pub has_own_checks: bool,
     /// The guarded structs that it may make or change.
     pub shapes: BTreeSet<AdtId>,
     /// Those that it may make or change other than by calling a root. All others keep their invariants in its hands,
@@ -106,6 +107,15 @@ impl<'p> Survey<'p> {
         }
     }
 
+    /// The guarded structs that a value of type `ty` may hold.
+    pub fn guarded_inside(&self, ty: Ty) -> BTreeSet<AdtId> {
+        let inside = types_inside(self.program, ty);
+        match inside.iter().any(|&ty| matches!(self.program.types[ty], TyKind::Dyn(_))) {
+            true => self.guarded.clone(),
+            false => inside.into_iter().filter_map(|ty| self.guarded_struct(ty)).collect(),
+        }
+    }
+
     fn holds_check(&self, site: Option<SiteId>) -> bool {
         site.is_some_and(|site| {
             CheckKind::ALL.iter().any(|&kind| self.program.checks.contains(&CheckId { site, kind }))
@@ -123,7 +133,7 @@ impl<'p> Survey<'p> {
                 }
             }
             match statement {
-                StatementKind::Check { site, .. } => effects.has_checks |= self.holds_check(*site),
+                StatementKind::Check { site, .. } => effects.has_own_checks |= self.holds_check(*site),
                 StatementKind::Assume { .. } => {}
                 StatementKind::Assign(_, Rvalue::Record { .. }) => {
                     effects.own_shapes.extend(written.and_then(|ty| self.guarded_struct(ty)));
@@ -138,17 +148,18 @@ impl<'p> Survey<'p> {
                     }
                 }
                 StatementKind::Call { result, callee, args, site } => {
-                    effects.has_checks |= self.holds_check(*site);
+                    effects.has_own_checks |= self.holds_check(*site);
                     if let Some(external) = program.external(*callee) {
                         let mut inputs = args.iter().map(|arg| program.operand_ty(body, arg));
                         effects.uses_raw_pointers |= inputs.any(|ty| mentions_raw_pointer(program, ty))
                             || may_keep_pointers(program, external, program.place_ty(body, result));
                     }
                     for (target, inner) in program.targets(*callee).into_iter().map(|it| (it, &self.effects[it])) {
-                        effects.has_checks |= inner.has_checks;
+                        let is_own = !self.roots.contains(&target);
+                        effects.has_own_checks |= is_own && inner.has_own_checks;
                         effects.uses_raw_pointers |= inner.uses_raw_pointers;
                         effects.shapes.extend(&inner.shapes);
-                        effects.own_shapes.extend(inner.own_shapes.iter().filter(|_| !self.roots.contains(&target)));
+                        effects.own_shapes.extend(inner.own_shapes.iter().filter(|_| is_own));
                     }
                 }
             }
@@ -165,11 +176,27 @@ impl<'p> Survey<'p> {
     }
 
     fn add_constant(&self, ty: Ty, value: &Value, effects: &mut Effects) {
-        if !matches!(value, Value::Scalar(_)) {
-            let inside = types_inside(self.program, ty);
-            effects.own_shapes.extend(inside.iter().filter_map(|&ty| self.guarded_struct(ty)));
-            if inside.iter().any(|&ty| matches!(self.program.types[ty], TyKind::Dyn(_))) {
-                effects.own_shapes.extend(&self.guarded);
+        let types = &self.program.types;
+        effects.own_shapes.extend(self.guarded_struct(ty));
+        match value {
+            Value::Scalar(_) => {}
+            Value::Record { variant, fields } => {
+                let fields = fields.iter().zip(self.program.fields(ty, *variant).unwrap_or_default());
+                fields.for_each(|(field, &ty)| self.add_constant(ty, field, effects));
+            }
+            Value::Sequence(items) => {
+                let items = items.iter().take_while(|item| !matches!(item, Value::Scalar(_)));
+                items
+                    .zip(types.element(ty).iter().cycle())
+                    .for_each(|(item, &ty)| self.add_constant(ty, item, effects));
+            }
+            Value::Pointer(content) => {
+                types.pointee(ty).into_iter().for_each(|ty| self.add_constant(ty, content, effects))
+            }
+            Value::Erased(concrete, inner) => {
+                if let Value::Pointer(content) = &**inner {
+                    self.add_constant(*concrete, content, effects);
+                }
             }
         }
     }

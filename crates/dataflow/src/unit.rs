@@ -3,7 +3,7 @@
 use crate::Reason;
 use crate::budget::Budget;
 use crate::contracts::{Contracts, Description};
-use crate::flatten::{Effort, Halt, Policy, flatten};
+use crate::flatten::{self, Halt, Policies, flatten};
 use crate::graph::{Contract, Graph, Step, StepId};
 use crate::solve;
 use crate::survey::Survey;
@@ -12,13 +12,7 @@ use aplomb_ir::{CheckId, Deadline, FunctionId, Program};
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Tried in turn, until the graph can be built within [`FLATTEN_WORK`].
-pub const EFFORTS: [Effort; 3] = [
-    Effort { inline_limit: 40_000, partitions: 6, unroll_work: 20_000 },
-    Effort { inline_limit: 2_500, partitions: 3, unroll_work: 2_000 },
-    Effort { inline_limit: 100, partitions: 2, unroll_work: 0 },
-];
-const FLATTEN_WORK: usize = 1_500_000;
+/// The most work for one solution of a graph.
 const SOLVE_WORK: usize = 6_000_000;
 
 pub struct Unit {
@@ -39,23 +33,20 @@ fn guarded<T>(function: &str, work: impl FnOnce() -> Result<T, Reason>) -> Resul
 impl Unit {
     pub fn new(
         survey: &Survey,
-        policies: &[Policy],
+        policies: &Policies,
         function: FunctionId,
         summarised: bool,
         deadline: Deadline,
     ) -> Result<Unit, Reason> {
         let name = &survey.program.functions[function].name;
-        let attempt = |policy| {
-            let budget = Budget::new(FLATTEN_WORK, deadline);
-            let graph = flatten(survey, policy, function, summarised, &budget);
-            tracing::debug!(name, work = budget.spent(), nodes = ?graph.as_ref().map(|it| it.nodes.len()), "flattened");
-            graph
-        };
-        let graph = guarded(name, || match policies.iter().map(attempt).find(|it| !matches!(it, Err(Halt::Budget))) {
-            Some(Ok(graph)) => Ok(graph),
-            Some(Err(_)) => Err(Reason::Irreducible(name.clone())),
-            None => Err(Reason::exhausted(name, deadline)),
+        let budget = Budget::new(flatten::MAX_WORK, deadline);
+        let graph = guarded(name, || {
+            flatten(survey, policies, function, summarised, &budget).map_err(|halt| match halt {
+                Halt::Budget => Reason::exhausted(name, deadline),
+                Halt::Irreducible => Reason::Irreducible(name.clone()),
+            })
         })?;
+        tracing::debug!(name, work = budget.spent(), nodes = graph.nodes.len(), "flattened");
         tracing::trace!("the graph of {name}:\n{graph}");
         let goals = graph
             .steps()

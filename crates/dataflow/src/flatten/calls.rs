@@ -100,10 +100,13 @@ impl Flattener<'_> {
     fn call_function(&mut self, state: State, function: FunctionId, arguments: Vec<Typed>, charge: Charge) -> Outcomes {
         if self.stack.len() < MAX_STACK
             && !self.stack.contains(&function)
-            && self.policy.effort.inlines(self.survey, function, self.policy.sizes[function])
+            && self.policy().inlines(self.survey, function)
         {
-            let is_covered =
-                self.survey.roots.contains(&function) && arguments.iter().all(|(_, ty)| !self.holdings(*ty).invariants);
+            let is_covered = self.survey.roots.contains(&function)
+                && !arguments
+                    .iter()
+                    .flat_map(|(_, ty)| self.survey.guarded_inside(*ty))
+                    .any(|adt| self.is_at_stake(adt));
             let charge = Charge { covers_callee: charge.covers_callee || is_covered, ..charge };
             return self.inline(function, arguments.into_iter().map(|(value, _)| value), state, charge);
         }

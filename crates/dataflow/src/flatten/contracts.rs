@@ -51,7 +51,7 @@ impl Flattener<'_> {
     }
 
     pub(super) fn guarantee_invariant(&mut self, state: &mut State, value: &Val, ty: Ty, guard: Term) {
-        if let Some(adt) = self.survey.guarded_struct(ty).filter(|adt| self.at_stake.contains(adt)) {
+        if let Some(adt) = self.survey.guarded_struct(ty).filter(|&adt| self.is_at_stake(adt)) {
             let leaves = self.private_leaves(state, value, ty, guard == Term::ONE);
             self.emit(state, Step::Guarantee(Instance { contract: Contract::Invariant(adt), guard, leaves }));
         }

@@ -8,9 +8,6 @@ use crate::symbolic::{Term, decode};
 use aplomb_ir::{BlockId, FunctionId, Local, StatementKind, Terminator};
 use std::collections::BTreeMap;
 
-/// Paths are merged before a call that is larger than this, rather than each inlining it.
-const LARGE_CALL: usize = 400;
-
 /// The states that wait at the start of each block, and those that have returned.
 #[derive(Default)]
 pub struct Pending {
@@ -49,7 +46,7 @@ impl Flattener<'_> {
         self.stack.pop();
 
         let only_result = Set([Local::RESULT].into());
-        let states = self.regroup(&frame, pending.returned, &only_result, self.policy.effort.partitions);
+        let states = self.regroup(&frame, pending.returned, &only_result, self.policy().effort.partitions);
         let leave = |mut state: State| {
             let result = self.read(&mut state, &frame.root(Local::RESULT).into(), body.output());
             let first = Root::first_of_frame(frame.id);
@@ -73,7 +70,7 @@ impl Flattener<'_> {
                 }
                 (Element::Node(_), Some(states)) => {
                     let live = frame.outline.liveness.at_start(block);
-                    let states = self.regroup(frame, states, live, self.policy.effort.partitions);
+                    let states = self.regroup(frame, states, live, self.policy().effort.partitions);
                     self.run_block(frame, block, states, pending)?;
                 }
                 (Element::Node(_), None) => {}
@@ -98,8 +95,8 @@ impl Flattener<'_> {
                 continue;
             };
             if states.len() > 1 {
-                let is_large = self.program.targets(*callee).iter().any(|&it| self.policy.sizes[it] > LARGE_CALL);
-                let limit = if is_large { 1 } else { self.policy.effort.partitions };
+                let is_large = self.program.targets(*callee).iter().any(|&it| self.policy().is_large(it));
+                let limit = if is_large { 1 } else { self.policy().effort.partitions };
                 states = self.regroup(frame, states, &frame.outline.liveness.before(frame.body, block, index), limit);
             }
             for state in std::mem::take(&mut states) {

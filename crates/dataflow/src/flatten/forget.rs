@@ -11,7 +11,7 @@ use super::value::{Hop, Path, Root, Sequence, Val};
 use super::{Flattener, State};
 use crate::survey::types_inside;
 use crate::symbolic::{Source, Term};
-use aplomb_ir::{Mutability, Ty, TyKind};
+use aplomb_ir::{AdtId, Mutability, Ty, TyKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
@@ -26,25 +26,29 @@ pub enum Fate {
 #[derive(Clone, Copy)]
 pub struct Holdings {
     pub pointers: bool,
-    /// Structs whose invariants are at stake.
+    /// Structs with invariants, of the kinds that this graph makes or changes.
     pub invariants: bool,
 }
 
 impl Flattener<'_> {
     pub(super) fn holdings(&mut self, ty: Ty) -> Holdings {
-        *self.holdings.entry(ty).or_insert_with(|| {
-            let inside = types_inside(self.program, ty);
-            let has = |test: fn(&TyKind) -> bool| inside.iter().any(|&ty| test(&self.program.types[ty]));
-            let anything = has(|kind| matches!(kind, TyKind::Dyn(_)));
-            Holdings {
-                pointers: anything || has(|kind| matches!(kind, TyKind::Ref(Mutability::Mutable, _))),
-                invariants: (anything && !self.at_stake.is_empty())
-                    || inside
-                        .iter()
-                        .filter_map(|&ty| self.survey.guarded_struct(ty))
-                        .any(|adt| self.at_stake.contains(&adt)),
-            }
-        })
+        if let Some(&known) = self.holdings.get(&ty) {
+            return known;
+        }
+        let is_pointer =
+            |&ty: &Ty| matches!(self.program.types[ty], TyKind::Ref(Mutability::Mutable, _) | TyKind::Dyn(_));
+        let shapes = &self.survey.effects[self.unit].shapes;
+        let holdings = Holdings {
+            pointers: types_inside(self.program, ty).iter().any(is_pointer),
+            invariants: self.survey.guarded_inside(ty).iter().any(|adt| shapes.contains(adt)),
+        };
+        self.holdings.insert(ty, holdings);
+        holdings
+    }
+
+    /// Whether a struct's invariant may be broken here, by the code of some function that has not yet returned.
+    pub(super) fn is_at_stake(&self, adt: AdtId) -> bool {
+        self.stack.iter().chain([&self.unit]).any(|&function| self.survey.effects[function].own_shapes.contains(&adt))
     }
 
     pub(super) fn forget(&mut self, state: &mut State, value: &Val, ty: Ty, fate: Fate) {

@@ -84,12 +84,12 @@ impl Flattener<'_> {
     /// The states that leave the loop, if it ends within the limits.
     fn unroll(&mut self, it: &Loop, entry: &State, mut round: Round) -> Result<Option<Pending>, Halt> {
         let (mut left, identity) = (Pending::default(), (it.frame.function, it.head));
-        let limit = self.budget.spent() + self.policy.effort.unroll_work;
+        let limit = self.budget.spent() + self.policy().effort.unroll_work;
         for count in 0..MAX_UNROLLED {
             let skipped_an_exit = it.exits.iter().any(|exit| !round.left.blocks.contains_key(exit));
             left.absorb(round.left);
             let Some(next) = self.gather(it, round.repeated) else { return Ok(Some(left)) };
-            if count == 0 && !skipped_an_exit && !self.is_running_out(it.frame, entry, &next) {
+            if count == 0 && !self.may_end_soon(it.frame, entry, &next, skipped_an_exit) {
                 return Ok(None);
             } else if self.budget.spent() >= limit || self.not_unrollable.contains(&identity) {
                 break;
@@ -100,17 +100,25 @@ impl Flattener<'_> {
         Ok(None)
     }
 
-    /// Whether some integer of the frame has few values left and lost one, or lost half of them.
-    fn is_running_out(&self, frame: &Frame, before: &State, after: &State) -> bool {
-        let mut pairs = Vec::new();
+    /// Guesses from the first round. One that `skipped_an_exit` was decided by constants, and is promising unless a
+    /// counter has far to go. Otherwise some integer must have few values left and lose one, or lose half of them.
+    fn may_end_soon(&self, frame: &Frame, before: &State, after: &State, skipped_an_exit: bool) -> bool {
+        let mut changes = Vec::new();
         for (root, old) in before.memory.range(Root::first_of_frame(frame.id)..) {
-            after.memory.get(root).into_iter().for_each(|new| changes(old, new, &mut pairs));
+            after.memory.get(root).into_iter().for_each(|new| collect_changes(old, new, &[], &mut changes));
         }
-        pairs.into_iter().any(|(old, new)| {
-            let (old, new) = (self.value_of(before, old).interval, self.value_of(after, new).interval);
+        let rounds_left = changes.iter().filter_map(|change| {
+            let (old, new) = (self.terms.as_constant(change.old)?, self.terms.as_constant(change.new)?);
+            let ends = change.neighbours.iter().filter_map(|&end| self.terms.as_constant(end));
+            ends.map(|end| (end - old) / (new - old)).max().filter(|&rounds| rounds > 1)
+        });
+        let is_running_out = |change: &Change| {
+            let (old, new) = (self.value_of(before, change.old).interval, self.value_of(after, change.new).interval);
             let is_halved = old.is_finite() && new.high() <= old.high() / 2 && new.low() >= old.low() / 2 - 1;
             new.leq(&old) && new != old && (old.width() <= SHORT_COUNT || is_halved)
-        })
+        };
+        (skipped_an_exit && rounds_left.min().is_none_or(|rounds| rounds <= SHORT_COUNT))
+            || changes.iter().any(is_running_out)
     }
 
     /// Makes the graph's loop. The nodes from `start` on hold a first round, from which `repeated` came back.
@@ -136,13 +144,28 @@ impl Flattener<'_> {
     }
 }
 
-/// Adds the pairs of integers and lengths in which two values differ.
-fn changes(old: &Val, new: &Val, pairs: &mut Vec<(Term, Term)>) {
-    match (old, new) {
-        _ if old.is(new) => {}
-        (Val::Integer(old), Val::Integer(new)) => pairs.push((*old, *new)),
-        (Val::Sequence(old), Val::Sequence(new)) => pairs.push((old.len, new.len)),
-        (Val::Pointer(old), Val::Pointer(new)) => pairs.extend(old.window.zip(new.window).map(|(a, b)| (a.len, b.len))),
-        _ => old.parts().iter().zip(new.parts()).for_each(|(old, new)| changes(old, new, pairs)),
+/// An integer or a length that one round changed.
+struct Change {
+    old: Term,
+    new: Term,
+    /// The integers in the same record, among which an iterator keeps its end.
+    neighbours: Vec<Term>,
+}
+
+fn collect_changes(old: &Val, new: &Val, neighbours: &[Val], changes: &mut Vec<Change>) {
+    let number = |value: &Val| match value {
+        Val::Integer(term) => Some(*term),
+        Val::Sequence(sequence) => Some(sequence.len),
+        Val::Pointer(pointer) => pointer.window.map(|window| window.len),
+        _ => None,
+    };
+    match number(old).zip(number(new)) {
+        Some((old, new)) if old != new => {
+            changes.push(Change { old, new, neighbours: neighbours.iter().filter_map(Val::term).collect() })
+        }
+        None if !old.is(new) => {
+            old.parts().iter().zip(new.parts()).for_each(|(a, b)| collect_changes(a, b, old.parts(), changes))
+        }
+        _ => {}
     }
 }

@@ -25,6 +25,7 @@ mod loops;
 mod memory;
 mod merge;
 mod partition;
+mod policy;
 mod sequences;
 mod statements;
 mod unknown;
@@ -36,39 +37,11 @@ use crate::graph::{Edge, Graph, Node, Step};
 use crate::numeric::Scalar;
 use crate::survey::{Outline, Survey};
 use crate::symbolic::{Arithmetic, Depth, Facts, Moment, Reasoner, Term, Terms};
-use aplomb_ir::{AdtId, BlockId, Body, FunctionId, IndexVec, Program, SiteId, Ty};
+use aplomb_ir::{BlockId, Body, FunctionId, Program, SiteId, Ty};
+pub use policy::{MAX_WORK, Policies};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use value::{Path, Root, Val};
-
-/// How much precision to pay for.
-pub struct Effort {
-    /// The largest callee that is inlined, in statements.
-    pub inline_limit: usize,
-    /// The most paths that are kept apart at one point of a function.
-    pub partitions: usize,
-    /// The most work that unrolling one loop may take.
-    pub unroll_work: usize,
-}
-
-/// An [`Effort`], applied to a program.
-pub struct Policy {
-    effort: Effort,
-    sizes: IndexVec<FunctionId, usize>,
-}
-
-impl Policy {
-    pub fn new(survey: &Survey, effort: Effort) -> Policy {
-        Policy { sizes: survey.sizes(|function, size| effort.inlines(survey, function, size)), effort }
-    }
-}
-
-impl Effort {
-    /// A root is analysed on its own anyway, so inlining it gains less.
-    fn inlines(&self, survey: &Survey, function: FunctionId, size: usize) -> bool {
-        size <= self.inline_limit / if survey.roots.contains(&function) { 4 } else { 1 }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Halt {
@@ -80,7 +53,7 @@ pub enum Halt {
 /// The graph of `function`. If it is `summarised`, the graph guarantees its postcondition.
 pub fn flatten(
     survey: &Survey,
-    policy: &Policy,
+    policies: &Policies,
     function: FunctionId,
     summarised: bool,
     budget: &Budget,
@@ -88,9 +61,9 @@ pub fn flatten(
     let mut flattener = Flattener {
         program: survey.program,
         survey,
-        policy,
+        policies,
         budget,
-        at_stake: &survey.effects[function].own_shapes,
+        unit: function,
         terms: Terms::default(),
         nodes: Vec::new(),
         now: Moment(0),
@@ -157,10 +130,10 @@ impl Frame<'_> {
 struct Flattener<'a> {
     program: &'a Program,
     survey: &'a Survey<'a>,
-    policy: &'a Policy,
+    policies: &'a Policies,
     budget: &'a Budget,
-    /// The structs whose invariants this graph must guarantee.
-    at_stake: &'a BTreeSet<AdtId>,
+    /// The function whose graph this is.
+    unit: FunctionId,
     terms: Terms,
     nodes: Vec<Node>,
     now: Moment,
@@ -175,6 +148,10 @@ struct Flattener<'a> {
 }
 
 impl Flattener<'_> {
+    fn policy(&self) -> &policy::Policy {
+        self.policies.after(self.budget.spent())
+    }
+
     fn add_node(&mut self, incoming: Vec<Edge>) -> usize {
         let birth = Moment(self.now.0 + 1);
         self.now = Moment(birth.0 + 1);

@@ -5,6 +5,7 @@ use super::unknown::Traits;
 use super::value::{Bounds, Items, Sequence, Summary, Val, Window, column};
 use super::{Flattener, State};
 use crate::framework::Lattice;
+use crate::graph::Step;
 use crate::numeric::{Interval, Operator};
 use crate::symbolic::{Source, Term};
 use aplomb_ir::Ty;
@@ -39,7 +40,7 @@ impl Flattener<'_> {
         match &sequence.items {
             Items::Summary(summary) => summary.bounds,
             Items::Listed(items) => {
-                let range = self.range_of(sequence.element)?;
+                let range = self.range_of(sequence.element).filter(|_| !items.iter().any(Val::is_absent))?;
                 Some(self.bounds_of(items.iter().filter_map(Val::term), range))
             }
         }
@@ -73,13 +74,22 @@ impl Flattener<'_> {
             }
         }
         let bounds = sequences.iter().map(|sequence| self.bounds(sequence)).collect::<Option<Vec<Bounds>>>()?;
-        bounds.into_iter().reduce(|a, b| self.unite(a, b))
+        bounds.into_iter().reduce(|a, b| {
+            let tests = [(a.least, b.least), (b.greatest, a.greatest)].map(|(low, high)| self.terms.at_most(low, high));
+            if tests.iter().any(|&inside| self.may_be_false(state, inside)) { self.unite(a, b) } else { a }
+        })
     }
 
     fn assume_between(&mut self, state: &mut State, term: Term, bounds: Bounds) {
         for (low, high) in [(bounds.least, term), (term, bounds.greatest)] {
             let ordered = self.terms.at_most(low, high);
-            self.assume(state, ordered);
+            if self.may_be_false(state, ordered) {
+                self.emit(
+                    state,
+                    self.terms.as_atom(term).map_or(Step::Assume(ordered), |atom| Step::Bound(atom, ordered)),
+                );
+                self.learn(state, ordered);
+            }
         }
     }
 

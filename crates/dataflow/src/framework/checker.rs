@@ -33,7 +33,8 @@ pub fn confirm<A: Analysis>(
         }
         let after = analysis.transfer(node, &states[node]);
         for (edge, target) in outgoing {
-            if !analysis.refine(edge, &after, &states[target]).leq(&states[target]) {
+            let is_respected = |enough: &A::State| analysis.refine(edge, &after, enough).leq(&states[target]);
+            if !is_respected(&states[target]) && !is_respected(&A::State::bottom()) {
                 return Err(Failure::EdgeNotRespected { edge });
             }
         }

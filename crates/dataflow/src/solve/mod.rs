@@ -129,6 +129,7 @@ impl<'a> Problem<'a> {
         match step {
             // A failed check ends the run.
             Step::Assume(condition) | Step::Check { condition, .. } => reasoner.suppose(*condition),
+            Step::Bound(atom, condition) if self.last_use[*atom].is_some() => reasoner.suppose(*condition),
             Step::Rely(instance) => {
                 let Some(description) = self.contracts.description(instance.contract) else { return };
                 let Some(values) = description.values() else { return reasoner.suppose(Term::ZERO) };
@@ -143,7 +144,7 @@ impl<'a> Problem<'a> {
                     }
                 }
             }
-            Step::Unseen { .. } | Step::Call { .. } | Step::Guarantee(_) => {}
+            Step::Bound(..) | Step::Unseen { .. } | Step::Call { .. } | Step::Guarantee(_) => {}
         }
     }
 }

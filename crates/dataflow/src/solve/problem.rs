@@ -71,12 +71,11 @@ impl<'a> Problem<'a> {
             }
         }
         uses.extend(conditions);
-        let (last_use, dominators) = (last_uses(graph, &uses), graph.dominators());
+        let (mut last_use, dominators) = (last_uses(graph, &uses), graph.dominators());
         let mut templates = Templates::new(graph, &is_active, &last_use, &dominators, budget);
         templates.choose(uses.iter().map(|&(_, term)| term), depth);
         let (links, thresholds) = templates.finish();
 
-        let mut last_use = last_use;
         last_use.resize(graph.terms.atoms.len(), None);
         let mut is_inside_loop = vec![false; graph.nodes.len()];
         for head in 0..graph.nodes.len() {
@@ -119,12 +118,19 @@ fn last_uses(graph: &Graph, uses: &[(usize, Term)]) -> IndexVec<Atom, Option<usi
     let parameters: FxHashMap<Atom, _> =
         nodes.flat_map(|node| node.parameters.iter().enumerate().map(move |(at, &it)| (it, (node, at)))).collect();
     let atoms_of = |node: usize, term: Term| terms.form_atoms(terms[term].form).map(move |atom| (node, atom));
+    let mut bounds: FxHashMap<Atom, Vec<(usize, Term)>> = FxHashMap::default();
+    for ((node, _), step) in graph.steps() {
+        if let Step::Bound(atom, condition) = *step {
+            bounds.entry(atom).or_default().push((node, condition));
+        }
+    }
     let mut pending: std::collections::BinaryHeap<_> = uses.iter().flat_map(|&(node, it)| atoms_of(node, it)).collect();
     let mut last_use: IndexVec<Atom, Option<usize>> = terms.atoms.iter().map(|_| None).collect();
     while let Some((node, atom)) = pending.pop() {
         if last_use[atom] < Some(node) {
             last_use[atom] = Some(node);
             pending.extend(terms.operands(atom).map(|operand| (node, operand)));
+            pending.extend(bounds.remove(&atom).into_iter().flatten().flat_map(|(node, it)| atoms_of(node, it)));
             if let Some(&(join, position)) = parameters.get(&atom) {
                 pending.extend(join.incoming.iter().flat_map(|edge| atoms_of(edge.from, edge.arguments[position])));
             }

@@ -21,7 +21,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 /// The most templates with several atoms, at a loop's head and at any other node.
 const MAX_AT_LOOP: usize = 72;
 const MAX_AT_JOIN: usize = 24;
-const MAX_PARTS: usize = 6;
+const MAX_PARTS: usize = 7;
+const MAX_DEFINITIONS: usize = 3;
 /// The most parameters of one loop that are tried in pairs, and in threes.
 const MAX_PAIRED: usize = 10;
 const MAX_TRIPLED: usize = 5;
@@ -95,12 +96,16 @@ impl<'a> Templates<'a> {
         // What a loop's head asks of its body is only seen there on a second pass.
         for pass in (0..1 + usize::from(has_loops)).filter(|_| depth == Depth::Relations) {
             for &node in &joins {
-                self.add_asked(node);
-                match (pass, self.graph.loop_end(node)) {
-                    (0, Some(_)) => self.add_motions(node),
-                    (0, None) => self.add_arguments(node),
-                    _ => {}
+                // In order of worth, since there is room for only so many.
+                let is_loop = self.graph.loop_end(node).is_some();
+                let motions = if is_loop && pass == 0 { self.motions(node) } else { Vec::new() };
+                motions.iter().for_each(|motion| self.add(node, Some(motion.distance.clone())));
+                let asked = self.add_asked(node);
+                self.add_pairs(node, motions);
+                if !is_loop {
+                    self.add_arguments(node);
                 }
+                self.add_eliminated(node, &asked);
                 for position in 0..self.graph.nodes[node].incoming.len() {
                     self.bindings(node, position).into_iter().for_each(|(_, term)| self.ask(term));
                 }
@@ -129,28 +134,24 @@ impl<'a> Templates<'a> {
     }
 
     fn ask(&mut self, term: Term) {
+        self.ask_within(term, MAX_DEFINITIONS);
+    }
+
+    /// Asks about `term`, and about what its atoms are defined from.
+    fn ask_within(&mut self, term: Term, fuel: usize) {
         let Some(form) = self.graph.terms[term].form.filter(|&form| self.asked.insert(form)) else { return };
         for atom in self.graph.terms.form_atoms(Some(form)).collect::<Vec<_>>() {
             self.asked_about.entry(atom).or_default().push(form);
             let terms = &mut self.graph.terms;
-            match terms.atoms[atom].definition {
-                Definition::Apply(Operator::FloorDivide | Operator::Divide, dividend, divisor) => {
-                    let divisor = terms.as_constant(divisor).and_then(small);
-                    if let Some(rest) = divisor.and_then(|by| terms.linear(dividend).plus(-by, &Linear::atom(atom))) {
-                        let rest = terms.intern(rest);
-                        self.ask_later(rest);
-                    }
-                }
-                Definition::Apply(_, left, right) => [left, right].into_iter().for_each(|it| self.ask_later(it)),
-                _ => {}
+            let (Definition::Apply(operator, left, right), 1..) = (terms.atoms[atom].definition, fuel) else {
+                continue;
+            };
+            let is_division = matches!(operator, Operator::FloorDivide | Operator::Divide);
+            let divisor = terms.as_constant(right).and_then(small).filter(|_| is_division);
+            let rest = divisor.and_then(|by| terms.linear(left).plus(by.checked_neg()?, &Linear::atom(atom)));
+            for operand in [left, rest.map_or(right, |rest| terms.intern(rest))] {
+                self.ask_within(operand, fuel - 1);
             }
-        }
-    }
-
-    /// As [`Templates::ask`], without following definitions any further.
-    fn ask_later(&mut self, term: Term) {
-        if let Some(form) = self.graph.terms[term].form.filter(|&form| self.asked.insert(form)) {
-            self.graph.terms.form_atoms(Some(form)).for_each(|it| self.asked_about.entry(it).or_default().push(form));
         }
     }
 
@@ -193,18 +194,25 @@ impl<'a> Templates<'a> {
         }
     }
 
-    fn add_asked(&mut self, node: usize) {
-        let about = |this: &Self, atom: Atom, limit: usize| -> Vec<Linear> {
-            let forms = this.asked_about.get(&atom).into_iter().flatten().take(limit);
-            forms.map(|&form| this.graph.terms.form_linear(form)).filter(|sum| sum.parts.len() > 1).collect()
-        };
-        let asked: Vec<Linear> = self.parameters[node].iter().flat_map(|&it| about(self, it, MAX_AT_LOOP)).collect();
+    /// The first few sums of several atoms that are asked about and mention `atom`.
+    fn sums_with(&self, atom: Atom, limit: usize) -> Vec<Linear> {
+        let sums = self.asked_about.get(&atom).into_iter().flatten().map(|&form| self.graph.terms.form_linear(form));
+        sums.filter(|sum| sum.parts.len() > 1).take(limit).collect()
+    }
+
+    /// Gives all that it tried.
+    fn add_asked(&mut self, node: usize) -> Vec<Linear> {
+        let asked: Vec<Linear> = self.parameters[node].iter().flat_map(|&it| self.sums_with(it, MAX_AT_JOIN)).collect();
         self.budget.spend(asked.len());
         asked.iter().for_each(|sum| self.add(node, Some(sum.clone())));
-        for sum in &asked {
+        asked
+    }
+
+    fn add_eliminated(&mut self, node: usize, asked: &[Linear]) {
+        for sum in asked {
             let missing: Vec<Atom> = sum.atoms().filter(|&atom| !self.exists_at(atom, node)).collect();
             let [atom] = missing[..] else { continue };
-            for other in about(self, atom, MAX_PARTS) {
+            for other in self.sums_with(atom, MAX_PARTS) {
                 self.add(node, Linear::sum([(other.coefficient(atom), sum), (-sum.coefficient(atom), &other)]));
             }
         }
@@ -221,12 +229,14 @@ impl<'a> Templates<'a> {
         }
     }
 
-    fn add_motions(&mut self, head: usize) {
+    fn motions(&mut self, head: usize) -> Vec<Motion> {
         let is_wide =
             |&atom: &Atom| self.graph.terms.forms[self.graph.terms.atoms[atom].form].range.interval.width() > 8;
         let wide: Vec<Atom> = self.parameters[head].iter().copied().filter(is_wide).collect();
-        let mut motions: Vec<Motion> = wide.into_iter().filter_map(|atom| self.motion(head, atom)).collect();
-        motions.iter().for_each(|motion| self.add(head, Some(motion.distance.clone())));
+        wide.into_iter().filter_map(|atom| self.motion(head, atom)).collect()
+    }
+
+    fn add_pairs(&mut self, head: usize, mut motions: Vec<Motion>) {
         motions.sort_by_key(|motion| motion.step.width());
         motions.truncate(MAX_PAIRED);
         for (index, counter) in motions.iter().enumerate() {

@@ -40,7 +40,7 @@ impl Reasoner<'_> {
                 quick.meet(&self.define(atom, |this, operand| this.relate_connected(operand, nested)))
             }
             _ => {
-                let bounds = self.optimise(form, nested);
+                let bounds = self.optimise(&self.terms.form_linear(form), nested);
                 self.without_holes(form, quick.within(&bounds))
             }
         };
@@ -59,13 +59,13 @@ impl Reasoner<'_> {
 
     /// The atoms whose values may bear on `form`.
     pub fn neighbours(&mut self, form: Form) -> Vec<Atom> {
-        self.gather(form, false).atoms
+        self.gather(&self.terms.form_linear(form), false).atoms
     }
 
-    fn gather(&mut self, form: Form, nested: bool) -> Pack {
+    fn gather(&mut self, sum: &Linear, nested: bool) -> Pack {
         let terms = self.terms;
         let mut pack = Pack::default();
-        terms.form_atoms(Some(form)).for_each(|atom| _ = self.enlist(&mut pack, atom));
+        sum.atoms().for_each(|atom| _ = self.enlist(&mut pack, atom));
         let relations = self.facts.iter().rev().map(|(form, _)| form);
         let mut unused: Vec<Form> = relations.filter(|&form| !terms.forms[form].relates.is_empty()).collect();
         let (mut defined, mut searched) = (0, 0);
@@ -94,13 +94,14 @@ impl Reasoner<'_> {
         pack
     }
 
-    fn optimise(&mut self, form: Form, nested: bool) -> Interval {
-        let pack = self.gather(form, nested);
+    /// Bounds `sum`, leaving out its constant.
+    fn optimise(&mut self, sum: &Linear, nested: bool) -> Interval {
+        let pack = self.gather(sum, nested);
         if pack.ranges.iter().any(Interval::is_bottom) {
             return Interval::EMPTY;
         }
-        // The form's own atoms are the first columns.
-        let sum: Vec<_> = self.terms.forms[form].parts.iter().map(|part| part.1).enumerate().collect();
+        // The sum's own atoms are the first columns.
+        let sum: Vec<_> = sum.parts.iter().map(|part| part.1).enumerate().collect();
         if pack.constraints.is_empty() {
             return sum.iter().fold(Interval::point(0), |all, &(column, by)| all.plus(&pack.ranges[column].scaled(by)));
         }
@@ -170,6 +171,45 @@ impl Reasoner<'_> {
         }
         if is_linear && operator == Operator::FloorDivide {
             self.relate_quotients(pack, column, left, right);
+        } else if nested && operator == Operator::Multiply {
+            self.relate_products(pack, column, [left, right], &b.interval);
+            self.relate_products(pack, column, [right, left], &a.interval);
+        }
+    }
+
+    /// Compares the product `x * n` in `column` with the pack's other multiples of `n`, whose range is `sizes`: from
+    /// `row < rows` follows `row * n + n <= rows * n`. If `x` is `y / n`, the product is just below `y`.
+    fn relate_products(&mut self, pack: &mut Pack, column: usize, [x, n]: [Term; 2], sizes: &Interval) {
+        let (terms, product) = (self.terms, Linear::atom(pack.atoms[column]));
+        if sizes.low() < 0 {
+            return;
+        }
+        let (size, natural) = (terms.linear(n), Interval::at_least(0));
+        if let Some(Definition::Apply(Operator::FloorDivide, y, by)) = terms.as_atom(x).and(terms.definition(x))
+            && by == n
+            && sizes.low() > 0
+        {
+            let rest = terms.linear(y).plus(-1, &product);
+            self.constrain(pack, rest.as_ref().and_then(|rest| size.clone().plus(-1, rest)), &Interval::at_least(1));
+            self.constrain(pack, rest, &natural);
+        }
+        for other in pack.atoms[..column].to_vec() {
+            let y = match terms.atoms[other].definition {
+                Definition::Apply(Operator::Multiply, y, same) | Definition::Apply(Operator::Multiply, same, y)
+                    if same == n =>
+                {
+                    y
+                }
+                _ => continue,
+            };
+            let Some(gap) = terms.linear(x).plus(-1, &terms.linear(y)) else { continue };
+            let gap = self.optimise(&gap, false).plus(&Interval::point(gap.constant));
+            for (bound, side) in [(gap.low(), natural), (gap.high(), natural.negated())] {
+                let steps = small(bound).and_then(i64::checked_neg);
+                let sum =
+                    steps.and_then(|steps| Linear::sum([(1, &product), (-1, &Linear::atom(other)), (steps, &size)]));
+                self.constrain(pack, sum, &side);
+            }
         }
     }
 

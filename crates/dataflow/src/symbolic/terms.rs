@@ -29,7 +29,7 @@ pub enum Source {
     Argument,
     External(ExternalId),
     Summary(FunctionId),
-    /// A cell, a static or a raw pointer.
+    /// A cell, a static, or what a pointer that is not followed may write.
     SharedMemory,
     Float,
     Untracked,

@@ -97,3 +97,14 @@ fn depth(level: u32) -> u32 {
 pub fn recursion() -> u32 {
     200 - depth(0) //~ proved overflow
 }
+
+pub fn cell_of(grid: &[u8], [rows, width]: [u16; 2], [row, column]: [usize; 2]) -> u8 {
+    let (rows, width) = (usize::from(rows), usize::from(width));
+    if row >= rows || column > width || grid.len() != rows * width {
+        0
+    } else if column < width {
+        grid[row * width + column] //~ proved index
+    } else {
+        grid[row * width + column] //~ unknown index
+    }
+}
