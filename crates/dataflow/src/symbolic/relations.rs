@@ -193,7 +193,8 @@ impl Reasoner<'_> {
             self.constrain(pack, rest.as_ref().and_then(|rest| size.clone().plus(-1, rest)), &Interval::at_least(1));
             self.constrain(pack, rest, &natural);
         }
-        for other in pack.atoms[..column].to_vec() {
+        for earlier in 0..column {
+            let other = pack.atoms[earlier];
             let y = match terms.atoms[other].definition {
                 Definition::Apply(Operator::Multiply, y, same) | Definition::Apply(Operator::Multiply, same, y)
                     if same == n =>
