@@ -24,9 +24,11 @@ impl<T, const N: usize> Of<[T; N]> {
     pub fn as_slice(&self) -> &[T] {
         &self.0
     }
+
     pub fn as_mut_slice(&mut self) -> &mut [T] {
         &mut self.0
     }
+
     pub fn each_ref(&self) -> [&T; N] {
         from_fn(|index| &self.0[index])
     }
@@ -109,5 +111,6 @@ impl<T, const N: usize> IntoIter<T, N> {
 }
 
 crate::iter::into_iterator! {
-    [T, const N: usize] [T; N] => IntoIter<T, N>, of N, |items| IntoIter { inner: vec::IntoIter::new(cast_pointer(box_new(items))) };
+    [T, const N: usize] [T; N] => IntoIter<T, N>, of N,
+        |items| IntoIter { inner: vec::IntoIter::new(cast_pointer(box_new(items))) };
 }

@@ -56,6 +56,7 @@ impl<T: Clone> ToOwned for T {
     fn to_owned(&self) -> T {
         self.clone()
     }
+
     fn clone_into(&self, target: &mut T) {
         target.clone_from(self)
     }

@@ -7,6 +7,7 @@ impl<T> Of<Box<T>> {
     pub fn new(value: T) -> Box<T> {
         box_new(value)
     }
+
     pub fn new_uninit() -> Box<MaybeUninit<T>> {
         box_new(MaybeUninit { value: uninit() })
     }
@@ -45,6 +46,7 @@ impl<T: Clone> clone::Clone for Box<T> {
     fn clone(&self) -> Self {
         box_new(T::clone(self))
     }
+
     fn clone_from(&mut self, source: &Self) {
         T::clone_from(self, source)
     }

@@ -10,6 +10,7 @@ impl<T> UnsafeCell<T> {
     pub fn new(value: T) -> Self {
         UnsafeCell { value }
     }
+
     pub fn into_inner(self) -> T {
         self.value
     }
@@ -19,6 +20,7 @@ impl<T: ?Sized> UnsafeCell<T> {
     pub fn get(&self) -> *mut T {
         &raw const self.value as *mut T
     }
+
     pub fn get_mut(&mut self) -> &mut T {
         &mut self.value
     }
@@ -33,24 +35,30 @@ impl<T> Cell<T> {
     pub fn new(value: T) -> Self {
         Cell { value: UnsafeCell { value } }
     }
+
     pub fn into_inner(self) -> T {
         self.value.value
     }
+
     pub fn get(&self) -> T {
         read(dereference(self.value.get()))
     }
+
     pub fn set(&self, value: T) {
         self.replace(value);
     }
+
     pub fn replace(&self, value: T) -> T {
         mem::replace(dereference(self.value.get()), value)
     }
+
     pub fn take(&self) -> T
     where
         T: Default,
     {
         self.replace(T::default())
     }
+
     pub fn update(&self, f: impl FnOnce(T) -> T) {
         self.set(f(self.get()))
     }
@@ -67,6 +75,7 @@ impl<T: ?Sized> Cell<T> {
     pub fn as_ptr(&self) -> *mut T {
         self.value.get()
     }
+
     pub fn get_mut(&mut self) -> &mut T {
         &mut self.value.value
     }
@@ -112,18 +121,22 @@ impl<T> RefCell<T> {
     pub fn new(value: T) -> Self {
         RefCell { borrows: Cell::new(0), value: UnsafeCell { value } }
     }
+
     pub fn into_inner(self) -> T {
         self.value.value
     }
+
     pub fn replace(&self, value: T) -> T {
         mem::replace(&mut self.borrow_mut(), value)
     }
+
     pub fn take(&self) -> T
     where
         T: Default,
     {
         self.replace(T::default())
     }
+
     pub fn swap(&self, other: &Self) {
         mem::swap::<T>(&mut self.borrow_mut(), &mut other.borrow_mut())
     }
@@ -139,6 +152,7 @@ impl<T: ?Sized> RefCell<T> {
     pub fn as_ptr(&self) -> *mut T {
         self.value.get()
     }
+
     pub fn get_mut(&mut self) -> &mut T {
         &mut self.value.value
     }
@@ -225,6 +239,7 @@ impl<'b, T: ?Sized> Ref<'b, T> {
     pub fn clone(original: &Self) -> Self {
         Ref { value: original.value, loan: Loan::shared(original.loan.borrows) }
     }
+
     pub fn map<U: ?Sized, F: FnOnce(&T) -> &U>(original: Self, f: F) -> Ref<'b, U> {
         Ref { value: f(&original), loan: original.loan }
     }

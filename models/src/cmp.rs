@@ -14,18 +14,23 @@ impl Of<real::Ordering> {
     pub fn is_eq(self) -> bool {
         matches!(self.0, Equal)
     }
+
     pub fn is_ne(self) -> bool {
         !matches!(self.0, Equal)
     }
+
     pub fn is_lt(self) -> bool {
         matches!(self.0, Less)
     }
+
     pub fn is_gt(self) -> bool {
         matches!(self.0, Greater)
     }
+
     pub fn is_le(self) -> bool {
         !matches!(self.0, Greater)
     }
+
     pub fn is_ge(self) -> bool {
         !matches!(self.0, Less)
     }
@@ -69,12 +74,15 @@ pub trait PartialOrd<Rhs: ?Sized = Self>: PartialEq<Rhs> {
     fn lt(&self, other: &Rhs) -> bool {
         matches!(self.partial_cmp(other), Some(Less))
     }
+
     fn le(&self, other: &Rhs) -> bool {
         matches!(self.partial_cmp(other), Some(Less | Equal))
     }
+
     fn gt(&self, other: &Rhs) -> bool {
         matches!(self.partial_cmp(other), Some(Greater))
     }
+
     fn ge(&self, other: &Rhs) -> bool {
         matches!(self.partial_cmp(other), Some(Greater | Equal))
     }
@@ -128,6 +136,7 @@ pub trait Ord: Eq + PartialOrd {
 pub fn min<T: real::Ord>(a: T, b: T) -> T {
     a.min(b)
 }
+
 pub fn max<T: real::Ord>(a: T, b: T) -> T {
     a.max(b)
 }
@@ -171,15 +180,19 @@ impl<T: real::PartialOrd> real::PartialOrd for Reverse<T> {
     fn partial_cmp(&self, other: &Self) -> Option<real::Ordering> {
         other.0.partial_cmp(&self.0)
     }
+
     fn lt(&self, other: &Self) -> bool {
         other.0 < self.0
     }
+
     fn le(&self, other: &Self) -> bool {
         other.0 <= self.0
     }
+
     fn gt(&self, other: &Self) -> bool {
         other.0 > self.0
     }
+
     fn ge(&self, other: &Self) -> bool {
         other.0 >= self.0
     }
@@ -211,6 +224,7 @@ impl<T: Scalar> PartialEq for Of<T> {
     fn eq(&self, other: &Self) -> bool {
         eq(self.0, other.0)
     }
+
     fn ne(&self, other: &Self) -> bool {
         ne(self.0, other.0)
     }
@@ -234,12 +248,15 @@ impl<T: Scalar> PartialOrd for Of<T> {
     fn lt(&self, other: &Self) -> bool {
         lt(self.0, other.0)
     }
+
     fn le(&self, other: &Self) -> bool {
         le(self.0, other.0)
     }
+
     fn gt(&self, other: &Self) -> bool {
         gt(self.0, other.0)
     }
+
     fn ge(&self, other: &Self) -> bool {
         ge(self.0, other.0)
     }
@@ -263,6 +280,7 @@ impl<T: Discrete> Ord for Of<T> {
             other
         }
     }
+
     fn min(self, other: Self) -> Self {
         if lt(other.0, self.0) {
             other
@@ -317,6 +335,7 @@ impl<T: ?Sized + real::Ord + Ord> Ord for &T {
     fn cmp(&self, other: &Self) -> real::Ordering {
         real::Ord::cmp(*self, *other)
     }
+
     fn model_is_total() -> bool {
         T::model_is_total()
     }

@@ -7,9 +7,11 @@ pub trait Error: fmt::Debug + fmt::Display {
     fn source(&self) -> Option<&(dyn real::Error + 'static)> {
         None
     }
+
     fn description(&self) -> &str {
         "description() is deprecated; use Display"
     }
+
     fn cause(&self) -> Option<&dyn real::Error> {
         self.source()
     }

@@ -4,6 +4,7 @@ pub fn drop<T>(_: T) {}
 pub fn forget<T>(value: T) {
     common::forget(value)
 }
+
 pub fn size_of<T>() -> usize {
     common::size_of::<T>()
 }
@@ -91,9 +92,11 @@ impl<T> ManuallyDrop<T> {
     pub fn new(value: T) -> Self {
         ManuallyDrop { value }
     }
+
     pub fn into_inner(slot: Self) -> T {
         read(&slot.value)
     }
+
     pub fn take(slot: &mut Self) -> T {
         read(&slot.value)
     }
@@ -126,6 +129,7 @@ impl<T> MaybeUninit<T> {
     pub fn new(value: T) -> Self {
         MaybeUninit { value }
     }
+
     pub fn uninit() -> Self {
         MaybeUninit { value: uninit() }
     }
@@ -138,21 +142,27 @@ impl<T> MaybeUninit<T> {
     pub fn assume_init(self) -> T {
         read(&self.value)
     }
+
     pub fn assume_init_read(&self) -> T {
         read(&self.value)
     }
+
     pub fn assume_init_ref(&self) -> &T {
         &self.value
     }
+
     pub fn assume_init_mut(&mut self) -> &mut T {
         &mut self.value
     }
+
     pub fn assume_init_drop(&mut self) {
         common::drop_in_place(&mut self.value)
     }
+
     pub fn as_ptr(&self) -> *const T {
         &raw const self.value
     }
+
     pub fn as_mut_ptr(&mut self) -> *mut T {
         &raw mut self.value
     }

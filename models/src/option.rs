@@ -14,9 +14,11 @@ impl<T> Of<Option<T>> {
     pub fn is_some(&self) -> bool {
         matches!(self.0, Some(_))
     }
+
     pub fn is_none(&self) -> bool {
         matches!(self.0, None)
     }
+
     pub fn is_some_and(self, f: impl FnOnce(T) -> bool) -> bool {
         if let Some(value) = self.0 {
             f(value)
@@ -24,6 +26,7 @@ impl<T> Of<Option<T>> {
             false
         }
     }
+
     pub fn is_none_or(self, f: impl FnOnce(T) -> bool) -> bool {
         if let Some(value) = self.0 {
             f(value)
@@ -31,6 +34,7 @@ impl<T> Of<Option<T>> {
             true
         }
     }
+
     pub fn as_ref(&self) -> Option<&T> {
         if let Some(value) = &self.0 {
             Some(value)
@@ -38,6 +42,7 @@ impl<T> Of<Option<T>> {
             None
         }
     }
+
     pub fn as_mut(&mut self) -> Option<&mut T> {
         if let Some(value) = &mut self.0 {
             Some(value)
@@ -79,6 +84,7 @@ impl<T> Of<Option<T>> {
     pub fn expect(self, _: &str) -> T {
         self.unwrap()
     }
+
     pub fn unwrap_unchecked(self) -> T {
         if let Some(value) = self.0 {
             value
@@ -86,6 +92,7 @@ impl<T> Of<Option<T>> {
             unreachable()
         }
     }
+
     pub fn unwrap_or(self, default: T) -> T {
         if let Some(value) = self.0 {
             value
@@ -93,6 +100,7 @@ impl<T> Of<Option<T>> {
             default
         }
     }
+
     pub fn unwrap_or_else<F: FnOnce() -> T>(self, f: F) -> T {
         if let Some(value) = self.0 {
             value
@@ -100,6 +108,7 @@ impl<T> Of<Option<T>> {
             f()
         }
     }
+
     pub fn unwrap_or_default(self) -> T
     where
         T: Default,
@@ -110,6 +119,7 @@ impl<T> Of<Option<T>> {
             T::default()
         }
     }
+
     pub fn map<U, F: FnOnce(T) -> U>(self, f: F) -> Option<U> {
         if let Some(value) = self.0 {
             Some(f(value))
@@ -148,6 +158,7 @@ impl<T> Of<Option<T>> {
             Err(error)
         }
     }
+
     pub fn ok_or_else<E, F: FnOnce() -> E>(self, f: F) -> Result<T, E> {
         if let Some(value) = self.0 {
             Ok(value)
@@ -155,12 +166,15 @@ impl<T> Of<Option<T>> {
             Err(f())
         }
     }
+
     pub fn iter(&self) -> Iter<'_, T> {
         Iter { inner: IntoIter(self.as_ref()) }
     }
+
     pub fn iter_mut(&mut self) -> IterMut<'_, T> {
         IterMut { inner: IntoIter(self.as_mut()) }
     }
+
     pub fn and<U>(self, other: Option<U>) -> Option<U> {
         if let Some(_) = self.0 {
             other
@@ -168,6 +182,7 @@ impl<T> Of<Option<T>> {
             None
         }
     }
+
     pub fn and_then<U, F: FnOnce(T) -> Option<U>>(self, f: F) -> Option<U> {
         if let Some(value) = self.0 {
             f(value)
@@ -192,6 +207,7 @@ impl<T> Of<Option<T>> {
             other
         }
     }
+
     pub fn or_else<F: FnOnce() -> Option<T>>(self, f: F) -> Option<T> {
         if let Some(_) = self.0 {
             self.0
@@ -219,6 +235,7 @@ impl<T> Of<Option<T>> {
     pub fn get_or_insert(&mut self, value: T) -> &mut T {
         self.get_or_insert_with(|| value)
     }
+
     pub fn get_or_insert_default(&mut self) -> &mut T
     where
         T: Default,
@@ -404,7 +421,9 @@ impl<T> Iterator for IntoIter<T> {
     fn next(&mut self) -> Option<T> {
         self.0.take()
     }
+
     exact_size!();
+
     fn model_extent(&self) -> Extent {
         Extent::Stored
     }

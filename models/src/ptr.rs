@@ -10,18 +10,23 @@ pub fn eq<T: ?Sized>(a: *const T, b: *const T) -> bool {
 pub fn read<T>(source: *const T) -> T {
     common::read(dereference(source))
 }
+
 pub fn write<T>(target: *mut T, value: T) {
     common::write(dereference(target), value)
 }
+
 pub fn replace<T>(target: *mut T, value: T) -> T {
     mem::replace(dereference(target), value)
 }
+
 pub fn drop_in_place<T: ?Sized>(target: *mut T) {
     common::drop_in_place::<T>(dereference(target))
 }
+
 pub fn from_ref<T: ?Sized>(value: &T) -> *const T {
     value
 }
+
 pub fn from_mut<T: ?Sized>(value: &mut T) -> *mut T {
     value
 }

@@ -15,9 +15,11 @@ impl<T, E> Of<Result<T, E>> {
     pub fn is_ok(&self) -> bool {
         matches!(self.0, Ok(_))
     }
+
     pub fn is_err(&self) -> bool {
         matches!(self.0, Err(_))
     }
+
     pub fn is_ok_and(self, f: impl FnOnce(T) -> bool) -> bool {
         if let Ok(value) = self.0 {
             f(value)
@@ -25,6 +27,7 @@ impl<T, E> Of<Result<T, E>> {
             false
         }
     }
+
     pub fn is_err_and(self, f: impl FnOnce(E) -> bool) -> bool {
         if let Err(error) = self.0 {
             f(error)
@@ -32,6 +35,7 @@ impl<T, E> Of<Result<T, E>> {
             false
         }
     }
+
     pub fn ok(self) -> Option<T> {
         if let Ok(value) = self.0 {
             Some(value)
@@ -39,6 +43,7 @@ impl<T, E> Of<Result<T, E>> {
             None
         }
     }
+
     pub fn err(self) -> Option<E> {
         if let Err(error) = self.0 {
             Some(error)
@@ -46,30 +51,35 @@ impl<T, E> Of<Result<T, E>> {
             None
         }
     }
+
     pub fn as_ref(&self) -> Result<&T, &E> {
         match &self.0 {
             Ok(value) => Ok(value),
             Err(error) => Err(error),
         }
     }
+
     pub fn as_mut(&mut self) -> Result<&mut T, &mut E> {
         match &mut self.0 {
             Ok(value) => Ok(value),
             Err(error) => Err(error),
         }
     }
+
     pub fn as_deref(&self) -> Result<&T::Target, &E>
     where
         T: Deref,
     {
         self.as_ref().map(T::deref)
     }
+
     pub fn map<U, F: FnOnce(T) -> U>(self, f: F) -> Result<U, E> {
         match self.0 {
             Ok(value) => Ok(f(value)),
             Err(error) => Err(error),
         }
     }
+
     pub fn map_or<U, F: FnOnce(T) -> U>(self, default: U, f: F) -> U {
         if let Ok(value) = self.0 {
             f(value)
@@ -129,9 +139,11 @@ impl<T, E> Of<Result<T, E>> {
     pub fn expect(self, _: &str) -> T {
         self.unwrap()
     }
+
     pub fn expect_err(self, _: &str) -> E {
         self.unwrap_err()
     }
+
     pub fn unwrap_unchecked(self) -> T {
         if let Ok(value) = self.0 {
             value
@@ -139,6 +151,7 @@ impl<T, E> Of<Result<T, E>> {
             unreachable()
         }
     }
+
     pub fn unwrap_err_unchecked(self) -> E {
         if let Err(error) = self.0 {
             error
@@ -154,12 +167,14 @@ impl<T, E> Of<Result<T, E>> {
             default
         }
     }
+
     pub fn unwrap_or_else<F: FnOnce(E) -> T>(self, f: F) -> T {
         match self.0 {
             Ok(value) => value,
             Err(error) => f(error),
         }
     }
+
     pub fn unwrap_or_default(self) -> T
     where
         T: Default,
@@ -170,6 +185,7 @@ impl<T, E> Of<Result<T, E>> {
             T::default()
         }
     }
+
     pub fn and<U>(self, other: Result<U, E>) -> Result<U, E> {
         if let Err(error) = self.0 {
             Err(error)
@@ -177,12 +193,14 @@ impl<T, E> Of<Result<T, E>> {
             other
         }
     }
+
     pub fn and_then<U, F: FnOnce(T) -> Result<U, E>>(self, f: F) -> Result<U, E> {
         match self.0 {
             Ok(value) => f(value),
             Err(error) => Err(error),
         }
     }
+
     pub fn or<F>(self, other: Result<T, F>) -> Result<T, F> {
         if let Ok(value) = self.0 {
             Ok(value)
@@ -190,6 +208,7 @@ impl<T, E> Of<Result<T, E>> {
             other
         }
     }
+
     pub fn or_else<F, O: FnOnce(E) -> Result<T, F>>(self, f: O) -> Result<T, F> {
         match self.0 {
             Ok(value) => Ok(value),
@@ -205,6 +224,7 @@ impl<T, E> Of<Result<&T, E>> {
     {
         self.map(|value| *value)
     }
+
     pub fn cloned(self) -> Result<T, E>
     where
         T: Clone,

@@ -18,9 +18,11 @@ impl String {
     pub fn new() -> String {
         String { bytes: Vec { items: seq_new() } }
     }
+
     pub fn with_capacity(capacity: usize) -> String {
         String { bytes: Vec::with_capacity(capacity) }
     }
+
     pub fn from_utf8_unchecked(bytes: Vec<u8>) -> String {
         String { bytes }
     }
@@ -79,40 +81,52 @@ impl String {
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
+
     pub fn into_boxed_str(self) -> Box<str> {
         cast_pointer(self.bytes.items)
     }
+
     pub fn as_str(&self) -> &str {
         cast_pointer(&*self.bytes.items)
     }
+
     pub fn as_mut_str(&mut self) -> &mut str {
         cast_pointer(&mut *self.bytes.items)
     }
+
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes.items
     }
+
     pub fn as_mut_vec(&mut self) -> &mut Vec<u8> {
         &mut self.bytes
     }
+
     pub fn len(&self) -> usize {
         len(&*self.bytes.items)
     }
+
     pub fn is_empty(&self) -> bool {
         len(&*self.bytes.items) == 0
     }
+
     pub fn capacity(&self) -> usize {
         self.bytes.capacity()
     }
+
     pub fn reserve(&mut self, more: usize) {
         self.bytes.reserve(more)
     }
+
     pub fn reserve_exact(&mut self, more: usize) {
         self.bytes.reserve(more)
     }
+
     pub fn shrink_to_fit(&mut self) {}
     pub fn clear(&mut self) {
         self.bytes.clear()
     }
+
     pub fn push_str(&mut self, text: &str) {
         seq_append(&mut self.bytes.items, seq_copy(cast_pointer(text)))
     }
@@ -226,6 +240,7 @@ impl Iterator for Drain<'_> {
     fn size_hint(&self) -> SizeHint {
         Chars::new(self.as_str()).size_hint()
     }
+
     fn model_extent(&self) -> Extent {
         Extent::Stored
     }
@@ -247,9 +262,11 @@ impl FromUtf8Error {
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
+
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
+
     pub fn utf8_error(&self) -> Utf8Error {
         self.error
     }

@@ -27,11 +27,20 @@ macro_rules! units {
                 is_ascii_control '\0'..='\x1f' | '\x7f',
             }
 
-            pub fn to_ascii_uppercase(&self) -> $ty { if self.is_ascii_lowercase() { (self.0 as u8 - 32) as $ty } else { self.0 } }
-            pub fn to_ascii_lowercase(&self) -> $ty { if self.is_ascii_uppercase() { (self.0 as u8 + 32) as $ty } else { self.0 } }
+            pub fn to_ascii_uppercase(&self) -> $ty {
+                if self.is_ascii_lowercase() { (self.0 as u8 - 32) as $ty } else { self.0 }
+            }
+
+            pub fn to_ascii_lowercase(&self) -> $ty {
+                if self.is_ascii_uppercase() { (self.0 as u8 + 32) as $ty } else { self.0 }
+            }
+
             pub fn make_ascii_uppercase(&mut self) { self.0 = self.to_ascii_uppercase() }
             pub fn make_ascii_lowercase(&mut self) { self.0 = self.to_ascii_lowercase() }
-            pub fn eq_ignore_ascii_case(&self, other: &$ty) -> bool { self.to_ascii_lowercase() == other.to_ascii_lowercase() }
+
+            pub fn eq_ignore_ascii_case(&self, other: &$ty) -> bool {
+                self.to_ascii_lowercase() == other.to_ascii_lowercase()
+            }
         }
     )*};
 }

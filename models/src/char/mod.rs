@@ -17,6 +17,7 @@ pub fn from_u32(code: u32) -> Option<char> {
         None
     }
 }
+
 pub fn from_u32_unchecked(code: u32) -> char {
     Of(from_u32(code)).unwrap_unchecked()
 }
@@ -82,12 +83,15 @@ impl Of<char> {
     pub fn from_u32(code: u32) -> Option<char> {
         from_u32(code)
     }
+
     pub fn from_u32_unchecked(code: u32) -> char {
         from_u32_unchecked(code)
     }
+
     pub fn from_digit(digit: u32, radix: u32) -> Option<char> {
         from_digit(digit, radix)
     }
+
     pub fn is_digit(self, radix: u32) -> bool {
         self.to_digit(radix).is_some()
     }
@@ -105,6 +109,7 @@ impl Of<char> {
     pub fn len_utf8(self) -> usize {
         width(self.0)
     }
+
     pub fn len_utf16(self) -> usize {
         if self.0 < '\u{10000}' {
             1

@@ -44,18 +44,23 @@ impl Of<char> {
     pub fn is_control(self) -> bool {
         matches!(self.0, '\0'..='\x1f' | '\x7f'..='\u{9f}')
     }
+
     pub fn is_alphabetic(self) -> bool {
         property(self.0, |_| true)
     }
+
     pub fn is_numeric(self) -> bool {
         self.is_ascii_digit() || property(self.0, |_| false)
     }
+
     pub fn is_alphanumeric(self) -> bool {
         self.is_ascii_digit() || property(self.0, |_| true)
     }
+
     pub fn is_lowercase(self) -> bool {
         property(self.0, |letter| matches!(letter, Letter::Lower))
     }
+
     pub fn is_uppercase(self) -> bool {
         property(self.0, |letter| matches!(letter, Letter::Upper))
     }
@@ -79,9 +84,11 @@ impl Of<char> {
     pub fn escape_unicode(self) -> EscapeUnicode {
         EscapeUnicode::new(escape(self.0, unicode_text))
     }
+
     pub fn escape_debug(self) -> EscapeDebug {
         EscapeDebug::new(escape(self.0, debug_text))
     }
+
     pub fn escape_default(self) -> EscapeDefault {
         EscapeDefault::new(escape(self.0, default_text))
     }

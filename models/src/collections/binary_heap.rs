@@ -7,27 +7,12 @@ use crate::{slice, vec};
 pub struct BinaryHeap<T>(Vec<T>);
 
 impl<T> BinaryHeap<T> {
-    pub fn new() -> Self {
-        BinaryHeap(Vec::new())
-    }
-    pub fn with_capacity(capacity: usize) -> Self {
-        BinaryHeap(Vec::with_capacity(capacity))
-    }
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-    pub fn clear(&mut self) {
-        self.0.clear()
-    }
+    super::vector_methods!();
+
     pub fn peek(&self) -> Option<&T> {
         self.0.last()
     }
-    pub fn iter(&self) -> Iter<'_, T> {
-        Iter { inner: slice::Iter::new(&self.0) }
-    }
+
     pub fn into_vec(self) -> Vec<T> {
         self.0
     }

@@ -21,12 +21,15 @@ impl<K, V> BTreeMap<K, V> {
     pub fn new() -> Self {
         BTreeMap { pairs: Vec::new() }
     }
+
     pub fn first_key_value(&self) -> Option<(&K, &V)> {
         self.iter().next()
     }
+
     pub fn last_key_value(&self) -> Option<(&K, &V)> {
         self.iter().next_back()
     }
+
     pub fn pop_first(&mut self) -> Option<(K, V)> {
         if self.is_empty() {
             None
@@ -34,6 +37,7 @@ impl<K, V> BTreeMap<K, V> {
             Some(seq_remove(&mut self.pairs.items, 0))
         }
     }
+
     pub fn pop_last(&mut self) -> Option<(K, V)> {
         self.pairs.pop()
     }

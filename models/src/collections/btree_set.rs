@@ -13,18 +13,23 @@ impl<T> BTreeSet<T> {
     pub fn new() -> Self {
         BTreeSet(BTreeMap::new())
     }
+
     pub fn first(&self) -> Option<&T> {
         self.iter().next()
     }
+
     pub fn last(&self) -> Option<&T> {
         self.iter().next_back()
     }
+
     pub fn pop_first(&mut self) -> Option<T> {
         Some(self.0.pop_first()?.0)
     }
+
     pub fn pop_last(&mut self) -> Option<T> {
         Some(self.0.pop_last()?.0)
     }
+
     pub fn range<K: ?Sized + Ord, R: RangeBounds<K>>(&self, range: R) -> Range<'_, T>
     where
         T: Borrow<K>,

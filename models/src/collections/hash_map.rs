@@ -30,6 +30,7 @@ impl<K, V> HashMap<K, V> {
     pub fn new() -> Self {
         HashMap::with_hasher(RandomState::new())
     }
+
     pub fn with_capacity(capacity: usize) -> Self {
         HashMap::with_capacity_and_hasher(capacity, RandomState::new())
     }
@@ -48,12 +49,15 @@ impl<K, V, S> HashMap<K, V, S> {
     pub fn hasher(&self) -> &S {
         &self.hasher
     }
+
     pub fn capacity(&self) -> usize {
         self.pairs.capacity()
     }
+
     pub fn reserve(&mut self, more: usize) {
         check_capacity::<K, V>(more)
     }
+
     pub fn shrink_to_fit(&mut self) {}
     pub fn drain(&mut self) -> Drain<K, V> {
         Drain { inner: crate::mem::take(&mut self.pairs).into_iter() }

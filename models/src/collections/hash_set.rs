@@ -14,6 +14,7 @@ impl<T> HashSet<T> {
     pub fn new() -> Self {
         HashSet(HashMap::new())
     }
+
     pub fn with_capacity(capacity: usize) -> Self {
         HashSet(HashMap::with_capacity(capacity))
     }
@@ -59,6 +60,7 @@ impl<T, S> HashSet<T, S> {
     pub fn with_hasher(hasher: S) -> Self {
         HashSet(HashMap::with_hasher(hasher))
     }
+
     pub fn reserve(&mut self, more: usize) {
         self.0.reserve(more)
     }

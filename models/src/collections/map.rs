@@ -13,14 +13,23 @@ macro_rules! map {
             pub fn keys(&self) -> Keys<'_, K, V> { Keys { inner: slice::Iter::new(&self.pairs) } }
             pub fn values(&self) -> Values<'_, K, V> { Values { inner: slice::Iter::new(&self.pairs) } }
             pub fn iter_mut(&mut self) -> IterMut<'_, K, V> { IterMut { inner: slice::IterMut::new(&mut self.pairs) } }
-            pub fn values_mut(&mut self) -> ValuesMut<'_, K, V> { ValuesMut { inner: slice::IterMut::new(&mut self.pairs) } }
+
+            pub fn values_mut(&mut self) -> ValuesMut<'_, K, V> {
+                ValuesMut { inner: slice::IterMut::new(&mut self.pairs) }
+            }
+
             pub fn into_keys(self) -> IntoKeys<K, V> { IntoKeys { inner: self.pairs.into_iter() } }
             pub fn into_values(self) -> IntoValues<K, V> { IntoValues { inner: self.pairs.into_iter() } }
-            pub fn retain<F: FnMut(&K, &mut V) -> bool>(&mut self, mut keep: F) { self.pairs.retain_mut(|pair| keep(&pair.0, &mut pair.1)) }
+
+            pub fn retain<F: FnMut(&K, &mut V) -> bool>(&mut self, mut keep: F) {
+                self.pairs.retain_mut(|pair| keep(&pair.0, &mut pair.1))
+            }
         }
 
         impl<K: $($key)*, V $(, $more: $more_bound)?> $name<K, V $(, $more)?> {
-            pub fn contains_key<Q: ?Sized + $($key)*>(&self, key: &Q) -> bool where K: Borrow<Q> { self.locate(key).is_ok() }
+            pub fn contains_key<Q: ?Sized + $($key)*>(&self, key: &Q) -> bool where K: Borrow<Q> {
+                self.locate(key).is_ok()
+            }
 
             pub fn get<Q: ?Sized + $($key)*>(&self, key: &Q) -> Option<&V> where K: Borrow<Q> {
                 if let Ok(index) = self.locate(key) { Some(&self.pairs.items[index].1) } else { None }
@@ -35,7 +44,9 @@ macro_rules! map {
                 if let Ok(index) = self.locate(key) { Some(&mut self.pairs.items[index].1) } else { None }
             }
 
-            pub fn remove<Q: ?Sized + $($key)*>(&mut self, key: &Q) -> Option<V> where K: Borrow<Q> { Some(self.remove_entry(key)?.1) }
+            pub fn remove<Q: ?Sized + $($key)*>(&mut self, key: &Q) -> Option<V> where K: Borrow<Q> {
+                Some(self.remove_entry(key)?.1)
+            }
 
             pub fn remove_entry<Q: ?Sized + $($key)*>(&mut self, key: &Q) -> Option<(K, V)> where K: Borrow<Q> {
                 let index = self.locate(key).ok()?;
@@ -60,7 +71,8 @@ macro_rules! map {
             }
         }
 
-        impl<K: Borrow<Q> + $($key)*, Q: ?Sized + $($key)*, V $(, $more: $more_bound)?> std::ops::Index<&Q> for $name<K, V $(, $more)?> {
+        impl<K: Borrow<Q> + $($key)*, Q: ?Sized + $($key)*, V $(, $more: $more_bound)?> std::ops::Index<&Q>
+            for $name<K, V $(, $more)?> {
             type Output = V;
 
             fn index(&self, key: &Q) -> &V {
@@ -71,7 +83,9 @@ macro_rules! map {
         }
 
         impl<K: crate::fmt::Debug, V: crate::fmt::Debug $(, $more)?> crate::fmt::Debug for $name<K, V $(, $more)?> {
-            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result { f.debug_map().entries(self.iter()).finish() }
+            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+                f.debug_map().entries(self.iter()).finish()
+            }
         }
 
         impl<K, V, const N: usize> crate::convert::From<[(K, V); N]> for $name<K, V> where Self: FromIterator<(K, V)> {
@@ -90,7 +104,8 @@ macro_rules! map {
         }
 
         crate::iter::into_iterator! {
-            [K, V $(, $more)?] $name<K, V $(, $more)?> => IntoIter<K, V>, |map| IntoIter { inner: map.pairs.into_iter() };
+            [K, V $(, $more)?] $name<K, V $(, $more)?> => IntoIter<K, V>,
+                |map| IntoIter { inner: map.pairs.into_iter() };
             ['a, K, V $(, $more)?] &'a $name<K, V $(, $more)?> => Iter<'a, K, V>, |map| map.iter();
             ['a, K, V $(, $more)?] &'a mut $name<K, V $(, $more)?> => IterMut<'a, K, V>, |map| map.iter_mut();
         }
@@ -112,21 +127,27 @@ macro_rules! entries {
             pub fn key(&self) -> &K {
                 &self.pairs[self.index].0
             }
+
             pub fn get(&self) -> &V {
                 &self.pairs[self.index].1
             }
+
             pub fn get_mut(&mut self) -> &mut V {
                 &mut self.pairs[self.index].1
             }
+
             pub fn into_mut(self) -> &'a mut V {
                 &mut self.pairs[self.index].1
             }
+
             pub fn insert(&mut self, value: V) -> V {
                 crate::mem::replace(self.get_mut(), value)
             }
+
             pub fn remove(self) -> V {
                 self.remove_entry().1
             }
+
             pub fn remove_entry(self) -> (K, V) {
                 seq_remove(self.pairs, self.index)
             }
@@ -142,6 +163,7 @@ macro_rules! entries {
             pub fn key(&self) -> &K {
                 &self.key
             }
+
             pub fn into_key(self) -> K {
                 self.key
             }
@@ -156,6 +178,7 @@ macro_rules! entries {
             pub fn or_insert(self, value: V) -> &'a mut V {
                 self.or_insert_with(|| value)
             }
+
             pub fn or_default(self) -> &'a mut V
             where
                 V: Default,

@@ -18,6 +18,49 @@ pub use vec_deque::VecDeque;
 
 crate::common::fixed_error!(TryReserveError, "memory allocation failed");
 
+/// The methods that every struct around one `Vec` has.
+macro_rules! vector_methods {
+    () => {
+        pub fn new() -> Self {
+            Self(Vec::new())
+        }
+
+        pub fn with_capacity(capacity: usize) -> Self {
+            Self(Vec::with_capacity(capacity))
+        }
+
+        pub fn capacity(&self) -> usize {
+            self.0.capacity()
+        }
+
+        pub fn reserve(&mut self, more: usize) {
+            self.0.reserve(more)
+        }
+
+        pub fn reserve_exact(&mut self, more: usize) {
+            self.0.reserve(more)
+        }
+
+        pub fn shrink_to_fit(&mut self) {}
+        pub fn len(&self) -> usize {
+            self.0.len()
+        }
+
+        pub fn is_empty(&self) -> bool {
+            self.0.is_empty()
+        }
+
+        pub fn clear(&mut self) {
+            self.0.clear()
+        }
+
+        pub fn iter(&self) -> Iter<'_, T> {
+            Iter { inner: slice::Iter::new(&self.0) }
+        }
+    };
+}
+use vector_methods;
+
 /// Declares iterators that wrap those of a vector.
 macro_rules! iterators {
     ($($name:ident[$($params:tt)*] $inner:ty => $item:ty, |$from:pat_param| $convert:expr;)*) => {$(

@@ -13,11 +13,27 @@ macro_rules! set {
 
         impl<T: $($key)* $(, $more: $more_bound)?> $name<T $(, $more)?> {
             pub fn insert(&mut self, item: T) -> bool { self.0.insert(item, ()).is_none() }
-            pub fn contains<Q: ?Sized + $($key)*>(&self, item: &Q) -> bool where T: Borrow<Q> { self.0.contains_key(item) }
-            pub fn get<Q: ?Sized + $($key)*>(&self, item: &Q) -> Option<&T> where T: Borrow<Q> { Some(self.0.get_key_value(item)?.0) }
-            pub fn remove<Q: ?Sized + $($key)*>(&mut self, item: &Q) -> bool where T: Borrow<Q> { self.0.remove(item).is_some() }
-            pub fn take<Q: ?Sized + $($key)*>(&mut self, item: &Q) -> Option<T> where T: Borrow<Q> { Some(self.0.remove_entry(item)?.0) }
-            pub fn is_subset(&self, other: &Self) -> bool { self.len() <= other.len() && self.iter().all(|item| other.contains(item)) }
+
+            pub fn contains<Q: ?Sized + $($key)*>(&self, item: &Q) -> bool where T: Borrow<Q> {
+                self.0.contains_key(item)
+            }
+
+            pub fn get<Q: ?Sized + $($key)*>(&self, item: &Q) -> Option<&T> where T: Borrow<Q> {
+                Some(self.0.get_key_value(item)?.0)
+            }
+
+            pub fn remove<Q: ?Sized + $($key)*>(&mut self, item: &Q) -> bool where T: Borrow<Q> {
+                self.0.remove(item).is_some()
+            }
+
+            pub fn take<Q: ?Sized + $($key)*>(&mut self, item: &Q) -> Option<T> where T: Borrow<Q> {
+                Some(self.0.remove_entry(item)?.0)
+            }
+
+            pub fn is_subset(&self, other: &Self) -> bool {
+                self.len() <= other.len() && self.iter().all(|item| other.contains(item))
+            }
+
             pub fn is_superset(&self, other: &Self) -> bool { other.is_subset(self) }
             pub fn is_disjoint(&self, other: &Self) -> bool { !self.iter().any(|item| other.contains(item)) }
         }
@@ -27,11 +43,16 @@ macro_rules! set {
         }
 
         impl<T: $($key)* $(, $more: $more_bound)?> Extend<T> for $name<T $(, $more)?> {
-            fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) { self.0.extend(items.into_iter().map(|item| (item, ()))) }
+            fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+                self.0.extend(items.into_iter().map(|item| (item, ())))
+            }
         }
 
-        impl<T $(, $more)?> FromIterator<T> for $name<T $(, $more)?> where $map<T, () $(, $more)?>: FromIterator<(T, ())> {
-            fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self { $name(items.into_iter().map(|item| (item, ())).collect()) }
+        impl<T $(, $more)?> FromIterator<T> for $name<T $(, $more)?>
+            where $map<T, () $(, $more)?>: FromIterator<(T, ())> {
+            fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+                $name(items.into_iter().map(|item| (item, ())).collect())
+            }
         }
 
         impl<T, const N: usize> crate::convert::From<[T; N]> for $name<T> where Self: FromIterator<T> {
@@ -45,7 +66,9 @@ macro_rules! set {
         impl<T $(, $more)?> cmp::Eq for $name<T $(, $more)?> where $map<T, () $(, $more)?>: cmp::Eq {}
 
         impl<T: crate::fmt::Debug $(, $more)?> crate::fmt::Debug for $name<T $(, $more)?> {
-            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result { f.debug_set().entries(self.iter()).finish() }
+            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+                f.debug_set().entries(self.iter()).finish()
+            }
         }
 
         super::iterators! {

@@ -7,64 +7,56 @@ use std::ops::{Index, IndexMut};
 pub struct VecDeque<T>(Vec<T>);
 
 impl<T> VecDeque<T> {
-    pub fn new() -> Self {
-        VecDeque(Vec::new())
-    }
-    pub fn with_capacity(capacity: usize) -> Self {
-        VecDeque(Vec::with_capacity(capacity))
-    }
-    pub fn capacity(&self) -> usize {
-        self.0.capacity()
-    }
-    pub fn reserve(&mut self, more: usize) {
-        self.0.reserve(more)
-    }
-    pub fn shrink_to_fit(&mut self) {}
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-    pub fn clear(&mut self) {
-        self.0.clear()
-    }
+    super::vector_methods!();
+
     pub fn truncate(&mut self, length: usize) {
         self.0.truncate(length)
     }
+
     pub fn get(&self, index: usize) -> Option<&T> {
         self.0.get(index)
     }
+
     pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
         self.0.get_mut(index)
     }
+
     pub fn front(&self) -> Option<&T> {
         self.0.first()
     }
+
     pub fn front_mut(&mut self) -> Option<&mut T> {
         self.0.first_mut()
     }
+
     pub fn back(&self) -> Option<&T> {
         self.0.last()
     }
+
     pub fn back_mut(&mut self) -> Option<&mut T> {
         self.0.last_mut()
     }
+
     pub fn push_back(&mut self, value: T) {
         self.0.push(value)
     }
+
     pub fn push_front(&mut self, value: T) {
         self.0.insert_within(0, value)
     }
+
     pub fn pop_back(&mut self) -> Option<T> {
         self.0.pop()
     }
+
     pub fn pop_front(&mut self) -> Option<T> {
         self.remove(0)
     }
+
     pub fn insert(&mut self, index: usize, value: T) {
         self.0.insert(index, value)
     }
+
     pub fn remove(&mut self, index: usize) -> Option<T> {
         if index < self.len() {
             Some(seq_remove(&mut self.0.items, index))
@@ -72,57 +64,65 @@ impl<T> VecDeque<T> {
             None
         }
     }
+
     pub fn swap(&mut self, a: usize, b: usize) {
         self.0.swap(a, b)
     }
+
     pub fn rotate_left(&mut self, count: usize) {
         self.0.rotate_left(count)
     }
+
     pub fn rotate_right(&mut self, count: usize) {
         self.0.rotate_right(count)
     }
+
     pub fn append(&mut self, other: &mut Self) {
         self.0.append(&mut other.0)
     }
+
     pub fn split_off(&mut self, at: usize) -> Self {
         VecDeque(self.0.split_off(at))
     }
+
     pub fn resize(&mut self, length: usize, value: T)
     where
         T: Clone,
     {
         self.0.resize(length, value)
     }
+
     pub fn retain<F: FnMut(&T) -> bool>(&mut self, keep: F) {
         self.0.retain(keep)
     }
+
     pub fn retain_mut<F: FnMut(&mut T) -> bool>(&mut self, keep: F) {
         self.0.retain_mut(keep)
     }
+
     pub fn resize_with(&mut self, length: usize, f: impl FnMut() -> T) {
         self.0.resize_with(length, f)
     }
-    pub fn reserve_exact(&mut self, more: usize) {
-        self.0.reserve(more)
-    }
+
     pub fn partition_point<P: FnMut(&T) -> bool>(&self, predicate: P) -> usize {
         self.0.partition_point(predicate)
     }
+
     pub fn contains(&self, wanted: &T) -> bool
     where
         T: PartialEq,
     {
         self.0.contains(wanted)
     }
+
     pub fn make_contiguous(&mut self) -> &mut [T] {
         &mut self.0
     }
-    pub fn iter(&self) -> Iter<'_, T> {
-        Iter { inner: slice::Iter::new(&self.0) }
-    }
+
     pub fn iter_mut(&mut self) -> IterMut<'_, T> {
         IterMut { inner: slice::IterMut::new(&mut self.0) }
     }
+
     pub fn drain<R: RangeBounds<usize>>(&mut self, range: R) -> Drain<'_, T> {
         Drain { inner: self.0.drain(range) }
     }
@@ -140,6 +140,7 @@ impl<T> VecDeque<T> {
             smaller(any(), self.len())
         }
     }
+
     pub fn as_slices(&self) -> (&[T], &[T]) {
         split_at(self.0.as_slice(), self.seam())
     }

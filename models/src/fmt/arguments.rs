@@ -85,9 +85,11 @@ impl<'a> Arguments<'a> {
     pub fn from_str(text: &'static str) -> Self {
         Arguments { template: Template::Literal(text), args: &[], is_builtin: true }
     }
+
     pub fn from_str_nonconst(text: &'static str) -> Self {
         Arguments::from_str(text)
     }
+
     pub fn new_const<const N: usize>(pieces: &'a [&'static str; N]) -> Self {
         Arguments::from_str(if N > 0 { pieces[0] } else { "" })
     }
@@ -200,6 +202,7 @@ impl Display for Arguments<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         f.write_fmt(*self)
     }
+
     fn model_is_builtin(&self) -> bool {
         self.is_builtin
     }

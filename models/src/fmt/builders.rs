@@ -179,15 +179,19 @@ impl<'b> Formatter<'b> {
     pub fn debug_struct(&mut self, name: &str) -> DebugStruct<'_, 'b> {
         DebugStruct(Entries::new(self, name))
     }
+
     pub fn debug_tuple(&mut self, name: &str) -> DebugTuple<'_, 'b> {
         DebugTuple { entries: Entries::new(self, name), nameless: len(name) == 0 }
     }
+
     pub fn debug_list(&mut self) -> DebugList<'_, 'b> {
         DebugList(Entries::new(self, "["))
     }
+
     pub fn debug_set(&mut self) -> DebugSet<'_, 'b> {
         DebugSet(Entries::new(self, "{"))
     }
+
     pub fn debug_map(&mut self) -> DebugMap<'_, 'b> {
         DebugMap(Entries::new(self, "{"))
     }

@@ -105,6 +105,7 @@ impl<'a> Formatter<'a> {
     pub(super) fn has(&self, flag: u32) -> bool {
         self.options.flags & flag != 0
     }
+
     pub fn fill(&self) -> char {
         if executing() {
             cast(self.options.flags & FILL)
@@ -112,6 +113,7 @@ impl<'a> Formatter<'a> {
             any()
         }
     }
+
     pub fn width(&self) -> Option<usize> {
         if self.has(HAS_WIDTH) {
             Some(self.options.width)
@@ -119,6 +121,7 @@ impl<'a> Formatter<'a> {
             None
         }
     }
+
     pub fn precision(&self) -> Option<usize> {
         if self.has(HAS_PRECISION) {
             Some(self.options.precision)
@@ -126,15 +129,19 @@ impl<'a> Formatter<'a> {
             None
         }
     }
+
     pub fn sign_plus(&self) -> bool {
         self.has(PLUS)
     }
+
     pub fn sign_minus(&self) -> bool {
         self.has(MINUS)
     }
+
     pub fn alternate(&self) -> bool {
         self.has(ALTERNATE)
     }
+
     pub fn sign_aware_zero_pad(&self) -> bool {
         self.has(ZERO_PAD)
     }
@@ -233,6 +240,7 @@ impl Write for Formatter<'_> {
     fn write_str(&mut self, text: &str) -> Result {
         Formatter::write_str(self, text)
     }
+
     fn write_fmt(&mut self, args: Arguments<'_>) -> Result {
         Formatter::write_fmt(self, args)
     }

@@ -79,6 +79,7 @@ pub trait Write {
     fn write_char(&mut self, c: char) -> Result {
         self.write_str(c.encode_utf8(&mut [0; 4]))
     }
+
     fn write_fmt(mut self: &mut Self, args: Arguments<'_>) -> Result {
         write(&mut self, args)
     }
@@ -88,9 +89,11 @@ impl<W: Write + ?Sized> Write for &mut W {
     fn write_str(&mut self, text: &str) -> Result {
         W::write_str(self, text)
     }
+
     fn write_char(&mut self, c: char) -> Result {
         W::write_char(self, c)
     }
+
     fn write_fmt(&mut self, args: Arguments<'_>) -> Result {
         W::write_fmt(self, args)
     }

@@ -107,6 +107,7 @@ impl<T: Debug> Debug for [T] {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         f.debug_list().entries(self).finish()
     }
+
     fn model_is_builtin(&self) -> bool {
         len(self) == 0 || self[any_below(len(self))].model_is_builtin()
     }

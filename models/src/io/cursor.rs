@@ -14,6 +14,7 @@ pub trait Seek {
     fn rewind(&mut self) -> Result<()> {
         self.seek(SeekFrom::Start(0)).and(Ok(()))
     }
+
     fn stream_position(&mut self) -> Result<u64> {
         self.seek(SeekFrom::Current(0))
     }
@@ -23,9 +24,11 @@ impl<S: Seek + ?Sized> Seek for &mut S {
     fn seek(&mut self, position: SeekFrom) -> Result<u64> {
         S::seek(self, position)
     }
+
     fn rewind(&mut self) -> Result<()> {
         S::rewind(self)
     }
+
     fn stream_position(&mut self) -> Result<u64> {
         S::stream_position(self)
     }
@@ -47,9 +50,11 @@ impl<T> Cursor<T> {
     pub fn new(inner: T) -> Self {
         Cursor { inner, pos: 0 }
     }
+
     pub fn position(&self) -> u64 {
         self.pos
     }
+
     pub fn set_position(&mut self, position: u64) {
         self.pos = position
     }
@@ -103,6 +108,7 @@ impl<T: AsRef<[u8]>> BufRead for Cursor<T> {
     fn fill_buf(&mut self) -> Result<&[u8]> {
         Ok(self.unread())
     }
+
     fn consume(&mut self, count: usize) {
         self.pos = self.pos.plus(count as u64)
     }

@@ -79,6 +79,7 @@ impl Error {
     pub(super) fn fixed(kind: ErrorKind, message: &'static str) -> Error {
         Error { kind, detail: Detail::Message(message) }
     }
+
     pub(super) fn is_interrupted(&self) -> bool {
         matches!(self.kind, ErrorKind::Interrupted)
     }
@@ -86,18 +87,23 @@ impl Error {
     pub fn new<E: Into<Payload>>(kind: ErrorKind, error: E) -> Error {
         Error { kind, detail: Detail::Custom(error.into()) }
     }
+
     pub fn other<E: Into<Payload>>(error: E) -> Error {
         Error::new(ErrorKind::Other, error)
     }
+
     pub fn from_raw_os_error(code: i32) -> Error {
         Error { kind: any(), detail: Detail::Code(code) }
     }
+
     pub fn last_os_error() -> Error {
         Error::from_raw_os_error(any())
     }
+
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
+
     pub fn raw_os_error(&self) -> Option<i32> {
         if let Detail::Code(code) = self.detail {
             Some(code)
@@ -105,6 +111,7 @@ impl Error {
             None
         }
     }
+
     pub fn into_inner(self) -> Option<Payload> {
         if let Detail::Custom(error) = self.detail {
             Some(error)
@@ -156,6 +163,7 @@ impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.get_ref()?.source()
     }
+
     fn cause(&self) -> Option<&dyn std::error::Error> {
         self.get_ref()?.cause()
     }

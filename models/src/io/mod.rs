@@ -17,6 +17,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub fn _print(args: Arguments<'_>) {
     print(&format(args))
 }
+
 pub fn _eprint(args: Arguments<'_>) {
     format(args);
 }

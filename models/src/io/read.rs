@@ -61,27 +61,32 @@ pub trait Read {
     fn read_to_end(&mut self, output: &mut Vec<u8>) -> Result<usize> {
         read_to_end(self, output)
     }
+
     fn read_to_string(&mut self, text: &mut String) -> Result<usize> {
         append_text(text, |bytes| read_to_end(self, bytes))
     }
+
     fn by_ref(&mut self) -> &mut Self
     where
         Self: Sized,
     {
         self
     }
+
     fn bytes(self) -> Bytes<Self>
     where
         Self: Sized,
     {
         Bytes(self)
     }
+
     fn chain<R>(self, next: R) -> Chain<Self, R>
     where
         Self: Sized,
     {
         Chain { first: self, second: next, first_is_done: false }
     }
+
     fn take(self, limit: u64) -> Take<Self>
     where
         Self: Sized,
@@ -108,9 +113,11 @@ pub trait BufRead: Read {
     fn read_until(&mut self, delimiter: u8, output: &mut Vec<u8>) -> Result<usize> {
         read_until(self, delimiter, output)
     }
+
     fn read_line(&mut self, text: &mut String) -> Result<usize> {
         append_text(text, |bytes| read_until(self, b'\n', bytes))
     }
+
     fn lines(self) -> Lines<Self>
     where
         Self: Sized,
@@ -148,7 +155,11 @@ macro_rules! pointers {
         impl<R: BufRead + ?Sized> BufRead for $ty {
             fn fill_buf(&mut self) -> Result<&[u8]> { R::fill_buf(self) }
             fn consume(&mut self, count: usize) { R::consume(self, count) }
-            fn read_until(&mut self, delimiter: u8, output: &mut Vec<u8>) -> Result<usize> { R::read_until(self, delimiter, output) }
+
+            fn read_until(&mut self, delimiter: u8, output: &mut Vec<u8>) -> Result<usize> {
+                R::read_until(self, delimiter, output)
+            }
+
             fn read_line(&mut self, text: &mut String) -> Result<usize> { R::read_line(self, text) }
         }
     )*};
@@ -313,6 +324,7 @@ impl<T> Take<T> {
     pub fn limit(&self) -> u64 {
         self.limit
     }
+
     pub fn set_limit(&mut self, limit: u64) {
         self.limit = limit
     }

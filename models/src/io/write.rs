@@ -89,6 +89,7 @@ impl Write for &mut [u8] {
     fn flush(&mut self) -> Result<()> {
         Ok(())
     }
+
     fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
         if self.write(bytes)? == len(bytes) {
             Ok(())
@@ -224,9 +225,11 @@ pub struct Sink(());
 pub fn sink() -> Sink {
     Sink(())
 }
+
 pub fn stdout() -> Stdout {
     Stdout(())
 }
+
 pub fn stderr() -> Stderr {
     Stderr(())
 }

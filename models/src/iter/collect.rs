@@ -78,6 +78,7 @@ impl<T, E, I: Iterator<Item = Result<T, E>>> Iterator for UntilError<'_, I, E> {
     fn size_hint(&self) -> SizeHint {
         (0, if self.error.is_some() { Some(0) } else { self.iter.size_hint().1 })
     }
+
     fn model_extent(&self) -> Extent {
         self.iter.model_extent()
     }

@@ -1,6 +1,6 @@
-/// How many items an iterator can yield in its whole life, going by its type. Provers could seldom infer it, and it settles whether
-/// counting or collecting them can fail. The first three also promise that `size_hint` is right, runs none of
-/// the package's code, and never raises its lower bound.
+/// How many items an iterator can yield in its whole life, going by its type. Provers could seldom infer it, and it
+/// settles whether counting or collecting them can fail. The first three also promise that `size_hint` is right, runs
+/// none of the package's code, and never raises its lower bound.
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
     /// About as many as there are bytes in memory. To collect them is at worst to run out of memory.

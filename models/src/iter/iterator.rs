@@ -70,66 +70,77 @@ pub trait Iterator {
     {
         Zip { a: self, b: other.into_iter() }
     }
+
     fn map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Map<Self, F>
     where
         Self: Sized,
     {
         Map { iter: self, f }
     }
+
     fn for_each<F: FnMut(Self::Item)>(self, mut f: F)
     where
         Self: Sized,
     {
         self.fold((), |(), item| f(item))
     }
+
     fn filter<P: FnMut(&Self::Item) -> bool>(self, predicate: P) -> Filter<Self, P>
     where
         Self: Sized,
     {
         Filter { iter: self, predicate }
     }
+
     fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> FilterMap<Self, F>
     where
         Self: Sized,
     {
         FilterMap { iter: self, f }
     }
+
     fn enumerate(self) -> Enumerate<Self>
     where
         Self: Sized,
     {
         Enumerate { iter: self, count: 0 }
     }
+
     fn peekable(self) -> Peekable<Self>
     where
         Self: Sized,
     {
         Peekable { iter: self, peeked: None }
     }
+
     fn skip_while<P>(self, predicate: P) -> SkipWhile<Self, P>
     where
         Self: Sized,
     {
         SkipWhile { iter: self, done: false, predicate }
     }
+
     fn take_while<P>(self, predicate: P) -> TakeWhile<Self, P>
     where
         Self: Sized,
     {
         TakeWhile { iter: self, done: false, predicate }
     }
+
     fn map_while<B, P: FnMut(Self::Item) -> Option<B>>(self, f: P) -> MapWhile<Self, P>
     where
         Self: Sized,
     {
         MapWhile { iter: self, f }
     }
+
     fn skip(self, n: usize) -> Skip<Self>
     where
         Self: Sized,
     {
         Skip { iter: self, n }
     }
+
     fn take(self, n: usize) -> Take<Self>
     where
         Self: Sized,
@@ -158,60 +169,70 @@ pub trait Iterator {
     {
         Flatten { inner: Flat::new(self) }
     }
+
     fn fuse(self) -> Fuse<Self>
     where
         Self: Sized,
     {
         Fuse { extent: self.model_extent(), iter: Some(self) }
     }
+
     fn inspect<F>(self, f: F) -> Inspect<Self, F>
     where
         Self: Sized,
     {
         Inspect { iter: self, f }
     }
+
     fn by_ref(&mut self) -> &mut Self
     where
         Self: Sized,
     {
         self
     }
+
     fn rev(self) -> Rev<Self>
     where
         Self: Sized,
     {
         Rev { iter: self }
     }
+
     fn copied<T>(self) -> Copied<Self>
     where
         Self: Sized,
     {
         Copied { iter: self }
     }
+
     fn cloned<T>(self) -> Cloned<Self>
     where
         Self: Sized,
     {
         Cloned { iter: self }
     }
+
     fn cycle(self) -> Cycle<Self>
     where
         Self: Sized + Clone,
     {
         Cycle { original: self.clone(), iter: self }
     }
+
     fn collect<B: FromIterator<Self::Item>>(self) -> B
     where
         Self: Sized,
     {
         B::from_iter(self)
     }
+
     fn sum<S: Sum<Self::Item>>(self) -> S
     where
         Self: Sized,
     {
         S::sum(self)
     }
+
     fn product<P: Product<Self::Item>>(self) -> P
     where
         Self: Sized,
@@ -365,6 +386,7 @@ pub trait Iterator {
     {
         self.max_by(Ord::cmp)
     }
+
     fn min(self) -> Option<Self::Item>
     where
         Self: Sized,

@@ -27,6 +27,7 @@ impl<I: Iterator> Iterator for Fuse<I> {
     fn next(&mut self) -> Option<I::Item> {
         self.step(I::next)
     }
+
     fn size_hint(&self) -> SizeHint {
         if let Some(iter) = &self.iter {
             iter.size_hint()
@@ -34,6 +35,7 @@ impl<I: Iterator> Iterator for Fuse<I> {
             (0, Some(0))
         }
     }
+
     fn model_extent(&self) -> Extent {
         if self.extent.is_known() {
             self.extent
@@ -41,9 +43,11 @@ impl<I: Iterator> Iterator for Fuse<I> {
             Extent::Unknown
         }
     }
+
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         self.step(|iter| iter.nth(n))
     }
+
     fn find<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
         self.step(|iter| iter.find(predicate))
     }
@@ -55,9 +59,11 @@ impl<I: Iterator> Iterator for Fuse<I> {
             0
         }
     }
+
     fn last(self) -> Option<I::Item> {
         self.iter.and_then(I::last)
     }
+
     fn fold<S, G: FnMut(S, I::Item) -> S>(self, state: S, g: G) -> S {
         if let Some(iter) = self.iter {
             iter.fold(state, g)

@@ -106,9 +106,11 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     fn size_hint(&self) -> SizeHint {
         self.iter.size_hint()
     }
+
     fn model_extent(&self) -> Extent {
         self.iter.model_extent()
     }
+
     fn count(self) -> usize {
         self.iter.count()
     }
@@ -179,18 +181,23 @@ impl<I: DoubleEndedIterator> Iterator for Rev<I> {
     fn next(&mut self) -> Option<I::Item> {
         self.iter.next_back()
     }
+
     fn size_hint(&self) -> SizeHint {
         self.iter.size_hint()
     }
+
     fn model_extent(&self) -> Extent {
         self.iter.model_extent()
     }
+
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         self.iter.nth_back(n)
     }
+
     fn fold<S, G: FnMut(S, I::Item) -> S>(self, state: S, g: G) -> S {
         self.iter.rfold(state, g)
     }
+
     fn find<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
         self.iter.rfind(predicate)
     }
@@ -200,12 +207,15 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for Rev<I> {
     fn next_back(&mut self) -> Option<I::Item> {
         self.iter.next()
     }
+
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         self.iter.nth(n)
     }
+
     fn rfold<S, G: FnMut(S, I::Item) -> S>(self, state: S, g: G) -> S {
         self.iter.fold(state, g)
     }
+
     fn rfind<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
         self.iter.find(predicate)
     }

@@ -43,9 +43,27 @@ fn hint(count: Option<usize>) -> SizeHint {
     }
 }
 
-fn counted(hint: SizeHint) -> usize {
-    check::overflow(matches!(hint.1, Some(_)));
-    hint.0
+/// The methods that need only the two ends of a range.
+macro_rules! without_stepping {
+    ($is_countable:expr) => {
+        fn model_extent(&self) -> Extent {
+            if $is_countable {
+                Extent::Countable
+            } else {
+                Extent::Endless
+            }
+        }
+
+        fn count(self) -> usize {
+            let (least, most) = self.size_hint();
+            check::overflow(matches!(most, Some(_)));
+            least
+        }
+
+        fn last(mut self) -> Option<A> {
+            self.next_back()
+        }
+    };
 }
 
 impl<A: Int> Iterator for Range<A> {
@@ -68,19 +86,7 @@ impl<A: Int> Iterator for Range<A> {
             (0, Some(0))
         }
     }
-    fn model_extent(&self) -> Extent {
-        if A::BITS <= usize::BITS {
-            Extent::Countable
-        } else {
-            Extent::Endless
-        }
-    }
-    fn count(self) -> usize {
-        counted(self.size_hint())
-    }
-    fn last(mut self) -> Option<A> {
-        self.next_back()
-    }
+    without_stepping!(A::BITS <= usize::BITS);
 
     fn nth(&mut self, n: usize) -> Option<A> {
         if matches!(self.size_hint().1, Some(left) if left <= n) {
@@ -143,19 +149,7 @@ impl<A: Int> Iterator for RangeInclusive<A> {
         hint(if let Some(steps) = distance(self.start, self.end) { crate::num::checked_add(steps, 1) } else { None })
     }
 
-    fn model_extent(&self) -> Extent {
-        if A::BITS < usize::BITS {
-            Extent::Countable
-        } else {
-            Extent::Endless
-        }
-    }
-    fn count(self) -> usize {
-        counted(self.size_hint())
-    }
-    fn last(mut self) -> Option<A> {
-        self.next_back()
-    }
+    without_stepping!(A::BITS < usize::BITS);
 
     fn nth(&mut self, n: usize) -> Option<A> {
         if self.exhausted || gt(self.start, self.end) {
@@ -217,6 +211,7 @@ impl<A: Int> Iterator for RangeFrom<A> {
     fn size_hint(&self) -> SizeHint {
         (usize::MAX, None)
     }
+
     fn model_extent(&self) -> Extent {
         Extent::Endless
     }

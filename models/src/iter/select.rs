@@ -29,6 +29,7 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     fn next(&mut self) -> Option<I::Item> {
         self.iter.find(&mut self.predicate)
     }
+
     at_most_the_original!();
 
     fn fold<S, G: FnMut(S, I::Item) -> S>(mut self, state: S, mut g: G) -> S {
@@ -58,6 +59,7 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F
     fn next(&mut self) -> Option<B> {
         self.iter.find_map(&mut self.f)
     }
+
     at_most_the_original!();
 
     fn fold<S, G: FnMut(S, B) -> S>(mut self, state: S, mut g: G) -> S {
@@ -144,6 +146,7 @@ impl<B, I: Iterator, P: FnMut(I::Item) -> Option<B>> Iterator for MapWhile<I, P>
             None
         }
     }
+
     at_most_the_original!();
 }
 
@@ -164,5 +167,6 @@ impl<B, I: Iterator, St, F: FnMut(&mut St, I::Item) -> Option<B>> Iterator for S
             None
         }
     }
+
     at_most_the_original!();
 }

@@ -37,12 +37,15 @@ impl<A: Clone> Iterator for Repeat<A> {
     fn next(&mut self) -> Option<A> {
         Some(self.element.clone())
     }
+
     fn size_hint(&self) -> SizeHint {
         (usize::MAX, None)
     }
+
     fn model_extent(&self) -> Extent {
         Extent::Endless
     }
+
     fn nth(&mut self, _: usize) -> Option<A> {
         self.next()
     }
@@ -90,6 +93,7 @@ impl<A: Clone> Iterator for RepeatN<A> {
     }
 
     exact_size!();
+
     fn model_extent(&self) -> Extent {
         Extent::Countable
     }
@@ -110,9 +114,11 @@ impl<A, F: FnMut() -> A> Iterator for RepeatWith<F> {
     fn next(&mut self) -> Option<A> {
         Some(self.0())
     }
+
     fn size_hint(&self) -> SizeHint {
         (usize::MAX, None)
     }
+
     fn model_extent(&self) -> Extent {
         Extent::Endless
     }
@@ -131,6 +137,7 @@ impl<T, F: FnMut() -> Option<T>> Iterator for FromFn<F> {
     fn next(&mut self) -> Option<T> {
         self.0()
     }
+
     fn model_extent(&self) -> Extent {
         Extent::Endless
     }
@@ -162,6 +169,7 @@ impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
             (0, Some(0))
         }
     }
+
     fn model_extent(&self) -> Extent {
         Extent::Endless
     }

@@ -82,66 +82,43 @@ pub trait ExactSizeIterator: Iterator {
 
 pub trait FusedIterator: Iterator {}
 
-impl<I: Iterator + ?Sized> Iterator for &mut I {
-    type Item = I::Item;
+macro_rules! pointers {
+    ($($ty:ty),*) => {$(
+        impl<I: Iterator + ?Sized> Iterator for $ty {
+            type Item = I::Item;
 
-    fn next(&mut self) -> Option<I::Item> {
-        I::next(self)
-    }
-    fn size_hint(&self) -> SizeHint {
-        I::size_hint(self)
-    }
-    fn model_extent(&self) -> Extent {
-        I::model_extent(self)
-    }
-    fn nth(&mut self, n: usize) -> Option<I::Item> {
-        I::nth(self, n)
-    }
+            fn next(&mut self) -> Option<I::Item> {
+                I::next(self)
+            }
+
+            fn size_hint(&self) -> SizeHint {
+                I::size_hint(self)
+            }
+
+            fn model_extent(&self) -> Extent {
+                I::model_extent(self)
+            }
+
+            fn nth(&mut self, n: usize) -> Option<I::Item> {
+                I::nth(self, n)
+            }
+        }
+
+        impl<I: DoubleEndedIterator + ?Sized> DoubleEndedIterator for $ty {
+            fn next_back(&mut self) -> Option<I::Item> {
+                I::next_back(self)
+            }
+
+            fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+                I::nth_back(self, n)
+            }
+        }
+
+        impl<I: ExactSizeIterator + ?Sized> ExactSizeIterator for $ty {
+            fn len(&self) -> usize {
+                I::len(self)
+            }
+        }
+    )*};
 }
-
-impl<I: DoubleEndedIterator + ?Sized> DoubleEndedIterator for &mut I {
-    fn next_back(&mut self) -> Option<I::Item> {
-        I::next_back(self)
-    }
-    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
-        I::nth_back(self, n)
-    }
-}
-
-impl<I: ExactSizeIterator + ?Sized> ExactSizeIterator for &mut I {
-    fn len(&self) -> usize {
-        I::len(self)
-    }
-}
-
-impl<I: Iterator + ?Sized> Iterator for Box<I> {
-    type Item = I::Item;
-
-    fn next(&mut self) -> Option<I::Item> {
-        I::next(self)
-    }
-    fn size_hint(&self) -> SizeHint {
-        I::size_hint(self)
-    }
-    fn model_extent(&self) -> Extent {
-        I::model_extent(self)
-    }
-    fn nth(&mut self, n: usize) -> Option<I::Item> {
-        I::nth(self, n)
-    }
-}
-
-impl<I: DoubleEndedIterator + ?Sized> DoubleEndedIterator for Box<I> {
-    fn next_back(&mut self) -> Option<I::Item> {
-        I::next_back(self)
-    }
-    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
-        I::nth_back(self, n)
-    }
-}
-
-impl<I: ExactSizeIterator + ?Sized> ExactSizeIterator for Box<I> {
-    fn len(&self) -> usize {
-        I::len(self)
-    }
-}
+pointers!(&mut I, Box<I>);

@@ -58,6 +58,7 @@ impl<I: Iterator> Iterator for Skip<I> {
             0
         }
     }
+
     fn last(mut self) -> Option<I::Item> {
         if self.catch_up() {
             self.iter.last()
@@ -65,6 +66,7 @@ impl<I: Iterator> Iterator for Skip<I> {
             None
         }
     }
+
     fn fold<S, G: FnMut(S, I::Item) -> S>(mut self, state: S, g: G) -> S {
         if self.catch_up() {
             self.iter.fold(state, g)

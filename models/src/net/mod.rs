@@ -75,27 +75,35 @@ impl Ipv4Addr {
     pub fn new(a: u8, b: u8, c: u8, d: u8) -> Ipv4Addr {
         Ipv4Addr((a as u32) << 24 | (b as u32) << 16 | (c as u32) << 8 | d as u32)
     }
+
     pub fn is_loopback(&self) -> bool {
         self.0 >> 24 == 127
     }
+
     pub fn is_private(&self) -> bool {
         self.0 >> 24 == 10 || self.0 >> 20 == 0xac1 || self.0 >> 16 == 0xc0a8
     }
+
     pub fn is_link_local(&self) -> bool {
         self.0 >> 16 == 0xa9fe
     }
+
     pub fn is_multicast(&self) -> bool {
         self.0 >> 28 == 0xe
     }
+
     pub fn is_broadcast(&self) -> bool {
         self.0 == u32::MAX
     }
+
     pub fn is_documentation(&self) -> bool {
         matches!(self.0 >> 8, 0xc0_0002 | 0xc6_3364 | 0xcb_0071)
     }
+
     pub fn to_ipv6_compatible(&self) -> Ipv6Addr {
         Ipv6Addr(self.0 as u128)
     }
+
     pub fn to_ipv6_mapped(&self) -> Ipv6Addr {
         Ipv6Addr(0xffff << 32 | self.0 as u128)
     }
@@ -113,6 +121,7 @@ impl Ipv6Addr {
     pub fn new(a: u16, b: u16, c: u16, d: u16, e: u16, f: u16, g: u16, h: u16) -> Ipv6Addr {
         Ipv6Addr::of_segments([a, b, c, d, e, f, g, h])
     }
+
     pub fn segments(&self) -> [u16; 8] {
         if executing() {
             crate::array::from_fn(|index| (self.0 >> (112 - 16 * index)) as u16)
@@ -120,18 +129,23 @@ impl Ipv6Addr {
             any()
         }
     }
+
     pub fn is_loopback(&self) -> bool {
         self.0 == 1
     }
+
     pub fn is_multicast(&self) -> bool {
         self.0 >> 120 == 0xff
     }
+
     pub fn is_unique_local(&self) -> bool {
         self.0 >> 121 == 0x7e
     }
+
     pub fn is_unicast_link_local(&self) -> bool {
         self.0 >> 118 == 0x3fa
     }
+
     pub fn to_ipv4_mapped(&self) -> Option<Ipv4Addr> {
         if self.0 >> 32 == 0xffff {
             Some(Ipv4Addr(self.0 as u32))
@@ -139,6 +153,7 @@ impl Ipv6Addr {
             None
         }
     }
+
     pub fn to_ipv4(&self) -> Option<Ipv4Addr> {
         if self.0 >> 32 == 0 {
             Some(Ipv4Addr(self.0 as u32))
@@ -164,6 +179,7 @@ impl IpAddr {
     pub fn is_ipv4(&self) -> bool {
         matches!(self, IpAddr::V4(_))
     }
+
     pub fn is_ipv6(&self) -> bool {
         matches!(self, IpAddr::V6(_))
     }

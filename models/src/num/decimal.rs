@@ -276,10 +276,12 @@ macro_rules! floats {
                 let (negative, rest) = without_sign(text);
                 let size = match read_decimal(rest).map(|value| (estimate(&value), value)) {
                     Some(((near, true), _)) if near as $T as f64 == near => near as $T,
-                    Some(((near, _), value)) => $T::from_bits(cast($format.nearest(&value, (near as $T).to_bits().into()))),
+                    Some(((near, _), value)) =>
+                        $T::from_bits(cast($format.nearest(&value, (near as $T).to_bits().into()))),
                     None if rest.eq_ignore_ascii_case("inf") || rest.eq_ignore_ascii_case("infinity") => $T::INFINITY,
                     None if rest.eq_ignore_ascii_case("nan") => $T::NAN,
-                    None => return Err(ParseFloatError { kind: if len(text) == 0 { Kind::Empty } else { Kind::Invalid } }),
+                    None => return Err(ParseFloatError { kind: if len(text) == 0 { Kind::Empty }
+                        else { Kind::Invalid } }),
                 };
                 Ok(if negative { -size } else { size })
             }

@@ -102,7 +102,10 @@ macro_rules! floats {
             // The interpreter's answers to these three may differ in the last place.
             pub fn powi(self, exponent: i32) -> $T { if executing() { pow(self.0, exponent as $T) } else { any() } }
             pub fn mul_add(self, a: $T, b: $T) -> $T { if executing() { self.0 * a + b } else { any() } }
-            pub fn hypot(self, other: $T) -> $T { if executing() { sqrt(self.0 * self.0 + other * other) } else { any() } }
+
+            pub fn hypot(self, other: $T) -> $T {
+                if executing() { sqrt(self.0 * self.0 + other * other) } else { any() }
+            }
 
             arbitrary! {
                 $T: cbrt() asin() acos() atan() atan2($T) sinh() cosh() tanh() asinh() acosh() atanh()

@@ -47,6 +47,7 @@ pub(crate) fn checked_div<T: Int>(a: T, b: T) -> Option<T> {
         None
     }
 }
+
 pub(crate) fn checked_rem<T: Int>(a: T, b: T) -> Option<T> {
     if can_divide(a, b) {
         Some(rem(a, b))
@@ -54,6 +55,7 @@ pub(crate) fn checked_rem<T: Int>(a: T, b: T) -> Option<T> {
         None
     }
 }
+
 pub(crate) fn checked_shl<T: Int>(a: T, n: u32) -> Option<T> {
     if n < T::BITS {
         Some(shl(a, n))
@@ -61,6 +63,7 @@ pub(crate) fn checked_shl<T: Int>(a: T, n: u32) -> Option<T> {
         None
     }
 }
+
 pub(crate) fn checked_shr<T: Int>(a: T, n: u32) -> Option<T> {
     if n < T::BITS {
         Some(shr(a, n))
@@ -68,6 +71,7 @@ pub(crate) fn checked_shr<T: Int>(a: T, n: u32) -> Option<T> {
         None
     }
 }
+
 pub(crate) fn is_multiple_of<T: Int>(a: T, b: T) -> bool {
     eq(if eq(b, T::ZERO) { a } else { rem(a, b) }, T::ZERO)
 }

@@ -22,24 +22,31 @@ macro_rules! integer {
             pub fn min_value() -> $T {
                 $min
             }
+
             pub fn max_value() -> $T {
                 $max
             }
+
             pub fn from_str_radix(text: &str, radix: u32) -> Result<$T, ParseIntError> {
                 parse::from_str_radix(text, radix)
             }
+
             pub fn from_le(value: $T) -> $T {
                 little_endian(value)
             }
+
             pub fn from_be(value: $T) -> $T {
                 swap_bytes(little_endian(value))
             }
+
             pub fn from_le_bytes(bytes: [u8; $bytes]) -> $T {
                 from_le_bytes(bytes)
             }
+
             pub fn from_be_bytes(bytes: [u8; $bytes]) -> $T {
                 swap_bytes(from_le_bytes(bytes))
             }
+
             pub fn from_ne_bytes(bytes: [u8; $bytes]) -> $T {
                 little_endian(from_le_bytes(bytes))
             }
@@ -47,45 +54,59 @@ macro_rules! integer {
             pub fn to_le_bytes(self) -> [u8; $bytes] {
                 to_le_bytes(self.0)
             }
+
             pub fn to_be_bytes(self) -> [u8; $bytes] {
                 to_le_bytes(swap_bytes(self.0))
             }
+
             pub fn to_ne_bytes(self) -> [u8; $bytes] {
                 to_le_bytes(little_endian(self.0))
             }
+
             pub fn to_le(self) -> $T {
                 little_endian(self.0)
             }
+
             pub fn to_be(self) -> $T {
                 swap_bytes(little_endian(self.0))
             }
+
             pub fn swap_bytes(self) -> $T {
                 swap_bytes(self.0)
             }
+
             pub fn reverse_bits(self) -> $T {
                 reverse_bits(self.0)
             }
+
             pub fn count_ones(self) -> u32 {
                 count_ones(self.0)
             }
+
             pub fn count_zeros(self) -> u32 {
                 count_ones(!self.0)
             }
+
             pub fn leading_zeros(self) -> u32 {
                 leading_zeros(self.0)
             }
+
             pub fn trailing_zeros(self) -> u32 {
                 trailing_zeros(self.0)
             }
+
             pub fn leading_ones(self) -> u32 {
                 leading_zeros(!self.0)
             }
+
             pub fn trailing_ones(self) -> u32 {
                 trailing_zeros(!self.0)
             }
+
             pub fn rotate_left(self, n: u32) -> $T {
                 rotate_left::<$T, $Unsigned>(self.0, n)
             }
+
             pub fn rotate_right(self, n: u32) -> $T {
                 rotate_left::<$T, $Unsigned>(self.0, wrapping_sub(0, n))
             }
@@ -93,39 +114,51 @@ macro_rules! integer {
             pub fn checked_add(self, b: $T) -> Option<$T> {
                 checked_add(self.0, b)
             }
+
             pub fn checked_sub(self, b: $T) -> Option<$T> {
                 checked_sub(self.0, b)
             }
+
             pub fn checked_mul(self, b: $T) -> Option<$T> {
                 checked_mul(self.0, b)
             }
+
             pub fn checked_div(self, b: $T) -> Option<$T> {
                 checked_div(self.0, b)
             }
+
             pub fn checked_rem(self, b: $T) -> Option<$T> {
                 checked_rem(self.0, b)
             }
+
             pub fn checked_div_euclid(self, b: $T) -> Option<$T> {
                 checked_div_euclid(self.0, b)
             }
+
             pub fn checked_rem_euclid(self, b: $T) -> Option<$T> {
                 checked_rem_euclid(self.0, b)
             }
+
             pub fn checked_neg(self) -> Option<$T> {
                 checked_sub(0, self.0)
             }
+
             pub fn checked_shl(self, n: u32) -> Option<$T> {
                 checked_shl(self.0, n)
             }
+
             pub fn checked_shr(self, n: u32) -> Option<$T> {
                 checked_shr(self.0, n)
             }
+
             pub fn checked_pow(self, n: u32) -> Option<$T> {
                 unless_wrapped(overflowing_pow(self.0, n))
             }
+
             pub fn checked_ilog2(self) -> Option<u32> {
                 checked_ilog(self.0, 2)
             }
+
             pub fn checked_ilog10(self) -> Option<u32> {
                 checked_ilog(self.0, 10)
             }
@@ -133,15 +166,19 @@ macro_rules! integer {
             pub fn saturating_add(self, b: $T) -> $T {
                 saturating_add(self.0, b)
             }
+
             pub fn saturating_sub(self, b: $T) -> $T {
                 saturating_sub(self.0, b)
             }
+
             pub fn saturating_mul(self, b: $T) -> $T {
                 saturating_mul(self.0, b)
             }
+
             pub fn saturating_div(self, b: $T) -> $T {
                 saturating_div(self.0, b)
             }
+
             pub fn saturating_pow(self, n: u32) -> $T {
                 saturating_pow(self.0, n)
             }
@@ -149,27 +186,35 @@ macro_rules! integer {
             pub fn wrapping_add(self, b: $T) -> $T {
                 wrapping_add(self.0, b)
             }
+
             pub fn wrapping_sub(self, b: $T) -> $T {
                 wrapping_sub(self.0, b)
             }
+
             pub fn wrapping_mul(self, b: $T) -> $T {
                 wrapping_mul(self.0, b)
             }
+
             pub fn wrapping_div(self, b: $T) -> $T {
                 wrapping_div(self.0, b)
             }
+
             pub fn wrapping_rem(self, b: $T) -> $T {
                 wrapping_rem(self.0, b)
             }
+
             pub fn wrapping_neg(self) -> $T {
                 wrapping_sub(0, self.0)
             }
+
             pub fn wrapping_shl(self, n: u32) -> $T {
                 shl(self.0, n)
             }
+
             pub fn wrapping_shr(self, n: u32) -> $T {
                 shr(self.0, n)
             }
+
             pub fn wrapping_pow(self, n: u32) -> $T {
                 overflowing_pow(self.0, n).0
             }
@@ -177,24 +222,31 @@ macro_rules! integer {
             pub fn overflowing_add(self, b: $T) -> ($T, bool) {
                 overflowing_add(self.0, b)
             }
+
             pub fn overflowing_sub(self, b: $T) -> ($T, bool) {
                 overflowing_sub(self.0, b)
             }
+
             pub fn overflowing_mul(self, b: $T) -> ($T, bool) {
                 overflowing_mul(self.0, b)
             }
+
             pub fn overflowing_div(self, b: $T) -> ($T, bool) {
                 overflowing_div(self.0, b)
             }
+
             pub fn overflowing_neg(self) -> ($T, bool) {
                 overflowing_sub(0, self.0)
             }
+
             pub fn overflowing_shl(self, n: u32) -> ($T, bool) {
                 (shl(self.0, n), n >= $bits)
             }
+
             pub fn overflowing_shr(self, n: u32) -> ($T, bool) {
                 (shr(self.0, n), n >= $bits)
             }
+
             pub fn overflowing_pow(self, n: u32) -> ($T, bool) {
                 overflowing_pow(self.0, n)
             }
@@ -206,30 +258,39 @@ macro_rules! integer {
                     0
                 }
             }
+
             pub fn unbounded_shr(self, n: u32) -> $T {
                 unbounded_shr(self.0, n)
             }
+
             pub fn pow(self, n: u32) -> $T {
                 power(self.0, n)
             }
+
             pub fn div_euclid(self, b: $T) -> $T {
                 div_euclid(self.0, b)
             }
+
             pub fn rem_euclid(self, b: $T) -> $T {
                 rem_euclid(self.0, b)
             }
+
             pub fn abs_diff(self, b: $T) -> $Unsigned {
                 abs_diff(self.0, b)
             }
+
             pub fn midpoint(self, b: $T) -> $T {
                 midpoint(self.0, b)
             }
+
             pub fn ilog(self, base: $T) -> u32 {
                 ilog(self.0, base)
             }
+
             pub fn ilog2(self) -> u32 {
                 ilog2(self.0)
             }
+
             pub fn ilog10(self) -> u32 {
                 ilog(self.0, 10)
             }
@@ -299,6 +360,7 @@ impl Of<bool> {
             None
         }
     }
+
     pub fn then_some<T>(self, value: T) -> Option<T> {
         if self.0 {
             Some(value)

@@ -18,6 +18,7 @@ impl<T: Int> NonZero<T> {
             None
         }
     }
+
     pub fn new_unchecked(value: T) -> Self {
         Of(NonZero::new(value)).unwrap_unchecked()
     }
@@ -30,21 +31,27 @@ impl<T: Int> NonZero<T> {
     pub fn leading_zeros(self) -> u32 {
         leading_zeros(self.get())
     }
+
     pub fn trailing_zeros(self) -> u32 {
         trailing_zeros(self.get())
     }
+
     pub fn ilog2(self) -> u32 {
         T::BITS - 1 - leading_zeros(self.get())
     }
+
     pub fn is_power_of_two(self) -> bool {
         count_ones(self.0) == 1
     }
+
     pub fn checked_add(self, other: T) -> Option<Self> {
         super::checked_add(self.get(), other).map(NonZero)
     }
+
     pub fn checked_mul(self, other: Self) -> Option<Self> {
         super::checked_mul(self.get(), other.get()).map(NonZero)
     }
+
     pub fn saturating_add(self, other: T) -> Self {
         NonZero(super::saturating_add(self.get(), other))
     }

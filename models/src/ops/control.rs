@@ -16,9 +16,11 @@ impl<B, C> Of<Flow<B, C>> {
     pub fn is_break(&self) -> bool {
         matches!(self.0, Break(_))
     }
+
     pub fn is_continue(&self) -> bool {
         matches!(self.0, Continue(_))
     }
+
     pub fn break_value(self) -> Option<B> {
         if let Break(value) = self.0 {
             Some(value)
@@ -26,6 +28,7 @@ impl<B, C> Of<Flow<B, C>> {
             None
         }
     }
+
     pub fn continue_value(self) -> Option<C> {
         if let Continue(value) = self.0 {
             Some(value)

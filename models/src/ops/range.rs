@@ -181,12 +181,15 @@ impl<Idx> RangeInclusive<Idx> {
     pub fn new(start: Idx, end: Idx) -> Self {
         RangeInclusive { start, end, exhausted: false }
     }
+
     pub fn start(&self) -> &Idx {
         &self.start
     }
+
     pub fn end(&self) -> &Idx {
         &self.end
     }
+
     pub fn into_inner(self) -> (Idx, Idx) {
         (self.start, self.end)
     }

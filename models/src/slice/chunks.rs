@@ -108,7 +108,8 @@ macro_rules! constructors {
 impl<T> Of<[T]> {
     constructors! {
         [] chunks chunks_exact rchunks rchunks_exact: Chunks ChunksExact RChunks RChunksExact;
-        [mut] chunks_mut chunks_exact_mut rchunks_mut rchunks_exact_mut: ChunksMut ChunksExactMut RChunksMut RChunksExactMut;
+        [mut] chunks_mut chunks_exact_mut rchunks_mut rchunks_exact_mut:
+            ChunksMut ChunksExactMut RChunksMut RChunksExactMut;
     }
 
     pub fn windows(&self, size: usize) -> Windows<'_, T> {
@@ -162,6 +163,7 @@ impl<'a, T> Iterator for Windows<'a, T> {
     }
 
     exact_size!();
+
     fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }

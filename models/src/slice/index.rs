@@ -22,6 +22,7 @@ impl<T> SliceIndex<[T]> for usize {
             None
         }
     }
+
     fn get_mut(self, items: &mut [T]) -> Option<&mut T> {
         if self < len(items) {
             Some(&mut items[self])
@@ -80,6 +81,7 @@ impl Span for RangeFull {
     fn within(self, length: usize) -> Option<(usize, usize)> {
         Some((0, length))
     }
+
     fn checked(self, length: usize) -> (usize, usize) {
         (0, length)
     }

@@ -13,6 +13,7 @@ impl<'a, T> Iter<'a, T> {
     pub(crate) fn new(items: &'a [T]) -> Self {
         Iter { items, front: 0, back: len(items) }
     }
+
     pub fn as_slice(&self) -> &'a [T] {
         subslice(self.items, self.front, self.back - self.front)
     }
@@ -44,12 +45,15 @@ impl<'a, T> Iterator for Iter<'a, T> {
     }
 
     exact_size!();
+
     fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }
+
     fn count(self) -> usize {
         self.back - self.front
     }
+
     fn last(mut self) -> Option<&'a T> {
         self.next_back()
     }
@@ -120,9 +124,11 @@ impl<'a, T> IterMut<'a, T> {
     pub(crate) fn new(items: &'a mut [T]) -> Self {
         IterMut { front: 0, back: len(items), rest: items }
     }
+
     pub fn into_slice(self) -> &'a mut [T] {
         self.rest
     }
+
     pub fn as_slice(&self) -> &[T] {
         self.rest
     }
@@ -141,6 +147,7 @@ impl<'a, T> Iterator for IterMut<'a, T> {
     }
 
     exact_size!();
+
     fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }

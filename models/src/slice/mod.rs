@@ -20,7 +20,8 @@ pub use split::*;
 
 /// Declares a method for shared slices and its twin for mutable ones, from one body.
 macro_rules! twins {
-    ($(fn $shared:ident / $mutable:ident $([$($params:tt)*])? ($items:ident $(, $arg:ident: $input:ty)*) -> $output:ty, $output_mut:ty $body:block)*) => {$(
+    ($(fn $shared:ident / $mutable:ident $([$($params:tt)*])? ($items:ident $(, $arg:ident: $input:ty)*)
+        -> $output:ty, $output_mut:ty $body:block)*) => {$(
         pub fn $shared $(<$($params)*>)? (&self $(, $arg: $input)*) -> $output {
             let $items = &self.0;
             $body
@@ -37,9 +38,11 @@ impl<T> Of<[T]> {
     pub fn len(&self) -> usize {
         len(&self.0)
     }
+
     pub fn is_empty(&self) -> bool {
         len(&self.0) == 0
     }
+
     pub fn first(&self) -> Option<&T> {
         if len(&self.0) > 0 {
             Some(&self.0[0])
@@ -47,6 +50,7 @@ impl<T> Of<[T]> {
             None
         }
     }
+
     pub fn first_mut(&mut self) -> Option<&mut T> {
         if len(&self.0) > 0 {
             Some(&mut self.0[0])
@@ -54,6 +58,7 @@ impl<T> Of<[T]> {
             None
         }
     }
+
     pub fn last(&self) -> Option<&T> {
         if len(&self.0) > 0 {
             Some(&self.0[len(&self.0) - 1])
@@ -61,6 +66,7 @@ impl<T> Of<[T]> {
             None
         }
     }
+
     pub fn last_mut(&mut self) -> Option<&mut T> {
         if len(&self.0) > 0 {
             Some(&mut self.0[len(&self.0) - 1])
@@ -106,18 +112,23 @@ impl<T> Of<[T]> {
     pub fn get<I: SliceIndex<[T]>>(&self, index: I) -> Option<&I::Output> {
         index.get(&self.0)
     }
+
     pub fn get_mut<I: SliceIndex<[T]>>(&mut self, index: I) -> Option<&mut I::Output> {
         index.get_mut(&mut self.0)
     }
+
     pub fn get_unchecked<I: SliceIndex<[T]>>(&self, index: I) -> &I::Output {
         Of(index.get(&self.0)).unwrap_unchecked()
     }
+
     pub fn get_unchecked_mut<I: SliceIndex<[T]>>(&mut self, index: I) -> &mut I::Output {
         Of(index.get_mut(&mut self.0)).unwrap_unchecked()
     }
+
     pub fn iter(&self) -> Iter<'_, T> {
         Iter { items: &self.0, front: 0, back: len(&self.0) }
     }
+
     pub fn iter_mut(&mut self) -> IterMut<'_, T> {
         IterMut::new(&mut self.0)
     }
@@ -128,7 +139,8 @@ impl<T> Of<[T]> {
             split_at(items, middle)
         }
 
-        fn split_at_checked / split_at_mut_checked (items, middle: usize) -> Option<(&[T], &[T])>, Option<(&mut [T], &mut [T])> {
+        fn split_at_checked / split_at_mut_checked (items, middle: usize)
+            -> Option<(&[T], &[T])>, Option<(&mut [T], &mut [T])> {
             if middle <= len(items) { Some(split_at(items, middle)) } else { None }
         }
 
@@ -218,6 +230,7 @@ impl<T> Of<[T]> {
     {
         Vec::cloned_from(&self.0)
     }
+
     pub fn into_vec<Allocator>(items: Box<[T]>) -> Vec<T> {
         Vec { items }
     }

@@ -105,6 +105,7 @@ impl<T> Of<[T]> {
     pub fn repeat(&self, count: usize) -> Vec<T> {
         repeat(&self.0, count)
     }
+
     pub fn concat<Item: ?Sized>(&self) -> <[T] as Concat<Item>>::Output
     where
         [T]: Concat<Item>,

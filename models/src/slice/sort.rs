@@ -40,21 +40,26 @@ impl<T> Of<[T]> {
     {
         sort(&mut self.0, T::model_is_total(), T::lt)
     }
+
     pub fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut compare: F) {
         sort(&mut self.0, false, |a, b| compare(a, b).is_lt())
     }
+
     pub fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
         sort(&mut self.0, false, |a, b| key(a) < key(b))
     }
+
     pub fn sort_unstable(&mut self)
     where
         T: cmp::Ord,
     {
         self.sort()
     }
+
     pub fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
         self.sort_by(compare)
     }
+
     pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
         self.sort_by_key(key)
     }
@@ -90,6 +95,7 @@ impl<T> Of<[T]> {
     {
         self.windows(2).all(|pair| pair[0] <= pair[1])
     }
+
     pub fn binary_search(&self, wanted: &T) -> Result<usize, usize>
     where
         T: Ord,

@@ -8,6 +8,7 @@ impl<T> Of<[T]> {
     pub fn split<F: FnMut(&T) -> bool>(&self, predicate: F) -> Split<'_, T, F> {
         Split { rest: &self.0, predicate, finished: false }
     }
+
     pub fn split_mut<F: FnMut(&T) -> bool>(&mut self, predicate: F) -> SplitMut<'_, T, F> {
         SplitMut { rest: Some(&mut self.0), predicate }
     }
@@ -19,12 +20,15 @@ impl<T> Of<[T]> {
     pub fn rsplit<F: FnMut(&T) -> bool>(&self, predicate: F) -> RSplit<'_, T, F> {
         RSplit(self.split(predicate))
     }
+
     pub fn splitn<F: FnMut(&T) -> bool>(&self, count: usize, predicate: F) -> SplitN<'_, T, F> {
         SplitN { inner: self.split(predicate), count }
     }
+
     pub fn rsplitn<F: FnMut(&T) -> bool>(&self, count: usize, predicate: F) -> RSplitN<'_, T, F> {
         RSplitN { inner: self.split(predicate), count }
     }
+
     pub fn split_inclusive<F: FnMut(&T) -> bool>(&self, predicate: F) -> SplitInclusive<'_, T, F> {
         SplitInclusive { rest: &self.0, predicate }
     }
@@ -64,6 +68,7 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for Split<'a, T, P> {
             (1, crate::num::checked_add(len(self.rest), 1))
         }
     }
+
     fn model_extent(&self) -> Extent {
         if let Extent::Stored = Extent::of_sequence::<T>() {
             Extent::Stored
@@ -91,9 +96,11 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for RSplit<'a, T, P> {
     fn next(&mut self) -> Option<&'a [T]> {
         self.0.next_back()
     }
+
     fn size_hint(&self) -> SizeHint {
         self.0.size_hint()
     }
+
     fn model_extent(&self) -> Extent {
         self.0.model_extent()
     }
@@ -154,6 +161,7 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for SplitInclusive<'a, T, P> {
     fn size_hint(&self) -> SizeHint {
         (smaller(len(self.rest), 1), Some(len(self.rest)))
     }
+
     fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }

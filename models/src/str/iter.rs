@@ -8,12 +8,15 @@ impl Of<str> {
     pub fn chars(&self) -> Chars<'_> {
         Chars { text: &self.0, front: 0, back: len(&self.0) }
     }
+
     pub fn char_indices(&self) -> CharIndices<'_> {
         CharIndices(self.chars())
     }
+
     pub fn bytes(&self) -> Bytes<'_> {
         Bytes { inner: slice::Iter::new(bytes(&self.0)) }
     }
+
     pub fn encode_utf16(&self) -> EncodeUtf16<'_> {
         EncodeUtf16 { chars: self.chars(), second: None }
     }
@@ -30,6 +33,7 @@ impl<'a> Chars<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
         Chars { text, front: 0, back: len(text) }
     }
+
     pub fn as_str(&self) -> &'a str {
         between(self.text, self.front, self.back)
     }
@@ -97,6 +101,7 @@ impl<'a> CharIndices<'a> {
     pub fn as_str(&self) -> &'a str {
         self.0.as_str()
     }
+
     pub fn offset(&self) -> usize {
         self.0.front
     }
@@ -117,12 +122,15 @@ impl Iterator for CharIndices<'_> {
     fn size_hint(&self) -> SizeHint {
         self.0.size_hint()
     }
+
     fn model_extent(&self) -> Extent {
         Extent::Stored
     }
+
     fn count(self) -> usize {
         self.0.count()
     }
+
     fn last(mut self) -> Option<(usize, char)> {
         self.next_back()
     }

@@ -52,33 +52,43 @@ impl Of<str> {
     pub fn len(&self) -> usize {
         len(&self.0)
     }
+
     pub fn is_empty(&self) -> bool {
         len(&self.0) == 0
     }
+
     pub fn is_char_boundary(&self, position: usize) -> bool {
         position <= len(&self.0) && is_boundary(&self.0, position)
     }
+
     pub fn as_bytes(&self) -> &[u8] {
         cast_pointer(&self.0)
     }
+
     pub fn as_bytes_mut(&mut self) -> &mut [u8] {
         cast_pointer(&mut self.0)
     }
+
     pub fn from_utf8(bytes: &[u8]) -> Result<&str, Utf8Error> {
         from_utf8(bytes)
     }
+
     pub fn from_utf8_unchecked(bytes: &[u8]) -> &str {
         cast_pointer(bytes)
     }
+
     pub fn get<I: SliceIndex<str>>(&self, index: I) -> Option<&I::Output> {
         index.get(&self.0)
     }
+
     pub fn get_mut<I: SliceIndex<str>>(&mut self, index: I) -> Option<&mut I::Output> {
         index.get_mut(&mut self.0)
     }
+
     pub fn get_unchecked<I: SliceIndex<str>>(&self, index: I) -> &I::Output {
         Of(index.get(&self.0)).unwrap_unchecked()
     }
+
     pub fn slice_unchecked(&self, start: usize, end: usize) -> &str {
         between(&self.0, start, end)
     }
@@ -117,18 +127,23 @@ impl Of<str> {
     pub fn parse<F: FromStr>(&self) -> Result<F, F::Err> {
         F::from_str(&self.0)
     }
+
     pub fn repeat(&self, count: usize) -> String {
         String { bytes: crate::slice::repeat(bytes(&self.0), count) }
     }
+
     pub fn into_string(text: Box<str>) -> String {
         String { bytes: Vec { items: cast_pointer(text) } }
     }
+
     pub fn into_boxed_bytes(text: Box<str>) -> Box<[u8]> {
         cast_pointer(text)
     }
+
     pub fn to_lowercase(&self) -> String {
         self.change_case(|c, text| c.to_lowercase().for_each(|c| text.push(c)))
     }
+
     pub fn to_uppercase(&self) -> String {
         self.change_case(|c, text| c.to_uppercase().for_each(|c| text.push(c)))
     }

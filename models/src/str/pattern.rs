@@ -176,12 +176,15 @@ impl Of<str> {
     pub fn contains<P: Pattern>(&self, mut pattern: P) -> bool {
         find(&mut pattern, &self.0).is_some()
     }
+
     pub fn starts_with<P: Pattern>(&self, mut pattern: P) -> bool {
         pattern.prefix(&self.0).is_some()
     }
+
     pub fn ends_with<P: Pattern>(&self, mut pattern: P) -> bool {
         pattern.suffix(&self.0).is_some()
     }
+
     pub fn find<P: Pattern>(&self, mut pattern: P) -> Option<usize> {
         if let Some((start, _)) = find(&mut pattern, &self.0) {
             Some(start)
@@ -189,6 +192,7 @@ impl Of<str> {
             None
         }
     }
+
     pub fn rfind<P: Pattern>(&self, mut pattern: P) -> Option<usize> {
         if let Some((start, _)) = rfind(&mut pattern, &self.0) {
             Some(start)
@@ -224,33 +228,43 @@ impl Of<str> {
     pub fn split_once<P: Pattern>(&self, mut pattern: P) -> Option<(&str, &str)> {
         self.around(find(&mut pattern, &self.0))
     }
+
     pub fn rsplit_once<P: Pattern>(&self, mut pattern: P) -> Option<(&str, &str)> {
         self.around(rfind(&mut pattern, &self.0))
     }
+
     pub fn trim(&self) -> &str {
         self.trim_matches(Whitespace)
     }
+
     pub fn trim_start(&self) -> &str {
         trim_start(&mut Whitespace, &self.0)
     }
+
     pub fn trim_end(&self) -> &str {
         trim_end(&mut Whitespace, &self.0)
     }
+
     pub fn trim_left(&self) -> &str {
         self.trim_start()
     }
+
     pub fn trim_right(&self) -> &str {
         self.trim_end()
     }
+
     pub fn trim_start_matches<P: Pattern>(&self, mut pattern: P) -> &str {
         trim_start(&mut pattern, &self.0)
     }
+
     pub fn trim_end_matches<P: Pattern>(&self, mut pattern: P) -> &str {
         trim_end(&mut pattern, &self.0)
     }
+
     pub fn trim_left_matches<P: Pattern>(&self, pattern: P) -> &str {
         self.trim_start_matches(pattern)
     }
+
     pub fn trim_right_matches<P: Pattern>(&self, pattern: P) -> &str {
         self.trim_end_matches(pattern)
     }

@@ -244,45 +244,59 @@ impl Of<str> {
     pub fn split<P: Pattern>(&self, pattern: P) -> Split<'_, P> {
         Split(Pieces::new(&self.0, pattern, true, 1))
     }
+
     pub fn rsplit<P: Pattern>(&self, pattern: P) -> RSplit<'_, P> {
         RSplit(Pieces::new(&self.0, pattern, true, 1))
     }
+
     pub fn split_terminator<P: Pattern>(&self, pattern: P) -> SplitTerminator<'_, P> {
         SplitTerminator(Pieces::new(&self.0, pattern, false, 1))
     }
+
     pub fn rsplit_terminator<P: Pattern>(&self, pattern: P) -> RSplitTerminator<'_, P> {
         RSplitTerminator(Pieces::new(&self.0, pattern, false, 1))
     }
+
     pub fn split_inclusive<P: Pattern>(&self, pattern: P) -> SplitInclusive<'_, P> {
         SplitInclusive(Pieces::new(&self.0, pattern, false, 1))
     }
+
     pub fn splitn<P: Pattern>(&self, count: usize, pattern: P) -> SplitN<'_, P> {
         SplitN(Pieces::new(&self.0, pattern, true, count))
     }
+
     pub fn rsplitn<P: Pattern>(&self, count: usize, pattern: P) -> RSplitN<'_, P> {
         RSplitN(Pieces::new(&self.0, pattern, true, count))
     }
+
     pub fn matches<P: Pattern>(&self, pattern: P) -> Matches<'_, P> {
         Matches(Searcher::new(&self.0, pattern))
     }
+
     pub fn rmatches<P: Pattern>(&self, pattern: P) -> RMatches<'_, P> {
         RMatches(Searcher::new(&self.0, pattern))
     }
+
     pub fn match_indices<P: Pattern>(&self, pattern: P) -> MatchIndices<'_, P> {
         MatchIndices(Searcher::new(&self.0, pattern))
     }
+
     pub fn rmatch_indices<P: Pattern>(&self, pattern: P) -> RMatchIndices<'_, P> {
         RMatchIndices(Searcher::new(&self.0, pattern))
     }
+
     pub fn split_whitespace(&self) -> SplitWhitespace<'_> {
         SplitWhitespace(Words::new(&self.0, Whitespace))
     }
+
     pub fn split_ascii_whitespace(&self) -> SplitAsciiWhitespace<'_> {
         SplitAsciiWhitespace(Words::new(&self.0, AsciiWhitespace))
     }
+
     pub fn lines(&self) -> Lines<'_> {
         Lines(&self.0)
     }
+
     pub fn replace<P: Pattern>(&self, pattern: P, with: &str) -> String {
         self.replacen(pattern, with, usize::MAX)
     }

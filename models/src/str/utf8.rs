@@ -52,6 +52,7 @@ impl Utf8Error {
     pub fn valid_up_to(&self) -> usize {
         self.valid_up_to
     }
+
     pub fn error_len(&self) -> Option<usize> {
         self.error_len.map(|length| length as usize)
     }
@@ -132,6 +133,7 @@ pub fn from_utf8_mut(bytes: &mut [u8]) -> Result<&mut str, Utf8Error> {
 pub fn from_utf8_unchecked(bytes: &[u8]) -> &str {
     cast_pointer(bytes)
 }
+
 pub fn from_utf8_unchecked_mut(bytes: &mut [u8]) -> &mut str {
     cast_pointer(bytes)
 }

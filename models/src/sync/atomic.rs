@@ -18,6 +18,7 @@ fn check_load(order: Ordering) {
 pub fn fence(order: Ordering) {
     check::call(!matches!(order, Ordering::Relaxed))
 }
+
 pub fn compiler_fence(order: Ordering) {
     fence(order)
 }
@@ -74,7 +75,8 @@ macro_rules! atomics {
                 exchange(&self.0, old, new, failure, false)
             }
 
-            pub fn compare_exchange_weak(&self, old: $ty, new: $ty, _: Ordering, failure: Ordering) -> Result<$ty, $ty> {
+            pub fn compare_exchange_weak(&self, old: $ty, new: $ty, _: Ordering, failure: Ordering)
+                -> Result<$ty, $ty> {
                 exchange(&self.0, old, new, failure, true)
             }
         }

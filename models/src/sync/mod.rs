@@ -17,6 +17,7 @@ impl<T> PoisonError<T> {
     pub fn new(data: T) -> Self {
         PoisonError(data)
     }
+
     pub fn into_inner(self) -> T {
         self.0
     }
@@ -99,7 +100,8 @@ macro_rules! locks {
 
                 pub fn $try(&self) -> Result<$guard<'_, T>, TryLockError<$guard<'_, T>>> {
                     let is_free = if executing() { self.0.is_free_for($step) } else { any() };
-                    if is_free { self.$acquire().map_err(TryLockError::Poisoned) } else { Err(TryLockError::WouldBlock) }
+                    if is_free { self.$acquire().map_err(TryLockError::Poisoned) }
+                        else { Err(TryLockError::WouldBlock) }
                 }
             )*
         }
@@ -132,6 +134,7 @@ impl Once {
     pub fn new() -> Once {
         Once(Cell::new(false))
     }
+
     pub fn is_completed(&self) -> bool {
         if executing() {
             self.0.get()

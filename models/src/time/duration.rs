@@ -36,18 +36,23 @@ impl Duration {
     pub fn from_secs(secs: u64) -> Duration {
         Duration { secs, nanos: 0 }
     }
+
     pub fn from_millis(millis: u64) -> Duration {
         Duration { secs: millis / 1000, nanos: (millis % 1000) as u32 * 1_000_000 }
     }
+
     pub fn from_micros(micros: u64) -> Duration {
         Duration { secs: micros / 1_000_000, nanos: (micros % 1_000_000) as u32 * 1000 }
     }
+
     pub fn from_nanos(nanos: u64) -> Duration {
         Duration { secs: nanos / BILLION as u64, nanos: (nanos % BILLION as u64) as u32 }
     }
+
     pub fn from_mins(minutes: u64) -> Duration {
         Duration::from_secs(expected(checked_mul(minutes, 60)))
     }
+
     pub fn from_hours(hours: u64) -> Duration {
         Duration::from_secs(expected(checked_mul(hours, 3600)))
     }
@@ -74,9 +79,11 @@ impl Duration {
     pub fn from_secs_f32(secs: f32) -> Duration {
         Duration::from_secs_f64(secs as f64)
     }
+
     pub fn is_zero(&self) -> bool {
         self.secs == 0 && self.nanos == 0
     }
+
     pub fn as_secs(&self) -> u64 {
         self.secs
     }
@@ -89,27 +96,35 @@ impl Duration {
     pub fn subsec_micros(&self) -> u32 {
         self.subsec_nanos() / 1000
     }
+
     pub fn subsec_millis(&self) -> u32 {
         self.subsec_nanos() / 1_000_000
     }
+
     pub fn as_millis(&self) -> u128 {
         self.secs as u128 * 1000 + self.subsec_millis() as u128
     }
+
     pub fn as_micros(&self) -> u128 {
         self.secs as u128 * 1_000_000 + self.subsec_micros() as u128
     }
+
     pub fn as_nanos(&self) -> u128 {
         self.secs as u128 * BILLION as u128 + self.subsec_nanos() as u128
     }
+
     pub fn as_secs_f64(&self) -> f64 {
         self.secs as f64 + self.nanos as f64 / 1e9
     }
+
     pub fn as_secs_f32(&self) -> f32 {
         self.secs as f32 + self.nanos as f32 / 1e9
     }
+
     pub fn mul_f64(self, factor: f64) -> Duration {
         Duration::from_secs_f64(factor * self.as_secs_f64())
     }
+
     pub fn mul_f32(self, factor: f32) -> Duration {
         Duration::from_secs_f32(factor * self.as_secs_f32())
     }
@@ -151,12 +166,15 @@ impl Duration {
     pub fn saturating_add(self, other: Duration) -> Duration {
         self.checked_add(other).unwrap_or(Duration::MAX)
     }
+
     pub fn saturating_sub(self, other: Duration) -> Duration {
         self.checked_sub(other).unwrap_or(Duration::ZERO)
     }
+
     pub fn saturating_mul(self, factor: u32) -> Duration {
         self.checked_mul(factor).unwrap_or(Duration::MAX)
     }
+
     pub fn abs_diff(self, other: Duration) -> Duration {
         self.checked_sub(other).unwrap_or_else(|| other.saturating_sub(self))
     }

@@ -12,9 +12,11 @@ impl<T> IntoIter<T> {
     pub(crate) fn new(items: Box<[T]>) -> Self {
         IntoIter { front: 0, back: len(&*items), items: ManuallyDrop { value: items } }
     }
+
     pub fn as_mut_slice(&mut self) -> &mut [T] {
         subslice(&mut *self.items.value, self.front, self.back - self.front)
     }
+
     pub fn as_slice(&self) -> &[T] {
         subslice(&*self.items.value, self.front, self.back - self.front)
     }
@@ -34,6 +36,7 @@ impl<T> Iterator for IntoIter<T> {
     }
 
     exact_size!();
+
     fn model_extent(&self) -> Extent {
         Extent::of_sequence::<T>()
     }

@@ -141,18 +141,23 @@ impl<T> Vec<T> {
     pub fn into_boxed_slice(self) -> Box<[T]> {
         self.items
     }
+
     pub fn as_slice(&self) -> &[T] {
         &self.items
     }
+
     pub fn as_mut_slice(&mut self) -> &mut [T] {
         &mut self.items
     }
+
     pub fn len(&self) -> usize {
         len(&*self.items)
     }
+
     pub fn is_empty(&self) -> bool {
         len(&*self.items) == 0
     }
+
     pub fn clear(&mut self) {
         self.items = seq_new();
     }
@@ -231,6 +236,7 @@ impl<T> Vec<T> {
     {
         self.dedup_by(|a, b| *a == *b)
     }
+
     pub fn dedup_by_key<F: FnMut(&mut T) -> K, K: PartialEq>(&mut self, mut key: F) {
         self.dedup_by(|a, b| key(a) == key(b))
     }

@@ -32,9 +32,11 @@ macro_rules! maps {
         *map.entry(4).and_modify(|value| *value *= 2).or_default() += 1;
         map.values_mut().for_each(|value| *value += 1);
         map.retain(|&key, _| key != 0);
-        show!(sorted(&map), sorted(map.keys()), map == map.clone(), map == $map::from([(1, 1)]), sorted(map.into_values()));
+        show!(sorted(&map), sorted(map.keys()), map == map.clone(), map == $map::from([(1, 1)]),
+            sorted(map.into_values()));
         let mut set: $set<String> = $items.iter().map(u8::to_string).collect();
-        show!(set.insert($key.to_string()), set.contains("1"), set.remove("2"), set.is_subset(&$set::new()), sorted(set));
+        show!(set.insert($key.to_string()), set.contains("1"), set.remove("2"), set.is_subset(&$set::new()),
+            sorted(set));
     )*};
 }
 

@@ -40,7 +40,8 @@ fn adaptors(a: &[u8], b: &[u8], n: usize) {
     let (a, b) = (|| a.iter().copied(), || b.iter().cloned());
     probe!(n: a().skip(n), a().take(n), a().step_by(n + 1), a().chain(b()), a().zip(b()), a().enumerate(), a().rev());
     probe!(n: a().filter(|x| x % 2 == 0), a().skip_while(|&x| x < 3), a().take_while(|&x| x < 4), a().peekable());
-    probe!(n: a().filter_map(|x| x.checked_sub(2)), a().map_while(|x| x.checked_sub(1)), a().cycle().take(n), a().fuse());
+    probe!(n: a().filter_map(|x| x.checked_sub(2)), a().map_while(|x| x.checked_sub(1)), a().cycle().take(n),
+        a().fuse());
     show!(
         all(a().flat_map(|x| 0..x % 3)),
         all([a(), a()].into_iter().flatten()),

@@ -55,7 +55,8 @@ fn changing(a: &[u8], b: &[u8], i: usize, j: usize) {
     show!(all(a.chunk_by(|x, y| x <= y)), a.split_last_chunk::<2>());
     if i <= j && j < a.len() {
         changes!(a, v: v.swap(i, j), v.rotate_left(i), v.rotate_right(j), v.copy_within(i..j, 1), v.insert(i, 9));
-        changes!(a, v: v.remove(i), v.swap_remove(i), v.split_off(j), v.drain(i..=j).next(), v.extend_from_within(i..j));
+        changes!(a, v: v.remove(i), v.swap_remove(i), v.split_off(j), v.drain(i..=j).next(),
+            v.extend_from_within(i..j));
         changes!(a, v: v[..j - i].copy_from_slice(&a[i..j]), v.split_at_mut(i).1.fill(0), both_ends(v.drain(i..)));
         changes!(a, v: all(v.splice(i..j, b.to_vec())));
         show!(a.to_vec().select_nth_unstable(i).1);

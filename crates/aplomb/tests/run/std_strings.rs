@@ -6,10 +6,14 @@ use sample::{all, both_ends, Random};
 
 macro_rules! searches {
     ($s:ident, $n:ident: $($pattern:expr),*) => {$(
-        show!($s.find($pattern), $s.rfind($pattern), $s.contains($pattern), $s.strip_prefix($pattern), $s.strip_suffix($pattern));
-        show!(all($s.split($pattern)), all($s.rsplit($pattern)), all($s.splitn($n, $pattern)), all($s.rsplitn($n, $pattern)));
-        show!(all($s.split_terminator($pattern)), all($s.rsplit_terminator($pattern)), all($s.split_inclusive($pattern)));
-        show!(all($s.match_indices($pattern)), all($s.rmatches($pattern)), $s.split_once($pattern), $s.rsplit_once($pattern));
+        show!($s.find($pattern), $s.rfind($pattern), $s.contains($pattern), $s.strip_prefix($pattern),
+            $s.strip_suffix($pattern));
+        show!(all($s.split($pattern)), all($s.rsplit($pattern)), all($s.splitn($n, $pattern)),
+            all($s.rsplitn($n, $pattern)));
+        show!(all($s.split_terminator($pattern)), all($s.rsplit_terminator($pattern)),
+            all($s.split_inclusive($pattern)));
+        show!(all($s.match_indices($pattern)), all($s.rmatches($pattern)), $s.split_once($pattern),
+            $s.rsplit_once($pattern));
         show!($s.trim_start_matches($pattern), $s.trim_end_matches($pattern), $s.replace($pattern, "_"));
     )*};
 }

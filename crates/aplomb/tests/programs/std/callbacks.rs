@@ -21,14 +21,13 @@ pub fn refused_in_format(refuse: bool) -> String {
     format!("{} {}", 1, Refusing(refuse)) //~ refuted call
 }
 
-struct Countdown(u8);
+struct Single(u8);
 
-impl Iterator for Countdown {
+impl Iterator for Single {
     type Item = u8;
 
     fn next(&mut self) -> Option<u8> {
-        self.0 = self.0.checked_sub(1)?;
-        Some(self.0)
+        (self.0 > 0).then(|| std::mem::replace(&mut self.0, 0))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -42,12 +41,12 @@ impl Iterator for Countdown {
 }
 
 pub fn hinted(start: u8) -> usize {
-    let items: Vec<u8> = Countdown(start).collect(); //~ proved call
+    let items: Vec<u8> = Single(start).collect(); //~ proved call
     items.len()
 }
 
 pub fn skipped(start: u8) -> Option<u8> {
-    Countdown(start).skip(2).next()
+    Single(start).skip(2).next()
 }
 
 struct Boastful(usize);
