@@ -280,8 +280,8 @@ macro_rules! floats {
                         $T::from_bits(cast($format.nearest(&value, (near as $T).to_bits().into()))),
                     None if rest.eq_ignore_ascii_case("inf") || rest.eq_ignore_ascii_case("infinity") => $T::INFINITY,
                     None if rest.eq_ignore_ascii_case("nan") => $T::NAN,
-                    None => return Err(ParseFloatError { kind: if len(text) == 0 { Kind::Empty }
-                        else { Kind::Invalid } }),
+                    None if len(text) == 0 => return Err(ParseFloatError { kind: Kind::Empty }),
+                    None => return Err(ParseFloatError { kind: Kind::Invalid }),
                 };
                 Ok(if negative { -size } else { size })
             }

@@ -100,8 +100,10 @@ macro_rules! locks {
 
                 pub fn $try(&self) -> Result<$guard<'_, T>, TryLockError<$guard<'_, T>>> {
                     let is_free = if executing() { self.0.is_free_for($step) } else { any() };
-                    if is_free { self.$acquire().map_err(TryLockError::Poisoned) }
-                        else { Err(TryLockError::WouldBlock) }
+                    if !is_free {
+                        return Err(TryLockError::WouldBlock);
+                    }
+                    self.$acquire().map_err(TryLockError::Poisoned)
                 }
             )*
         }
