@@ -12,7 +12,7 @@
 //! use, so the check also says that `lease` is to be forgotten first, which is what the interpreter does anyway.
 
 use crate::catalogue::Catalogue;
-use crate::plan::{Access, Expr, Form, MAX_ITEMS_ON_STACK, MAX_STEPS, Step, Variable};
+use crate::plan::{Access, Expr, Form, MAX_ITEMS, MAX_STEPS, Step, Variable};
 use aplomb_ir::{Hold, Mutability, Spelling, Ty};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -236,7 +236,7 @@ fn is_constant(catalogue: &Catalogue, expr: &Expr) -> bool {
         Form::Scalar(_) => return true,
         Form::Record(_) => !catalogue[expr.ty].has_drop_glue && !catalogue[expr.ty].has_cell,
         Form::Items => true,
-        Form::Repeat(count) => count <= MAX_ITEMS_ON_STACK || catalogue[expr.parts[0].ty].is_zero_sized,
+        Form::Repeat(count) => count <= MAX_ITEMS || catalogue[expr.parts[0].ty].is_zero_sized,
         Form::Pointer => catalogue.is_copy(expr.ty),
         Form::Call(_) | Form::Use(..) => false,
     };

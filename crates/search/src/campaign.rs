@@ -22,9 +22,10 @@ const WORKERS: usize = 8;
 const ROUND_WORK: (u64, u64) = (20_000, 500_000);
 /// The work without a new branch or failure after which the search ends, if one check is open.
 const PATIENCE: u64 = 40_000_000;
-/// The work after which it ends in any case, as a multiple of its patience.
+/// The work without a new failure after which it ends, as a multiple of its patience.
 const MAX_PATIENCES: u64 = 3;
-const MAX_PATIENCE_FACTOR: u64 = 8;
+/// The patience grows with the square root of the number of open checks, up to this factor.
+const MAX_PATIENCE_FACTOR: u64 = 7;
 /// The patience, however many checks are open, before the symbolic search gets a turn.
 const PATIENCE_BEFORE_SOLVING: u64 = 6_000_000;
 
@@ -41,7 +42,8 @@ pub(crate) fn explore(
     let mut workers: Vec<_> = (0..WORKERS as u64).map(|seed| Worker::new(catalogue, seed, deadline)).collect();
     let mut failures: BTreeMap<CheckId, (Plan, u64)> = BTreeMap::new();
     let mut obstacles = FxHashMap::<Stuck, u64>::default();
-    let (mut work, mut work_at_progress, mut runs, mut round_work) = (0, 0, 0, ROUND_WORK.0);
+    let (mut work, mut runs, mut round_work) = (0, 0, ROUND_WORK.0);
+    let (mut work_at_progress, mut work_at_failure) = (0, 0);
 
     // The first round calls everything once, for the values that the targets need.
     let is_usable =
@@ -51,7 +53,7 @@ pub(crate) fn explore(
         let patience = PATIENCE * (aim.open_checks() as u64).isqrt().min(MAX_PATIENCE_FACTOR);
         let patience = if symbolic.is_some() { PATIENCE_BEFORE_SOLVING } else { patience };
         let mut proposals = Vec::new();
-        if work - work_at_progress > patience || work > patience * MAX_PATIENCES + work_at_progress / 2 {
+        if work - work_at_progress > patience || work - work_at_failure > patience * MAX_PATIENCES {
             proposals.extend(symbolic.iter_mut().flat_map(|symbolic| symbolic.propose(&aim, &corpus)));
             if proposals.is_empty() {
                 break;
@@ -84,6 +86,7 @@ pub(crate) fn explore(
         if !found.is_empty() {
             tracing::debug!(work, runs, failures = failures.len(), "the search found a failure");
             aim.close(&found);
+            work_at_failure = work;
         }
         corpus.reweigh(&aim);
         round_work = ROUND_WORK.1.min(round_work * 2);

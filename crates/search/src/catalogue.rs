@@ -1,14 +1,12 @@
 //! The ways in which outside code can come by a value of each type, and what it can do with one.
 
-use crate::plan::Part;
+use crate::plan::{MAX_ITEMS, Part};
 use aplomb_interp::scalar::Numeric;
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The rank of a type that cannot be built.
 pub(crate) const NEVER: u32 = u32::MAX;
-/// A longer array is only ever a repetition.
-pub(crate) const MAX_ITEMS: u64 = 1 << 10;
 /// A longer array would not fit the stack of the compiled program.
 const MAX_ARRAY_BYTES: u128 = 1 << 17;
 

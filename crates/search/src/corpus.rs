@@ -3,6 +3,7 @@
 use crate::aim::Aim;
 use crate::feedback::{FEATURES, Feature};
 use crate::plan::Plan;
+use crate::run::Cost;
 use aplomb_ir::SiteId;
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
@@ -11,8 +12,8 @@ use rustc_hash::FxHashMap;
 const HALF_LIFE: f64 = 100_000.0;
 /// How much more a feature counts at an open check.
 const OPEN_SITE_WEIGHT: f64 = 16.0;
-/// The share of a plan that ends in no target, and that may still build a value for one.
-const BYSTANDER_SHARE: f64 = 0.1;
+/// The share of all the plans that end in no target, and that may still build a value for one.
+const BYSTANDER_SHARE: f64 = 0.5;
 const MAX_OUTPUTS: usize = 256;
 
 /// A feature's score, and then the cheapness of the run.
@@ -37,14 +38,14 @@ impl Merit {
 /// A plan that has bettered some features, as far as its worker knew.
 pub(crate) struct Candidate {
     pub plan: Plan,
-    pub cost: u64,
+    pub cost: Cost,
     pub features: Vec<(Feature, Merit)>,
     pub output: Option<Vec<u8>>,
 }
 
 pub(crate) struct Member {
     pub plan: Plan,
-    pub cost: u64,
+    pub cost: Cost,
     pub work: u64,
 }
 
@@ -101,14 +102,17 @@ impl Corpus {
             if *weight == 0.0 {
                 member.plan = Plan::default();
             }
-            *weight = (*weight / (member.cost as f64).sqrt()).sqrt();
+            *weight = f64::sqrt(*weight / member.cost.tail as f64);
             totals[member.plan.last_callable().unwrap_or(0)] += *weight;
         }
+        let bystanders = totals.iter().zip(&aim.shares).filter(|&(&total, &share)| total > 0.0 && share == 0.0).count();
+        let least_share = BYSTANDER_SHARE / (bystanders as f64).max(1.0);
         self.wheel.clear();
         let mut sum = 0.0;
         for (index, (member, weight)) in self.members.iter().zip(weights).enumerate() {
             if let Some(callable) = member.plan.last_callable() {
-                let share = aim.shares[callable].max(BYSTANDER_SHARE) / f64::sqrt(totals[callable]);
+                let share =
+                    aim.shares[callable].max(least_share) / f64::sqrt(totals[callable]) / member.cost.burst() as f64;
                 sum += weight * share / (1.0 + member.work as f64 / HALF_LIFE);
                 self.wheel.push((index, sum));
             }

@@ -1,8 +1,8 @@
 //! Random expressions of a given type, with the steps that they need before them.
 
 use crate::borrows::{Borrows, access_for, is_repeatable};
-use crate::catalogue::{Catalogue, MAX_ITEMS, NEVER, Producer, Shape};
-use crate::plan::{Expr, Form, MAX_STEPS, Plan, Step, Variable};
+use crate::catalogue::{Catalogue, NEVER, Producer, Shape};
+use crate::plan::{Expr, Form, MAX_ITEMS, MAX_STEPS, Plan, Step, Variable};
 use crate::sample::{CHAR, Sampler};
 use aplomb_interp::scalar::Numeric;
 use aplomb_ir::{Mutability, Ty};
@@ -10,7 +10,7 @@ use aplomb_ir::{Mutability, Ty};
 /// How much deeper than it must a value may nest.
 const SLACK: u32 = 4;
 /// The longest repetition of items that take memory.
-pub(crate) const MAX_REPEAT: u64 = 1 << 20;
+const MAX_REPEAT: u64 = 1 << 20;
 /// After this many parts, a value grows no more than it must.
 const MAX_PARTS: u32 = 200;
 
@@ -233,9 +233,9 @@ impl<'a> Generator<'a> {
     /// The greatest length of a repetition of `item`.
     pub fn longest(&self, item: Ty) -> u64 {
         match self.catalogue[item].shape {
-            Shape::Scalar(_) => MAX_REPEAT,
+            Shape::Scalar(_) => self.sampler.allowed(MAX_REPEAT),
             _ if self.catalogue[item].is_zero_sized => u64::MAX >> (64 - self.catalogue.program.pointer_bits),
-            _ => MAX_ITEMS,
+            _ => self.sampler.allowed(MAX_ITEMS),
         }
     }
 

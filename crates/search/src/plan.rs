@@ -5,8 +5,8 @@ use aplomb_ir::Ty;
 /// A plan has at most this many steps, so that a set of its variables fits a word.
 pub(crate) const MAX_STEPS: usize = 32;
 
-/// A longer repetition is printed as a `Vec` or a `String`.
-pub(crate) const MAX_ITEMS_ON_STACK: u64 = 1 << 10;
+/// A longer sequence is only ever a repetition, and is printed as a `Vec` or a `String` where it can be.
+pub(crate) const MAX_ITEMS: u64 = 1 << 10;
 
 /// The variable that a step defines. It keeps its number when steps come and go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +99,15 @@ impl Expr {
             Form::Repeat(count) => Some(count),
             _ => None,
         }
+    }
+
+    /// Spells a repetition out, if it is short enough.
+    pub fn expand(&mut self) -> Option<()> {
+        if let Form::Repeat(count) = self.form {
+            let item = self.parts.first().filter(|_| count <= MAX_ITEMS)?.clone();
+            (self.form, self.parts) = (Form::Items, vec![item; count as usize]);
+        }
+        Some(())
     }
 
     /// Visits it and everything in it, outermost first.

@@ -9,7 +9,9 @@ use aplomb_ir::{BinaryOp, CheckId, Deadline, FunctionId, Origin, Program, Ty, Va
 use std::sync::Arc;
 
 /// Steps that cost this much are not run again for the next plan that starts with them.
-pub(crate) const COSTLY_PREFIX: u64 = 8_000;
+const COSTLY_PREFIX: u64 = 8_000;
+/// The work on one plan and its mutants before another is drawn, unless they are costly.
+pub(crate) const BURST: u64 = 40_000;
 const MAX_CHOICES: usize = 1 << 10;
 /// What a run costs besides its steps on the interpreter, and what each part of its plan adds.
 const OVERHEAD: u64 = 150;
@@ -23,12 +25,24 @@ pub(crate) enum End {
     Stuck(Stuck),
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Cost {
+    pub whole: u64,
+    /// Without a costly prefix.
+    pub tail: u64,
+}
+
+impl Cost {
+    pub fn burst(self) -> u64 {
+        BURST.max(2 * self.whole)
+    }
+}
+
 pub(crate) struct Report {
     pub end: End,
     /// The steps that were started.
     pub steps: usize,
-    /// Of the whole plan.
-    pub cost: u64,
+    pub cost: Cost,
     /// The part of the cost that this run really spent.
     pub spent: u64,
 }
@@ -115,7 +129,8 @@ impl<'c> Runner<'c> {
         let chosen = host.chosen;
         plan.choices.truncate(chosen);
         let cost = self.machine.fuel_used() + OVERHEAD + OVERHEAD_PER_PART * plan.size() as u64;
-        Report { end, steps, cost, spent: cost - saved + self.observer.touched() as u64 }
+        let spent = cost - saved + self.observer.touched() as u64;
+        Report { end, steps, cost: Cost { whole: cost, tail: cost - fuel_at_prefix }, spent }
     }
 
     /// What the variable of a step held at the end of the last run, which must have finished that step.

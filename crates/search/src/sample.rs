@@ -9,6 +9,8 @@ pub(crate) const CHAR: Numeric = Numeric::Unsigned(21);
 
 /// One of each length in UTF-8, and those that case conversion, trimming or line splitting treat specially.
 const ODD_CHARACTERS: &str = "é€𝄞ß中İ\u{a0}\u{2003}\u{301}\u{80}\u{10ffff}\0\n\r\t\u{7f}²٣";
+/// The greatest length of a sequence that is not long.
+const SHORT: u64 = 72;
 const PUNCTUATION: &str = " -+.,:/_=#%*\"'\\()[]{}<>&;@!?~^$|";
 
 pub(crate) struct Sampler<'a> {
@@ -16,6 +18,8 @@ pub(crate) struct Sampler<'a> {
     pub dictionary: &'a Dictionary,
     /// Texts that the program has produced, which its parsers are likely to accept.
     pub outputs: &'a [Vec<u8>],
+    /// Whether sequences may grow long.
+    pub is_lavish: bool,
 }
 
 impl Sampler<'_> {
@@ -114,12 +118,20 @@ impl Sampler<'_> {
         fit(numeric, moved).unwrap_or_else(|| self.scalar(numeric))
     }
 
+    /// `greatest`, or less if sequences may not grow long.
+    pub fn allowed(&self, greatest: u64) -> u64 {
+        if self.is_lavish { greatest } else { greatest.min(SHORT) }
+    }
+
     /// The length of a sequence, mostly short.
     pub fn length(&mut self, greatest: u64) -> u64 {
+        let greatest = self.allowed(greatest);
         let constant = self.pick(&self.dictionary.integers).map(|&constant| constant.wrapping_add_signed(self.nudge()));
         let length = match (self.rng.u32(..40), constant) {
             (0..=4, Some(constant)) if constant <= greatest.into() => constant as u64,
-            (5..=6, _) => (1u64 << self.rng.u32(3..10)).wrapping_add_signed(self.nudge() as i64),
+            (5..=6, _) => {
+                (1u64 << self.rng.u32(3..=greatest.clamp(8, 512).ilog2())).wrapping_add_signed(self.nudge() as i64)
+            }
             (7..=9, _) => self.rng.u64(..40),
             (10..=18, _) => self.rng.u64(..12),
             _ => self.rng.u64(..5),
@@ -129,9 +141,11 @@ impl Sampler<'_> {
 
     /// As `length`, but at times enough to overflow a counter of 8 or 16 bits.
     pub fn long_length(&mut self) -> u64 {
-        match self.rng.u32(..128) {
+        match self.rng.u32(..64) {
+            _ if !self.is_lavish => self.length(SHORT),
             0 => (1 << 16) + self.rng.u64(..2),
             1..10 => self.rng.u64(256..600),
+            10..20 => self.pick(&self.dictionary.integers).map_or(0, |&constant| constant as u16).into(),
             _ => self.length(1 << 13),
         }
     }

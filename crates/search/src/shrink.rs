@@ -42,6 +42,7 @@ pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u6
         }
     }
     shrinker.drop_rather_than_forget();
+    spell_out_short_repetitions(&mut shrinker.plan);
     shrinker.plan
 }
 
@@ -205,7 +206,8 @@ impl Shrinker<'_> {
     fn replace(&mut self, index: usize, expr: &Expr) {
         let mut others = Vec::new();
         expr.walk(&mut |inner| others.extend((inner.ty == expr.ty).then(|| inner.clone())));
-        let sampler = Sampler { rng: &mut self.rng, dictionary: &Dictionary::default(), outputs: &[] };
+        let sampler =
+            Sampler { rng: &mut self.rng, dictionary: &Dictionary::default(), outputs: &[], is_lavish: false };
         let mut generator = Generator::new(self.catalogue, sampler);
         others.extend((0..DRAWS).filter_map(|_| generator.value(expr.ty)));
         others.retain(|other| other.size() < expr.size() || expr.uses_variables() && !other.uses_variables());
@@ -241,6 +243,12 @@ impl Shrinker<'_> {
                 });
             }
         }
+    }
+}
+
+fn spell_out_short_repetitions(plan: &mut Plan) {
+    while let Some(sequence) = plan.nth_mut(0, &|expr| matches!(expr.form, Form::Repeat(..=3)), 0) {
+        sequence.expand();
     }
 }
 

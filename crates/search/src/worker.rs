@@ -9,21 +9,22 @@ use crate::feedback::{Hint, Observer};
 use crate::generate::Generator;
 use crate::mutate::Mutator;
 use crate::plan::Plan;
-use crate::run::{End, Report, Runner};
+use crate::run::{BURST, End, Report, Runner};
 use crate::sample::Sampler;
 use aplomb_interp::Stuck;
 use aplomb_ir::{CheckId, Deadline, Value};
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
-/// The fuel of most runs.
+/// The fuel of a new plan, and the least that a mutant gets.
 const USUAL_FUEL: u64 = 30_000;
-/// The fuel of a second try, while such tries take a small part of the work.
-pub(crate) const AMPLE_FUEL: u64 = 6_000_000;
+const MUTANT_FUEL: u64 = 8_000;
+/// The bounds on the fuel of a second try.
+const AMPLE_FUEL: (u64, u64) = (300_000, 8_000_000);
+/// One part in this many of the work goes to long inputs and long runs, which would otherwise take nearly all of it.
+const LAVISH_PART: u64 = 4;
 /// The fuel of a call that takes nothing, such as that of `main`: there is only that one run.
 const ONLY_RUN_FUEL: u64 = 200_000_000;
-/// The work on one member of the corpus before the next is drawn.
-const BURST: u64 = 40_000;
 /// What a mutant costs that is not run.
 const REJECTION_COST: u64 = 40;
 const MAX_OUTPUT_BYTES: usize = 128;
@@ -57,13 +58,16 @@ pub(crate) struct Worker<'c> {
     raised: FxHashMap<u32, Merit>,
     harvest: Harvest,
     work: u64,
-    ample_work: u64,
+    /// Whether the current burst may make long inputs and long runs.
+    is_lavish: bool,
+    lavish_work: u64,
 }
 
 impl<'c> Worker<'c> {
     pub fn new(catalogue: &'c Catalogue<'c>, seed: u64, deadline: Deadline) -> Worker<'c> {
         let (runner, rng) = (Runner::new(catalogue, Observer::new(), deadline), Rng::with_seed(seed));
-        Worker { runner, rng, raised: FxHashMap::default(), harvest: Harvest::default(), work: 0, ample_work: 0 }
+        let (raised, harvest) = Default::default();
+        Worker { runner, rng, raised, harvest, work: 0, is_lavish: false, lavish_work: 0 }
     }
 
     /// Runs each of `proposals` and calls each of `callables`, then searches until it has done that much `work`.
@@ -77,25 +81,32 @@ impl<'c> Worker<'c> {
         self.raised.clear();
         let start = self.work;
         for plan in proposals {
-            self.attempt(shared, plan.clone(), AMPLE_FUEL);
+            self.attempt(shared, plan.clone(), AMPLE_FUEL.1);
         }
         for callable in callables.take_while(|_| !shared.deadline.has_passed()) {
             let is_only_run = shared.catalogue.signatures[callable].inputs.is_empty();
             self.call_afresh(shared, callable, if is_only_run { ONLY_RUN_FUEL } else { USUAL_FUEL });
         }
         while self.work - start < work && !shared.deadline.has_passed() {
-            match shared.corpus.draw(&mut self.rng).filter(|_| self.rng.u32(..6) > 0) {
-                Some(member) => self.mutate_member(shared, member),
-                None => {
-                    let end = self.work + BURST.min(work);
-                    while self.work < end {
-                        let target = self.target(shared);
-                        self.call_afresh(shared, target, USUAL_FUEL);
-                    }
-                }
-            }
+            let before = self.work;
+            self.is_lavish = self.lavish_work < self.work / LAVISH_PART;
+            self.burst(shared);
+            self.lavish_work += if self.is_lavish { self.work - before } else { 0 };
         }
         Harvest { work: self.work - start, ..std::mem::take(&mut self.harvest) }
+    }
+
+    fn burst(&mut self, shared: Shared) {
+        let draws = (0..if self.is_lavish { 3 } else { 1 }).filter_map(|_| shared.corpus.draw(&mut self.rng));
+        let costliest = draws.max_by_key(|&member| shared.corpus.members[member].cost.whole);
+        if let Some(member) = costliest.filter(|_| self.rng.u32(..4) > 0) {
+            return self.mutate_member(shared, member);
+        }
+        let end = self.work + BURST / 2;
+        while self.work < end {
+            let target = self.target(shared);
+            self.call_afresh(shared, target, USUAL_FUEL);
+        }
     }
 
     fn target(&mut self, shared: Shared) -> usize {
@@ -104,15 +115,15 @@ impl<'c> Worker<'c> {
     }
 
     /// With the constants of one of `callables`, or at times with those of the whole package.
-    fn generator<'a>(rng: &'a mut Rng, shared: Shared<'a>, callable: Option<usize>) -> Generator<'a> {
+    fn generator<'a>(rng: &'a mut Rng, shared: Shared<'a>, callable: Option<usize>, is_lavish: bool) -> Generator<'a> {
         let own = callable.filter(|_| rng.u32(..5) > 0).map(|callable| &shared.aim.dictionaries[callable]);
-        let sampler = Sampler { rng, dictionary: own.unwrap_or(shared.everything), outputs: &shared.corpus.outputs };
-        Generator::new(shared.catalogue, sampler)
+        let (dictionary, outputs) = (own.unwrap_or(shared.everything), &shared.corpus.outputs);
+        Generator::new(shared.catalogue, Sampler { rng, dictionary, outputs, is_lavish })
     }
 
     fn call_afresh(&mut self, shared: Shared, callable: usize, fuel: u64) {
         self.work += REJECTION_COST;
-        let mut generator = Worker::generator(&mut self.rng, shared, Some(callable));
+        let mut generator = Worker::generator(&mut self.rng, shared, Some(callable), self.is_lavish);
         let mut plan = Plan::default();
         if generator.move_to(&plan, 0).and_then(|()| generator.call_step(callable, None)).is_some() {
             plan.steps = generator.steps;
@@ -124,17 +135,17 @@ impl<'c> Worker<'c> {
     fn mutate_member(&mut self, shared: Shared, member: usize) {
         let start = self.work;
         let (mut parent, mut cost) = (shared.corpus.members[member].plan.clone(), shared.corpus.members[member].cost);
-        let mut hints = self.hints(shared, &mut parent, cost);
+        let mut hints = self.hints(shared, &mut parent, cost.whole);
         let mut first = if self.rng.u32(..4) > 0 { self.runner.saved_steps(&parent) } else { 0 };
-        let end = self.work + BURST.max(2 * cost);
+        let end = self.work + cost.burst();
         while self.work < end {
             self.work += REJECTION_COST;
             let Some(mutant) = self.mutant(shared, &parent, first, &hints) else { continue };
-            if self.attempt(shared, mutant, USUAL_FUEL.max(3 * cost).min(AMPLE_FUEL))
-                && let Some(better) = self.harvest.candidates.last().filter(|better| better.cost < 2 * cost)
+            if self.attempt(shared, mutant, (3 * cost.whole).clamp(MUTANT_FUEL, AMPLE_FUEL.1))
+                && let Some(better) = self.harvest.candidates.last().filter(|better| better.cost.whole < 2 * cost.whole)
             {
                 (parent, cost) = (better.plan.clone(), better.cost);
-                hints = self.hints(shared, &mut parent, cost);
+                hints = self.hints(shared, &mut parent, cost.whole);
                 first = first.min(self.runner.saved_steps(&parent));
             }
         }
@@ -145,7 +156,7 @@ impl<'c> Worker<'c> {
         let donor = shared.corpus.draw(&mut self.rng).map_or(parent, |donor| &shared.corpus.members[donor].plan);
         let (target, changes) = (self.target(shared), [1, 1, 1, 1, 2, 2, 3, 5][self.rng.usize(..8)]);
         let some_call = parent.steps[self.rng.usize(first..parent.steps.len())].callable();
-        let generator = &mut Worker::generator(&mut self.rng, shared, some_call);
+        let generator = &mut Worker::generator(&mut self.rng, shared, some_call, self.is_lavish);
         let mut mutator = Mutator { generator, first, hints, donor, target, is_target: &shared.aim.is_target };
         let mut mutant = parent.clone();
         for _ in 0..changes {
@@ -170,7 +181,7 @@ impl<'c> Worker<'c> {
     }
 
     fn run(&mut self, shared: Shared, plan: &mut Plan, fuel: u64) -> Report {
-        let mut generator = Worker::generator(&mut self.rng, shared, plan.last_callable());
+        let mut generator = Worker::generator(&mut self.rng, shared, plan.last_callable(), self.is_lavish);
         let report = self.runner.run(plan, fuel, &mut |ty| {
             generator.isolate();
             generator.value(ty)
@@ -186,16 +197,17 @@ impl<'c> Worker<'c> {
             return false;
         }
         let mut report = self.run(shared, &mut plan, fuel);
-        if report.end == End::Stuck(Stuck::OutOfFuel) && fuel < AMPLE_FUEL && self.ample_work <= self.work / 4 {
-            let fuel = [AMPLE_FUEL / 16, AMPLE_FUEL / 16, AMPLE_FUEL / 4, AMPLE_FUEL][self.rng.usize(..4)];
-            report = self.run(shared, &mut plan, fuel);
-            self.ample_work += report.spent;
+        if report.end == End::Stuck(Stuck::OutOfFuel) && self.is_lavish {
+            let ample = ((self.work / 2) >> self.rng.u32(..6)).clamp(AMPLE_FUEL.0, AMPLE_FUEL.1);
+            if ample > fuel {
+                report = self.run(shared, &mut plan, ample);
+            }
         }
         plan.steps.truncate(report.steps);
         match &report.end {
             End::Failed(Some(check)) if shared.aim.is_open(*check) => {
-                if self.harvest.failures.get(check).is_none_or(|known| report.cost < known.1) {
-                    self.harvest.failures.insert(*check, (plan.clone(), report.cost));
+                if self.harvest.failures.get(check).is_none_or(|known| report.cost.whole < known.1) {
+                    self.harvest.failures.insert(*check, (plan.clone(), report.cost.whole));
                 }
             }
             End::Stuck(stuck) => {
@@ -211,7 +223,7 @@ impl<'c> Worker<'c> {
 
     fn consider(&mut self, shared: Shared, plan: Plan, report: &Report) -> bool {
         let returned = report.end == End::Returned;
-        let cheapness = Merit::cheapness(report.cost, returned);
+        let cheapness = Merit::cheapness(report.cost.whole, returned);
         let mut features = Vec::new();
         for feature in self.runner.observer.features() {
             let merit = Merit::new(feature.score, cheapness);

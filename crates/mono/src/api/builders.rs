@@ -203,6 +203,11 @@ impl ApiBuilder<'_, '_> {
                 }
             }
         }
+        // `new` reads better than a `from` that takes the same.
+        let inputs = |callable: &Callable| self.mono.program.functions[callable.function].body.inputs();
+        let is_conversion = |callable: &Callable| matches!(&callable.spelling, Some(Spelling::Function(path)) if path.ends_with("::from"));
+        let plain: Vec<_> = found.iter().filter(|it| !is_conversion(it)).map(inputs).collect();
+        found.retain(|callable| !is_conversion(callable) || !plain.contains(&inputs(callable)));
         found
     }
 }

@@ -1,7 +1,7 @@
 //! Changes that aim to flip a comparison, by finding one of its operands among the inputs, as Redqueen does.
 
 use super::Mutator;
-use super::sequences::{expand, numbers};
+use super::sequences::numbers;
 use crate::catalogue::Shape;
 use crate::feedback::Hint;
 use crate::generate::text_items;
@@ -55,7 +55,7 @@ impl Mutator<'_, '_> {
         } else {
             let owner = self.pick(plan, &has_one)?;
             if owner.length().is_some_and(|length| length > 0) && self.one_in(2) {
-                expand(owner)?;
+                owner.expand()?;
             }
             (owner.length().map_or(Ty::UNIT, |_| owner.ty), &mut owner.parts)
         };

@@ -2,20 +2,11 @@
 
 use super::Mutator;
 use crate::borrows::is_repeatable;
-use crate::catalogue::{MAX_ITEMS, NEVER};
+use crate::catalogue::NEVER;
 use crate::generate::text_items;
-use crate::plan::{Expr, Form};
+use crate::plan::{Expr, Form, MAX_ITEMS};
 use aplomb_ir::Ty;
 use std::ops::Range;
-
-/// Spells a repetition out, if it is short enough.
-pub(super) fn expand(sequence: &mut Expr) -> Option<()> {
-    if let Form::Repeat(count) = sequence.form {
-        let item = sequence.parts.first().filter(|_| count <= MAX_ITEMS)?.clone();
-        (sequence.form, sequence.parts) = (Form::Items, vec![item; count as usize]);
-    }
-    Some(())
-}
 
 /// The runs of decimal digits in a text.
 pub(super) fn numbers(items: &[Expr]) -> impl Iterator<Item = Range<usize>> {
@@ -34,7 +25,7 @@ impl Mutator<'_, '_> {
                 0 if !is_fixed => return self.resize(sequence, item, count.saturating_mul(2)),
                 1 if !is_fixed => return self.resize_at_random(sequence, item),
                 2 => return self.change_item(sequence, 0),
-                _ => expand(sequence)?,
+                _ => sequence.expand()?,
             }
         }
         let length = sequence.parts.len();
@@ -57,7 +48,8 @@ impl Mutator<'_, '_> {
             7..=10 => drop(items.drain(span)),
             11 | 12 => {
                 let copies = if self.one_in(2) { 1 } else { self.generator.sampler.length(300) as usize };
-                let copies = items[span.clone()].iter().cycle().take(span.len() * copies).take(MAX_ITEMS as usize);
+                let most = self.generator.sampler.allowed(MAX_ITEMS) as usize;
+                let copies = items[span.clone()].iter().cycle().take(most.min(span.len() * copies));
                 let (copies, at) = (copies.cloned().collect::<Vec<_>>(), if self.one_in(2) { span.end } else { gap });
                 items.splice(at..at, copies);
             }
@@ -107,7 +99,9 @@ impl Mutator<'_, '_> {
 
     /// Cuts a sequence, or fills it up with new items or with copies of those that it has.
     pub(super) fn resize(&mut self, sequence: &mut Expr, item: Ty, length: u64) -> Option<()> {
-        if length > self.generator.longest(item) {
+        if length > self.generator.longest(item).max(sequence.length()?)
+            && self.generator.catalogue.is_unsized(sequence.ty)
+        {
             return None;
         }
         if sequence.parts.is_empty() {

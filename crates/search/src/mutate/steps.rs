@@ -5,7 +5,7 @@ use crate::borrows::access_for;
 use crate::plan::{Plan, Step, Variable};
 use aplomb_ir::Ty;
 
-const MAX_TIMES: u128 = 70_000;
+const MAX_TIMES: u64 = 70_000;
 
 impl Mutator<'_, '_> {
     pub(super) fn changeable_step(&mut self, plan: &Plan) -> usize {
@@ -110,7 +110,8 @@ impl Mutator<'_, '_> {
     pub(super) fn set_times(&mut self, plan: &mut Plan, position: usize, times: u128) -> Option<()> {
         let step = &mut plan.steps[position];
         step.times = times as u32;
-        (self.may_have_effect(step) && (1..=MAX_TIMES).contains(&times)).then_some(())
+        (self.may_have_effect(step) && (1..=self.generator.sampler.allowed(MAX_TIMES).into()).contains(&times))
+            .then_some(())
     }
 
     pub(super) fn copy_step(&mut self, plan: &mut Plan) -> Option<()> {

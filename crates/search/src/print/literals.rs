@@ -2,7 +2,7 @@
 
 use super::{Context, Printer};
 use crate::catalogue::{Shape, is_std};
-use crate::plan::{Expr, Form, MAX_ITEMS_ON_STACK};
+use crate::plan::{Expr, Form, MAX_ITEMS};
 use crate::run::text_of;
 use aplomb_interp::scalar::Numeric;
 use aplomb_ir::{AdtKind, Ty, TyKind, source_identifier};
@@ -35,7 +35,7 @@ impl Printer<'_> {
         let content = &pointer.parts[0];
         let is_box = self.catalogue.reference(pointer.ty).is_none();
         let (sign, whole) = (self.borrow_sign(pointer.ty), if context.coerces { "" } else { "[..]" });
-        let is_long = matches!(content.form, Form::Repeat(count) if count > MAX_ITEMS_ON_STACK);
+        let is_long = matches!(content.form, Form::Repeat(count) if count > MAX_ITEMS);
         if content.ty == Ty::STR {
             let text = match content.form {
                 Form::Repeat(count) if is_long || count > SHORT_TEXT && !context.lasts && context.coerces => {

@@ -146,7 +146,7 @@ impl<'c> Symbolic<'c> {
             Outcome::Blocked => return None,
         };
         let dictionary = &aim.dictionaries[plan.last_callable()?];
-        let sampler = Sampler { rng: &mut self.rng, dictionary, outputs: &corpus.outputs };
+        let sampler = Sampler { rng: &mut self.rng, dictionary, outputs: &corpus.outputs, is_lavish: false };
         let mut generator = Generator::new(self.catalogue, sampler);
         let report = self.runner.run(&mut plan, FUEL, &mut |ty| {
             generator.isolate();
