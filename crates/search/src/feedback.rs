@@ -188,7 +188,8 @@ fn nearness_to_overflow(op: BinaryOp, numeric: Numeric, left: u128, right: u128)
         }
         BinaryOp::SubOverflows => return (true, TOP - magnitude(left.saturating_sub(right))),
         BinaryOp::AddOverflows => (false, left.saturating_add(right)),
-        _ => (false, left.saturating_mul(right)),
+        // A zero factor must not hide that the other one grows.
+        _ => (false, left.max(1).saturating_mul(right.max(1))),
     };
     let most = numeric.max();
     (is_down, TOP / 2 + magnitude(size.min(most)) / 4 - magnitude(most.saturating_sub(size)) / 4)

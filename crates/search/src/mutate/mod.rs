@@ -30,7 +30,7 @@ impl Mutator<'_, '_> {
             45..68 => self.follow_hint(plan),
             68..72 => self.relate_values(plan),
             72..76 => self.graft(plan),
-            76..88 => self.insert_call(plan),
+            76..88 => self.insert_calls(plan),
             88..92 => self.call_target(plan),
             92..95 => self.remove_step(plan),
             95..98 => self.repeat_step(plan),

@@ -3,7 +3,7 @@
 use super::Mutator;
 use crate::borrows::access_for;
 use crate::plan::{Plan, Step, Variable};
-use aplomb_ir::Ty;
+use aplomb_ir::{Mutability, Ty};
 
 const MAX_TIMES: u64 = 70_000;
 
@@ -12,15 +12,26 @@ impl Mutator<'_, '_> {
         self.first + self.roll(plan.steps.len() - self.first)
     }
 
+    /// At times several in a row, since a call that only sets something up shows nothing new by itself.
+    pub(super) fn insert_calls(&mut self, plan: &mut Plan) -> Option<()> {
+        let later = if self.one_in(2) { 0 } else { self.roll(plan.steps.len() + 1 - self.first) };
+        for _ in 0..[1, 1, 1, 2, 2, 3][self.roll(6)] {
+            self.insert_call(plan, plan.steps.len() - later)?;
+        }
+        Some(())
+    }
+
     /// Passes a variable to one more call: at the end to a target if possible, elsewhere to one that changes it.
-    pub(super) fn insert_call(&mut self, plan: &mut Plan) -> Option<()> {
+    fn insert_call(&mut self, plan: &mut Plan, position: usize) -> Option<()> {
         let (catalogue, end) = (self.generator.catalogue, plan.steps.len());
-        let position = if self.one_in(2) { end } else { self.first + self.roll(end + 1 - self.first) };
         if position > self.first {
             self.keep_another_part(plan, position - 1);
         }
         self.generator.move_to(plan, position)?;
-        let has_state = |ty: Ty| catalogue.literal_rank(catalogue.referent(ty)) > 1 || catalogue[ty].has_cell;
+        let has_state = |ty: Ty| {
+            let is_window = matches!(catalogue.reference(ty), Some((Mutability::Mutable, _)));
+            is_window || catalogue.literal_rank(catalogue.referent(ty)) > 1 || catalogue[ty].has_cell
+        };
         let any_will_do = self.one_in(8);
         let is_usable = |ty: Ty| !catalogue.consumers(ty).is_empty() && (any_will_do || has_state(ty));
         let scope = self.generator.scope().to_vec();

@@ -12,7 +12,7 @@ const SHORT_TEXT: u64 = 24;
 
 impl Printer<'_> {
     pub(super) fn literal(&mut self, expr: &Expr, context: Context) -> String {
-        let inside = Context { coerces: false, ..context };
+        let inside = Context { coerces: false, is_changed: false, ..context };
         match (expr.form, &self.catalogue[expr.ty].shape) {
             (Form::Scalar(word), &Shape::Scalar(numeric)) => self.scalar(expr.ty, numeric, word),
             (Form::Record(variant), _) => self.record(expr, variant, inside),
@@ -46,7 +46,8 @@ impl Printer<'_> {
             };
             return if is_box { format!("{text}.into_boxed_str()") } else { format!("{sign}{text}[..]") };
         }
-        let text = self.expr(content, Context { coerces: false, ..context });
+        let is_changed = !is_box && !self.catalogue.is_copy(pointer.ty);
+        let text = self.expr(content, Context { coerces: false, is_changed, ..context });
         match (is_box, self.catalogue.is_unsized(content.ty)) {
             (true, true) => format!("{}.into_boxed_slice()", self.as_vector(content, text)),
             (true, false) => format!("Box::new({text})"),

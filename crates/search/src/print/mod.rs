@@ -19,12 +19,14 @@ struct Context<'a> {
     coerces: bool,
     /// Its references must outlive the statement.
     lasts: bool,
+    /// It is borrowed mutably.
+    is_changed: bool,
     /// A name for a variable that holds it.
     name: &'a str,
 }
 
 impl Context<'_> {
-    const PLAIN: Context<'static> = Context { coerces: true, lasts: false, name: "value" };
+    const PLAIN: Context<'static> = Context { coerces: true, lasts: false, is_changed: false, name: "value" };
 }
 
 struct Printer<'c> {
@@ -192,7 +194,8 @@ impl Printer<'_> {
         let inner = Context { coerces: true, lasts: true, ..context };
         let text = if expr.form == Form::Pointer { self.pointer(expr, inner) } else { self.expr(expr, inner) };
         let name = self.names.fresh(context.name);
-        self.statements.push(format!("let {name}{} = {text};", self.annotation(expr.ty)));
+        let mutable = if context.is_changed { "mut " } else { "" };
+        self.statements.push(format!("let {mutable}{name}{} = {text};", self.annotation(expr.ty)));
         name
     }
 
@@ -233,7 +236,7 @@ impl Printer<'_> {
         for ((arg, param), &hold) in call.parts.iter().zip(function.body.params()).zip(&callable.holds) {
             let may_be_held = hold == Hold::Longer || catalogue[catalogue.referent(arg.ty)].borrows;
             let name = function.body.locals[param].name.as_deref().unwrap_or("value");
-            let inner = Context { coerces: true, lasts: hold == Hold::Static || context.lasts && may_be_held, name };
+            let inner = Context { lasts: hold == Hold::Static || context.lasts && may_be_held, name, ..Context::PLAIN };
             args.push(match (&callable.spelling, arg.form) {
                 (Some(Spelling::Method(_)), Form::Use(variable, _)) if args.is_empty() => {
                     self.variable(arg.ty, variable, Access::Value)
