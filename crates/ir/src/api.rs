@@ -8,6 +8,8 @@ pub struct Api {
     pub callables: Vec<Callable>,
     /// The ADTs that implement `Drop`.
     pub destructors: BTreeSet<AdtId>,
+    /// The ADTs that name `'static` in a field.
+    pub static_holders: BTreeSet<AdtId>,
     /// Types that a counterexample must define if it uses them, each with the source of its definition and impls.
     pub definitions: Vec<(Ty, String)>,
 }

@@ -173,6 +173,9 @@ impl<'c> Borrows<'c> {
                     loans.add(self.expr(part, true, uses)?);
                 }
                 loans.temporary |= held && is_temporary(self.catalogue, expr);
+                if self.catalogue.needs_statics(expr.ty) && loans != Loans::default() {
+                    return None;
+                }
             }
         }
         Some(loans)

@@ -143,6 +143,11 @@ impl<'p> Catalogue<'p> {
         matches!(self.program.types[ty], TyKind::Slice(_) | TyKind::Str | TyKind::Dyn(_))
     }
 
+    /// Whether a literal of the type may hold only `'static` references.
+    pub fn needs_statics(&self, ty: Ty) -> bool {
+        matches!(self.program.types[ty], TyKind::Adt(id, _) if self.program.api.static_holders.contains(&id))
+    }
+
     /// Whether a call of it may stand inside an expression: it runs none of the package's entries.
     pub fn is_builder(&self, producer: &Producer) -> bool {
         producer.path.is_empty() && self.callable(producer.callable).entry.is_none()

@@ -10,8 +10,6 @@ use rustc_hash::FxHashMap;
 
 /// After this much work on a plan, its weight is halved.
 const HALF_LIFE: f64 = 100_000.0;
-/// How much more a feature counts at an open check.
-const OPEN_SITE_WEIGHT: f64 = 16.0;
 /// The share of all the plans that end in no target, and that may still build a value for one.
 const BYSTANDER_SHARE: f64 = 0.5;
 const MAX_OUTPUTS: usize = 256;
@@ -91,12 +89,37 @@ impl Corpus {
         is_new
     }
 
-    /// Favours members that are best at much, near open checks, cheap, and little worked on.
+    /// Half of the draws go to the open checks in equal parts, and so to the members that come nearest to each. The
+    /// other half favours members that are best at much and cheap. Both favour those little worked on.
     pub fn reweigh(&mut self, aim: &Aim) {
-        let mut weights = vec![0.0; self.members.len()];
-        for &(member, site) in self.holders.values() {
-            weights[member] += if aim.is_open_site(site) { OPEN_SITE_WEIGHT } else { 1.0 };
+        let at_open_sites = || self.holders.values().filter(|&&(_, site)| aim.is_open_site(site));
+        let mut features_at = FxHashMap::<Option<SiteId>, f64>::default();
+        at_open_sites().for_each(|&(_, site)| *features_at.entry(site).or_default() += 1.0);
+        let mut nearness = vec![0.0; self.members.len()];
+        at_open_sites().for_each(|&(member, site)| nearness[member] += 1.0 / features_at[&site]);
+
+        let breadth = self.breadth(aim);
+        let [breadth, nearness] = [breadth, nearness].map(|mut weights| {
+            for (member, weight) in self.members.iter().zip(&mut weights) {
+                *weight /= member.cost.burst() as f64 * (1.0 + member.work as f64 / HALF_LIFE);
+            }
+            let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+            weights.into_iter().map(move |weight| weight / total)
+        });
+        self.wheel.clear();
+        let mut sum = 0.0;
+        for (member, weight) in breadth.zip(nearness).map(|(breadth, nearness)| breadth + nearness).enumerate() {
+            if weight > 0.0 {
+                sum += weight;
+                self.wheel.push((member, sum));
+            }
         }
+    }
+
+    /// Each member's weight by the features that it holds. Empties those that hold none.
+    fn breadth(&mut self, aim: &Aim) -> Vec<f64> {
+        let mut weights = vec![0.0; self.members.len()];
+        self.holders.values().for_each(|&(member, _)| weights[member] += 1.0);
         let mut totals = vec![0.0; aim.shares.len()];
         for (member, weight) in self.members.iter_mut().zip(&mut weights) {
             if *weight == 0.0 {
@@ -107,16 +130,12 @@ impl Corpus {
         }
         let bystanders = totals.iter().zip(&aim.shares).filter(|&(&total, &share)| total > 0.0 && share == 0.0).count();
         let least_share = BYSTANDER_SHARE / (bystanders as f64).max(1.0);
-        self.wheel.clear();
-        let mut sum = 0.0;
-        for (index, (member, weight)) in self.members.iter().zip(weights).enumerate() {
+        for (member, weight) in self.members.iter().zip(&mut weights) {
             if let Some(callable) = member.plan.last_callable() {
-                let share =
-                    aim.shares[callable].max(least_share) / f64::sqrt(totals[callable]) / member.cost.burst() as f64;
-                sum += weight * share / (1.0 + member.work as f64 / HALF_LIFE);
-                self.wheel.push((index, sum));
+                *weight *= aim.shares[callable].max(least_share) / f64::sqrt(totals[callable]);
             }
         }
+        weights
     }
 
     pub fn draw(&self, rng: &mut Rng) -> Option<usize> {

@@ -174,10 +174,13 @@ impl<'c> Worker<'c> {
         self.runner.observer.ask_for_hints();
         self.work += 2 * self.runner.run(plan, cost, &mut |_| None).spent;
         let score = |feature| self.raised.get(&feature).copied().unwrap_or(shared.corpus.merit(feature)).score();
+        let hints = self.runner.observer.take_hints();
+        let at_open_sites = hints.iter().filter(|hint| shared.aim.is_open_site(hint.site)).count();
+        let boost = (hints.len() / at_open_sites.max(1)).min(16);
         let copies = |hint: &Hint| {
-            (if hint.is_unmet(score) { 4 } else { 1 }) * if shared.aim.is_open_site(hint.site) { 2 } else { 1 }
+            (if hint.is_unmet(score) { 4 } else { 1 }) * if shared.aim.is_open_site(hint.site) { boost } else { 1 }
         };
-        self.runner.observer.take_hints().iter().flat_map(|hint| std::iter::repeat_n(*hint, copies(hint))).collect()
+        hints.iter().flat_map(|hint| std::iter::repeat_n(*hint, copies(hint))).collect()
     }
 
     fn run(&mut self, shared: Shared, plan: &mut Plan, fuel: u64) -> Report {

@@ -40,6 +40,10 @@ impl Mono<'_> {
         let items = self.library.items.iter_enumerated().filter(|(_, item)| item.origin == Origin::Std);
         let witnesses = items.filter_map(|(id, item)| Some((item.name.split_once("witness::")?.1, id))).collect();
         self.program.api.destructors = self.solver.has_destructor.iter().copied().collect();
+        let names_static = |&field: &Ty| spelling::names(&self.program.types, field, &Lifetime::Static);
+        let adts = self.library.adts.iter_enumerated();
+        let holders = adts.filter(|(_, decl)| decl.variants.iter().flat_map(|it| &it.fields).any(names_static));
+        self.program.api.static_holders = holders.map(|(id, _)| id).collect();
         let mut api = ApiBuilder { mono: self, witnesses, samples: Vec::new(), closures: FxHashMap::default() };
         api.samples = api.common_samples();
         for (entry, &item) in entries.iter_enumerated() {

@@ -148,7 +148,8 @@ impl<'l> ApiBuilder<'_, 'l> {
         }
         candidates.extend(&self.samples);
         let mut seen = rustc_hash::FxHashSet::default();
-        candidates.retain(|&ty| seen.insert(ty));
+        let is_anonymous = solving.generics.params[param].kind == ParamKind::Anonymous;
+        candidates.retain(|&ty| !(is_anonymous && self.mono.program.types.is_unsized(ty)) && seen.insert(ty));
         candidates
     }
 

@@ -9,6 +9,14 @@ fn member_name(item: &generic::Item) -> &str {
     item.name.rsplit("::").next().unwrap_or_default()
 }
 
+/// Whether a declared type mentions the lifetime.
+pub(super) fn names(types: &Types, ty: Ty, lifetime: &Lifetime) -> bool {
+    types.mentions(
+        ty,
+        &|kind| matches!(kind, TyKind::Generic(GenericTy::WithLifetimes(_, all)) if all.contains(lifetime)),
+    )
+}
+
 impl ApiBuilder<'_, '_> {
     pub(super) fn spelling(&mut self, id: ItemId, args: &[Ty]) -> Option<Spelling> {
         let item = &self.mono.library.items[id];
@@ -95,12 +103,6 @@ impl ApiBuilder<'_, '_> {
     /// A reference is held only during the call if nothing else in the signature can name its lifetime.
     pub(super) fn holds(&self, id: ItemId) -> Vec<Hold> {
         let (item, types) = (&self.mono.library.items[id], &self.mono.program.types);
-        let names = |ty: Ty, lifetime: &Lifetime| {
-            types.mentions(
-                ty,
-                &|kind| matches!(kind, TyKind::Generic(GenericTy::WithLifetimes(_, all)) if all.contains(lifetime)),
-            )
-        };
         let is_vague =
             |kind: &TyKind| matches!(kind, TyKind::Generic(GenericTy::Hidden { .. } | GenericTy::Projection { .. }));
         let is_bounded = |lifetime: &Lifetime| item.generics.outlives.iter().any(|(longer, _)| longer == lifetime);
@@ -112,14 +114,14 @@ impl ApiBuilder<'_, '_> {
         };
         let hold = |(position, &input): (usize, &Ty)| {
             let TyKind::Generic(GenericTy::WithLifetimes(reference, lifetimes)) = &types[input] else {
-                return if names(input, &Lifetime::Static) { Hold::Static } else { Hold::Longer };
+                return if names(types, input, &Lifetime::Static) { Hold::Static } else { Hold::Longer };
             };
             let others = item.inputs.iter().enumerate().filter(|&(other, _)| other != position).map(|(_, &ty)| ty);
             let mut rest = others.chain([item.output, *reference]);
             match (&types[*reference], &lifetimes[..]) {
                 _ if lifetimes.contains(&Lifetime::Static) => Hold::Static,
                 (TyKind::Ref(..), [own]) if !is_bounded(own) && !is_inherited(own) => {
-                    let is_named = rest.any(|ty| names(ty, own)) || types.mentions(item.output, &is_vague);
+                    let is_named = rest.any(|ty| names(types, ty, own)) || types.mentions(item.output, &is_vague);
                     if is_named { Hold::Longer } else { Hold::Call }
                 }
                 _ => Hold::Longer,

@@ -22,12 +22,18 @@ impl Mutator<'_, '_> {
         let replaced = direct.find_map(|way| match way % 4 {
             0 => self.set_scalar(plan, &|word| word == seen, |_| wanted),
             1 => self.set_length(plan, Some(seen), |_| wanted),
-            2 => self.set_number_in_text(plan, seen, wanted),
+            2 => self.set_number_in_text(plan, Some(seen), |_| wanted),
             _ => self.set_number_in_bytes(plan, seen, wanted),
         });
-        // Else the operand may be an input with something added or some bits flipped.
-        let shift = |value: u128| value.wrapping_add(wanted).wrapping_sub(seen);
-        replaced.or_else(|| match self.roll(6) {
+        // Else the operand may be an input that was scaled, had something added, or had some bits flipped.
+        let ratio = wanted.checked_div(seen).filter(|_| self.one_in(3));
+        let shift = |value: u128| match ratio {
+            Some(ratio) => value.wrapping_mul(ratio),
+            None => value.wrapping_add(wanted).wrapping_sub(seen),
+        };
+        let in_text =
+            |this: &mut Self, plan: &mut Plan| this.one_in(2).then(|| this.set_number_in_text(plan, None, shift))?;
+        replaced.or_else(|| in_text(self, plan)).or_else(|| match self.roll(6) {
             0 | 1 => self.set_scalar(plan, &|_| true, shift),
             2 => self.set_scalar(plan, &|_| true, |word| word.wrapping_add(seen).wrapping_sub(wanted)),
             3 => self.set_scalar(plan, &|_| true, |word| word ^ seen ^ wanted),
@@ -80,17 +86,18 @@ impl Mutator<'_, '_> {
         Some(())
     }
 
-    fn set_number_in_text(&mut self, plan: &mut Plan, seen: u128, wanted: u128) -> Option<()> {
+    fn set_number_in_text(&mut self, plan: &mut Plan, seen: Option<u128>, new: impl Fn(u128) -> u128) -> Option<()> {
         let value = |digits: &[Expr]| {
             digits.iter().try_fold(0u128, |value, digit| value.checked_mul(10)?.checked_add(digit.word()? & 15))
         };
         let catalogue = self.generator.catalogue;
         let is_text = |ty| catalogue.program.types.element(ty) == Some(Ty::U8) && catalogue.is_unsized(ty);
         let text = self.pick(plan, &|expr| expr.form == Form::Items && is_text(expr.ty))?;
-        let matching = numbers(&text.parts).filter(|digits| value(&text.parts[digits.clone()]) == Some(seen));
-        let digits = self.generator.sampler.pick_from(matching)?;
+        let all = numbers(&text.parts).filter_map(|digits| Some((value(&text.parts[digits.clone()])?, digits)));
+        let (old, digits) =
+            self.generator.sampler.pick_from(all.filter(|(old, _)| seen.is_none_or(|seen| seen == *old)))?;
         let width = if self.one_in(2) { digits.len() } else { 1 };
-        let number = text_items(text.ty, text.parts[0].ty, format!("{:0width$}", wanted as i128).as_bytes());
+        let number = text_items(text.ty, text.parts[0].ty, format!("{:0width$}", new(old) as i128).as_bytes());
         text.parts.splice(digits, number);
         Some(())
     }

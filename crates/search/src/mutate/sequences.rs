@@ -35,7 +35,7 @@ impl Mutator<'_, '_> {
         let (span, gap) = (self.span(length), self.gap(length));
         let is_textual = self.generator.is_textual(sequence.ty);
         let items = &mut sequence.parts;
-        match if length == 0 { 5 + self.roll(4) } else { self.roll(if is_textual { 18 } else { 14 }) } {
+        match if length == 0 { 5 + self.roll(4) } else { self.roll(if is_textual { 19 } else { 14 }) } {
             0..4 => self.change_item(sequence, span.start)?,
             4 => {
                 let model = items[self.roll(length)].clone();

@@ -66,3 +66,15 @@ pub fn for_ever(name: &'static str, table: &'static [u8]) {
 pub fn from_std(span: std::ops::Range<u8>, wait: std::time::Duration, address: std::net::Ipv4Addr) {
     assert!(span.start <= span.end || wait.as_secs() == 0 || !address.is_loopback()); //~ refuted assert
 }
+
+pub struct Table(pub &'static [u8]);
+
+pub fn in_a_field(table: &Table) {
+    assert!(table.0.len() < 600); //~ refuted assert
+}
+
+pub fn scaled_number(text: &str) {
+    if let Some(Ok(hours)) = text.strip_suffix('h').map(str::parse::<u32>) {
+        assert!(hours.wrapping_mul(3600) != 259_200_000); //~ refuted assert
+    }
+}
