@@ -62,7 +62,8 @@ fn casts(wide: i64, real: f64) {
     println!("{} {} {} {}", real as u8, real as i32, (real * 1e300) as i64, wide as f32 as i64);
     println!("{} {} {}", wide as u8 as char, '€' as u8, (wide < 0) as i8 - 1);
     println!("{} {} {}", wide / 7, wide % 7, -wide << 3);
-    println!("{} {} {}", Level::Next as i64, Level::High as u8, Level::Low < Level::High);
+    let [low, next, high] = [Level::Low, Level::Next, Level::High];
+    println!("{} {} {}", next as i64, high as u8, low < high);
 }
 
 const fn squares() -> [u16; 8] {
