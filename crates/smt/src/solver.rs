@@ -65,20 +65,30 @@ pub struct Solver {
 impl Solver {
     /// Whether the assertions can all hold.
     pub fn check(&mut self) -> Result<Answer, Error> {
-        self.check_until(self.deadline)
+        self.answer("(check-sat)", self.deadline)
     }
 
     /// Like [`Solver::check`], but after `limit` the answer is unknown, and the solver can be asked again.
     pub fn check_within(&mut self, limit: Duration) -> Result<Answer, Error> {
+        self.answer_within("(check-sat)", limit)
+    }
+
+    /// Like [`Solver::check_within`], but Z3 forgets what it has learnt and simplifies the assertions as a whole,
+    /// which pays when queries have little in common.
+    pub fn check_afresh_within(&mut self, limit: Duration) -> Result<Answer, Error> {
+        self.answer_within("(check-sat-using default)", limit)
+    }
+
+    fn answer_within(&mut self, command: &str, limit: Duration) -> Result<Answer, Error> {
         let milliseconds = limit.as_millis().clamp(1, u32::MAX.into());
         self.script.command(format_args!("(set-option :timeout {milliseconds})"));
-        let answer = self.check_until(Deadline::after(limit.saturating_add(GRACE).min(self.deadline.remaining())));
+        let answer = self.answer(command, Deadline::after(limit.saturating_add(GRACE).min(self.deadline.remaining())));
         self.script.command(format_args!("(set-option :timeout {})", u32::MAX));
         answer
     }
 
-    fn check_until(&mut self, deadline: Deadline) -> Result<Answer, Error> {
-        let reply = self.ask("(check-sat)", deadline)?;
+    fn answer(&mut self, command: &str, deadline: Deadline) -> Result<Answer, Error> {
+        let reply = self.ask(command, deadline)?;
         match reply.atom() {
             Some("sat") => Ok(Answer::Sat),
             Some("unsat") => Ok(Answer::Unsat),

@@ -15,9 +15,6 @@ use std::time::Duration;
 const MAX_FAULTS: usize = 3;
 /// A repetition up to this long is spelt out, so that its items can differ.
 const SHORT_REPETITION: u64 = 128;
-/// Z3's incremental solver answers easy queries at once. After this many milliseconds its slower but stronger one
-/// takes over.
-const OPTIONS: [(&str, &str); 1] = [("combined_solver.solver2_timeout", "40")];
 
 pub(super) enum Outcome {
     Solved(Plan),
@@ -95,12 +92,12 @@ impl<'z> Oracle<'z> {
     fn converse<'t>(&mut self, trace: &'t Trace, query: &Term) -> Result<Reply<'t>, Error> {
         let solver = match &mut self.solver {
             Some(solver) => solver,
-            none => none.insert(self.z3.start("search", Script::default(), &OPTIONS, &self.limits)?),
+            none => none.insert(self.z3.start("search", Script::default(), &[], &self.limits)?),
         };
         let inputs: Vec<_> = query.free_vars().iter().map(|var| &trace.inputs[var]).collect();
         solver.script.push();
         solver.script.assert(&Term::all(inputs.iter().map(|input| input.domain.clone())).and(query));
-        let reply = match solver.check_within(self.per_query)? {
+        let reply = match solver.check_afresh_within(self.per_query)? {
             Answer::Unsat => Reply::Impossible,
             Answer::Unknown(_) => Reply::Undecided,
             Answer::Sat => {
@@ -108,7 +105,7 @@ impl<'z> Oracle<'z> {
                 let modest = Term::all(inputs.iter().map(|input| input.modest.clone()));
                 if !assignment.iter().all(|(input, value)| input.satisfies(value, &input.modest)) {
                     solver.script.assert(&modest);
-                    if solver.check_within(self.per_query)? == Answer::Sat {
+                    if solver.check_afresh_within(self.per_query)? == Answer::Sat {
                         assignment = read_values(solver, &inputs)?;
                     }
                 }

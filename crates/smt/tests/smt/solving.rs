@@ -53,7 +53,7 @@ fn a_solution_of_horn_clauses_can_be_checked_again() {
     let so_far = counted.apply([i.clone(), sum.clone()]);
     let clauses = [
         counted.apply([Term::int(0), Term::int(0)]),
-        so_far.implies(&counted.apply([i.plus(&Term::int(1)), sum.plus(&i)])),
+        so_far.implies(&counted.apply([i.plus(&Term::int(1)), sum.plus(&Term::int(2))])),
         // Z3 inlines this predicate, and so defines it with a quantifier.
         so_far.and(&other.gt(&sum.plus(&i))).implies(&doubled.apply([i.clone(), other.plus(&other)])),
         doubled.apply([i.clone(), sum.clone()]).and(&sum.lt(&i)).implies(&Term::bool(false)),
