@@ -6,6 +6,8 @@ mod files;
 #[cfg(unix)]
 mod processes;
 mod report;
+#[cfg(unix)]
+mod solver;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -15,7 +15,7 @@ fn with_stuck_compiler(folder: &Folder) -> Command {
     command
 }
 
-fn eventually(what: &str, holds: impl Fn() -> bool) {
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
     let held = (0..3000).any(|_| {
         sleep(Duration::from_millis(20));
         holds()
@@ -23,7 +23,7 @@ fn eventually(what: &str, holds: impl Fn() -> bool) {
     assert!(held, "{what}");
 }
 
-fn assert_nothing_is_left(folder: &Folder) {
+pub fn assert_nothing_is_left(folder: &Folder) {
     for sleeper in folder.read("sleepers").lines() {
         eventually("a child outlives aplomb", || {
             let state = text(&run(Command::new("ps").args(["-o", "stat=", "-p", sleeper])).stdout);

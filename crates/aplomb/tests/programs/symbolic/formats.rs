@@ -44,8 +44,8 @@ pub fn packet(bytes: &[u8]) -> Option<u8> {
 }
 
 pub fn parsed(text: &str) {
-    if let Ok(number) = text.parse::<u32>() {
-        assert!(number.wrapping_mul(0x9e37_79b1) != 0x1234_5678); //~ refuted assert
+    if let Ok(number) = u32::from_str_radix(text, 16) {
+        assert!((number ^ (number >> 7)).rotate_left(9) != 0x1234_5678); //~ refuted assert
     }
 }
 
