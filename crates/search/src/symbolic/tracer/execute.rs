@@ -5,7 +5,7 @@ use super::{Goal, Point, Tracer};
 use aplomb_interp::scalar::{self, Numeric};
 use aplomb_ir::{
     BinaryOp, BlockId, Body, Callee, Cast, CheckId, FunctionId, Local, Operand, Place, Projection, Rvalue, SiteId,
-    StatementKind, Terminator, Ty, TyKind,
+    StatementKind, Terminator, Ty, TyKind, UnaryOp,
 };
 use aplomb_smt::Term;
 use std::rc::Rc;
@@ -204,6 +204,7 @@ impl<'a> Tracer<'a> {
                 let result = Scalar::fixed(Numeric::of(program, result_ty())?, word);
                 Value::Scalar(match value.formula.zip(integer(value.numeric)) {
                     Some((formula, ty)) => {
+                        self.trace.mixes_bits |= !matches!(op, UnaryOp::Not | UnaryOp::Neg);
                         let formula = formula.map(|term| self.encoder.unary(*op, ty, term));
                         self.encoded(result, formula)
                     }

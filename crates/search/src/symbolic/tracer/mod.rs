@@ -71,7 +71,11 @@ pub(crate) struct Trace {
     /// How often the run took each arm.
     pub visits: FxHashMap<Goal, u32>,
     pub inputs: FxHashMap<Var, Input>,
-    pub work: u64,
+    work: u64,
+    /// Whether it multiplies or divides an input, other than in a way that may wrap.
+    scales: bool,
+    /// Whether it does something to the bits of an input that integers express badly.
+    mixes_bits: bool,
 }
 
 struct Tracer<'a> {
@@ -97,9 +101,20 @@ struct Tracer<'a> {
     guard: Option<Formula>,
 }
 
+/// Uses bit-vectors, unless the run is plain arithmetic, such as that of dates or decimal digits: a solver finds
+/// products and quotients far easier over integers.
 pub(crate) fn trace(catalogue: &Catalogue, plan: &Plan, view: View, joins: &mut Joins) -> Trace {
+    if catalogue.program.overflow != Overflow::Unbounded {
+        let trace = trace_in(Encoding::BitVectors, catalogue, plan, view, joins);
+        if trace.mixes_bits || !trace.scales {
+            return trace;
+        }
+    }
+    trace_in(Encoding::Integers, catalogue, plan, view, joins)
+}
+
+fn trace_in(encoding: Encoding, catalogue: &Catalogue, plan: &Plan, view: View, joins: &mut Joins) -> Trace {
     let program = catalogue.program;
-    let encoding = if program.overflow == Overflow::Unbounded { Encoding::Integers } else { Encoding::BitVectors };
     let mut tracer = Tracer {
         catalogue,
         program,
@@ -150,6 +165,14 @@ impl Tracer<'_> {
             return Some(result);
         }
         let ty = integer(left.numeric)?;
+        let are_both_open = left.formula.is_some() && right.formula.is_some();
+        match op {
+            BinaryOp::Mul | BinaryOp::MulOverflows | BinaryOp::Div | BinaryOp::Rem => self.trace.scales = true,
+            BinaryOp::And | BinaryOp::Or => self.trace.mixes_bits |= are_both_open && numeric.bits() > 1,
+            BinaryOp::Xor => self.trace.mixes_bits |= numeric.bits() > 1,
+            BinaryOp::Shl | BinaryOp::Shr => self.trace.mixes_bits |= right.formula.is_some(),
+            _ => {}
+        }
         let formula =
             self.formula(left)?.with(&self.formula(right)?, |left, right| self.encoder.binary(op, ty, left, right));
         Some(self.encoded(result, formula))
