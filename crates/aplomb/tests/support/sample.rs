@@ -33,11 +33,7 @@ impl Random {
             2 => self.next() as u128 >> self.below(64),
             _ => (self.next() as u128) << 64 | self.next() as u128,
         };
-        if self.below(3) == 0 {
-            size.wrapping_neg()
-        } else {
-            size
-        }
+        if self.below(3) == 0 { size.wrapping_neg() } else { size }
     }
 
     /// Up to eight small numbers, often with repeats.
