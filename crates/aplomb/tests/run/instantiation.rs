@@ -95,7 +95,15 @@ fn middle<T>(items: [T; 3], take: bool) -> Option<T> {
     }
 }
 
+#[repr(i8)]
+enum Level {
+    Lowest = -128,
+    Next,
+    Top = i8::MAX - 1,
+}
+
 pub fn main() {
+    println!("{} {} {}", Level::Next as i64, Level::Top as u8, std::cmp::Ordering::Less as i8);
     for take in [true, false] {
         println!("{:?}", middle([Loud(1), Loud(2), Loud(3)], take).map(|loud| loud.0));
     }

@@ -226,7 +226,9 @@ impl Lowering<'_, '_> {
     /// A function, constructor, constant or static.
     pub(super) fn item(&mut self, path: &Path) -> Outcome<ItemRef> {
         let Some((parent, last)) = without_last(path) else { return unresolved(path) };
-        if last.name.starts_with('{') {
+        if let Some(discriminant) = self.discriminant_constant(&parent).filter(|_| last.name.starts_with("{constant")) {
+            return Ok(discriminant);
+        } else if last.name.starts_with('{') {
             return Ok(ItemRef::Direct(self.unnamed_item(path)?, self.own_args()));
         }
         let args = self.tys(&last.args)?;
@@ -264,6 +266,22 @@ impl Lowering<'_, '_> {
                 Ok(ItemRef::Foreign { path: foreign_path(names), args })
             }
             _ => unresolved(path),
+        }
+    }
+
+    /// `Level::High as u8` reads `Level::High::{constant#0}`, the constant after the variant's `=`.
+    fn discriminant_constant(&self, variant: &Path) -> Option<ItemRef> {
+        let (parent, variant) = without_last(variant).filter(|(parent, _)| !parent.segments.is_empty())?;
+        match self.locate(Space::Type, &parent).ok()? {
+            Target::Known(Def::Adt(id)) => {
+                let decl = &self.krate.library.adts[id];
+                let position = decl.adt.variants.iter().position(|declared| declared.name == variant.name)?;
+                Some(ItemRef::Direct(decl.variants.get(position)?.discriminant?, Vec::new()))
+            }
+            Target::Foreign(names) if parent.name().starts_with(char::is_uppercase) => {
+                Some(ItemRef::Foreign { path: format!("{}::{}", foreign_path(names), variant.name), args: Vec::new() })
+            }
+            _ => None,
         }
     }
 
