@@ -6,8 +6,9 @@
 
 use crate::contracts::{Contracts, Description};
 use crate::graph::Contract;
+use crate::survey::Survey;
 use crate::unit::Unit;
-use aplomb_ir::{Deadline, Program};
+use aplomb_ir::Deadline;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,15 +16,15 @@ use std::collections::{BTreeMap, BTreeSet};
 const MAX_ROUNDS: usize = 24;
 
 /// Contracts that hold, for the units with open checks. Nothing is inferred about the `unknowable` ones.
-pub fn infer(program: &Program, units: &mut [Unit], unknowable: &BTreeSet<Contract>, deadline: Deadline) -> Contracts {
+pub fn infer(survey: &Survey, units: &mut [Unit], unknowable: &BTreeSet<Contract>, deadline: Deadline) -> Contracts {
     let graphs: Vec<_> = units.iter().map(|unit| &unit.graph).collect();
-    let mut contracts = Contracts::new(&wanted(units, unknowable), &graphs);
+    let mut contracts = Contracts::new(&wanted(survey, units, unknowable), &graphs);
     let mut observations: Vec<Option<BTreeMap<Contract, Description>>> = vec![None; units.len()];
     let mut is_narrowed = false;
     for round in 0.. {
         // Those whose observation is still missing afterwards have failed.
         let stale = units.par_iter_mut().zip(&mut observations).filter(|(_, observed)| observed.is_none());
-        stale.for_each(|(unit, observed)| *observed = unit.observe(program, &contracts, deadline));
+        stale.for_each(|(unit, observed)| *observed = unit.observe(survey.program, &contracts, deadline));
         let mut changed = BTreeSet::new();
         for (unit, _) in units.iter().zip(&observations).filter(|(_, observed)| observed.is_none()) {
             changed.extend(
@@ -62,13 +63,22 @@ pub fn infer(program: &Program, units: &mut [Unit], unknowable: &BTreeSet<Contra
 }
 
 /// The contracts that the open checks rest on, directly or through the units that guarantee them.
-fn wanted(units: &[Unit], unknowable: &BTreeSet<Contract>) -> BTreeSet<Contract> {
+fn wanted(survey: &Survey, units: &[Unit], unknowable: &BTreeSet<Contract>) -> BTreeSet<Contract> {
     let mut wanted = BTreeSet::new();
     loop {
-        let helps =
-            |unit: &&Unit| unit.has_open_checks() || unit.graph.guaranteed().any(|it| wanted.contains(&it.contract));
-        let relied = units.iter().filter(helps).flat_map(|unit| unit.graph.relied()).map(|instance| instance.contract);
-        let more: BTreeSet<Contract> = relied.filter(|contract| !unknowable.contains(contract)).collect();
+        let mut more = BTreeSet::new();
+        for unit in units {
+            let gives: Vec<Contract> =
+                unit.graph.guaranteed().map(|it| it.contract).filter(|it| wanted.contains(it)).collect();
+            // Just for its result, a function without checks (formatting, mostly) is not worth a precondition.
+            let needs_context = unit.has_open_checks()
+                || survey.effects[unit.function].has_own_checks
+                || gives.iter().any(|contract| !matches!(contract, Contract::Postcondition(_)));
+            let relied = unit.graph.relied().map(|it| it.contract).filter(|it| !unknowable.contains(it));
+            if unit.has_open_checks() || !gives.is_empty() {
+                more.extend(relied.filter(|contract| needs_context || !matches!(contract, Contract::Precondition(_))));
+            }
+        }
         if more == wanted {
             return wanted;
         }

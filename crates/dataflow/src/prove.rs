@@ -26,7 +26,7 @@ pub fn prove(program: &Program, deadline: Deadline) -> BTreeMap<CheckId, Result<
     let shapes = failed.keys().flat_map(|&function| &survey.effects[function].shapes);
     let unknowable = shapes.map(|&adt| Contract::Invariant(adt));
     let unknowable = unknowable.chain(failed.keys().map(|&function| Contract::Postcondition(function))).collect();
-    let contracts = infer(program, &mut units, &unknowable, deadline.portion(0.5));
+    let contracts = infer(&survey, &mut units, &unknowable, deadline.portion(0.5));
 
     units.sort_by_key(|unit| (unit.has_open_checks(), unit.graph.nodes.len()));
     for wave in units.chunks_mut(WAVE) {

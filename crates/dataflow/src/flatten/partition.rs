@@ -44,7 +44,8 @@ impl Flattener<'_> {
     }
 
     fn key(&self, frame: &Frame, state: &State, live: &Set<Local>, depth: usize) -> u64 {
-        let mut hasher = FxHasher::default();
+        // From the state 0, hashing zeros would change nothing.
+        let mut hasher = FxHasher::with_seed(1);
         self.budget.spend(live.0.len() / 8);
         for &local in &live.0 {
             if let Some(value) = state.memory.get(&frame.root(local)) {

@@ -21,7 +21,7 @@ pub const MAX_WORK: usize = 2_000_000;
 
 const EFFORTS: [Effort; 3] = [
     Effort { until: 100_000, inline_limit: 40_000, large_call: 400, partitions: 6, unroll_work: 20_000 },
-    Effort { until: 400_000, inline_limit: 8_000, large_call: 100, partitions: 3, unroll_work: 0 },
+    Effort { until: 700_000, inline_limit: 8_000, large_call: 100, partitions: 3, unroll_work: 0 },
     Effort { until: usize::MAX, inline_limit: 200, large_call: 50, partitions: 2, unroll_work: 0 },
 ];
 

@@ -25,6 +25,8 @@ const MAX_CONE: usize = 24;
 struct Search {
     /// Conditions with the values that they have in a failing run.
     claims: Vec<(Term, bool)>,
+    /// The check fails whenever it is reached.
+    is_reachability: bool,
     cases_left: usize,
     nesting: usize,
 }
@@ -34,7 +36,11 @@ impl Solution<'_> {
     pub(super) fn refutes(&self, node: usize, failing: Facts, condition: Term) -> bool {
         let guards = self.guards_before(node).take(MAX_GUARDS).map(|guard| (guard, true));
         let claims = [(condition, false)].into_iter().filter(|claim| claim.0 != Term::ZERO).chain(guards).collect();
-        self.split(&mut Search { claims, cases_left: MAX_CASES, nesting: 0 }, failing, node)
+        self.split(
+            &mut Search { claims, is_reachability: condition == Term::ZERO, cases_left: MAX_CASES, nesting: 0 },
+            failing,
+            node,
+        )
     }
 
     /// The conditions of the branches that lead to `node`, the last first.
@@ -68,7 +74,14 @@ impl Solution<'_> {
     /// Every run in question has passed the node `passed`, and no join up to there has been split yet.
     fn split(&self, search: &mut Search, facts: Facts, passed: usize) -> bool {
         let (graph, relevant) = (self.problem.graph, self.relevant_atoms(search, &facts));
-        let Some(join) = self.dominators_of(passed).find(|&node| self.tells_apart(node, &relevant)) else {
+        // Where several branches lead to one panic, each is a case, whatever it tests.
+        let is_straight = |node: usize| matches!(&graph.nodes[node].incoming[..], [only] if only.guards.is_empty());
+        let funnel = self
+            .dominators_of(passed)
+            .find(|&node| !is_straight(node))
+            .filter(|&node| search.is_reachability && self.is_join(node));
+        let Some(join) = funnel.or_else(|| self.dominators_of(passed).find(|&node| self.tells_apart(node, &relevant)))
+        else {
             return self.split_on_test(search, facts, &relevant);
         };
         let links = &self.problem.links[self.problem.links.partition_point(|link| link.to < join)..];
@@ -116,10 +129,15 @@ impl Solution<'_> {
         relevant
     }
 
-    /// Whether `node` is a join, other than a loop's, whose edges know more than it does about a relevant atom.
+    /// Whether several edges meet at `node`, and none is a loop's.
+    fn is_join(&self, node: usize) -> bool {
+        self.problem.graph.nodes[node].incoming.len() > 1 && self.problem.graph.loop_end(node).is_none()
+    }
+
+    /// Whether `node` is a join whose edges know more than it does about a relevant atom.
     fn tells_apart(&self, node: usize, relevant: &FxHashSet<Atom>) -> bool {
         let (graph, join) = (self.problem.graph, &self.problem.graph.nodes[node]);
-        if join.incoming.len() < 2 || graph.loop_end(node).is_some() {
+        if !self.is_join(node) {
             return false;
         }
         let is_relevant = |form| graph.terms.form_atoms(Some(form)).all(|atom| relevant.contains(&atom));

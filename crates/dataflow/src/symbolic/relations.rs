@@ -13,6 +13,8 @@ const MAX_ATOMS: usize = 24;
 const MAX_CONSTRAINTS: usize = 64;
 /// The longest chain of facts that is followed.
 const MAX_DISTANCE: usize = 5;
+/// Steeper bounds on a product would soon overflow the simplex method's coefficients.
+const MAX_SLOPE: i64 = 1024;
 
 #[derive(Default)]
 struct Pack {
@@ -271,7 +273,7 @@ fn consequences(operator: Operator, a: &Interval, b: &Interval) -> Vec<([i64; 3]
             let corners =
                 [(a.low(), b.low(), 1), (a.high(), b.high(), 1), (a.low(), b.high(), -1), (a.high(), b.low(), -1)];
             let plane = |(p, q, sign): (Number, Number, i64)| {
-                let fitting = |bound| small(bound).and_then(|bound| i32::try_from(bound).ok()).map(i64::from);
+                let fitting = |bound| small(bound).filter(|bound| (-MAX_SLOPE..=MAX_SLOPE).contains(bound));
                 let (p, q) = (fitting(p)?, fitting(q)?);
                 Some(([sign, -sign * q, -sign * p], Interval::at_least(-sign * p * q)))
             };

@@ -108,3 +108,7 @@ pub fn cell_of(grid: &[u8], [rows, width]: [u16; 2], [row, column]: [usize; 2]) 
         grid[row * width + column] //~ unknown index
     }
 }
+
+pub fn checked_twice(value: i32) -> u8 {
+    if (0..256).contains(&value) { u8::try_from(value).unwrap() } else { 0 } //~ proved unwrap
+}
