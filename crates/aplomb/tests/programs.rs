@@ -129,13 +129,25 @@ fn panics_are_not_proved(path: &Path, source: &str) -> Result<(), Failed> {
     rustc(&["--extern=subject=libsubject.rlib"], "main.rs".as_ref())?;
     let backtraces = succeed(&mut Command::new(scratch.path().join("main")))?;
 
-    let report = support::report(aplomb("check", path, source).arg("--engines=dataflow"));
+    for engine in ["dataflow", "horn"] {
+        let report = support::report(aplomb("check", path, source).args(["--engines", engine]));
+        panics_are_open(path, &witnesses, &backtraces, &report).map_err(|problems| format!("{engine}: {problems}"))?;
+    }
+    Ok(())
+}
+
+fn panics_are_open(
+    path: &Path,
+    witnesses: &[(u64, &str)],
+    backtraces: &str,
+    report: &serde_json::Value,
+) -> Result<(), String> {
     if report["functions"]["read"] == 0 {
-        return Err(format!("nothing was read: {report:#}").into());
+        return Err(format!("nothing was read: {report:#}"));
     }
     let mut problems = String::new();
     for ((line, _), backtrace) in witnesses.iter().zip(backtraces.split("witness ").skip(1)) {
-        let mut on_line = checks(&report).iter().filter(|check| check["line"] == *line).peekable();
+        let mut on_line = checks(report).iter().filter(|check| check["line"] == *line).peekable();
         let problem = if !backtrace.contains(&format!("{}:{line}:", path.file_name().unwrap().display())) {
             "its witness does not panic here"
         } else if on_line.peek().is_none() {
@@ -145,9 +157,9 @@ fn panics_are_not_proved(path: &Path, source: &str) -> Result<(), Failed> {
         } else {
             continue;
         };
-        writeln!(problems, "{}:{line}: {problem}", path.display())?;
+        problems += &format!("{}:{line}: {problem}\n", path.display());
     }
-    if problems.is_empty() { Ok(()) } else { Err(problems.into()) }
+    if problems.is_empty() { Ok(()) } else { Err(problems) }
 }
 
 /// The standard output of a command that must not fail.

@@ -38,11 +38,12 @@ impl fmt::Display for Invariant {
 pub fn explain(rules: &Rules, lemmas: &Lemmas, predicates: impl Iterator<Item = Predicate>) -> Vec<Invariant> {
     let invariant = |predicate: Predicate| {
         let unit = rules.unit(predicate.function()).ok()?;
-        let (params, (function, span)) = match predicate {
-            Predicate::Cut(_, index) => (unit.cuts[index].params.clone(), unit.cuts[index].place?),
-            Predicate::Returns(function) => ([&unit.inputs[..], &unit.outputs].concat(), (function, None)),
+        let (function, span) = match predicate {
+            Predicate::Cut(_, index) => unit.cuts[index].place?,
+            Predicate::Returns(function) => (function, None),
             Predicate::Fails(..) => return None,
         };
+        let params = unit.params(predicate);
         let named = |(position, param): (usize, &Term)| Some((parameter(position, param.sort()), name(unit, param)?));
         let writer = Writer { names: params.iter().enumerate().filter_map(named).collect() };
         let conjuncts = writer.conjuncts(&lemmas.of(predicate));

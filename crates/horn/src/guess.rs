@@ -10,7 +10,7 @@
 use crate::lemmas::{Lemmas, instantiate, parameter};
 use crate::rules::Rule;
 use crate::slice::{Signature, Slice};
-use crate::unit::Predicate;
+use crate::unit::{Predicate, Unit};
 use aplomb_ir::Deadline;
 use aplomb_smt::{Answer, Error, Op, Solver, Sort, Term, Var};
 use indexmap::IndexSet;
@@ -18,9 +18,9 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// For each predicate.
-const MOST_GUESSES: usize = 250;
+const MOST_GUESSES: usize = 320;
 /// Sums of two values are guessed only among so few.
-const MOST_SUMMANDS: usize = 5;
+const MOST_SUMMANDS: usize = 6;
 
 /// Adds nothing unless it finishes by the deadline.
 pub fn add_lemmas(solver: &mut Solver, slice: &Slice, lemmas: &Lemmas, deadline: Deadline) -> Result<(), Error> {
@@ -41,8 +41,46 @@ pub fn add_lemmas(solver: &mut Solver, slice: &Slice, lemmas: &Lemmas, deadline:
             }
         }
     }
-    guesses.iter().for_each(|(&predicate, kept)| kept.iter().for_each(|lemma| lemmas.add(predicate, lemma)));
+    for (predicate, kept) in guesses {
+        let defining =
+            rules.iter().find(|(rule, _)| rule.head.as_ref().is_some_and(|head| head.predicate == predicate));
+        let mut known = lemmas.of(predicate);
+        known.extend(defining.into_iter().flat_map(|(rule, _)| ranges(rule.unit, predicate)));
+        lemmas.add(predicate, &Term::all(essential(solver, kept, known, deadline)?));
+    }
     Ok(())
+}
+
+/// What the types say of a predicate's arguments.
+fn ranges(unit: &Unit, predicate: Predicate) -> Vec<Term> {
+    let range = |(position, param): (usize, Term)| {
+        let var = param.as_var()?;
+        let renaming = FxHashMap::from_iter([(var.clone(), parameter(position, &var.sort).term())]);
+        Some(unit.ranges.get(var)?.substitute(&renaming))
+    };
+    unit.params(predicate).into_iter().enumerate().filter_map(range).collect()
+}
+
+/// Drops the lemmas that follow from the others and from what is `known`, since they only distract Spacer and the reader.
+fn essential(
+    solver: &mut Solver,
+    mut lemmas: Vec<Term>,
+    known: Vec<Term>,
+    deadline: Deadline,
+) -> Result<Vec<Term>, Error> {
+    solver.script.push();
+    solver.script.assert(&Term::all(known));
+    for index in (0..lemmas.len()).rev().take_while(|_| !deadline.has_passed()) {
+        let lemma = lemmas.remove(index);
+        solver.script.push();
+        solver.script.assert(&Term::all(lemmas.iter().cloned().chain([lemma.not()])));
+        if solver.check_within(deadline.remaining())? != Answer::Unsat {
+            lemmas.insert(index, lemma);
+        }
+        solver.script.pop();
+    }
+    solver.script.pop();
+    Ok(lemmas)
 }
 
 /// Leaves only the guesses about the rule's head that follow from its body. Gives the predicate if it lost any.

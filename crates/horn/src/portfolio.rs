@@ -1,13 +1,13 @@
 //! Shares the time among the checks.
 //!
 //! A check is proved once it holds from each root that answers for it; each such pair is a task. First each root is
-//! encoded, and its tasks are tried without Spacer. What is left goes through rounds, in which every task gets the
-//! same budget before any gets a larger one. The rounds end when they have proved nothing for a while.
+//! encoded, and its tasks get one plain query. What is left goes through rounds of attempts, small tasks first, and every
+//! task gets one attempt before any gets the next. A round ends early when it has proved nothing for a while.
 
 use crate::explain::{Invariant, explain};
 use crate::lemmas::Lemmas;
 use crate::rules::{Rule, Rules};
-use crate::slice::{Width, slice};
+use crate::slice::{Signature, Width, slice};
 use crate::spacer::{Options, Query};
 use crate::survey::Survey;
 use crate::unit::Predicate;
@@ -19,32 +19,44 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+#[derive(Clone, Copy, Debug)]
+enum Method {
+    Guess,
+    Spacer(Width, Options),
+}
+
+/// A method, and its budget in milliseconds.
+type Attempt = (Method, u64);
+
 const PLAIN: Options = &[("fp.spacer.iuc", "0")];
 const INTERPOLATING: Options = &[];
 const GLOBAL: Options = &[("fp.spacer.global", "true")];
 
-/// In order, with each one's budget in milliseconds.
-const QUICK_ATTEMPTS: &[(u64, Width, Options)] = &[(400, Width::Narrow, PLAIN)];
-const THOROUGH_ATTEMPTS: &[(u64, Width, Options)] = &[
-    (1500, Width::Narrow, GLOBAL),
-    (1500, Width::Whole, PLAIN),
-    (1500, Width::Narrow, INTERPOLATING),
-    (6000, Width::Narrow, PLAIN),
-    (6000, Width::Whole, GLOBAL),
-    (20000, Width::Narrow, INTERPOLATING),
+const QUICK_ROUNDS: &[&[Attempt]] = &[&[(Method::Guess, 800)], &[(Method::Spacer(Width::Narrow, PLAIN), 400)]];
+const THOROUGH_ROUNDS: &[&[Attempt]] = &[
+    &[(Method::Guess, 2500)],
+    &[
+        (Method::Spacer(Width::Narrow, GLOBAL), 1000),
+        (Method::Spacer(Width::Whole, PLAIN), 1000),
+        (Method::Spacer(Width::Narrow, INTERPOLATING), 5000),
+        (Method::Spacer(Width::Whole, GLOBAL), 5000),
+        (Method::Spacer(Width::Narrow, PLAIN), 15000),
+    ],
 ];
 
-/// No attempt starts once this long has passed without a proof.
-const PATIENCE: Duration = Duration::from_secs(4);
+/// No attempt starts once its round has gone this long without a proof.
+const PATIENCE: Duration = Duration::from_secs(3);
 /// For one query without induction.
-const DIRECT_LIMIT: Duration = Duration::from_millis(400);
-/// For the guesses about one check.
-const GUESS_LIMIT: Duration = Duration::from_millis(700);
+const DIRECT_LIMIT: Duration = Duration::from_millis(500);
+/// For confirming a solution.
+const CONFIRM_LIMIT: Duration = Duration::from_secs(4);
+/// Over all the predicates of a whole slice. About a larger one nothing is guessed.
+const MOST_GUESSED_ARGUMENTS: usize = 40;
 const MEMORY_MIB: u32 = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
-    /// A fraction of a second for each check.
+    /// About a second for each check.
     Quick,
     /// For the checks on which the quick effort ran out of time.
     Thorough,
@@ -60,27 +72,29 @@ pub fn prove(
 ) -> BTreeMap<CheckId, Result<Vec<Invariant>, Reason>> {
     let survey = Survey::new(program);
     let rules = Rules::new(&survey, wanted, deadline);
-    let board = Board { closed: BTreeMap::new(), used: BTreeMap::new(), last_proof: Instant::now() };
-    let prover = Prover { rules: &rules, lemmas: Lemmas::default(), z3, deadline, board: Mutex::new(board) };
+    let prover = Prover { rules: &rules, lemmas: Lemmas::default(), z3, deadline, board: Mutex::default() };
     // Small roots go first, as they may show at little cost that a check cannot be proved.
     let mut roots = Vec::from_iter(program.roots.iter().copied().filter(|&root| !rules.charge_of(root).is_empty()));
     roots.sort_by_key(|&root| survey.size(root));
     let mut tasks: Vec<Task> = roots.into_iter().par_bridge().flat_map_iter(|root| prover.start(root)).collect();
-    tasks.sort_by_key(|task| (task.goals.iter().map(|goal| goal.facts.len()).sum::<usize>(), task.root, task.check));
+    tasks.sort_by_key(|task| (survey.size(task.root), task.root, task.check));
 
-    prover.board().last_proof = Instant::now();
-    let attempts = if effort == Effort::Quick { QUICK_ATTEMPTS } else { THOROUGH_ATTEMPTS };
-    let queue = attempts.iter().flat_map(|attempt| tasks.iter().map(move |task| (attempt, task)));
-    queue.par_bridge().for_each(|(&(budget, width, options), task)| {
-        prover.attempt(task, Duration::from_millis(budget), width, options);
-    });
+    for round in if effort == Effort::Quick { QUICK_ROUNDS } else { THOROUGH_ROUNDS } {
+        let start = Instant::now();
+        prover.board().resisted.clear();
+        let queue = round.iter().enumerate().flat_map(|attempt| tasks.iter().map(move |task| (attempt, task)));
+        queue.par_bridge().for_each(|((index, &(method, budget)), task)| {
+            let is_worthwhile = !task.cancel.is_cancelled() && prover.board().is_worthwhile(task.check, index, start);
+            if is_worthwhile && !prover.attempt(task, method, Duration::from_millis(budget)) {
+                prover.board().resisted.insert((task.check, index));
+            }
+        });
+    }
 
     let Board { mut closed, used, .. } = prover.board.into_inner().expect("no holder panics");
-    for task in &tasks {
-        if let Some(reason) = lock(&task.open).take() {
-            closed.entry(task.check).or_insert(reason);
-        }
-    }
+    let mut open = Vec::from_iter(tasks.iter().filter_map(|task| Some((task.check, lock(&task.open).take()?))));
+    open.sort_by_key(|(_, reason)| *reason == Reason::NotReached);
+    open.into_iter().for_each(|(check, reason)| _ = closed.entry(check).or_insert(reason));
     let answer = |check| match closed.get(check) {
         Some(reason) => Err(reason.clone()),
         None => Ok(explain(&rules, &prover.lemmas, used.get(check).into_iter().flatten().copied())),
@@ -93,19 +107,31 @@ struct Task<'a> {
     root: FunctionId,
     check: CheckId,
     /// The ways to fail that are not ruled out yet.
-    goals: Vec<Rule<'a>>,
+    goals: Mutex<Vec<Rule<'a>>>,
     /// Why it is not proved so far.
     open: Mutex<Option<Reason>>,
     /// Ends its other attempts once one has an answer.
     cancel: Cancel,
 }
 
+#[derive(Default)]
 struct Board {
     /// The checks that no more time can prove.
     closed: BTreeMap<CheckId, Reason>,
     /// The predicates that the proofs of each check rest on.
     used: BTreeMap<CheckId, BTreeSet<Predicate>>,
-    last_proof: Instant,
+    /// The slices about which lemmas have been guessed.
+    guessed: BTreeSet<BTreeMap<Predicate, Signature>>,
+    /// The attempts of this round that have failed on some task of a check, and so skip its others.
+    resisted: BTreeSet<(CheckId, usize)>,
+    last_proof: Option<Instant>,
+}
+
+impl Board {
+    fn is_worthwhile(&self, check: CheckId, attempt: usize, round_start: Instant) -> bool {
+        let idle = self.last_proof.map_or(round_start, |proof| proof.max(round_start)).elapsed();
+        idle < PATIENCE && !self.closed.contains_key(&check) && !self.resisted.contains(&(check, attempt))
+    }
 }
 
 struct Prover<'a> {
@@ -125,10 +151,6 @@ impl<'a> Prover<'a> {
         lock(&self.board)
     }
 
-    fn is_closed(&self, check: CheckId) -> bool {
-        self.board().closed.contains_key(&check)
-    }
-
     fn close(&self, check: CheckId, reason: Reason) {
         self.board().closed.entry(check).or_insert(reason);
     }
@@ -142,86 +164,79 @@ impl<'a> Prover<'a> {
         Limits { deadline, memory_mib: MEMORY_MIB, cancel: cancel.clone() }
     }
 
-    /// Decides what it can of a root's checks without Spacer, and gives the tasks that are left.
+    /// For queries that bring their own limits.
+    fn plain_solver(&self, purpose: &'static str) -> Result<Solver, Error> {
+        self.z3.start(purpose, Script::default(), &[], &self.limits(Duration::MAX, &Cancel::default()))
+    }
+
+    /// Decides those of a root's checks that need no lemma, and gives the tasks that are left.
     fn start(&self, root: FunctionId) -> Vec<Task<'a>> {
         let _span = tracing::debug_span!("root", name = self.rules.survey.program.functions[root].name).entered();
         let (mut tasks, mut solver) = (Vec::new(), None);
-        for &check in self.rules.charge_of(root).iter().filter(|&&check| !self.is_closed(check)) {
-            let goals = match self.open_goals(root, check, &mut solver) {
-                Ok(goals) => goals,
+        for &check in self.rules.charge_of(root).iter().filter(|check| !self.board().closed.contains_key(check)) {
+            match self.first_goals(root, check, &mut solver) {
+                Ok(goals) if goals.is_empty() => {}
+                Ok(goals) => {
+                    let (goals, open) = (Mutex::new(goals), Mutex::new(Some(Reason::NotReached)));
+                    tasks.push(Task { root, check, goals, open, cancel: Cancel::default() });
+                }
                 Err(reason) => {
                     solver.take_if(|_| matches!(reason, Reason::Solver(_)));
                     self.close(check, if self.deadline.has_passed() { Reason::Deadline } else { reason });
-                    continue;
                 }
-            };
-            if !goals.is_empty() {
-                let open = Mutex::new(Some(Reason::Budget(Duration::ZERO)));
-                tasks.push(Task { root, check, goals, open, cancel: Cancel::default() });
             }
         }
         tasks
     }
 
-    fn open_goals(
+    fn first_goals(
         &self,
         root: FunctionId,
         check: CheckId,
         solver: &mut Option<Solver>,
     ) -> Result<Vec<Rule<'a>>, Reason> {
         let mut goals = self.rules.goals(root, check)?;
-        if goals.is_empty() {
-            return Ok(goals);
-        }
-        let solver = match solver {
-            Some(solver) => solver,
-            None => {
-                let limits = self.limits(Duration::MAX, &Cancel::default());
-                solver.insert(self.z3.start("direct", Script::default(), &[], &limits)?)
-            }
-        };
-        goals.sort_by_key(|goal| goal.atoms.len());
-        goals = self.not_refuted(solver, root, check, goals)?;
-        if goals.iter().any(|goal| !goal.atoms.is_empty()) {
-            let _span = tracing::debug_span!("guess").entered();
-            let narrow = slice(self.rules, &goals, check, Width::Narrow)?;
-            guess::add_lemmas(solver, &narrow, &self.lemmas, Deadline::after(GUESS_LIMIT))?;
-            goals = self.not_refuted(solver, root, check, goals)?;
+        if !goals.is_empty() {
+            let solver = match solver {
+                Some(solver) => solver,
+                None => solver.insert(self.plain_solver("direct")?),
+            };
+            goals.sort_by_key(|goal| std::cmp::Reverse(goal.atoms.len()));
+            self.rule_out(solver, root, check, &mut goals)?;
         }
         Ok(goals)
     }
 
-    /// The goals that the lemmas so far do not rule out.
-    fn not_refuted(
+    /// Takes goals off the end for as long as the lemmas so far rule them out.
+    fn rule_out(
         &self,
         solver: &mut Solver,
         root: FunctionId,
         check: CheckId,
-        goals: Vec<Rule<'a>>,
-    ) -> Result<Vec<Rule<'a>>, Reason> {
-        let mut left = Vec::new();
-        for goal in goals {
-            match direct::refute(solver, &goal, &self.lemmas, DIRECT_LIMIT)? {
-                Answer::Unsat => self.note_proof(check, goal.atoms.iter().map(|atom| atom.predicate)),
+        goals: &mut Vec<Rule<'a>>,
+    ) -> Result<(), Reason> {
+        while let Some(goal) = goals.last() {
+            match direct::refute(solver, goal, &self.lemmas, DIRECT_LIMIT)? {
+                Answer::Unsat => self.rests_on(check, goal.atoms.iter().map(|atom| atom.predicate)),
                 Answer::Sat if goal.atoms.is_empty() => return Err(self.may_fail(root)),
-                Answer::Sat | Answer::Unknown(_) => left.push(goal),
+                Answer::Sat | Answer::Unknown(_) => break,
             }
+            goals.pop();
         }
-        Ok(left)
+        Ok(())
     }
 
-    fn note_proof(&self, check: CheckId, predicates: impl Iterator<Item = Predicate>) {
-        let mut board = self.board();
-        board.used.entry(check).or_default().extend(predicates);
-        board.last_proof = Instant::now();
+    fn rests_on(&self, check: CheckId, predicates: impl Iterator<Item = Predicate>) {
+        self.board().used.entry(check).or_default().extend(predicates);
     }
 
-    fn attempt(&self, task: &Task<'a>, budget: Duration, width: Width, options: Options) {
-        if task.cancel.is_cancelled() || self.is_closed(task.check) || self.board().last_proof.elapsed() > PATIENCE {
-            return;
-        }
-        let _span = tracing::debug_span!("spacer", check = ?task.check, ?width, ?options).entered();
-        let outcome = self.solve(task, &self.limits(budget, &task.cancel), width, options);
+    /// Whether the task is proved afterwards.
+    fn attempt(&self, task: &Task<'a>, method: Method, budget: Duration) -> bool {
+        let _span = tracing::debug_span!("attempt", check = ?task.check, ?method).entered();
+        let outcome = match method {
+            Method::Guess => self.guess(task, budget),
+            Method::Spacer(width, options) => self.solve(task, &self.limits(budget, &task.cancel), width, options),
+        };
         tracing::debug!(?outcome);
         let mut open = lock(&task.open);
         match (outcome, &*open) {
@@ -229,30 +244,51 @@ impl<'a> Prover<'a> {
             (Ok(()), _) => {
                 *open = None;
                 task.cancel.cancel();
+                self.board().last_proof = Some(Instant::now());
             }
             (Err(Reason::Solver(Error::Timeout)), _) if self.deadline.has_passed() => *open = Some(Reason::Deadline),
             (Err(Reason::Solver(Error::Timeout)), Some(Reason::Budget(longest))) if *longest > budget => {}
             (Err(Reason::Solver(Error::Timeout)), _) => *open = Some(Reason::Budget(budget)),
-            // Another setting of the solver may do better.
-            (Err(reason @ (Reason::Solver(_) | Reason::GaveUp(_) | Reason::Unconfirmed)), _) => *open = Some(reason),
+            (Err(reason), _) if reason.may_be_overcome() => *open = Some(reason),
             (Err(reason), _) => {
                 self.close(task.check, reason);
                 task.cancel.cancel();
             }
         }
+        open.is_none()
+    }
+
+    fn guess(&self, task: &Task<'a>, budget: Duration) -> Result<(), Reason> {
+        let (mut solver, mut goals) = (self.plain_solver("guess")?, lock(&task.goals));
+        for width in [Width::Narrow, Width::Whole] {
+            let slice = slice(self.rules, &goals, task.check, width)?;
+            let arguments: usize = slice.predicates.values().map(Signature::len).sum();
+            let is_worthwhile = width == Width::Narrow || arguments <= MOST_GUESSED_ARGUMENTS;
+            let deadline = Deadline::after(budget);
+            if is_worthwhile && !self.board().guessed.contains(&slice.predicates) {
+                guess::add_lemmas(&mut solver, &slice, &self.lemmas, deadline)?;
+                self.board().guessed.insert(slice.predicates);
+            }
+            let is_late = deadline.has_passed();
+            self.rule_out(&mut solver, task.root, task.check, &mut goals)?;
+            if goals.is_empty() || is_late {
+                break;
+            }
+        }
+        if goals.is_empty() { Ok(()) } else { Err(Error::Timeout.into()) }
     }
 
     fn solve(&self, task: &Task<'a>, limits: &Limits, width: Width, options: Options) -> Result<(), Reason> {
-        let slice = slice(self.rules, &task.goals, task.check, width)?;
+        let slice = slice(self.rules, &lock(&task.goals), task.check, width)?;
         let query = Query::new(&slice, &self.lemmas);
         let solution = match query.solve(self.z3, options, limits)? {
             Some(solution) => solution,
             None if width == Width::Whole || slice.is_whole => return Err(self.may_fail(task.root)),
             None => return self.solve(task, limits, Width::Whole, options),
         };
-        query.confirm(&solution, self.z3, &self.limits(PATIENCE, &task.cancel))?;
+        query.confirm(&solution, self.z3, &self.limits(CONFIRM_LIMIT, &task.cancel))?;
         solution.iter().for_each(|(&predicate, formula)| self.lemmas.add(predicate, formula));
-        self.note_proof(task.check, solution.into_keys());
+        self.rests_on(task.check, solution.into_keys());
         Ok(())
     }
 }

@@ -12,6 +12,8 @@ pub enum Reason {
     MayFail(String),
     #[error("the Horn solver found no invariant in {:.2} s", .0.as_secs_f32())]
     Budget(Duration),
+    #[error("the Horn solver had stopped making progress before it got to this check")]
+    NotReached,
     #[error("the Horn solver did not finish within --timeout")]
     Deadline,
     #[error("`{0}` is too large for Horn clauses")]
@@ -37,7 +39,12 @@ impl Reason {
     pub fn may_be_overcome(&self) -> bool {
         matches!(
             self,
-            Reason::Budget(_) | Reason::Deadline | Reason::Unconfirmed | Reason::GaveUp(_) | Reason::Solver(_)
+            Reason::Budget(_)
+                | Reason::NotReached
+                | Reason::Deadline
+                | Reason::Unconfirmed
+                | Reason::GaveUp(_)
+                | Reason::Solver(_)
         )
     }
 }

@@ -90,9 +90,8 @@ impl<'a> Rules<'a> {
         head: Option<Atom>,
     ) -> Result<Vec<Rule<'_>>, Reason> {
         let unit = self.unit(function)?;
-        let charge = if passed_up.is_some() { Charge::Caller } else { Charge::Site(check.site) };
         let mut rules = Vec::new();
-        for failure in unit.failures.iter().filter(|failure| failure.charge == charge && failure.kind == check.kind) {
+        for failure in own_failures(unit, check, passed_up) {
             if let Some(external) = failure.unseen {
                 return Err(Reason::Unseen(self.survey.program.externals[external].reason()));
             }
@@ -106,9 +105,7 @@ impl<'a> Rules<'a> {
             }
         }
         for call in &unit.calls {
-            let at_own_site = passed_up.is_none() && call.covers_sites && self.charge_of(call.callee).contains(&check);
-            let ways = [at_own_site.then_some(None), (call.charge == charge).then_some(Some(check.kind))];
-            for way in ways.into_iter().flatten() {
+            for way in self.ways_into(call, check, passed_up).filter(|&way| self.may_fail(call.callee, check, way)) {
                 let fails = Atom::new(Predicate::Fails(call.callee, way), call.args.iter().cloned());
                 for mut rule in along(unit, &call.path, head.clone()) {
                     rule.atoms.push(fails.clone());
@@ -118,6 +115,42 @@ impl<'a> Rules<'a> {
         }
         Ok(rules)
     }
+
+    /// The ways in which a callee's failure makes its caller fail, as [`Predicate::Fails`] tells them apart.
+    fn ways_into(
+        &self,
+        call: &Call,
+        check: CheckId,
+        passed_up: Option<CheckKind>,
+    ) -> impl Iterator<Item = Option<CheckKind>> {
+        let at_own_site = passed_up.is_none() && call.covers_sites && self.charge_of(call.callee).contains(&check);
+        let is_charged = call.charge == charge(check, passed_up);
+        [at_own_site.then_some(None), is_charged.then_some(Some(check.kind))].into_iter().flatten()
+    }
+
+    /// False if encoding has already ruled out every such failure.
+    fn may_fail(&self, function: FunctionId, check: CheckId, passed_up: Option<CheckKind>) -> bool {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![(function, passed_up)]);
+        while let Some((function, passed_up)) = pending.pop() {
+            let Ok(unit) = self.unit(function) else { return true };
+            if own_failures(unit, check, passed_up).next().is_some() {
+                return true;
+            }
+            for call in &unit.calls {
+                let ways = self.ways_into(call, check, passed_up).map(|way| (call.callee, way));
+                pending.extend(ways.filter(|&next| seen.insert(next)));
+            }
+        }
+        false
+    }
+}
+
+fn charge(check: CheckId, passed_up: Option<CheckKind>) -> Charge {
+    if passed_up.is_some() { Charge::Caller } else { Charge::Site(check.site) }
+}
+
+fn own_failures(unit: &Unit, check: CheckId, passed_up: Option<CheckKind>) -> impl Iterator<Item = &Failure> {
+    unit.failures.iter().filter(move |failure| failure.charge == charge(check, passed_up) && failure.kind == check.kind)
 }
 
 /// A rule for each route of a path.

@@ -181,3 +181,14 @@ pub struct Unit {
     /// What the source calls it.
     pub names: FxHashMap<Var, String>,
 }
+
+impl Unit {
+    /// Terms that stand for the arguments of one of its predicates.
+    pub fn params(&self, predicate: Predicate) -> Vec<Term> {
+        match predicate {
+            Predicate::Cut(_, index) => self.cuts[index].params.clone(),
+            Predicate::Returns(_) => [&self.inputs[..], &self.outputs].concat(),
+            Predicate::Fails(..) => self.inputs.clone(),
+        }
+    }
+}

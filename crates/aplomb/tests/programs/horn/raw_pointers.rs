@@ -10,7 +10,7 @@ pub fn through_a_raw_pointer() {
 
 pub fn from_a_borrow() {
     let mut a = 0;
-    let pointer = &mut a as *mut u8;
+    let pointer = &mut a as *mut i32;
     unsafe { *pointer = 1 };
     assert!(a == 0); //~ unknown assert
 }
