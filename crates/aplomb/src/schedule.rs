@@ -18,6 +18,8 @@ const SEARCH_SHARE: f64 = 0.7;
 /// With so few checks open, the Horn clauses are tried before search. They answer at once, whereas search takes a
 /// while to give up on a check that is safe.
 const FEW_CHECKS: usize = 24;
+/// Only so few open checks are worth a long symbolic search.
+const LAST_CHECKS: usize = 3;
 
 pub enum Finding {
     Proved(Proof),
@@ -134,7 +136,9 @@ impl<'a> Board<'a> {
             Step::Dataflow | Step::Search => true,
             Step::Symbolic(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
             Step::Symbolic(Brief) => !doubts.was_searched_symbolically,
-            Step::Symbolic(Thorough) => matches!(doubts.horn, Some(aplomb_horn::Reason::MayFail(_))),
+            Step::Symbolic(Thorough) => {
+                self.open.len() <= LAST_CHECKS && matches!(doubts.horn, Some(aplomb_horn::Reason::MayFail(_)))
+            }
             Step::Horn(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
             Step::Horn(Effort::Quick) => true,
             Step::Horn(Effort::Thorough) => doubts.horn.as_ref().is_some_and(aplomb_horn::Reason::may_be_overcome),

@@ -3,6 +3,7 @@
 mod bad_input;
 mod cargo;
 mod files;
+mod horn;
 #[cfg(unix)]
 mod processes;
 mod report;
