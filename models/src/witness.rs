@@ -30,6 +30,10 @@ fn moment(since_epoch: std::time::Duration) -> std::time::SystemTime {
     std::time::UNIX_EPOCH + since_epoch
 }
 
+fn early_moment(before_epoch: std::time::Duration) -> std::time::SystemTime {
+    std::time::UNIX_EPOCH - before_epoch
+}
+
 fn discard<T>(_: T) {}
 
 fn overwrite<T>(place: &mut T, value: T) {

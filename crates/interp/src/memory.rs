@@ -161,7 +161,7 @@ impl Memory {
         if to.max(from).saturating_add(words) > self.words.len() as u64 {
             return self.copy_repeated(to, from, words);
         }
-        self.effort += words / 8;
+        self.effort += words / 4;
         self.words.copy_within(from as usize..(from + words) as usize, to as usize);
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The plans worth mutating: for each feature, the one that scores best, and the cheapest among equals.
 
 use crate::aim::Aim;
-use crate::feedback::{FEATURES, Feature};
+use crate::feedback::{FEATURES, Feature, is_comparison};
 use crate::plan::Plan;
 use crate::run::Cost;
 use aplomb_ir::SiteId;
@@ -92,11 +92,14 @@ impl Corpus {
     /// Half of the draws go to the open checks in equal parts, and so to the members that come nearest to each. The
     /// other half favours members that are best at much and cheap. Both favour those little worked on.
     pub fn reweigh(&mut self, aim: &Aim) {
-        let at_open_sites = || self.holders.values().filter(|&&(_, site)| aim.is_open_site(site));
-        let mut features_at = FxHashMap::<Option<SiteId>, f64>::default();
-        at_open_sites().for_each(|&(_, site)| *features_at.entry(site).or_default() += 1.0);
+        let at_open_sites = || {
+            let held = self.holders.iter().filter(|&(_, &(_, site))| aim.is_open_site(site));
+            held.map(|(&feature, &(member, site))| (member, site, if is_comparison(feature) { 4.0 } else { 1.0 }))
+        };
+        let mut weight_at = FxHashMap::<Option<SiteId>, f64>::default();
+        at_open_sites().for_each(|(_, site, weight)| *weight_at.entry(site).or_default() += weight);
         let mut nearness = vec![0.0; self.members.len()];
-        at_open_sites().for_each(|&(member, site)| nearness[member] += 1.0 / features_at[&site]);
+        at_open_sites().for_each(|(member, site, weight)| nearness[member] += weight / weight_at[&site]);
 
         let breadth = self.breadth(aim);
         let [breadth, nearness] = [breadth, nearness].map(|mut weights| {

@@ -25,11 +25,16 @@ pub(crate) struct Feature {
     pub site: Option<SiteId>,
 }
 
+/// Whether the feature with this id is a comparison's rather than a branch's.
+pub(crate) fn is_comparison(feature: u32) -> bool {
+    feature >= SLOTS * RANGES
+}
+
 impl Feature {
     /// The features of the same branch, whatever its count; none for a comparison.
     pub fn siblings(self) -> std::ops::Range<usize> {
         let first = (self.id / RANGES * RANGES) as usize;
-        if self.id < SLOTS * RANGES { first..first + RANGES as usize } else { 0..0 }
+        if is_comparison(self.id) { 0..0 } else { first..first + RANGES as usize }
     }
 }
 
@@ -149,7 +154,7 @@ impl Observer {
     fn hint_at_comparison(&mut self, probe: Probe, op: BinaryOp, numeric: Numeric, left: u128, right: u128) {
         let (least, most) = (numeric.min(), numeric.max());
         let [for_left, for_right] = match op {
-            BinaryOp::AddOverflows => [right, left].map(|other| most.wrapping_sub(other)),
+            BinaryOp::AddOverflows => [right, left].map(|other| most.wrapping_sub(other.saturating_sub(1))),
             BinaryOp::SubOverflows => [least.wrapping_add(right), left.wrapping_sub(least)],
             BinaryOp::MulOverflows => [right, left].map(|other| most / other.max(1)),
             _ => [right, left],
@@ -169,7 +174,7 @@ impl Observer {
 impl Hint {
     /// Whether no run has yet made the two equal, going by the best `score` of each feature.
     pub fn is_unmet(&self, score: impl Fn(u32) -> u16) -> bool {
-        score(self.feature) < if self.feature < SLOTS * RANGES { 1 } else { TOP }
+        score(self.feature) < if is_comparison(self.feature) { TOP } else { 1 }
     }
 }
 

@@ -13,6 +13,7 @@ const COSTLY_PREFIX: u64 = 8_000;
 /// The work on one plan and its mutants before another is drawn, unless they are costly.
 pub(crate) const BURST: u64 = 40_000;
 const MAX_CHOICES: usize = 1 << 10;
+const MAX_EXPORTED_PARTS: usize = 256;
 /// What a run costs besides its steps on the interpreter, and what each part of its plan adds.
 const OVERHEAD: u64 = 150;
 const OVERHEAD_PER_PART: u64 = 6;
@@ -133,9 +134,9 @@ impl<'c> Runner<'c> {
         Report { end, steps, cost: Cost { whole: cost, tail: cost - fuel_at_prefix }, spent }
     }
 
-    /// What the variable of a step held at the end of the last run, which must have finished that step.
+    /// What the variable of a step held at the end of the last run, if that is small and the step finished.
     pub fn value_of(&mut self, step: &Step) -> Option<Value> {
-        self.machine.export(self.variables[step.variable.index()]?)
+        self.machine.export(self.variables[step.variable.index()]?, MAX_EXPORTED_PARTS)
     }
 }
 

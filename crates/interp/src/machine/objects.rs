@@ -55,6 +55,7 @@ impl Machine<'_> {
 
     /// Writes the first elements of a sequence of scalars.
     pub fn set_scalars(&mut self, sequence: Object, values: impl IntoIterator<Item = u128>) -> Result<(), Stuck> {
+        self.memory.effort += self.length(sequence) / 2;
         (0..).zip(values).try_for_each(|(index, value)| self.memory.write(sequence.pointer.at(index), value))
     }
 

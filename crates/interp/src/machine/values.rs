@@ -6,8 +6,7 @@ use crate::scalar::Numeric;
 use aplomb_ir::{Mutability, Ty, TyKind, Value};
 use std::sync::Arc;
 
-// A larger or deeper object is not exported, which also ends a cycle.
-const MAX_PARTS: usize = 1 << 20;
+/// A deeper object is not exported, which also ends a cycle.
 const MAX_DEPTH: usize = 128;
 
 impl Machine<'_> {
@@ -52,9 +51,10 @@ impl Machine<'_> {
         }
     }
 
-    /// `None` if the object is very large, or holds a raw pointer, a mutable reference or a reference to a cell.
-    pub fn export(&mut self, object: Object) -> Option<Value> {
-        self.export_within(object, MAX_DEPTH, &mut { MAX_PARTS })
+    /// `None` if the object has more parts than there is `room` for, or holds a raw pointer, a mutable reference or a
+    /// reference to a cell.
+    pub fn export(&mut self, object: Object, mut room: usize) -> Option<Value> {
+        self.export_within(object, MAX_DEPTH, &mut room)
     }
 
     fn export_within(&mut self, object: Object, depth: usize, room: &mut usize) -> Option<Value> {
@@ -78,6 +78,7 @@ impl Machine<'_> {
                 let pointer = Value::Pointer(Arc::new(self.export_within(target, depth, room)?));
                 Some(if target.ty == pointee { pointer } else { Value::Erased(target.ty, Arc::new(pointer)) })
             }
+            _ if types.element(object.ty).is_some() && self.length(object) > *room as u64 => None,
             _ => {
                 let parts = self.parts(object).ok()?;
                 let parts =

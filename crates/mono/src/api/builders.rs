@@ -144,7 +144,13 @@ impl ApiBuilder<'_, '_> {
                     "std::vec::IntoIter" => ("elements", method("into_iter")),
                     "std::slice::Iter" => ("references", method("iter")),
                     "std::str::Chars" => ("characters", method("chars")),
-                    "std::time::SystemTime" => ("moment", template(&["(std::time::UNIX_EPOCH + ", ")"])),
+                    "std::time::SystemTime" => {
+                        let moment = |(witness, sign): (&str, &str)| {
+                            let start = format!("(std::time::UNIX_EPOCH {sign} ");
+                            self.witness(witness, Vec::new(), template(&[&start, ")"]))
+                        };
+                        return [("moment", "+"), ("early_moment", "-")].into_iter().filter_map(moment).collect();
+                    }
                     _ if self.mono.program.adts[id].kind == AdtKind::Enum => return Vec::new(),
                     _ => return self.constructors_of(ty),
                 };

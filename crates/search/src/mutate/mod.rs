@@ -26,10 +26,10 @@ impl Mutator<'_, '_> {
     /// `None` if the change that it drew does not apply; the plan is then of no use.
     pub fn mutate(&mut self, plan: &mut Plan) -> Option<()> {
         match self.roll(100) {
-            0..45 => self.change_value(plan),
-            45..68 => self.follow_hint(plan),
-            68..72 => self.relate_values(plan),
-            72..76 => self.graft(plan),
+            0..42 => self.change_value(plan),
+            42..65 => self.follow_hint(plan),
+            65..68 => self.relate_values(plan),
+            68..76 => self.graft(plan),
             76..88 => self.insert_calls(plan),
             88..92 => self.call_target(plan),
             92..95 => self.remove_step(plan),
