@@ -1,4 +1,4 @@
-//! `cargo xtask test [ARGS]` installs Z3 and runs every test; `ARGS` go to `cargo test`. It needs nothing but Rust.
+//! `cargo xtask test [ARGS]` installs Z3 and runs every test; `ARGS` go to `cargo test`.
 
 use std::env;
 use std::process::{Command, ExitCode};
