@@ -7,7 +7,7 @@ use crate::plan::{Access, Expr, Form, MAX_STEPS, Plan};
 use crate::sample::CHAR;
 use aplomb_interp::scalar::Numeric;
 use aplomb_ir::{BinaryOp, Integer, Ty, TyKind};
-use aplomb_smt::{Term, Var};
+use aplomb_smt::{Encoding, Term, Var};
 use rustc_hash::FxHashMap;
 
 /// Later scalars keep their values.
@@ -161,12 +161,15 @@ impl Tracer<'_> {
         let var = Var::new(&format!("input{node}"), self.encoder.encoding.sort(ty));
         let (term, encoding) = (var.term(), self.encoder.encoding);
         let mut within = |&(low, high): &(u128, u128)| {
-            let is_whole_type = ty != Integer::Unbounded && (low, high) == (actual.numeric.min(), actual.numeric.max());
+            // Only a bit-vector is kept within its type by its sort.
+            let is_implied = encoding == Encoding::BitVectors
+                && ty != Integer::Unbounded
+                && (low, high) == (actual.numeric.min(), actual.numeric.max());
             // An unbounded integer holds less than a `u128` here.
             let high = if actual.numeric.is_signed() { high.min(i128::MAX as u128) } else { high };
             let above = self.encoder.binary(BinaryOp::Le, ty, &encoding.constant(ty, low), &term);
             let below = self.encoder.binary(BinaryOp::Le, ty, &term, &encoding.constant(ty, high));
-            above.and(&below).or(&Term::bool(is_whole_type))
+            above.and(&below).or(&Term::bool(is_implied))
         };
         let modest = modest.map_or(Term::bool(true), |modest| within(&(0, modest as u128)));
         let domain = Term::any(ranges.iter().map(within));
