@@ -17,13 +17,14 @@ pub fn check(args: CheckArgs) -> Result<ExitCode, Failure> {
     }
     let report = Session::with(&args.common, |session| {
         let (subjects, unread) = front_end::read(session, &names)?;
-        let findings = schedule::decide(session, args.engines, &subjects);
-        Ok(Report::new(&args, subjects.iter().zip(findings), unread, session.z3_usage()))
+        let outcomes = schedule::decide(session, args.engines, &subjects);
+        Ok(Report::new(&args, subjects.iter().zip(outcomes), unread, session.z3_usage()))
     })?;
     match args.common.format {
         Format::Json => print_json(&report)?,
         Format::Human => {
-            written(anstream::stdout().write_all(report::render(&report, start.elapsed()).as_bytes()))?;
+            let render = if args.causes { report::render_causes } else { report::render };
+            written(anstream::stdout().write_all(render(&report, start.elapsed()).as_bytes()))?;
         }
     }
     Ok(report.verdict.exit_code())

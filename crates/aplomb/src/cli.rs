@@ -44,9 +44,12 @@ pub struct CheckArgs {
     /// The engines to use, separated by commas
     #[arg(long, value_name = "LIST", default_value = "dataflow,search,horn", value_parser = engines)]
     pub engines: Engines,
-    /// Also show the checks that Horn clauses proved, with the invariants that were inferred
+    /// Also show the invariants that were inferred, of types and for the checks that Horn clauses proved
     #[arg(short, long)]
     pub verbose: bool,
+    /// Show only why checks are unknown, the commonest cause first
+    #[arg(long)]
+    pub causes: bool,
     /// Print the intermediate representation and stop
     #[arg(long, hide = true)]
     pub emit_ir: bool,

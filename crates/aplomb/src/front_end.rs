@@ -5,7 +5,7 @@ use crate::session::{Failure, Session};
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::{Origin, Program};
 use aplomb_mono::Options;
-use aplomb_rustc::Package;
+use aplomb_rustc::{DocumentedPanics, Package};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ pub struct Subject {
     pub package: Arc<Package>,
     pub program: Arc<Program>,
     pub functions: Functions,
+    pub documented: Arc<DocumentedPanics>,
 }
 
 /// A package, or the whole input, that the front end could not finish.
@@ -102,7 +103,7 @@ fn one(
     is_alone: bool,
 ) -> Result<Option<(Subject, Names)>, Failure> {
     let mut library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
-    let functions = count_functions(&library);
+    let (functions, documented) = (count_functions(&library), Arc::new(DocumentedPanics::of(&library)));
     let _stage = tracing::info_span!("instantiate").entered();
     let program = loop {
         let options =
@@ -134,7 +135,7 @@ fn one(
     {
         return Err(Failure::Unfinished(format!("internal error: invalid IR: {invalid}")));
     }
-    Ok(Some((Subject { package, program: Arc::new(program), functions }, names)))
+    Ok(Some((Subject { package, program: Arc::new(program), functions, documented }, names)))
 }
 
 fn no_such_function(flag: &str, name: &str) -> Failure {

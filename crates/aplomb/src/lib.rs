@@ -4,6 +4,7 @@
 
 mod check;
 mod cli;
+mod doubts;
 mod front_end;
 mod progress;
 mod replay;

@@ -4,9 +4,11 @@
 //! its share of the time that is left is only a limit, which keeps some for the steps after it.
 
 use crate::cli::Engines;
+use crate::doubts::{Doubts, Unknown};
 use crate::front_end::Subject;
 use crate::replay::{self, Refutation};
 use crate::session::{Failure, Session};
+use aplomb_dataflow::{Proofs, TypeInvariant};
 use aplomb_horn::{Effort, Invariant};
 use aplomb_ir::{CheckId, Deadline};
 use aplomb_search::Effort::{Brief, Thorough};
@@ -24,7 +26,7 @@ const LAST_CHECKS: usize = 3;
 pub enum Finding {
     Proved(Proof),
     Refuted(Refutation),
-    Unknown(String),
+    Unknown(Unknown),
 }
 
 pub enum Proof {
@@ -35,6 +37,12 @@ pub enum Proof {
 /// One for each check of a program.
 pub type Findings = BTreeMap<CheckId, Finding>;
 
+/// What the engines found in one package.
+pub struct Outcome {
+    pub findings: Findings,
+    pub invariants: Vec<TypeInvariant>,
+}
+
 #[derive(Clone, Copy)]
 enum Step {
     Dataflow,
@@ -43,8 +51,8 @@ enum Step {
     Symbolic(aplomb_search::Effort),
 }
 
-/// The findings for each of `subjects`, in their order.
-pub fn decide(session: &Arc<Session>, engines: Engines, subjects: &[Subject]) -> Vec<Findings> {
+/// The outcome for each of `subjects`, in their order.
+pub fn decide(session: &Arc<Session>, engines: Engines, subjects: &[Subject]) -> Vec<Outcome> {
     let mut boards: Vec<Board> = subjects.iter().map(|subject| Board::new(session, subject)).collect();
     run(session, &mut boards, engines, &[(Step::Dataflow, 0.6)], engines.search || engines.horn);
     let (search, horn) = ((Step::Search, 0.5), (Step::Horn(Effort::Quick), 0.4));
@@ -77,57 +85,24 @@ fn run(session: &Session, boards: &mut [Board], engines: Engines, steps: &[(Step
     }
 }
 
-/// Why a check is still open.
-#[derive(Default)]
-struct Doubts {
-    dataflow: Option<aplomb_dataflow::Reason>,
-    horn: Option<aplomb_horn::Reason>,
-    /// A run that the interpreter took to this failure did not fail natively, for this reason.
-    replay: Option<String>,
-    was_searched_symbolically: bool,
-    /// The steps that did not finish.
-    unfinished: BTreeSet<String>,
-}
-
-impl Doubts {
-    fn is_unseen_call(&self) -> bool {
-        matches!(self.dataflow, Some(aplomb_dataflow::Reason::Unseen(_)))
-            || matches!(self.horn, Some(aplomb_horn::Reason::Unseen(_)))
-    }
-
-    fn reason(self) -> String {
-        if let Some(problem) = self.replay {
-            return format!("the interpreter fails here, but {problem}");
-        }
-        // Dataflow names the cause of a possible failure, which the Horn clauses cannot.
-        let adds_nothing = |reason: &aplomb_horn::Reason| matches!(reason, aplomb_horn::Reason::MayFail(_));
-        let horn = self.horn.filter(|reason| self.dataflow.is_none() || !adds_nothing(reason));
-        let provers = self.dataflow.iter().map(ToString::to_string).chain(horn.iter().map(ToString::to_string));
-        let reasons: Vec<String> = provers.chain(self.unfinished).collect();
-        if reasons.is_empty() {
-            return "no failing run was found, and --engines names no prover".to_owned();
-        }
-        reasons.join("; ")
-    }
-}
-
 /// The checks of one package.
 struct Board<'a> {
     session: &'a Arc<Session>,
     subject: &'a Subject,
     decided: Findings,
     open: BTreeMap<CheckId, Doubts>,
+    invariants: Vec<TypeInvariant>,
 }
 
 impl<'a> Board<'a> {
     fn new(session: &'a Arc<Session>, subject: &'a Subject) -> Board<'a> {
         let open = subject.program.checks.iter().map(|&id| (id, Doubts::default())).collect();
-        Board { session, subject, decided: Findings::new(), open }
+        Board { session, subject, decided: Findings::new(), open, invariants: Vec::new() }
     }
 
-    fn finish(self) -> Findings {
-        let unknown = self.open.into_iter().map(|(id, doubts)| (id, Finding::Unknown(doubts.reason())));
-        self.decided.into_iter().chain(unknown).collect()
+    fn finish(self) -> Outcome {
+        let unknown = self.open.into_iter().map(|(id, doubts)| (id, Finding::Unknown(doubts.conclude())));
+        Outcome { findings: self.decided.into_iter().chain(unknown).collect(), invariants: self.invariants }
     }
 
     /// The checks on which a step is worth its time.
@@ -181,10 +156,11 @@ impl<'a> Board<'a> {
     fn run_dataflow(&mut self, deadline: Deadline) -> Result<(), Failure> {
         self.session.progress.step("Proving", &self.subject.package.name);
         let program = self.subject.program.clone();
-        let answers =
+        let Proofs { checks: answers, invariants } =
             self.session.stage("dataflow", deadline, move |_| Ok(aplomb_dataflow::prove(&program, deadline)))?;
         let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|()| Finding::Proved(Proof::Dataflow))));
         self.record(findings, |doubts| &mut doubts.dataflow);
+        self.invariants = invariants;
         Ok(())
     }
 

@@ -18,7 +18,7 @@ const NEAR: i32 = 1 << 16;
 /// After this many widenings of one contract, a bound that still grows is dropped.
 const THRESHOLD_ROUNDS: usize = 6;
 
-type Combination = Vec<(LeafPath, i64)>;
+pub type Combination = Vec<(LeafPath, i64)>;
 
 /// A value for each row, or bottom if nothing is known to pass through the contract.
 #[derive(Clone, Debug, PartialEq)]
@@ -96,6 +96,16 @@ impl Contracts {
 
     pub fn description(&self, contract: Contract) -> Option<&Description> {
         self.0.get(&contract).map(|inferred| &inferred.description)
+    }
+
+    /// The rows of which a contract says something, each with its value and the one that its leaves' types give.
+    pub fn claims(&self, contract: Contract) -> impl Iterator<Item = (&Combination, &Scalar, &Interval)> {
+        let rows = self
+            .0
+            .get(&contract)
+            .into_iter()
+            .flat_map(|it| it.rows.iter().zip(it.description.values().unwrap_or_default()));
+        rows.filter(|(_, value)| !value.is_top()).map(|((combination, row), value)| (combination, value, &row.natural))
     }
 
     pub fn abandon(&mut self, contract: Contract) {

@@ -12,6 +12,7 @@ mod flatten;
 pub mod framework;
 mod graph;
 mod infer;
+mod invariants;
 mod liveness;
 pub mod numeric;
 mod prove;
@@ -21,7 +22,8 @@ mod survey;
 mod symbolic;
 mod unit;
 
+pub use invariants::TypeInvariant;
 pub use liveness::{Liveness, places_read};
-pub use prove::prove;
-pub use reason::Reason;
+pub use prove::{Proofs, prove};
+pub use reason::{Obstacle, Reason};
 pub use survey::{may_keep_pointers, mentions_raw_pointer, types_inside};

@@ -5,6 +5,7 @@ use crate::contracts::Contracts;
 use crate::flatten::Policies;
 use crate::graph::{Contract, Step};
 use crate::infer::infer;
+use crate::invariants::{self, TypeInvariant};
 use crate::survey::Survey;
 use crate::symbolic::Depth;
 use crate::unit::Unit;
@@ -16,8 +17,14 @@ use std::collections::{BTreeMap, BTreeSet};
 /// A fixed number keeps the verdicts independent of the number of threads.
 const WAVE: usize = 4;
 
-/// For each of the program's checks, either that no run from a root fails it, or why that could not be shown.
-pub fn prove(program: &Program, deadline: Deadline) -> BTreeMap<CheckId, Result<(), Reason>> {
+pub struct Proofs {
+    /// For each of the program's checks, either that no run from a root fails it, or why that could not be shown.
+    pub checks: BTreeMap<CheckId, Result<(), Reason>>,
+    /// What was inferred on the way.
+    pub invariants: Vec<TypeInvariant>,
+}
+
+pub fn prove(program: &Program, deadline: Deadline) -> Proofs {
     let survey = Survey::new(program);
     let (mut units, failed) = build_units(&survey, deadline);
     let (nothing, mut lost) = (Contracts::default(), BTreeSet::new());
@@ -39,7 +46,8 @@ pub fn prove(program: &Program, deadline: Deadline) -> BTreeMap<CheckId, Result<
         lost.extend(wave.iter().flat_map(|unit| unit.open.keys().filter_map(|&id| unit.check(id))));
     }
     let mut open = charge(program, &units, &failed);
-    program.checks.iter().map(|&check| (check, open.remove(&check).map_or(Ok(()), Err))).collect()
+    let checks = program.checks.iter().map(|&check| (check, open.remove(&check).map_or(Ok(()), Err))).collect();
+    Proofs { checks, invariants: invariants::describe(program, &contracts) }
 }
 
 /// A unit for each root that matters and each function that some unit does not inline, or why there is none.
@@ -102,7 +110,7 @@ fn charge(program: &Program, units: &[Unit], failed: &BTreeMap<FunctionId, Reaso
             match *unit.step(id) {
                 Step::Check { kind, site, .. } => ledger.add(unit.function, site, kind, reason),
                 Step::Unseen { external, site } => {
-                    let reason = Reason::Unseen(program.externals[external].reason());
+                    let reason = Reason::Unseen(program.externals[external].clone());
                     ledger.add(unit.function, site, CheckKind::Call, &reason);
                 }
                 Step::Call { function, site } => {

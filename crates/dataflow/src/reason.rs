@@ -4,14 +4,14 @@ use crate::framework::Failure;
 use crate::numeric::{Interval, Number};
 use crate::solve::{Doubt, Gap};
 use crate::symbolic::Source;
-use aplomb_ir::{Deadline, ExternalKind, Integer, Program};
+use aplomb_ir::{Deadline, External, ExternalKind, Integer, Program};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
-    /// The check is a call of code that we cannot see, described here.
-    Unseen(String),
+    /// The check is a call of code that we cannot see.
+    Unseen(External),
     /// The analysis finished, and what it found allows a failure, as described here.
-    Undecided(String),
+    Undecided(String, Obstacle),
     /// The named function took more steps than the budget allows.
     Budget(String),
     Timeout,
@@ -24,10 +24,46 @@ pub enum Reason {
     },
 }
 
+/// What stood in the way of a proof.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// A value came from code that we cannot see.
+    External(External),
+    SharedMemory,
+    Float,
+    /// A value came from the named function, which was not inlined.
+    Summary(String),
+    /// Nothing bounds an operand enough.
+    Range,
+    /// No relation between the operands was found.
+    Relation,
+    /// Nothing rules out the way to a panic.
+    Path,
+}
+
+impl Obstacle {
+    /// Where the doubtful values came from, if that is to blame.
+    fn origin(&self) -> Option<String> {
+        match self {
+            Obstacle::External(external) => Some(external.reason()),
+            Obstacle::SharedMemory => {
+                Some("it depends on memory that has other names, such as a cell or a static".into())
+            }
+            Obstacle::Float => Some("it depends on floating point".into()),
+            Obstacle::Summary(function) => Some(format!("only a summary of `{function}` is known")),
+            Obstacle::Range | Obstacle::Relation | Obstacle::Path => None,
+        }
+    }
+}
+
 impl std::fmt::Display for Reason {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Reason::Unseen(text) | Reason::Undecided(text) => f.write_str(text),
+            Reason::Unseen(external) => f.write_str(&external.reason()),
+            Reason::Undecided(gap, obstacle) => match obstacle.origin() {
+                Some(origin) => write!(f, "{gap} ({origin})"),
+                None => f.write_str(gap),
+            },
             Reason::Budget(function) => write!(f, "the dataflow analysis of `{function}` ran out of steps"),
             Reason::Timeout => f.write_str("the dataflow analysis ran out of time"),
             Reason::Irreducible(function) => write!(f, "unsupported: a loop with two ways in, under `{function}`"),
@@ -65,21 +101,23 @@ impl Reason {
             (Gap::Other, false) => "the condition may be false for all that is known".to_owned(),
             (Gap::Other, true) => "found nothing that rules out this path".to_owned(),
         };
-        let cause = |source: &Source| match *source {
+        let ranked = |source: &Source| match *source {
             Source::External(id) => {
-                Some((u8::from(program.externals[id].kind == ExternalKind::Caller), program.externals[id].reason()))
+                let external = program.externals[id].clone();
+                Some((u8::from(external.kind == ExternalKind::Caller), Obstacle::External(external)))
             }
-            Source::SharedMemory => {
-                Some((2, "it depends on memory that has other names, such as a cell or a static".to_owned()))
-            }
-            Source::Float => Some((2, "it depends on floating point".to_owned())),
-            Source::Summary(id) => Some((3, format!("only a summary of `{}` is known", program.functions[id].name))),
+            Source::SharedMemory => Some((2, Obstacle::SharedMemory)),
+            Source::Float => Some((2, Obstacle::Float)),
+            Source::Summary(id) => Some((3, Obstacle::Summary(program.functions[id].name.clone()))),
             Source::Join | Source::Argument | Source::Untracked => None,
         };
-        Reason::Undecided(match doubt.sources.iter().filter_map(cause).min_by_key(|cause| cause.0) {
-            Some((_, cause)) => format!("{gap} ({cause})"),
-            None => gap,
-        })
+        let obstacle = match (doubt.sources.iter().filter_map(ranked).min_by_key(|it| it.0), doubt.gap) {
+            (Some((_, obstacle)), _) => obstacle,
+            (None, Gap::Range { .. }) => Obstacle::Range,
+            (None, Gap::Relation) if !doubt.is_reachability => Obstacle::Relation,
+            (None, _) => Obstacle::Path,
+        };
+        Reason::Undecided(gap, obstacle)
     }
 }
 
@@ -92,7 +130,7 @@ fn values(interval: &Interval) -> String {
 }
 
 /// Names the long numbers that are near the end of a type.
-fn number(value: Number) -> String {
+pub(crate) fn number(value: Number) -> String {
     for (signed, bits) in [32, 64, 128].into_iter().flat_map(|bits| [(true, bits), (false, bits)]) {
         let (range, name) = (Interval::of(Integer::Machine { signed, bits }), if signed { 'i' } else { 'u' });
         let (end, sign, gap) =

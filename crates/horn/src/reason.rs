@@ -4,9 +4,9 @@ use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Reason {
-    /// The check is a call of code that we cannot see, described here.
-    #[error("{0}")]
-    Unseen(String),
+    /// The check is a call of code that we cannot see.
+    #[error("{}", .0.reason())]
+    Unseen(aplomb_ir::External),
     /// The clauses have no solution. They leave things out, so the failure need not be real.
     #[error("the Horn clauses allow a failure from `{0}`")]
     MayFail(String),

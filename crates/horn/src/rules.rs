@@ -93,7 +93,7 @@ impl<'a> Rules<'a> {
         let mut rules = Vec::new();
         for failure in own_failures(unit, check, passed_up) {
             if let Some(external) = failure.unseen {
-                return Err(Reason::Unseen(self.survey.program.externals[external].reason()));
+                return Err(Reason::Unseen(self.survey.program.externals[external].clone()));
             }
             let crux = match failure.condition.as_bool() {
                 Some(_) => failure.path.branches.last().cloned(),

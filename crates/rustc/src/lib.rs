@@ -3,6 +3,7 @@
 //! The driver runs Cargo and rustc to get a crate's dumps. The readers turn those into a
 //! [`Library`](aplomb_ir::generic::Library), linked against the models of the standard library.
 
+mod docs;
 mod driver;
 mod hir;
 mod link;
@@ -10,6 +11,7 @@ mod lower;
 mod mir;
 mod source;
 
+pub use docs::DocumentedPanics;
 pub use driver::*;
 pub use link::{CrateDump, LinkError, Linker, Role};
 

@@ -1,23 +1,31 @@
 //! The report in the style of rustc's diagnostics.
 
-use super::{Check, Counterexample, Place, Report, Status};
+use super::{Check, Counterexample, Place, Report, Status, TypeInvariant, causes};
 use crate::replay::Replayed;
 use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_NOTE_STYLE, DEFAULT_WARNING_STYLE};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use aplomb_ir::{CheckKind, Position};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// A panic's message is cut to this many characters beside the source line.
 const LABEL_LIMIT: usize = 100;
+/// With fewer unknown checks, a ranking of their causes would only repeat them.
+const WORTH_RANKING: usize = 5;
 
 /// With colours, which the stream removes where they are not wanted.
 pub fn render(report: &Report, elapsed: Duration) -> String {
     let mut sources = Sources::default();
-    let mut sections = Vec::from_iter(report.checks.iter().filter_map(|check| sources.proof(check)));
-    for status in [Status::Refuted, Status::Unknown] {
-        sections.extend(report.checks.iter().filter(|check| check.status == status).map(|check| sources.check(check)));
+    let mut sections = Vec::from_iter(report.type_invariants.iter().flatten().map(type_invariant));
+    sections.extend(report.checks.iter().filter_map(|check| sources.proof(check)));
+    let mut open: Vec<&Check> = report.checks.iter().filter(|check| check.status != Status::Proved).collect();
+    open.sort_by_key(|check| (Reverse(check.status), check.documented));
+    sections.extend(open.iter().map(|check| sources.check(check)));
+    if open.iter().filter(|check| check.status == Status::Unknown).count() >= WORTH_RANKING {
+        let table = causes::table(&report.causes, false);
+        sections.push(note(&format!("why checks are unknown (--causes says more){table}")));
     }
     if report.entries.is_empty() && report.verdict == Status::Proved {
         let title = Level::WARNING.primary_title("nothing here is public, so no run reaches any check");
@@ -29,10 +37,26 @@ pub fn render(report: &Report, elapsed: Duration) -> String {
     }
     if report.checks.iter().any(|check| check.status == Status::Proved) {
         let list: String = report.assumptions.iter().map(|assumption| format!("\n  - {assumption}")).collect();
-        sections.push(format!("{DEFAULT_NOTE_STYLE}note{DEFAULT_NOTE_STYLE:#}: the proofs assume that{list}"));
+        sections.push(note(&format!("the proofs assume that{list}")));
     }
     sections.push(summary(report, elapsed));
     sections.join("\n\n") + "\n"
+}
+
+/// Only why checks are unknown, and the summary.
+pub fn render_causes(report: &Report, elapsed: Duration) -> String {
+    let table = causes::table(&report.causes, true);
+    let title = if table.is_empty() { "no check is unknown" } else { "why checks are unknown" };
+    format!("{}\n\n{}\n", note(&format!("{title}{table}")), summary(report, elapsed))
+}
+
+fn note(text: &str) -> String {
+    format!("{DEFAULT_NOTE_STYLE}note{DEFAULT_NOTE_STYLE:#}: {text}")
+}
+
+fn type_invariant(invariant: &TypeInvariant) -> String {
+    let facts: String = invariant.facts.iter().map(|fact| format!("\n  - {fact}")).collect();
+    note(&format!("in every `{}` that the API can produce{facts}", invariant.name))
 }
 
 /// Where a run on the interpreter failed, if that is in the package.
@@ -51,8 +75,13 @@ fn summary(report: &Report, elapsed: Duration) -> String {
         Status::Refuted => ("refuted", DEFAULT_ERROR_STYLE),
     };
     let plural = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let documented =
+        match report.checks.iter().filter(|check| check.status == Status::Refuted && check.documented).count() {
+            0 => String::new(),
+            count => format!(" of which {count} documented"),
+        };
     format!(
-        "{style}{word}{style:#}: {} ({} proved, {} refuted, {} unknown); read {} of {}; {:.1} s",
+        "{style}{word}{style:#}: {} ({} proved, {} refuted{documented}, {} unknown); read {} of {}; {:.1} s",
         plural(report.checks.len(), "check"),
         count(Status::Proved),
         count(Status::Refuted),
@@ -116,7 +145,8 @@ impl Sources {
     fn check(&mut self, check: &Check) -> String {
         let failure = failure(check.place.kind);
         if let Some(run) = &check.counterexample {
-            let (title, label) = (format!("found {failure}"), run.message.as_deref().map(label));
+            let mark = if check.documented { ", documented under `# Panics`," } else { "" };
+            let (title, label) = (format!("found {failure}{mark}"), run.message.as_deref().map(label));
             return self.diagnostic(Level::ERROR, &title, &check.place, label, Some(how_to_fail(run)));
         }
         if check.place.source.is_none() {

@@ -1,14 +1,16 @@
 //! The result of `aplomb check`. These types are the JSON, whose fields may be added to but never changed.
 
+mod causes;
 mod entries;
 mod human;
 
-pub use human::{render, render_failure};
+pub use human::{render, render_causes, render_failure};
 
 use crate::cli::CheckArgs;
+use crate::doubts::{Cause, CauseKind};
 use crate::front_end::{Subject, Unread};
 use crate::replay::Replayed;
-use crate::schedule::{Finding, Findings, Proof};
+use crate::schedule::{Finding, Outcome, Proof};
 use crate::z3;
 use aplomb_ir::{CheckId, CheckKind, Overflow, Position};
 use serde::Serialize;
@@ -37,6 +39,17 @@ pub struct Report {
     functions: Functions,
     entries: Vec<Entry>,
     checks: Vec<Check>,
+    causes: Vec<causes::Tally>,
+    /// Only with `--verbose`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    type_invariants: Option<Vec<TypeInvariant>>,
+}
+
+#[derive(Serialize)]
+struct TypeInvariant {
+    package: String,
+    name: String,
+    facts: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -59,6 +72,11 @@ struct Check {
     status: Status,
     engine: Option<&'static str>,
     reason: Option<String>,
+    /// Only if it is unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause>,
+    /// Whether a `# Panics` section announces the failure.
+    documented: bool,
     counterexample: Option<Counterexample>,
     /// Only with `--verbose`, for a check that Horn clauses proved.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,12 +119,13 @@ impl Status {
 impl Report {
     pub fn new<'a>(
         args: &CheckArgs,
-        decided: impl Iterator<Item = (&'a Subject, Findings)>,
+        decided: impl Iterator<Item = (&'a Subject, Outcome)>,
         unread: Vec<Unread>,
         z3: z3::Usage,
     ) -> Report {
         let (mut functions, mut entries, mut checks) = (Functions::default(), Vec::new(), Vec::new());
-        for (subject, findings) in decided {
+        let mut type_invariants = Vec::new();
+        for (subject, Outcome { findings, invariants }) in decided {
             functions.total += subject.functions.total;
             functions.read += subject.functions.read;
             let statuses = subject.program.entries.iter().zip(entries::statuses(&subject.program, &findings));
@@ -116,6 +135,12 @@ impl Report {
                 name: entry.name.clone(),
                 status,
             }));
+            let describe = |it: aplomb_dataflow::TypeInvariant| TypeInvariant {
+                package: package.clone(),
+                name: it.name,
+                facts: it.facts,
+            };
+            type_invariants.extend(invariants.into_iter().map(describe));
             checks.extend(findings.into_iter().map(|(id, finding)| Check::new(args, subject, id, finding)));
         }
         checks.extend(unread.into_iter().map(|unread| Check::unread(args, unread)));
@@ -124,24 +149,46 @@ impl Report {
         let mut assumptions = assumptions(args);
         assumptions.extend(z3.version.iter().map(|version| format!("Z3 {version} is right")));
         let (warnings, z3) = (z3.warning.into_iter().collect(), z3.version);
-        Report { schema: SCHEMA, verdict, assumptions, warnings, z3, functions, entries, checks }
+        let (causes, type_invariants) = (causes::rank(&checks), args.verbose.then_some(type_invariants));
+        Report {
+            schema: SCHEMA,
+            verdict,
+            assumptions,
+            warnings,
+            z3,
+            functions,
+            entries,
+            checks,
+            causes,
+            type_invariants,
+        }
     }
 }
 
 impl Check {
     fn blank(place: Place) -> Check {
-        Check { place, status: Status::Unknown, engine: None, reason: None, counterexample: None, invariants: None }
+        Check {
+            place,
+            status: Status::Unknown,
+            engine: None,
+            reason: None,
+            cause: None,
+            documented: false,
+            counterexample: None,
+            invariants: None,
+        }
     }
 
     fn new(args: &CheckArgs, subject: &Subject, id: CheckId, finding: Finding) -> Check {
-        let blank = Check::blank(Place::new(subject, id));
+        let place = Place::new(subject, id);
+        let blank = Check { documented: subject.documented.covers(&place.function), ..Check::blank(place) };
         match finding {
             Finding::Proved(Proof::Dataflow) => Check { status: Status::Proved, engine: Some("dataflow"), ..blank },
             Finding::Proved(Proof::Horn(invariants)) => {
                 let invariants = args.verbose.then(|| invariants.iter().map(ToString::to_string).collect());
                 Check { status: Status::Proved, engine: Some("horn"), invariants, ..blank }
             }
-            Finding::Unknown(reason) => Check { reason: Some(reason), ..blank },
+            Finding::Unknown(unknown) => Check { reason: Some(unknown.reason), cause: Some(unknown.cause), ..blank },
             Finding::Refuted(refutation) => {
                 let counterexample = Counterexample {
                     entry: subject.program.entries[refutation.entry].name.clone(),
@@ -150,7 +197,14 @@ impl Check {
                     inputs: refutation.inputs,
                     message: refutation.message,
                 };
-                Check { status: Status::Refuted, engine: Some("search"), counterexample: Some(counterexample), ..blank }
+                let documented = blank.documented || subject.documented.covers(&counterexample.entry);
+                Check {
+                    status: Status::Refuted,
+                    engine: Some("search"),
+                    documented,
+                    counterexample: Some(counterexample),
+                    ..blank
+                }
             }
         }
     }
@@ -162,7 +216,7 @@ impl Check {
         let file = single_file.map_or("Cargo.toml".into(), |name| name.to_string_lossy()).into_owned();
         let function = package.clone();
         let place = Place { package, function, kind: CheckKind::Call, file, line: 1, column: 1, source: None };
-        Check { reason: Some(unread.reason), ..Check::blank(place) }
+        Check { reason: Some(unread.reason), cause: Some(CauseKind::Unread.alone()), ..Check::blank(place) }
     }
 }
 

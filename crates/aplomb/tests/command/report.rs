@@ -22,7 +22,7 @@ fn the_json_has_its_documented_fields_and_its_program_stands_alone() {
     let (refuted, run_to_it) = (finding(&report), &finding(&report)["counterexample"]);
     let expected = json!({
         "package": "demo", "function": "fail", "kind": "overflow", "file": "demo.rs", "line": 1, "column": 28,
-        "status": "refuted", "engine": "search", "reason": null,
+        "status": "refuted", "engine": "search", "reason": null, "documented": false,
         "counterexample": {
             "entry": "fail", "replayed": "native", "message": "attempt to add with overflow",
             "program": run_to_it["program"], "inputs": run_to_it["inputs"],
@@ -82,5 +82,88 @@ fn the_examples_have_the_verdicts_that_the_readme_gives() {
         let report = support::report(&mut command);
         assert_eq!(report["verdict"], verdict, "{example}");
         assert!(checks(&report).iter().all(|check| check["status"] != "unknown"), "{report:#}");
+    }
+}
+
+#[test]
+fn documented_panics_are_marked_and_come_last() {
+    let source = "\u{feff}
+/// # Panics
+/// If it is 255.
+#[inline]
+pub const fn own(x: u8) -> u8 { x + 1 }
+/** Adds two.
+
+ # Panics
+ Likewise. */
+pub fn through(x: u8) -> u8 { helper(x) }
+fn helper(x: u8) -> u8 { x + 2 }
+pub trait Step {
+    /// ## Panics
+    fn step(&self) -> u8;
+    fn skip(&self) -> u8;
+}
+impl Step for u8 {
+    fn step(&self) -> u8 { (|| self + 3)() }
+    fn skip(&self) -> u8 { self + 4 }
+}
+/// # Panics
+pub struct Unit;
+/// Never panics.
+/// ```
+/// # panic!()
+/// ```
+pub fn silent(x: u8) -> u8 { x + 5 }
+";
+    let folder = Folder::with(&[("a.rs", &source.replace('\n', "\r\n"))]);
+    let shown = text(&run(&mut folder.aplomb(&["check", "a.rs"])).stdout);
+    let titles = shown.lines().filter_map(|line| line.strip_prefix("error[overflow]: found an arithmetic overflow"));
+    let expected = [
+        " in `<u8 as Step>::skip`",
+        " in `silent`",
+        ", documented under `# Panics`, in `own`",
+        ", documented under `# Panics`, in `helper`",
+        ", documented under `# Panics`, in `<u8 as Step>::step::{closure#0}`",
+    ];
+    assert_eq!(titles.collect::<Vec<_>>(), expected);
+    assert!(shown.contains("5 refuted of which 3 documented"), "{shown}");
+}
+
+#[test]
+fn the_causes_of_unknown_are_ranked() {
+    let source = "
+pub fn one(x: u8) -> u8 { x + 1 }
+pub fn two(x: f32) -> u8 { x as u8 + 1 }
+pub fn three(x: f32) -> u8 { x as u8 * 2 }";
+    let folder = Folder::with(&[("a.rs", source)]);
+    let report = folder.check(&["a.rs", "--engines=dataflow"]);
+    let part = |name, line| json!({ "name": name, "checks": 1, "first": format!("a.rs:{line}") });
+    let expected = json!([
+        { "kind": "float", "checks": 2, "parts": [part("three", 4), part("two", 3)] },
+        { "kind": "no-bound", "checks": 1, "parts": [part("one", 2)] },
+    ]);
+    assert_eq!(report["causes"], expected);
+    assert_eq!(checks(&report)[0]["cause"], json!({ "kind": "no-bound", "subject": null }));
+
+    let output = run(&mut folder.aplomb(&["check", "a.rs", "--engines=dataflow", "--causes"]));
+    let start = "note: why checks are unknown\n     2  a value comes from floating point\n           1  `three`, as at a.rs:4\n";
+    assert!(text(&output.stdout).starts_with(start), "{}", text(&output.stdout));
+    assert_eq!(output.status.code(), Some(3));
+}
+
+#[test]
+fn verbose_shows_the_invariants_of_types() {
+    let source = "
+pub struct Reader { data: Vec<u8>, at: usize, width: u8 }
+impl Reader {
+    pub fn new(data: Vec<u8>, is_wide: bool) -> Reader { Reader { data, at: 0, width: if is_wide { 8 } else { 1 } } }
+    pub fn skip(&mut self) { if self.at < self.data.len() { self.at += 1 } }
+    pub fn left(&self) -> usize { (self.data.len() - self.at) / self.width as usize }
+}";
+    let report = Folder::with(&[("a.rs", source)]).check(&["a.rs", "-v"]);
+    let invariant = &report["type_invariants"][0];
+    assert_eq!(invariant["name"], "Reader");
+    for fact in ["self.data.len() >= self.at", "self.width >= 1", "self.width <= 8"] {
+        assert!(invariant["facts"].as_array().unwrap().contains(&json!(fact)), "{invariant:#}");
     }
 }

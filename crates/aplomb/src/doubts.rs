@@ -1,0 +1,155 @@
+//! Why a check is unknown: in words, and as a cause by which checks can be counted.
+
+use aplomb_dataflow::Obstacle;
+use aplomb_ir::{External, ExternalKind};
+use serde::Serialize;
+use std::collections::BTreeSet;
+
+/// What each engine has said of a check that is still open.
+#[derive(Default)]
+pub struct Doubts {
+    pub dataflow: Option<aplomb_dataflow::Reason>,
+    pub horn: Option<aplomb_horn::Reason>,
+    /// A run that the interpreter took to this failure did not fail natively, for this reason.
+    pub replay: Option<String>,
+    pub was_searched_symbolically: bool,
+    /// The steps that did not finish.
+    pub unfinished: BTreeSet<String>,
+}
+
+pub struct Unknown {
+    pub reason: String,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Cause {
+    pub kind: CauseKind,
+    /// The function or construct in question.
+    pub subject: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CauseKind {
+    NoModel,
+    Unsupported,
+    Unread,
+    CallerCode,
+    SharedMemory,
+    Float,
+    Summary,
+    NoBound,
+    NoRelation,
+    Path,
+    Budget,
+    Unfinished,
+    NotReplayed,
+    NoProver,
+    Internal,
+}
+
+impl CauseKind {
+    pub fn description(self) -> &'static str {
+        match self {
+            CauseKind::NoModel => "a function has no model",
+            CauseKind::Unsupported => "a construct is not supported",
+            CauseKind::Unread => "code could not be read",
+            CauseKind::CallerCode => "a value comes from code that the caller supplies",
+            CauseKind::SharedMemory => "a value comes from a cell, a static or a raw pointer",
+            CauseKind::Float => "a value comes from floating point",
+            CauseKind::Summary => "a value comes from a function that is too large to inline, or recursive",
+            CauseKind::NoBound => "no bound was found for an operand",
+            CauseKind::NoRelation => "no relation was found between the operands",
+            CauseKind::Path => "nothing was found that rules out the way to a panic",
+            CauseKind::Budget => "a function is too large for an engine's budget",
+            CauseKind::Unfinished => "an engine did not finish",
+            CauseKind::NotReplayed => "the interpreter fails, but the compiled code did not confirm it",
+            CauseKind::NoProver => "no prover ran",
+            CauseKind::Internal => "a fault in aplomb",
+        }
+    }
+
+    pub fn alone(self) -> Cause {
+        Cause { kind: self, subject: None }
+    }
+
+    fn of(self, subject: &str) -> Cause {
+        Cause { kind: self, subject: Some(subject.to_owned()) }
+    }
+}
+
+impl Doubts {
+    pub fn is_unseen_call(&self) -> bool {
+        matches!(self.dataflow, Some(aplomb_dataflow::Reason::Unseen(_)))
+            || matches!(self.horn, Some(aplomb_horn::Reason::Unseen(_)))
+    }
+
+    pub fn conclude(self) -> Unknown {
+        Unknown { cause: self.cause(), reason: self.reason() }
+    }
+
+    fn cause(&self) -> Cause {
+        match (&self.replay, &self.dataflow, &self.horn) {
+            (Some(_), ..) => CauseKind::NotReplayed.alone(),
+            (_, Some(reason), _) => dataflow_cause(reason),
+            (_, _, Some(reason)) => horn_cause(reason),
+            _ if self.unfinished.is_empty() => CauseKind::NoProver.alone(),
+            _ => CauseKind::Unfinished.alone(),
+        }
+    }
+
+    fn reason(self) -> String {
+        if let Some(problem) = self.replay {
+            return format!("the interpreter fails here, but {problem}");
+        }
+        // Dataflow names the cause of a possible failure, which the Horn clauses cannot.
+        let adds_nothing = |reason: &aplomb_horn::Reason| matches!(reason, aplomb_horn::Reason::MayFail(_));
+        let horn = self.horn.filter(|reason| self.dataflow.is_none() || !adds_nothing(reason));
+        let provers = self.dataflow.iter().map(ToString::to_string).chain(horn.iter().map(ToString::to_string));
+        let reasons: Vec<String> = provers.chain(self.unfinished).collect();
+        if reasons.is_empty() {
+            return "no failing run was found, and --engines names no prover".to_owned();
+        }
+        reasons.join("; ")
+    }
+}
+
+fn external_cause(external: &External) -> Cause {
+    let kind = match external.kind {
+        ExternalKind::Caller => CauseKind::CallerCode,
+        ExternalKind::Unmodelled => CauseKind::NoModel,
+        ExternalKind::Unsupported => CauseKind::Unsupported,
+        ExternalKind::Unreadable => CauseKind::Unread,
+    };
+    kind.of(&external.name)
+}
+
+fn dataflow_cause(reason: &aplomb_dataflow::Reason) -> Cause {
+    use aplomb_dataflow::Reason::*;
+    match reason {
+        Unseen(external) | Undecided(_, Obstacle::External(external)) => external_cause(external),
+        Undecided(_, Obstacle::SharedMemory) => CauseKind::SharedMemory.alone(),
+        Undecided(_, Obstacle::Float) => CauseKind::Float.alone(),
+        Undecided(_, Obstacle::Summary(function)) => CauseKind::Summary.of(function),
+        Undecided(_, Obstacle::Range) => CauseKind::NoBound.alone(),
+        Undecided(_, Obstacle::Relation) => CauseKind::NoRelation.alone(),
+        Undecided(_, Obstacle::Path) => CauseKind::Path.alone(),
+        Budget(function) => CauseKind::Budget.of(function),
+        Timeout => CauseKind::Unfinished.alone(),
+        Irreducible(_) => CauseKind::Unsupported.of("a loop with two ways in"),
+        Internal { function, .. } => CauseKind::Internal.of(function),
+    }
+}
+
+fn horn_cause(reason: &aplomb_horn::Reason) -> Cause {
+    use aplomb_horn::Reason::*;
+    match reason {
+        Unseen(external) => external_cause(external),
+        MayFail(_) => CauseKind::Path.alone(),
+        TooLarge(function) => CauseKind::Budget.of(function),
+        Internal(function) => CauseKind::Internal.of(function),
+        _ if reason.may_be_overcome() => CauseKind::Unfinished.alone(),
+        _ => CauseKind::Unsupported.alone(),
+    }
+}
