@@ -14,6 +14,14 @@ impl<T> Of<Box<T>> {
 }
 
 impl<T: ?Sized> Of<Box<T>> {
+    pub fn into_raw(boxed: Box<T>) -> *mut T {
+        raw::cast(boxed)
+    }
+
+    pub fn from_raw(pointer: *mut T) -> Box<T> {
+        raw::cast(pointer)
+    }
+
     pub fn leak<'a>(boxed: Box<T>) -> &'a mut T {
         dereference::<_, &mut Box<T>>(allocate(boxed))
     }

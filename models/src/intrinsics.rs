@@ -4,6 +4,7 @@
 macro_rules! intrinsics {
     ($($(#[$doc:meta])* fn $name:ident $(<$($param:ident $(: ?$sized:ident)?),*>)? ($($input:ty),*) $(-> $output:ty)?;)*) => {$(
         $(#[$doc])*
+        #[allow(clippy::borrowed_box, reason = "the room belongs to the box")]
         pub fn $name $(<$($param $(: ?$sized)?),*>)? ($(_: $input),*) $(-> $output)? {
             unreachable!("models are never run natively")
         }
@@ -22,6 +23,25 @@ pub mod check {
         fn panic(bool);
         fn borrow(bool);
         fn call(bool);
+    }
+}
+
+/// What the interpreter runs, and provers take for unseen code that cannot panic. `P` and `Q` are pointers of any kind.
+pub mod raw {
+    intrinsics! {
+        fn cast<P, Q>(P) -> Q;
+        fn transmute<A, B>(A) -> B;
+        fn offset<P>(P, isize) -> P;
+        fn distance<T>(*const T, *const T) -> isize;
+        fn order<P, Q>(P, Q) -> i8;
+        fn address<P>(P) -> usize;
+        fn at_address<P>(usize) -> P;
+        fn slice<P, Q>(P, usize) -> Q;
+        fn read<T>(*const T) -> T;
+        fn write<T>(*mut T, T);
+        fn copy<T>(*const T, *mut T, usize);
+        fn fill<T>(*mut T, u8, usize);
+        fn allocate(*mut u8, usize, usize) -> *mut u8;
     }
 }
 
@@ -45,6 +65,10 @@ intrinsics! {
     fn min_size_of<T>() -> usize;
     /// A loose upper bound on the size, at most `isize::MAX`.
     fn max_size_of<T>() -> usize;
+    /// 0 where it is not known.
+    fn align_of<T>() -> usize;
+    /// False only if `mem::needs_drop` is.
+    fn may_need_drop<T: ?Sized>() -> bool;
     /// The value itself, where `A` and `B` are one type once linked.
     fn same<A, B>(A) -> B;
     /// True only if cloning a `T` is copying it, with no code to run.
@@ -115,6 +139,10 @@ intrinsics! {
     fn seq_remove<T>(&mut Box<[T]>, usize) -> T;
     fn seq_append<T>(&mut Box<[T]>, Box<[T]>);
     fn seq_split_off<T>(&mut Box<[T]>, usize) -> Box<[T]>;
+    // Only under `executing()`.
+    fn seq_reserve<T>(&mut Box<[T]>, usize);
+    fn seq_capacity<T>(&Box<[T]>) -> usize;
+    fn seq_set_length<T>(&mut Box<[T]>, usize);
 
     // `T` is `f32` or `f64`.
     fn floor<T>(T) -> T;

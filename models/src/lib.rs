@@ -44,6 +44,7 @@ mod primitive;
 mod tuple;
 mod witness;
 
+pub mod alloc;
 pub mod array;
 pub mod ascii;
 pub mod borrow;

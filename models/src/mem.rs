@@ -6,7 +6,20 @@ pub fn forget<T>(value: T) {
 }
 
 pub fn size_of<T>() -> usize {
-    common::size_of::<T>()
+    let size = common::size_of::<T>();
+    common::assume(size >= common::min_size_of::<T>());
+    common::assume(size <= common::max_size_of::<T>());
+    size
+}
+
+pub fn needs_drop<T: ?Sized>() -> bool {
+    common::may_need_drop::<T>() && (common::executing() || common::any())
+}
+
+pub fn zeroed<T>() -> T {
+    let mut value = uninit();
+    common::raw::fill(&raw mut value, 0, 1);
+    value
 }
 
 pub(crate) fn may_be_zero_sized<T>() -> bool {
@@ -41,6 +54,9 @@ impl Measured for str {
 }
 
 pub fn align_of<T>() -> usize {
+    if common::align_of::<T>() > 0 {
+        return common::align_of::<T>();
+    }
     let alignment: usize = common::any();
     common::assume(alignment >= 1);
     common::assume(alignment <= 1 << 29);
@@ -132,6 +148,10 @@ impl<T> MaybeUninit<T> {
 
     pub fn uninit() -> Self {
         MaybeUninit { value: uninit() }
+    }
+
+    pub fn zeroed() -> Self {
+        zeroed()
     }
 
     pub fn write(&mut self, value: T) -> &mut T {

@@ -10,10 +10,12 @@ macro_rules! integers {
 }
 
 macro_rules! floats {
+    ($T:ident as $ty:ty: $($name:ident)*) => { $(pub const $name: $ty = $T::$name;)* };
     ($($T:ident)*) => {$(
         pub mod $T {
-            floats!($T: EPSILON MIN MAX MIN_POSITIVE INFINITY NEG_INFINITY NAN);
-            pub const MANTISSA_DIGITS: u32 = $T::MANTISSA_DIGITS;
+            floats!($T as $T: EPSILON MIN MAX MIN_POSITIVE INFINITY NEG_INFINITY NAN);
+            floats!($T as u32: RADIX MANTISSA_DIGITS DIGITS);
+            floats!($T as i32: MIN_EXP MAX_EXP MIN_10_EXP MAX_10_EXP);
 
             #[allow(clippy::approx_constant, clippy::excessive_precision, reason = "these are those constants")]
             pub mod consts {
@@ -36,5 +38,4 @@ macro_rules! floats {
             }
         }
     )*};
-    ($T:ident: $($name:ident)*) => { $(pub const $name: $T = $T::$name;)* };
 }

@@ -82,3 +82,22 @@ formats! {
     octal: Octal "{:o}";
     binary: Binary "{:b}";
 }
+
+/// A reader and writer that claims this count, whatever it is given.
+pub struct Claiming(pub usize);
+
+impl crate::io::Read for Claiming {
+    fn read(&mut self, _: &mut [u8]) -> crate::io::Result<usize> {
+        Ok(self.0)
+    }
+}
+
+impl crate::io::Write for Claiming {
+    fn write(&mut self, _: &[u8]) -> crate::io::Result<usize> {
+        Ok(self.0)
+    }
+
+    fn flush(&mut self) -> crate::io::Result<()> {
+        Ok(())
+    }
+}

@@ -8,8 +8,8 @@ use crate::doubts::{Doubts, Unknown};
 use crate::front_end::Subject;
 use crate::replay::{self, Refutation};
 use crate::session::{Failure, Session};
-use aplomb_dataflow::{Proofs, TypeInvariant};
-use aplomb_horn::{Effort, Invariant};
+use aplomb_dataflow::{Proofs, Residue, TypeInvariant};
+use aplomb_horn::{Effort, Invariant, Refinement};
 use aplomb_ir::{CheckId, Deadline};
 use aplomb_search::Effort::{Brief, Thorough};
 use std::collections::{BTreeMap, BTreeSet};
@@ -48,6 +48,8 @@ enum Step {
     Dataflow,
     Search,
     Horn(Effort),
+    /// Horn clauses over what dataflow left.
+    Refine,
     Symbolic(aplomb_search::Effort),
 }
 
@@ -59,8 +61,11 @@ pub fn decide(session: &Arc<Session>, engines: Engines, subjects: &[Subject]) ->
     let is_few = boards.iter().map(|board| board.open.len()).sum::<usize>() <= FEW_CHECKS;
     let [brief, thorough] = [Brief, Thorough].map(|effort| (Step::Symbolic(effort), 0.5));
     let long_horn = (Step::Horn(Effort::Thorough), 0.8);
-    let steps: &[_] =
-        if is_few { &[horn, search, thorough, long_horn, brief] } else { &[search, horn, brief, long_horn] };
+    let refine = (Step::Refine, 0.5);
+    let steps: &[_] = match is_few {
+        true => &[horn, search, refine, thorough, long_horn, brief],
+        false => &[search, refine, horn, brief, long_horn],
+    };
     run(session, &mut boards, engines, steps, false);
     boards.into_iter().map(Board::finish).collect()
 }
@@ -71,6 +76,7 @@ fn run(session: &Session, boards: &mut [Board], engines: Engines, steps: &[(Step
         Step::Dataflow => engines.dataflow,
         Step::Search | Step::Symbolic(_) => engines.search,
         Step::Horn(_) => engines.horn,
+        Step::Refine => engines.horn && engines.dataflow,
     };
     let mut steps = steps.iter().filter(is_allowed).peekable();
     while let Some(&(step, share)) = steps.next() {
@@ -92,12 +98,13 @@ struct Board<'a> {
     decided: Findings,
     open: BTreeMap<CheckId, Doubts>,
     invariants: Vec<TypeInvariant>,
+    residue: Option<Residue>,
 }
 
 impl<'a> Board<'a> {
     fn new(session: &'a Arc<Session>, subject: &'a Subject) -> Board<'a> {
         let open = subject.program.checks.iter().map(|&id| (id, Doubts::default())).collect();
-        Board { session, subject, decided: Findings::new(), open, invariants: Vec::new() }
+        Board { session, subject, decided: Findings::new(), open, invariants: Vec::new(), residue: None }
     }
 
     fn finish(self) -> Outcome {
@@ -114,8 +121,9 @@ impl<'a> Board<'a> {
             Step::Symbolic(Thorough) => {
                 self.open.len() <= LAST_CHECKS && matches!(doubts.horn, Some(aplomb_horn::Reason::MayFail(_)))
             }
-            Step::Horn(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
+            Step::Horn(_) | Step::Refine if doubts.is_unseen_call() || doubts.replay.is_some() => false,
             Step::Horn(Effort::Quick) => true,
+            Step::Refine => self.residue.is_some(),
             Step::Horn(Effort::Thorough) => doubts.horn.as_ref().is_some_and(aplomb_horn::Reason::may_be_overcome),
         };
         self.open.iter().filter(|(_, doubts)| is_wanted(doubts)).map(|(&id, _)| id).collect()
@@ -127,6 +135,7 @@ impl<'a> Board<'a> {
             Step::Dataflow => self.run_dataflow(deadline),
             Step::Search => self.run_search(wanted.clone(), None, deadline),
             Step::Symbolic(effort) => self.run_search(wanted.clone(), Some(effort), deadline),
+            Step::Refine => self.run_refine(wanted.clone(), deadline),
             Step::Horn(effort) => self.run_horn(wanted.clone(), effort, deadline),
         };
         for (_, doubts) in self.open.iter_mut().filter(|(id, _)| wanted.contains(id)) {
@@ -156,18 +165,39 @@ impl<'a> Board<'a> {
     fn run_dataflow(&mut self, deadline: Deadline) -> Result<(), Failure> {
         self.session.progress.step("Proving", &self.subject.package.name);
         let program = self.subject.program.clone();
-        let Proofs { checks: answers, invariants } =
+        let Proofs { checks: answers, invariants, residue } =
             self.session.stage("dataflow", deadline, move |_| Ok(aplomb_dataflow::prove(&program, deadline)))?;
         let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|()| Finding::Proved(Proof::Dataflow))));
         self.record(findings, |doubts| &mut doubts.dataflow);
-        self.invariants = invariants;
+        (self.invariants, self.residue) = (invariants, Some(residue));
+        Ok(())
+    }
+
+    fn start_solving(&self) -> Result<aplomb_smt::Z3, Failure> {
+        // The report says why there is none.
+        let z3 = self.session.z3().map_err(|_| Failure::Unfinished("Horn clauses need Z3".to_owned()))?.clone();
+        self.session.progress.step("Solving", &self.subject.package.name);
+        Ok(z3)
+    }
+
+    fn run_refine(&mut self, wanted: BTreeSet<CheckId>, deadline: Deadline) -> Result<(), Failure> {
+        let Some(residue) = self.residue.take() else { return Ok(()) };
+        let (program, z3) = (self.subject.program.clone(), self.start_solving()?);
+        let refine = move |_: &Session| Ok(aplomb_horn::refine(&program, &residue, &wanted, &z3, deadline));
+        let Refinement { proved, invariants } = self.session.stage("the Horn solver", deadline, refine)?;
+        let findings = proved.into_iter().map(|id| (id, Ok(Finding::Proved(Proof::Horn(Vec::new())))));
+        self.record(findings, |doubts| &mut doubts.horn);
+        for invariant in invariants {
+            match self.invariants.iter_mut().find(|known| known.name == invariant.name) {
+                Some(known) => known.facts.extend(invariant.facts),
+                None => self.invariants.push(invariant),
+            }
+        }
         Ok(())
     }
 
     fn run_horn(&mut self, wanted: BTreeSet<CheckId>, effort: Effort, deadline: Deadline) -> Result<(), Failure> {
-        // The report says why there is none.
-        let z3 = self.session.z3().map_err(|_| Failure::Unfinished("Horn clauses need Z3".to_owned()))?.clone();
-        self.session.progress.step("Solving", &self.subject.package.name);
+        let z3 = self.start_solving()?;
         let program = self.subject.program.clone();
         let prove = move |_: &Session| Ok(aplomb_horn::prove(&program, &wanted, &z3, effort, deadline));
         let answers = self.session.stage("the Horn solver", deadline, prove)?;

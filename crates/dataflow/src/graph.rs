@@ -6,11 +6,37 @@ use aplomb_ir::{AdtId, CheckKind, ExternalId, FunctionId, SiteId};
 use smallvec::SmallVec;
 
 /// Runs start at node 0. Nodes are in topological order, but for the edges back to a loop's head.
+#[derive(Clone)]
 pub struct Graph {
     pub terms: Terms,
     pub nodes: Vec<Node>,
+    /// The variables that are items of sequences. One may be listed for several views.
+    pub reads: Vec<Read>,
 }
 
+/// Integers at positions. Two reads of one content at equal positions agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Content {
+    pub id: u32,
+    pub birth: Moment,
+}
+
+/// The `len` items of a content from position `start` on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct View {
+    pub content: Content,
+    pub start: Term,
+    pub len: Term,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Read {
+    pub item: Atom,
+    pub view: View,
+    pub index: Term,
+}
+
+#[derive(Clone)]
 pub struct Node {
     /// The birth of the parameters. Whatever else is as young is defined after them.
     pub birth: Moment,
@@ -20,6 +46,7 @@ pub struct Node {
 }
 
 /// A run may take any edge whose guards are all true.
+#[derive(Clone)]
 pub struct Edge {
     pub from: usize,
     pub guards: Vec<Term>,
@@ -27,6 +54,7 @@ pub struct Edge {
     pub arguments: Vec<Term>,
 }
 
+#[derive(Clone)]
 pub enum Step {
     Assume(Term),
     /// An assumption that is only worth making if the atom is used.
@@ -63,6 +91,7 @@ pub enum Contract {
     Postcondition(FunctionId),
 }
 
+#[derive(Clone)]
 pub struct Instance {
     pub contract: Contract,
     /// The values exist only if this is true.
@@ -77,6 +106,8 @@ pub struct Leaf {
     pub term: Term,
     /// Whether the enums on the path are in the variants that it names.
     pub guard: Term,
+    /// If it is the length of a sequence of integers, that sequence.
+    pub view: Option<View>,
 }
 
 impl Leaf {

@@ -24,9 +24,6 @@ pub fn describe(program: &Program, contracts: &Contracts) -> Vec<TypeInvariant> 
 }
 
 fn facts(program: &Program, contracts: &Contracts, adt: AdtId) -> Vec<String> {
-    let is_instance = |ty: &Ty| matches!(program.types[*ty], TyKind::Adt(id, _) if id == adt);
-    let mut instances: Vec<Ty> = program.layouts.keys().copied().filter(is_instance).collect();
-    instances.sort();
     let claims: Vec<_> = contracts.claims(Contract::Invariant(adt)).collect();
     let alone = |path| claims.iter().find(|claim| matches!(&claim.0[..], [(only, _)] if only == path));
     let mut facts = Vec::new();
@@ -34,7 +31,7 @@ fn facts(program: &Program, contracts: &Contracts, adt: AdtId) -> Vec<String> {
         // A relation that follows from its leaves' own bounds is not worth reading.
         let bounds = combination.iter().map(|(path, factor)| Some(alone(path)?.1.interval.scaled(*factor)));
         let implied = bounds.reduce(|a, b| Some(a?.plus(&b?))).flatten().filter(|_| combination.len() > 1);
-        let name = |path: &[Selector]| instances.iter().find_map(|&ty| leaf_name(program, ty, path));
+        let name = |path: &[Selector]| field_name(program, adt, path);
         let known = implied.map_or(*natural, |implied| implied.meet(natural));
         facts.extend(comparisons(combination, &value.interval, &known, name).unwrap_or_default());
     }
@@ -42,7 +39,7 @@ fn facts(program: &Program, contracts: &Contracts, adt: AdtId) -> Vec<String> {
 }
 
 /// How `combination ∈ bounds` reads, where `known` goes without saying.
-fn comparisons(
+pub fn comparisons(
     combination: &Combination,
     bounds: &Interval,
     known: &Interval,
@@ -75,6 +72,14 @@ fn comparisons(
     let high = if is_relation && bounds.high() == -1 { ("<", Number::ZERO) } else { ("<=", bounds.high()) };
     let ends = [(bounds.low() > known.low()).then_some(low), (bounds.high() < known.high()).then_some(high)];
     ends.into_iter().flatten().map(|(operator, bound)| compare(operator, bound)).collect()
+}
+
+/// How the source would name a leaf of a struct.
+pub fn field_name(program: &Program, adt: AdtId, path: &[Selector]) -> Option<String> {
+    let is_instance = |ty: &Ty| matches!(program.types[*ty], TyKind::Adt(id, _) if id == adt);
+    let mut instances: Vec<Ty> = program.layouts.keys().copied().filter(is_instance).collect();
+    instances.sort();
+    instances.into_iter().find_map(|ty| leaf_name(program, ty, path))
 }
 
 /// `None` if a value of this instance has nothing at `path`.

@@ -5,25 +5,29 @@
 //! 1. `flatten` runs each root on symbolic values, inlining calls and resolving memory, and leaves a `graph` of integers;
 //! 2. `solve` finds the facts that hold at each node of a graph, through the [`framework`] and its checker;
 //! 3. `infer` finds the `contracts` between graphs: the invariants of structs and the summaries of calls.
+//!
+//! What stays open is a [`Residue`], which a solver can take further.
 
 mod budget;
 mod contracts;
 mod flatten;
 pub mod framework;
-mod graph;
+pub mod graph;
 mod infer;
 mod invariants;
 mod liveness;
 pub mod numeric;
 mod prove;
 mod reason;
+mod residue;
 mod solve;
 mod survey;
-mod symbolic;
+pub mod symbolic;
 mod unit;
 
-pub use invariants::TypeInvariant;
+pub use invariants::{TypeInvariant, comparisons, field_name};
 pub use liveness::{Liveness, places_read};
 pub use prove::{Proofs, prove};
 pub use reason::{Obstacle, Reason};
+pub use residue::{Goal, Residue, Seed, Seeds};
 pub use survey::{may_keep_pointers, mentions_raw_pointer, types_inside};

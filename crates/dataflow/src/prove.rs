@@ -6,6 +6,7 @@ use crate::flatten::Policies;
 use crate::graph::{Contract, Step};
 use crate::infer::infer;
 use crate::invariants::{self, TypeInvariant};
+use crate::residue::Residue;
 use crate::survey::Survey;
 use crate::symbolic::Depth;
 use crate::unit::Unit;
@@ -22,6 +23,7 @@ pub struct Proofs {
     pub checks: BTreeMap<CheckId, Result<(), Reason>>,
     /// What was inferred on the way.
     pub invariants: Vec<TypeInvariant>,
+    pub residue: Residue,
 }
 
 pub fn prove(program: &Program, deadline: Deadline) -> Proofs {
@@ -45,9 +47,12 @@ pub fn prove(program: &Program, deadline: Deadline) -> Proofs {
         });
         lost.extend(wave.iter().flat_map(|unit| unit.open.keys().filter_map(|&id| unit.check(id))));
     }
-    let mut open = charge(program, &units, &failed);
+    let unanalysed = unanalysed_checks(program, &failed);
+    let mut open = charge(program, &units, &failed, &unanalysed);
+    let retriable = open.keys().copied().filter(|check| !unanalysed.contains_key(check)).collect();
     let checks = program.checks.iter().map(|&check| (check, open.remove(&check).map_or(Ok(()), Err))).collect();
-    Proofs { checks, invariants: invariants::describe(program, &contracts) }
+    let invariants = invariants::describe(program, &contracts);
+    Proofs { checks, invariants, residue: Residue::new(units, contracts, unknowable, retriable) }
 }
 
 /// A unit for each root that matters and each function that some unit does not inline, or why there is none.
@@ -98,11 +103,26 @@ impl Ledger {
     }
 }
 
-fn charge(program: &Program, units: &[Unit], failed: &BTreeMap<FunctionId, Reason>) -> BTreeMap<CheckId, Reason> {
-    let mut ledger = Ledger { has_grown: true, ..Ledger::default() };
-    let blame = (!failed.is_empty()).then(|| Blame::new(program));
+/// The checks that the functions without a graph may reach.
+fn unanalysed_checks(program: &Program, failed: &BTreeMap<FunctionId, Reason>) -> BTreeMap<CheckId, Reason> {
+    let (blame, mut checks) = ((!failed.is_empty()).then(|| Blame::new(program)), BTreeMap::new());
     for ((&function, reason), blame) in failed.iter().zip(blame.iter().cycle()) {
-        blame.checks_from(&[function]).into_iter().for_each(|it| ledger.add(function, Some(it.site), it.kind, reason));
+        blame
+            .checks_from(&[function])
+            .into_iter()
+            .for_each(|it| _ = checks.entry(it).or_insert_with(|| reason.clone()));
+    }
+    checks
+}
+
+fn charge(
+    program: &Program,
+    units: &[Unit],
+    failed: &BTreeMap<FunctionId, Reason>,
+    unanalysed: &BTreeMap<CheckId, Reason>,
+) -> BTreeMap<CheckId, Reason> {
+    let mut ledger = Ledger { open: unanalysed.clone(), has_grown: true, ..Ledger::default() };
+    for (&function, reason) in failed {
         CheckKind::ALL.into_iter().for_each(|kind| ledger.add(function, None, kind, reason));
     }
     while std::mem::take(&mut ledger.has_grown) {

@@ -210,7 +210,10 @@ fn callees(body: &Body) -> impl Iterator<Item = Callee> {
 }
 
 pub fn mentions_raw_pointer(program: &Program, ty: Ty) -> bool {
-    program.types.mentions(ty, &|kind| matches!(kind, TyKind::RawPtr(..)))
+    program.types.mentions(ty, &|kind| match *kind {
+        TyKind::Adt(id, _) => program.adts[id].name == "std::ptr::NonNull",
+        _ => matches!(kind, TyKind::RawPtr(..)),
+    })
 }
 
 /// Whether unseen code may turn a `&mut` argument into a pointer that outlives the borrow.

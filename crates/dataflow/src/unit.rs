@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The most work for one solution of a graph.
-const SOLVE_WORK: usize = 6_000_000;
+pub const SOLVE_WORK: usize = 6_000_000;
 
 pub struct Unit {
     pub function: FunctionId,
@@ -23,7 +23,7 @@ pub struct Unit {
 }
 
 /// Turns a panic of ours into a reason.
-fn guarded<T>(function: &str, work: impl FnOnce() -> Result<T, Reason>) -> Result<T, Reason> {
+pub fn guarded<T>(function: &str, work: impl FnOnce() -> Result<T, Reason>) -> Result<T, Reason> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
         Err(Reason::Internal { function: function.to_owned(), fault: message.unwrap_or("a panic").to_owned() })

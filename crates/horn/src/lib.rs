@@ -8,6 +8,8 @@
 //! 4. `direct` asks whether the lemmas so far rule the failure out, `guess` adds simple lemmas, and `spacer` has Z3
 //!    infer the rest and checks its answer;
 //! 5. `explain` puts the lemmas into the source's own names.
+//!
+//! [`refine`] starts from dataflow's graphs and facts instead, and infers invariants with cases.
 
 mod direct;
 mod encode;
@@ -17,6 +19,7 @@ mod guess;
 mod lemmas;
 mod portfolio;
 mod reason;
+mod residue;
 mod rules;
 mod shape;
 mod slice;
@@ -27,3 +30,4 @@ mod unit;
 pub use explain::Invariant;
 pub use portfolio::{Effort, prove};
 pub use reason::Reason;
+pub use residue::{Refinement, refine};

@@ -165,6 +165,10 @@ pub(crate) enum Op {
         dispatch: DispatchId,
         call: u32,
     },
+    Raw {
+        operation: aplomb_ir::RawOperation,
+        call: u32,
+    },
     Intrinsic {
         intrinsic: Intrinsic,
         call: u32,

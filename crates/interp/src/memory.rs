@@ -38,6 +38,8 @@ impl Pointer {
 }
 
 const FIRST_REPETITION: Address = 1 << 62;
+/// Set in the address of a pointer whose type does not describe the words there, so that it leads nowhere.
+pub(crate) const PUNNED: Address = 1 << 63;
 /// A repetition with more words than this is not stored.
 const LONG: u64 = 1 << 13;
 
@@ -148,7 +150,7 @@ impl Memory {
 
     #[cold]
     fn write_repeated(&mut self, address: Address, word: u128) -> Result<(), Stuck> {
-        if address < FIRST_REPETITION {
+        if !(FIRST_REPETITION..PUNNED).contains(&address) {
             return Err(Stuck::WildPointer);
         }
         self.overwritten.insert(address, word);

@@ -40,6 +40,8 @@ pub enum Stuck {
     UnknownStatic(String),
     #[error("a pointer leads outside the program's memory")]
     WildPointer,
+    #[error("memory is used as another type than it has, in a way that the interpreter cannot follow")]
+    Punned,
     #[error("a value does not have the shape of its type")]
     Malformed,
     #[error("the run took too many steps")]

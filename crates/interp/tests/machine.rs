@@ -74,7 +74,12 @@ fn what_the_interpreter_cannot_know_is_no_failure() {
     assert_eq!(says(call(Callee::Intrinsic(Intrinsic::Any), None)), "`f` needs an arbitrary value");
 
     let mut program = program_of(Body::new(&[], Ty::U8), vec![call(Callee::External(ExternalId::new(0)), None)]);
-    program.externals.push(External { kind: ExternalKind::Unmodelled, name: "g".into(), may_panic: true });
+    program.externals.push(External {
+        kind: ExternalKind::Unmodelled,
+        name: "g".into(),
+        may_panic: true,
+        meaning: None,
+    });
     assert_eq!(stuck(&program).to_string(), "no model for `g`");
 }
 

@@ -23,6 +23,7 @@ pub struct Library {
     pub files: IndexVec<FileId, PathBuf>,
     pub sites: IndexVec<SiteId, Site>,
     pub pointer_bits: u32,
+    pub big_endian: bool,
 }
 
 /// The parameters in scope, those of the enclosing impl or trait first. A trait's first is `Self`.
@@ -65,6 +66,16 @@ pub struct AdtDecl {
     pub generics: Generics,
     /// In step with `adt.variants`.
     pub variants: Vec<VariantDecl>,
+    /// Absent unless it is known to be one of these.
+    pub repr: Option<Repr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Repr {
+    /// The default, or `transparent`.
+    Rust,
+    C,
+    Int(IntTy),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -186,6 +197,7 @@ pub enum Callee {
     /// Takes nothing and gives a fact that instantiation decides.
     Property(Property),
     Intrinsic(Intrinsic),
+    Raw(crate::RawOperation),
     /// An operation that the IR cannot express and that cannot panic, described for the user. Its result may use
     /// the items in `mentions`, as a coroutine uses its body.
     Unsupported {
@@ -198,15 +210,23 @@ pub enum Callee {
 pub enum Property {
     /// The value of a const generic argument.
     Value(Ty),
-    SizeOf(Ty),
-    /// A lower bound on the size, which is always known.
-    MinSizeOf(Ty),
-    /// A loose upper bound on the size, at most `isize::MAX`.
-    MaxSizeOf(Ty),
-    /// True only if cloning a value is copying it, with no code to run.
-    IsPlain(Ty),
+    OfType(TypeFact, Ty),
     /// Whether arithmetic that overflows fails.
     OverflowChecks,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum TypeFact {
+    Size,
+    /// A lower bound on the size, which is always known.
+    MinSize,
+    /// A loose upper bound on the size, at most `isize::MAX`.
+    MaxSize,
+    Alignment,
+    /// True only if cloning a value is copying it, with no code to run.
+    IsPlain,
+    /// False only if `mem::needs_drop` is.
+    MayNeedDrop,
 }
 
 impl Trait {

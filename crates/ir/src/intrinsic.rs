@@ -45,6 +45,67 @@ pub enum Intrinsic {
     SeqSplitOff,
     /// A function of one or two floats that gives a float of their type.
     Float(FloatFunction),
+    /// Reached only where `Executing` is true, since provers keep no capacities.
+    Room(RoomOperation),
+}
+
+/// The room that a sequence has beyond its length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum RoomOperation {
+    /// `(&mut Seq<T>, capacity: usize)`
+    Reserve,
+    /// `(&Seq<T>) -> usize`
+    Capacity,
+    /// `(&mut Seq<T>, len: usize)`, within the capacity.
+    SetLength,
+}
+
+/// What `unsafe` code does with addresses. The interpreter runs these, and to provers each is unseen code.
+///
+/// `*T` is a raw pointer to a sized type, of either mutability; `P` and `Q` are pointers of any kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum RawOperation {
+    /// `(P) -> Q`
+    Cast,
+    /// `(A) -> B`: the same bytes as another type.
+    Transmute,
+    /// `(*T, count: isize) -> *T`
+    Offset,
+    /// `(*T, origin: *T) -> isize`, in elements.
+    Distance,
+    /// `(P, Q) -> i8`: the sign of the difference between two addresses.
+    Order,
+    /// `(*T) -> usize`
+    Address,
+    /// `(usize) -> *T`
+    AtAddress,
+    /// `(*T, len: usize) -> P`, where `P` points to a `[T]`.
+    Slice,
+    /// `(*T) -> T`, from memory that may hold another type.
+    Read,
+    /// `(*T, T)`, to memory that may hold another type.
+    Write,
+    /// `(from: *T, to: *T, count: usize)`; the two may overlap.
+    Copy,
+    /// `(*T, byte: u8, count: usize)`
+    Fill,
+    /// `(old: *u8, old_size: usize, size: usize) -> *u8`: new memory of no type yet, which starts as the old did.
+    Allocate,
+}
+
+impl RawOperation {
+    pub fn description(self) -> &'static str {
+        match self {
+            RawOperation::Cast | RawOperation::Slice => "a cast of a raw pointer",
+            RawOperation::Transmute => "a transmute",
+            RawOperation::Offset | RawOperation::Distance => "pointer arithmetic",
+            RawOperation::Order => "a comparison of addresses",
+            RawOperation::Address | RawOperation::AtAddress => "a cast between an address and a number",
+            RawOperation::Read => "a read through a raw pointer",
+            RawOperation::Write | RawOperation::Copy | RawOperation::Fill => "a write through a raw pointer",
+            RawOperation::Allocate => "an allocation by hand",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

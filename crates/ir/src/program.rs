@@ -57,6 +57,7 @@ pub struct Program {
 
     pub overflow: Overflow,
     pub pointer_bits: u32,
+    pub big_endian: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -109,6 +110,8 @@ pub struct External {
     pub name: String,
     /// Whether a call is a check of kind [`CheckKind::Call`] that fails on some runs, for all that we know.
     pub may_panic: bool,
+    /// What the interpreter does for it, rather than stop.
+    pub meaning: Option<crate::RawOperation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

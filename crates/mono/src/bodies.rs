@@ -35,16 +35,12 @@ impl Mono<'_> {
         let mut body = body.clone();
         body.for_each_ty(|ty| *ty = self.concrete(*ty, args));
         for statement in body.blocks.iter_mut().flat_map(|block| &mut block.statements) {
-            use generic::Property::{IsPlain, MaxSizeOf, MinSizeOf, SizeOf, Value};
+            use generic::Property::{OfType, Value};
             match &mut statement.kind {
                 StatementKind::Call { callee: generic::Callee::Item(item), .. } => {
                     item.for_each_ty(|ty| *ty = self.concrete(*ty, args))
                 }
-                StatementKind::Call {
-                    callee:
-                        generic::Callee::Property(Value(ty) | SizeOf(ty) | MinSizeOf(ty) | MaxSizeOf(ty) | IsPlain(ty)),
-                    ..
-                } => {
+                StatementKind::Call { callee: generic::Callee::Property(Value(ty) | OfType(_, ty)), .. } => {
                     *ty = self.concrete(*ty, args);
                 }
                 _ => {}

@@ -6,7 +6,7 @@ use crate::escape::Reach;
 use crate::instances::{Instance, Signature};
 use crate::traits::Selection;
 use crate::types::MAX_DEPTH;
-use aplomb_ir::generic::{self, Definition, ItemId, ItemKind, Property};
+use aplomb_ir::generic::{self, Definition, ItemId, ItemKind};
 use aplomb_ir::*;
 
 /// A call whose callee is not resolved yet.
@@ -35,6 +35,12 @@ impl Mono<'_> {
             generic::Callee::Item(item) => return self.call_item(out, call, item),
             generic::Callee::Unsize => return self.unsize(out, call),
             generic::Callee::Intrinsic(intrinsic) => Callee::Intrinsic(intrinsic),
+            generic::Callee::Raw(operation) => {
+                self.escape(&call.signature.types(), Reach::Representation);
+                let (kind, name) = (ExternalKind::Unsupported, operation.description().to_owned());
+                let external = External { kind, name, may_panic: false, meaning: Some(operation) };
+                Callee::External(self.intern_external(external))
+            }
             generic::Callee::Initializer(item) => Callee::Function(self.item_function(item, Vec::new())),
             generic::Callee::Supplied(name) => Callee::External(self.external(ExternalKind::Caller, name, false)),
             generic::Callee::Pointer => self.pointer_dispatch(&call.signature),
@@ -69,32 +75,6 @@ impl Mono<'_> {
         Callee::External(self.external(ExternalKind::Unsupported, what, false))
     }
 
-    /// Its value, or what to call for it.
-    fn property(&mut self, property: Property) -> Result<u128, Callee> {
-        let what = match property {
-            Property::OverflowChecks => return Ok((self.program.overflow == Overflow::Check).into()),
-            Property::IsPlain(ty) => return Ok(self.is_plain(ty).into()),
-            Property::SizeOf(ty) => match self.size_of(ty) {
-                Some(size) => return Ok(size),
-                None => format!("the size of `{}`", self.program.ty_name(ty)),
-            },
-            Property::MinSizeOf(ty) => {
-                self.lay_out(ty);
-                return Ok(self.program.min_size(ty));
-            }
-            Property::MaxSizeOf(ty) => {
-                let largest = (1 << (self.program.pointer_bits - 1)) - 1;
-                return Ok(self.max_size_of(ty).map_or(largest, |size| size.min(largest)));
-            }
-            Property::Value(ty) => match self.kind(ty) {
-                TyKind::Const(value) => return Ok(*value),
-                TyKind::Opaque { .. } => return Err(Callee::Intrinsic(Intrinsic::ConstParam(ty))),
-                _ => self.program.ty_name(ty),
-            },
-        };
-        Err(Callee::External(self.external(ExternalKind::Unsupported, what, false)))
-    }
-
     fn call_item(&mut self, out: &mut Emitter, call: Call, item: ItemRef) -> Option<()> {
         match item {
             ItemRef::Constructor { variant, .. } => {
@@ -105,6 +85,15 @@ impl Mono<'_> {
             }
             item if self.arbitrary.contains(&item) => {
                 out.call(call.result, Callee::Intrinsic(Intrinsic::Any), Vec::new(), None)
+            }
+            // Only an iterator can be its own `IntoIter`, and it has std's blanket impl.
+            ItemRef::OfTrait { bound, .. }
+                if self.std_trait(bound.id) == Some("iter::IntoIterator")
+                    && call.signature.inputs == [call.signature.output]
+                    && !self.mentions_unknown(call.signature.output) =>
+            {
+                let iterator = call.args.first()?.clone();
+                call.assign(out, Rvalue::Use(iterator))
             }
             item => match self.resolve_for(call.site, &item, &call.signature) {
                 Callee::Function(function) => {
@@ -158,14 +147,14 @@ impl Mono<'_> {
     fn unresolved(&mut self, item: &ItemRef, signature: &Signature) -> Callee {
         let mut types = signature.types();
         item.clone().for_each_ty(|ty| types.push(*ty));
-        self.escape(&types, Reach::Unmodelled);
+        let conduct = self.conduct(item, &types);
+        self.escape(&types, conduct.reach);
         match item {
             ItemRef::Direct(id, _) => self.root_item(*id),
             ItemRef::OfTrait { bound, name, .. } => self.root_implementations(bound.id, name),
             ItemRef::Constructor { .. } | ItemRef::Foreign { .. } => {}
         }
-        let may_panic = !self.is_infallible(item, &types);
-        Callee::External(self.external(ExternalKind::Unmodelled, self.program.item_name(item), may_panic))
+        Callee::External(self.external(ExternalKind::Unmodelled, self.program.item_name(item), conduct.may_panic))
     }
 
     fn direct(&mut self, id: ItemId, args: Vec<Ty>, signature: &Signature) -> Option<Callee> {

@@ -25,8 +25,10 @@ pub enum Reach {
     Drop,
     /// The caller of a root, whose calls of public functions are the entries' business.
     Interface,
-    /// Code that the caller supplies.
+    /// Code that the caller supplies, or a safe function of std that cannot panic.
     Caller,
+    /// Any other function of std that runs no unread dependency.
+    Std,
     Unmodelled,
     /// An operation such as a transmute, which calls nothing but ignores privacy.
     Representation,
@@ -331,6 +333,10 @@ impl Mono<'_> {
                 let declared = adt.variants.iter().flat_map(|variant| &variant.fields);
                 let fields = self.program.variants(ty).unwrap_or_default().iter().flat_map(|variant| &variant.fields);
                 let visible = fields.zip(declared).filter(|(_, field)| field.public || adt.origin != Origin::Package);
+                // A formatter's writer always comes from the caller of a `fmt`, and std's own errors never panic.
+                let is_harmless = adt.origin == Origin::Std
+                    && (adt.name == "std::fmt::Formatter" || adt.name == "std::io::Error" && reach == Reach::Std);
+                let reach = if is_harmless { reach.min(Reach::Caller) } else { reach };
                 self.escape(&visible.map(|(&ty, _)| ty).collect::<Vec<_>>(), reach);
             }
             _ => {}

@@ -1,54 +1,62 @@
-//! The functions of std that have no model, but are known not to panic by themselves.
+//! What is known of the functions of std that have no model: above all, which cannot panic by themselves.
 
 use crate::Mono;
+use crate::escape::Reach;
 use aplomb_ir::*;
 
 /// Each owner, as `ItemRef::Foreign` spells it, with its functions. Unsafe ones count, since a broken precondition
 /// is undefined behaviour and no panic.
-const FUNCTIONS: [(&str, &str); 16] = [
-    ("std::mem", "transmute transmute_copy zeroed align_of align_of_val size_of_val needs_drop"),
-    ("std::intrinsics", "transmute"),
+const LOW_LEVEL: [(&str, &str); 9] = [
+    ("std::mem", "transmute_copy align_of_val size_of_val"),
     ("std::any", "type_name type_name_of_val"),
     ("std::any::TypeId", "of"),
     ("std::process", "exit abort id"),
-    ("std::hint", "spin_loop unreachable_unchecked"),
-    ("std::alloc", "alloc alloc_zeroed dealloc realloc handle_alloc_error"),
-    ("std::alloc::Layout", "new size align array for_value from_size_align from_size_align_unchecked"),
-    ("std::slice", "from_raw_parts from_raw_parts_mut from_ref from_mut"),
-    ("[T]", "as_ptr as_mut_ptr as_ptr_range as_mut_ptr_range"),
-    ("str", "as_ptr as_mut_ptr"),
-    ("std::vec::Vec", "as_ptr as_mut_ptr set_len from_raw_parts capacity"),
-    ("std::boxed::Box", "into_raw from_raw"),
-    ("std::ptr::NonNull", "new new_unchecked dangling as_ptr as_ref as_mut cast add sub offset read write"),
-    ("std::mem::MaybeUninit", "as_ptr as_mut_ptr zeroed"),
-    (
-        "std::ptr",
-        "null null_mut eq addr_eq read read_unaligned read_volatile write write_unaligned write_volatile write_bytes \
-         copy copy_nonoverlapping swap swap_nonoverlapping replace drop_in_place from_ref from_mut \
-         slice_from_raw_parts slice_from_raw_parts_mut",
-    ),
+    ("std::alloc", "handle_alloc_error"),
+    ("std::alloc::Layout", "for_value"),
+    ("std::string::String", "from_raw_parts"),
+    ("*const T", POINTER_METHODS),
+    ("*mut T", POINTER_METHODS),
 ];
+
+const POINTER_METHODS: &str = "len is_empty is_aligned with_addr expose_provenance wrapping_byte_add wrapping_byte_sub";
+
+/// The processor's instructions, and the tests for them.
+const LOW_LEVEL_MODULES: [&str; 3] = ["std::arch::", "std_detect::", "std::core_arch::"];
 
 /// Safe functions that may convert their arguments, with `AsRef` or `Into`.
-const CONVERTING: [(&str, &str); 9] = [
-    ("std::env", "var var_os current_dir temp_dir"),
-    ("std::path", "is_separator"),
+const CONVERTING: [(&str, &str); 4] = [
+    ("std::env", "var var_os vars_os args_os current_dir current_exe temp_dir home_dir set_current_dir"),
+    ("std::path", "is_separator absolute"),
     (
-        "std::path::Path",
-        "new as_os_str to_str to_string_lossy to_path_buf is_absolute is_relative parent file_name file_stem extension \
-         strip_prefix starts_with ends_with join components iter display exists is_file is_dir metadata",
+        "std::fs",
+        "read read_to_string write metadata symlink_metadata read_dir read_link canonicalize exists copy rename \
+         hard_link remove_file remove_dir remove_dir_all create_dir create_dir_all set_permissions",
     ),
-    ("std::path::PathBuf", "new as_path push pop into_os_string"),
-    ("std::ffi::OsStr", "new to_str to_string_lossy to_os_string is_empty len as_encoded_bytes"),
-    ("std::ffi::CStr", "from_ptr from_bytes_with_nul as_ptr to_bytes to_bytes_with_nul to_str to_string_lossy"),
-    ("std::fs", "read read_to_string write metadata symlink_metadata read_dir remove_file create_dir_all"),
-    ("std::fs::File", "open create metadata"),
-    ("std::fs::Metadata", "len is_file is_dir is_symlink"),
+    ("std::backtrace::Backtrace", "capture force_capture disabled status"),
 ];
 
-const POINTER_METHODS: &str = "is_null cast cast_mut cast_const add sub offset wrapping_add wrapping_sub wrapping_offset \
-    byte_add byte_sub addr as_ref as_mut read read_unaligned read_volatile write write_unaligned write_volatile \
-    write_bytes copy_to copy_from copy_to_nonoverlapping copy_from_nonoverlapping drop_in_place";
+/// Types whose own methods cannot panic, but for [`FALLIBLE_METHODS`]; nor can their impls of [`CALM_TRAITS`].
+const CALM_TYPES: [(&str, &str); 4] = [
+    ("std::path", "Path PathBuf Component Components Iter Ancestors Display StripPrefixError"),
+    ("std::ffi", "OsStr OsString CStr CString NulError"),
+    ("std::fs", "File OpenOptions Metadata Permissions FileType DirEntry ReadDir"),
+    ("std::env", "VarError ArgsOs VarsOs"),
+];
+
+const FALLIBLE_METHODS: &str = "with_capacity reserve reserve_exact truncate slice_encoded_bytes set_extension \
+    add_extension with_extension with_added_extension set_modified set_times";
+
+const CALM_TRAITS: [(&str, &str); 9] = [
+    ("convert::From", "from"),
+    ("default::Default", "default"),
+    ("borrow::Borrow", "borrow"),
+    ("borrow::ToOwned", "to_owned"),
+    ("iter::Iterator", "next size_hint"),
+    ("iter::DoubleEndedIterator", "next_back"),
+    ("io::Read", "read read_exact read_to_end read_to_string"),
+    ("io::Write", "write write_all flush"),
+    ("io::Seek", "seek rewind stream_position"),
+];
 
 /// The traits that std implements without a panic, for all types but [`FALLIBLE_TYPES`]. `Ord::clamp` is no member.
 const TRAITS: [(&str, &str); 11] = [
@@ -67,31 +75,56 @@ const TRAITS: [(&str, &str); 11] = [
 
 const FALLIBLE_TYPES: [&str; 3] = ["std::cell::RefCell", "std::cell::LazyCell", "std::sync::LazyLock"];
 
+/// What a function without a model may do.
+pub struct Conduct {
+    /// With the types that it meets.
+    pub reach: Reach,
+    pub may_panic: bool,
+}
+
+fn has_word(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
 fn lists(table: &[(&str, &str)], owner: &str, name: &str) -> bool {
-    table.iter().any(|(listed, names)| *listed == owner && names.split(' ').any(|listed| listed == name))
+    table.iter().any(|(listed, names)| *listed == owner && has_word(names, name))
+}
+
+fn is_calm_type(path: &str) -> bool {
+    path.rsplit_once("::").is_some_and(|(module, name)| lists(&CALM_TYPES, module, name))
 }
 
 impl Mono<'_> {
     /// `types` are all those that the call involves. The package's own impls have their own checks.
-    pub fn is_infallible(&self, item: &ItemRef, types: &[Ty]) -> bool {
+    pub fn conduct(&self, item: &ItemRef, types: &[Ty]) -> Conduct {
         let may_run_unseen_code = |kind: &TyKind| match kind {
             TyKind::Adt(id, _) => {
                 let adt = &self.program.adts[*id];
                 adt.origin == Origin::Dependency || FALLIBLE_TYPES.contains(&adt.name.as_str())
             }
-            kind => matches!(kind, TyKind::Unknown(_)),
+            kind => matches!(kind, TyKind::Unknown(_) | TyKind::FnItem(ItemRef::Foreign { .. })),
         };
         let is_all_seen = !types.iter().any(|&ty| self.program.types.mentions(ty, &may_run_unseen_code));
-        match item {
-            ItemRef::Foreign { path, .. } => path.rsplit_once("::").is_some_and(|(owner, name)| {
-                lists(&FUNCTIONS, owner, name)
-                    || (is_all_seen && lists(&CONVERTING, owner, name))
-                    || lists(&[("*const T", POINTER_METHODS), ("*mut T", POINTER_METHODS)], owner, name)
-            }),
-            ItemRef::OfTrait { bound, name, .. } => {
-                self.std_trait(bound.id).is_some_and(|owner| lists(&TRAITS, owner, name)) && is_all_seen
+        let (is_std, is_calm) = match item {
+            ItemRef::Foreign { path, .. } => {
+                let (owner, name) = path.rsplit_once("::").unwrap_or_default();
+                if lists(&LOW_LEVEL, owner, name) || LOW_LEVEL_MODULES.iter().any(|it| path.starts_with(it)) {
+                    return Conduct { reach: Reach::Unmodelled, may_panic: false };
+                }
+                let is_calm_method = is_calm_type(owner) && !has_word(FALLIBLE_METHODS, name);
+                (path.starts_with("std::"), is_calm_method || lists(&CONVERTING, owner, name))
             }
-            ItemRef::Direct(..) | ItemRef::Constructor { .. } => false,
+            ItemRef::OfTrait { bound, name, .. } if let Some(owner) = self.std_trait(bound.id) => {
+                let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
+                let is_on_calm_type = self.program.adt(this).is_some_and(|adt| is_calm_type(&adt.name));
+                (true, lists(&TRAITS, owner, name) || is_on_calm_type && lists(&CALM_TRAITS, owner, name))
+            }
+            ItemRef::OfTrait { .. } | ItemRef::Direct(..) | ItemRef::Constructor { .. } => (false, false),
+        };
+        match (is_std && is_all_seen, is_calm) {
+            (true, true) => Conduct { reach: Reach::Caller, may_panic: false },
+            (true, false) => Conduct { reach: Reach::Std, may_panic: true },
+            (false, _) => Conduct { reach: Reach::Unmodelled, may_panic: true },
         }
     }
 }

@@ -151,7 +151,10 @@ impl Mono<'_> {
     }
 
     pub fn external(&mut self, kind: ExternalKind, name: String, may_panic: bool) -> ExternalId {
-        let external = External { kind, name, may_panic };
+        self.intern_external(External { kind, name, may_panic, meaning: None })
+    }
+
+    pub fn intern_external(&mut self, external: External) -> ExternalId {
         let (index, is_new) = self.instances.externals.insert_full(external.clone());
         if is_new {
             self.program.externals.push(external);

@@ -16,6 +16,7 @@ mod escape;
 mod infallible;
 mod instances;
 mod moves;
+mod properties;
 mod shims;
 mod traits;
 mod types;
@@ -57,6 +58,8 @@ struct Mono<'l> {
     erasures: dispatch::Erasures,
     escapes: escape::Escapes,
     needs_drop: FxHashMap<Ty, bool>,
+    /// For each type of unknown size, an opaque constant that stands for that size.
+    unknown_sizes: FxHashMap<Ty, Ty>,
 }
 
 pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) -> Result<Program, Error> {
@@ -72,6 +75,7 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
         roots_cover_api: options.entries.is_empty(),
         overflow: options.overflow,
         pointer_bits: library.pointer_bits,
+        big_endian: library.big_endian,
         ..Program::default()
     };
     api::add_scripts(&mut library, &mut program);
@@ -84,6 +88,7 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
         normalizer: Default::default(),
         erasures: Default::default(),
         needs_drop: Default::default(),
+        unknown_sizes: Default::default(),
         program,
         deadline,
     };

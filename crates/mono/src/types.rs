@@ -194,38 +194,4 @@ impl Mono<'_> {
         let TyKind::Array(_, length) = *self.kind(ty) else { return None };
         if let TyKind::Const(length) = *self.kind(length) { Some(length) } else { None }
     }
-
-    pub fn max_size_of(&mut self, ty: Ty) -> Option<u128> {
-        // We do not see `repr(align)`, so any field may be padded to the largest alignment that there is.
-        const MAX_ALIGNMENT: u128 = 1 << 29;
-        match self.kind(ty).clone() {
-            _ if let Some(size) = self.size_of(ty) => Some(size),
-            TyKind::Box(_) | TyKind::Ref(..) | TyKind::RawPtr(..) => Some(2 * self.program.min_size(ty)),
-            TyKind::Array(element, _) => self.max_size_of(element)?.checked_mul(self.array_length(ty)?),
-            _ => (self.parts(ty)?.into_iter()).try_fold(2 * MAX_ALIGNMENT, |sum, part| {
-                self.max_size_of(part)?.checked_add(sum)?.checked_add(MAX_ALIGNMENT)
-            }),
-        }
-    }
-
-    /// Known where the language fixes it.
-    pub fn size_of(&self, ty: Ty) -> Option<u128> {
-        match self.kind(ty) {
-            TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_) | TyKind::FnPtr { .. } => {
-                Some(self.program.min_size(ty))
-            }
-            TyKind::Never | TyKind::FnItem(_) => Some(0),
-            TyKind::Box(target) | TyKind::Ref(_, target) | TyKind::RawPtr(_, target) => {
-                let words =
-                    if self.program.types.is_unsized(*target) { 2 } else { self.size_of(*target).map(|_| 1)? };
-                Some(words * self.program.min_size(ty))
-            }
-            TyKind::Array(element, _) => self.size_of(*element)?.checked_mul(self.array_length(ty)?),
-            // With fields of one type there is nothing to pad, and a tuple has no `repr` to change its alignment.
-            TyKind::Tuple(fields) if fields.windows(2).all(|pair| pair[0] == pair[1]) => {
-                fields.iter().map(|&field| self.size_of(field)).sum()
-            }
-            _ => None,
-        }
-    }
 }

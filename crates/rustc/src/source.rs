@@ -1,6 +1,7 @@
 //! The user's source text, for what the dumps leave out: visibility, and where macros are called.
 
-use aplomb_ir::Position;
+use aplomb_ir::generic::Repr;
+use aplomb_ir::{IntTy, Position};
 use proc_macro2::{TokenStream, TokenTree};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
@@ -44,13 +45,14 @@ pub struct SourceFile {
     text: String,
     line_starts: Vec<usize>,
     macro_calls: OnceCell<Vec<MacroCall>>,
+    reprs: OnceCell<FxHashMap<Position, Repr>>,
 }
 
 impl SourceFile {
     fn read(path: &Path) -> Option<SourceFile> {
         let text = std::fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}').to_owned();
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Some(SourceFile { text, line_starts, macro_calls: OnceCell::new() })
+        Some(SourceFile { text, line_starts, macro_calls: OnceCell::new(), reprs: OnceCell::new() })
     }
 
     fn offset(&self, position: Position) -> Option<usize> {
@@ -83,10 +85,50 @@ impl SourceFile {
     }
 }
 
+fn position(at: proc_macro2::LineColumn) -> Position {
+    Position { line: at.line as u32, column: at.column as u32 + 1 }
+}
+
+/// Notes each token that follows attributes whose effect on the layout we know, outside any macro that might add more.
+fn collect_reprs(tokens: TokenStream, reprs: &mut FxHashMap<Position, Repr>) {
+    const INERT: [&str; 9] =
+        ["doc", "derive", "allow", "warn", "deny", "cfg", "must_use", "non_exhaustive", "deprecated"];
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let (mut repr, mut starts_item) = (Some(Repr::Rust), true);
+    for (index, token) in tokens.iter().enumerate() {
+        match (&tokens[..index], token) {
+            (_, TokenTree::Punct(mark)) if matches!(mark.as_char(), '#' | '!') => {}
+            ([.., TokenTree::Punct(mark)], TokenTree::Group(group))
+                if matches!(mark.as_char(), '#' | '!') && starts_item =>
+            {
+                let words: Vec<String> = group.stream().into_iter().map(|word| word.to_string()).collect();
+                repr = match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+                    [name, rest @ ..] if INERT.contains(name) && rest.first() != Some(&":") => repr,
+                    _ if repr != Some(Repr::Rust) => None,
+                    ["repr", "(transparent)"] => repr,
+                    ["repr", "(C)"] => Some(Repr::C),
+                    ["repr", int] => IntTy::from_name(int.trim_matches(['(', ')'])).map(Repr::Int),
+                    _ => None,
+                };
+            }
+            (before, TokenTree::Group(group)) if group.delimiter() == proc_macro2::Delimiter::Brace => {
+                if repr.is_some() && matches!(before, [.., TokenTree::Ident(keyword), _] if keyword == "mod") {
+                    collect_reprs(group.stream(), reprs);
+                }
+                (repr, starts_item) = (Some(Repr::Rust), true);
+            }
+            (_, TokenTree::Punct(end)) if end.as_char() == ';' => (repr, starts_item) = (Some(Repr::Rust), true),
+            _ if std::mem::take(&mut starts_item) => {
+                reprs.extend(repr.map(|repr| (position(token.span().start()), repr)))
+            }
+            _ => {}
+        }
+    }
+}
+
 fn collect_macro_calls(tokens: TokenStream, definition: Option<String>, calls: &mut Vec<MacroCall>) {
     // What may come before a negation, as in `if !(a)`.
     const KEYWORDS: [&str; 5] = ["if", "while", "match", "return", "in"];
-    let position = |at: proc_macro2::LineColumn| Position { line: at.line as u32, column: at.column as u32 + 1 };
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     for (index, token) in tokens.iter().enumerate() {
         let TokenTree::Group(group) = token else { continue };
@@ -142,6 +184,18 @@ impl Sources {
         let text = self.file(&span.file).and_then(|file| file.between(span.start, span.end));
         let restriction = text.and_then(|text| text.strip_prefix("pub")).map(str::trim);
         !restriction.is_some_and(|restriction| restriction.starts_with('(') && restriction.ends_with(')'))
+    }
+
+    /// Of the struct or enum at this span, if its attributes settle it.
+    pub fn repr(&mut self, span: &str) -> Option<Repr> {
+        let span = SourceSpan::parse(span).filter(|_| span.ends_with("(#0)"))?;
+        let file = self.file(&span.file)?;
+        let reprs = file.reprs.get_or_init(|| {
+            let mut reprs = FxHashMap::default();
+            collect_reprs(file.text.parse().unwrap_or_default(), &mut reprs);
+            reprs
+        });
+        reprs.get(&span.start).copied()
     }
 
     /// Whether one of `words` is in the attributes before the item at this span; the dumps have no attributes.

@@ -46,6 +46,8 @@ pub struct Counterexample {
     pub inputs: Vec<String>,
     /// Whether the run chose the result of a function, so that the compiled code need not fail.
     pub chooses_results: bool,
+    /// Whether the run may rest on addresses or capacities, so that only the compiled code can confirm it.
+    pub chooses_layout: bool,
 }
 
 /// Looks for one failing run for each of the `wanted` checks, until it stops making progress.
@@ -82,10 +84,17 @@ fn find(
     let symbolic = solver.map(|(z3, effort)| Symbolic::new(&catalogue, z3, effort, exploring));
     let failures = campaign::explore(&catalogue, wanted, symbolic, exploring);
     let counterexamples = failures.into_par_iter().filter_map(|(check, (plan, cost))| {
-        let plan = shrink::shrink(&catalogue, check, plan, cost, deadline);
+        let shrink::Shrunk { plan, chooses_layout } = shrink::shrink(&catalogue, check, plan, cost, deadline);
         let entry = plan.steps.iter().rev().find_map(|step| catalogue.callable(step.callable()?).entry)?;
         let (program, inputs) = print::print(&catalogue, &plan);
-        Some(Counterexample { check, entry, program, inputs, chooses_results: !plan.choices.is_empty() })
+        Some(Counterexample {
+            check,
+            entry,
+            program,
+            inputs,
+            chooses_results: !plan.choices.is_empty(),
+            chooses_layout,
+        })
     });
     counterexamples.collect()
 }

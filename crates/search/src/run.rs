@@ -134,6 +134,11 @@ impl<'c> Runner<'c> {
         Report { end, steps, cost: Cost { whole: cost, tail: cost - fuel_at_prefix }, spent }
     }
 
+    /// In the last run.
+    pub fn has_chosen_layout(&self) -> bool {
+        self.machine.has_chosen_layout()
+    }
+
     /// What the variable of a step held at the end of the last run, if that is small and the step finished.
     pub fn value_of(&mut self, step: &Step) -> Option<Value> {
         self.machine.export(self.variables[step.variable.index()]?, MAX_EXPORTED_PARTS)

@@ -11,12 +11,15 @@ use crate::sample::{CHAR, Sampler, fit};
 use aplomb_interp::scalar::Numeric;
 use aplomb_ir::{CheckId, Deadline, Ty};
 use fastrand::Rng;
+use std::time::Duration;
 
 /// The work allowed on one plan: this much, and as much as this many runs of it.
 const BUDGET: (u64, u64) = (3_000_000, 40);
 const MAX_PASSES: usize = 6;
 /// How many random values are drawn in the hope of a smaller one.
 const DRAWS: usize = 12;
+/// The final plan runs once more, even past the deadline.
+const LAST_RUN: Duration = Duration::from_secs(1);
 
 struct Shrinker<'c> {
     catalogue: &'c Catalogue<'c>,
@@ -29,7 +32,12 @@ struct Shrinker<'c> {
     rng: Rng,
 }
 
-pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u64, deadline: Deadline) -> Plan {
+pub(crate) struct Shrunk {
+    pub plan: Plan,
+    pub chooses_layout: bool,
+}
+
+pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u64, deadline: Deadline) -> Shrunk {
     let runner = Runner::new(catalogue, Observer::blind(), deadline);
     let (fuel, budget, rng) = (2 * cost + 5000, BUDGET.0 + BUDGET.1 * cost, Rng::with_seed(0));
     let mut shrinker = Shrinker { catalogue, runner, check, plan, fuel, budget, deadline, rng };
@@ -43,7 +51,9 @@ pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u6
     }
     shrinker.drop_rather_than_forget();
     spell_out_short_repetitions(&mut shrinker.plan);
-    shrinker.plan
+    let mut runner = Runner::new(catalogue, Observer::blind(), Deadline::after(LAST_RUN));
+    let report = runner.run(&mut shrinker.plan.clone(), fuel, &mut |_| None);
+    Shrunk { plan: shrinker.plan, chooses_layout: report.end != End::Failed(Some(check)) || runner.has_chosen_layout() }
 }
 
 impl Shrinker<'_> {

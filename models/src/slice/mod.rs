@@ -34,7 +34,44 @@ macro_rules! twins {
     )*};
 }
 
+pub fn from_ref<T>(item: &T) -> &[T] {
+    from_raw_parts(item, 1)
+}
+
+pub fn from_mut<T>(item: &mut T) -> &mut [T] {
+    from_raw_parts_mut(item, 1)
+}
+
+pub fn from_raw_parts<'a, T>(start: *const T, length: usize) -> &'a [T] {
+    let items: &[T] = raw::slice(start, length);
+    assume(len(items) == length);
+    items
+}
+
+pub fn from_raw_parts_mut<'a, T>(start: *mut T, length: usize) -> &'a mut [T] {
+    let items: &mut [T] = raw::slice(start, length);
+    assume(len(items) == length);
+    items
+}
+
 impl<T> Of<[T]> {
+    pub fn as_ptr(&self) -> *const T {
+        raw::cast(&self.0)
+    }
+
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        raw::cast(&mut self.0)
+    }
+
+    pub fn as_ptr_range(&self) -> std::ops::Range<*const T> {
+        self.as_ptr()..raw::offset(self.as_ptr(), cast(len(&self.0)))
+    }
+
+    pub fn as_mut_ptr_range(&mut self) -> std::ops::Range<*mut T> {
+        let (length, start) = (len(&self.0), self.as_mut_ptr());
+        start..raw::offset(start, cast(length))
+    }
+
     pub fn len(&self) -> usize {
         len(&self.0)
     }

@@ -85,6 +85,14 @@ impl Of<str> {
         index.get_mut(&mut self.0)
     }
 
+    pub fn as_ptr(&self) -> *const u8 {
+        raw::cast(&self.0)
+    }
+
+    pub fn as_mut_ptr(&mut self) -> *mut u8 {
+        raw::cast(&mut self.0)
+    }
+
     pub fn get_unchecked<I: SliceIndex<str>>(&self, index: I) -> &I::Output {
         Of(index.get(&self.0)).unwrap_unchecked()
     }

@@ -79,17 +79,39 @@ impl<T> Vec<T> {
 
     pub fn with_capacity(capacity: usize) -> Vec<T> {
         check_capacity::<T>(capacity);
-        Vec { items: seq_new() }
+        let mut vec = Vec { items: seq_new() };
+        if executing() {
+            seq_reserve(&mut vec.items, capacity);
+        }
+        vec
+    }
+
+    pub fn from_raw_parts(start: *mut T, length: usize, _capacity: usize) -> Vec<T> {
+        let vec = Vec { items: raw::slice(start, length) };
+        assume(vec.len() == length);
+        vec
+    }
+
+    pub fn as_ptr(&self) -> *const T {
+        raw::cast(&*self.items)
+    }
+
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        raw::cast(&mut *self.items)
     }
 
     pub fn capacity(&self) -> usize {
-        let capacity = any();
+        let capacity = if executing() { seq_capacity(&self.items) } else { any() };
         assume(capacity >= self.len());
         assume(capacity <= isize::MAX as usize || crate::mem::may_be_zero_sized::<T>());
         capacity
     }
 
     pub fn reserve(&mut self, more: usize) {
+        if executing() {
+            let wanted = wrapping_add(self.len(), more);
+            seq_reserve(&mut self.items, wanted);
+        }
         // Only a vector of half the address space could overflow by so little, and memory runs out before that.
         if usize::BITS >= 64 && more <= isize::MAX as usize / 2 / max_size_of::<T>().max(1) {
             return check_growth::<T>(self.len(), more);
@@ -117,8 +139,8 @@ impl<T> Vec<T> {
 
     /// What lies past the old length was written through a raw pointer, and may be anything.
     pub fn set_len(&mut self, length: usize) {
-        if executing() && length <= self.len() {
-            return forget(seq_split_off(&mut self.items, length));
+        if executing() {
+            return seq_set_length(&mut self.items, length);
         }
         write(&mut self.items, any());
         assume(self.len() == length);

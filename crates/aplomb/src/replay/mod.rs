@@ -58,7 +58,7 @@ pub fn replay(
             || *access == Access::Private
         {
             counterexample.program = None;
-            outcomes.push((counterexample.check, Ok(refutation(counterexample, None))));
+            outcomes.push((counterexample.check, unreplayed(counterexample)));
         } else {
             native.push(counterexample);
         }
@@ -78,6 +78,14 @@ pub fn replay(
         }
     }
     outcomes
+}
+
+/// For a run that no compiled program can make.
+fn unreplayed(counterexample: Counterexample) -> Outcome<Refutation> {
+    if counterexample.chooses_layout {
+        return Err("that may rest on addresses or capacities, and no compiled program can confirm it".to_owned());
+    }
+    Ok(refutation(counterexample, None))
 }
 
 fn refutation(counterexample: Counterexample, panic: Option<Panic>) -> Refutation {
@@ -120,7 +128,7 @@ fn replay_natively(
         });
     let executables: Vec<_> = executables.collect();
     let replay_one = |(counterexample, executable): (Counterexample, Option<Outcome<Executable>>)| {
-        let Some(executable) = executable else { return Ok(refutation(counterexample, None)) };
+        let Some(executable) = executable else { return unreplayed(counterexample) };
         let panic = executable.and_then(|executable| run(supervisor, &executable));
         let confirmed = panic.and_then(|panic| sources.confirm(&panic, counterexample.check).map(|()| panic));
         let panic = confirmed.inspect_err(|problem| tracing::info!(problem, program = counterexample.program))?;

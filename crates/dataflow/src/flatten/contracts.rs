@@ -23,8 +23,12 @@ struct Collector<'s> {
 }
 
 impl Collector<'_> {
+    fn leaf(&self, last: Option<Selector>, term: Term, guard: Term) -> Leaf {
+        Leaf { path: self.path.iter().copied().chain(last).collect(), term, guard, view: None }
+    }
+
     fn add(&mut self, last: Option<Selector>, term: Term, guard: Term) {
-        self.leaves.push(Leaf { path: self.path.iter().copied().chain(last).collect(), term, guard });
+        self.leaves.push(self.leaf(last, term, guard));
     }
 }
 
@@ -162,7 +166,8 @@ impl Flattener<'_> {
     }
 
     fn collect_sequence(&mut self, collector: &mut Collector, sequence: &Sequence, guard: Term) {
-        collector.add(Some(Selector::Length), sequence.len, guard);
+        let length = collector.leaf(Some(Selector::Length), sequence.len, guard);
+        collector.leaves.push(Leaf { view: self.view(sequence), ..length });
         if let Some(range) = self.range_of(sequence.element).filter(Interval::is_finite) {
             let bounds = self.bounds(sequence).map(|bounds| [bounds.least, bounds.greatest]);
             let [least, greatest] = bounds.unwrap_or([range.low(), range.high()].map(|it| self.terms.constant(it)));

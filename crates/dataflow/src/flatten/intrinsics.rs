@@ -21,7 +21,7 @@ impl Flattener<'_> {
         let index = |this: &mut Self, position: usize| this.integer(&arguments[position].0, Ty::USIZE);
         let element = || types.pointee(output).and_then(|it| types.element(it)).expect("the result is a boxed slice");
         match intrinsic {
-            Intrinsic::Any => self.arbitrary(output, Source::Untracked),
+            Intrinsic::Any | Intrinsic::Room(_) => self.arbitrary(output, Source::Untracked),
             Intrinsic::Executing => Val::Integer(Term::ZERO),
             Intrinsic::Uninit => Val::Absent,
             Intrinsic::ConstParam(argument) => self

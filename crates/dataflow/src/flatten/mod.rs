@@ -78,7 +78,7 @@ pub fn flatten(
     let node = flattener.add_node(Vec::new());
     let state = State { node, facts: Facts::top(), memory: BTreeMap::new(), exposed: Vec::new(), boxes_exposed: false };
     flattener.run_unit(function, summarised, state)?;
-    Ok(Graph { terms: flattener.terms, nodes: flattener.nodes })
+    Ok(Graph { terms: flattener.terms, nodes: flattener.nodes, reads: flattener.unknowns.reads.into_iter().collect() })
 }
 
 /// The runs that have reached the end of one node of the graph.

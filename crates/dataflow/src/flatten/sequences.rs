@@ -1,11 +1,11 @@
 //! Arrays, slices and strings: short or constant ones item by item, and the rest by a summary.
 
 use super::forget::Fate;
-use super::unknown::Traits;
+use super::unknown::{Traits, UnknownId};
 use super::value::{Bounds, Items, Sequence, Summary, Val, Window, column};
 use super::{Flattener, State};
 use crate::framework::Lattice;
-use crate::graph::Step;
+use crate::graph::{Content, Read, Step, View};
 use crate::numeric::{Interval, Operator};
 use crate::symbolic::{Source, Term};
 use aplomb_ir::Ty;
@@ -115,10 +115,26 @@ impl Flattener<'_> {
             self.unknowns.items.insert((content, position), item.clone());
             item
         });
+        let atom =
+            item.term().and_then(|term| self.terms.as_atom(term)).filter(|_| !self.is_written(content, position));
+        if let Some((item, view)) = atom.zip(self.view(sequence)) {
+            self.unknowns.reads.insert(Read { item, view, index });
+        }
         if let (&Val::Integer(term), Some(bounds)) = (&item, bounds) {
             self.assume_between(state, term, bounds);
         }
         item
+    }
+
+    fn is_written(&self, content: UnknownId, position: Term) -> bool {
+        self.unknowns.all[content].written_at == Some(position)
+    }
+
+    /// `None` unless the items are integers that are known by a summary.
+    pub(super) fn view(&self, sequence: &Sequence) -> Option<View> {
+        let Items::Summary(Summary { content, .. }) = sequence.items else { return None };
+        let content = Content { id: content.raw(), birth: self.unknowns.all[content].traits.birth };
+        self.range_of(sequence.element).map(|_| View { content, start: sequence.start, len: sequence.len })
     }
 
     /// A value that may be any of `values`.
@@ -182,6 +198,7 @@ impl Flattener<'_> {
         let result = self.summary(sequence.element, sequence.len, bounds);
         if let Items::Summary(summary) = result.items {
             self.unknowns.items.insert((summary.content, index), item);
+            self.unknowns.all[summary.content].written_at = Some(index);
         }
         result
     }

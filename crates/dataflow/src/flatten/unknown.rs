@@ -28,6 +28,8 @@ pub struct Unknown {
     pub unfolded: Option<Val>,
     /// A variable that is 1 in the states that already rely on its invariant.
     pub relied: Option<Term>,
+    /// For a content that a write made, the position whose item is the value written.
+    pub written_at: Option<Term>,
 }
 
 #[derive(Default)]
@@ -35,6 +37,7 @@ pub struct Unknowns {
     pub all: IndexVec<UnknownId, Unknown>,
     /// The items that have been read or written, by content and position.
     pub items: FxHashMap<(UnknownId, Term), Val>,
+    pub reads: indexmap::IndexSet<crate::graph::Read, rustc_hash::FxBuildHasher>,
 }
 
 impl<'a> Flattener<'a> {
@@ -56,7 +59,7 @@ impl<'a> Flattener<'a> {
     }
 
     pub(super) fn name(&mut self, ty: Ty, traits: Traits) -> UnknownId {
-        self.unknowns.all.push(Unknown { ty, traits, unfolded: None, relied: None })
+        self.unknowns.all.push(Unknown { ty, traits, unfolded: None, relied: None, written_at: None })
     }
 
     /// The values of an integer type, `bool` or `char`.

@@ -38,6 +38,11 @@ impl Congruence {
         Congruence { modulus: PERIOD, residue: reduced(value, PERIOD) }
     }
 
+    /// The modulus and the residue.
+    pub fn parts(&self) -> (i64, i64) {
+        (self.modulus, self.residue)
+    }
+
     pub fn contains(&self, value: Number) -> bool {
         !self.is_bottom() && reduced(value, self.modulus) == self.residue
     }

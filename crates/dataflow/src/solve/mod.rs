@@ -89,6 +89,19 @@ pub fn guarantees(
     Ok(found)
 }
 
+/// The facts at the start of each node that has several ways in and leads to one of `goals`.
+pub fn facts_at_joins(
+    graph: &mut Graph,
+    contracts: &Contracts,
+    goals: &BTreeSet<StepId>,
+    budget: &Budget,
+) -> Result<Vec<(usize, Facts)>, Failure> {
+    let problem = Problem::new(graph, contracts, goals, Depth::Relations, budget);
+    let solution = Solution::new(&problem)?;
+    let joins: BTreeSet<usize> = problem.links.iter().filter(|link| link.position > 0).map(|link| link.to).collect();
+    Ok(joins.into_iter().map(|node| (node, solution.states[node].clone())).collect())
+}
+
 struct Solution<'a> {
     problem: &'a Problem<'a>,
     states: PostFixedPoint<Facts>,

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 /// Sorted by atom, with no zero coefficient.
 pub type Parts = SmallVec<[(Atom, i64); 4]>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Linear {
     pub parts: Parts,
     pub constant: Number,

@@ -18,7 +18,7 @@ const MAX_PARTS: usize = 10;
 const MAX_HOLES: usize = 8;
 
 /// When a variable gets its value. What a loop's head or body defines is no older than the head.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Moment(pub u32);
 
 /// Where a variable's value comes from.
@@ -43,6 +43,7 @@ pub enum Definition {
     Test(Form, Interval),
 }
 
+#[derive(Clone)]
 pub struct AtomData {
     pub definition: Definition,
     /// The form that is this atom alone.
@@ -51,6 +52,7 @@ pub struct AtomData {
 }
 
 /// A sum whose coefficients have no common factor, and whose first is positive.
+#[derive(Clone)]
 pub struct FormData {
     pub parts: Parts,
     pub range: Scalar,
@@ -77,6 +79,7 @@ impl Affine {
     }
 }
 
+#[derive(Clone)]
 pub struct Terms {
     pub atoms: IndexVec<Atom, AtomData>,
     pub forms: IndexVec<Form, FormData>,

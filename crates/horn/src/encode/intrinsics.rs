@@ -17,7 +17,7 @@ impl Encoder<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, args: &[Argument], result: Ty) -> Value {
         use Intrinsic::*;
         match intrinsic {
-            Any | Uninit | Static(_) | Allocate | Print | Float(_) => Value::Unknown,
+            Any | Uninit | Static(_) | Allocate | Print | Float(_) | Room(_) => Value::Unknown,
             Executing => Value::Scalar(Term::bool(false)),
             ConstParam(param) if self.program.integer(result).is_some() => {
                 Value::Scalar(self.const_param(param, result))

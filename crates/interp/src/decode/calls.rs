@@ -41,7 +41,10 @@ impl<'p> Decoder<'_, 'p> {
                 Callee::Function(function) => Op::Call { routine: this.code.routine(function), call },
                 Callee::Intrinsic(intrinsic) => Op::Intrinsic { intrinsic, call },
                 Callee::Dispatch(dispatch) => Op::Dispatch { dispatch, call },
-                Callee::External(external) => Op::External(external),
+                Callee::External(external) => match this.program.externals[external].meaning {
+                    Some(operation) => Op::Raw { operation, call },
+                    None => Op::External(external),
+                },
             };
             this.emit(op);
             Ok(())

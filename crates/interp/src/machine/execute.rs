@@ -145,6 +145,10 @@ impl Machine<'_> {
             }
             Op::Dispatch { dispatch, call } => self.dispatch(cursor, dispatch, call)?,
             Op::Intrinsic { intrinsic: Intrinsic::Static(id), call } => self.static_address(cursor, id, call)?,
+            Op::Raw { operation, call } => {
+                let this = self.start_use(at, base, call);
+                self.raw_operation(&this, operation)?
+            }
             Op::Intrinsic { intrinsic, call } => self.intrinsic(at, base, intrinsic, call, host)?,
             Op::Return => {
                 let Some(frame) = self.frames.pop() else { return Ok(false) };

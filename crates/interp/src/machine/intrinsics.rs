@@ -7,20 +7,20 @@ use crate::{Host, Stuck, scalar};
 use aplomb_ir::{Intrinsic, Ty, TyKind};
 
 /// One call of an intrinsic.
-struct Use {
+pub(super) struct Use {
     at: usize,
-    base: usize,
+    pub base: usize,
     call: usize,
-    result: Address,
-    result_ty: Ty,
+    pub result: Address,
+    pub result_ty: Ty,
 }
 
 /// A slice, or the content of a boxed one.
 #[derive(Clone, Copy)]
-struct Run {
-    start: Address,
-    length: u64,
-    stride: u64,
+pub(super) struct Run {
+    pub start: Address,
+    pub length: u64,
+    pub stride: u64,
 }
 
 impl Run {
@@ -32,7 +32,7 @@ impl Run {
         self.length.saturating_mul(self.stride)
     }
 
-    fn word(self) -> u128 {
+    pub(super) fn word(self) -> u128 {
         Pointer { address: self.start, extra: self.length }.word()
     }
 
@@ -42,6 +42,13 @@ impl Run {
 }
 
 impl Machine<'_> {
+    pub(super) fn start_use(&mut self, at: usize, base: usize, call: u32) -> Use {
+        self.memory.effort += 4;
+        let decoded = &self.code.calls[call as usize];
+        let (result, result_ty) = ((base + decoded.result as usize) as Address, decoded.result_ty);
+        Use { at, base, call: call as usize, result, result_ty }
+    }
+
     pub(super) fn intrinsic(
         &mut self,
         at: usize,
@@ -50,10 +57,8 @@ impl Machine<'_> {
         call: u32,
         host: &mut impl Host,
     ) -> Result<(), Stuck> {
-        let decoded = &self.code.calls[call as usize];
-        let (result, result_ty) = ((base + decoded.result as usize) as Address, decoded.result_ty);
-        let this = Use { at, base, call: call as usize, result, result_ty };
-        self.memory.effort += 4;
+        let this = self.start_use(at, base, call);
+        let (result, result_ty) = (this.result, this.result_ty);
         match intrinsic {
             Intrinsic::Any | Intrinsic::ConstParam(_) => {
                 let function = self.code.provenances[at].function;
@@ -118,6 +123,7 @@ impl Machine<'_> {
                 let [first, second] = [0, 1].map(|index| self.word_argument(this, index));
                 scalar::float_function(function, float, first?, second.unwrap_or(0))
             }
+            Intrinsic::Room(operation) => return self.use_room(this, operation),
             // Decoded or run elsewhere.
             Intrinsic::Any | Intrinsic::ConstParam(_) | Intrinsic::Print => return Err(Stuck::Malformed),
             Intrinsic::Executing | Intrinsic::Static(_) => return Err(Stuck::Malformed),
@@ -178,24 +184,28 @@ impl Machine<'_> {
     /// A boxed sequence with `more` elements, not yet written, at its end.
     fn grow(&mut self, run: Run, more: u64) -> Result<Run, Stuck> {
         let grown = Run { length: run.length.checked_add(more).ok_or(Stuck::OutOfMemory)?, ..run };
-        let room = (self.memory.read(run.start.wrapping_sub(1))? as Address).saturating_sub(run.start);
-        if grown.words() <= room {
+        if grown.words() <= self.room(run)? {
             return Ok(grown);
         }
         Ok(Run { length: grown.length, ..self.boxed_copy(run, grown.words().saturating_mul(2))? })
     }
 
-    fn boxed_copy(&mut self, run: Run, room: u64) -> Result<Run, Stuck> {
+    /// The words that a boxed sequence can take without moving.
+    pub(super) fn room(&self, run: Run) -> Result<u64, Stuck> {
+        Ok((self.memory.read(run.start.wrapping_sub(1))? as Address).saturating_sub(run.start))
+    }
+
+    pub(super) fn boxed_copy(&mut self, run: Run, room: u64) -> Result<Run, Stuck> {
         let start = self.memory.allocate_box(room)?;
         self.memory.copy(start, run.start, run.words())?;
         Ok(Run { start, ..run })
     }
 
-    fn argument(&self, this: &Use, index: usize) -> Result<Argument, Stuck> {
+    pub(super) fn argument(&self, this: &Use, index: usize) -> Result<Argument, Stuck> {
         self.code.calls[this.call].args.get(index).copied().ok_or(Stuck::Malformed)
     }
 
-    fn word_argument(&self, this: &Use, index: usize) -> Result<u128, Stuck> {
+    pub(super) fn word_argument(&self, this: &Use, index: usize) -> Result<u128, Stuck> {
         Ok(self.get(this.base, self.argument(this, index)?.source))
     }
 
@@ -213,7 +223,7 @@ impl Machine<'_> {
     }
 
     /// What a pointer of type `ty` leads to.
-    fn run(&mut self, word: u128, ty: Ty) -> Result<Run, Stuck> {
+    pub(super) fn run(&mut self, word: u128, ty: Ty) -> Result<Run, Stuck> {
         let sequence = Object { ty: self.pointee(ty)?, pointer: word.into() };
         let stride = self.layouts.stride(sequence.ty).ok_or(Stuck::Malformed)?;
         Ok(Run { start: sequence.address(), length: self.length(sequence), stride })

@@ -1,8 +1,11 @@
 //! The state of a run.
 
+mod bytes;
 mod execute;
 mod intrinsics;
 mod objects;
+mod raw;
+mod room;
 mod values;
 
 use crate::code::{Code, Label, Routine};
@@ -63,6 +66,9 @@ pub struct Machine<'p> {
     frame_rooms: Vec<(usize, u32)>,
     limits: Limits,
     fuel_used: u64,
+    /// Whether the program can tell how much room a vector has; not known until it matters.
+    sees_capacity: Option<bool>,
+    has_chosen_layout: bool,
 }
 
 /// The state of a machine between two calls. It is good until that machine's next reset.
@@ -72,6 +78,7 @@ pub struct Snapshot {
     statics: FxHashMap<StaticId, Address>,
     frame_rooms: Vec<(usize, u32)>,
     fuel_used: u64,
+    has_chosen_layout: bool,
 }
 
 impl<'p> Machine<'p> {
@@ -90,6 +97,8 @@ impl<'p> Machine<'p> {
             frame_rooms: Vec::new(),
             limits,
             fuel_used: 0,
+            sees_capacity: None,
+            has_chosen_layout: false,
         };
         machine.set_limits(limits);
         machine
@@ -112,6 +121,7 @@ impl<'p> Machine<'p> {
         self.frame_rooms.clear();
         self.memory.effort = 0;
         self.fuel_used = 0;
+        self.has_chosen_layout = false;
         self.set_limits(self.limits);
     }
 
@@ -122,6 +132,7 @@ impl<'p> Machine<'p> {
             statics: self.statics.clone(),
             frame_rooms: self.frame_rooms.clone(),
             fuel_used: self.fuel_used,
+            has_chosen_layout: self.has_chosen_layout,
         }
     }
 
@@ -135,6 +146,7 @@ impl<'p> Machine<'p> {
         self.frame_rooms.clone_from(&snapshot.frame_rooms);
         self.memory.effort = 0;
         self.fuel_used = snapshot.fuel_used;
+        self.has_chosen_layout = snapshot.has_chosen_layout;
     }
 
     /// Since the last reset.
@@ -145,6 +157,11 @@ impl<'p> Machine<'p> {
     /// Since the last reset.
     pub fn has_used_statics(&self) -> bool {
         !self.statics.is_empty()
+    }
+
+    /// Whether the run has used addresses or capacities since the last reset. Compiled code may choose other ones.
+    pub fn has_chosen_layout(&self) -> bool {
+        self.has_chosen_layout
     }
 
     /// Runs `function` on copies of `args`, which must have its parameters' types.

@@ -169,7 +169,7 @@ impl ApiBuilder<'_, '_> {
             return Vec::from_iter(self.constant_closure(&inputs, output));
         }
         let mut found = Vec::new();
-        for ty in [self.implementors(id), self.samples.clone()].concat() {
+        for ty in [self.implementors(id), self.samples.clone(), Vec::from_iter(self.claiming)].concat() {
             let bound = TraitRef { id, args: [&[ty], &object.args[..]].concat() };
             let fits = found.len() < TYPES_PER_OBJECT
                 && !found.contains(&ty)

@@ -31,6 +31,8 @@ struct ApiBuilder<'m, 'l> {
     witnesses: FxHashMap<&'l str, ItemId>,
     /// The types tried for any parameter, the likeliest first.
     samples: Vec<Ty>,
+    /// A reader and writer that lies about its counts.
+    claiming: Option<Ty>,
     /// The closure types among the samples, each with what makes one.
     closures: FxHashMap<Ty, Callable>,
 }
@@ -44,8 +46,10 @@ impl Mono<'_> {
         let adts = self.library.adts.iter_enumerated();
         let holders = adts.filter(|(_, decl)| decl.variants.iter().flat_map(|it| &it.fields).any(names_static));
         self.program.api.static_holders = holders.map(|(id, _)| id).collect();
-        let mut api = ApiBuilder { mono: self, witnesses, samples: Vec::new(), closures: FxHashMap::default() };
+        let mut api =
+            ApiBuilder { mono: self, witnesses, samples: Vec::new(), claiming: None, closures: FxHashMap::default() };
         api.samples = api.common_samples();
+        api.claiming = api.define_claiming();
         for (entry, &item) in entries.iter_enumerated() {
             if api.mono.deadline.has_passed() {
                 return;

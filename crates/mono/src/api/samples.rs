@@ -12,6 +12,17 @@ const MAX_SOLUTIONS: usize = 16;
 /// How many of a type's methods a closure that is given to one of them may call.
 const MAX_REENTRIES: usize = 3;
 
+const CLAIMING: &str = "struct Claiming(usize);
+
+impl std::io::Read for Claiming {
+    fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> { Ok(self.0) }
+}
+
+impl std::io::Write for Claiming {
+    fn write(&mut self, _: &[u8]) -> std::io::Result<usize> { Ok(self.0) }
+    fn flush(&mut self) -> std::io::Result<()> { Ok(()) }
+}";
+
 /// A depth-first search for arguments that meet the bounds.
 struct Solving<'l> {
     item: ItemId,
@@ -27,6 +38,16 @@ impl<'l> ApiBuilder<'_, 'l> {
     pub(super) fn std_type(&mut self, name: &str, args: Vec<Ty>) -> Option<Ty> {
         let id = self.mono.program.adts.position(|adt| adt.origin == Origin::Std && adt.name == name)?;
         Some(self.mono.intern(TyKind::Adt(id, args)))
+    }
+
+    /// Makes the models' `Claiming` a type that a counterexample defines for itself.
+    pub(super) fn define_claiming(&mut self) -> Option<Ty> {
+        let program = &mut self.mono.program;
+        let id = program.adts.position(|adt| adt.origin == Origin::Std && adt.name.ends_with("witness::Claiming"))?;
+        program.adts[id].public_path = Some("Claiming".to_owned());
+        let ty = self.mono.intern(TyKind::Adt(id, Vec::new()));
+        self.mono.program.api.definitions.push((ty, CLAIMING.to_owned()));
+        Some(ty)
     }
 
     pub(super) fn common_samples(&mut self) -> Vec<Ty> {
@@ -119,7 +140,7 @@ impl<'l> ApiBuilder<'_, 'l> {
             return values.map(|value| self.mono.intern(TyKind::Const(value))).collect();
         }
         let known: Vec<Ty> = solving.chosen.iter().map(|chosen| chosen.unwrap_or(Ty::U8)).collect();
-        let mut candidates = Vec::new();
+        let (mut candidates, mut last_resorts) = (Vec::new(), Vec::new());
         for bound in self.bounds_on(solving.generics, param).collect::<Vec<_>>() {
             let declared = &self.mono.library.traits[bound.trait_ref.id];
             let args = self.mono.concrete_all(&bound.trait_ref.args[1..], &known);
@@ -134,6 +155,14 @@ impl<'l> ApiBuilder<'_, 'l> {
                     }
                     return closures;
                 }
+                (Some("io::Read" | "io::Write"), ..) => last_resorts.extend(self.claiming),
+                (Some("ops::RangeBounds"), &[end], _) => {
+                    for range in ["Range", "RangeInclusive", "RangeFrom", "RangeToInclusive"] {
+                        candidates.extend(self.std_type(&format!("std::ops::{range}"), vec![end]));
+                    }
+                    let bound = self.std_type("std::ops::Bound", vec![end]);
+                    candidates.splice(..0, bound.map(|bound| self.mono.intern(TyKind::Tuple(vec![bound, bound]))));
+                }
                 (Some("convert::Into"), &[target], _) => candidates.push(target),
                 (Some("convert::AsRef" | "borrow::Borrow"), &[target], _) => {
                     candidates.push(self.mono.intern(TyKind::Ref(Mutability::Shared, target)));
@@ -146,7 +175,7 @@ impl<'l> ApiBuilder<'_, 'l> {
                 _ => {}
             }
         }
-        candidates.extend(&self.samples);
+        candidates.extend(self.samples.iter().chain(&last_resorts));
         let mut seen = rustc_hash::FxHashSet::default();
         let is_anonymous = solving.generics.params[param].kind == ParamKind::Anonymous;
         candidates.retain(|&ty| !(is_anonymous && self.mono.program.types.is_unsized(ty)) && seen.insert(ty));
@@ -160,14 +189,17 @@ impl<'l> ApiBuilder<'_, 'l> {
         let blocks = self.mono.impls_of(id).into_iter().rev().map(|block| &library.impls[block]);
         let blocks = blocks.filter(|block| block.origin != Origin::Std);
         let mut found = Vec::new();
-        for block in
-            blocks.filter(|it| it.generics.params.iter().all(|param| !matches!(param.kind, ParamKind::Const(_))))
-        {
-            for arg in [Ty::U8, Ty::USIZE].into_iter().take(block.generics.params.len() + 1) {
-                let ty = self.mono.concrete(block.self_ty, &vec![arg; block.generics.params.len()]);
+        for block in blocks {
+            let params = &block.generics.params;
+            for (arg, number) in [(Ty::U8, 4), (Ty::USIZE, 1)].into_iter().take(params.len() + 1) {
+                let number = self.mono.intern(TyKind::Const(number));
+                let args = params.iter().map(|it| if matches!(it.kind, ParamKind::Const(_)) { number } else { arg });
+                let ty = self.mono.concrete(block.self_ty, &args.collect::<Vec<_>>());
                 found.extend(self.mono.program.ty_source(ty).map(|_| ty));
             }
         }
+        // A crate may list arrays by the dozen, and a short one is soonest full.
+        found.sort_by_key(|&ty| self.mono.array_length(ty).map_or(0, |length| length.abs_diff(2)));
         found
     }
 

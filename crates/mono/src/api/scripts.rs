@@ -75,7 +75,7 @@ fn add_script(library: &mut Library, program: &mut Program, id: TraitId) -> Opti
     let variants =
         vec![VariantDecl { discriminant: None, fields: answers.iter().map(|answer| answer.output).collect() }];
     program.adts.push(adt.clone());
-    library.adts.push(AdtDecl { adt, generics: Generics::default(), variants });
+    library.adts.push(AdtDecl { adt, generics: Generics::default(), variants, repr: None });
 
     let block = library.impls.next_idx();
     let mut items = Vec::new();

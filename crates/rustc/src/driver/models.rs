@@ -44,14 +44,15 @@ fn link(driver: Driver, user: &Invocation) -> Result<Linker, Error> {
         Error::Rejected(message) => Error::Dump { name: CRATE_NAME.to_owned(), message },
         other => other,
     })?;
-    let mut linker = Linker::new(pointer_bits(driver, user)?);
+    let mut linker = empty_linker(driver, user)?;
     driver.link(&mut linker, dump)?;
     Ok(linker)
 }
 
-fn pointer_bits(driver: Driver, user: &Invocation) -> Result<u32, Error> {
+fn empty_linker(driver: Driver, user: &Invocation) -> Result<Linker, Error> {
     let target = user.target().into_iter().flat_map(|target| ["--target", target]);
     let cfg = driver.ask(user, &["--print=cfg"].into_iter().chain(target).collect::<Vec<_>>())?;
     let bits = cfg.lines().find_map(|line| line.strip_prefix("target_pointer_width=")?.trim_matches('"').parse().ok());
-    bits.ok_or_else(|| Error::BadInput("rustc does not tell the width of a pointer".to_owned()))
+    let bits = bits.ok_or_else(|| Error::BadInput("rustc does not tell the width of a pointer".to_owned()))?;
+    Ok(Linker::new(bits, cfg.lines().any(|line| line == "target_endian=\"big\"")))
 }

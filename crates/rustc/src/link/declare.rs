@@ -4,7 +4,7 @@ use super::symbols::{Alias, Module};
 use super::{Crate, Def, LocalItem, Role, Space};
 use crate::hir::{self, Node, Owner};
 use aplomb_ir::generic::*;
-use aplomb_ir::{Adt, AdtKind, Field, Ty, Variant};
+use aplomb_ir::{Adt, AdtKind, Field, Origin, Ty, Variant};
 
 impl<'a> Crate<'a> {
     pub(super) fn declare(&mut self) {
@@ -35,7 +35,8 @@ impl<'a> Crate<'a> {
             "Struct" if self.dump.role == Role::Models && name == "Of" => Def::Transparent,
             "Struct" | "Enum" | "Union" => {
                 let adt = self.declare_adt(owner);
-                let def = Def::Adt(self.library.adts.push(AdtDecl { adt, generics, variants: Vec::new() }));
+                let repr = (origin != Origin::Std).then(|| self.sources.repr(owner.node.head_at("span"))).flatten();
+                let def = Def::Adt(self.library.adts.push(AdtDecl { adt, generics, variants: Vec::new(), repr }));
                 if kind.child("Tuple").is_some() {
                     self.namespace.define(Space::Value, &name, def);
                 }

@@ -69,8 +69,8 @@ pub struct Linker {
 }
 
 impl Linker {
-    pub fn new(pointer_bits: u32) -> Linker {
-        Linker { library: Library { pointer_bits, ..Library::default() }, symbols: Symbols::default() }
+    pub fn new(pointer_bits: u32, big_endian: bool) -> Linker {
+        Linker { library: Library { pointer_bits, big_endian, ..Library::default() }, symbols: Symbols::default() }
     }
 
     /// The models come first, and a crate after those that it uses. A crate that is left out is foreign code.

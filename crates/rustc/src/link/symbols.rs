@@ -151,7 +151,7 @@ impl Symbols {
         let (key, name, origin) = describe_foreign(krate, segments);
         *self.foreign_adts.entry(key).or_insert_with(|| {
             let adt = Adt { name, origin, kind: AdtKind::Foreign, public_path: None, variants: Vec::new() };
-            library.adts.push(AdtDecl { adt, generics: Generics::default(), variants: Vec::new() })
+            library.adts.push(AdtDecl { adt, generics: Generics::default(), variants: Vec::new(), repr: None })
         })
     }
 

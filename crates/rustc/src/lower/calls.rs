@@ -13,6 +13,10 @@ pub(super) fn is_panic(path: &str) -> bool {
         .any(|start| path.starts_with(start))
 }
 
+fn is_transmute(path: &str) -> bool {
+    matches!(path, "std::intrinsics::transmute" | "std::mem::transmute")
+}
+
 fn assertion_kind(message: &str) -> CheckKind {
     if message.starts_with("index out of bounds") {
         CheckKind::Index
@@ -101,6 +105,9 @@ impl Lowering<'_, '_> {
                 return Ok(());
             }
             TyKind::FnItem(ItemRef::Foreign { path, .. }) if path == "std::alloc::exchange_malloc" => return Ok(()),
+            TyKind::FnItem(ItemRef::Foreign { path, .. }) if is_transmute(&path) => {
+                Callee::Raw(RawOperation::Transmute)
+            }
             TyKind::FnItem(item) => match self.intrinsic_name(&item) {
                 Some(name) => return self.intrinsic(&name, &item, (result, result_ty), args, &types),
                 None => Callee::Item(item),

@@ -2,7 +2,7 @@
 
 use super::{Lowering, Outcome};
 use crate::Unreadable;
-use aplomb_ir::generic::{Callee, Property};
+use aplomb_ir::generic::{Callee, Property, TypeFact};
 use aplomb_ir::*;
 
 enum Meaning {
@@ -10,10 +10,11 @@ enum Meaning {
     Binary(BinaryOp),
     Cast(Cast),
     Call(Intrinsic),
+    Raw(RawOperation),
 }
 
 fn meaning(name: &str) -> Option<Meaning> {
-    use Meaning::{Binary, Call, Unary};
+    use Meaning::{Binary, Call, Raw, Unary};
     let float = |function| Call(Intrinsic::Float(function));
     Some(match name {
         "neg" => Unary(UnaryOp::Neg),
@@ -77,6 +78,34 @@ fn meaning(name: &str) -> Option<Meaning> {
         "cos" => float(FloatFunction::Cos),
         "tan" => float(FloatFunction::Tan),
         "pow" => float(FloatFunction::Pow),
+        "raw::cast" => Raw(RawOperation::Cast),
+        "raw::transmute" => Raw(RawOperation::Transmute),
+        "raw::offset" => Raw(RawOperation::Offset),
+        "raw::distance" => Raw(RawOperation::Distance),
+        "raw::order" => Raw(RawOperation::Order),
+        "raw::address" => Raw(RawOperation::Address),
+        "raw::at_address" => Raw(RawOperation::AtAddress),
+        "raw::slice" => Raw(RawOperation::Slice),
+        "raw::read" => Raw(RawOperation::Read),
+        "raw::write" => Raw(RawOperation::Write),
+        "raw::copy" => Raw(RawOperation::Copy),
+        "raw::fill" => Raw(RawOperation::Fill),
+        "raw::allocate" => Raw(RawOperation::Allocate),
+        "seq_reserve" => Call(Intrinsic::Room(RoomOperation::Reserve)),
+        "seq_capacity" => Call(Intrinsic::Room(RoomOperation::Capacity)),
+        "seq_set_length" => Call(Intrinsic::Room(RoomOperation::SetLength)),
+        _ => return None,
+    })
+}
+
+fn type_fact(name: &str) -> Option<TypeFact> {
+    Some(match name {
+        "size_of" => TypeFact::Size,
+        "min_size_of" => TypeFact::MinSize,
+        "max_size_of" => TypeFact::MaxSize,
+        "align_of" => TypeFact::Alignment,
+        "is_plain" => TypeFact::IsPlain,
+        "may_need_drop" => TypeFact::MayNeedDrop,
         _ => return None,
     })
 }
@@ -100,17 +129,17 @@ impl Lowering<'_, '_> {
             (Some(Meaning::Binary(op)), _, [left, right], _) => assign(Rvalue::Binary(op, left.clone(), right.clone())),
             (Some(Meaning::Cast(cast)), _, [only], _) => assign(Rvalue::Cast(cast, only.clone())),
             (Some(Meaning::Call(intrinsic)), ..) => call(Callee::Intrinsic(intrinsic), args),
+            (Some(Meaning::Raw(operation)), ..) => call(Callee::Raw(operation), args),
             (_, _, [condition], _) if let Some(kind) = check => {
                 StatementKind::Check { condition: condition.clone(), expected: true, kind, site: None }
             }
             (_, "assume", [condition], _) => StatementKind::Assume { condition: condition.clone(), expected: true },
             (_, "unreachable", ..) => return Ok(()),
             (_, "overflow_checks", ..) => call(Callee::Property(Property::OverflowChecks), args),
-            (_, "size_of", _, Some(ty)) => call(Callee::Property(Property::SizeOf(ty)), args),
-            (_, "min_size_of", _, Some(ty)) => call(Callee::Property(Property::MinSizeOf(ty)), args),
-            (_, "max_size_of", _, Some(ty)) => call(Callee::Property(Property::MaxSizeOf(ty)), args),
+            (_, _, _, Some(ty)) if let Some(fact) = type_fact(name) => {
+                call(Callee::Property(Property::OfType(fact, ty)), args)
+            }
             (_, "same", [value], _) => assign(Rvalue::Use(value.clone())),
-            (_, "is_plain", _, Some(ty)) => call(Callee::Property(Property::IsPlain(ty)), args),
             (_, "forget", [value], _) => {
                 StatementKind::Assign(self.body.add_local(types[0]).into(), Rvalue::Use(value.clone()))
             }

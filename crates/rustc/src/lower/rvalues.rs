@@ -134,8 +134,15 @@ impl Lowering<'_, '_> {
                 Rvalue::Cast(Cast::Pointer, operand)
             }
             _ => {
-                let unsupported = Callee::Unsupported { what: "a cast of a raw pointer".into(), mentions: Vec::new() };
-                self.operation(target, if kind == "Unsize" { Callee::Unsize } else { unsupported }, vec![operand]);
+                let callee = match kind {
+                    "Unsize" => Callee::Unsize,
+                    "PtrToPtr" | "MutToConstPointer" | "ArrayToPointer" => Callee::Raw(RawOperation::Cast),
+                    "Transmute" => Callee::Raw(RawOperation::Transmute),
+                    "PointerExposeProvenance" => Callee::Raw(RawOperation::Address),
+                    "PointerWithExposedProvenance" => Callee::Raw(RawOperation::AtAddress),
+                    _ => Callee::Unsupported { what: "a cast of a function pointer".into(), mentions: Vec::new() },
+                };
+                self.operation(target, callee, vec![operand]);
                 return Ok(());
             }
         };
@@ -246,7 +253,15 @@ impl Lowering<'_, '_> {
         let op = match self.kind(operand_ty) {
             TyKind::Int(_) => wrapping,
             TyKind::RawPtr(..) if matches!(exact, BinaryOp::Eq | BinaryOp::Ne) => exact,
-            TyKind::RawPtr(..) | TyKind::FnPtr { .. } => {
+            TyKind::RawPtr(..) => {
+                let byte = self.krate.intern(TyKind::Int(IntTy::from_name("i8").expect("it is a type")));
+                let sign = self.body.add_local(byte);
+                self.operation(sign.into(), Callee::Raw(RawOperation::Order), vec![left, right]);
+                let compared = Rvalue::Binary(exact, Operand::Move(sign.into()), Operand::scalar(byte, 0));
+                self.emit(StatementKind::Assign(target, compared));
+                return Ok(());
+            }
+            TyKind::FnPtr { .. } => {
                 self.unsupported(target, "a comparison of addresses", vec![left, right]);
                 return Ok(());
             }

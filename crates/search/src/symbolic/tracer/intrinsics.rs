@@ -3,7 +3,7 @@
 use super::Tracer;
 use super::value::{Location, Scalar, Value, Window};
 use aplomb_interp::scalar::{self, Numeric};
-use aplomb_ir::{BinaryOp, Intrinsic, Origin, StaticId, Ty, TyKind};
+use aplomb_ir::{BinaryOp, Intrinsic, Origin, RoomOperation, StaticId, Ty, TyKind};
 
 impl Tracer<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, args: &[Value], result_ty: Ty) -> Option<Value> {
@@ -12,7 +12,8 @@ impl Tracer<'_> {
         Some(match intrinsic {
             Intrinsic::Any if self.program.functions[self.point.function].origin == Origin::Std => return None,
             Intrinsic::Any => self.next_choice(result_ty)?,
-            Intrinsic::ConstParam(_) => return None,
+            Intrinsic::Room(RoomOperation::Reserve) => Value::Blank,
+            Intrinsic::ConstParam(_) | Intrinsic::Room(_) => return None,
             Intrinsic::Executing => Value::Scalar(Scalar::fixed(Numeric::Unsigned(1), 1)),
             Intrinsic::Uninit => self.blank(result_ty)?,
             Intrinsic::Static(id) => self.static_location(id)?.into(),
