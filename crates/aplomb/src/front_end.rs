@@ -104,8 +104,9 @@ fn one(
 ) -> Result<Option<(Subject, Names)>, Failure> {
     let mut library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
     let (functions, documented) = (count_functions(&library), Arc::new(DocumentedPanics::of(&library)));
+    let examples = aplomb_rustc::example_texts(&library);
     let _stage = tracing::info_span!("instantiate").entered();
-    let program = loop {
+    let mut program = loop {
         let options =
             Options { overflow: session.args.overflow, entries: names.entries.clone(), any: names.any.clone() };
         // Among several packages, a name that this one lacks may be another's, and we try again without it.
@@ -130,6 +131,7 @@ fn one(
             }
         }
     };
+    program.api.examples = examples;
     if cfg!(debug_assertions)
         && let Err(invalid) = aplomb_ir::validate(&program)
     {

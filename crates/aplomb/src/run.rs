@@ -80,7 +80,8 @@ fn interpret(session: &Arc<Session>, args: &RunArgs) -> Result<Run, Failure> {
     let arguments = args.arguments.clone();
     session.stage("the run", session.deadline(), move |session| {
         let (program, limits) = (&subject.program, Limits { deadline: session.deadline(), ..Limits::default() });
-        let ended = aplomb_interp::run_with_text(program, program.entries[0].function, &arguments, limits, &mut output);
+        let ended =
+            aplomb_interp::run_with_text(program, program.entries[0].functions[0], &arguments, limits, &mut output);
         let outcome = match ended.map_err(|error| Failure::BadInput(error.to_string()))? {
             Ok(value) => Outcome::Returned { value },
             Err(Stop::Failed(failure)) => {

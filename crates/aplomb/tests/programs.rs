@@ -129,7 +129,7 @@ fn panics_are_not_proved(path: &Path, source: &str) -> Result<(), Failed> {
     rustc(&["--extern=subject=libsubject.rlib"], "main.rs".as_ref())?;
     let backtraces = succeed(&mut Command::new(scratch.path().join("main")))?;
 
-    for engine in ["dataflow", "horn"] {
+    for engine in ["dataflow", "horn", "dataflow,horn"] {
         let report = support::report(aplomb("check", path, source).args(["--engines", engine]));
         panics_are_open(path, &witnesses, &backtraces, &report).map_err(|problems| format!("{engine}: {problems}"))?;
     }

@@ -33,7 +33,13 @@ fn facts(program: &Program, contracts: &Contracts, adt: AdtId) -> Vec<String> {
         let implied = bounds.reduce(|a, b| Some(a?.plus(&b?))).flatten().filter(|_| combination.len() > 1);
         let name = |path: &[Selector]| field_name(program, adt, path);
         let known = implied.map_or(*natural, |implied| implied.meet(natural));
-        facts.extend(comparisons(combination, &value.interval, &known, name).unwrap_or_default());
+        // The bounds on a sequence's items need not be reached.
+        let bounds = match combination[0].0.last() {
+            Some(Selector::Least) => Interval::at_least(value.interval.low()),
+            Some(Selector::Greatest) => Interval::at_most(value.interval.high()),
+            _ => value.interval,
+        };
+        facts.extend(comparisons(combination, &bounds, &known, name).unwrap_or_default());
     }
     facts
 }
@@ -76,6 +82,24 @@ pub fn comparisons(
 
 /// How the source would name a leaf of a struct.
 pub fn field_name(program: &Program, adt: AdtId, path: &[Selector]) -> Option<String> {
+    Some(named_leaf(program, adt, path)?.0)
+}
+
+/// That the enum whose discriminant is at `path` is in one of the variants whose values pass `test`.
+pub fn variant_claim(
+    program: &Program,
+    adt: AdtId,
+    path: &[Selector],
+    test: impl Fn(Number) -> bool,
+) -> Option<String> {
+    let [enum_path @ .., Selector::Discriminant] = path else { return None };
+    let (name, ty) = named_leaf(program, adt, enum_path)?;
+    let variants = program.adt(ty)?.variants.iter().zip(program.variants(ty)?);
+    let allowed = variants.filter(|(_, layout)| test(Number::from(layout.discriminant as i128)));
+    Some(format!("{name} is {}", Vec::from_iter(allowed.map(|(variant, _)| variant.name.as_str())).join(" | ")))
+}
+
+fn named_leaf(program: &Program, adt: AdtId, path: &[Selector]) -> Option<(String, Ty)> {
     let is_instance = |ty: &Ty| matches!(program.types[*ty], TyKind::Adt(id, _) if id == adt);
     let mut instances: Vec<Ty> = program.layouts.keys().copied().filter(is_instance).collect();
     instances.sort();
@@ -83,7 +107,7 @@ pub fn field_name(program: &Program, adt: AdtId, path: &[Selector]) -> Option<St
 }
 
 /// `None` if a value of this instance has nothing at `path`.
-fn leaf_name(program: &Program, mut ty: Ty, path: &[Selector]) -> Option<String> {
+fn leaf_name(program: &Program, mut ty: Ty, path: &[Selector]) -> Option<(String, Ty)> {
     let (mut name, mut variant) = ("self".to_owned(), 0);
     for &selector in path {
         match selector {
@@ -108,5 +132,5 @@ fn leaf_name(program: &Program, mut ty: Ty, path: &[Selector]) -> Option<String>
             Selector::Greatest => name = format!("max({name})"),
         }
     }
-    Some(name)
+    Some((name, ty))
 }

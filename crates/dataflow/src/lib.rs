@@ -25,7 +25,7 @@ mod survey;
 pub mod symbolic;
 mod unit;
 
-pub use invariants::{TypeInvariant, comparisons, field_name};
+pub use invariants::{TypeInvariant, comparisons, field_name, variant_claim};
 pub use liveness::{Liveness, places_read};
 pub use prove::{Proofs, prove};
 pub use reason::{Obstacle, Reason};

@@ -12,6 +12,8 @@ pub struct Api {
     pub static_holders: BTreeSet<AdtId>,
     /// Types that a counterexample must define if it uses them, each with the source of its definition and impls.
     pub definitions: Vec<(Ty, String)>,
+    /// Texts from the documentation's examples.
+    pub examples: Vec<Vec<u8>>,
 }
 
 /// A function that outside code can call, at concrete types.

@@ -45,16 +45,12 @@ pub enum CheckKind {
     Borrow,
     /// Code that we cannot see into, or a precondition of a function outside the package.
     Call,
-    /// An `alias` annotation of a `.imp` program.
-    Alias,
-    /// A use of a reference that may be `null`, in a `.imp` program.
-    Null,
 }
 
 impl CheckKind {
-    pub const ALL: [CheckKind; 11] = {
+    pub const ALL: [CheckKind; 9] = {
         use CheckKind::*;
-        [Overflow, Divide, Index, Range, Unwrap, Assert, Panic, Borrow, Call, Alias, Null]
+        [Overflow, Divide, Index, Range, Unwrap, Assert, Panic, Borrow, Call]
     };
 
     pub fn name(self) -> &'static str {
@@ -68,8 +64,6 @@ impl CheckKind {
             CheckKind::Panic => "panic",
             CheckKind::Borrow => "borrow",
             CheckKind::Call => "call",
-            CheckKind::Alias => "alias",
-            CheckKind::Null => "null",
         }
     }
 }

@@ -150,8 +150,8 @@ pub struct Static {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub name: String,
-    /// The entry's own type parameters are `Opaque` here.
-    pub function: FunctionId,
+    /// The entry's own type parameters are `Opaque` here. One with a sealed bound has an instance for each type.
+    pub functions: Vec<FunctionId>,
     pub access: Access,
 }
 

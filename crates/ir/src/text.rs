@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for root in &self.roots {
-            let role = if self.entries.iter().any(|entry| entry.function == *root) { "entry" } else { "root" };
+            let role = if self.entries.iter().any(|entry| entry.functions.contains(root)) { "entry" } else { "root" };
             writeln!(f, "{role} f{} {}", root.index(), self.functions[*root].name)?;
         }
         for (id, dispatch) in self.dispatches.iter_enumerated() {

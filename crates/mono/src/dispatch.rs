@@ -83,13 +83,17 @@ impl Mono<'_> {
         }
         for (index, key) in self.erasures.keys.clone().into_iter().enumerate() {
             let id = DispatchId::new(index);
+            let exposure = self.escapes.exposure(key.erased);
+            let is_only_callers = exposure.is_some_and(|reach| reach <= Reach::Caller);
+            let sealed = is_only_callers.then(|| self.sealed_sources(key.erased)).flatten();
+            sealed.iter().flatten().for_each(|&concrete| self.note_erasure(concrete, key.erased));
             let sources = self.erasures.sources.get(&key.erased).cloned().unwrap_or_default();
             for concrete in sources.into_iter().skip(self.program.dispatches[id].targets.len()) {
                 let target = self.target(&key, concrete);
                 self.program.dispatches[id].targets.push((concrete, target));
                 changed = true;
             }
-            if let Some(reach) = self.escapes.exposure(key.erased) {
+            if let Some(reach) = exposure.filter(|_| sealed.is_none()) {
                 let otherwise = Some(self.unseen_target(&key, reach));
                 changed |= std::mem::replace(&mut self.program.dispatches[id].otherwise, otherwise) != otherwise;
             }

@@ -107,13 +107,12 @@ impl Mono<'_> {
                 Exposure::Main(binary) => Access::Main(binary.clone()),
                 _ => Access::Private,
             };
-            let function = self.generic_instance(id);
-            self.root(function);
-            if !names.is_empty() {
+            let functions = self.roots_for(id);
+            for &function in functions.iter().filter(|_| !names.is_empty()) {
                 // Functions that we do not look at have filled its arguments' private fields.
                 self.escape(&self.program.functions[function].body.inputs(), Reach::Representation);
             }
-            self.program.entries.push(Entry { name: item.name.clone(), function, access });
+            self.program.entries.push(Entry { name: item.name.clone(), functions, access });
         }
         self.root_unmatchable_impls();
         Ok(chosen)

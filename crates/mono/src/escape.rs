@@ -53,6 +53,7 @@ pub struct Escapes {
     escaped: FxHashSet<Subject>,
     /// The generic instance of each item that is a root with opaque arguments.
     generic_roots: FxHashMap<ItemId, FunctionId>,
+    covering_roots: FxHashMap<ItemId, Vec<FunctionId>>,
     roots: FxHashSet<FunctionId>,
     overrides_rooted: FxHashSet<TraitRef>,
     frozen: bool,
@@ -135,9 +136,19 @@ impl Mono<'_> {
     pub fn root_item(&mut self, id: ItemId) {
         let item = &self.library.items[id];
         if item.origin == Origin::Package && !matches!(item.definition, Definition::Absent) && !self.escapes.frozen {
-            let function = self.generic_instance(id);
-            self.root(function);
+            self.roots_for(id);
         }
+    }
+
+    /// Roots that together cover every call of an item.
+    pub fn roots_for(&mut self, id: ItemId) -> Vec<FunctionId> {
+        if let Some(known) = self.escapes.covering_roots.get(&id) {
+            return known.clone();
+        }
+        let functions = self.covering_instances(id);
+        functions.iter().for_each(|&function| self.root(function));
+        self.escapes.covering_roots.insert(id, functions.clone());
+        functions
     }
 
     /// For a call of a trait's method where we cannot tell the impl. Those for a type of the package are left to

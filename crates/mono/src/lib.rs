@@ -17,6 +17,7 @@ mod infallible;
 mod instances;
 mod moves;
 mod properties;
+mod sealed;
 mod shims;
 mod traits;
 mod types;

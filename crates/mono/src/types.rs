@@ -105,8 +105,17 @@ impl Mono<'_> {
 
     /// A fresh opaque type for each parameter, of which we know the bounds and nothing else.
     pub fn opaque_args(&mut self, generics: &Generics) -> Vec<Ty> {
+        self.opaque_args_but(generics, &[])
+    }
+
+    /// The same, but for the parameters that are `chosen`.
+    pub fn opaque_args_but(&mut self, generics: &Generics, chosen: &[Option<Ty>]) -> Vec<Ty> {
         let mut args: Vec<Ty> = Vec::new();
         for param in &generics.params {
+            if let Some(&Some(ty)) = chosen.get(args.len()) {
+                args.push(ty);
+                continue;
+            }
             // MIR prints two `impl Copy` alike. They have the same bounds, so one type can stand for both.
             let twin = generics.params.iter().zip(&args).find(|(earlier, _)| earlier.name == param.name);
             let arg = twin.map(|(_, &arg)| arg).unwrap_or_else(|| self.opaque(param.name.clone()));

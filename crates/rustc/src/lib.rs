@@ -5,6 +5,7 @@
 
 mod docs;
 mod driver;
+mod examples;
 mod hir;
 mod link;
 mod lower;
@@ -13,6 +14,7 @@ mod source;
 
 pub use docs::DocumentedPanics;
 pub use driver::*;
+pub use examples::example_texts;
 pub use link::{CrateDump, LinkError, Linker, Role};
 
 /// Why a body cannot be read, for the user.

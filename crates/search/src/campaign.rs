@@ -38,7 +38,7 @@ pub(crate) fn explore(
 ) -> BTreeMap<CheckId, (Plan, u64)> {
     let mut aim = Aim::new(catalogue, wanted);
     let everything = Dictionary::union(&aim.dictionaries);
-    let mut corpus = Corpus::new();
+    let mut corpus = Corpus::new(catalogue.program.api.examples.clone());
     let mut workers: Vec<_> = (0..WORKERS as u64).map(|seed| Worker::new(catalogue, seed, deadline)).collect();
     let mut failures: BTreeMap<CheckId, (Plan, u64)> = BTreeMap::new();
     let mut obstacles = FxHashMap::<Stuck, u64>::default();

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 const HALF_LIFE: f64 = 100_000.0;
 /// The share of all the plans that end in no target, and that may still build a value for one.
 const BYSTANDER_SHARE: f64 = 0.5;
-const MAX_OUTPUTS: usize = 256;
+const MAX_OUTPUTS: usize = 512;
 
 /// A feature's score, and then the cheapness of the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,8 +59,9 @@ pub(crate) struct Corpus {
 }
 
 impl Corpus {
-    pub fn new() -> Corpus {
-        let (members, holders, wheel, outputs) = Default::default();
+    /// It starts with `outputs` as texts that the program's parsers are likely to accept.
+    pub fn new(outputs: Vec<Vec<u8>>) -> Corpus {
+        let (members, holders, wheel) = Default::default();
         Corpus { members, merits: vec![0; FEATURES], holders, wheel, outputs }
     }
 

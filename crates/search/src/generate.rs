@@ -193,6 +193,11 @@ impl<'a> Generator<'a> {
             return Some(Expr::leaf(ty, Form::Items));
         }
         let depth = depth.saturating_sub(1).max(facts.rank);
+        if let Some(known) = self.sampler.pick(self.sampler.outputs).filter(|_| fixed.is_none() && self.is_textual(ty))
+            && self.sampler.one_in(6)
+        {
+            return Some(Expr { ty, form: Form::Items, parts: text_items(ty, item, known) });
+        }
         if fixed.is_none() && self.is_textual(ty) && self.sampler.rng.u32(..6) < if ty == Ty::STR { 4 } else { 2 } {
             let parts = (0..self.sampler.rng.u32(1..5)).flat_map(|_| self.token(ty, item)).collect();
             return Some(Expr { ty, form: Form::Items, parts });

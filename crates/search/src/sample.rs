@@ -16,7 +16,7 @@ const PUNCTUATION: &str = " -+.,:/_=#%*\"'\\()[]{}<>&;@!?~^$|";
 pub(crate) struct Sampler<'a> {
     pub rng: &'a mut Rng,
     pub dictionary: &'a Dictionary,
-    /// Texts that the program has produced, which its parsers are likely to accept.
+    /// Texts that the program has produced or its documentation shows, which its parsers are likely to accept.
     pub outputs: &'a [Vec<u8>],
     /// Whether sequences may grow long.
     pub is_lavish: bool,

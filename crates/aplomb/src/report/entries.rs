@@ -13,7 +13,7 @@ pub fn statuses(program: &Program, findings: &Findings) -> Vec<Status> {
 
     // The other roots are closures and impls that some entry lets out. Which one is not recorded, so each entry that
     // may let code out answers for all of them.
-    let entries: BTreeSet<_> = program.entries.iter().map(|entry| entry.function).collect();
+    let entries: BTreeSet<_> = program.entries.iter().flat_map(|entry| entry.functions.iter().copied()).collect();
     let loose_code_is_doubtful = program.roots.iter().any(|root| !entries.contains(root) && doubtful.contains(root));
     let leaky = callers_of(program, |function| {
         program.functions[function].body.statements().any(|statement| match statement {
@@ -28,7 +28,11 @@ pub fn statuses(program: &Program, findings: &Findings) -> Vec<Status> {
     let statuses = program.entries.iter_enumerated().map(|(id, entry)| {
         if findings.values().any(|finding| matches!(finding, Finding::Refuted(run) if run.entry == id)) {
             Status::Refuted
-        } else if doubtful.contains(&entry.function) || (loose_code_is_doubtful && lets_code_out(entry.function)) {
+        } else if entry
+            .functions
+            .iter()
+            .any(|&it| doubtful.contains(&it) || loose_code_is_doubtful && lets_code_out(it))
+        {
             Status::Unknown
         } else {
             Status::Proved

@@ -103,8 +103,6 @@ fn failure(kind: CheckKind) -> &'static str {
         CheckKind::Panic => "an explicit panic",
         CheckKind::Borrow => "a conflicting `RefCell` borrow",
         CheckKind::Call => "a panic inside this call",
-        CheckKind::Alias => "a false `alias`",
-        CheckKind::Null => "a use of `null`",
     }
 }
 

@@ -167,3 +167,48 @@ impl Reader {
         assert!(invariant["facts"].as_array().unwrap().contains(&json!(fact)), "{invariant:#}");
     }
 }
+
+#[test]
+fn verbose_shows_the_cases_that_a_proof_needs() {
+    let source = "
+enum Mode { Idle, Busy, Done }
+pub struct Job { mode: Mode, text: Option<u8> }
+impl Job {
+    pub fn new(is_done: bool) -> Job { Job { mode: if is_done { Mode::Done } else { Mode::Idle }, text: None } }
+    pub fn start(&mut self) { (self.mode, self.text) = (Mode::Busy, Some(1)) }
+    pub fn text(&self) -> u8 { if let Mode::Busy = self.mode { self.text.unwrap() } else { 0 } }
+}";
+    let report = Folder::with(&[("a.rs", source)]).check(&["a.rs", "-v"]);
+    let facts = report["type_invariants"][0]["facts"].as_array().unwrap();
+    assert!(facts.contains(&json!("self.text is Some || self.mode is Idle | Done")), "{facts:?}");
+}
+
+#[test]
+fn the_examples_in_the_docs_seed_the_search() {
+    let source = r#"
+/// ```
+/// a::open("the quick brown fox");
+/// ```
+pub fn open(key: &str) -> u8 {
+    let hash = key.bytes().fold(7u64, |hash, byte| hash.wrapping_mul(1_000_003).rotate_left(5) ^ u64::from(byte));
+    if hash.wrapping_mul(hash) % 0xffff_fffb == HASH { panic!() } else { 0 }
+}"#;
+    let hash = "the quick brown fox"
+        .bytes()
+        .fold(7u64, |it, byte| it.wrapping_mul(1_000_003).rotate_left(5) ^ u64::from(byte));
+    let source = source.replace("HASH", &(hash.wrapping_mul(hash) % 0xffff_fffb).to_string());
+    let report = Folder::with(&[("a.rs", &source)]).check(&["a.rs", "--engines=search"]);
+    let programs =
+        Vec::from_iter(checks(&report).iter().filter_map(|check| check["counterexample"]["program"].as_str()));
+    assert_eq!(programs, [r#"fn main() { a::open("the quick brown fox"); }"#]);
+}
+
+#[test]
+fn a_failure_that_rests_on_a_capacity_needs_a_native_run() {
+    let source = "
+fn kept() { let mut items = vec![1u8; 4]; items.clear(); assert!(items.capacity() >= 4); }
+pub fn public() { kept() }";
+    let report = Folder::with(&[("a.rs", source)]).check(&["a.rs", "--entry", "kept"]);
+    let check = checks(&report).iter().find(|check| check["kind"] == "assert").unwrap();
+    assert_eq!((&check["status"], &check["cause"]["kind"]), (&json!("unknown"), &json!("not-replayed")));
+}

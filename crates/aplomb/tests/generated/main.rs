@@ -27,6 +27,11 @@ fn dataflow_proves_nothing_that_a_run_contradicts() {
 }
 
 #[test]
+fn horn_over_dataflow_proves_nothing_that_a_run_contradicts() {
+    seeds(3..4).for_each(|seed| confront("dataflow,horn", seed, 1));
+}
+
+#[test]
 fn horn_proves_nothing_that_a_run_contradicts() {
     seeds(0..1).for_each(|seed| confront("horn", seed, 1));
 }

@@ -348,3 +348,45 @@ impl std::fmt::Write for Sink {
 pub fn by_caller_s_display(value: impl std::fmt::Display) {
     let _ = std::fmt::Write::write_fmt(&mut Sink(255), format_args!("{value}"));
 }
+
+mod listed {
+    pub trait Sealed {}
+    impl Sealed for u8 {}
+    impl Sealed for u32 {}
+}
+
+pub trait Span: listed::Sealed {
+    fn width(&self) -> u8;
+}
+
+impl Span for u8 {
+    fn width(&self) -> u8 {
+        1
+    }
+}
+
+impl Span for u32 {
+    fn width(&self) -> u8 {
+        4
+    }
+}
+
+pub fn two_widths(first: &impl Span, second: &impl Span) -> u8 {
+    first.width() - second.width() //~ panics: two_widths(&0u8, &0u32)
+}
+
+pub trait SpanFor<T>: listed::Sealed {
+    fn width_for(&self) -> u8 {
+        1
+    }
+}
+
+impl SpanFor<u8> for u8 {}
+
+pub fn by_own_argument<T, W: SpanFor<T>>(value: W) -> u8 {
+    8 / value.width_for() //~ panics: struct M; impl SpanFor<M> for u32 { fn width_for(&self) -> u8 { 0 } } by_own_argument::<M, u32>(0)
+}
+
+pub fn by_own_argument_of_object<T>(value: &dyn SpanFor<T>) -> u8 {
+    8 / value.width_for() //~ panics: struct M; impl SpanFor<M> for u32 { fn width_for(&self) -> u8 { 0 } } by_own_argument_of_object::<M>(&0u32)
+}

@@ -5,8 +5,9 @@
 
 use super::Predicate;
 use super::question::{Leaves, Question};
+use aplomb_dataflow::framework::Lattice;
 use aplomb_dataflow::graph::{Contract, Graph, Read, Step, StepId};
-use aplomb_dataflow::numeric::Interval;
+use aplomb_dataflow::numeric::{Interval, Number};
 use aplomb_dataflow::symbolic::{Atom, Linear, Term};
 use aplomb_dataflow::{Goal, Residue};
 use indexmap::IndexSet;
@@ -20,13 +21,18 @@ const MOST_ASKED: usize = 600;
 const NEAR_GUARDS: usize = 12;
 const COMBINED_GUARDS: usize = 4;
 const MOST_ATOMS: usize = 4;
+const MOST_CASES: i32 = 32;
 /// How many joins and contracts a question passes.
-const MOST_HOPS: usize = 6;
+const MOST_HOPS: usize = 14;
+/// Of the questions that differ only in a constant, unless they tell cases apart.
+const MOST_ALIKE: usize = 2;
 
 #[derive(Default)]
 pub struct Harvest {
     pub questions: BTreeMap<Predicate, IndexSet<Question>>,
     pub leaves: BTreeMap<Contract, Leaves>,
+    /// The joins that questions passed, by graph and node.
+    pub joins: BTreeSet<(usize, usize)>,
 }
 
 struct Field<'a> {
@@ -35,6 +41,8 @@ struct Field<'a> {
     owners: FxHashMap<Atom, usize>,
     reads: FxHashMap<Atom, Vec<&'a Read>>,
     asked: FxHashSet<Question>,
+    /// How many of those are about each list of atoms.
+    alike: FxHashMap<(Vec<Atom>, bool), usize>,
     /// The questions so far that mention no parameter of a loop, for the loops that come later to split on.
     settled: Vec<Question>,
 }
@@ -87,7 +95,7 @@ impl<'a> Harvester<'a> {
         if hops > MOST_HOPS || atoms.len() > limit || field.asked.len() >= MOST_ASKED {
             return;
         }
-        if !field.asked.insert(question.clone()) {
+        if !field.is_worth_asking(&question) {
             return;
         }
         let Some(node) = atoms.iter().filter_map(|atom| field.owners.get(atom).copied()).max() else {
@@ -99,6 +107,7 @@ impl<'a> Harvester<'a> {
         } else {
             field.settled.push(question.clone());
         }
+        self.harvest.joins.insert((number, node));
         self.ask_contracts(number, &question, hops);
         let earlier =
             graph.nodes[node].incoming.iter().filter_map(|edge| question.before(graph, node, edge)?.normalised());
@@ -151,7 +160,7 @@ impl<'a> Harvester<'a> {
 
 /// Whether it compares one atom with a small number, as the test of a flag or a variant does.
 fn is_case(question: &Question) -> bool {
-    matches!(question, Question::Within(sum, interval) if sum.parts.len() == 1 && (0..32).contains(&interval.low().as_i128()))
+    matches!(question, Question::Within(sum, interval) if sum.parts.len() == 1 && Interval::new(0, MOST_CASES).contains(interval.low()))
 }
 
 impl<'a> Field<'a> {
@@ -160,7 +169,26 @@ impl<'a> Field<'a> {
         let owners = nodes.flat_map(|(index, node)| node.parameters.iter().map(move |&atom| (atom, index))).collect();
         let mut reads: FxHashMap<Atom, Vec<&Read>> = FxHashMap::default();
         graph.reads.iter().for_each(|read| reads.entry(read.item).or_default().push(read));
-        Field { graph, owners, reads, asked: FxHashSet::default(), settled: Vec::new() }
+        Field { graph, owners, reads, asked: FxHashSet::default(), alike: FxHashMap::default(), settled: Vec::new() }
+    }
+
+    fn is_worth_asking(&mut self, question: &Question) -> bool {
+        let terms = &self.graph.terms;
+        let most = match question {
+            Question::Within(sum, interval) => {
+                let range = |&(atom, factor): &(Atom, i64)| terms.range(terms.atoms[atom].term).scaled(factor);
+                let range = sum.parts.iter().fold(Interval::point(0), |total, part| total.plus(&range(part)));
+                if range.leq(interval) || range.meet(interval).is_bottom() {
+                    return false;
+                }
+                if range.leq(&Interval::new(0, MOST_CASES)) { MOST_QUESTIONS / 2 } else { MOST_ALIKE }
+            }
+            Question::Boundary { .. } => MOST_ALIKE,
+        };
+        let alike = self.alike.entry((question.atoms(), question.content().is_some())).or_default();
+        let is_new = *alike < most && self.asked.insert(question.clone());
+        *alike += usize::from(is_new);
+        is_new
     }
 
     /// Whether it is about nothing but a loop's parameters and what is older than the loop.
@@ -226,7 +254,7 @@ fn resolvents(first: &Question, second: &Question) -> Vec<Question> {
         let Some(sum) = a.clone().plus(sign, b).filter(|_| !a_bounds.has_high() && !b_bounds.has_high()) else {
             continue;
         };
-        let bound = a_bounds.low() + b_bounds.low() * aplomb_dataflow::numeric::Number::from(sign);
+        let bound = a_bounds.low() + b_bounds.low() * Number::from(sign);
         let bounds = if sign > 0 { [bound, bound - 1] } else { [bound, bound + 1] };
         found.extend(bounds.into_iter().filter_map(|bound| Question::within(sum.clone(), Interval::at_least(bound))));
     }

@@ -14,6 +14,7 @@
 
 mod atoms;
 mod belief;
+mod goals;
 mod harvest;
 mod paths;
 mod question;
@@ -32,11 +33,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-/// For the loops of single graphs, and then for all that contracts take.
-const LOCAL_LIMIT: Duration = Duration::from_secs(5);
-const GLOBAL_LIMIT: Duration = Duration::from_secs(6);
+/// For inferring all contracts.
+const CONTRACTS_LIMIT: Duration = Duration::from_secs(4);
 /// For one visit of one graph.
-const GRAPH_LIMIT: Duration = Duration::from_millis(2500);
+const GRAPH_LIMIT: Duration = Duration::from_secs(3);
 const MEMORY_MIB: u32 = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,13 +60,6 @@ struct Refiner<'a> {
     z3: &'a Z3,
 }
 
-/// What the goals of one graph came to.
-#[derive(Default)]
-struct Outcome {
-    proved: Vec<Goal>,
-    used: BTreeSet<(AdtId, Clause)>,
-}
-
 /// Those of `wanted` that it proves. It uses rayon's current pool.
 pub fn refine(
     program: &Program,
@@ -80,11 +73,12 @@ pub fn refine(
     let mut open: BTreeMap<CheckId, Vec<Goal>> =
         wanted.iter().filter_map(|&it| Some((it, residue.goals(it)?))).collect();
     let mut refinement = Refinement::default();
-    for (with_contracts, limit, share) in [(false, LOCAL_LIMIT, 0.5), (true, GLOBAL_LIMIT, 1.0)] {
-        let deadline = Deadline::after(limit.min(deadline.portion(share).remaining()));
+    for (with_contracts, share) in [(false, 0.7), (true, 1.0)] {
+        let deadline = deadline.portion(share);
         let goals: Vec<Goal> = BTreeSet::from_iter(open.values().flatten().copied()).into_iter().collect();
         let harvest = harvest(residue, &refiner.graphs, &goals, with_contracts);
-        let contracts = refiner.infer_contracts(&harvest, deadline.portion(0.7));
+        let contracts =
+            refiner.infer_contracts(&harvest, Deadline::after(CONTRACTS_LIMIT.min(deadline.portion(0.6).remaining())));
         let outcome = refiner.try_goals(&open, &harvest, (&contracts, with_contracts), deadline);
         open.values_mut().for_each(|goals| goals.retain(|goal| !outcome.proved.contains(goal)));
         refinement.proved.extend(open.extract_if(.., |_, goals| goals.is_empty()).map(|(check, _)| check));
@@ -119,6 +113,9 @@ impl<'a> Refiner<'a> {
         let solver = self.z3.start("refine", Script::default(), &[], &limits)?;
         let mut session = Session::new(solver, (number, self.graphs[number]), seeds, goals, (harvest, beliefs));
         session.settle(beliefs)?;
+        for (predicate, belief) in beliefs.iter() {
+            tracing::trace!(?predicate, questions = ?harvest.questions[predicate], clauses = ?belief.essential());
+        }
         Ok(session)
     }
 
@@ -167,88 +164,6 @@ impl<'a> Refiner<'a> {
         }
         stale(beliefs)
     }
-
-    /// With `needs_contracts`, only in the graphs that rely on one of `contracts`.
-    fn try_goals(
-        &self,
-        open: &BTreeMap<CheckId, Vec<Goal>>,
-        harvest: &Harvest,
-        (contracts, needs_contracts): (&Beliefs, bool),
-        deadline: Deadline,
-    ) -> Outcome {
-        let mut by_graph: BTreeMap<usize, BTreeMap<CheckId, Vec<StepId>>> = BTreeMap::new();
-        let may_gain = |&(number, _): &Goal| {
-            !needs_contracts
-                || self.graphs[number].relied().any(|it| contracts.contains_key(&Predicate::Contract(it.contract)))
-        };
-        for (&check, goals) in open.iter().filter(|(_, goals)| goals.iter().all(may_gain)) {
-            goals
-                .iter()
-                .for_each(|&(number, step)| by_graph.entry(number).or_default().entry(check).or_default().push(step));
-        }
-        let mut by_graph = Vec::from_iter(by_graph);
-        by_graph.sort_by_key(|&(number, _)| self.graphs[number].nodes.len());
-        let attempt = |(number, checks): (usize, BTreeMap<CheckId, Vec<StepId>>)| {
-            let (mut outcome, mut beliefs) = (Outcome::default(), contracts.clone());
-            let goals = checks.values().flatten().copied().collect();
-            let finished = self.visit(number, &goals, (harvest, &mut beliefs), deadline).and_then(|mut session| {
-                checks.values().try_for_each(|steps| outcome.try_check(&mut session, number, steps, &beliefs))
-            });
-            tracing::debug!(number, ?finished, proved = outcome.proved.len());
-            outcome
-        };
-        by_graph.into_iter().par_bridge().map(attempt).reduce(Outcome::default, |mut all, one| {
-            all.proved.extend(one.proved);
-            all.used.extend(one.used);
-            all
-        })
-    }
-}
-
-impl Outcome {
-    /// Tries the instances of one check in one graph, until one resists.
-    fn try_check(
-        &mut self,
-        session: &mut Session,
-        number: usize,
-        steps: &[StepId],
-        beliefs: &Beliefs,
-    ) -> Result<(), Error> {
-        for &step in steps {
-            if !session.proves(step, beliefs)? {
-                return Ok(());
-            }
-            self.proved.push((number, step));
-        }
-        for (&predicate, belief) in beliefs {
-            if let Predicate::Contract(Contract::Invariant(adt)) = predicate {
-                let mut suffices = |clauses: &[Clause]| {
-                    let mut fewer = beliefs.clone();
-                    fewer.insert(predicate, Belief::of(clauses.to_vec()));
-                    session.proves(steps[0], &fewer)
-                };
-                self.used.extend(needed(belief.essential(), &mut suffices)?.into_iter().map(|clause| (adt, clause)));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// A part of `clauses` that suffices, from which none can be left out.
-fn needed(
-    mut clauses: Vec<Clause>,
-    suffices: &mut impl FnMut(&[Clause]) -> Result<bool, Error>,
-) -> Result<Vec<Clause>, Error> {
-    let mut size = clauses.len();
-    while size > 0 {
-        let mut start = 0;
-        while start < clauses.len() {
-            let rest = [&clauses[..start], &clauses[clauses.len().min(start + size)..]].concat();
-            if suffices(&rest)? { clauses = rest } else { start += size }
-        }
-        size /= 2;
-    }
-    Ok(clauses)
 }
 
 fn describe(program: &Program, harvest: &Harvest, used: &BTreeSet<(AdtId, Clause)>) -> Vec<TypeInvariant> {

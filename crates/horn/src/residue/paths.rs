@@ -11,9 +11,10 @@ use aplomb_dataflow::symbolic::Atom;
 use aplomb_smt::{Script, Term};
 use std::collections::BTreeSet;
 
-/// In a graph with more nodes than this on the way, only the joins that are `NEAR` a target keep their edges.
+/// In a graph with more nodes than this on the way, a join keeps its edges only if it is `NEAR` a target, or a
+/// question is about its parameters.
 const MANY_NODES: usize = 600;
-const NEAR: usize = 200;
+const NEAR: usize = 120;
 
 /// Where a predicate is a premise.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,13 +60,19 @@ pub fn ancestors(graph: &Graph, nodes: impl IntoIterator<Item = usize>) -> BTree
 }
 
 /// Gives the meaning of [`reaches`] for each of `targets`, and for the end of each node that leads to one.
-pub fn assert_paths(script: &mut Script, atoms: &mut Atoms, seeds: &Seeds, targets: &BTreeSet<StepId>) {
+pub fn assert_paths(
+    script: &mut Script,
+    atoms: &mut Atoms,
+    seeds: &Seeds,
+    targets: &BTreeSet<StepId>,
+    is_asked: impl Fn(usize) -> bool,
+) {
     let graph = atoms.graph;
     let (nodes, dominators) = (ancestors(graph, targets.iter().map(|target| target.0)), graph.dominators());
     for &index in &nodes {
         let (node, is_head) = (&graph.nodes[index], graph.loop_end(index).is_some());
         let is_far = nodes.len() > MANY_NODES && targets.range((index, 0)..(index + NEAR, 0)).next().is_none();
-        let is_summarised = is_head || is_far && node.incoming.len() > 1;
+        let is_summarised = is_head || is_far && node.incoming.len() > 1 && !is_asked(index);
         let mut so_far = vec![atoms.meant(|atoms| {
             let seeds = seeds.at_nodes.get(&index).into_iter().flatten().filter(|_| is_summarised);
             let mut known: Vec<Term> = seeds.map(|seed| atoms.seed(seed)).collect();

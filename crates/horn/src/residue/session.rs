@@ -58,7 +58,9 @@ impl<'a> Session<'a> {
         let edges = heads.iter().flat_map(|&head| &graph.nodes[head].incoming);
         targets.extend(edges.map(|edge| paths::end_of(graph, edge.from)));
         let mut atoms = Atoms::new(graph);
-        paths::assert_paths(&mut solver.script, &mut atoms, seeds, &targets);
+        paths::assert_paths(&mut solver.script, &mut atoms, seeds, &targets, |node| {
+            harvest.joins.contains(&(number, node))
+        });
 
         let mut session = Session { solver, atoms, premises: Vec::new(), duties: Vec::new() };
         for head in heads {

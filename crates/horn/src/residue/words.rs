@@ -5,8 +5,8 @@ use super::question::{Leaves, Question};
 use aplomb_dataflow::framework::Bounded;
 use aplomb_dataflow::graph::Selector;
 use aplomb_dataflow::numeric::Interval;
-use aplomb_dataflow::symbolic::Linear;
-use aplomb_dataflow::{comparisons, field_name};
+use aplomb_dataflow::symbolic::{Atom, Linear};
+use aplomb_dataflow::{comparisons, field_name, variant_claim};
 use aplomb_ir::{AdtId, Program};
 use indexmap::IndexSet;
 
@@ -29,6 +29,12 @@ impl Words<'_> {
     fn answer(&self, answer: usize) -> Option<String> {
         let is_yes = answer.is_multiple_of(2);
         match &self.questions[answer / 2] {
+            Question::Within(sum, interval)
+                if let [(atom, 1)] = sum.parts[..]
+                    && let path @ [.., Selector::Discriminant] = &self.leaves[atom.index()][..] =>
+            {
+                variant_claim(self.program, self.adt, path, |value| interval.contains(value) == is_yes)
+            }
             Question::Within(sum, interval) if is_yes => self.within(sum, interval),
             Question::Within(sum, interval) if !interval.has_high() => {
                 self.within(sum, &Interval::at_most(interval.low() - 1))
@@ -36,7 +42,7 @@ impl Words<'_> {
             Question::Within(sum, interval) => Some(format!("!({})", self.within(sum, interval)?)),
             Question::Boundary { content, index, .. } => {
                 let text = self.name(&self.leaves[content.id as usize])?;
-                let part = |&(atom, factor): &(aplomb_dataflow::symbolic::Atom, i64)| {
+                let part = |&(atom, factor): &(Atom, i64)| {
                     let name = self.name(&self.leaves[atom.index()])?;
                     Some(if factor == 1 { name } else { format!("{factor} * {name}") })
                 };

@@ -127,7 +127,7 @@ pub fn std_key(segments: &[&str]) -> String {
     if (*outer, *name) == ("collections", "Bound") {
         return "ops::Bound".into();
     }
-    let middle = middle.join("_");
+    let (outer, middle) = (if *outer == "core_arch" { "arch" } else { outer }, middle.join("_"));
     match INNER.iter().find(|inner| middle.starts_with(**inner)) {
         Some(inner) if !COLLECTIONS.contains(name) => format!("{outer}::{inner}::{name}"),
         _ => format!("{outer}::{name}"),
