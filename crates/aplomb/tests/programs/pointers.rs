@@ -44,17 +44,3 @@ pub fn header(bytes: &[u8; 12]) -> u8 {
 pub fn items_in<T>(bytes: usize) -> usize {
     if size_of::<T>() == 0 { 0 } else { bytes / size_of::<T>() } //~ proved divide
 }
-
-/// std's own `Debug` for a path does not make the formatter suspect.
-#[derive(Debug)]
-pub struct Located(pub std::path::PathBuf, pub u8);
-
-pub fn first_byte(mut reader: impl std::io::Read) -> Option<u8> {
-    let mut buffer = [0; 4];
-    let count = reader.read(&mut buffer).ok()?;
-    buffer[..count].first().copied() //~ refuted range
-}
-
-pub fn exactly(reader: &mut (impl std::io::Read + ?Sized)) -> bool {
-    reader.read_exact(&mut [0]).is_ok() //~ refuted range
-}

@@ -140,8 +140,11 @@ impl<'l> ApiBuilder<'_, 'l> {
             return values.map(|value| self.mono.intern(TyKind::Const(value))).collect();
         }
         let known: Vec<Ty> = solving.chosen.iter().map(|chosen| chosen.unwrap_or(Ty::U8)).collect();
-        let (mut candidates, mut last_resorts) = (Vec::new(), Vec::new());
+        let mut candidates = Vec::new();
         for bound in self.bounds_on(solving.generics, param).collect::<Vec<_>>() {
+            if self.is_about_streams(bound.trait_ref.id) {
+                candidates.extend(self.honest_streams().into_iter().chain(self.claiming));
+            }
             let declared = &self.mono.library.traits[bound.trait_ref.id];
             let args = self.mono.concrete_all(&bound.trait_ref.args[1..], &known);
             let binding = bound.bindings.first().map(|&(_, ty)| self.mono.concrete(ty, &known));
@@ -155,7 +158,6 @@ impl<'l> ApiBuilder<'_, 'l> {
                     }
                     return closures;
                 }
-                (Some("io::Read" | "io::Write"), ..) => last_resorts.extend(self.claiming),
                 (Some("ops::RangeBounds"), &[end], _) => {
                     for range in ["Range", "RangeInclusive", "RangeFrom", "RangeToInclusive"] {
                         candidates.extend(self.std_type(&format!("std::ops::{range}"), vec![end]));
@@ -175,11 +177,24 @@ impl<'l> ApiBuilder<'_, 'l> {
                 _ => {}
             }
         }
-        candidates.extend(self.samples.iter().chain(&last_resorts));
+        candidates.extend(&self.samples);
         let mut seen = rustc_hash::FxHashSet::default();
         let is_anonymous = solving.generics.params[param].kind == ParamKind::Anonymous;
         candidates.retain(|&ty| !(is_anonymous && self.mono.program.types.is_unsized(ty)) && seen.insert(ty));
         candidates
+    }
+
+    /// Whether it is `io::Read` or `io::Write`, or extends one.
+    fn is_about_streams(&self, id: generic::TraitId) -> bool {
+        matches!(self.mono.std_trait(id), Some("io::Read" | "io::Write"))
+            || self.mono.supertraits(id).iter().any(|parent| self.is_about_streams(parent.trait_ref.id))
+    }
+
+    /// A reader and a writer, which come before the one that lies: a failure is more telling with them.
+    fn honest_streams(&mut self) -> Vec<Ty> {
+        let bytes = self.mono.intern(TyKind::Slice(Ty::U8));
+        let reader = self.mono.intern(TyKind::Ref(Mutability::Shared, bytes));
+        [reader].into_iter().chain(self.std_type("std::vec::Vec", vec![Ty::U8])).collect()
     }
 
     /// The types that outside code can name and that may implement a trait, the last declared first: a script is
