@@ -12,8 +12,9 @@ pub fn size_of<T>() -> usize {
     size
 }
 
+/// The interpreter must not guess: provers rely on the constants that it evaluates.
 pub fn needs_drop<T: ?Sized>() -> bool {
-    common::may_need_drop::<T>() && (common::executing() || common::any())
+    common::may_need_drop::<T>() && common::any()
 }
 
 pub fn zeroed<T>() -> T {

@@ -78,7 +78,8 @@ impl Residue {
                 self.add_goals(unit, None, check.kind, &mut goals, &mut callees)?;
             }
         }
-        Some(goals)
+        // The check is open, so some step must be to blame.
+        (!goals.is_empty()).then_some(goals)
     }
 
     /// The open steps of one graph that are charged to `site`, or without one, passed up.

@@ -90,7 +90,7 @@ impl Mono<'_> {
             ItemRef::OfTrait { bound, .. }
                 if self.std_trait(bound.id) == Some("iter::IntoIterator")
                     && call.signature.inputs == [call.signature.output]
-                    && !self.mentions_unknown(call.signature.output) =>
+                    && self.is_told_apart(call.signature.output) =>
             {
                 let iterator = call.args.first()?.clone();
                 call.assign(out, Rvalue::Use(iterator))
@@ -117,6 +117,12 @@ impl Mono<'_> {
             },
         }
         Some(())
+    }
+
+    /// Whether no other type looks like it. The namesakes in an unread dependency do.
+    fn is_told_apart(&self, ty: Ty) -> bool {
+        let is_unread = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if self.program.adts[id].kind == AdtKind::Foreign && self.program.adts[id].origin == Origin::Dependency);
+        !self.mentions_unknown(ty) && !self.program.types.mentions(ty, &is_unread)
     }
 
     fn resolve_for(&mut self, site: Option<SiteId>, item: &ItemRef, signature: &Signature) -> Callee {

@@ -121,10 +121,13 @@ impl Mono<'_> {
             }
             ItemRef::OfTrait { .. } | ItemRef::Direct(..) | ItemRef::Constructor { .. } => (false, false),
         };
+        // An error that comes out of a trait object or a function pointer may be a dependency's.
+        let is_erased = |kind: &TyKind| matches!(kind, TyKind::Dyn(_) | TyKind::FnPtr { .. });
+        let calls_erased = types.iter().any(|&ty| self.program.types.mentions(ty, &is_erased));
         match (is_std && is_all_seen, is_calm) {
             (true, true) => Conduct { reach: Reach::Caller, may_panic: false },
-            (true, false) => Conduct { reach: Reach::Std, may_panic: true },
-            (false, _) => Conduct { reach: Reach::Unmodelled, may_panic: true },
+            (true, false) if !calls_erased => Conduct { reach: Reach::Std, may_panic: true },
+            _ => Conduct { reach: Reach::Unmodelled, may_panic: true },
         }
     }
 }

@@ -124,3 +124,8 @@ pub fn last_word(s: &str) -> &str {
     words.next_back();
     words.collect::<Vec<_>>()[0] //~ panics: last_word("a ")
 }
+
+pub fn dropped_by_constant() {
+    const NEEDS_DROP: bool = std::mem::needs_drop::<std::time::Duration>();
+    assert!(NEEDS_DROP); //~ panics: dropped_by_constant()
+}
