@@ -103,8 +103,7 @@ fn one(
     is_alone: bool,
 ) -> Result<Option<(Subject, Names)>, Failure> {
     let mut library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
-    let (functions, documented) = (count_functions(&library), Arc::new(DocumentedPanics::of(&library)));
-    let examples = aplomb_rustc::example_texts(&library);
+    let (functions, (documented, examples)) = (count_functions(&library), aplomb_rustc::read_docs(&library));
     let _stage = tracing::info_span!("instantiate").entered();
     let mut program = loop {
         let options =
@@ -137,7 +136,7 @@ fn one(
     {
         return Err(Failure::Unfinished(format!("internal error: invalid IR: {invalid}")));
     }
-    Ok(Some((Subject { package, program: Arc::new(program), functions, documented }, names)))
+    Ok(Some((Subject { package, program: Arc::new(program), functions, documented: Arc::new(documented) }, names)))
 }
 
 fn no_such_function(flag: &str, name: &str) -> Failure {

@@ -271,6 +271,19 @@ impl Program {
         }
     }
 
+    /// Whether some run could tell an address or a capacity.
+    pub fn observes_layout(&self) -> bool {
+        use crate::{Intrinsic, RoomOperation, StatementKind};
+        let observes = |statement: &StatementKind| match *statement {
+            StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::Room(operation)), .. } => {
+                operation != RoomOperation::Reserve
+            }
+            StatementKind::Call { callee: Callee::External(id), .. } => self.externals[id].meaning.is_some(),
+            _ => false,
+        };
+        self.functions.iter().any(|function| function.body.statements().any(observes))
+    }
+
     /// The functions that a call may enter.
     pub fn targets(&self, callee: Callee) -> Vec<FunctionId> {
         match callee {

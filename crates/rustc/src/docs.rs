@@ -1,13 +1,12 @@
 //! Which functions say in their documentation that they panic. The dumps have no comments, so this reads the source.
 
 use aplomb_ir::generic::{Item, ItemKind, Library, Parent};
-use aplomb_ir::{FileId, Origin};
+use aplomb_ir::{FileId, IndexVec, Origin};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
 
 /// By the name of each of the package's functions, whether its documentation has a `# Panics` section.
-#[derive(Default)]
 pub struct DocumentedPanics(FxHashMap<String, bool>);
 
 /// A function with such a section.
@@ -19,12 +18,19 @@ struct Heading {
     in_trait: Option<String>,
 }
 
+/// The functions that document their panics, and the texts in the documentation's examples.
+pub fn read_docs(library: &Library) -> (DocumentedPanics, Vec<Vec<u8>>) {
+    let tokens = |path| std::fs::read_to_string(path).unwrap_or_default().parse().unwrap_or_default();
+    let sources: IndexVec<FileId, TokenStream> = library.files.iter().map(tokens).collect();
+    (DocumentedPanics::of(library, &sources), crate::examples::example_texts(sources))
+}
+
 impl DocumentedPanics {
-    pub fn of(library: &Library) -> DocumentedPanics {
-        let headings: FxHashMap<FileId, Vec<Heading>> = (library.files.iter_enumerated())
-            .map(|(file, path)| {
-                let (text, mut found) = (std::fs::read_to_string(path).unwrap_or_default(), Vec::new());
-                collect(text.parse().unwrap_or_default(), None, &mut found);
+    fn of(library: &Library, sources: &IndexVec<FileId, TokenStream>) -> DocumentedPanics {
+        let headings: FxHashMap<FileId, Vec<Heading>> = (sources.iter_enumerated())
+            .map(|(file, tokens)| {
+                let mut found = Vec::new();
+                collect(tokens.clone(), None, &mut found);
                 (file, found)
             })
             .collect();

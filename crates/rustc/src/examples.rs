@@ -1,6 +1,5 @@
 //! The texts in the examples of a package's documentation, which are inputs that its parsers accept.
 
-use aplomb_ir::generic::Library;
 use litrs::Literal;
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::BTreeSet;
@@ -8,12 +7,11 @@ use std::collections::BTreeSet;
 const MOST_TEXTS: usize = 256;
 const LONGEST: usize = 200;
 
-/// Those of the files that hold a check.
-pub fn example_texts(library: &Library) -> Vec<Vec<u8>> {
+pub fn example_texts(sources: impl IntoIterator<Item = TokenStream>) -> Vec<Vec<u8>> {
     let mut texts = BTreeSet::new();
-    for path in &library.files {
+    for tokens in sources {
         let mut docs = String::new();
-        collect_docs(std::fs::read_to_string(path).unwrap_or_default().parse().unwrap_or_default(), &mut docs);
+        collect_docs(tokens, &mut docs);
         for fenced in docs.split("```").skip(1).step_by(2) {
             collect_texts(fenced.parse().unwrap_or_default(), &mut texts);
         }

@@ -12,9 +12,8 @@ mod lower;
 mod mir;
 mod source;
 
-pub use docs::DocumentedPanics;
+pub use docs::{DocumentedPanics, read_docs};
 pub use driver::*;
-pub use examples::example_texts;
 pub use link::{CrateDump, LinkError, Linker, Role};
 
 /// Why a body cannot be read, for the user.

@@ -18,7 +18,7 @@ const BUDGET: (u64, u64) = (3_000_000, 40);
 const MAX_PASSES: usize = 6;
 /// How many random values are drawn in the hope of a smaller one.
 const DRAWS: usize = 12;
-/// The final plan runs once more, even past the deadline.
+/// Where layout can matter, the final plan runs once more, even past the deadline.
 const LAST_RUN: Duration = Duration::from_secs(1);
 
 struct Shrinker<'c> {
@@ -51,9 +51,12 @@ pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u6
     }
     shrinker.drop_rather_than_forget();
     spell_out_short_repetitions(&mut shrinker.plan);
-    let mut runner = Runner::new(catalogue, Observer::blind(), Deadline::after(LAST_RUN));
-    let report = runner.run(&mut shrinker.plan.clone(), fuel, &mut |_| None);
-    Shrunk { plan: shrinker.plan, chooses_layout: report.end != End::Failed(Some(check)) || runner.has_chosen_layout() }
+    let chooses_layout = catalogue.program.observes_layout() && {
+        let mut runner = Runner::new(catalogue, Observer::blind(), Deadline::after(LAST_RUN));
+        let report = runner.run(&mut shrinker.plan.clone(), fuel, &mut |_| None);
+        report.end != End::Failed(Some(check)) || runner.has_chosen_layout()
+    };
+    Shrunk { plan: shrinker.plan, chooses_layout }
 }
 
 impl Shrinker<'_> {

@@ -66,8 +66,8 @@ pub struct Machine<'p> {
     frame_rooms: Vec<(usize, u32)>,
     limits: Limits,
     fuel_used: u64,
-    /// Whether the program can tell how much room a vector has; not known until it matters.
-    sees_capacity: Option<bool>,
+    /// [`Program::observes_layout`], once it has mattered.
+    observes_layout: Option<bool>,
     has_chosen_layout: bool,
 }
 
@@ -97,7 +97,7 @@ impl<'p> Machine<'p> {
             frame_rooms: Vec::new(),
             limits,
             fuel_used: 0,
-            sees_capacity: None,
+            observes_layout: None,
             has_chosen_layout: false,
         };
         machine.set_limits(limits);

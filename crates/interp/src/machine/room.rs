@@ -4,14 +4,16 @@ use super::Machine;
 use super::intrinsics::{Run, Use};
 use crate::Stuck;
 use crate::memory::Address;
-use aplomb_ir::{Callee, Intrinsic, RoomOperation, StatementKind};
+use aplomb_ir::RoomOperation;
 
 /// A request for more words than this is ignored, as real memory costs nothing until it is touched.
 const MOST_RESERVED: u64 = 1 << 16;
 
 impl Machine<'_> {
     pub(super) fn use_room(&mut self, this: &Use, operation: RoomOperation) -> Result<(), Stuck> {
-        if operation == RoomOperation::Reserve && !self.sees_capacity() {
+        if operation == RoomOperation::Reserve
+            && !*self.observes_layout.get_or_insert_with(|| self.program.observes_layout())
+        {
             return Ok(());
         }
         let (owner, count) = (self.word_argument(this, 0)? as Address, self.word_argument(this, 1).unwrap_or(0) as u64);
@@ -31,18 +33,5 @@ impl Machine<'_> {
                 self.memory.write(owner, moved.word())
             }
         }
-    }
-
-    /// Whether the program can tell how much room a sequence has.
-    fn sees_capacity(&mut self) -> bool {
-        let program = self.program;
-        let sees = |statement: &StatementKind| match *statement {
-            StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::Room(operation)), .. } => {
-                operation != RoomOperation::Reserve
-            }
-            StatementKind::Call { callee: Callee::External(id), .. } => program.externals[id].meaning.is_some(),
-            _ => false,
-        };
-        *self.sees_capacity.get_or_insert_with(|| program.functions.iter().any(|it| it.body.statements().any(sees)))
     }
 }
