@@ -71,7 +71,11 @@ macro_rules! counted {
             }
 
             pub fn ptr_eq(this: &Self, other: &Self) -> bool {
-                this.counts == other.counts
+                let is_same = this.counts == other.counts;
+                if !executing() {
+                    assume(is_same == (this.value == other.value));
+                }
+                is_same
             }
 
             pub fn downgrade(this: &Self) -> Weak<T> {

@@ -1,14 +1,17 @@
 //! The command line.
 
+use aplomb_imp::AliasMode;
 use aplomb_ir::Overflow;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const EXIT_STATUS: &str =
     "Exit status: 0 all proved; 1 something refuted; 3 nothing refuted but something unknown; 2 bad usage or input.";
+const OWNERSHIP_EXIT_STATUS: &str =
+    "Exit status: 0 fractions describe all cells; 3 some are left over; 2 bad usage or input.";
 const RUN_EXIT_STATUS: &str =
     "Exit status: 0 it returned; 1 it panicked; 3 the interpreter could not finish; 2 bad usage or input.";
 
@@ -25,6 +28,9 @@ pub enum Command {
     /// Decide, for each place that could panic, whether it can
     #[command(after_help = EXIT_STATUS, display_name = "aplomb")]
     Check(CheckArgs),
+    /// Show which name owns how much of each shared cell
+    #[command(after_help = OWNERSHIP_EXIT_STATUS, display_name = "aplomb")]
+    Ownership(OwnershipArgs),
     /// Run a function on the reference interpreter
     #[command(after_help = RUN_EXIT_STATUS, display_name = "aplomb")]
     Run(RunArgs),
@@ -58,13 +64,23 @@ pub struct CheckArgs {
 }
 
 #[derive(Args)]
+pub struct OwnershipArgs {
+    /// Start only from this function, which may be private; repeatable
+    #[arg(long = "entry", value_name = "NAME")]
+    pub entries: Vec<String>,
+    #[command(flatten)]
+    pub common: CommonArgs,
+}
+
+#[derive(Args)]
 pub struct RunArgs {
     /// The function to run, which may be private
     #[arg(long, value_name = "NAME", default_value = "main")]
     pub entry: String,
     #[command(flatten)]
     pub common: CommonArgs,
-    /// The function's arguments: numbers, `true` or `false`, bare text, or lists such as `[1, 2]`
+    /// The function's arguments: numbers, `true` or `false`, bare text, or lists such as `[1, 2]`; for .imp, then
+    /// the value of each `_` in turn
     #[arg(last = true, help_heading = "Arguments")]
     pub arguments: Vec<String>,
 }
@@ -78,7 +94,7 @@ pub struct SetupArgs {
 
 #[derive(Args, Clone)]
 pub struct CommonArgs {
-    /// A Cargo package or workspace, or a .rs file [default: the package around the current folder]
+    /// A Cargo package or workspace, a .rs file or an .imp file [default: the package around the current folder]
     pub path: Option<PathBuf>,
     /// What arithmetic does when its result does not fit: fail as in a debug build, wrap as in a release build, or
     /// go on with mathematical integers
@@ -104,6 +120,19 @@ pub struct CommonArgs {
     pub save_queries: Option<PathBuf>,
     #[command(flatten)]
     pub cargo: CargoArgs,
+    #[command(flatten)]
+    pub imp: ImpArgs,
+}
+
+#[derive(Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = ".imp options")]
+pub struct ImpArgs {
+    /// Whether an `alias` is checked, is taken as true, or is left out [default: check]
+    #[arg(long, value_name = "MODE", value_parser = alias())]
+    pub alias: Option<AliasMode>,
+    /// Using null is a failure; without this it only ends the run
+    #[arg(long)]
+    pub check_null: bool,
 }
 
 #[derive(Args, Clone, Default, PartialEq)]
@@ -164,6 +193,11 @@ pub struct Engines {
 }
 
 impl CommonArgs {
+    pub fn imp_file(&self) -> Option<&Path> {
+        let is_imp = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("imp"));
+        self.path.as_deref().filter(is_imp).filter(|path| !path.is_dir())
+    }
+
     pub fn selection(&self) -> aplomb_rustc::Selection {
         let cargo = &self.cargo;
         let switches = [
@@ -209,6 +243,14 @@ fn overflow() -> impl TypedValueParser<Value = Overflow> {
         "wrap" => Overflow::Wrap,
         "unbounded" => Overflow::Unbounded,
         _ => Overflow::Check,
+    })
+}
+
+fn alias() -> impl TypedValueParser<Value = AliasMode> {
+    PossibleValuesParser::new(["check", "trust", "ignore"]).map(|mode| match &*mode {
+        "trust" => AliasMode::Trust,
+        "ignore" => AliasMode::Ignore,
+        _ => AliasMode::Check,
     })
 }
 

@@ -6,12 +6,14 @@ mod check;
 mod cli;
 mod doubts;
 mod front_end;
+mod ownership;
 mod progress;
 mod replay;
 mod report;
 mod run;
 mod schedule;
 mod session;
+mod sources;
 mod z3;
 
 use clap::Parser;
@@ -34,6 +36,7 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
     let command = Cli::parse_from(args).command;
     let outcome = start_log().and_then(|()| match command {
         Command::Check(args) => check::check(args),
+        Command::Ownership(args) => ownership::ownership(args),
         Command::Run(args) => run::run(args),
         Command::Setup(args) => z3::setup(args),
     });

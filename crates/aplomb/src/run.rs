@@ -6,7 +6,8 @@ use crate::report::{self, Place, SCHEMA, Status};
 use crate::session::{Failure, Session};
 use crate::{print_json, written};
 use annotate_snippets::renderer::DEFAULT_WARNING_STYLE;
-use aplomb_interp::{Host, Limits, Stop};
+use aplomb_interp::{Host, Limits, Stop, Stuck};
+use aplomb_ir::{FunctionId, Language, Ty, Value};
 use serde::Serialize;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -37,9 +38,19 @@ enum Output {
     Kept(Vec<u8>),
 }
 
-impl Host for Output {
+struct World {
+    output: Output,
+    /// For each `_` of an `.imp` program.
+    choices: std::vec::IntoIter<i128>,
+}
+
+impl Host for World {
+    fn any(&mut self, _: Ty, _: FunctionId) -> Option<Value> {
+        self.choices.next().map(|choice| Value::Scalar(choice as u128))
+    }
+
     fn print(&mut self, bytes: &[u8]) {
-        match self {
+        match &mut self.output {
             Output::Shown => drop(io::stdout().write_all(bytes)),
             Output::Kept(kept) => kept.extend(bytes.iter().take(KEPT_OUTPUT - kept.len())),
         }
@@ -76,20 +87,31 @@ pub fn run(args: RunArgs) -> Result<ExitCode, Failure> {
 fn interpret(session: &Arc<Session>, args: &RunArgs) -> Result<Run, Failure> {
     let subject = only_subject(session, &args.entry)?;
     session.progress.clear();
-    let mut output = if args.common.format == Format::Json { Output::Kept(Vec::new()) } else { Output::Shown };
-    let arguments = args.arguments.clone();
+    let output = if args.common.format == Format::Json { Output::Kept(Vec::new()) } else { Output::Shown };
+    let (function, mut arguments) = (subject.program.entries[0].functions[0], args.arguments.clone());
+    let is_imp = subject.program.language == Language::Imp;
+    let params = if is_imp { subject.program.functions[function].body.param_count } else { usize::MAX };
+    let number = |text: String| text.parse().map_err(|_| Failure::BadInput(format!("`{text}` is not an integer")));
+    let choices = arguments.split_off(params.min(arguments.len())).into_iter().map(number);
+    let mut world = World { output, choices: choices.collect::<Result<Vec<_>, _>>()?.into_iter() };
     session.stage("the run", session.deadline(), move |session| {
         let (program, limits) = (&subject.program, Limits { deadline: session.deadline(), ..Limits::default() });
-        let ended =
-            aplomb_interp::run_with_text(program, program.entries[0].functions[0], &arguments, limits, &mut output);
+        let ended = aplomb_interp::run_with_text(program, function, &arguments, limits, &mut world);
         let outcome = match ended.map_err(|error| Failure::BadInput(error.to_string()))? {
             Ok(value) => Outcome::Returned { value },
             Err(Stop::Failed(failure)) => {
                 Outcome::Panicked { check: failure.check().map(|id| Place::new(&subject, id)) }
             }
+            Err(Stop::Stuck(Stuck::NoValue { function })) if is_imp => Outcome::Unknown {
+                reason: format!("a `_` in `{function}` needs a value; list one for each after `--`"),
+            },
+            Err(Stop::Stuck(Stuck::BrokenPromise { function, .. })) if is_imp => {
+                let causes = "a choice outside its bounds, a use of `null` or a trusted `alias` that does not hold";
+                Outcome::Unknown { reason: format!("it ends in `{function}`, at {causes}") }
+            }
             Err(Stop::Stuck(stuck)) => Outcome::Unknown { reason: stuck.to_string() },
         };
-        let stdout = match output {
+        let stdout = match world.output {
             Output::Shown => String::new(),
             Output::Kept(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
         };

@@ -37,11 +37,11 @@ impl fmt::Display for Invariant {
 
 pub fn explain(rules: &Rules, lemmas: &Lemmas, predicates: impl Iterator<Item = Predicate>) -> Vec<Invariant> {
     let invariant = |predicate: Predicate| {
-        let unit = rules.unit(predicate.function()).ok()?;
+        let (Predicate::Cut(owner, _) | Predicate::Returns(owner)) = predicate else { return None };
+        let unit = rules.unit(owner).ok()?;
         let (function, span) = match predicate {
             Predicate::Cut(_, index) => unit.cuts[index].place?,
-            Predicate::Returns(function) => (function, None),
-            Predicate::Fails(..) => return None,
+            _ => (owner, None),
         };
         let params = unit.params(predicate);
         let named = |(position, param): (usize, &Term)| Some((parameter(position, param.sort()), name(unit, param)?));

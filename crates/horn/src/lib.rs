@@ -11,6 +11,7 @@
 //!
 //! [`refine`] starts from dataflow's graphs and facts instead, and infers invariants with cases.
 
+mod detail;
 mod direct;
 mod encode;
 mod ends;
@@ -27,6 +28,7 @@ mod spacer;
 mod survey;
 mod unit;
 
+pub use detail::Detail;
 pub use explain::Invariant;
 pub use portfolio::{Effort, prove};
 pub use reason::Reason;

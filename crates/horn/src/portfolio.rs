@@ -11,7 +11,7 @@ use crate::slice::{Signature, Width, slice};
 use crate::spacer::{Options, Query};
 use crate::survey::Survey;
 use crate::unit::Predicate;
-use crate::{Reason, direct, guess};
+use crate::{Detail, Reason, direct, guess};
 use aplomb_ir::{CheckId, Deadline, FunctionId, Program};
 use aplomb_smt::{Answer, Cancel, Error, Limits, Script, Solver, Z3};
 use rayon::prelude::*;
@@ -67,10 +67,10 @@ pub fn prove(
     program: &Program,
     wanted: &BTreeSet<CheckId>,
     z3: &Z3,
-    effort: Effort,
+    (effort, detail): (Effort, Detail),
     deadline: Deadline,
 ) -> BTreeMap<CheckId, Result<Vec<Invariant>, Reason>> {
-    let survey = Survey::new(program);
+    let survey = Survey::new(program, detail);
     let rules = Rules::new(&survey, wanted, deadline);
     let prover = Prover { rules: &rules, lemmas: Lemmas::default(), z3, deadline, board: Mutex::default() };
     // Small roots go first, as they may show at little cost that a check cannot be proved.

@@ -71,15 +71,23 @@ impl<'a> Rules<'a> {
         self.failures(root, check, None, None)
     }
 
-    /// `None` if the function could not be encoded, so that the predicate may hold of anything.
+    /// `None` if a function could not be encoded, so that the predicate may hold of anything.
     pub fn defining(&self, predicate: Predicate, check: CheckId) -> Result<Option<Vec<Rule<'_>>>, Reason> {
-        if let Predicate::Fails(function, passed_up) = predicate {
-            let head = Atom::new(predicate, self.unit(function)?.inputs.iter().cloned());
-            return self.failures(function, check, passed_up, Some(head)).map(Some);
+        let owners = match predicate {
+            Predicate::Fails(function, passed_up) => {
+                let head = Atom::new(predicate, self.unit(function)?.inputs.iter().cloned());
+                return self.failures(function, check, passed_up, Some(head)).map(Some);
+            }
+            Predicate::Cut(function, _) | Predicate::Returns(function) => vec![function],
+            Predicate::Pool(pool) => self.survey.depositors(pool),
+        };
+        let mut rules = Vec::new();
+        for owner in owners {
+            let Ok(unit) = self.unit(owner) else { return Ok(None) };
+            let clauses = unit.clauses.iter().filter(|(_, head)| head.predicate == predicate);
+            rules.extend(clauses.flat_map(|(path, head)| along(unit, path, Some(head.clone()))));
         }
-        let Ok(unit) = self.unit(predicate.function()) else { return Ok(None) };
-        let clauses = unit.clauses.iter().filter(|(_, head)| head.predicate == predicate);
-        Ok(Some(clauses.flat_map(|(path, head)| along(unit, path, Some(head.clone()))).collect()))
+        Ok(Some(rules))
     }
 
     fn failures(

@@ -26,6 +26,7 @@ impl<'a> Query<'a> {
         for (&predicate, signature) in &slice.predicates {
             let name = match predicate {
                 Predicate::Cut(function, index) => format!("f{}.cut{index}", function.index()),
+                Predicate::Pool(pool) => format!("pool{}", pool.0),
                 Predicate::Returns(function) => format!("f{}.returns", function.index()),
                 Predicate::Fails(function, None) => format!("f{}.fails", function.index()),
                 Predicate::Fails(function, Some(kind)) => format!("f{}.fails.{}", function.index(), kind.name()),

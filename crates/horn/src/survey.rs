@@ -1,13 +1,13 @@
 //! What is decided about each function before any is encoded: whether to inline it, and whether prophecies apply.
 
-use crate::Reason;
 use crate::ends::{self, BorrowEnds};
 use crate::shape::Shapes;
+use crate::{Detail, Reason};
 use aplomb_dataflow::framework::{Direction, Flow, Order};
 use aplomb_dataflow::{may_keep_pointers, mentions_raw_pointer, types_inside};
 use aplomb_ir::*;
 use petgraph::graph::{DiGraph, NodeIndex};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 /// The largest function that is inlined, in statements, counting what is inlined into it.
@@ -15,6 +15,7 @@ const INLINE_LIMIT: usize = 2500;
 
 pub struct Survey<'p> {
     pub program: &'p Program,
+    pub detail: Detail,
     pub shapes: Shapes<'p>,
     pub blame: Blame<'p>,
     roots: BTreeSet<FunctionId>,
@@ -22,6 +23,8 @@ pub struct Survey<'p> {
     /// In statements, counting what is inlined.
     sizes: IndexVec<FunctionId, usize>,
     effects: IndexVec<FunctionId, Effects>,
+    /// The pools to which each function adds, itself or through its callees.
+    pools: BTreeMap<FunctionId, BTreeSet<Pool>>,
     outlines: IndexVec<FunctionId, OnceLock<Outline>>,
 }
 
@@ -49,9 +52,11 @@ impl Effects {
 }
 
 impl<'p> Survey<'p> {
-    pub fn new(program: &'p Program) -> Survey<'p> {
+    pub fn new(program: &'p Program, detail: Detail) -> Survey<'p> {
         let mut survey = Survey {
             program,
+            detail,
+            pools: BTreeMap::new(),
             shapes: Shapes::new(program),
             blame: Blame::new(program),
             roots: program.roots.iter().copied().collect(),
@@ -61,11 +66,16 @@ impl<'p> Survey<'p> {
             outlines: program.functions.iter().map(|_| OnceLock::new()).collect(),
         };
         for members in components(program) {
-            let mut effects = Effects::default();
+            let (mut effects, mut pools) = (Effects::default(), BTreeSet::new());
             for &function in &members {
                 let body = &program.functions[function].body;
                 effects.add(survey.own_effects(body));
                 callees(program, function).for_each(|callee| effects.add(survey.effects[callee]));
+                pools.extend(body.statements().filter_map(|statement| match statement {
+                    StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::Deposit(pool)), .. } => Some(*pool),
+                    _ => None,
+                }));
+                pools.extend(callees(program, function).filter_map(|callee| survey.pools.get(&callee)).flatten());
                 let inlined = callees(program, function).filter(|&callee| survey.is_inlined[callee]);
                 survey.sizes[function] =
                     body.statements().count() + inlined.map(|callee| survey.sizes[callee]).sum::<usize>();
@@ -74,6 +84,7 @@ impl<'p> Survey<'p> {
                 let is_recursive = members.len() > 1 || callees(program, function).any(|callee| callee == function);
                 survey.is_inlined[function] = !is_recursive && survey.sizes[function] <= INLINE_LIMIT;
                 survey.effects[function] = effects;
+                survey.pools.insert(function, pools.clone());
             }
         }
         // A raw pointer that one root made may be written through by another.
@@ -93,6 +104,16 @@ impl<'p> Survey<'p> {
 
     pub fn is_inlined(&self, function: FunctionId) -> bool {
         self.is_inlined[function]
+    }
+
+    /// The functions whose units may add to a pool.
+    pub fn depositors(&self, pool: Pool) -> Vec<FunctionId> {
+        let has_unit = |function| self.is_root(function) || !self.is_inlined(function);
+        self.pools
+            .iter()
+            .filter(|(function, pools)| pools.contains(&pool) && has_unit(**function))
+            .map(|it| *it.0)
+            .collect()
     }
 
     /// Why prophecies would not describe the runs of a function, if so.

@@ -3,7 +3,7 @@
 //! A variable always stands for the latest value that it had in the run. So whatever was learnt on the way to a loop
 //! still holds inside it, and a clause stays true of real runs if any of its premises is dropped.
 
-use aplomb_ir::{CheckKind, ExternalId, FunctionId, SiteId, Span};
+use aplomb_ir::{CheckKind, ExternalId, FunctionId, Pool, SiteId, Span};
 use aplomb_smt::{Op, Term, Var};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
@@ -17,13 +17,8 @@ pub enum Predicate {
     /// The arguments with which the function fails: at the check in question, or else in a way of this kind that is
     /// charged to its caller.
     Fails(FunctionId, Option<CheckKind>),
-}
-
-impl Predicate {
-    pub fn function(self) -> FunctionId {
-        let (Predicate::Cut(function, _) | Predicate::Returns(function) | Predicate::Fails(function, _)) = self;
-        function
-    }
+    /// The values that any unit deposits.
+    Pool(Pool),
 }
 
 #[derive(Clone, PartialEq)]
@@ -189,6 +184,7 @@ impl Unit {
             Predicate::Cut(_, index) => self.cuts[index].params.clone(),
             Predicate::Returns(_) => [&self.inputs[..], &self.outputs].concat(),
             Predicate::Fails(..) => self.inputs.clone(),
+            Predicate::Pool(_) => Vec::new(),
         }
     }
 }

@@ -14,7 +14,7 @@ pub struct Probe {
 
 #[allow(unused_variables)]
 pub trait Host {
-    /// Answers an `Intrinsic::Any` in `function`. With `None` the run is stuck.
+    /// Answers an `Intrinsic::Any` or `Withdraw` in `function`. With `None` the run is stuck.
     fn any(&mut self, ty: Ty, function: FunctionId) -> Option<Value> {
         None
     }

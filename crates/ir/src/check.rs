@@ -45,12 +45,16 @@ pub enum CheckKind {
     Borrow,
     /// Code that we cannot see into, or a precondition of a function outside the package.
     Call,
+    /// In `.imp`: an `alias` whose sides differ.
+    Alias,
+    /// In `.imp`: a use of `null`.
+    Null,
 }
 
 impl CheckKind {
-    pub const ALL: [CheckKind; 9] = {
+    pub const ALL: [CheckKind; 11] = {
         use CheckKind::*;
-        [Overflow, Divide, Index, Range, Unwrap, Assert, Panic, Borrow, Call]
+        [Overflow, Divide, Index, Range, Unwrap, Assert, Panic, Borrow, Call, Alias, Null]
     };
 
     pub fn name(self) -> &'static str {
@@ -64,6 +68,8 @@ impl CheckKind {
             CheckKind::Panic => "panic",
             CheckKind::Borrow => "borrow",
             CheckKind::Call => "call",
+            CheckKind::Alias => "alias",
+            CheckKind::Null => "null",
         }
     }
 }

@@ -47,7 +47,14 @@ pub enum Intrinsic {
     Float(FloatFunction),
     /// Reached only where `Executing` is true, since provers keep no capacities.
     Room(RoomOperation),
+    /// `(T)`: adds a value to a pool. Only a rewrite of cells uses pools.
+    Deposit(Pool),
+    /// `() -> T`: any value that has been added to the pool, in this run or in an earlier one from any root.
+    Withdraw(Pool),
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Pool(pub u32);
 
 /// The room that a sequence has beyond its length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

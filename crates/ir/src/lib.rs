@@ -9,6 +9,7 @@
 mod api;
 mod blame;
 mod body;
+mod builder;
 mod check;
 mod deadline;
 pub mod generic;
@@ -22,6 +23,7 @@ mod validate;
 pub use api::*;
 pub use blame::Blame;
 pub use body::*;
+pub use builder::Builder;
 pub use check::*;
 pub use deadline::Deadline;
 pub use index_vec::IndexVec;

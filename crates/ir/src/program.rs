@@ -24,8 +24,17 @@ pub enum Overflow {
     Unbounded,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    #[default]
+    Rust,
+    /// It has no threads and never frees a cell, so two cells never have one address.
+    Imp,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Program {
+    pub language: Language,
     pub types: Types,
     pub adts: IndexVec<AdtId, Adt>,
     /// The variants of each ADT instance that the program mentions; read it through [`Program::variants`].

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
 
 /// By the name of each of the package's functions, whether its documentation has a `# Panics` section.
+#[derive(Default)]
 pub struct DocumentedPanics(FxHashMap<String, bool>);
 
 /// A function with such a section.

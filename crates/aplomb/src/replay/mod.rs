@@ -63,10 +63,10 @@ pub fn replay(
             native.push(counterexample);
         }
     }
-    if !native.is_empty() {
+    if let Some(package) = subject.package.clone().filter(|_| !native.is_empty()) {
         let (checks, subject): (Vec<_>, _) = (native.iter().map(|each| each.check).collect(), subject.clone());
         let replayed = session.stage("the native replay", session.deadline(), move |session| {
-            let build = session.driver().build(&subject.package).map_err(|error| match error {
+            let build = session.driver().build(&package).map_err(|error| match error {
                 Error::Timeout => Failure::timeout("the native build"),
                 error => Failure::Unfinished(format!("the native build fails: {error}")),
             })?;

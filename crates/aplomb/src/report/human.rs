@@ -2,12 +2,11 @@
 
 use super::{Check, Counterexample, Place, Report, Status, TypeInvariant, causes};
 use crate::replay::Replayed;
+use crate::sources::Sources;
 use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_NOTE_STYLE, DEFAULT_WARNING_STYLE};
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Group, Level, Renderer};
 use aplomb_ir::{CheckKind, Position};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// A panic's message is cut to this many characters beside the source line.
@@ -103,6 +102,8 @@ fn failure(kind: CheckKind) -> &'static str {
         CheckKind::Panic => "an explicit panic",
         CheckKind::Borrow => "a conflicting `RefCell` borrow",
         CheckKind::Call => "a panic inside this call",
+        CheckKind::Alias => "an `alias` that does not hold",
+        CheckKind::Null => "a use of `null`",
     }
 }
 
@@ -123,10 +124,6 @@ fn label(message: &str) -> String {
     let line = message.lines().next().unwrap_or_default();
     line.char_indices().nth(LABEL_LIMIT).map_or(line.to_owned(), |(end, _)| format!("{}...", &line[..end]))
 }
-
-/// The files that have been quoted; `None` for one that can no longer be read.
-#[derive(Default)]
-struct Sources(BTreeMap<PathBuf, Option<String>>);
 
 impl Sources {
     fn proof(&mut self, check: &Check) -> Option<String> {
@@ -167,58 +164,8 @@ impl Sources {
         let title = level.primary_title(format!("{title} in `{}`", place.function)).id(place.kind.name());
         let mut group = Group::with_title(title);
         if let Some((path, end)) = &place.source {
-            let text = self.0.entry(path.clone()).or_insert_with(|| std::fs::read_to_string(path).ok());
-            let start = Position { line: place.line, column: place.column };
-            group = match text.as_deref().and_then(|text| quote(text, start, *end)) {
-                Some((lines, span)) => {
-                    let snippet = Snippet::source(lines).line_start(start.line as usize).path(shown(path));
-                    group.element(snippet.annotation(AnnotationKind::Primary.span(span).label(label)))
-                }
-                None => group
-                    .element(Origin::path(shown(path)).line(start.line as usize).char_column(start.column as usize)),
-            };
+            group = self.quote(group, path, (Position { line: place.line, column: place.column }, *end), label);
         }
         Renderer::styled().render(&[group.elements(note.map(|note| Level::NOTE.message(note)))])
-    }
-}
-
-/// A path that the user's terminal can follow.
-fn shown(path: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).display().to_string()
-}
-
-/// The whole lines from `start` to `end`, and the bytes between the two within them.
-fn quote(text: &str, start: Position, end: Position) -> Option<(String, std::ops::Range<usize>)> {
-    let lines = text.strip_prefix('\u{feff}').unwrap_or(text).lines().skip(start.line.checked_sub(1)? as usize);
-    let lines: Vec<_> = lines.take(end.line.checked_sub(start.line)? as usize + 1).collect();
-    let offset = |line: &str, column: u32| {
-        line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(offset, _)| offset)
-    };
-    let (first, last, quoted) = (lines.first()?, lines.last()?, lines.join("\n"));
-    let span = offset(first, start.column)..quoted.len() - last.len() + offset(last, end.column);
-    (span.start <= span.end).then_some((quoted, span))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn underlined(text: &str, start: (u32, u32), end: (u32, u32)) -> Option<String> {
-        let position = |(line, column)| Position { line, column };
-        quote(text, position(start), position(end)).map(|(lines, span)| lines[span].to_owned())
-    }
-
-    #[test]
-    fn columns_count_characters_whatever_the_file_s_encoding_marks() {
-        let text = "\u{feff}é + ü\r\nf(a,\r\n  b);\r\n";
-        assert_eq!(underlined(text, (1, 1), (1, 6)).unwrap(), "é + ü");
-        assert_eq!(underlined(text, (1, 5), (1, 6)).unwrap(), "ü");
-        assert_eq!(underlined(text, (2, 1), (3, 5)).unwrap(), "f(a,\n  b)");
-    }
-
-    #[test]
-    fn a_file_that_has_changed_since_it_was_read_is_not_quoted() {
-        assert_eq!(underlined("short", (4, 1), (4, 9)), None);
     }
 }

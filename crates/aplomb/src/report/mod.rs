@@ -1,5 +1,6 @@
 //! The result of `aplomb check`. These types are the JSON, whose fields may be added to but never changed.
 
+mod assumptions;
 mod causes;
 mod entries;
 mod human;
@@ -12,7 +13,7 @@ use crate::front_end::{Subject, Unread};
 use crate::replay::Replayed;
 use crate::schedule::{Finding, Outcome, Proof};
 use crate::z3;
-use aplomb_ir::{CheckId, CheckKind, Overflow, Position};
+use aplomb_ir::{CheckId, CheckKind, Position};
 use serde::Serialize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -129,7 +130,7 @@ impl Report {
             functions.total += subject.functions.total;
             functions.read += subject.functions.read;
             let statuses = subject.program.entries.iter().zip(entries::statuses(&subject.program, &findings));
-            let package = &subject.package.name;
+            let package = &subject.name;
             entries.extend(statuses.map(|(entry, status)| Entry {
                 package: package.clone(),
                 name: entry.name.clone(),
@@ -146,7 +147,7 @@ impl Report {
         checks.extend(unread.into_iter().map(|unread| Check::unread(args, unread)));
         checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
         let verdict = checks.iter().map(|check| check.status).max().unwrap_or(Status::Proved);
-        let mut assumptions = assumptions(args);
+        let mut assumptions = assumptions::list(args);
         assumptions.extend(z3.version.iter().map(|version| format!("Z3 {version} is right")));
         let (warnings, z3) = (z3.warning.into_iter().collect(), z3.version);
         let (causes, type_invariants) = (causes::rank(&checks), args.verbose.then_some(type_invariants));
@@ -223,38 +224,18 @@ impl Check {
 impl Place {
     pub fn new(subject: &Subject, id: CheckId) -> Place {
         let site = &subject.program.sites[id.site];
-        let path = &subject.program.files[site.span.file];
-        let file = path.strip_prefix(&subject.package.root).unwrap_or(path);
         Place {
-            package: subject.package.name.clone(),
+            package: subject.name.clone(),
             function: site.function.clone(),
             kind: id.kind,
-            file: file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            file: subject.file_name(site.span.file),
             line: site.span.start.line,
             column: site.span.start.column,
-            source: Some((path.clone(), site.span.end)),
+            source: Some((subject.program.files[site.span.file].clone(), site.span.end)),
         }
     }
 
     fn order(&self) -> impl Ord {
         (&self.package, &self.file, self.line, self.column, self.kind)
     }
-}
-
-fn assumptions(args: &CheckArgs) -> Vec<String> {
-    let always = [
-        "a run ends at its first panic: unwinding and what follows `catch_unwind` are not covered",
-        "there is no undefined behaviour",
-        "non-termination, stack overflow and running out of memory are not failures",
-        "printing to standard output and standard error does not fail",
-        "rustc and aplomb's models of the standard library are right",
-    ];
-    let mode = match args.common.overflow {
-        Overflow::Check => None,
-        Overflow::Wrap => Some("arithmetic wraps and debug assertions are off, as in a release build"),
-        Overflow::Unbounded => Some("integers, unsigned ones too, are mathematical and never overflow"),
-    };
-    let entries = (!args.entries.is_empty()).then(|| format!("runs start only at `{}`", args.entries.join("`, `")));
-    let any = args.any.iter().map(|name| format!("`{name}` returns any value, and does nothing else"));
-    always.into_iter().chain(mode).map(String::from).chain(entries).chain(any).collect()
 }

@@ -21,7 +21,7 @@ impl Flattener<'_> {
         let index = |this: &mut Self, position: usize| this.integer(&arguments[position].0, Ty::USIZE);
         let element = || types.pointee(output).and_then(|it| types.element(it)).expect("the result is a boxed slice");
         match intrinsic {
-            Intrinsic::Any | Intrinsic::Room(_) => self.arbitrary(output, Source::Untracked),
+            Intrinsic::Any | Intrinsic::Room(_) | Intrinsic::Withdraw(_) => self.arbitrary(output, Source::Untracked),
             Intrinsic::Executing => Val::Integer(Term::ZERO),
             Intrinsic::Uninit => Val::Absent,
             Intrinsic::ConstParam(argument) => self
@@ -32,7 +32,7 @@ impl Flattener<'_> {
                 self.arbitrary(output, Source::SharedMemory)
             }
             Intrinsic::BoxNew => arguments[0].0.clone().boxed(),
-            Intrinsic::Print => Val::unit(),
+            Intrinsic::Print | Intrinsic::Deposit(_) => Val::unit(),
             Intrinsic::Float(_) => self.arbitrary(output, Source::Float),
             Intrinsic::Subslice => {
                 let window = Window { start: index(self, 1), len: index(self, 2) };

@@ -2,9 +2,9 @@
 
 use super::value::Value;
 use super::{Encoder, Frame};
-use crate::Reason;
 use crate::shape::Shape;
 use crate::unit::{Atom, Call, Charge, Origin, Predicate};
+use crate::{Detail, Reason};
 use aplomb_ir::{Callee, CheckKind, DispatchId, ExternalId, FunctionId, Local, SiteId, Ty};
 use aplomb_smt::{Sort, Term};
 use std::collections::BTreeMap;
@@ -15,14 +15,18 @@ impl<'a> Encoder<'a> {
     /// Runs the unit's function on arbitrary arguments.
     pub(super) fn run_unit(&mut self) -> Result<(), Reason> {
         let (function, body) = (self.function, &self.program.functions[self.function].body);
+        if self.survey.detail == Detail::Slots {
+            self.watched = Some(self.variable("i", Sort::Int, |_| Term::bool(true)));
+        }
         let declared = body.params().map(|param| &body.locals[param]);
         let args: Vec<_> = declared.map(|it| self.fresh(it.ty, it.name.as_deref().unwrap_or_default())).collect();
         // A function that is inlined wherever it is called gets a unit only as a root.
         let has_callers = !self.survey.is_inlined(function);
         if has_callers {
             self.unit.inputs = self.flattened(&args, &body.inputs());
-            self.pinned = super::loops::variables(&self.unit.inputs);
         }
+        self.unit.inputs.extend(self.watched.clone());
+        self.pinned = super::loops::variables(&self.unit.inputs);
         let charge = if has_callers { Charge::Caller } else { Charge::Nobody };
         let result = self.inline(Frame { function, body, charge, covers_sites: true }, args)?;
         if has_callers {
@@ -76,7 +80,8 @@ impl<'a> Encoder<'a> {
         if self.survey.is_inlined(function) {
             return self.inline(frame, args);
         }
-        let args = self.flattened(&args, &body.inputs());
+        let mut args = self.flattened(&args, &body.inputs());
+        args.extend(self.watched.clone());
         let result = self.fresh(body.output(), "");
         let outputs = self.flattened(std::slice::from_ref(&result), &[body.output()]);
         let returns = Atom::new(Predicate::Returns(function), args.iter().cloned().chain(outputs));

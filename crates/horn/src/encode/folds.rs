@@ -1,5 +1,6 @@
 //! Recursive types, abstracted to folds. Spacer finds no invariants over datatypes, but does over their *measures*:
-//! the variant at the top, the number of nodes, and the sum of each integer field over all nodes.
+//! the variant at the top, and what the [`Detail`] asks for, such as the number of nodes and the sum of each integer
+//! field over all nodes.
 //!
 //! ```text
 //! enum List { Cons(i32, Box<List>), Nil }       a list is (variant, size, sum)
@@ -9,36 +10,85 @@
 use super::Encoder;
 use super::fresh::{named, or_zero};
 use super::value::{Folded, Shared, Value};
+use crate::Detail;
 use crate::shape::Shape;
 use aplomb_ir::{Integer, Ty};
-use aplomb_smt::{Sort, Term};
+use aplomb_smt::{Op, Sort, Term};
 use std::cell::OnceCell;
 
-/// The most fields that are summed.
-const MOST_SUMS: usize = 4;
+/// The most fields that are measured.
+const MOST_FIELDS: usize = 4;
+const ORDERS: [(Op, &str); 4] =
+    [(Op::Le, "never_falls"), (Op::Lt, "rises"), (Op::Ge, "never_rises"), (Op::Gt, "falls")];
 
-/// What one node holds. Each term is zero in the runs where its variant is not there.
+/// What one node holds.
 #[derive(Default)]
 struct Node {
+    /// Each is zero in the runs where its variant is not there.
     integers: Vec<Term>,
-    /// The measures of each child, without its variant.
-    children: Vec<Vec<Term>>,
+    children: Vec<Child>,
+}
+
+struct Child {
+    is_there: Term,
+    /// Whether it is there, and is no variant such as `Nil`.
+    is_node: Term,
+    measures: Vec<Term>,
 }
 
 pub(super) fn folded(measures: Vec<Term>) -> Value {
     Value::Folded(Shared::new(Folded { measures, unfolded: OnceCell::new() }))
 }
 
+impl Node {
+    /// Each of these adds one measure, which the children have at the same position.
+    fn add_sum(&self, own: &Term, measures: &mut Vec<Term>) {
+        let parts = self.children.iter().map(|child| or_zero(&child.is_there, &child.measures[measures.len()]));
+        measures.push(Term::sum(parts.chain([own.clone()])));
+    }
+
+    fn add_extreme(&self, own: &Term, beats: Op, measures: &mut Vec<Term>) {
+        let better = |best: Term, child: &Child| {
+            let other = &child.measures[measures.len()];
+            child.is_node.and(&other.with(beats.clone(), &best)).ite(other, &best)
+        };
+        measures.push(self.children.iter().fold(own.clone(), better));
+    }
+
+    /// The field's value in a child is its measure at `first`.
+    fn add_order(&self, own: &Term, (order, first): (Op, usize), measures: &mut Vec<Term>) {
+        let keeps = |child: &Child| {
+            child.is_node.implies(&own.with(order.clone(), &child.measures[first]).and(&child.measures[measures.len()]))
+        };
+        measures.push(Term::all(self.children.iter().map(keeps)));
+    }
+}
+
 impl Encoder<'_> {
+    fn has_sums(&self) -> bool {
+        matches!(self.survey.detail, Detail::Plain | Detail::Slots)
+    }
+
     pub(super) fn fresh_folded(&mut self, ty: Ty, name: &str) -> Value {
-        let tag = self.fresh_tag(self.variant_count(ty), name);
-        let size = self.variable(&named(name, |name| format!("size({name})")), Sort::Int, |it| it.ge(&Term::int(0)));
-        let (mut measures, mut summands) = (vec![tag, size], Vec::new());
-        self.summands(ty, name, &mut summands);
-        for (integer, name) in summands.into_iter().take(MOST_SUMS) {
+        let (mut measures, mut fields) = (vec![self.fresh_tag(self.variant_count(ty), name)], Vec::new());
+        let (detail, has_sums) = (self.survey.detail, self.has_sums());
+        self.summands(ty, name, &mut fields);
+        let mut add = |measure: &str, of: &str, sort: Sort, is_natural: bool| {
+            let range = |it: &Term| if is_natural { it.ge(&Term::int(0)) } else { Term::bool(true) };
+            measures.push(self.variable(&named(of, |of| format!("{measure}({of})")), sort, range));
+        };
+        if has_sums {
+            add("size", name, Sort::Int, true);
+        }
+        for (integer, field) in fields.into_iter().take(MOST_FIELDS) {
+            let numbers: &[&str] = match detail {
+                Detail::Plain | Detail::Slots => &["sum"],
+                Detail::Bounds => &["least", "greatest"],
+                Detail::Order => &["first"],
+            };
             let is_unsigned = matches!(integer, Integer::Machine { signed: false, .. });
-            let range = |sum: &Term| Term::bool(is_unsigned).implies(&sum.ge(&Term::int(0)));
-            measures.push(self.variable(&named(&name, |name| format!("sum({name})")), Sort::Int, range));
+            numbers.iter().for_each(|measure| add(measure, &field, Sort::Int, is_unsigned));
+            ORDERS.iter().filter(|_| detail == Detail::Order).for_each(|order| add(order.1, &field, Sort::Bool, false));
         }
         folded(measures)
     }
@@ -63,14 +113,29 @@ impl Encoder<'_> {
             Value::Record(tag, _) => self.specialise(tag.clone()),
             _ => unreachable!("a recursive type is a record"),
         };
-        let mut node = Node::default();
+        let (mut node, mut measures) = (Node::default(), vec![tag.clone()]);
         self.visit_fields(&value, ty, ty, guard, &mut node);
+        if self.has_sums() {
+            node.add_sum(&self.is_empty(&tag, ty).ite(&Term::int(0), &Term::int(1)), &mut measures);
+        }
+        for own in node.integers.iter().take(MOST_FIELDS) {
+            match self.survey.detail {
+                Detail::Plain | Detail::Slots => node.add_sum(own, &mut measures),
+                Detail::Bounds => [Op::Lt, Op::Gt].into_iter().for_each(|op| node.add_extreme(own, op, &mut measures)),
+                Detail::Order => {
+                    let first = measures.len();
+                    measures.push(own.clone());
+                    ORDERS.into_iter().for_each(|(order, _)| node.add_order(own, (order, first), &mut measures));
+                }
+            }
+        }
+        measures
+    }
+
+    /// Whether the variant has no fields.
+    fn is_empty(&self, tag: &Term, ty: Ty) -> Term {
         let empty = (0..self.variant_count(ty)).filter(|&variant| self.field_types(ty, variant).is_empty());
-        let size = Term::any(empty.map(|variant| tag.equals(&Term::int(variant)))).ite(&Term::int(0), &Term::int(1));
-        let own = [size].into_iter().chain(node.integers.into_iter().take(MOST_SUMS)).enumerate();
-        let total =
-            |(index, own)| Term::sum(node.children.iter().map(|child: &Vec<Term>| &child[index]).cloned().chain([own]));
-        [tag].into_iter().chain(own.map(total)).collect()
+        Term::any(empty.map(|variant| tag.equals(&Term::int(variant))))
     }
 
     fn variant_count(&self, ty: Ty) -> u32 {
@@ -86,7 +151,8 @@ impl Encoder<'_> {
                 match self.peel(ty) {
                     (ty, _) if ty == whole => {
                         let measures = self.measures(field, ty, &guard);
-                        node.children.push(measures[1..].iter().map(|measure| or_zero(&guard, measure)).collect());
+                        let is_node = guard.and(&self.is_empty(&measures[0], ty).not());
+                        node.children.push(Child { is_there: guard.clone(), is_node, measures });
                     }
                     (ty, Shape::Scalar) if ty != Ty::BOOL => {
                         node.integers.push(or_zero(&guard, &self.scalar(field, ty)))

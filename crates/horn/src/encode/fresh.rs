@@ -45,7 +45,11 @@ impl Encoder<'_> {
                 let current = self.fresh(target, name);
                 let last = match &current {
                     Value::Sequence(length, _) if self.program.types.is_unsized(target) => {
-                        Value::Sequence(length.clone(), Items::arbitrary())
+                        let element = self.program.types.element(target).unwrap_or(Ty::UNIT);
+                        Value::Sequence(
+                            length.clone(),
+                            self.fresh_items(element, None, &named(name, |name| format!("final({name})"))),
+                        )
                     }
                     _ => self.fresh(target, &named(name, |name| format!("final({name})"))),
                 };
@@ -56,9 +60,36 @@ impl Encoder<'_> {
     }
 
     pub(super) fn fresh_items(&mut self, element: Ty, listed: Option<usize>, name: &str) -> Items {
-        let Some(length) = listed else { return Items::arbitrary() };
+        let Some(length) = listed else {
+            let Some(index) = self.watched_in(element) else { return Items::arbitrary() };
+            let value = self.fresh(element, &named(name, |name| format!("{name}[i]")));
+            return Items::from(Source::Stored(Items::arbitrary(), index, value));
+        };
         let elements = (0..length).map(|index| self.fresh(element, &named(name, |name| format!("{name}[{index}]"))));
         Items::from(Source::Listed(elements.collect()))
+    }
+
+    pub(super) fn watched_in(&self, element: Ty) -> Option<Term> {
+        self.watched.clone().filter(|_| self.program.integer(element).is_some())
+    }
+
+    /// The indices at which a predicate knows the elements of a sequence. One out of bounds has a value too, which
+    /// nothing else looks at.
+    pub(super) fn known_indices(&self, sequence: Ty, element: Ty) -> Vec<Term> {
+        match self.survey.shapes.listed_length(sequence) {
+            Some(length) => (0..length).map(Term::int).collect(),
+            None => Vec::from_iter(self.watched_in(element)),
+        }
+    }
+
+    /// Adds the scalars of those elements.
+    pub(super) fn flatten_items(&mut self, value: &Value, ty: Ty, guard: &Term, scalars: &mut Vec<Term>) {
+        let (ty, Shape::Sequence(element)) = self.peel(ty) else { return };
+        for index in self.known_indices(ty, element) {
+            let (_, items) = self.sequence(value, ty);
+            let value = self.element(&items, &index, element);
+            self.flatten(&value, element, guard, scalars);
+        }
     }
 
     pub(super) fn fresh_tag(&mut self, variants: u32, name: &str) -> Term {
@@ -184,21 +215,20 @@ impl Encoder<'_> {
                     }
                 }
             }
-            (ty, Shape::Sequence(element)) => {
-                let (length, items) = self.sequence(value, ty);
+            (ty, Shape::Sequence(_)) => {
+                let value = self.open(value, ty);
                 if self.program.types.is_unsized(ty) {
-                    scalars.push(or_zero(guard, &length));
+                    scalars.push(or_zero(guard, &self.sequence(&value, ty).0));
                 }
-                for index in 0..self.survey.shapes.listed_length(ty).unwrap_or(0) {
-                    let value = self.element(&items, &Term::int(index), element);
-                    self.flatten(&value, element, guard, scalars);
-                }
+                self.flatten_items(&value, ty, guard, scalars);
             }
             (ty, Shape::Borrow(target)) => {
-                // A slice keeps its length, and nothing else of it is passed.
-                let sides = if self.program.types.is_unsized(target) { 1 } else { 2 };
-                for side in &self.pair(value, ty)[..sides] {
-                    self.flatten(side, target, guard, scalars);
+                let [current, last] = self.pair(value, ty);
+                self.flatten(&current, target, guard, scalars);
+                // A slice keeps its length.
+                match self.program.types.is_unsized(target) {
+                    true => self.flatten_items(&last, target, guard, scalars),
+                    false => self.flatten(&last, target, guard, scalars),
                 }
             }
             (_, Shape::Untracked | Shape::Transparent(_)) => {}

@@ -4,6 +4,7 @@ use super::Encoder;
 use super::calls::Argument;
 use super::value::{Items, Source, Value};
 use crate::shape::Shape;
+use crate::unit::{Atom, Predicate};
 use aplomb_ir::{Intrinsic, Ty};
 use aplomb_smt::Term;
 
@@ -18,6 +19,17 @@ impl Encoder<'_> {
         use Intrinsic::*;
         match intrinsic {
             Any | Uninit | Static(_) | Allocate | Print | Float(_) | Room(_) => Value::Unknown,
+            Deposit(pool) => {
+                let scalars = self.flattened(std::slice::from_ref(&args[0].0), &[args[0].1]);
+                self.imply(Atom::new(Predicate::Pool(pool), scalars));
+                Value::Unknown
+            }
+            Withdraw(pool) => {
+                let value = self.fresh(result, "");
+                let atom = Atom::new(Predicate::Pool(pool), self.flattened(std::slice::from_ref(&value), &[result]));
+                self.state.path.routes.iter_mut().for_each(|route| route.atoms.push(atom.clone()));
+                value
+            }
             Executing => Value::Scalar(Term::bool(false)),
             ConstParam(param) if self.program.integer(result).is_some() => {
                 Value::Scalar(self.const_param(param, result))

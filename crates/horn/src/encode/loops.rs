@@ -10,7 +10,7 @@
 
 use super::control::Waiting;
 use super::fresh::named;
-use super::value::{Items, Value};
+use super::value::Value;
 use super::{Encoder, State};
 use crate::Reason;
 use crate::shape::Shape;
@@ -103,6 +103,7 @@ impl Encoder<'_> {
         self.state.path.routes = vec![Route { condition: Term::bool(true), atoms }];
         self.steps += params.len();
         self.epoch += 1;
+        self.state.last_index = None;
         self.unit.cuts.push(Cut { moment: self.now, params, kept: kept.len(), place });
         (predicate, kept)
     }
@@ -121,7 +122,10 @@ impl Encoder<'_> {
             Change::Elements => {
                 let (length, _) = self.sequence(value, ty);
                 head.kept.push(length.clone());
-                Value::Sequence(length, Items::arbitrary())
+                let element = self.program.types.element(self.peel(ty).0).unwrap_or(Ty::UNIT);
+                let general = Value::Sequence(length, self.fresh_items(element, None, name));
+                self.flatten_items(&general, ty, &Term::bool(true), &mut head.varying);
+                general
             }
             Change::Parts(variant, changes) => {
                 let (ty, shape) = self.peel(ty);
@@ -165,7 +169,8 @@ impl Encoder<'_> {
 
     fn add_varying(&mut self, value: &Value, ty: Ty, change: &Change, scalars: &mut Vec<Term>) {
         match change {
-            Change::Nothing | Change::Elements => {}
+            Change::Nothing => {}
+            Change::Elements => self.flatten_items(value, ty, &Term::bool(true), scalars),
             Change::Everything => self.flatten(value, ty, &Term::bool(true), scalars),
             Change::Parts(variant, changes) => {
                 for ((part, ty), change) in self.parts(value, ty, *variant).iter().zip(changes) {

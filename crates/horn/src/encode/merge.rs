@@ -48,7 +48,9 @@ impl Encoder<'_> {
             routes: merge_routes(&selector, first.path.routes, second.path.routes),
         };
         self.steps += path.facts.len() / 16;
-        self.state = State { path, ..State::start() };
+        let [first_index, second_index] = [first.last_index, second.last_index].map(|it| it.or(self.watched.clone()));
+        let last_index = first_index.zip(second_index).map(|(first, second)| selector.ite(&first, &second));
+        self.state = State { path, last_index, ..State::start() };
         for (depth, (first, second)) in first.frames.iter().zip(&second.frames).enumerate() {
             let (body, locals) = (self.stack[depth].body, BTreeSet::from_iter(first.keys().chain(second.keys())));
             let merged = locals.into_iter().map(|local| {

@@ -64,6 +64,7 @@ pub fn encode(
         approximated: FxHashMap::default(),
         const_params: FxHashMap::default(),
         prophecies: 0,
+        watched: None,
         pinned: Vec::new(),
         now: 0,
         epoch: 0,
@@ -82,6 +83,8 @@ struct State {
     /// The live variables of each inlined call.
     frames: Vec<BTreeMap<Local, Value>>,
     bindings: Bindings,
+    /// The index of the last read since the last cut.
+    last_index: Option<Term>,
     is_dead: bool,
 }
 
@@ -89,7 +92,7 @@ impl State {
     fn start() -> State {
         let routes = vec![Route { condition: Term::bool(true), atoms: Vec::new() }];
         let path = Path { branches: Vec::new(), facts: Vec::new(), routes };
-        State { path, frames: Vec::new(), bindings: Bindings::default(), is_dead: false }
+        State { path, frames: Vec::new(), bindings: Bindings::default(), last_index: None, is_dead: false }
     }
 
     fn settle(&mut self) {
@@ -126,6 +129,9 @@ struct Encoder<'a> {
     approximated: FxHashMap<Operation, (Term, Vec<Term>)>,
     const_params: FxHashMap<Ty, Term>,
     prophecies: usize,
+    /// Under [`Detail::Slots`](crate::Detail::Slots), the index whose elements the predicates know. It is the same
+    /// in all units, and a failure counts only if it is the index that was read last: some choice of it always is.
+    watched: Option<Term>,
     /// The variables that every cut must pass on: the unit's inputs, and what the loops around it keep.
     pinned: Vec<Var>,
     now: Moment,

@@ -73,6 +73,9 @@ impl Encoder<'_> {
                 }
                 (Shape::Sequence(element), Projection::Index(index)) => {
                     let ((_, items), index) = (self.sequence(&value, ty), self.index(index));
+                    if self.watched_in(element).is_some() {
+                        self.state.last_index = Some(index.clone());
+                    }
                     self.element(&items, &index, element)
                 }
                 _ => return Value::Unknown,

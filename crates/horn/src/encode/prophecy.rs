@@ -137,7 +137,7 @@ impl Encoder<'_> {
         {
             return;
         }
-        for index in (0..self.survey.shapes.listed_length(ty).unwrap_or(0)).map(Term::int) {
+        for index in self.known_indices(ty, element) {
             let (left, right) = (self.element(&last, &index, element), self.element(&items, &index, element));
             self.equate(&left, &right, element, guard);
         }

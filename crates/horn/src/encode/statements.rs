@@ -97,6 +97,9 @@ impl Encoder<'_> {
         };
         if matters && !self.state.is_dead && self.decided(&condition) != Some(false) {
             self.steps += self.state.path.facts.len() / 16;
+            let is_watched =
+                self.state.last_index.iter().zip(&self.watched).map(|(last, watched)| last.equals(watched));
+            let condition = Term::all([condition].into_iter().chain(is_watched));
             self.unit.failures.push(Failure { path: self.state.path.clone(), condition, charge, kind, unseen });
         }
     }

@@ -60,9 +60,10 @@ impl Machine<'_> {
         let this = self.start_use(at, base, call);
         let (result, result_ty) = (this.result, this.result_ty);
         match intrinsic {
-            Intrinsic::Any | Intrinsic::ConstParam(_) => {
+            Intrinsic::Deposit(_) => Ok(()),
+            Intrinsic::Any | Intrinsic::Withdraw(_) | Intrinsic::ConstParam(_) => {
                 let function = self.code.provenances[at].function;
-                let value = if intrinsic == Intrinsic::Any { host.any(result_ty, function) } else { None };
+                let value = if let Intrinsic::ConstParam(_) = intrinsic { None } else { host.any(result_ty, function) };
                 let value = value.ok_or_else(|| Stuck::NoValue { function: self.function_name(at) })?;
                 self.import_into(Object::at(result_ty, result), &value)
             }
@@ -125,7 +126,11 @@ impl Machine<'_> {
             }
             Intrinsic::Room(operation) => return self.use_room(this, operation),
             // Decoded or run elsewhere.
-            Intrinsic::Any | Intrinsic::ConstParam(_) | Intrinsic::Print => return Err(Stuck::Malformed),
+            Intrinsic::Any
+            | Intrinsic::Withdraw(_)
+            | Intrinsic::Deposit(_)
+            | Intrinsic::ConstParam(_)
+            | Intrinsic::Print => return Err(Stuck::Malformed),
             Intrinsic::Executing | Intrinsic::Static(_) => return Err(Stuck::Malformed),
         };
         self.memory.write(this.result, word)

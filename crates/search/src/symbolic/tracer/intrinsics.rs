@@ -13,7 +13,9 @@ impl Tracer<'_> {
             Intrinsic::Any if self.program.functions[self.point.function].origin == Origin::Std => return None,
             Intrinsic::Any => self.next_choice(result_ty)?,
             Intrinsic::Room(RoomOperation::Reserve) => Value::Blank,
-            Intrinsic::ConstParam(_) | Intrinsic::Room(_) => return None,
+            Intrinsic::ConstParam(_) | Intrinsic::Room(_) | Intrinsic::Deposit(_) | Intrinsic::Withdraw(_) => {
+                return None;
+            }
             Intrinsic::Executing => Value::Scalar(Scalar::fixed(Numeric::Unsigned(1), 1)),
             Intrinsic::Uninit => self.blank(result_ty)?,
             Intrinsic::Static(id) => self.static_location(id)?.into(),

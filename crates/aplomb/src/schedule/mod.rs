@@ -3,17 +3,21 @@
 //! Cheap steps go first, and each takes only what is still open. A step ends by itself when it stops deciding checks;
 //! its share of the time that is left is only a limit, which keeps some for the steps after it.
 
+mod views;
+
 use crate::cli::Engines;
 use crate::doubts::{Doubts, Unknown};
 use crate::front_end::Subject;
 use crate::replay::{self, Refutation};
 use crate::session::{Failure, Session};
 use aplomb_dataflow::{Proofs, Residue, TypeInvariant};
-use aplomb_horn::{Effort, Invariant, Refinement};
-use aplomb_ir::{CheckId, Deadline};
+use aplomb_horn::{Detail, Invariant, Refinement};
+use aplomb_ir::{CheckId, Deadline, Language};
 use aplomb_search::Effort::{Brief, Thorough};
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use views::View;
 
 /// Of a package's time for finding failures, what search may use. The rest is for compiling and replaying.
 const SEARCH_SHARE: f64 = 0.7;
@@ -47,7 +51,13 @@ pub struct Outcome {
 enum Step {
     Dataflow,
     Search,
-    Horn(Effort),
+    Horn,
+    /// Horn clauses over rewrites of the cells.
+    Cells,
+    /// Horn clauses that know more of sequences and recursive values.
+    Details,
+    /// More time for the Horn clauses that ran out of it.
+    LongHorn,
     /// Horn clauses over what dataflow left.
     Refine,
     Symbolic(aplomb_search::Effort),
@@ -57,14 +67,15 @@ enum Step {
 pub fn decide(session: &Arc<Session>, engines: Engines, subjects: &[Subject]) -> Vec<Outcome> {
     let mut boards: Vec<Board> = subjects.iter().map(|subject| Board::new(session, subject)).collect();
     run(session, &mut boards, engines, &[(Step::Dataflow, 0.6)], engines.search || engines.horn);
-    let (search, horn) = ((Step::Search, 0.5), (Step::Horn(Effort::Quick), 0.4));
+    let (search, horn) = ((Step::Search, 0.5), (Step::Horn, 0.4));
+    let (cells, details) = ((Step::Cells, 0.4), (Step::Details, 0.5));
     let is_few = boards.iter().map(|board| board.open.len()).sum::<usize>() <= FEW_CHECKS;
     let [brief, thorough] = [Brief, Thorough].map(|effort| (Step::Symbolic(effort), 0.5));
-    let long_horn = (Step::Horn(Effort::Thorough), 0.8);
+    let long_horn = (Step::LongHorn, 0.8);
     let refine = (Step::Refine, 0.5);
     let steps: &[_] = match is_few {
-        true => &[horn, search, refine, thorough, long_horn, brief],
-        false => &[search, refine, horn, brief, long_horn],
+        true => &[horn, cells, search, refine, details, thorough, long_horn, brief],
+        false => &[search, refine, horn, cells, brief, long_horn],
     };
     run(session, &mut boards, engines, steps, false);
     boards.into_iter().map(Board::finish).collect()
@@ -75,7 +86,7 @@ fn run(session: &Session, boards: &mut [Board], engines: Engines, steps: &[(Step
     let is_allowed = |(step, _): &&(Step, f64)| match step {
         Step::Dataflow => engines.dataflow,
         Step::Search | Step::Symbolic(_) => engines.search,
-        Step::Horn(_) => engines.horn,
+        Step::Horn | Step::Cells | Step::Details | Step::LongHorn => engines.horn,
         Step::Refine => engines.horn && engines.dataflow,
     };
     let mut steps = steps.iter().filter(is_allowed).peekable();
@@ -99,12 +110,16 @@ struct Board<'a> {
     open: BTreeMap<CheckId, Doubts>,
     invariants: Vec<TypeInvariant>,
     residue: Option<Residue>,
+    views: Vec<View>,
+    /// The checks that a rewrite of cells could help.
+    near_cells: OnceCell<BTreeSet<CheckId>>,
 }
 
 impl<'a> Board<'a> {
     fn new(session: &'a Arc<Session>, subject: &'a Subject) -> Board<'a> {
         let open = subject.program.checks.iter().map(|&id| (id, Doubts::default())).collect();
-        Board { session, subject, decided: Findings::new(), open, invariants: Vec::new(), residue: None }
+        let (decided, invariants, residue, views, near_cells) = Default::default();
+        Board { session, subject, decided, open, invariants, residue, views, near_cells }
     }
 
     fn finish(self) -> Outcome {
@@ -114,19 +129,24 @@ impl<'a> Board<'a> {
 
     /// The checks on which a step is worth its time.
     fn wanted(&self, step: Step) -> BTreeSet<CheckId> {
-        let is_wanted = |doubts: &Doubts| match step {
+        let near_cells = || self.near_cells.get_or_init(|| aplomb_ownership::concerned_checks(&self.subject.program));
+        let is_near_cells = |id| near_cells().contains(id);
+        let is_wanted = |id, doubts: &Doubts| match step {
             Step::Dataflow | Step::Search => true,
             Step::Symbolic(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
             Step::Symbolic(Brief) => !doubts.was_searched_symbolically,
             Step::Symbolic(Thorough) => {
                 self.open.len() <= LAST_CHECKS && matches!(doubts.horn, Some(aplomb_horn::Reason::MayFail(_)))
             }
-            Step::Horn(_) | Step::Refine if doubts.is_unseen_call() || doubts.replay.is_some() => false,
-            Step::Horn(Effort::Quick) => true,
+            _ if doubts.is_unseen_call() || doubts.replay.is_some() => false,
+            // In `.imp` nearly every value is in a cell, so the clauses of the program itself prove little.
+            Step::Horn => self.subject.program.language == Language::Rust || !is_near_cells(id),
+            Step::Cells => is_near_cells(id),
             Step::Refine => self.residue.is_some(),
-            Step::Horn(Effort::Thorough) => doubts.horn.as_ref().is_some_and(aplomb_horn::Reason::may_be_overcome),
+            Step::Details => true,
+            Step::LongHorn => self.views.iter().any(|view| view.hopeful.contains(id)),
         };
-        self.open.iter().filter(|(_, doubts)| is_wanted(doubts)).map(|(&id, _)| id).collect()
+        self.open.iter().filter(|(id, doubts)| is_wanted(id, doubts)).map(|(&id, _)| id).collect()
     }
 
     fn run(&mut self, step: Step, deadline: Deadline) {
@@ -136,7 +156,10 @@ impl<'a> Board<'a> {
             Step::Search => self.run_search(wanted.clone(), None, deadline),
             Step::Symbolic(effort) => self.run_search(wanted.clone(), Some(effort), deadline),
             Step::Refine => self.run_refine(wanted.clone(), deadline),
-            Step::Horn(effort) => self.run_horn(wanted.clone(), effort, deadline),
+            Step::Horn => self.try_view((self.subject.program.clone(), Detail::Plain), &wanted, deadline),
+            Step::Cells => self.try_rewrites(&wanted, deadline),
+            Step::Details => self.try_details(&wanted, deadline),
+            Step::LongHorn => self.try_thoroughly(&wanted, deadline),
         };
         for (_, doubts) in self.open.iter_mut().filter(|(id, _)| wanted.contains(id)) {
             doubts.was_searched_symbolically |= matches!(step, Step::Symbolic(_));
@@ -163,7 +186,7 @@ impl<'a> Board<'a> {
     }
 
     fn run_dataflow(&mut self, deadline: Deadline) -> Result<(), Failure> {
-        self.session.progress.step("Proving", &self.subject.package.name);
+        self.session.progress.step("Proving", &self.subject.name);
         let program = self.subject.program.clone();
         let Proofs { checks: answers, invariants, residue } =
             self.session.stage("dataflow", deadline, move |_| Ok(aplomb_dataflow::prove(&program, deadline)))?;
@@ -176,7 +199,7 @@ impl<'a> Board<'a> {
     fn start_solving(&self) -> Result<aplomb_smt::Z3, Failure> {
         // The report says why there is none.
         let z3 = self.session.z3().map_err(|_| Failure::Unfinished("Horn clauses need Z3".to_owned()))?.clone();
-        self.session.progress.step("Solving", &self.subject.package.name);
+        self.session.progress.step("Solving", &self.subject.name);
         Ok(z3)
     }
 
@@ -196,23 +219,13 @@ impl<'a> Board<'a> {
         Ok(())
     }
 
-    fn run_horn(&mut self, wanted: BTreeSet<CheckId>, effort: Effort, deadline: Deadline) -> Result<(), Failure> {
-        let z3 = self.start_solving()?;
-        let program = self.subject.program.clone();
-        let prove = move |_: &Session| Ok(aplomb_horn::prove(&program, &wanted, &z3, effort, deadline));
-        let answers = self.session.stage("the Horn solver", deadline, prove)?;
-        let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|it| Finding::Proved(Proof::Horn(it)))));
-        self.record(findings, |doubts| &mut doubts.horn);
-        Ok(())
-    }
-
     fn run_search(
         &mut self,
         wanted: BTreeSet<CheckId>,
         symbolic: Option<aplomb_search::Effort>,
         deadline: Deadline,
     ) -> Result<(), Failure> {
-        self.session.progress.step("Searching", &self.subject.package.name);
+        self.session.progress.step("Searching", &self.subject.name);
         let (program, deadline) = (self.subject.program.clone(), deadline.portion(SEARCH_SHARE));
         let search = move |session: &Session| {
             Ok(match symbolic.map(|effort| (effort, session.z3())) {
@@ -222,7 +235,7 @@ impl<'a> Board<'a> {
             })
         };
         let counterexamples = self.session.stage("search", deadline, search)?;
-        self.session.progress.step("Replaying", &self.subject.package.name);
+        self.session.progress.step("Replaying", &self.subject.name);
         let outcomes = replay::replay(self.session, self.subject, counterexamples).into_iter();
         self.record(outcomes.map(|(id, outcome)| (id, outcome.map(Finding::Refuted))), |doubts| &mut doubts.replay);
         Ok(())

@@ -1,21 +1,35 @@
 //! From the user's path to the programs that the engines read.
 
+mod imp;
+
 use crate::report::Functions;
 use crate::session::{Failure, Session};
 use aplomb_ir::generic::{Definition, ItemKind, Library};
-use aplomb_ir::{Origin, Program};
+use aplomb_ir::{FileId, Origin, Overflow, Program};
 use aplomb_mono::Options;
 use aplomb_rustc::{DocumentedPanics, Package};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// A package that has been read.
+/// A package or a single file that has been read.
 #[derive(Clone)]
 pub struct Subject {
-    pub package: Arc<Package>,
+    pub name: String,
+    /// The folder to which reports give paths.
+    pub root: PathBuf,
+    /// Absent for `.imp`, which has no compiler.
+    pub package: Option<Arc<Package>>,
     pub program: Arc<Program>,
     pub functions: Functions,
     pub documented: Arc<DocumentedPanics>,
+}
+
+impl Subject {
+    /// As reports give it.
+    pub fn file_name(&self, file: FileId) -> String {
+        let path = &self.program.files[file];
+        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
 }
 
 /// A package, or the whole input, that the front end could not finish.
@@ -33,6 +47,21 @@ pub struct Names {
 
 /// Reads every selected package that has one of the wanted entries. Only bad input is an error.
 pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<Unread>), Failure> {
+    let (args, for_stage) = (&session.args, names.clone());
+    if let Some(path) = args.imp_file().map(Path::to_owned) {
+        if args.cargo != Default::default() || args.edition.is_some() || args.overflow == Overflow::Wrap {
+            let problem = "is an .imp file, so Cargo's options, --edition and --overflow do not apply";
+            return Err(Failure::BadInput(format!("`{}` {problem}", path.display())));
+        }
+        let read = move |session: &Session| imp::read(&path, &session.args, for_stage);
+        return match session.stage("the front end", session.deadline(), read) {
+            Err(Failure::Unfinished(reason)) => Ok((Vec::new(), vec![Unread { package: None, reason }])),
+            subject => Ok((vec![subject?], Vec::new())),
+        };
+    }
+    if args.imp != Default::default() {
+        return Err(Failure::BadInput("--alias and --check-null apply only to an .imp file".to_owned()));
+    }
     let packages = match packages(session) {
         Err(Failure::Unfinished(reason)) => return Ok((Vec::new(), vec![Unread { package: None, reason }])),
         packages => packages?,
@@ -82,7 +111,7 @@ fn packages(session: &Session) -> Result<Vec<Package>, Failure> {
     } else if path.ends_with("Cargo.toml") {
         path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
     } else {
-        return bad_input("is neither a Cargo package nor a .rs file");
+        return bad_input("is neither a Cargo package nor a .rs file nor an .imp file");
     };
     // Cargo would look in the folders above, and check something that the user did not name.
     if folder != Path::new(".") && !folder.join("Cargo.toml").is_file() {
@@ -136,7 +165,8 @@ fn one(
     {
         return Err(Failure::Unfinished(format!("internal error: invalid IR: {invalid}")));
     }
-    Ok(Some((Subject { package, program: Arc::new(program), functions, documented: Arc::new(documented) }, names)))
+    let (name, root, program) = (package.name.clone(), package.root.clone(), Arc::new(program));
+    Ok(Some((Subject { name, root, package: Some(package), program, functions, documented: documented.into() }, names)))
 }
 
 fn no_such_function(flag: &str, name: &str) -> Failure {

@@ -1,0 +1,36 @@
+//! Reads an `.imp` file.
+
+use super::{Names, Subject, no_such_function};
+use crate::cli::CommonArgs;
+use crate::report::Functions;
+use crate::session::Failure;
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use aplomb_imp::{Error, Options};
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn read(path: &Path, args: &CommonArgs, names: Names) -> Result<Subject, Failure> {
+    let cannot = |error| Failure::BadInput(format!("`{}` cannot be read: {error}", path.display()));
+    let (text, absolute) = (std::fs::read_to_string(path).map_err(cannot)?, std::path::absolute(path).map_err(cannot)?);
+    let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
+    let (alias, check_null) = (args.imp.alias.unwrap_or_default(), args.imp.check_null);
+    let options = Options { alias, check_null, entries: names.entries, any: names.any };
+    let program = aplomb_imp::compile(&absolute, text, &options).map_err(|error| match error {
+        Error::UnknownEntry(name) => no_such_function("--entry", &name),
+        Error::UnknownFunction(name) => no_such_function("--any", &name),
+        Error::Source(span, problem) => {
+            let snippet = Snippet::source(text).path(path.display().to_string());
+            let report =
+                Level::ERROR.primary_title(problem).element(snippet.annotation(AnnotationKind::Primary.span(span)));
+            Failure::Rejected(Renderer::styled().render(&[report]))
+        }
+    })?;
+    Ok(Subject {
+        name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        root: absolute.parent().unwrap_or(&absolute).to_owned(),
+        package: None,
+        functions: Functions { total: program.functions.len(), read: program.functions.len() },
+        program: Arc::new(program),
+        documented: Arc::default(),
+    })
+}

@@ -1,0 +1,41 @@
+//! What every proof of a run takes for granted.
+
+use crate::cli::{CheckArgs, ImpArgs};
+use aplomb_imp::AliasMode;
+use aplomb_ir::Overflow;
+
+const RUNS_FOR_EVER: &str = "non-termination, stack overflow and running out of memory are not failures";
+
+pub fn list(args: &CheckArgs) -> Vec<String> {
+    let common = &args.common;
+    let language = if common.imp_file().is_some() { of_imp(&common.imp) } else { of_rust(common.overflow) };
+    let entries = (!args.entries.is_empty()).then(|| format!("runs start only at `{}`", args.entries.join("`, `")));
+    let any = args.any.iter().map(|name| format!("`{name}` returns any value, and does nothing else"));
+    language.into_iter().map(String::from).chain(entries).chain(any).collect()
+}
+
+fn of_rust(overflow: Overflow) -> Vec<&'static str> {
+    let always = [
+        "a run ends at its first panic: unwinding and what follows `catch_unwind` are not covered",
+        "there is no undefined behaviour",
+        RUNS_FOR_EVER,
+        "printing to standard output and standard error does not fail",
+        "rustc and aplomb's models of the standard library are right",
+    ];
+    let mode = match overflow {
+        Overflow::Check => None,
+        Overflow::Wrap => Some("arithmetic wraps and debug assertions are off, as in a release build"),
+        Overflow::Unbounded => Some("integers, unsigned ones too, are mathematical and never overflow"),
+    };
+    always.into_iter().chain(mode).collect()
+}
+
+fn of_imp(args: &ImpArgs) -> Vec<&'static str> {
+    let alias = match args.alias.unwrap_or_default() {
+        AliasMode::Check => None,
+        AliasMode::Trust => Some("an `alias` that does not hold ends the run, and is no failure"),
+        AliasMode::Ignore => Some("`alias` statements do nothing"),
+    };
+    let null = (!args.check_null).then_some("a use of `null` ends the run, and is no failure; see --check-null");
+    [RUNS_FOR_EVER].into_iter().chain(alias).chain(null).collect()
+}

@@ -1,0 +1,109 @@
+//! The Horn clauses' views of a package: itself or a rewrite of its cells, each in more or less detail.
+
+use super::{Board, Finding, Proof};
+use crate::session::{Failure, Session};
+use aplomb_horn::{Detail, Effort};
+use aplomb_ir::{CheckId, Deadline, Program};
+use aplomb_ownership::{Contexts, Method};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+type Checks = BTreeSet<CheckId>;
+
+/// One that has had a quick try.
+pub struct View {
+    program: Arc<Program>,
+    detail: Detail,
+    /// What it was asked, and so may be asked again.
+    tried: Checks,
+    /// The checks on which it ran out of time.
+    pub hopeful: Checks,
+}
+
+impl Board<'_> {
+    /// Gives the checks that more time might prove.
+    fn solve(&mut self, view: &View, wanted: Checks, effort: Effort, deadline: Deadline) -> Result<Checks, Failure> {
+        let (z3, program, detail) = (self.start_solving()?, view.program.clone(), view.detail);
+        let prove = move |_: &Session| Ok(aplomb_horn::prove(&program, &wanted, &z3, (effort, detail), deadline));
+        let mut answers = self.session.stage("the Horn solver", deadline, prove)?;
+        let hopeful = answers.iter().filter(|(_, answer)| answer.as_ref().is_err_and(|it| it.may_be_overcome()));
+        let hopeful = hopeful.map(|(&id, _)| id).collect();
+        answers.retain(|_, answer| answer.is_ok() || detail == Detail::Plain);
+        let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|it| Finding::Proved(Proof::Horn(it)))));
+        self.record(findings, |doubts| &mut doubts.horn);
+        Ok(hopeful)
+    }
+
+    fn still_open(&self, checks: &Checks) -> Checks {
+        checks.iter().copied().filter(|id| self.open.contains_key(id)).collect()
+    }
+
+    pub(super) fn try_view(
+        &mut self,
+        (program, detail): (Arc<Program>, Detail),
+        wanted: &Checks,
+        deadline: Deadline,
+    ) -> Result<(), Failure> {
+        let mut view = View { program, detail, tried: self.still_open(wanted), hopeful: Checks::new() };
+        if !view.tried.is_empty() {
+            view.hopeful = self.solve(&view, view.tried.clone(), Effort::Quick, deadline)?;
+            self.views.push(view);
+        }
+        Ok(())
+    }
+
+    pub(super) fn try_rewrites(&mut self, wanted: &Checks, deadline: Deadline) -> Result<(), Failure> {
+        let mut outcome = Ok(());
+        for method in Method::IN_ORDER {
+            if self.still_open(wanted).is_empty() {
+                break;
+            }
+            let (program, own) = (self.subject.program.clone(), deadline.portion(0.3));
+            let rewrite = move |_: &Session| {
+                aplomb_ownership::rewrite(&program, method, own).map_err(|error| Failure::Unfinished(error.to_string()))
+            };
+            match self.session.stage("the rewrite of cells", own, rewrite) {
+                Err(failure) => outcome = Err(failure),
+                Ok(rewritten) if rewritten.is_exact || method != Method::Fractions(Contexts::Shared) => {
+                    let (view, wanted) =
+                        ((Arc::new(rewritten.program), Detail::Plain), wanted & &rewritten.answers_for);
+                    self.try_view(
+                        view,
+                        &wanted,
+                        if method == Method::Heap { deadline } else { deadline.portion(0.6) },
+                    )?;
+                    if rewritten.is_exact {
+                        break;
+                    }
+                }
+                Ok(_) => {}
+            }
+        }
+        outcome
+    }
+
+    pub(super) fn try_details(&mut self, wanted: &Checks, deadline: Deadline) -> Result<(), Failure> {
+        for index in 0..self.views.len() {
+            let (program, wanted) = (self.views[index].program.clone(), wanted & &self.views[index].tried);
+            for detail in Detail::worth_trying(&program) {
+                self.try_view((program.clone(), detail), &wanted, deadline)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each view that is left gets an equal part of the time that is left.
+    pub(super) fn try_thoroughly(&mut self, wanted: &Checks, deadline: Deadline) -> Result<(), Failure> {
+        let mut views = std::mem::take(&mut self.views);
+        views.retain(|view| !view.hopeful.is_disjoint(wanted));
+        let (mut outcome, count) = (Ok(()), views.len());
+        for (served, view) in views.into_iter().enumerate() {
+            let wanted = self.still_open(&(wanted & &view.hopeful));
+            if !wanted.is_empty() {
+                let deadline = deadline.portion(1.0 / (count - served) as f64);
+                outcome = outcome.and(self.solve(&view, wanted, Effort::Thorough, deadline).map(drop));
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,78 @@
+//! Quotes the user's files in messages.
+
+use annotate_snippets::{AnnotationKind, Group, Origin, Snippet};
+use aplomb_ir::Position;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// The files that have been quoted; `None` for one that can no longer be read.
+#[derive(Default)]
+pub struct Sources(BTreeMap<PathBuf, Option<String>>);
+
+impl Sources {
+    /// Without a byte order mark.
+    pub fn text(&mut self, path: &Path) -> Option<&str> {
+        let text = self.0.entry(path.to_owned()).or_insert_with(|| std::fs::read_to_string(path).ok()).as_deref()?;
+        Some(text.strip_prefix('\u{feff}').unwrap_or(text))
+    }
+
+    /// Adds the lines from `start` to `end` to a message, with the part between the two underlined.
+    pub fn quote<'a>(
+        &mut self,
+        group: Group<'a>,
+        path: &Path,
+        (start, end): (Position, Position),
+        label: Option<String>,
+    ) -> Group<'a> {
+        match self.text(path).and_then(|text| lines_between(text, start, end)) {
+            Some((lines, span)) => {
+                let snippet = Snippet::source(lines).line_start(start.line as usize).path(shown(path));
+                group.element(snippet.annotation(AnnotationKind::Primary.span(span).label(label)))
+            }
+            None => {
+                group.element(Origin::path(shown(path)).line(start.line as usize).char_column(start.column as usize))
+            }
+        }
+    }
+}
+
+/// A path that the user's terminal can follow.
+pub fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).display().to_string()
+}
+
+/// The whole lines from `start` to `end`, and the bytes between the two within them.
+fn lines_between(text: &str, start: Position, end: Position) -> Option<(String, std::ops::Range<usize>)> {
+    let lines = text.lines().skip(start.line.checked_sub(1)? as usize);
+    let lines: Vec<_> = lines.take(end.line.checked_sub(start.line)? as usize + 1).collect();
+    let offset = |line: &str, column: u32| {
+        line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(offset, _)| offset)
+    };
+    let (first, last, quoted) = (lines.first()?, lines.last()?, lines.join("\n"));
+    let span = offset(first, start.column)..quoted.len() - last.len() + offset(last, end.column);
+    (span.start <= span.end).then_some((quoted, span))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn underlined(text: &str, start: (u32, u32), end: (u32, u32)) -> Option<String> {
+        let position = |(line, column)| Position { line, column };
+        quote(text, position(start), position(end)).map(|(lines, span)| lines[span].to_owned())
+    }
+
+    #[test]
+    fn columns_count_characters_whatever_the_file_s_encoding_marks() {
+        let text = "\u{feff}é + ü\r\nf(a,\r\n  b);\r\n";
+        assert_eq!(underlined(text, (1, 1), (1, 6)).unwrap(), "é + ü");
+        assert_eq!(underlined(text, (1, 5), (1, 6)).unwrap(), "ü");
+        assert_eq!(underlined(text, (2, 1), (3, 5)).unwrap(), "f(a,\n  b)");
+    }
+
+    #[test]
+    fn a_file_that_has_changed_since_it_was_read_is_not_quoted() {
+        assert_eq!(underlined("short", (4, 1), (4, 9)), None);
+    }
+}
