@@ -151,14 +151,20 @@ fn guesses_for(slice: &Slice, predicate: Predicate, signature: &Signature) -> Ve
         }
         numbers.push(value);
     }
+    let mut guarded = Vec::new();
     if varying.len() <= MOST_SUMMANDS {
         for (index, first) in varying.iter().enumerate() {
             for second in &varying[..index] {
                 let (sum, others) = (first.plus(second), numbers.iter().filter(|it| *it != first && *it != second));
-                guesses.extend(others.flat_map(|other| [sum.le(other), sum.ge(other)]));
+                for bound in others.flat_map(|other| [sum.le(other), sum.ge(other)]) {
+                    guarded.extend([first, second].map(|summand| summand.ge(&Term::int(0)).implies(&bound)));
+                    guesses.insert(bound);
+                }
             }
         }
     }
+    // A summary is about all arguments, and a function that counts one down does something else below zero.
+    guesses.extend(guarded.into_iter().filter(|_| matches!(predicate, Predicate::Returns(_))));
     guesses.into_iter().filter(|guess| guess.as_bool() != Some(true)).take(MOST_GUESSES).collect()
 }
 

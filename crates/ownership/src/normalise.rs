@@ -29,7 +29,13 @@ pub fn uses_cell(program: &Program, function: FunctionId) -> bool {
 pub fn normalise(original: &Program) -> (Program, Holders) {
     let (mut program, holders) = (original.clone(), Holders::default());
     let reached = program.reachable_from(&program.roots);
-    reached.iter().for_each(|&function| promote::promote(&mut program, function));
+    for function in program.functions.indices() {
+        if reached.contains(&function) {
+            promote::promote(&mut program, function);
+        } else {
+            program.functions[function].body = Body::new(&[], Ty::UNIT);
+        }
+    }
     for (&ty, variants) in &mut program.layouts {
         if is_inline_cell(original, ty) {
             let content = &mut variants[0].fields[0];
@@ -40,7 +46,8 @@ pub fn normalise(original: &Program) -> (Program, Holders) {
         let body = &program.functions[function].body;
         if body.locals.iter().any(|local| holders.holds(&program, local.ty)) {
             let (code, blocks) = Builder::emptied(edit::prepend(body.clone(), |_| {}));
-            let body = Normaliser { program: &program, holders: &holders, code }.blocks(blocks);
+            let is_model = program.functions[function].origin == Origin::Std;
+            let body = Normaliser { program: &program, holders: &holders, code, is_model }.blocks(blocks);
             program.functions[function].body = keep_parameters(&program, &holders, body);
         }
     }
@@ -69,6 +76,7 @@ struct Normaliser<'a> {
     program: &'a Program,
     holders: &'a Holders,
     code: Builder,
+    is_model: bool,
 }
 
 impl Normaliser<'_> {
@@ -192,6 +200,11 @@ impl Normaliser<'_> {
                 let place = self.place(&place);
                 match cell_of(program, &self.code.body, &place) {
                     Some(cell) if is_raw(program, ty) && place.projections.len() == 1 => Rvalue::Use(cell.into()),
+                    // A rewrite reads the cell again before the borrow is used, which would look like a two-phase
+                    // borrow. The models have none.
+                    Some(_) if self.is_model && is_mutable_reference(program, ty) => {
+                        Rvalue::Use(Operand::Move(self.code.compute(ty, Rvalue::Borrow(mutability, place)).into()))
+                    }
                     _ => Rvalue::Borrow(mutability, place),
                 }
             }

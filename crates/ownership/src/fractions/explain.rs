@@ -3,7 +3,7 @@
 use super::system::Reason;
 use super::typing::{Shares, Step};
 use super::{Inference, Unsupported};
-use crate::shapes::{std_name, steps};
+use crate::shapes::{is_raw, std_name, steps};
 use aplomb_ir::*;
 use num_rational::BigRational;
 use std::collections::{BTreeMap, BTreeSet};
@@ -139,7 +139,7 @@ fn path_text(program: &Program, name: &str, ty: Ty, path: &[Projection]) -> Stri
     let mut text = name.to_owned();
     for (ty, step) in steps(program, ty, path) {
         let Projection::Field { variant, index } = step else {
-            if program.language == Language::Imp {
+            if is_raw(program, ty) || program.language == Language::Imp {
                 text.insert(0, '*');
             }
             continue;

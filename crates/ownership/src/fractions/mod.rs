@@ -75,7 +75,9 @@ pub fn rewrite(prepared: &Prepared, deadline: Deadline) -> Result<Rewritten, Fai
     let inference = infer(prepared, deadline)?;
     let left_out: Vec<_> = inference.scope.unsupported.iter().map(|(root, _)| *root).collect();
     let (program, is_exact) = plain::rewrite(&inference);
-    Ok(prepared.rewritten(program, &left_out, is_exact && left_out.is_empty()))
+    // Fractions know nothing of what earlier calls left in the cells that a root is given.
+    let starts_empty = inference.scope.roots.iter().all(|root| inference.typing.signatures[root].entry.is_empty());
+    Ok(prepared.rewritten(program, &left_out, is_exact && starts_empty && left_out.is_empty()))
 }
 
 pub fn explain(prepared: &Prepared, deadline: Deadline) -> Result<Explanation, Failure> {

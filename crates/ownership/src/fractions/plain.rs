@@ -69,9 +69,11 @@ impl<'p> Rewriter<'_, 'p> {
         signature.entry.keys().copied().filter(may_differ).collect()
     }
 
+    /// It ends with a `()`, so that it is not by chance the node of a recursive type, which provers abstract.
     fn output(&mut self, function: FunctionId, handed_back: &[Local]) -> Ty {
         let locals = &self.program().functions[function].body.locals;
-        let parts = [&Local::RESULT].into_iter().chain(handed_back).map(|&it| self.new.ty(locals[it].ty)).collect();
+        let parts = [&Local::RESULT].into_iter().chain(handed_back).map(|&it| self.new.ty(locals[it].ty));
+        let parts = parts.chain([Ty::UNIT]).collect();
         self.new.intern(TyKind::Tuple(parts))
     }
 
@@ -101,7 +103,8 @@ impl<'p> Rewriter<'_, 'p> {
             edit::rename(&mut self.code.body, |local| if local == Local::RESULT { result } else { local });
             self.code.body.locals[Local::RESULT].ty = self.output(self.function, &handed_back);
             for block in returning {
-                let fields = [&result].into_iter().chain(&handed_back).map(|&it| Operand::Move(it.into())).collect();
+                let fields = [&result].into_iter().chain(&handed_back).map(|&it| Operand::Move(it.into()));
+let fields = fields.chain([Operand::Constant(Ty::UNIT, Value::empty())]).collect();
                 self.code.block = block;
                 self.code.assign(Local::RESULT, Rvalue::Record { variant: 0, fields });
             }

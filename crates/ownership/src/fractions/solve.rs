@@ -71,7 +71,7 @@ impl Attempt<'_> {
         sums.try_for_each(|sum| simplex.set_bounds(sum, None, Some(Amount::default())))?;
         system.nestings.iter().for_each(|&(outer, inner)| nested.entry(outer).or_default().push(inner));
         let mut attempt = Attempt { system, simplex, nested, zeros: FxHashMap::default() };
-        attempt.make_zero(Var::ZERO, &Rc::default())?;
+        [Var::ZERO].iter().chain(&system.spent).try_for_each(|&var| attempt.make_zero(var, &Rc::default()))?;
         Ok(attempt)
     }
 

@@ -54,6 +54,8 @@ pub struct System {
     pub nestings: Vec<(Var, Var)>,
     /// The shares that come into being, with new cells or from an entry's caller. Those of a weak class are 0.
     pub sources: Vec<(Var, Class)>,
+    /// The shares that names are left with when they die, and which may as well be 0.
+    pub spent: Vec<Var>,
 }
 
 impl System {
@@ -61,6 +63,7 @@ impl System {
         self.constraints.extend_from_slice(&other.constraints);
         self.nestings.extend(&other.nestings);
         self.sources.extend(&other.sources);
+        self.spent.extend(&other.spent);
     }
 
     pub fn check(&self, shares: &[BigRational], weak: &BTreeSet<Class>) -> Result<(), Failure> {
@@ -92,7 +95,7 @@ mod tests {
             class: None,
         };
         let constraints = vec![constraint(&[Var(2), Var(3)], &[Var::ONE])];
-        System { vars: 5, constraints, nestings: vec![(Var(3), Var(4))], sources: Vec::new() }
+        System { vars: 5, constraints, nestings: vec![(Var(3), Var(4))], ..System::default() }
     }
 
     fn check(thirds: [i32; 3]) -> Result<(), Failure> {

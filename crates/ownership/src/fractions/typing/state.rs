@@ -134,7 +134,9 @@ impl Walker<'_, '_> {
     /// Gives the shares of a local to the other names of its cells, and forgets it.
     pub fn retire(&mut self, local: Local) {
         if self.state.aliases.contains(local) {
+            let first_new = Var(self.generator.typing.system.vars);
             self.gather(local);
+            self.typing.system.spent.extend(self.state.shares[&local].iter().filter(|&&share| share >= first_new));
             self.remove(local);
         }
     }
