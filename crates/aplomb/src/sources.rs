@@ -60,7 +60,7 @@ mod tests {
 
     fn underlined(text: &str, start: (u32, u32), end: (u32, u32)) -> Option<String> {
         let position = |(line, column)| Position { line, column };
-        quote(text, position(start), position(end)).map(|(lines, span)| lines[span].to_owned())
+        lines_between(text, position(start), position(end)).map(|(lines, span)| lines[span].to_owned())
     }
 
     #[test]

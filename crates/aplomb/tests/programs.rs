@@ -1,4 +1,4 @@
-//! Runs each Rust file under `tests/programs`, `tests/run` and `tests/traps` as one test, named after its path.
+//! Runs each Rust or `.imp` file under `tests/programs`, `tests/run` and `tests/traps` as one test, named after its path.
 //!
 //! A file under `programs` is checked. A line with a check carries its status and kind, as in
 //! `//~ refuted index, proved overflow`. Every refuted or unknown check must be marked; proved ones may be.
@@ -31,7 +31,7 @@ fn main() -> ExitCode {
     for (folder, test) in suites {
         for entry in WalkDir::new(root.join(folder)).sort_by_file_name() {
             let path = entry.expect("the tests can be listed").into_path();
-            if path.extension().is_some_and(|extension| extension == "rs") {
+            if path.extension().is_some_and(|extension| extension == "rs" || extension == "imp") {
                 let name = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
                 trials.push(Trial::test(name, move || test(&path, &std::fs::read_to_string(&path)?)));
             }

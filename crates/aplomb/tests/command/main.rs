@@ -4,6 +4,8 @@ mod bad_input;
 mod cargo;
 mod files;
 mod horn;
+mod imp;
+mod ownership;
 #[cfg(unix)]
 mod processes;
 mod report;

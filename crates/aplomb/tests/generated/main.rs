@@ -9,6 +9,7 @@
 //!
 //! No such assertion may be proved, and neither may a line that panicked. `APLOMB_SEEDS=100..200` tries other seeds.
 
+mod cells;
 mod expressions;
 mod program;
 #[path = "../support/sample.rs"]
@@ -23,17 +24,39 @@ use std::process::Command;
 
 #[test]
 fn dataflow_proves_nothing_that_a_run_contradicts() {
-    seeds(0..3).for_each(|seed| confront("dataflow", seed, 4));
+    seeds(0..3).for_each(|seed| confront("dataflow", seed, &Subject::units(seed, 4)));
 }
 
 #[test]
 fn horn_over_dataflow_proves_nothing_that_a_run_contradicts() {
-    seeds(3..4).for_each(|seed| confront("dataflow,horn", seed, 1));
+    seeds(3..4).for_each(|seed| confront("dataflow,horn", seed, &Subject::units(seed, 1)));
 }
 
 #[test]
 fn horn_proves_nothing_that_a_run_contradicts() {
-    seeds(0..1).for_each(|seed| confront("horn", seed, 1));
+    seeds(0..1).for_each(|seed| confront("horn", seed, &Subject::units(seed, 1)));
+}
+
+#[test]
+fn ownership_proves_nothing_that_a_run_contradicts() {
+    seeds(0..1).for_each(|seed| confront("dataflow,horn", seed, &Subject::cells(seed)));
+}
+
+struct Subject {
+    lines: Vec<Line>,
+    /// Statements that call the library.
+    calls: String,
+}
+
+impl Subject {
+    fn units(seed: u64, types: usize) -> Subject {
+        let calls = (0..types).map(|number| format!("exercise!(Unit{number}); ")).collect();
+        Subject { lines: program::generate(seed, types), calls }
+    }
+
+    fn cells(seed: u64) -> Subject {
+        Subject { lines: cells::generate(seed), calls: format!("{} exercise();", cells::DRIVER) }
+    }
 }
 
 fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
@@ -42,9 +65,8 @@ fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
     start.parse().unwrap()..end.parse().unwrap()
 }
 
-fn confront(engine: &str, seed: u64, types: usize) {
-    let lines = program::generate(seed, types);
-    let Observed { states, panics } = observe(&lines, types);
+fn confront(engine: &str, seed: u64, subject: &Subject) {
+    let Observed { states, panics } = observe(subject);
     assert!(!states.is_empty(), "seed {seed} reaches no probe");
 
     let denial = |number: usize, names: &[String]| {
@@ -52,8 +74,9 @@ fn confront(engine: &str, seed: u64, types: usize) {
             names.iter().zip(states.get(&number)?).map(|(name, value)| format!("{name} == {value}")).collect();
         Some(format!("if probe == {number} {{ assert!(!({})); }}", equalities.join(" && ")))
     };
-    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("generated_{engine}_{seed}.rs"));
-    std::fs::write(&file, render(&lines, |number, names| denial(number, names).unwrap_or_default())).unwrap();
+    let name = format!("{}_{seed}.rs", std::thread::current().name().unwrap_or("generated"));
+    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::write(&file, render(&subject.lines, |number, names| denial(number, names).unwrap_or_default())).unwrap();
     let report = support::report(support::aplomb().arg("check").arg(&file).args(["--engines", engine]));
     assert_eq!(report["functions"]["read"], report["functions"]["total"], "{}", file.display());
 
@@ -84,12 +107,11 @@ struct Observed {
     panics: BTreeSet<usize>,
 }
 
-fn observe(lines: &[Line], types: usize) -> Observed {
+fn observe(Subject { lines, calls }: &Subject) -> Observed {
     let library = render(lines, |number, names| {
         let values: Vec<String> = names.iter().map(|name| format!("{name} as i128")).collect();
         format!("crate::driver::see({number}, &[{}]);", values.join(", "))
     });
-    let calls: String = (0..types).map(|number| format!("exercise!(Unit{number}); ")).collect();
     let tests = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
     let driver = tests.join("generated/native/driver.rs");
     let scratch = tempfile::tempdir().unwrap();

@@ -104,7 +104,7 @@ impl<'p> Rewriter<'_, 'p> {
             self.code.body.locals[Local::RESULT].ty = self.output(self.function, &handed_back);
             for block in returning {
                 let fields = [&result].into_iter().chain(&handed_back).map(|&it| Operand::Move(it.into()));
-let fields = fields.chain([Operand::Constant(Ty::UNIT, Value::empty())]).collect();
+                let fields = fields.chain([Operand::Constant(Ty::UNIT, Value::empty())]).collect();
                 self.code.block = block;
                 self.code.assign(Local::RESULT, Rvalue::Record { variant: 0, fields });
             }

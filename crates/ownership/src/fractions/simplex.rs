@@ -132,8 +132,10 @@ impl Simplex {
         Ok(())
     }
 
-    /// `None` once every bound is met. Always taking the least variable (Bland's rule) makes it end.
+    /// `None` once every bound is met. The variable that is in fewest rows enters, which keeps the rows short. That
+    /// may go round in circles, so in the end the least one does (Bland's rule).
     pub fn repair(&mut self, deadline: Deadline) -> Result<Option<Clash>, Failure> {
+        let mut patience = 4 * self.variables.len();
         while let Some(basic) = self.suspects.pop_first() {
             let Some((side, bound)) = self.breach(basic) else { continue };
             if deadline.has_passed() {
@@ -143,7 +145,12 @@ impl Simplex {
                 (variable, if (*factor > Rational64::zero()) == (side == Side::Low) { Side::High } else { Side::Low })
             };
             let limits = || self.row(basic).iter().map(limit);
-            match limits().find(|&(variable, side)| self.bound(variable, side) != Some(self.value(variable))) {
+            let with_room =
+                limits().filter(|&(variable, side)| self.bound(variable, side) != Some(self.value(variable)));
+            patience = patience.saturating_sub(1);
+            match with_room
+                .min_by_key(|&(variable, _)| if patience > 0 { self.variables[variable].uses.len() } else { 0 })
+            {
                 Some((variable, _)) => self.pivot(basic, variable, bound)?,
                 None => {
                     let bounds = limits().chain([(basic, side)]).collect();

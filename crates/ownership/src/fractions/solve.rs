@@ -16,6 +16,9 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+/// A share that is raised may make room for one with a lower number.
+const RAISING_ROUNDS: usize = 3;
+
 pub struct Solution {
     pub shares: Vec<BigRational>,
     pub weak: BTreeSet<Class>,
@@ -135,7 +138,7 @@ impl Attempt<'_> {
 fn raise(system: &System, shares: &mut [BigRational]) {
     let mut limits = vec![Vec::new(); system.vars];
     system.constraints.iter().for_each(|it| it.parts.iter().for_each(|part| limits[part.0].push(it)));
-    for var in Var::CONSTANTS..system.vars {
+    for var in (0..RAISING_ROUNDS).flat_map(|_| Var::CONSTANTS..system.vars) {
         if !shares[var].is_zero() && !shares[var].is_one() {
             let sum = |vars: &[Var]| vars.iter().map(|var| &shares[var.0]).sum::<BigRational>();
             let room = limits[var].iter().map(|it| sum(&it.whole) - sum(&it.parts));
