@@ -65,7 +65,10 @@ mod tests {
 
     #[test]
     fn columns_count_characters_whatever_the_file_s_encoding_marks() {
-        let text = "\u{feff}é + ü\r\nf(a,\r\n  b);\r\n";
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "\u{feff}é + ü\r\nf(a,\r\n  b);\r\n").unwrap();
+        let mut sources = Sources::default();
+        let text = sources.text(file.path()).unwrap();
         assert_eq!(underlined(text, (1, 1), (1, 6)).unwrap(), "é + ü");
         assert_eq!(underlined(text, (1, 5), (1, 6)).unwrap(), "ü");
         assert_eq!(underlined(text, (2, 1), (3, 5)).unwrap(), "f(a,\n  b)");
