@@ -107,7 +107,9 @@ impl Doubts {
         let adds_nothing = |reason: &aplomb_horn::Reason| matches!(reason, aplomb_horn::Reason::MayFail(_));
         let horn = self.horn.filter(|reason| self.dataflow.is_none() || !adds_nothing(reason));
         let provers = self.dataflow.iter().map(ToString::to_string).chain(horn.iter().map(ToString::to_string));
-        let reasons: Vec<String> = provers.chain(self.unfinished).collect();
+        let mut reasons: Vec<String> = provers.chain(self.unfinished).collect();
+        // An engine that runs out of time may say so itself, just as its time is called.
+        reasons.dedup();
         if reasons.is_empty() {
             return "no failing run was found, and --engines names no prover".to_owned();
         }
