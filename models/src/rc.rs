@@ -70,6 +70,7 @@ macro_rules! counted {
                 this.value
             }
 
+            #[allow(ambiguous_wide_pointer_comparisons, reason = "in the IR, pointers to one value are equal")]
             pub fn ptr_eq(this: &Self, other: &Self) -> bool {
                 let is_same = this.counts == other.counts;
                 if !executing() {

@@ -174,15 +174,16 @@ impl<'p> Rewriter<'_, 'p> {
         let layout = names.map(|(local, _): Name| layouts.of(self.old.locals[local].ty));
         let starts = [0, 1].map(|side| &layout[side][names[side].1].path[..]);
         let mut done = 0..0;
-        for index in names[0].1..layout[0][names[0].1].inner.end {
+        let end = layout[0][names[0].1].inner.end;
+        for (index, position) in layout[0].iter().enumerate().take(end).skip(names[0].1) {
             if solution.owns(shuffle.before[side][index])
                 || !solution.owns(shuffle.after[side][index])
                 || done.contains(&index)
             {
                 continue;
             }
-            done = layout[0][index].inner.clone();
-            let paths = starts.map(|start| [start, &layout[0][index].path[starts[0].len()..]].concat());
+            done = position.inner.clone();
+            let paths = starts.map(|start| [start, &position.path[starts[0].len()..]].concat());
             self.copy_if_present([names[0].0, names[1].0], paths);
         }
     }

@@ -35,10 +35,12 @@ pub struct Pair {
     pub positions: [usize; 2],
 }
 
+type Steps = Rc<[(Projection, Ty)]>;
+
 pub struct Layouts<'a> {
     prepared: &'a Prepared,
     layouts: RefCell<FxHashMap<Ty, Layout>>,
-    steps: RefCell<FxHashMap<Ty, Rc<[(Projection, Ty)]>>>,
+    steps: RefCell<FxHashMap<Ty, Steps>>,
 }
 
 impl<'a> Layouts<'a> {
@@ -47,7 +49,7 @@ impl<'a> Layouts<'a> {
     }
 
     /// The parts of a type in which positions may be.
-    fn steps(&self, ty: Ty) -> Rc<[(Projection, Ty)]> {
+    fn steps(&self, ty: Ty) -> Steps {
         let Prepared { program, holders, .. } = self.prepared;
         let find = || {
             let recurs = inside(program, ty, |it| !is_raw(program, it) && program.types.element(it).is_none());
