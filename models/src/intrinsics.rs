@@ -63,6 +63,8 @@ intrinsics! {
     fn size_of<T>() -> usize;
     /// A lower bound on the size, which is always known.
     fn min_size_of<T>() -> usize;
+    /// False only if the size is not 0.
+    fn may_be_zero_sized<T>() -> bool;
     /// A loose upper bound on the size, at most `isize::MAX`.
     fn max_size_of<T>() -> usize;
     /// 0 where it is not known.

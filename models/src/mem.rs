@@ -23,10 +23,6 @@ pub fn zeroed<T>() -> T {
     value
 }
 
-pub(crate) fn may_be_zero_sized<T>() -> bool {
-    common::min_size_of::<T>() == 0
-}
-
 pub fn size_of_val<T: ?Sized + Measured>(value: &T) -> usize {
     value.size()
 }

@@ -12,6 +12,8 @@ const EXIT_STATUS: &str =
     "Exit status: 0 all proved; 1 something refuted; 3 nothing refuted but something unknown; 2 bad usage or input.";
 const OWNERSHIP_EXIT_STATUS: &str =
     "Exit status: 0 fractions describe all cells; 3 some are left over; 2 bad usage or input.";
+const TRANSLATE_EXIT_STATUS: &str =
+    "Exit status: 0 every function is translated; 3 some are skipped; 2 bad usage or input.";
 const RUN_EXIT_STATUS: &str =
     "Exit status: 0 it returned; 1 it panicked; 3 the interpreter could not finish; 2 bad usage or input.";
 
@@ -34,6 +36,9 @@ pub enum Command {
     /// Run a function on the reference interpreter
     #[command(after_help = RUN_EXIT_STATUS, display_name = "aplomb")]
     Run(RunArgs),
+    /// Write every function as a pure one, to prove things about in a proof assistant
+    #[command(after_help = TRANSLATE_EXIT_STATUS, display_name = "aplomb")]
+    Translate(TranslateArgs),
     /// Install Z3 into your cache, as the first check that needs it would
     #[command(display_name = "aplomb")]
     Setup(SetupArgs),
@@ -83,6 +88,32 @@ pub struct RunArgs {
     /// the value of each `_` in turn
     #[arg(last = true, help_heading = "Arguments")]
     pub arguments: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct TranslateArgs {
+    /// The proof assistant
+    #[arg(long, value_enum, value_name = "PROVER", default_value_t = Prover::Lean)]
+    pub to: Prover,
+    /// The folder for the project, which may be there already
+    #[arg(long, value_name = "FOLDER")]
+    pub out: PathBuf,
+    /// Also check the code, and add a theorem to Proofs.lean for each entry with an unknown check
+    #[arg(long)]
+    pub goals: bool,
+    /// The engines to use for --goals, separated by commas
+    #[arg(long, value_name = "LIST", default_value = "dataflow,search,horn", value_parser = engines, requires = "goals")]
+    pub engines: Engines,
+    /// Show who borrows what at the head of each loop
+    #[arg(long)]
+    pub explain_loops: bool,
+    #[command(flatten)]
+    pub common: CommonArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Prover {
+    Lean,
 }
 
 #[derive(Args)]

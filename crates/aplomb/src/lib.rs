@@ -14,6 +14,7 @@ mod run;
 mod schedule;
 mod session;
 mod sources;
+mod translate;
 mod z3;
 
 use clap::Parser;
@@ -38,6 +39,7 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
         Command::Check(args) => check::check(args),
         Command::Ownership(args) => ownership::ownership(args),
         Command::Run(args) => run::run(args),
+        Command::Translate(args) => translate::translate(args),
         Command::Setup(args) => z3::setup(args),
     });
     outcome.unwrap_or_else(|failure| {

@@ -206,7 +206,7 @@ pub enum Callee {
     },
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Property {
     /// The value of a const generic argument.
     Value(Ty),
@@ -215,7 +215,7 @@ pub enum Property {
     OverflowChecks,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TypeFact {
     Size,
     /// A lower bound on the size, which is always known.
@@ -227,6 +227,8 @@ pub enum TypeFact {
     IsPlain,
     /// False only if `mem::needs_drop` is.
     MayNeedDrop,
+    /// False only if the size is not 0.
+    MayBeZeroSized,
 }
 
 impl Trait {

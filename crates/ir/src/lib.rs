@@ -1,10 +1,11 @@
 //! aplomb's intermediate representation. This crate is internal: it has no stable interface.
 //!
 //! A function is a typed control-flow graph, a [`Body`], with explicit checks and no unwinding: a run ends at its
-//! first failure. Bodies come in two containers, which differ only in what a call may name:
+//! first failure. Bodies come in three containers:
 //!
 //! - a [`generic::Library`] is what a front end makes: polymorphic, with traits, impls and lifetimes;
-//! - a [`Program`] is what the engines read: closed, monomorphic, and with every call resolved.
+//! - a [`Program`] is what the engines read: closed, monomorphic, and with every call resolved;
+//! - a [`parametric::Parametric`] is what a translation reads: a program in which the package's generics stay generic.
 
 mod api;
 mod blame;
@@ -14,6 +15,7 @@ mod check;
 mod deadline;
 pub mod generic;
 mod intrinsic;
+pub mod parametric;
 mod program;
 mod text;
 mod ty;

@@ -44,6 +44,9 @@ impl Mono<'_> {
             generic::Callee::Initializer(item) => Callee::Function(self.item_function(item, Vec::new())),
             generic::Callee::Supplied(name) => Callee::External(self.external(ExternalKind::Caller, name, false)),
             generic::Callee::Pointer => self.pointer_dispatch(&call.signature),
+            generic::Callee::Property(property) if self.is_parametric && self.is_given(property) => {
+                Callee::Function(self.function(Instance::Fact(property), call.signature.clone()))
+            }
             generic::Callee::Property(property) => match self.property(property) {
                 Ok(value) => {
                     let value = Operand::scalar(call.signature.output, value);
@@ -198,6 +201,14 @@ impl Mono<'_> {
         let default = declared.item(name).map(|default| (default, [&bound.args, own_args].concat()));
         match self.select(bound) {
             Selection::Callable => shim(self, Instance::CallWithTuple),
+            Selection::Object | Selection::Assumed if self.is_parametric && !self.keeps_default(bound, name) => {
+                let method = self.abstract_method(bound, name, own_args);
+                shim(self, method)
+            }
+            Selection::Object | Selection::Assumed if self.is_parametric => {
+                let (default, args) = default?;
+                self.direct(default, args, signature)
+            }
             Selection::Object => self.object_dispatch(bound, name, signature),
             Selection::Impl { id, args, .. } => {
                 let provided = self.library.impls[id].item(name).map(|provided| (provided, [&args, own_args].concat()));
@@ -242,7 +253,7 @@ impl Mono<'_> {
 
     /// An adaptor such as `Iterator::map` gives a struct around `Self` that no other code could build, and the real
     /// traits lack the methods named `model_*`.
-    fn cannot_be_overridden(&mut self, method: ItemId) -> bool {
+    pub fn cannot_be_overridden(&mut self, method: ItemId) -> bool {
         let method = &self.library.items[method];
         if method.origin == Origin::Std && method.name.contains("::model_") {
             return true;

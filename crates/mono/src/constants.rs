@@ -17,6 +17,14 @@ impl Mono<'_> {
         let Callee::Function(function) = self.resolve(constant, &Signature { inputs: Vec::new(), output }) else {
             return None;
         };
+        match self.evaluate(function)? {
+            Value::Scalar(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Builds what the constant needs, and runs it.
+    pub fn evaluate(&mut self, function: FunctionId) -> Option<Value> {
         let mut seen = FxHashSet::default();
         let mut pending = vec![function];
         while let Some(function) = pending.pop() {
@@ -25,10 +33,18 @@ impl Mono<'_> {
                 pending.extend(self.program.functions[function].body.statements().filter_map(called));
             }
         }
-        match aplomb_interp::evaluate_constant(&self.program, function)? {
-            Value::Scalar(value) => Some(value),
-            _ => None,
-        }
+        aplomb_interp::evaluate_constant(&self.program, function)
+    }
+
+    /// Makes `value` the whole body of a constant, and gives it as an operand.
+    pub fn fix_value(&mut self, constant: FunctionId, value: Value) -> Operand {
+        let ty = self.program.functions[constant].body.output();
+        let value = Operand::Constant(ty, value);
+        let mut body = Body::new(&[], ty);
+        body.push(BlockId::START, StatementKind::Assign(Local::RESULT.into(), Rvalue::Use(value.clone())));
+        body.blocks[BlockId::START].terminator = Terminator::Return;
+        self.program.functions[constant].body = body;
+        value
     }
 
     pub fn evaluate_constants(&mut self) -> Result<(), Error> {
@@ -40,16 +56,8 @@ impl Mono<'_> {
             if self.deadline.has_passed() {
                 return Err(Error::Timeout);
             }
-            let ty = self.program.functions[function].body.output();
             match aplomb_interp::evaluate_constant(&self.program, function) {
-                Some(value) => {
-                    let value = Operand::Constant(ty, value);
-                    let mut body = Body::new(&[], ty);
-                    body.push(BlockId::START, StatementKind::Assign(Local::RESULT.into(), Rvalue::Use(value.clone())));
-                    body.blocks[BlockId::START].terminator = Terminator::Return;
-                    self.program.functions[function].body = body;
-                    replacements.insert(function, Ok(value));
-                }
+                Some(value) => _ = replacements.insert(function, Ok(self.fix_value(function, value))),
                 None if self.can_run_in_place(function) => {}
                 None => {
                     let what = format!("the value of `{}`", self.program.functions[function].name);

@@ -13,6 +13,11 @@ impl Mono<'_> {
         self.solver.drop_trait.filter(|_| self.solver.has_destructor.contains(&id))
     }
 
+    fn only_drops_contents(&self, id: AdtId) -> bool {
+        let adt = &self.program.adts[id];
+        adt.origin == Origin::Std && adt.name == "std::vec::IntoIter"
+    }
+
     /// Whether dropping a value may run code. Freeing memory is none.
     pub fn needs_drop(&mut self, ty: Ty) -> bool {
         if let Some(&known) = self.needs_drop.get(&ty) {
@@ -25,6 +30,9 @@ impl Mono<'_> {
         while let Some(ty) = pending.pop().filter(|_| !needs_drop) {
             let owned = match self.kind(ty).clone() {
                 TyKind::Box(content) => Some(vec![content]),
+                // A type with a destructor gets an instance of its own, and is not erased.
+                TyKind::Opaque { .. } | TyKind::Dyn(_) if self.is_parametric => Some(Vec::new()),
+                TyKind::Adt(id, args) if self.is_parametric && self.only_drops_contents(id) => Some(args),
                 TyKind::Adt(id, _) if self.drop_trait_of(id).is_some() => None,
                 TyKind::Adt(id, args) => match (self.program.adts[id].kind, self.program.adts[id].origin) {
                     (AdtKind::Undropped, _) | (AdtKind::Foreign, Origin::Package) => Some(Vec::new()),

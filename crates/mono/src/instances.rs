@@ -30,6 +30,14 @@ pub enum Instance {
     Unsize,
     /// Gives a reference to the value of a static that cannot change.
     StaticValue(ItemId),
+    /// In a parametric program: a trait's method or constant, in the shape that the trait declares.
+    Method(ItemRef),
+    /// In a parametric program: the required members of a trait.
+    Record(TraitRef),
+    /// In a parametric program: a number that depends on a type parameter.
+    Fact(generic::Property),
+    /// `FnOnce::call_once` or `FnMut::call_mut`, by way of this method of a stronger `Fn` trait.
+    CallThrough(ItemRef),
     /// Serves only counterexamples.
     Api(crate::api::Shim),
 }
@@ -92,10 +100,15 @@ impl Mono<'_> {
         let on_first = |action: &str| format!("{action}<{}>", self.program.ty_name(signature.inputs[0]));
         match instance {
             Instance::Item(item, args) => self.program.item_name(&ItemRef::Direct(*item, args.clone())),
-            Instance::Forward(item) => self.program.item_name(item),
+            Instance::Forward(item) | Instance::Method(item) => self.program.item_name(item),
+            Instance::Record(bound) => self.member_name(bound, "record"),
+            Instance::Fact(generic::Property::Value(ty) | generic::Property::OfType(_, ty)) => {
+                self.program.ty_name(*ty)
+            }
+            Instance::Fact(generic::Property::OverflowChecks) => "overflow checks".to_owned(),
             Instance::MaybeOverridden { name, .. } => name.clone(),
             Instance::StaticValue(item) => format!("&{}", self.library.items[*item].name),
-            Instance::CallWithTuple | Instance::CallThroughPointer => on_first("call"),
+            Instance::CallWithTuple | Instance::CallThroughPointer | Instance::CallThrough(_) => on_first("call"),
             Instance::Copy => on_first("copy"),
             Instance::DropGlue => on_first("drop"),
             Instance::Unsize => on_first("unsize"),

@@ -16,6 +16,7 @@ mod escape;
 mod infallible;
 mod instances;
 mod moves;
+mod parametric;
 mod properties;
 mod sealed;
 mod shims;
@@ -26,6 +27,7 @@ mod unbounded;
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::*;
 use instances::Instance;
+pub use parametric::parametrize;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Debug, Default)]
@@ -52,6 +54,8 @@ struct Mono<'l> {
     library: &'l Library,
     program: Program,
     deadline: Deadline,
+    /// Whether we build for [`parametrize`], where what the caller supplies is a function like any other.
+    is_parametric: bool,
     arbitrary: entries::Arbitrary,
     instances: instances::Instances,
     normalizer: types::Normalizer,
@@ -63,8 +67,9 @@ struct Mono<'l> {
     unknown_sizes: FxHashMap<Ty, Ty>,
 }
 
-pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) -> Result<Program, Error> {
-    let mut program = Program {
+/// A program with the library's names and no functions yet. It takes the library's types.
+fn empty_program(library: &mut Library, options: &Options) -> Program {
+    Program {
         types: std::mem::take(&mut library.types),
         adts: library.adts.iter().map(|decl| decl.adt.clone()).collect(),
         trait_names: (library.traits.iter())
@@ -78,21 +83,13 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
         pointer_bits: library.pointer_bits,
         big_endian: library.big_endian,
         ..Program::default()
-    };
+    }
+}
+
+pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) -> Result<Program, Error> {
+    let mut program = empty_program(&mut library, options);
     api::add_scripts(&mut library, &mut program);
-    let mut mono = Mono {
-        library: &library,
-        arbitrary: entries::Arbitrary::named(&library, &options.any)?,
-        solver: traits::Solver::new(&library, &program.types),
-        escapes: escape::Escapes::new(&library, &program.types),
-        instances: Default::default(),
-        normalizer: Default::default(),
-        erasures: Default::default(),
-        needs_drop: Default::default(),
-        unknown_sizes: Default::default(),
-        program,
-        deadline,
-    };
+    let mut mono = Mono::new(&library, program, options, deadline)?;
     let entries = mono.add_entries(&options.entries)?;
     mono.close()?;
     mono.escapes.freeze();
@@ -103,7 +100,24 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
     Ok(mono.program)
 }
 
-impl Mono<'_> {
+impl<'l> Mono<'l> {
+    fn new(library: &'l Library, program: Program, options: &Options, deadline: Deadline) -> Result<Mono<'l>, Error> {
+        Ok(Mono {
+            library,
+            is_parametric: false,
+            arbitrary: entries::Arbitrary::named(library, &options.any)?,
+            solver: traits::Solver::new(library, &program.types),
+            escapes: escape::Escapes::new(library, &program.types),
+            instances: Default::default(),
+            normalizer: Default::default(),
+            erasures: Default::default(),
+            needs_drop: Default::default(),
+            unknown_sizes: Default::default(),
+            program,
+            deadline,
+        })
+    }
+
     /// Builds functions, dispatch targets and roots until none of them calls for more.
     fn close(&mut self) -> Result<(), Error> {
         loop {

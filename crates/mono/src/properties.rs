@@ -48,6 +48,7 @@ impl Mono<'_> {
             TypeFact::MaxSize => self.max_size_of(ty).map_or(largest, |size| size.min(largest)),
             TypeFact::Alignment => self.shape(ty).and_then(|shape| shape.alignment).unwrap_or(0),
             TypeFact::IsPlain => self.is_plain(ty).into(),
+            TypeFact::MayBeZeroSized => (self.type_fact(TypeFact::MinSize, ty)? == 0).into(),
             TypeFact::MayNeedDrop => self.may_need_drop(ty).into(),
         })
     }
@@ -95,6 +96,11 @@ impl Mono<'_> {
                 self.max_size_of(part)?.checked_add(sum)?.checked_add(MAX_ALIGNMENT)
             }),
         }
+    }
+
+    pub fn is_size_known(&mut self, ty: Ty) -> bool {
+        self.lay_out(ty);
+        self.shape(ty).is_some()
     }
 
     fn shape(&self, ty: Ty) -> Option<Shape> {

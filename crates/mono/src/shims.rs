@@ -16,8 +16,19 @@ impl Mono<'_> {
         let out = &mut Emitter::new(&mut body);
         let first = Place::from(Local::new(1));
         match instance {
-            Instance::Item(..) => return None,
-            Instance::Forward(item) => out.call(Local::RESULT, Callee::Item(item.clone()), out.params(), None),
+            Instance::Item(..) | Instance::Record(_) => return None,
+            Instance::Forward(item) | Instance::Method(item) => {
+                out.call(Local::RESULT, Callee::Item(item.clone()), out.params(), None)
+            }
+            Instance::Fact(property) => out.call(Local::RESULT, Callee::Property(*property), Vec::new(), None),
+            Instance::CallThrough(method) => {
+                let wanted = *self.declared_signature(method)?.inputs.first()?;
+                let TyKind::Ref(mutability, callable) = *self.kind(wanted) else { return None };
+                let place = if signature.inputs[0] == callable { first } else { first.deref() };
+                let mut args = out.params();
+                args[0] = out.temporary(wanted, Rvalue::Borrow(mutability, place));
+                out.call(Local::RESULT, Callee::Item(method.clone()), args, None);
+            }
             Instance::Copy => out.assign(Local::RESULT, Rvalue::Use(Operand::Copy(first.deref()))),
             Instance::DropGlue => {
                 self.drop_contents(out, first.deref(), self.program.types.pointee(signature.inputs[0])?)?

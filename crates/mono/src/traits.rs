@@ -48,6 +48,8 @@ pub struct Solver {
     bindings: FxHashMap<(TraitRef, String), Ty>,
     /// Those that they leave open.
     opaque_projections: FxHashMap<(TraitRef, String, Vec<Ty>), Ty>,
+    /// The inverse of that.
+    pub projected: FxHashMap<Ty, (TraitRef, String, Vec<Ty>)>,
 }
 
 impl Solver {
@@ -91,6 +93,16 @@ impl<'l> Mono<'l> {
             .filter(on_self)
             .filter(|bound| bound.trait_ref.id != id)
             .collect()
+    }
+
+    /// `bound` and all its supertraits, in an order that does not depend on the arguments.
+    pub fn with_supertraits(&mut self, bound: &TraitRef) -> Vec<TraitRef> {
+        let mut all = vec![bound.clone()];
+        for parent in self.supertraits(bound.id) {
+            let parent = self.concrete_bound(&parent.trait_ref, &bound.args);
+            all.extend(self.with_supertraits(&parent));
+        }
+        all
     }
 
     /// `bound` itself or the supertrait that passes `test`.
@@ -193,6 +205,7 @@ impl<'l> Mono<'l> {
             return known;
         }
         let ty = self.opaque(format!("{}::{name}", self.program.ty_name(bound.args[0])));
+        self.solver.projected.insert(ty, key.clone());
         self.solver.opaque_projections.insert(key, ty);
         self.solver.maybe_unsized.insert(ty);
         let is_on_it = |promise: &&Bound| matches!(self.kind(promise.trait_ref.args[0]), TyKind::Generic(GenericTy::Projection { name: own, .. }) if own == name);

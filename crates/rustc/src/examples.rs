@@ -28,7 +28,7 @@ fn text_of(literal: &proc_macro2::Literal) -> Option<Vec<u8>> {
 }
 
 /// A comment reaches us as `doc = "..."`.
-fn collect_docs(tokens: TokenStream, docs: &mut String) {
+pub fn collect_docs(tokens: TokenStream, docs: &mut String) {
     match &tokens.into_iter().collect::<Vec<_>>()[..] {
         [TokenTree::Ident(name), _, TokenTree::Literal(line)] if name == "doc" => {
             *docs += &String::from_utf8_lossy(&text_of(line).unwrap_or_default());

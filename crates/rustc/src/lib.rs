@@ -3,6 +3,7 @@
 //! The driver runs Cargo and rustc to get a crate's dumps. The readers turn those into a
 //! [`Library`](aplomb_ir::generic::Library), linked against the models of the standard library.
 
+mod comments;
 mod docs;
 mod driver;
 mod examples;
@@ -12,6 +13,7 @@ mod lower;
 mod mir;
 mod source;
 
+pub use comments::doc_comments;
 pub use docs::{DocumentedPanics, read_docs};
 pub use driver::*;
 pub use link::{CrateDump, LinkError, Linker, Role};

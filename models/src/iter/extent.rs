@@ -16,7 +16,7 @@ pub enum Extent {
 impl Extent {
     /// Of an iterator over a sequence of `T`. One of zero-sized elements takes no memory.
     pub(crate) fn of_sequence<T>() -> Extent {
-        if crate::mem::may_be_zero_sized::<T>() {
+        if crate::common::may_be_zero_sized::<T>() {
             Extent::Countable
         } else {
             Extent::Stored

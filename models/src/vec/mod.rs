@@ -22,7 +22,7 @@ pub(crate) fn check_capacity<T>(count: usize) {
 /// Fails if `more` elements make a length overflow. Unless they are zero-sized, memory runs out first.
 fn check_growth<T>(length: usize, more: usize) {
     if add_overflows(length, more) {
-        check::call(!crate::mem::may_be_zero_sized::<T>());
+        check::call(!may_be_zero_sized::<T>());
         unreachable();
     }
 }
@@ -103,7 +103,7 @@ impl<T> Vec<T> {
     pub fn capacity(&self) -> usize {
         let capacity = if executing() { seq_capacity(&self.items) } else { any() };
         assume(capacity >= self.len());
-        assume(capacity <= isize::MAX as usize || crate::mem::may_be_zero_sized::<T>());
+        assume(capacity <= isize::MAX as usize || may_be_zero_sized::<T>());
         capacity
     }
 

@@ -27,9 +27,12 @@ pub struct Subject {
 impl Subject {
     /// As reports give it.
     pub fn file_name(&self, file: FileId) -> String {
-        let path = &self.program.files[file];
-        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        file_name(&self.root, &self.program.files[file])
     }
+}
+
+pub fn file_name(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// A package, or the whole input, that the front end could not finish.
@@ -92,7 +95,7 @@ pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<
     Ok((subjects, unread))
 }
 
-fn packages(session: &Session) -> Result<Vec<Package>, Failure> {
+pub fn packages(session: &Session) -> Result<Vec<Package>, Failure> {
     let args = &session.args;
     let path = args.path.as_deref().unwrap_or(Path::new("."));
     let bad_input = |problem: &str| Err(Failure::BadInput(format!("`{}` {problem}", path.display())));

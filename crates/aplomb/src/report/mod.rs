@@ -2,7 +2,7 @@
 
 mod assumptions;
 mod causes;
-mod entries;
+pub mod entries;
 mod human;
 
 pub use human::{render, render_causes, render_failure};

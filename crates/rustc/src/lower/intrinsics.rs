@@ -102,6 +102,7 @@ fn type_fact(name: &str) -> Option<TypeFact> {
     Some(match name {
         "size_of" => TypeFact::Size,
         "min_size_of" => TypeFact::MinSize,
+        "may_be_zero_sized" => TypeFact::MayBeZeroSized,
         "max_size_of" => TypeFact::MaxSize,
         "align_of" => TypeFact::Alignment,
         "is_plain" => TypeFact::IsPlain,

@@ -1,0 +1,45 @@
+//! A goal for each entry that the engines leave unknown.
+
+use super::Translated;
+use crate::cli::Engines;
+use crate::front_end::{self, Names};
+use crate::report::{Status, entries};
+use crate::schedule::{self, Finding};
+use crate::session::{Failure, Session};
+use aplomb_ir::{Blame, CheckId};
+use aplomb_pure::lean::Goal;
+use std::sync::Arc;
+
+/// The name of each such entry, and what to say about it.
+pub fn open_entries(session: &Arc<Session>, engines: Engines) -> Result<Vec<(String, String)>, Failure> {
+    let (subjects, unread) = front_end::read(session, &Names::default())?;
+    if let Some(unread) = unread.into_iter().next() {
+        return Err(Failure::Unfinished(unread.reason));
+    }
+    let mut open = Vec::new();
+    for (subject, outcome) in subjects.iter().zip(schedule::decide(session, engines, &subjects)) {
+        let (program, blame) = (&*subject.program, Blame::new(&subject.program));
+        let statuses = program.entries.iter().zip(entries::statuses(program, &outcome.findings));
+        for (entry, _) in statuses.filter(|(_, status)| *status == Status::Unknown) {
+            let is_open = |check: &CheckId| !matches!(outcome.findings.get(check), Some(Finding::Proved(_)));
+            let line = |check: CheckId| {
+                let span = program.sites[check.site].span;
+                format!("\n* {} at {}:{}", check.kind.name(), subject.file_name(span.file), span.start.line)
+            };
+            let checks: String = blame.checks_from(&entry.functions).into_iter().filter(is_open).map(line).collect();
+            open.push((entry.name.clone(), format!("`{}` does not panic. Not proved by aplomb:{checks}", entry.name)));
+        }
+    }
+    Ok(open)
+}
+
+/// An entry that is skipped has none.
+pub(super) fn goals(translated: &Translated, open: &[(String, String)]) -> Vec<Goal> {
+    let Translated { source, translation, .. } = translated;
+    let goal = |(export, outcome): (&aplomb_ir::parametric::Export, &Result<_, _>)| {
+        let (_, doc) = open.iter().find(|(name, _)| *name == export.name)?;
+        let promises = aplomb_borrows::promises(source, export.function);
+        Some(Goal { function: *outcome.as_ref().ok()?, doc: doc.clone(), promises })
+    };
+    source.exports.iter().zip(&translation.outcomes).filter_map(goal).collect()
+}

@@ -1,0 +1,72 @@
+//! `aplomb translate`
+
+mod goals;
+mod project;
+mod report;
+
+use crate::cli::{Format, Prover, TranslateArgs};
+use crate::report::Status;
+use crate::session::{Failure, Session};
+use crate::{front_end, print_json, written};
+use aplomb_borrows::Translation;
+use aplomb_ir::Overflow;
+use aplomb_ir::parametric::Parametric;
+use aplomb_pure::lean::Printer;
+use aplomb_rustc::Package;
+use report::Report;
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+const STAGE: &str = "the translation";
+
+struct Translated {
+    package: Arc<Package>,
+    source: Parametric,
+    translation: Translation,
+}
+
+pub fn translate(args: TranslateArgs) -> Result<ExitCode, Failure> {
+    let Prover::Lean = args.to;
+    let bad_input = |problem: &str| Err(Failure::BadInput(problem.to_owned()));
+    if args.common.imp_file().is_some() || args.common.imp != Default::default() {
+        return bad_input("only Rust can be translated, so .imp files and their options do not apply");
+    }
+    if args.common.overflow == Overflow::Unbounded {
+        return bad_input("the translation has machine integers, so --overflow must be `check` or `wrap`");
+    }
+    let report = Session::with(&args.common, |session| {
+        let Ok([package]) = <[Package; 1]>::try_from(front_end::packages(session)?) else {
+            return Err(Failure::BadInput("one package is translated at a time; choose it with --package".to_owned()));
+        };
+        session.progress.step("Translating", &package.name);
+        let explains_loops = args.explain_loops;
+        let translated = session.stage(STAGE, session.deadline(), move |it| run(it, package.into(), explains_loops))?;
+        let open = if args.goals { Some(goals::open_entries(session, args.engines)?) } else { None };
+        let out = args.out.clone();
+        session.stage("the printer", aplomb_ir::Deadline::NEVER, move |_| {
+            let Translated { package, translation, .. } = &translated;
+            let whole: Vec<_> = translation.outcomes.iter().flatten().copied().collect();
+            let printer = Printer::new(&translation.module, &package.name, &translation.exported, &whole);
+            let goals = open.map(|open| goals::goals(&translated, &open));
+            project::write(&out, &printer, goals.as_deref())?;
+            Ok(Report::new(&translated, &printer, &goals.unwrap_or_default(), &out))
+        })
+    })?;
+    match args.common.format {
+        Format::Json => print_json(&report)?,
+        Format::Human => written(anstream::stdout().write_all(report.render().as_bytes()))?,
+    }
+    Ok(if report.is_whole() { Status::Proved } else { Status::Unknown }.exit_code())
+}
+
+fn run(session: &Session, package: Arc<Package>, describes_loops: bool) -> Result<Translated, Failure> {
+    let library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
+    let (docs, deadline) = (aplomb_rustc::doc_comments(&library), session.deadline());
+    let options = aplomb_mono::Options { overflow: session.args.overflow, ..Default::default() };
+    let source = aplomb_mono::parametrize(library, &options, deadline).map_err(|_| Failure::timeout(STAGE))?;
+    let options =
+        aplomb_borrows::Options { docs, describes_loops, checks_invariants: cfg!(debug_assertions), deadline };
+    let translation = aplomb_borrows::translate(&source, &options).ok_or_else(|| Failure::timeout(STAGE))?;
+    Ok(Translated { package, source, translation })
+}

@@ -1,0 +1,115 @@
+//! Translates Rust into pure functions, by running each body once on unknown inputs and tracking who holds what. This
+//! crate is internal: it has no stable interface.
+//!
+//! The method is that of Aeneas (Ho and Protzenko, ICFP 2022; Ho, Fromherz and Protzenko, ICFP 2024). A `&mut T` is the
+//! only way to reach its target, so it can carry the target's value and hand it back later. A function that returns
+//! such a borrow also returns a *backward function*, from the borrow's final value to those of its arguments.
+
+mod calls;
+mod describe;
+mod ending;
+mod exchange;
+mod externals;
+mod flow;
+mod functions;
+mod graph;
+mod intrinsics;
+mod join;
+mod machine;
+mod objects;
+mod outcomes;
+mod places;
+mod prepare;
+mod promises;
+mod protocol;
+mod rounds;
+mod state;
+mod statements;
+mod stop;
+mod types;
+
+use aplomb_ir::parametric::Parametric;
+use aplomb_ir::{Body, Deadline, ExternalId, FunctionId, Program, Span};
+use aplomb_pure::{self as pure, Module};
+pub use promises::promises;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+pub struct Options {
+    /// The documentation of the package's items, by name.
+    pub docs: FxHashMap<String, String>,
+    pub describes_loops: bool,
+    /// Whether to panic at a state that is not well formed.
+    pub checks_invariants: bool,
+    pub deadline: Deadline,
+}
+
+pub struct Translation {
+    pub module: Module,
+    /// This and `outcomes` are in step with the exports of the source.
+    pub exported: Vec<pure::FunctionId>,
+    pub outcomes: Vec<Result<pure::FunctionId, Obstacle>>,
+    pub externals: FxHashMap<pure::FunctionId, aplomb_ir::External>,
+    pub loop_heads: Vec<LoopHead>,
+}
+
+/// Why a function is not translated.
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    pub reason: String,
+    pub span: Option<Span>,
+}
+
+pub struct LoopHead {
+    pub function: String,
+    pub span: Option<Span>,
+    pub state: String,
+}
+
+struct Context<'p> {
+    source: &'p Parametric,
+    program: &'p Program,
+    options: &'p Options,
+    module: Module,
+    types: types::Types,
+    specs: FxHashMap<FunctionId, protocol::Spec>,
+    ids: FxHashMap<FunctionId, pure::FunctionId>,
+    externals: FxHashMap<(ExternalId, pure::Type), pure::FunctionId>,
+    /// The bodies that serve better in the place of a call than their signatures do.
+    inlinable: FxHashMap<FunctionId, Body>,
+    /// Of the functions that are at fault themselves.
+    obstacles: FxHashMap<pure::FunctionId, Obstacle>,
+    /// What each function calls, and where, before any is inlined.
+    calls: FxHashMap<pure::FunctionId, Vec<(pure::FunctionId, Option<Span>)>>,
+    loop_heads: BTreeMap<FunctionId, Vec<LoopHead>>,
+}
+
+/// `None` if the time runs out.
+pub fn translate(source: &Parametric, options: &Options) -> Option<Translation> {
+    let mut context = Context {
+        source,
+        program: &source.program,
+        options,
+        module: Module { pointer_bits: source.program.pointer_bits, ..Module::default() },
+        types: Default::default(),
+        specs: Default::default(),
+        ids: Default::default(),
+        externals: Default::default(),
+        inlinable: Default::default(),
+        obstacles: Default::default(),
+        calls: Default::default(),
+        loop_heads: Default::default(),
+    };
+    let exported: Vec<_> = source.exports.iter().map(|export| context.function_id(export.function)).collect();
+    context.translate_all()?;
+    let outcomes = context.polish(&exported);
+    let externals =
+        context.externals.iter().map(|((it, _), &id)| (id, source.program.externals[*it].clone())).collect();
+    Some(Translation {
+        module: context.module,
+        exported,
+        outcomes,
+        externals,
+        loop_heads: context.loop_heads.into_values().flatten().collect(),
+    })
+}

@@ -1,0 +1,143 @@
+//! A program whose generic functions have one instance for all their uses.
+//!
+//! That instance has `Opaque` type arguments, and what its bounds promise is *given* to it: a record for each trait,
+//! a function for each closure. `fn max<T: Ord>` is given the record `T: Ord`, its calls of `T::cmp` are a
+//! [`Role::Member`] of that, and `max::<u8>` is an [`Role::Application`] of it to `u8` and the record `u8: Ord`.
+
+use crate::generic::TraitId;
+use crate::*;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+#[derive(Debug, Default)]
+pub struct Parametric {
+    /// It has no roots, and only a function with [`Role::Body`] has a body worth reading.
+    pub program: Program,
+    /// The package's functions and constants, in the order of the source.
+    pub exports: Vec<Export>,
+    /// Every function that they reach.
+    pub functions: IndexMap<FunctionId, Meaning, FxBuildHasher>,
+    /// For each ADT, its instance with opaque arguments.
+    pub generic_adts: FxHashMap<AdtId, Ty>,
+    /// The functions that stand for a trait's record.
+    pub records: FxHashMap<FunctionId, Record>,
+    pub objects: FxHashMap<Ty, Object>,
+    /// For a type and what it is erased to: its functions for the object's methods, or the pointer's one target.
+    pub erasures: FxHashMap<(Ty, Ty), Vec<FunctionId>>,
+    /// For each opaque length of an array that is filled with copies, the function that gives it.
+    pub lengths: FxHashMap<Ty, FunctionId>,
+    /// The erased types whose drop runs code.
+    pub destructed: FxHashSet<Ty>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Export {
+    pub name: String,
+    pub item: generic::ItemId,
+    pub function: FunctionId,
+    pub is_constant: bool,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Meaning {
+    pub role: Role,
+    /// What to call it, outermost name first.
+    pub path: Vec<String>,
+    /// The opaque types that it may depend on.
+    pub types: Vec<Ty>,
+    /// The functions with [`Role::Given`] that it depends on.
+    pub given: Vec<FunctionId>,
+    pub declaration: Declaration,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    Body,
+    /// Its body is one constant.
+    Value,
+    /// A parameter of whatever depends on it.
+    Given,
+    /// A member of a record that is given.
+    Member {
+        record: FunctionId,
+        index: usize,
+    },
+    /// The record of an impl.
+    Record,
+    /// A method of a trait object, which is its first argument.
+    Virtual {
+        object: Ty,
+        index: usize,
+    },
+    /// A generic function, with something for each of its `types` and `given`.
+    Application {
+        of: FunctionId,
+        types: FxHashMap<Ty, Ty>,
+        given: FxHashMap<FunctionId, FunctionId>,
+    },
+    /// For this reason.
+    Unsupported(String),
+}
+
+/// What the source says about a signature beyond its types.
+#[derive(Clone, Debug, Default)]
+pub struct Declaration {
+    /// Whether other functions can stand in its place, so that its shape must not depend on its body.
+    pub is_fixed: bool,
+    /// Whether it is a number or a flag rather than code: a const generic argument, or a size.
+    pub is_fact: bool,
+    pub is_constant: bool,
+    /// Whether its result is written as `()`, and is not a parameter that happens to be that.
+    pub returns_nothing: bool,
+    /// The lifetimes of the mutable references, enums and sequences in the parameters and the result, where known.
+    pub lifetimes: FxHashMap<Place, Vec<Lifetime>>,
+    /// The first of each pair outlives the second.
+    pub outlives: Vec<(Lifetime, Lifetime)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub id: TraitId,
+    /// The record of the same trait with opaque arguments.
+    pub generic: FunctionId,
+    /// The required methods and constants that have no parameters of their own.
+    pub members: Vec<(String, FunctionId)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// The same trait object with opaque arguments.
+    pub generic: Ty,
+    /// Those that the program calls on an object of this trait.
+    pub methods: Vec<(String, FunctionId)>,
+}
+
+impl Program {
+    /// The types of what a value holds: its fields, captures, elements, or what it points to.
+    pub fn contents(&self, ty: Ty) -> Vec<Ty> {
+        match &self.types[ty] {
+            TyKind::Adt(_, args) => match self.variants(ty) {
+                Some(variants) => variants.iter().flat_map(|variant| variant.fields.iter().copied()).collect(),
+                None => args.clone(),
+            },
+            TyKind::Tuple(parts) | TyKind::Closure { captures: parts, .. } => parts.clone(),
+            TyKind::Array(inner, _) | TyKind::Slice(inner) | TyKind::Box(inner) | TyKind::Ref(_, inner) => vec![*inner],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a value may hold a mutable reference that can be written through.
+    pub fn holds_borrows(&self, ty: Ty) -> bool {
+        let mut seen = FxHashSet::from_iter([ty]);
+        let mut pending = vec![ty];
+        while let Some(ty) = pending.pop() {
+            match self.types[ty] {
+                TyKind::Ref(Mutability::Mutable, _) => return true,
+                TyKind::Ref(Mutability::Shared, _) => {}
+                _ => pending.extend(self.contents(ty).into_iter().filter(|&part| seen.insert(part))),
+            }
+        }
+        false
+    }
+}

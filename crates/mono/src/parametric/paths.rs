@@ -1,0 +1,111 @@
+//! Names for functions that are paths of plain words: `<Ring<T> as From<u8>>::from` is `Ring.From_u8.from`.
+
+use super::Builder;
+use crate::instances::Instance;
+use aplomb_ir::generic::{Item, ItemId, ItemKind, Parent, Property, TypeFact};
+use aplomb_ir::*;
+
+fn last_segment(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
+/// Whether the source names it, as it does not name `const _` or the length of an array.
+pub fn has_name(item: &Item) -> bool {
+    let last = last_segment(&item.name);
+    last != "_" && last.trim_start_matches("r#").chars().all(|char| char == '_' || char.is_alphanumeric())
+}
+
+fn segments(name: &str, origin: Origin) -> Vec<String> {
+    let name = if origin == Origin::Std { last_segment(name) } else { name };
+    name.split("::").map(str::to_owned).collect()
+}
+
+impl Builder<'_> {
+    pub fn path(&mut self, function: FunctionId) -> Vec<String> {
+        let (instance, signature) = self.mono.instances.get(function).clone();
+        let on = |ty: Ty, action: &str| [self.type_path(ty), vec![action.to_owned()]].concat();
+        let on_first =
+            |action| on(self.mono.program.types.pointee(signature.inputs[0]).unwrap_or(signature.inputs[0]), action);
+        match instance {
+            Instance::Item(id, args) => {
+                let mut path = self.item_path(id);
+                let item = &self.mono.library.items[id];
+                let is_generic = item.origin == Origin::Package && self.opaque_args(&item.generics) == args;
+                if let Some(last) = path.last_mut().filter(|_| !is_generic && item.kind != ItemKind::Closure) {
+                    args.iter().take(2).for_each(|&arg| *last += &format!("_{}", self.head(arg)));
+                }
+                path
+            }
+            Instance::StaticValue(id) => [self.item_path(id), vec!["address".to_owned()]].concat(),
+            Instance::Method(ItemRef::OfTrait { bound, name, .. }) => [self.impl_path(&bound), vec![name]].concat(),
+            Instance::Record(bound) => self.impl_path(&bound),
+            Instance::Fact(Property::Value(ty)) => self.type_path(ty),
+            Instance::Fact(Property::OfType(TypeFact::MinSize, ty)) => on(ty, "least_size"),
+            Instance::Fact(Property::OfType(_, ty)) => on(ty, "size"),
+            Instance::Copy => on_first("copy"),
+            Instance::DropGlue => on_first("drop_glue"),
+            Instance::Unsize => on_first("unsize"),
+            Instance::CallWithTuple | Instance::CallThroughPointer | Instance::CallThrough(_) => on_first("call"),
+            _ => vec!["forward".to_owned()],
+        }
+    }
+
+    fn item_path(&self, id: ItemId) -> Vec<String> {
+        let library = self.mono.library;
+        let item = &library.items[id];
+        let mut path = match item.parent {
+            Parent::Module if item.origin == Origin::Std => {
+                return item.name.split("::").skip(1).map(str::to_owned).collect();
+            }
+            Parent::Module => return segments(&item.name, item.origin),
+            Parent::Item(parent) => self.item_path(parent),
+            Parent::Trait(id) => segments(&library.traits[id].name, library.traits[id].origin),
+            Parent::Impl(id) => match &library.impls[id].trait_ref {
+                Some(bound) => self.impl_path(bound),
+                None => self.type_path(library.impls[id].self_ty),
+            },
+        };
+        path.push(last_segment(&item.name).to_owned());
+        path
+    }
+
+    fn impl_path(&self, bound: &TraitRef) -> Vec<String> {
+        let mut name = last_segment(&self.mono.library.traits[bound.id].name).to_owned();
+        let is_telling =
+            |&&arg: &&Ty| arg != bound.args[0] && !matches!(self.mono.kind(arg), TyKind::Generic(_) | TyKind::Tuple(_));
+        bound.args[1..].iter().filter(is_telling).for_each(|&arg| name += &format!("_{}", self.head(arg)));
+        [self.type_path(bound.args[0]), vec![name]].concat()
+    }
+
+    fn type_path(&self, ty: Ty) -> Vec<String> {
+        match self.mono.kind(ty) {
+            TyKind::Adt(id, _) => segments(&self.mono.program.adts[*id].name, self.mono.program.adts[*id].origin),
+            _ => vec![self.head(ty)],
+        }
+    }
+
+    /// One word for a type.
+    fn head(&self, ty: Ty) -> String {
+        let program = &self.mono.program;
+        match self.mono.kind(ty) {
+            TyKind::Adt(id, _) => last_segment(&program.adts[*id].name).to_owned(),
+            TyKind::Ref(Mutability::Shared, target) => format!("ref_{}", self.head(*target)),
+            TyKind::Ref(Mutability::Mutable, target) => format!("mut_{}", self.head(*target)),
+            TyKind::Generic(GenericTy::WithLifetimes(bare, _)) => self.head(*bare),
+            TyKind::Dyn(DynTy { principal: Some(id), .. }) => {
+                format!("dyn_{}", last_segment(&program.trait_names[*id].name))
+            }
+            TyKind::Tuple(parts) if parts.is_empty() => "unit".to_owned(),
+            TyKind::Tuple(_) => "tuple".to_owned(),
+            TyKind::Array(..) => "array".to_owned(),
+            TyKind::Slice(_) => "slice".to_owned(),
+            TyKind::Box(_) => "Box".to_owned(),
+            TyKind::RawPtr(..) => "pointer".to_owned(),
+            TyKind::Never => "never".to_owned(),
+            TyKind::Closure { .. } => "closure".to_owned(),
+            TyKind::FnItem(_) | TyKind::FnPtr { .. } => "fn".to_owned(),
+            TyKind::Generic(_) | TyKind::Unknown(_) | TyKind::Dyn(_) => "any".to_owned(),
+            _ => program.ty_name(ty),
+        }
+    }
+}

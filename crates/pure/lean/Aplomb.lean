@@ -1,0 +1,2 @@
+import Aplomb.Prelude
+import Aplomb.Step

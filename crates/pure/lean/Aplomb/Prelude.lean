@@ -1,0 +1,4 @@
+import Aplomb.Floats
+import Aplomb.Sequences
+
+/-! All that translated code uses. -/

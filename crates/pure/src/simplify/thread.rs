@@ -1,0 +1,47 @@
+//! Lets a jump go straight to the arm that it would choose.
+//!
+//! An inlined `next` gives `join k(o) = match o { none => A, some x => B }`, with jumps `k(none)` and `k(some 1)`. Each
+//! arm becomes a join of its own, so that `k` is small enough to be copied, and decided, at both jumps.
+
+use crate::*;
+use rustc_hash::FxHashSet;
+
+/// The parameter on which a join's body branches at once.
+pub fn dispatched(params: &[Var], body: &Block) -> Option<usize> {
+    let End::Match { value: Atom::Var(value), .. } = body.end else { return None };
+    params.iter().position(|&param| param == value).filter(|_| body.lets.is_empty())
+}
+
+pub fn thread(function: &mut Function) {
+    let mut next_label = function.next_label();
+    let Some(body) = &mut function.body else { return };
+    let mut constructed = FxHashSet::default();
+    body.for_each_op(|var, op, _| constructed.extend(matches!(op, Op::Construct(_)).then_some(var)));
+    let mut decided = FxHashSet::default();
+    body.walk(&mut |block| {
+        if let End::Jump(label, args) = &block.end {
+            let is_known = |at: &usize| args[*at].var().is_none_or(|var| constructed.contains(&var));
+            decided.extend((0..args.len()).filter(is_known).map(|at| (*label, at)));
+        }
+    });
+    body.walk_mut(&mut |block| {
+        let End::Join { label, params, body, .. } = &mut block.end else { return };
+        let Some(at) = dispatched(params, body) else { return };
+        if !decided.remove(&(*label, at)) {
+            return;
+        }
+        let bound: FxHashSet<Var> = params.iter().copied().chain(body.binders()).collect();
+        let mut joins = Vec::new();
+        for arm in body.end.blocks_mut() {
+            let used: Vec<Var> = arm.free_vars().into_iter().filter(|var| bound.contains(var)).collect();
+            let jump = End::Jump(next_label, used.iter().map(|&var| var.into()).collect());
+            let mut code = std::mem::replace(arm, jump.into());
+            joins.push((next_label, code.rename(&mut function.vars, &used), code));
+            next_label += 1;
+        }
+        for (label, params, code) in joins {
+            let scope = Box::new(std::mem::replace(&mut block.end, End::Fail(Failure::Impossible)).into());
+            block.end = End::Join { label, params, body: Box::new(code), scope };
+        }
+    });
+}
