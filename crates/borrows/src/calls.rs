@@ -23,6 +23,9 @@ impl Machine<'_, '_> {
                 self.exchange(&protocol, &args[1..], |this, args| this.apply(pointer, args))
             }
             Callee::Dispatch(_) => unsupported("this call on a trait object"),
+            Callee::External(external) if self.context.keeps_address(external, &inputs, output) => {
+                self.atom(&args[0]).map(Value::Plain)
+            }
             Callee::External(external) => {
                 let (id, protocol) = self.context.external(external, &inputs, output)?;
                 let types = self.context.module.functions[id].type_params.iter().map(|&it| Type::Param(it)).collect();

@@ -4,7 +4,7 @@ use crate::Context;
 use crate::protocol::Protocol;
 use crate::stop::{Step, Stop};
 use crate::types::path_of;
-use aplomb_ir::{ExternalId, ExternalKind, Origin, Ty, TyKind};
+use aplomb_ir::{ExternalId, ExternalKind, Origin, RawOperation, Ty, TyKind};
 use aplomb_pure::{Function, FunctionId, Role, Type, VarDecl, Vars};
 
 /// The parts of std whose results depend on more than their arguments.
@@ -29,18 +29,27 @@ const WORLDLY: [&str; 16] = [
 const SOCKETS: [&str; 3] = ["::net::Tcp", "::net::Udp", "::net::ToSocketAddrs"];
 
 impl Context<'_> {
+    /// Whether it casts among raw pointers and `usize`, which are all one pure type.
+    pub fn keeps_address(&mut self, id: ExternalId, inputs: &[Ty], output: Ty) -> bool {
+        use RawOperation::{Address, AtAddress, Cast};
+        let is_address = |ty: &Ty| *ty == Ty::USIZE || matches!(self.program.types[*ty], TyKind::RawPtr(..));
+        matches!(self.program.externals[id].meaning, Some(Cast | Address | AtAddress))
+            && inputs.iter().chain([&output]).all(is_address)
+            && self.lower(output).is_ok()
+    }
+
     pub fn external(&mut self, id: ExternalId, inputs: &[Ty], output: Ty) -> Step<(FunctionId, Protocol)> {
         let (program, external) = (self.program, &self.program.externals[id]);
         let is_foreign = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if program.adts[id].variants.is_empty());
         let takes_borrows = inputs.iter().any(|&input| self.holds_borrows(input));
-        let is_code = |kind: &TyKind| matches!(kind, TyKind::Closure { .. } | TyKind::FnItem(_));
+        let hides_more = |kind: &TyKind| matches!(kind, TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::RawPtr(..));
         if external.kind != ExternalKind::Unmodelled
             || inputs.is_empty()
             || WORLDLY.iter().chain(&SOCKETS).any(|part| external.name.contains(part))
             // Its result may keep a borrow where we cannot see it.
             || (takes_borrows && program.types.mentions(output, &is_foreign))
-            // The pure value of a closure is only what it captures.
-            || inputs.iter().any(|&input| program.types.mentions(input, &is_code))
+            // The pure value of a closure is only what it captures, and that of a pointer only its address.
+            || inputs.iter().any(|&input| program.types.mentions(input, &hides_more))
         {
             return Err(Stop::Unsupported(external.reason()));
         }

@@ -79,6 +79,8 @@ enum Link {
     /// It is linked to the spot with this number.
     To(usize),
     Port(usize),
+    /// A borrow whose lender no side reads again.
+    Orphan,
 }
 
 /// How often the sides may be adjusted before they fit.
@@ -148,7 +150,10 @@ impl Overlay<'_, '_, '_> {
         let (values, (ty, form)) = (self.values(&address)?, self.machine.context.bare(ty));
         let any = |test: &dyn Fn(&Value) -> bool| values.iter().any(test);
         let is_loan = |value: &Value| matches!(value, Value::Loan(_));
-        let is_inert = values.iter().all(|value| is_loan(value) || self.machine.is_all_pinned(value, ty));
+        let is_inert = values.iter().zip(&*self.sides).all(|(value, side)| match value.has_loans() {
+            true => is_loan(value) || !side.state.leads_to_borrows(value),
+            false => self.machine.is_all_pinned(value, ty),
+        });
         let role = if any(&is_bottom) {
             return self.repair(|machine| machine.replace(&address, Value::Bottom).and_then(|it| machine.discard(it)));
         } else if !any(&|value| *value != values[0]) && !values[0].has_loans() && !values[0].has_borrows() {
@@ -161,7 +166,12 @@ impl Overlay<'_, '_, '_> {
             return self.repair(|machine| machine.reveal(&address, ty));
         } else if !any(&|value| !matches!(value, Value::Borrow(..))) {
             self.spots.push(Spot { address: address.clone(), role: Role::Borrow, ty: Some(ty) });
-            return self.align(address.child(0), if let Form::Reference(target) = form { target } else { ty });
+            return match self.align(address.child(0), if let Form::Reference(target) = form { target } else { ty }) {
+                Err(Stop::Moved(_)) if any(&|value| value.children()[0].has_borrows()) => {
+                    self.repair(|machine| machine.pin_behind(&address, ty))
+                }
+                outcome => outcome,
+            };
         } else if let Some(children) = self.common_children(&address, ty, &form)? {
             return children.into_iter().enumerate().try_for_each(|(at, child)| self.align(address.child(at), child));
         } else if is_inert || any(&|value| matches!(value, Value::Plain(_))) && !any(&Value::has_borrows) {
@@ -245,6 +255,7 @@ impl Overlay<'_, '_, '_> {
     fn links(&self, fixed: &BTreeSet<AbstractionId>) -> Vec<Link> {
         let loans: Vec<_> = self.spots.iter().map(|spot| self.loans_at(spot)).collect();
         let mut ports = 0..;
+        let has_hole = |(&loan, side): (&LoanId, &Side)| side.state.hole(loan).is_some();
         let link = |(at, spot): (usize, &Spot)| {
             let is_partner = |other: usize| other != at && loans[at].is_some() && loans[other] == loans[at];
             let is_held = |loan| self.sides[0].state.holder(loan).is_some_and(|id| fixed.contains(&id));
@@ -252,6 +263,7 @@ impl Overlay<'_, '_, '_> {
                 _ if !matches!(spot.role, Role::Borrow | Role::Hole) => Link::None,
                 (Some(loan), partner) if partner.is_some() || is_held(loan) => Link::Same(loan),
                 (_, Some(partner)) => Link::To(partner),
+                _ if spot.role == Role::Borrow && !loans[at].iter().flatten().zip(&*self.sides).any(has_hole) => Link::Orphan,
                 (_, None) => ports.next().map_or(Link::None, Link::Port),
             }
         };
@@ -396,6 +408,12 @@ fn merge_by_group(ports: &mut [Port], groups: &[Option<usize>]) {
 }
 
 impl State {
+    /// Whether it has borrows, or will have once its loans have ended.
+    fn leads_to_borrows(&self, value: &Value) -> bool {
+        let lent = |loan| self.get(&self.borrow(loan)?)?.children().first();
+        value.has_borrows() || value.loans().into_iter().filter_map(lent).any(|content| self.leads_to_borrows(content))
+    }
+
     /// The outward ports that must come back before the loans in a value can end.
     fn ports_needed_by(&self, value: &Value) -> BTreeSet<usize> {
         let (mut pending, mut seen) = (value.loans(), BTreeSet::new());

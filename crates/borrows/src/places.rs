@@ -4,7 +4,7 @@ use crate::machine::{Machine, Name};
 use crate::state::*;
 use crate::stop::{Step, Stop, unsupported};
 use crate::types::Form;
-use aplomb_ir::{Local, Place, Projection, Ty};
+use aplomb_ir::{Local, Place, Projection, Ty, TyKind};
 use aplomb_pure::{Atom, ListOp};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +24,11 @@ struct Reached {
 impl Machine<'_, '_> {
     pub fn place_ty(&self, place: &Place) -> Ty {
         self.context.program.place_ty(self.body, place)
+    }
+
+    pub fn goes_through(&self, place: &Place, test: impl Fn(&TyKind) -> bool) -> bool {
+        let prefix = |length| Place { local: place.local, projections: place.projections[..length].to_vec() };
+        (0..place.projections.len()).any(|length| test(&self.context.program.types[self.place_ty(&prefix(length))]))
     }
 
     /// What a person would call the value in it.
@@ -49,6 +54,9 @@ impl Machine<'_, '_> {
     }
 
     fn walk(&mut self, place: &Place, access: Access) -> Step<Reached> {
+        if self.goes_through(place, |kind| matches!(kind, TyKind::RawPtr(..))) {
+            return unsupported("a read or a write through a raw pointer");
+        }
         let root = Root::Local(place.local).into();
         let mut reached = Reached { address: root, ty: self.body.locals[place.local].ty, steps: 0 };
         while let Some(&projection) = place.projections.get(reached.steps) {
@@ -61,7 +69,7 @@ impl Machine<'_, '_> {
                     return self.walk(place, access);
                 }
                 (Value::Plain(_), ..) if access == Access::Read => break,
-                (_, Form::Leaf, _) => return unsupported("a write through a raw pointer or a shared reference"),
+                (_, Form::Leaf, _) => return unsupported("a write through a shared reference"),
                 (Value::Borrow(..) | Value::Node(Shape::Pinned, _), Form::Reference(_), _) => Some(0),
                 (Value::Node(Shape::Variant(_, own), _), _, Projection::Field { variant, index })
                     if *own == variant =>
@@ -183,7 +191,7 @@ impl Machine<'_, '_> {
         for &projection in &place.projections[steps..] {
             atom = match projection {
                 _ if matches!(self.context.form(ty), Form::Wrapper(_)) => atom,
-                Projection::Deref => self.lower(ty).map(|_| atom)?,
+                Projection::Deref => atom,
                 Projection::Field { variant, index } => self.field(atom, variant, index)?,
                 Projection::Index(index) => {
                     self.read(&index.into()).and_then(|at| self.item(ListOp::Get, &[atom, at]))?

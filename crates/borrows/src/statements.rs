@@ -51,19 +51,12 @@ impl Machine<'_, '_> {
             _ if !self.context.holds_borrows(ty) => self.atom(operand).map(Value::Plain),
             Operand::Constant(_, value) => self.constant(value, ty).and_then(|atom| Ok(self.unfold(atom, ty)?.0)),
             // MIR copies a reference in order to go through it.
-            Operand::Copy(place) if self.is_behind_shared(place) => self.read(place).map(Value::Plain),
+            Operand::Copy(place) if self.goes_through(place, |kind| matches!(kind, TyKind::Ref(Mutability::Shared, _))) => self.read(place).map(Value::Plain),
             Operand::Copy(place) if let Form::Reference(_) = self.context.form(ty) => {
                 self.borrow(&place.clone().deref())
             }
             Operand::Copy(place) | Operand::Move(place) => self.take(place),
         }
-    }
-
-    fn is_behind_shared(&self, place: &Place) -> bool {
-        let prefix = |length| Place { local: place.local, projections: place.projections[..length].to_vec() };
-        let is_shared =
-            |place| matches!(self.context.program.types[self.place_ty(&place)], TyKind::Ref(Mutability::Shared, _));
-        (0..place.projections.len()).map(prefix).any(is_shared)
     }
 
     /// Their values, which have no loans if they are to be `settled`.
@@ -108,7 +101,12 @@ impl Machine<'_, '_> {
 
     fn compute(&mut self, value: &Rvalue, ty: Ty) -> Step<Value> {
         let lowered = self.lower(ty)?;
+        let is_raw = |ty: Ty| matches!(self.context.program.types[ty], TyKind::RawPtr(..));
         let op = match value {
+            Rvalue::Borrow(..) | Rvalue::Cast(Cast::Erase, _) if is_raw(ty) => return unsupported("the address of a place"),
+            Rvalue::Cast(Cast::Pointer, operand) if is_raw(ty) != is_raw(self.operand_ty(operand)) => {
+                return unsupported("a cast of a raw pointer");
+            }
             Rvalue::Use(operand) => return self.operand(operand),
             Rvalue::Borrow(_, place) if let Form::Reference(_) = self.context.form(ty) => return self.borrow(place),
             Rvalue::Borrow(_, place) => return self.read(place).map(Value::Plain),

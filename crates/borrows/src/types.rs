@@ -97,6 +97,11 @@ impl Context<'_> {
         }
     }
 
+    fn is_thin(&self, target: Ty) -> bool {
+        let last = self.program.fields(target, 0).and_then(|fields| fields.last());
+        !self.program.types.is_unsized(target) && last.is_none_or(|&last| self.is_thin(last))
+    }
+
     fn check_support(&mut self, ty: Ty) -> Step {
         let mut seen = IndexSet::<Ty, FxBuildHasher>::from_iter([ty]);
         let mut next = 0;
@@ -107,7 +112,10 @@ impl Context<'_> {
             }
             let within = || format!("`{}`", self.program.ty_name(ty));
             match &self.program.types[part] {
-                TyKind::RawPtr(..) => return unsupported(format!("a raw pointer, in {}", within())),
+                // It is only ever an address, and for any other target it would have more to it.
+                &TyKind::RawPtr(_, target) if !self.is_thin(target) => {
+                    return unsupported(format!("a raw pointer, in {}", within()));
+                },
                 TyKind::Unknown(what) => return unsupported(format!("a type that aplomb cannot read ({what})")),
                 TyKind::Adt(id, _) => match (self.program.adts[*id].kind, self.program.adts[*id].origin) {
                     (AdtKind::Cell, _) => return unsupported(format!("mutation behind `&`, in {}", within())),
@@ -146,6 +154,7 @@ impl Context<'_> {
             (TyKind::Char, _) => Type::Scalar(Scalar::Char),
             (TyKind::Int(int), _) => Type::Scalar(Scalar::Int(*int)),
             (TyKind::Float(float), _) => Type::Scalar(Scalar::Float(*float)),
+            (TyKind::RawPtr(..), _) => Type::USIZE,
             (TyKind::Never, _) => Type::Never,
             (TyKind::Opaque { .. }, _) => Type::Param(self.type_param(ty)),
             (&TyKind::Ref(_, inner), _) | (_, Form::Wrapper(inner)) => self.lower(inner)?,

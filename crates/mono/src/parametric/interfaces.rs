@@ -51,10 +51,12 @@ impl Builder<'_> {
     pub fn declare_record(&mut self, function: FunctionId, bound: &TraitRef) {
         let id = bound.id;
         if !self.generic_records.contains_key(&id) {
-            let args = self.opaque_args(&self.mono.library.traits[id].generics);
-            let trait_ref = TraitRef { id, args };
-            self.mono.assume_all(&[Bound { trait_ref: trait_ref.clone(), bindings: Vec::new() }], &[]);
-            let generic = self.record(&trait_ref);
+            let mut generics = self.mono.library.traits[id].generics.clone();
+            let param = |index| self.mono.program.types.intern(TyKind::Generic(GenericTy::Param(index)));
+            let args = (0..generics.params.len() as u32).map(param).collect();
+            generics.bounds.insert(0, Bound { trait_ref: TraitRef { id, args }, bindings: Vec::new() });
+            let args = self.opaque_args(&generics);
+            let generic = self.record(&TraitRef { id, args });
             self.generic_records.insert(id, generic);
             self.reach(generic);
         }

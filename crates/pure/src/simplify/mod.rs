@@ -53,8 +53,8 @@ pub(crate) fn simplify_function(module: &mut Module, id: FunctionId, may_inline:
     for pass in 0..MAX_PASSES {
         let mut function = module.functions[id].clone();
         prune::prune(module, &mut function);
-        thread::thread(&mut function);
-        let function = rewrite::rewrite(module, &function, &|callee| may_inline(callee, pass));
+        let arms = thread::thread(&mut function);
+        let function = rewrite::rewrite(module, &function, &arms, &|callee| may_inline(callee, pass));
         let before = std::mem::replace(&mut module.functions[id], function);
         if before.body == module.functions[id].body {
             break;

@@ -35,11 +35,21 @@ pub struct Frame<'a> {
 #[derive(Clone, Copy)]
 struct Target<'a> {
     label: Label,
-    /// For a join: its parameters and body, and whether every jump gets a copy of that.
-    code: Option<(&'a [Var], &'a Block, bool)>,
+    /// For a join: its parameters and body, and what becomes of that.
+    code: Option<(&'a [Var], &'a Block, Fate)>,
 }
 
-pub fn rewrite(module: &Module, function: &Function, may_inline: &dyn Fn(FunctionId) -> bool) -> Function {
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Stays,
+    /// To its one jump.
+    Moves,
+    /// To every jump.
+    IsCopied,
+}
+
+/// The joins with the labels `kept` are about to get more jumps.
+pub fn rewrite(module: &Module, function: &Function, kept: &[Label], may_inline: &dyn Fn(FunctionId) -> bool) -> Function {
     let Some(body) = &function.body else { return function.clone() };
     let mut rewriter = Rewriter {
         module,
@@ -52,6 +62,7 @@ pub fn rewrite(module: &Module, function: &Function, may_inline: &dyn Fn(Functio
     };
     let own_types = function.type_params.iter().map(|&param| Type::Param(param)).collect();
     let mut frame = Frame::new(Some((function, own_types)), body, None);
+    frame.jump_counts.extend(kept.iter().map(|&label| (label, usize::MAX)));
     let params = rewriter.binders(&mut frame, &function.params);
     let body = Some(rewriter.block(&mut frame, body));
     let Function { path, doc, role, type_params, output, fallible, .. } = function;
@@ -264,12 +275,15 @@ impl Rewriter<'_> {
             End::Match { value, arms, otherwise } => self.choice(frame, frame.atom(*value), arms, otherwise.as_deref()),
             End::Jump(label, args) => self.jump(frame, frame.targets[label], &frame.atoms(args)),
             End::Join { label: old, params, body, scope } => {
-                let is_copied =
-                    frame.jump_counts.get(old).is_none_or(|&count| count == 1) || self.is_trivial(frame, body);
+                let fate = match frame.jump_counts.get(old) {
+                    _ if self.is_trivial(frame, body) => Fate::IsCopied,
+                    None | Some(1) => Fate::Moves,
+                    Some(_) => Fate::Stays,
+                };
                 let label = self.label();
-                frame.targets.insert(*old, Target { label, code: Some((params, body, is_copied)) });
+                frame.targets.insert(*old, Target { label, code: Some((params, body, fate)) });
                 let scope = self.block(frame, scope);
-                if is_copied || !scope.jumps_to(label) {
+                if !scope.jumps_to(label) {
                     return scope;
                 }
                 let params = self.binders(frame, params);
@@ -292,7 +306,7 @@ impl Rewriter<'_> {
         match block.end {
             End::Fail(_) | End::Return(_) => block.lets.len() <= 4 && block.lets.iter().all(is_cheap),
             End::Jump(label, _) => {
-                block.lets.is_empty() && frame.targets[&label].code.is_none_or(|(.., is_copied)| !is_copied)
+                block.lets.is_empty() && frame.targets[&label].code.is_none_or(|(.., fate)| fate != Fate::Moves)
             }
             _ => false,
         }
@@ -304,7 +318,7 @@ impl Rewriter<'_> {
                 && body.end.blocks().into_iter().all(|arm| self.is_trivial(frame, arm))
         };
         match target.code {
-            Some((params, body, is_copied)) if is_copied || decides(params, body) => {
+            Some((params, body, fate)) if fate != Fate::Stays || decides(params, body) => {
                 self.enter(frame, params, body, args)
             }
             _ => End::Jump(target.label, args.to_vec()).into(),

@@ -86,12 +86,17 @@ impl Lifter<'_> {
             captured
         };
         if !reaches(block, staying) {
-            if !(self.is_short_tail(block) || (block.lets.is_empty() && matches!(block.end, End::Jump(..)))) {
+            let is_fixed = |arg: &Atom| arg.var().is_some_and(|var| !bound.contains(&var));
+            let is_bare_jump = matches!(&block.end, End::Jump(_, args) if block.lets.is_empty() && !args.iter().any(is_fixed));
+            if !(is_bare_jump || self.is_short_tail(block)) {
                 let used = captured(block);
-                let jump = End::Jump(self.next_label, used.iter().map(|&var| var.into()).collect());
+                let twin = moved.iter().find(|(_, params, code)| params.is_empty() && code == block).map(|&(label, ..)| label);
+                let jump = End::Jump(twin.unwrap_or(self.next_label), used.iter().map(|&var| var.into()).collect());
                 let mut code = std::mem::replace(block, jump.into());
-                moved.push((self.next_label, code.rename(&mut self.vars, &used), code));
-                self.next_label += 1;
+                if twin.is_none() {
+                    moved.push((self.next_label, code.rename(&mut self.vars, &used), code));
+                    self.next_label += 1;
+                }
             }
             return;
         }

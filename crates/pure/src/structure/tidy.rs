@@ -8,23 +8,28 @@ use rustc_hash::FxHashSet;
 pub fn fuse_updates(module: &mut Module) {
     for id in module.functions.indices() {
         let Some(mut body) = module.functions[id].body.take() else { continue };
-        let (uses, vars) = (body.use_counts(), &module.functions[id].vars);
+        let (uses, vars, mut updates) = (body.use_counts(), &module.functions[id].vars, Vec::new());
         body.walk_mut(&mut |block| {
             for check in (0..block.lets.len()).rev() {
                 let (item, Expr::Op(Op::List(ListOp::Index), place)) = block.lets[check].clone() else { continue };
                 let quiet =
                     block.lets[check + 1..].iter_mut().take_while(|it| module.effect_of(vars, &it.1) != Effect::Real);
-                let write = quiet.into_iter().find_map(|(_, expr)| match expr {
-                    Expr::Op(Op::List(op @ ListOp::Put), args) if args.starts_with(&place) => Some(op),
+                let write = quiet.into_iter().find_map(|(var, expr)| match expr {
+                    Expr::Op(Op::List(op @ ListOp::Put), args) if args.starts_with(&place) => Some((*var, op)),
                     _ => None,
                 });
-                if let Some(op) = write.filter(|_| !uses.contains_key(&item)) {
+                if let Some((list, op)) = write.filter(|_| !uses.contains_key(&item)) {
                     *op = ListOp::Update;
+                    updates.extend(place[0].var().map(|old| (list, old)));
                     block.lets.remove(check);
                 }
             }
         });
-        module.functions[id].body = Some(body);
+        let function = &mut module.functions[id];
+        for (new, old) in updates.into_iter().rev() {
+            function.vars[new].name = function.vars[new].name.clone().or(function.vars[old].name.clone());
+        }
+        function.body = Some(body);
     }
 }
 
