@@ -107,6 +107,9 @@ pub struct TranslateArgs {
     /// Show who borrows what at the head of each loop
     #[arg(long)]
     pub explain_loops: bool,
+    /// Also run the pure functions: each line of the file is a name and some numbers
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub evaluate: Option<PathBuf>,
     #[command(flatten)]
     pub common: CommonArgs,
 }

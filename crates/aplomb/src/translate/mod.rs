@@ -1,5 +1,6 @@
 //! `aplomb translate`
 
+mod evaluate;
 mod goals;
 mod project;
 mod report;
@@ -43,14 +44,16 @@ pub fn translate(args: TranslateArgs) -> Result<ExitCode, Failure> {
         let explains_loops = args.explain_loops;
         let translated = session.stage(STAGE, session.deadline(), move |it| run(it, package.into(), explains_loops))?;
         let open = if args.goals { Some(goals::open_entries(session, args.engines)?) } else { None };
-        let out = args.out.clone();
+        let (out, calls) = (args.out.clone(), args.evaluate.as_deref().map(project::read).transpose()?.flatten());
         session.stage("the printer", aplomb_ir::Deadline::NEVER, move |_| {
             let Translated { package, translation, .. } = &translated;
             let whole: Vec<_> = translation.outcomes.iter().flatten().copied().collect();
             let printer = Printer::new(&translation.module, &package.name, &translation.exported, &whole);
             let goals = open.map(|open| goals::goals(&translated, &open));
             project::write(&out, &printer, goals.as_deref())?;
-            Ok(Report::new(&translated, &printer, &goals.unwrap_or_default(), &out))
+            let mut report = Report::new(&translated, &printer, &goals.unwrap_or_default(), &out);
+            report.runs = calls.map(|calls| evaluate::evaluate(&translated, &calls));
+            Ok(report)
         })
     })?;
     match args.common.format {

@@ -5,7 +5,8 @@ use aplomb_pure::lean::{Goal, MARKER, PROOFS, Printer};
 use std::io::ErrorKind;
 use std::path::Path;
 
-fn read(path: &Path) -> Result<Option<String>, Failure> {
+/// `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>, Failure> {
     match std::fs::read_to_string(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         text => text.map(Some).map_err(|error| Failure::BadInput(format!("cannot read {}: {error}", path.display()))),

@@ -15,6 +15,9 @@ pub struct Report {
     constants: Vec<Item>,
     goals: Vec<String>,
     loops: Vec<Loop>,
+    /// Only for the tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<Vec<super::evaluate::Run>>,
     #[serde(skip)]
     folder: PathBuf,
 }
@@ -90,7 +93,7 @@ impl Report {
         });
         let goals = goals.iter().map(|goal| printer.goal_name(goal.function)).collect();
         let (module, folder) = (printer.name.clone(), folder.to_owned());
-        Report { schema: SCHEMA, module, functions, constants, goals, loops: loops.collect(), folder }
+        Report { schema: SCHEMA, module, functions, constants, goals, loops: loops.collect(), runs: None, folder }
     }
 
     fn with_status(&self, status: Status) -> impl Iterator<Item = &Item> {

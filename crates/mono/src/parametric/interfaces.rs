@@ -1,6 +1,7 @@
 //! The members of trait records, and the methods of trait objects.
 
 use super::Builder;
+use crate::Mono;
 use crate::instances::{Instance, Signature};
 use aplomb_ir::generic::{Bound, Definition, TraitId};
 use aplomb_ir::parametric::{Object, Record, Role};
@@ -97,26 +98,33 @@ impl Builder<'_> {
         called.into_iter().filter_map(|(at, name)| Some((name.clone(), self.method(&traits[at], &name)?))).collect()
     }
 
+    /// The type with a new one from `fill` in place of each largest part that holds no borrow.
+    fn outline(&mut self, ty: Ty, fill: &mut impl FnMut(&mut Mono) -> Ty) -> Ty {
+        let mut kind = self.mono.kind(ty).clone();
+        kind.for_each_child(|child| {
+            *child = match self.mono.kind(*child) {
+                TyKind::Const(_) => *child,
+                _ if self.mono.program.holds_borrows(*child) => self.outline(*child, fill),
+                _ => fill(&mut self.mono),
+            }
+        });
+        self.mono.intern(kind)
+    }
+
+    /// Objects whose arguments have their borrows at the same places have methods of the same shape.
     pub fn declare_object(&mut self, object: Ty) {
-        let TyKind::Dyn(mut kind) = self.mono.kind(object).clone() else { return };
         if self.out.objects.contains_key(&object) {
             return;
         }
-        let key = (kind.principal, kind.bindings.iter().map(|(name, _)| name.clone()).collect());
-        let generic = match self.generic_objects.get(&key).copied() {
-            _ if self.any_holds_borrows(&self.mono.kind(object).children()) => object,
-            Some(known) => known,
-            None => {
-                let params = kind.principal.map_or(&[][..], |id| &self.mono.library.traits[id].generics.params);
-                for (arg, param) in kind.args.iter_mut().zip(params.iter().skip(1)) {
-                    *arg = self.mono.opaque(param.name.clone());
-                }
-                kind.bindings.iter_mut().for_each(|(name, ty)| *ty = self.mono.opaque(name.clone()));
-                *self.generic_objects.entry(key).or_insert(self.mono.intern(TyKind::Dyn(kind)))
-            }
-        };
+        self.mono.lay_out(object);
+        let key = self.outline(object, &mut |_| Ty::UNIT);
+        if !self.generic_objects.contains_key(&key) {
+            let generic = self.outline(object, &mut |mono| mono.opaque("T".to_owned()));
+            self.generic_objects.insert(key, generic);
+        }
+        let generic = self.generic_objects[&key];
         self.out.objects.insert(object, Object { generic, methods: Vec::new() });
-        self.declare_object(generic);
+        self.free_types(generic);
         self.changed = true;
     }
 

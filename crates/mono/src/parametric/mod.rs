@@ -26,7 +26,8 @@ struct Builder<'l> {
     /// Items with the same parameters and bounds share their opaque types, and so their instances of std's functions.
     shared_args: FxHashMap<(Vec<String>, Vec<Bound>), Vec<Ty>>,
     generic_records: FxHashMap<TraitId, FunctionId>,
-    generic_objects: FxHashMap<(Option<TraitId>, Vec<String>), Ty>,
+    /// By the outline of the trait object.
+    generic_objects: FxHashMap<Ty, Ty>,
     /// For each trait, the methods that are called on its objects: a position among its supertraits, and a name.
     virtual_methods: FxHashMap<Option<TraitId>, Ordered<(usize, String)>>,
     /// The opaque types that a type depends on.

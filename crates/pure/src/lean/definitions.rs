@@ -254,8 +254,9 @@ impl Writer<'_> {
         if !(ty.is_unit() && !is_pure) {
             let annotation = if is_annotated { format!(" : {}", self.scope.ty(ty)) } else { String::new() };
             let arrow = if is_pure { ":=" } else { "←" };
-            lines[0] =
-                format!("let {}{annotation} {arrow} {}", self.pattern(var, live), lines[0]).trim_end().to_owned();
+            // `partial_fixpoint` cannot split on a variable whose definition it sees.
+            let keyword = if is_pure && self.plan.matched.contains(&var) { "have" } else { "let" };
+            lines[0] = format!("{keyword} {}{annotation} {arrow} {}", self.pattern(var, live), lines[0]).trim_end().to_owned();
         }
         lines
     }

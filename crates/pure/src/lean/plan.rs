@@ -12,6 +12,8 @@ pub struct Plan {
     pub inlined: FxHashMap<Var, Expr>,
     pub parts: FxHashMap<Var, Vec<Option<Var>>>,
     pub uses: FxHashMap<Var, usize>,
+    /// The enums that are asked for their variant.
+    pub matched: FxHashSet<Var>,
 }
 
 /// The one operation that a block comes down to, if it returns the value of its last binding.
@@ -28,7 +30,10 @@ impl Plan {
         let mut parts = FxHashMap::default();
         while take_tuples_apart(function, &mut body, &mut parts) {}
         let uses = body.use_counts();
-        let mut repeated = FxHashSet::default();
+        let (mut repeated, mut matched) = (FxHashSet::default(), FxHashSet::default());
+        body.walk(&mut |block| matched.extend(if let End::Match { value, .. } = block.end { value.var() } else { None }));
+        body.for_each_op(|_, op, args| matched.extend(args.first().filter(|_| matches!(op, Op::Payload { .. })).and_then(|it| it.var())));
+        matched.retain(|&var: &Var| function.vars[var].ty.scalar().is_none());
         body.for_each_op(|var, op, args| {
             if matches!(op, Op::Field(_) | Op::List(ListOp::Length)) && uses.get(&var) != Some(&1) {
                 repeated.extend(args[0].var());
@@ -37,7 +42,7 @@ impl Plan {
         let mut planner = Planner {
             module,
             vars: &function.vars,
-            plan: Plan { body: Block::default(), inlined: FxHashMap::default(), parts, uses },
+            plan: Plan { body: Block::default(), inlined: FxHashMap::default(), parts, uses, matched },
             repeated,
             weights: FxHashMap::default(),
         };

@@ -119,7 +119,21 @@ impl Rewriter<'_> {
             arms.sort_by_key(|(cases, ..)| cases[0]);
         }
         let arms: Vec<(Pattern, Block)> = arms.into_iter().map(|arm| self.arm(frame, value, arm)).collect();
-        let end = End::Match { value, arms, otherwise: otherwise.map(|block| Box::new(self.block(frame, block))) };
+        let otherwise = otherwise.map(|block| self.block(frame, block));
+        let arms = merged(arms, otherwise.as_ref());
+        if let (Some(scalar), [(Pattern::Scalars(cases), then)], Some(otherwise)) = (ty.scalar(), &arms[..], &otherwise)
+            && cases.len() <= MAX_SPECULATED
+        {
+            let (mut lets, mark) = (Lets::new(), self.facts.mark());
+            let mut condition = Atom::boolean(false);
+            for &case in cases {
+                let is_it = self.op(&mut lets, Op::Binary(BinaryOp::Eq), vec![value, Atom::Scalar(scalar, case)], Type::BOOL);
+                condition = self.op(&mut lets, Op::OrElse, vec![condition, is_it], Type::BOOL);
+            }
+            self.facts.forget_since(mark);
+            return after(lets, self.conditional(condition, then.clone(), otherwise.clone()));
+        }
+        let end = End::Match { value, arms, otherwise: otherwise.map(Box::new) };
         let blocks = end.blocks();
         match blocks.first() {
             None => Block::default(),
@@ -233,4 +247,17 @@ fn binds_in(choice: &End, arm: &Block) -> bool {
     let End::Match { arms, .. } = choice else { return false };
     let free = arm.free_vars();
     arms.iter().flat_map(|(pattern, _)| pattern.vars()).any(|var| free.contains(var))
+}
+
+/// Arms on scalars that do the same become one.
+fn merged(arms: Vec<(Pattern, Block)>, otherwise: Option<&Block>) -> Vec<(Pattern, Block)> {
+    let mut distinct: Vec<(Pattern, Block)> = Vec::new();
+    for (pattern, block) in arms {
+        match (pattern, distinct.iter_mut().find(|(_, earlier)| *earlier == block)) {
+            (Pattern::Scalars(_), _) if otherwise == Some(&block) => {}
+            (Pattern::Scalars(cases), Some((Pattern::Scalars(earlier), _))) => earlier.extend(cases),
+            (pattern, _) => distinct.push((pattern, block)),
+        }
+    }
+    distinct
 }
