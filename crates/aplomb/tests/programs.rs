@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode};
-use support::{checks, field, text};
+use support::{checks, field, succeed, text};
 use walkdir::WalkDir;
 
 type Test = fn(&Path, &str) -> Result<(), Failed>;
@@ -160,10 +160,4 @@ fn panics_are_open(
         problems += &format!("{}:{line}: {problem}\n", path.display());
     }
     if problems.is_empty() { Ok(()) } else { Err(problems) }
-}
-
-/// The standard output of a command that must not fail.
-fn succeed(command: &mut Command) -> Result<String, Failed> {
-    let output = support::run(command);
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr).into()) }
 }

@@ -66,7 +66,9 @@ impl Machine<'_, '_> {
                 return self.function_value(function).and_then(|it| self.apply(it, args));
             }
             &Role::Virtual { object, index } => return self.call_virtual(object, index, args),
-            Role::Body | Role::Value | Role::Record => (function, meaning.types.clone(), meaning.given.clone()),
+            Role::Body | Role::Value | Role::Record | Role::Unspecified(_) => {
+                (function, meaning.types.clone(), meaning.given.clone())
+            }
             Role::Application { of, types, given } => {
                 let generic = &source.functions[of];
                 (

@@ -42,7 +42,8 @@ impl Context<'_> {
         let (program, external) = (self.program, &self.program.externals[id]);
         let is_foreign = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if program.adts[id].variants.is_empty());
         let takes_borrows = inputs.iter().any(|&input| self.holds_borrows(input));
-        let hides_more = |kind: &TyKind| matches!(kind, TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::RawPtr(..));
+        let hides_more =
+            |kind: &TyKind| matches!(kind, TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::RawPtr(..));
         if external.kind != ExternalKind::Unmodelled
             || inputs.is_empty()
             || WORLDLY.iter().chain(&SOCKETS).any(|part| external.name.contains(part))

@@ -26,7 +26,7 @@ pub enum Strategy {
     /// A loop has one abstraction for each region group of the function, where that applies.
     Merge,
     KeepApart,
-    /// Branches that differ in their borrows each get a copy of the code after them.
+    /// Branches that differ in their borrows, or in what they have initialized, each get a copy of the code after them.
     Copy,
 }
 
@@ -168,8 +168,8 @@ impl<'a, 'm, 'p> Flow<'a, 'm, 'p> {
     fn join(&mut self, block: BlockId, arrivals: Vec<Arrival>) -> Step<Arrival> {
         let (pieces, mut sides): (Vec<Label>, Vec<Side>) = arrivals.into_iter().map(|it| (it.piece, it.side)).unzip();
         sides.iter_mut().try_for_each(|side| self.forget_dead(block, side))?;
-        let Joined { state, params, args, outline } = self.machine.join(&mut sides, &self.lenders, false)?;
-        if self.strategy == Strategy::Copy && !outline.ports.is_empty() {
+        let Joined { state, params, args, outline, is_lossy } = self.machine.join(&mut sides, &self.lenders, false)?;
+        if self.strategy == Strategy::Copy && (is_lossy || !outline.ports.is_empty()) {
             return Err(Stop::Imprecise);
         }
         let parent =

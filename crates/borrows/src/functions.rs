@@ -40,11 +40,19 @@ impl Context<'_> {
             type_params: meaning.types.iter().map(|&ty| self.type_param(ty)).collect(),
             params: Vec::new(),
             output: Type::unit(),
-            fallible: !self.is_data(function) && meaning.role != Role::Value,
+            fallible: !self.is_data(function) && !matches!(meaning.role, Role::Value | Role::Unspecified(_)),
             vars: pure::Vars::new(),
             body: None,
         };
-        *self.ids.entry(function).or_insert(self.module.functions.push(declared))
+        let id = self.module.functions.push(declared);
+        if let Role::Unspecified(what) = meaning.role {
+            self.obstacles.insert(
+                id,
+                Obstacle { reason: format!("unsupported: {what}, which differs from run to run"), span: None },
+            );
+        }
+        self.ids.insert(function, id);
+        id
     }
 
     /// The functions whose signatures it depends on.

@@ -36,6 +36,8 @@ pub struct Joined {
     /// For each side.
     pub args: Vec<Vec<Atom>>,
     pub outline: Outline,
+    /// Whether it has given up a value that only some sides had.
+    pub is_lossy: bool,
 }
 
 /// A joined state but for the names of what is new in it.
@@ -92,6 +94,7 @@ struct Overlay<'a, 'm, 'p> {
     spots: Vec<Spot>,
     /// Whether a side has changed in a way that may show elsewhere.
     is_stale: bool,
+    is_lossy: bool,
 }
 
 impl Machine<'_, '_> {
@@ -108,7 +111,7 @@ impl Machine<'_, '_> {
 
     /// With `merges`, the borrows that lead to one region group of the function end together.
     pub fn join(&mut self, sides: &mut [Side], lenders: &Lenders, merges: bool) -> Step<Joined> {
-        let mut overlay = Overlay { machine: self, sides, spots: Vec::new(), is_stale: false };
+        let mut overlay = Overlay { machine: self, sides, spots: Vec::new(), is_stale: false, is_lossy: false };
         for _ in 0..MAX_REPAIRS {
             overlay.lay_over(lenders)?;
             if !overlay.is_stale {
@@ -155,6 +158,7 @@ impl Overlay<'_, '_, '_> {
             false => self.machine.is_all_pinned(value, ty),
         });
         let role = if any(&is_bottom) {
+            self.is_lossy = true;
             return self.repair(|machine| machine.replace(&address, Value::Bottom).and_then(|it| machine.discard(it)));
         } else if !any(&|value| *value != values[0]) && !values[0].has_loans() && !values[0].has_borrows() {
             Role::Kept(values[0].clone())
@@ -263,7 +267,9 @@ impl Overlay<'_, '_, '_> {
                 _ if !matches!(spot.role, Role::Borrow | Role::Hole) => Link::None,
                 (Some(loan), partner) if partner.is_some() || is_held(loan) => Link::Same(loan),
                 (_, Some(partner)) => Link::To(partner),
-                _ if spot.role == Role::Borrow && !loans[at].iter().flatten().zip(&*self.sides).any(has_hole) => Link::Orphan,
+                _ if spot.role == Role::Borrow && !loans[at].iter().flatten().zip(&*self.sides).any(has_hole) => {
+                    Link::Orphan
+                }
                 (_, None) => ports.next().map_or(Link::None, Link::Port),
             }
         };
@@ -385,7 +391,13 @@ impl Overlay<'_, '_, '_> {
         let mut joined = Side { state, lets: Vec::new() };
         self.machine.on(&mut joined, |machine| machine.accept(&root, &ports, &atoms, &wiring))?;
         params.extend(parts);
-        Ok(Joined { state: joined.state, params, args, outline: Outline { spots, links, fixed, ports } })
+        Ok(Joined {
+            state: joined.state,
+            params,
+            args,
+            outline: Outline { spots, links, fixed, ports },
+            is_lossy: self.is_lossy,
+        })
     }
 }
 

@@ -51,7 +51,11 @@ impl Machine<'_, '_> {
             _ if !self.context.holds_borrows(ty) => self.atom(operand).map(Value::Plain),
             Operand::Constant(_, value) => self.constant(value, ty).and_then(|atom| Ok(self.unfold(atom, ty)?.0)),
             // MIR copies a reference in order to go through it.
-            Operand::Copy(place) if self.goes_through(place, |kind| matches!(kind, TyKind::Ref(Mutability::Shared, _))) => self.read(place).map(Value::Plain),
+            Operand::Copy(place)
+                if self.goes_through(place, |kind| matches!(kind, TyKind::Ref(Mutability::Shared, _))) =>
+            {
+                self.read(place).map(Value::Plain)
+            }
             Operand::Copy(place) if let Form::Reference(_) = self.context.form(ty) => {
                 self.borrow(&place.clone().deref())
             }
@@ -103,15 +107,22 @@ impl Machine<'_, '_> {
         let lowered = self.lower(ty)?;
         let is_raw = |ty: Ty| matches!(self.context.program.types[ty], TyKind::RawPtr(..));
         let op = match value {
-            Rvalue::Borrow(..) | Rvalue::Cast(Cast::Erase, _) if is_raw(ty) => return unsupported("the address of a place"),
+            Rvalue::Borrow(..) | Rvalue::Cast(Cast::Erase, _) if is_raw(ty) => {
+                return unsupported("the address of a place");
+            }
             Rvalue::Cast(Cast::Pointer, operand) if is_raw(ty) != is_raw(self.operand_ty(operand)) => {
                 return unsupported("a cast of a raw pointer");
             }
             Rvalue::Use(operand) => return self.operand(operand),
             Rvalue::Borrow(_, place) if let Form::Reference(_) = self.context.form(ty) => return self.borrow(place),
             Rvalue::Borrow(_, place) => return self.read(place).map(Value::Plain),
-            Rvalue::Cast(Cast::Erase, operand) => return self.erase(operand, ty),
-            Rvalue::Cast(Cast::Pointer, operand) => return self.cast_pointer(operand, ty),
+            Rvalue::Cast(cast, operand)
+                if self.context.program.erasure(*cast, self.operand_ty(operand), ty).is_some() =>
+            {
+                return self.erase(operand, ty);
+            }
+
+            Rvalue::Cast(Cast::Pointer | Cast::Erase, operand) => return self.cast_pointer(operand, ty),
             Rvalue::Record { variant, fields } => return self.aggregate(Shape::Variant(lowered, *variant), fields, ty),
             Rvalue::Array(items) => return self.aggregate(Shape::Items(lowered), items, ty),
             Rvalue::Repeat(item) => return self.repeat(item, ty),

@@ -115,7 +115,7 @@ impl Context<'_> {
                 // It is only ever an address, and for any other target it would have more to it.
                 &TyKind::RawPtr(_, target) if !self.is_thin(target) => {
                     return unsupported(format!("a raw pointer, in {}", within()));
-                },
+                }
                 TyKind::Unknown(what) => return unsupported(format!("a type that aplomb cannot read ({what})")),
                 TyKind::Adt(id, _) => match (self.program.adts[*id].kind, self.program.adts[*id].origin) {
                     (AdtKind::Cell, _) => return unsupported(format!("mutation behind `&`, in {}", within())),

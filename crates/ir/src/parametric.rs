@@ -76,6 +76,8 @@ pub enum Role {
         types: FxHashMap<Ty, Ty>,
         given: FxHashMap<FunctionId, FunctionId>,
     },
+    /// It gives this, which no function decides. A call whose result is not used does no harm.
+    Unspecified(&'static str),
     /// For this reason.
     Unsupported(String),
 }
@@ -114,6 +116,13 @@ pub struct Object {
 }
 
 impl Program {
+    /// The type that a cast forgets, and the one that it leaves. One trait object is erased to become another.
+    pub fn erasure(&self, cast: Cast, from: Ty, to: Ty) -> Option<(Ty, Ty)> {
+        let (from, to) = self.types.pointee(from).zip(self.types.pointee(to)).unwrap_or((from, to));
+        let is_upcast = cast == Cast::Pointer && from != to && matches!(self.types[to], TyKind::Dyn(_));
+        (cast == Cast::Erase || is_upcast).then_some((from, to))
+    }
+
     /// The types of what a value holds: its fields, captures, elements, or what it points to.
     pub fn contents(&self, ty: Ty) -> Vec<Ty> {
         match &self.types[ty] {

@@ -172,6 +172,7 @@ impl Mono<'_> {
             return None;
         }
         let own = match item.definition {
+            _ if self.is_parametric && crate::parametric::inexact::is_tabulated(item) => return None,
             Definition::Absent => return None,
             Definition::Unreadable { .. } => signature.clone(),
             Definition::Body(_) => self.item_signature(id, &args),

@@ -21,6 +21,7 @@ mod support;
 use program::Line;
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
+use support::seeds;
 
 #[test]
 fn dataflow_proves_nothing_that_a_run_contradicts() {
@@ -57,12 +58,6 @@ impl Subject {
     fn cells(seed: u64) -> Subject {
         Subject { lines: cells::generate(seed), calls: format!("{} exercise();", cells::DRIVER) }
     }
-}
-
-fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("APLOMB_SEEDS") else { return usual };
-    let (start, end) = range.split_once("..").expect("APLOMB_SEEDS is START..END");
-    start.parse().unwrap()..end.parse().unwrap()
 }
 
 fn confront(engine: &str, seed: u64, subject: &Subject) {

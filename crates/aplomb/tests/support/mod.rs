@@ -1,4 +1,5 @@
 //! Runs the `aplomb` binary as a user would.
+#![allow(dead_code, reason = "each test program uses a part")]
 
 use serde_json::Value;
 use std::path::Path;
@@ -61,4 +62,16 @@ pub fn checks(report: &Value) -> &[Value] {
 /// A field as text, without JSON's quotes.
 pub fn field(object: &Value, name: &str) -> String {
     object[name].as_str().map_or_else(|| object[name].to_string(), str::to_owned)
+}
+
+/// The standard output of a command that must not fail.
+pub fn succeed(command: &mut Command) -> Result<String, String> {
+    let output = run(command);
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&[output.stdout, output.stderr].concat())) }
+}
+
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("APLOMB_SEEDS") else { return usual };
+    let (start, end) = range.split_once("..").expect("APLOMB_SEEDS is START..END");
+    start.parse().unwrap()..end.parse().unwrap()
 }

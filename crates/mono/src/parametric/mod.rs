@@ -5,6 +5,7 @@
 //! `Bytes::next`, and so on until nothing new is reached.
 
 mod declarations;
+pub mod inexact;
 mod interfaces;
 mod paths;
 mod prune;
@@ -170,7 +171,7 @@ impl Builder<'_> {
                 given.sort();
                 given
             }
-            Role::Virtual { .. } | Role::Unsupported(_) => Vec::new(),
+            Role::Virtual { .. } | Role::Unspecified(_) | Role::Unsupported(_) => Vec::new(),
         };
         (types, callees)
     }
@@ -182,9 +183,12 @@ impl Builder<'_> {
         for statement in body.statements() {
             match statement {
                 StatementKind::Call { callee: Callee::Function(callee), .. } => callees.push(*callee),
-                StatementKind::Assign(place, Rvalue::Cast(Cast::Erase, operand)) => {
-                    let (from, to) = (program.operand_ty(body, operand), program.place_ty(body, place));
-                    erasures.push(program.types.pointee(from).zip(program.types.pointee(to)).unwrap_or((from, to)));
+                StatementKind::Assign(place, Rvalue::Cast(cast, operand)) => {
+                    erasures.extend(program.erasure(
+                        *cast,
+                        program.operand_ty(body, operand),
+                        program.place_ty(body, place),
+                    ));
                 }
                 StatementKind::Assign(place, Rvalue::Repeat(_)) => {
                     if let TyKind::Array(_, length) = program.types[program.place_ty(body, place)] {

@@ -80,7 +80,13 @@ impl Mono<'_> {
 impl Builder<'_> {
     pub fn role(&mut self, function: FunctionId) -> Role {
         self.mono.instances.get(function).1.types().into_iter().for_each(|ty| self.mono.lay_out(ty));
+        let inputs = self.mono.instances.get(function).1.inputs.clone();
         match self.instance(function) {
+            Instance::Item(item, _)
+                if let Some(what) = self.mono.unspecified_result(&self.mono.library.items[item], &inputs) =>
+            {
+                Role::Unspecified(what)
+            }
             Instance::Item(item, args) if let Some(of) = self.generic_function(item, &args) => {
                 self.reach(of);
                 Role::Application { of, types: FxHashMap::default(), given: FxHashMap::default() }

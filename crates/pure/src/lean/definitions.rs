@@ -256,7 +256,8 @@ impl Writer<'_> {
             let arrow = if is_pure { ":=" } else { "←" };
             // `partial_fixpoint` cannot split on a variable whose definition it sees.
             let keyword = if is_pure && self.plan.matched.contains(&var) { "have" } else { "let" };
-            lines[0] = format!("{keyword} {}{annotation} {arrow} {}", self.pattern(var, live), lines[0]).trim_end().to_owned();
+            lines[0] =
+                format!("{keyword} {}{annotation} {arrow} {}", self.pattern(var, live), lines[0]).trim_end().to_owned();
         }
         lines
     }

@@ -12,7 +12,7 @@ mod types;
 mod words;
 
 pub use goals::{Goal, PROOFS};
-pub use project::{File, MARKER, VERSION};
+pub use project::{File, MARKER};
 
 use crate::recursion::data_in;
 use crate::*;

@@ -31,8 +31,12 @@ impl Plan {
         while take_tuples_apart(function, &mut body, &mut parts) {}
         let uses = body.use_counts();
         let (mut repeated, mut matched) = (FxHashSet::default(), FxHashSet::default());
-        body.walk(&mut |block| matched.extend(if let End::Match { value, .. } = block.end { value.var() } else { None }));
-        body.for_each_op(|_, op, args| matched.extend(args.first().filter(|_| matches!(op, Op::Payload { .. })).and_then(|it| it.var())));
+        body.walk(&mut |block| {
+            matched.extend(if let End::Match { value, .. } = block.end { value.var() } else { None })
+        });
+        body.for_each_op(|_, op, args| {
+            matched.extend(args.first().filter(|_| matches!(op, Op::Payload { .. })).and_then(|it| it.var()))
+        });
         matched.retain(|&var: &Var| function.vars[var].ty.scalar().is_none());
         body.for_each_op(|var, op, args| {
             if matches!(op, Op::Field(_) | Op::List(ListOp::Length)) && uses.get(&var) != Some(&1) {

@@ -127,7 +127,8 @@ impl Rewriter<'_> {
             let (mut lets, mark) = (Lets::new(), self.facts.mark());
             let mut condition = Atom::boolean(false);
             for &case in cases {
-                let is_it = self.op(&mut lets, Op::Binary(BinaryOp::Eq), vec![value, Atom::Scalar(scalar, case)], Type::BOOL);
+                let is_it =
+                    self.op(&mut lets, Op::Binary(BinaryOp::Eq), vec![value, Atom::Scalar(scalar, case)], Type::BOOL);
                 condition = self.op(&mut lets, Op::OrElse, vec![condition, is_it], Type::BOOL);
             }
             self.facts.forget_since(mark);

@@ -49,7 +49,12 @@ enum Fate {
 }
 
 /// The joins with the labels `kept` are about to get more jumps.
-pub fn rewrite(module: &Module, function: &Function, kept: &[Label], may_inline: &dyn Fn(FunctionId) -> bool) -> Function {
+pub fn rewrite(
+    module: &Module,
+    function: &Function,
+    kept: &[Label],
+    may_inline: &dyn Fn(FunctionId) -> bool,
+) -> Function {
     let Some(body) = &function.body else { return function.clone() };
     let mut rewriter = Rewriter {
         module,

@@ -66,7 +66,8 @@ fn spread(vars: &mut Vars, (label, at): (Label, usize), params: &mut Vec<Var>, b
     scope.for_each_leaf_mut(&mut |leaf| match &mut leaf.end {
         End::Jump(target, args) if *target == label => {
             let parts = declare();
-            leaf.lets.extend((0..).zip(&parts).map(|(index, &part)| (part, Expr::Op(Op::Field(index), vec![args[at]]))));
+            leaf.lets
+                .extend((0..).zip(&parts).map(|(index, &part)| (part, Expr::Op(Op::Field(index), vec![args[at]]))));
             args.splice(at..=at, parts.into_iter().map(Atom::from));
         }
         _ => {}

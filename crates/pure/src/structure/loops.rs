@@ -87,10 +87,12 @@ impl Lifter<'_> {
         };
         if !reaches(block, staying) {
             let is_fixed = |arg: &Atom| arg.var().is_some_and(|var| !bound.contains(&var));
-            let is_bare_jump = matches!(&block.end, End::Jump(_, args) if block.lets.is_empty() && !args.iter().any(is_fixed));
+            let is_bare_jump =
+                matches!(&block.end, End::Jump(_, args) if block.lets.is_empty() && !args.iter().any(is_fixed));
             if !(is_bare_jump || self.is_short_tail(block)) {
                 let used = captured(block);
-                let twin = moved.iter().find(|(_, params, code)| params.is_empty() && code == block).map(|&(label, ..)| label);
+                let twin =
+                    moved.iter().find(|(_, params, code)| params.is_empty() && code == block).map(|&(label, ..)| label);
                 let jump = End::Jump(twin.unwrap_or(self.next_label), used.iter().map(|&var| var.into()).collect());
                 let mut code = std::mem::replace(block, jump.into());
                 if twin.is_none() {

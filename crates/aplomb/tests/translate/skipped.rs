@@ -1,0 +1,45 @@
+//! What is outside the subset is skipped with its line and reason, and the rest is still written.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+
+pub fn through_a_pointer(pointer: *const u8) -> u8 {
+    unsafe { *pointer } //~ skipped: through a raw pointer
+}
+
+pub fn calls_it(flag: bool) -> u8 {
+    if flag {
+        return 1;
+    }
+    through_a_pointer(std::ptr::null()) //~ skipped: by way of `through_a_pointer`
+}
+
+pub fn shared(cell: &Cell<u8>) { cell.set(1) } //~ skipped: mutation behind `&`
+
+static mut TOTAL: u8 = 0;
+
+pub fn global() -> u8 {
+    unsafe { TOTAL } //~ skipped: a static that can change
+}
+
+pub fn clock() -> bool {
+    std::env::var("HOME").is_ok() //~ skipped: std::env::var
+}
+
+pub fn first_key(map: &HashMap<u8, u8>) -> Option<&u8> {
+    map.keys().next() //~ skipped: the order of a hash table
+}
+
+pub fn is_letter(c: char) -> bool {
+    //~ lean: opaque std.char.is_alphabetic
+    c.is_alphabetic()
+}
+
+pub fn check_lookups(a: u8, b: u8, c: u8) -> u32 {
+    let mut map = HashMap::new();
+    for key in [a, b, c, a] {
+        *map.entry(key).or_insert(0) += 1;
+    }
+    map.remove(&b);
+    map[&a] + map.len() as u32
+}

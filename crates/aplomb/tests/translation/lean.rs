@@ -1,0 +1,59 @@
+//! Builds and runs what was translated.
+
+use crate::support::{field, succeed};
+use crate::{Call, list};
+use libtest_mimic::Failed;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The tests take turns in one folder, so that the library is built once.
+pub struct Project(MutexGuard<'static, PathBuf>);
+
+impl Project {
+    pub fn shared() -> Project {
+        static FOLDER: Mutex<PathBuf> = Mutex::new(PathBuf::new());
+        let mut folder = FOLDER.lock().unwrap_or_else(PoisonError::into_inner);
+        *folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lean project");
+        let _ = std::fs::remove_file(folder.join("Proofs.lean"));
+        let _ = std::fs::remove_file(folder.join("lake-manifest.json"));
+        Project(folder)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn code(&self, report: &Value) -> Result<String, Failed> {
+        let read = |suffix| std::fs::read_to_string(self.folder().join(field(report, "module") + suffix));
+        Ok(read("/Support.lean")? + &read(".lean")?)
+    }
+
+    pub fn lake(&self, args: &[&str]) -> Result<String, Failed> {
+        let lake = std::env::var_os("APLOMB_LAKE").ok_or("the tests need Lean: run `cargo xtask test`")?;
+        Ok(succeed(Command::new(lake).current_dir(self.folder()).args(args))?)
+    }
+
+    /// A warning, such as that of a `sorry`, is a failure.
+    pub fn build(&self) -> Result<(), Failed> {
+        self.lake(&["build", "--wfail"]).map(drop)
+    }
+
+    pub fn evaluate(&self, report: &Value, calls: &[Call]) -> Result<Vec<String>, Failed> {
+        let mut script = format!("import {}\n{}", field(report, "module"), include_str!("outcomes.lean"));
+        for calls in calls.chunk_by(|one, other| one.function == other.function) {
+            let function =
+                list(report, "functions").find(|it| it["name"] == calls[0].function).ok_or("no such function")?;
+            let args: Vec<_> = calls.iter().map(|call| (call.args[0], call.args[1], call.args[2])).collect();
+            script += &format!("#eval outcomes {} {args:?}\n", field(function, "lean"));
+        }
+        std::fs::write(self.folder().join("Calls.lean"), script)?;
+        Ok(self
+            .lake(&["env", "lean", "Calls.lean"])?
+            .lines()
+            .filter(|line| !line.is_empty())
+            .map(str::to_owned)
+            .collect())
+    }
+}
