@@ -9,7 +9,7 @@ impl<T> Of<Box<T>> {
     }
 
     pub fn new_uninit() -> Box<MaybeUninit<T>> {
-        box_new(MaybeUninit { value: uninit() })
+        crate::intrinsics::box_new(MaybeUninit { value: uninit() })
     }
 }
 

@@ -4,7 +4,8 @@
 //! `//~ refuted index, proved overflow`. Every refuted or unknown check must be marked; proved ones may be.
 //!
 //! A file under `run` has a `pub fn main()`. The interpreter must print what the compiled program prints, and panic
-//! if and only if that does.
+//! if and only if that does. So must its translation on the pure evaluator, unless a line `//@ impure: TEXT` has the
+//! reason for which that cannot run `main`.
 //!
 //! A file under `traps` tempts a prover into a false proof. A line marked `//~ panics: CODE` must really be on the
 //! stack when `CODE` panics, and must hold a check that is not proved. Nothing is asked of other lines.
@@ -99,7 +100,7 @@ fn interpreter_matches_compiler(path: &Path, source: &str) -> Result<(), Failed>
         return Err("the program prints nothing, so there is nothing to compare".into());
     }
     if printed == expected && interpreted.status.code() == Some(panics.into()) {
-        return Ok(());
+        return translation_matches(path, source, &expected, panics);
     }
     let agreed = expected.lines().zip(printed.lines()).take_while(|(left, right)| left == right).count();
     let describe = |stdout: &str, output: &std::process::Output| {
@@ -107,6 +108,21 @@ fn interpreter_matches_compiler(path: &Path, source: &str) -> Result<(), Failed>
     };
     let (native, interpreted) = (describe(&expected, &native), describe(&printed, &interpreted));
     Err(format!("after {agreed} equal lines\ncompiled:    {native}interpreted: {interpreted}").into())
+}
+
+fn translation_matches(path: &Path, source: &str, expected: &str, panics: bool) -> Result<(), Failed> {
+    let scratch = tempfile::tempdir()?;
+    std::fs::write(scratch.path().join("calls"), "main")?;
+    let mut command = aplomb("translate", path, source);
+    let output = support::run(command.current_dir(&scratch).args(["--out=.", "--evaluate=calls", "--format=json"]));
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).map_err(|_| text(&output.stderr))?;
+    let (outcome, printed) = (field(&report["runs"][0], "outcome"), field(&report["runs"][0], "printed"));
+    let agrees = match source.lines().find_map(|line| line.strip_prefix("//@ impure: ")) {
+        Some(reason) => outcome.contains(reason) && expected.starts_with(&printed),
+        None => printed == expected && outcome == if panics { "panics" } else { "ok" },
+    };
+    let difference = expected.lines().zip(printed.lines()).find(|(left, right)| left != right);
+    if agrees { Ok(()) } else { Err(format!("translated: {outcome}; compiled and translated: {difference:?}").into()) }
 }
 
 fn panics_are_not_proved(path: &Path, source: &str) -> Result<(), Failed> {

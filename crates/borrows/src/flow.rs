@@ -10,7 +10,6 @@ use crate::machine::Machine;
 use crate::protocol::Protocol;
 use crate::state::*;
 use crate::stop::{Step, Stop, unsupported};
-use aplomb_dataflow::Liveness;
 use aplomb_ir::{BlockId, IndexVec, Local, Operand, Terminator};
 use aplomb_pure::{Atom, Block, End, Expr, Failure, Label, Pattern, Var};
 use std::collections::BTreeMap;
@@ -58,7 +57,6 @@ pub struct Flow<'a, 'm, 'p> {
     lenders: Lenders,
     strategy: Strategy,
     graph: Graph,
-    liveness: Liveness,
     pieces: IndexVec<Label, Piece>,
     arrivals: IndexVec<BlockId, Vec<Arrival>>,
     /// The state at the head of each loop, for people.
@@ -74,7 +72,6 @@ impl<'a, 'm, 'p> Flow<'a, 'm, 'p> {
             lenders,
             strategy,
             graph: Graph::new(body),
-            liveness: Liveness::new(body),
             pieces: IndexVec::new(),
             arrivals: body.blocks.iter().map(|_| Vec::new()).collect(),
             heads: BTreeMap::new(),
@@ -124,7 +121,8 @@ impl<'a, 'm, 'p> Flow<'a, 'm, 'p> {
 
     fn run_block(&mut self, id: BlockId, mut arrival: Arrival) -> Step {
         let block = &self.machine.body.blocks[id];
-        self.machine.on(&mut arrival.side, |machine| block.statements.iter().try_for_each(|it| machine.run(it)))?;
+        self.machine
+            .on(&mut arrival.side, |machine| (0..block.statements.len()).try_for_each(|at| machine.run(id, at)))?;
         match &block.terminator {
             Terminator::Goto(target) => self.arrivals[*target].push(arrival),
             Terminator::Unreachable => self.close(arrival, Exit::End(End::Fail(Failure::Impossible))),
@@ -161,7 +159,7 @@ impl<'a, 'm, 'p> Flow<'a, 'm, 'p> {
     }
 
     fn forget_dead(&mut self, block: BlockId, side: &mut Side) -> Step {
-        let live = self.liveness.at_start(block);
+        let live = self.machine.liveness.at_start(block).clone();
         self.machine.on(side, |machine| machine.forget(|local| !live.0.contains(&local)))
     }
 

@@ -68,26 +68,33 @@ impl Machine<'_, '_> {
     }
 
     fn slice(&mut self, splits: bool, args: &[Operand], output: Ty) -> Step<Value> {
-        let (ty, whole) = (self.operand_ty(&args[0]), self.settled(&args[0])?);
-        let (loan, list) = match self.context.form(ty) {
-            Form::Reference(_) => self.lend_plainly(whole, ty).map(|(loan, list)| (Some(loan), list))?,
-            _ => (None, self.term(&whole)?),
-        };
-        let position = self.atom(&args[1])?;
+        let whole = self.operand(&args[0])?;
+        let (mut address, target) = (self.hold(whole), self.context.form(self.operand_ty(&args[0])));
+        if let Form::Reference(target) = target {
+            address = address.child(0);
+            while self.is_held_apart(self.at(&address)?) {
+                address = address.child(0);
+            }
+            self.flatten(&address, target)?;
+            // The borrows in a bundle are pinned while a part of it is lent.
+            address.path.extend(self.at(&address)?.has_borrows().then_some(0));
+        }
+        let (list, position) = (self.term(&self.at(&address)?.clone())?, self.atom(&args[1])?);
         let parts = match splits {
             true => vec![self.list(ListOp::Take, &[list, position]), self.list(ListOp::Drop, &[list, position])],
             false => vec![self.atom(&args[2]).map(|count| self.list(ListOp::Part, &[list, position, count]))?],
         };
         let mut values: Vec<Value> = parts.into_iter().map(Value::Plain).collect();
-        if let Some(loan) = loan {
+        if let Form::Reference(_) = target {
             let mut holes = if splits { Vec::new() } else { vec![Value::Plain(list)] };
             for value in &mut values {
                 let part = self.loan(self.type_of(list), None);
                 *value = Value::borrow(part, std::mem::take(value));
                 holes.push(Value::Loan(part));
             }
-            self.give_back(loan, Value::Node(if splits { Shape::Append } else { Shape::PutAll(position) }, holes))?;
+            self.replace(&address, Value::Node(if splits { Shape::Append } else { Shape::PutAll(position) }, holes))?;
         }
+        self.state.transit.pop().map_or(Ok(()), |whole| self.discard(whole))?;
         Ok(if splits { Value::Node(Shape::Variant(self.lower(output)?, 0), values) } else { values.remove(0) })
     }
 

@@ -3,7 +3,8 @@
 use crate::Context;
 use crate::state::*;
 use crate::stop::{Step, Stop};
-use aplomb_ir::{Body, FunctionId, IndexVec, Span, Ty};
+use aplomb_dataflow::Liveness;
+use aplomb_ir::{BlockId, Body, FunctionId, IndexVec, Span, Ty};
 use aplomb_pure::{Atom, Block, End, Expr, ListOp, Op, Type, Var, VarDecl, Vars};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -13,6 +14,9 @@ pub type Name = Option<Arc<str>>;
 pub struct Machine<'m, 'p> {
     pub context: &'m mut Context<'p>,
     pub body: &'m Body,
+    pub liveness: Liveness,
+    /// The block and the position of the statement that is running.
+    pub point: (BlockId, usize),
     pub state: State,
     /// The code since the last branch.
     pub lets: Vec<(Var, Expr)>,
@@ -34,6 +38,8 @@ impl<'m, 'p> Machine<'m, 'p> {
             context,
             body,
             state: State { locals: body.locals.iter().map(|_| Value::Bottom).collect(), ..State::default() },
+            liveness: Liveness::new(body),
+            point: (BlockId::START, 0),
             lets: Vec::new(),
             vars: Vars::new(),
             given: FxHashMap::default(),

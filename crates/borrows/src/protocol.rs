@@ -69,6 +69,7 @@ impl Spec {
         let before = self.unpinned.len() + self.needs.len();
         match *stop {
             Stop::Moved(moved) => {
+                let moved = moved.filter(|&moved| protocol.pinned.iter().any(|&(_, ty)| ty == moved));
                 let suspects = protocol.pinned.iter().filter(|(_, ty)| moved.is_none_or(|moved| moved == *ty));
                 self.unpinned.extend(suspects.map(|(place, _)| place.clone()));
             }

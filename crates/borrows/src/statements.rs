@@ -8,8 +8,9 @@ use aplomb_ir::{self as ir, Cast, Mutability, Operand, Place, Rvalue, StatementK
 use aplomb_pure::{Atom, Failure, ListOp, Op, Scalar, Type};
 
 impl Machine<'_, '_> {
-    pub fn run(&mut self, statement: &ir::Statement) -> Step {
-        self.span = statement.span.or(self.span);
+    pub fn run(&mut self, block: ir::BlockId, position: usize) -> Step {
+        let statement = &self.body.blocks[block].statements[position];
+        (self.point, self.span) = ((block, position), statement.span.or(self.span));
         let (place, value) = match &statement.kind {
             StatementKind::Assume { .. } => return Ok(()),
             StatementKind::Check { condition, expected, kind, .. } => {
@@ -48,6 +49,7 @@ impl Machine<'_, '_> {
     pub fn operand(&mut self, operand: &Operand) -> Step<Value> {
         let ty = self.operand_ty(operand);
         match operand {
+            Operand::Move(place) if self.is_unwritten(place) && self.dataless(ty)?.is_none() => Ok(Value::Bottom),
             _ if !self.context.holds_borrows(ty) => self.atom(operand).map(Value::Plain),
             Operand::Constant(_, value) => self.constant(value, ty).and_then(|atom| Ok(self.unfold(atom, ty)?.0)),
             // MIR copies a reference in order to go through it.
@@ -61,6 +63,11 @@ impl Machine<'_, '_> {
             }
             Operand::Copy(place) | Operand::Move(place) => self.take(place),
         }
+    }
+
+    /// `MaybeUninit` is moved about before it has a value.
+    fn is_unwritten(&self, place: &Place) -> bool {
+        place.as_local().is_some_and(|local| self.state.locals[local] == Value::Bottom)
     }
 
     /// Their values, which have no loans if they are to be `settled`.

@@ -79,6 +79,10 @@ impl<'l> Mono<'l> {
         self.library.traits[id].std_name()
     }
 
+    pub fn is_fn_trait(&self, id: TraitId) -> bool {
+        matches!(self.std_trait(id), Some("ops::Fn" | "ops::FnMut" | "ops::FnOnce"))
+    }
+
     pub fn impls_of(&self, id: TraitId) -> Vec<ImplId> {
         self.solver.impls_of.get(&id).cloned().unwrap_or_default()
     }
@@ -250,9 +254,8 @@ impl<'l> Mono<'l> {
     }
 
     fn select_uncached(&mut self, bound: &TraitRef) -> Selection {
-        let is_fn_trait = matches!(self.std_trait(bound.id), Some("ops::Fn" | "ops::FnMut" | "ops::FnOnce"));
         match self.kind(bound.args[0]).clone() {
-            TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::FnPtr { .. } if is_fn_trait => {
+            TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::FnPtr { .. } if self.is_fn_trait(bound.id) => {
                 return Selection::Callable;
             }
             TyKind::Dyn(DynTy { principal: Some(id), args, .. }) => {

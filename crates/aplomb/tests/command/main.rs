@@ -13,6 +13,7 @@ mod report;
 mod solver;
 #[path = "../support/mod.rs"]
 mod support;
+mod translate;
 
 use serde_json::Value;
 use std::fs;

@@ -137,3 +137,5 @@ pub fn main() {
     std::mem::forget(Loud(70));
     let _kept = std::mem::ManuallyDrop::new(Loud(71));
 }
+
+//@ impure: a boxed trait object

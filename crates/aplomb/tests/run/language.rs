@@ -205,3 +205,5 @@ pub fn main() {
     closures();
     traits();
 }
+
+//@ impure: mutation behind `&`

@@ -100,3 +100,5 @@ pub fn main() {
     spare_room();
     by_hand();
 }
+
+//@ impure: a result that the arguments do not decide

@@ -55,3 +55,5 @@ pub fn main() {
         flag.load(SeqCst)
     );
 }
+
+//@ impure: mutation behind `&`

@@ -63,3 +63,5 @@ pub fn main() {
     (1u8, -2i16, "é", Some('a'), [3u16, 4], vec![true], Ok::<u8, ()>(1)).hash(&mut recorder);
     show!(recorder.0);
 }
+
+//@ impure: the order of a hash table

@@ -91,3 +91,5 @@ pub fn main() {
         'é'.encode_utf8(&mut [0; 2])
     );
 }
+
+//@ impure: External

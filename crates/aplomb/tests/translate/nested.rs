@@ -104,7 +104,7 @@ pub fn check_writers(a: u8, b: u8, c: u8) -> u32 {
     let mut writer = Writer { buffer: &mut buffer[usize::from(a % 5)..], written: 0 };
     writer.put(b).put(c);
     let mut rest = &mut writer.buffer[writer.written..];
-    let fits = write!(rest, "{b}").is_ok();
+    let fits = rest.write_all(b.to_string().as_bytes()).is_ok();
     mix(&buffer) ^ u32::from(fits)
 }
 

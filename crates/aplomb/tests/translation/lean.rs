@@ -16,6 +16,7 @@ impl Project {
         static FOLDER: Mutex<PathBuf> = Mutex::new(PathBuf::new());
         let mut folder = FOLDER.lock().unwrap_or_else(PoisonError::into_inner);
         *folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lean project");
+        std::fs::create_dir_all(&*folder).expect("the build folder can be written to");
         let _ = std::fs::remove_file(folder.join("Proofs.lean"));
         let _ = std::fs::remove_file(folder.join("lake-manifest.json"));
         Project(folder)

@@ -30,16 +30,15 @@ impl Builder<'_> {
 
     /// `None` if the method is given by itself.
     pub fn member(&mut self, bound: &TraitRef, name: &str) -> Option<Role> {
-        let declared = &self.mono.library.traits[bound.id];
         let index = self.member_names(bound.id).iter().position(|member| member == name)?;
-        let is_closure = matches!(declared.std_name(), Some("ops::Fn" | "ops::FnMut" | "ops::FnOnce"));
         // A record has one shape for all arguments, and a borrow among them would change it.
         let mut types = bound.args.clone();
         for bound in self.mono.with_supertraits(bound) {
             let names = &self.mono.library.traits[bound.id].types;
             types.extend(names.iter().map(|name| self.mono.project(bound.clone(), name, &[])));
         }
-        (!is_closure && !self.any_holds_borrows(&types)).then(|| Role::Member { record: self.record(bound), index })
+        (!self.mono.is_fn_trait(bound.id) && !self.any_holds_borrows(&types))
+            .then(|| Role::Member { record: self.record(bound), index })
     }
 
     fn any_holds_borrows(&mut self, types: &[Ty]) -> bool {

@@ -37,6 +37,9 @@ impl Builder<'_> {
                 path
             }
             Instance::StaticValue(id) => [self.item_path(id), vec!["address".to_owned()]].concat(),
+            Instance::Method(ItemRef::OfTrait { bound, .. }) if self.mono.is_fn_trait(bound.id) => {
+                on(bound.args[0], "call")
+            }
             Instance::Method(ItemRef::OfTrait { bound, name, .. }) => [self.impl_path(&bound), vec![name]].concat(),
             Instance::Record(bound) => self.impl_path(&bound),
             Instance::Fact(Property::Value(ty)) => self.type_path(ty),
@@ -105,6 +108,9 @@ impl Builder<'_> {
             TyKind::Closure { .. } => "closure".to_owned(),
             TyKind::FnItem(_) | TyKind::FnPtr { .. } => "fn".to_owned(),
             TyKind::Generic(_) | TyKind::Unknown(_) | TyKind::Dyn(_) => "any".to_owned(),
+            TyKind::Opaque { name, .. } => {
+                name.split(['<', '(', '+']).next().filter(|it| !it.is_empty()).unwrap_or(name).to_owned()
+            }
             _ => program.ty_name(ty),
         }
     }

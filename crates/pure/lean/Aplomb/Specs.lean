@@ -1,1 +1,90 @@
-import Aplomb.Prelude
+import Aplomb.Lemmas
+
+/-! How to say what a run does, and what the library's own operations do. -/
+
+namespace Aplomb
+namespace Result
+
+/-- The run returns, with a value of which `post` holds. -/
+def Meets (run : Result α) (post : α → Prop) : Prop := ∃ value, run = ok value ∧ post value
+
+/-- The run does not fail. It need not end. -/
+def Safe (run : Result α) : Prop := ∀ failure, run ≠ fail failure
+
+@[simp] theorem meets_ok : (ok value).Meets post ↔ post value := by simp [Meets]
+@[simp] theorem not_meets_fail : ¬(fail cause).Meets post := by simp [Meets]
+@[simp] theorem safe_ok : (ok value).Safe := by simp [Safe]
+
+theorem Meets.safe {run : Result α} (meets : run.Meets post) : run.Safe := by
+  obtain ⟨_, rfl, _⟩ := meets
+  exact safe_ok
+
+theorem Meets.bind {run : Result α} {next : α → Result β} (first : run.Meets middle)
+    (rest : ∀ value, middle value → (next value).Meets post) : (run >>= next).Meets post := by
+  obtain ⟨value, rfl, holds⟩ := first
+  exact rest value holds
+
+theorem Meets.weaken {run : Result α} (first : run.Meets middle) (rest : ∀ value, middle value → post value) :
+    run.Meets post := by
+  obtain ⟨value, rfl, holds⟩ := first
+  exact ⟨value, rfl, rest value holds⟩
+
+theorem Safe.step {run : Result α} {next : α → Result β} (first : run.Meets middle)
+    (rest : ∀ value, middle value → (next value).Safe) : (run >>= next).Safe := by
+  obtain ⟨value, rfl, holds⟩ := first
+  exact rest value holds
+
+/-- For a run that is only known not to fail, such as one of code that the caller supplies. -/
+theorem Safe.bind {run : Result α} {next : α → Result β} (first : run.Safe)
+    (rest : ∀ value, run = ok value → (next value).Safe) : (run >>= next).Safe := by
+  cases run with
+  | ok value => exact rest value rfl
+  | fail failure => exact absurd rfl (first failure)
+  | diverge => nofun
+
+end Result
+
+theorem ensure_spec {condition : Prop} [Decidable condition] (holds : condition) :
+    (ensure condition cause).Meets fun _ => condition := by
+  simp [ensure, holds]
+
+namespace Unsigned
+variable {a b : Unsigned bits}
+
+theorem add_spec (fits : a.val + b.val < 2 ^ bits) : (a +? b).Meets fun sum => sum.val = a.val + b.val := by
+  simp [checkedAdd, Nat.not_le.2 fits, Nat.mod_eq_of_lt fits]
+
+theorem sub_spec (fits : b.val ≤ a.val) : (a -? b).Meets fun rest => rest.val + b.val = a.val := by
+  have := a.fits
+  have wraps : 2 ^ bits - b.val + a.val = 2 ^ bits + (a.val - b.val) := by omega
+  simp [checkedSub, Nat.not_lt.2 fits, wraps, Nat.mod_eq_of_lt (show a.val - b.val < 2 ^ bits by omega), fits]
+
+theorem mul_spec (fits : a.val * b.val < 2 ^ bits) : (a *? b).Meets fun product => product.val = a.val * b.val := by
+  simp [checkedMul, Nat.not_le.2 fits, Nat.mod_eq_of_lt fits]
+
+end Unsigned
+
+namespace Signed
+variable {a b : Signed bits}
+
+theorem add_spec (fits : InRange bits (a.val + b.val)) : (a +? b).Meets fun sum => sum.val = a.val + b.val := by
+  simp [checkedAdd, addOverflows, not_exceeds fits, bmod_of_inRange fits]
+
+theorem sub_spec (fits : InRange bits (a.val - b.val)) : (a -? b).Meets fun rest => rest.val = a.val - b.val := by
+  simp [checkedSub, subOverflows, not_exceeds fits, bmod_of_inRange fits]
+
+theorem mul_spec (fits : InRange bits (a.val * b.val)) : (a *? b).Meets fun product => product.val = a.val * b.val := by
+  simp [checkedMul, mulOverflows, not_exceeds fits, bmod_of_inRange fits]
+
+end Signed
+end Aplomb
+
+open Aplomb
+
+theorem List.index_spec {items : List α} (inside : position.val < items.length) :
+    (items.index position).Meets fun item => items[position.val]? = some item := by
+  simp [List.index, inside]
+
+theorem List.update_spec {items : List α} (inside : position.val < items.length) :
+    (items.update position item).Meets fun updated => updated = items.set position.val item := by
+  simp [List.update, inside]

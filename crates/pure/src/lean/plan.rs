@@ -2,6 +2,7 @@
 
 use crate::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 
 /// How many operations and operands may be nested on one line.
 const MAX_WEIGHT: usize = 14;
@@ -49,6 +50,7 @@ impl Plan {
             plan: Plan { body: Block::default(), inlined: FxHashMap::default(), parts, uses, matched },
             repeated,
             weights: FxHashMap::default(),
+            names: function.params.iter().filter_map(|&it| function.vars[it].name.clone()).collect(),
         };
         planner.block(&mut body);
         Plan { body, ..planner.plan }
@@ -101,6 +103,8 @@ struct Planner<'a> {
     /// The operands of what is written out more than once.
     repeated: FxHashSet<Var>,
     weights: FxHashMap<Var, usize>,
+    /// Those that have been introduced. A later value of such a variable needs no line of its own.
+    names: FxHashSet<Arc<str>>,
 }
 
 impl Planner<'_> {
@@ -112,9 +116,13 @@ impl Planner<'_> {
                     self.weights.insert(var, weight);
                     self.plan.inlined.insert(var, expr);
                 }
-                None => block.lets.push((var, expr)),
+                None => {
+                    self.names.extend(self.vars[var].name.clone());
+                    block.lets.push((var, expr));
+                }
             }
         }
+        self.names.extend(block.binders().into_iter().filter_map(|var| self.vars[var].name.clone()));
         block.end.blocks_mut().into_iter().for_each(|inner| self.block(inner));
     }
 
@@ -147,16 +155,13 @@ impl Planner<'_> {
     }
 
     fn inlines(&self, var: Var, expr: &Expr, weight: usize, block: &Block) -> bool {
-        let is_unnamed = self.vars[var].name.is_none() || block.end == End::Return(var.into());
+        let is_unnamed = self.vars[var].name.as_ref().is_none_or(|name| self.names.contains(name))
+            || block.end == End::Return(var.into());
         match expr {
             _ if self.module.effect_of(self.vars, expr) != Effect::None || self.plan.parts.contains_key(&var) => false,
             Expr::Op(Op::Field(_), _) => true,
             Expr::Op(Op::List(ListOp::Length), _) if is_unnamed => true,
-            Expr::Op(Op::Construct(_) | Op::Call(..) | Op::List(ListOp::Literal), args)
-                if args.is_empty() && is_unnamed =>
-            {
-                true
-            }
+            Expr::Op(Op::Construct(_) | Op::Call(..) | Op::List(ListOp::Literal), args) if args.is_empty() => true,
             _ => {
                 let is_alone = self.plan.uses.get(&var) == Some(&1) && !self.repeated.contains(&var);
                 is_alone && weight <= MAX_WEIGHT && (is_unnamed || matches!(expr, Expr::Lambda(..)))
