@@ -7,7 +7,7 @@ use crate::state::Value;
 use crate::stop::{Step, Stop, unsupported};
 use aplomb_ir::parametric::Role;
 use aplomb_ir::{Callee, FunctionId, Operand, Ty, TyKind};
-use aplomb_pure::{Atom, Op, Type};
+use aplomb_pure::{Atom, Op};
 
 impl Machine<'_, '_> {
     pub fn call(&mut self, callee: Callee, args: &[Operand], output: Ty) -> Step<Value> {
@@ -28,9 +28,8 @@ impl Machine<'_, '_> {
             }
             Callee::External(external) => {
                 let (id, protocol) = self.context.external(external, &inputs, output)?;
-                let types = self.context.module.functions[id].type_params.iter().map(|&it| Type::Param(it)).collect();
                 self.exchange(&protocol, args, |this, args| {
-                    Ok(this.emit(protocol.output.clone(), Op::Call(id, types), args))
+                    Ok(this.emit(protocol.output.clone(), Op::Call(id, Vec::new()), args))
                 })
             }
         }

@@ -5,7 +5,7 @@ use crate::protocol::Protocol;
 use crate::stop::{Step, Stop};
 use crate::types::path_of;
 use aplomb_ir::{ExternalId, ExternalKind, Origin, RawOperation, Ty, TyKind};
-use aplomb_pure::{Function, FunctionId, Role, Type, VarDecl, Vars};
+use aplomb_pure::{Function, FunctionId, Role, VarDecl, Vars};
 
 /// The parts of std whose results depend on more than their arguments.
 const WORLDLY: [&str; 16] = [
@@ -42,26 +42,22 @@ impl Context<'_> {
         let (program, external) = (self.program, &self.program.externals[id]);
         let is_foreign = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if program.adts[id].variants.is_empty());
         let takes_borrows = inputs.iter().any(|&input| self.holds_borrows(input));
-        let hides_more =
-            |kind: &TyKind| matches!(kind, TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::RawPtr(..));
+        let hides_more = |kind: &TyKind| {
+            use TyKind::*;
+            matches!(kind, Closure { .. } | FnItem(_) | FnPtr { .. } | RawPtr(..) | Opaque { .. } | Dyn(_))
+        };
         if external.kind != ExternalKind::Unmodelled
             || inputs.is_empty()
             || WORLDLY.iter().chain(&SOCKETS).any(|part| external.name.contains(part))
             // Its result may keep a borrow where we cannot see it.
             || (takes_borrows && program.types.mentions(output, &is_foreign))
-            // The pure value of a closure is only what it captures, and that of a pointer only its address.
-            || inputs.iter().any(|&input| program.types.mentions(input, &hides_more))
+            // Their pure values say nothing of the code or the memory that it may reach through them.
+            || inputs.iter().chain([&output]).any(|&ty| program.types.mentions(ty, &hides_more))
         {
             return Err(Stop::Unsupported(external.reason()));
         }
         let protocol = self.pointer_protocol(inputs, output)?;
         let known = self.externals.entry((id, protocol.arrow())).or_insert_with(|| {
-            let mut type_params = Vec::new();
-            protocol
-                .arrow()
-                .walk(&mut |ty| type_params.extend(if let Type::Param(it) = ty { Some(*it) } else { None }));
-            type_params.sort();
-            type_params.dedup();
             let vars: Vars = protocol.inputs.iter().map(|ty| VarDecl { ty: ty.clone(), name: None }).collect();
             let words = external.name.split(|char: char| !char.is_alphanumeric() && char != '_');
             let words: Vec<&str> = words.filter(|word| !matches!(*word, "" | "as" | "std" | "mut")).collect();
@@ -69,7 +65,7 @@ impl Context<'_> {
                 path: path_of(&words.join("::"), Origin::Dependency),
                 doc: Some(format!("`{}`, taken to be a function of its arguments.", external.name)),
                 role: Role::Named,
-                type_params,
+                type_params: Vec::new(),
                 params: vars.indices().collect(),
                 output: protocol.output.clone(),
                 fallible: true,

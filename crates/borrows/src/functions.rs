@@ -7,7 +7,7 @@ use crate::protocol::{Protocol, named_lifetimes};
 use crate::stop::{Step, Stop, unsupported};
 use crate::{Context, LoopHead, Obstacle, prepare};
 use aplomb_ir::parametric::Role;
-use aplomb_ir::{Body, Callee, FunctionId, Origin, Span, StatementKind, Ty, TyKind};
+use aplomb_ir::{Body, Callee, FunctionId, Intrinsic, Origin, Span, StatementKind};
 use aplomb_pure::{self as pure, Block, End, Op, Path, Type, Var};
 
 /// How large a body may be, in blocks, and still be put in the place of its calls.
@@ -68,7 +68,7 @@ impl Context<'_> {
         }
     }
 
-    pub fn translate_all(&mut self) -> Option<()> {
+    pub fn translate_all(&mut self) {
         let all = &self.source.functions;
         let function_at = |at: usize| *all.get_index(at).expect("the numbers are those of `all`").0;
         let callees = |at| self.callees(function_at(at)).iter().filter_map(|it| all.get_index_of(it)).collect();
@@ -77,20 +77,8 @@ impl Context<'_> {
             let is_recursive = group.len() > 1 || self.callees(group[0]).contains(&group[0]);
             group.retain(|function| matches!(all[function].role, Role::Body | Role::Value | Role::Record));
             // A signature that changes puts out of date all that was translated with it.
-            while group.iter().any(|&function| self.translate_one(function, is_recursive)) {
-                (!self.options.deadline.has_passed()).then_some(())?;
-            }
+            while group.iter().any(|&function| self.translate_one(function, is_recursive)) {}
         }
-        (!self.options.deadline.has_passed()).then_some(())
-    }
-
-    /// Whether a borrow in it leads to another.
-    fn has_nested_borrows(&mut self, ty: Ty) -> bool {
-        let program = self.program;
-        program.types.mentions(ty, &|kind| match *kind {
-            TyKind::Ref(aplomb_ir::Mutability::Mutable, target) => program.holds_borrows(target),
-            _ => false,
-        })
     }
 
     /// Returns whether its signature has changed.
@@ -115,8 +103,8 @@ impl Context<'_> {
                 self.inlinable.get(&callee).filter(|_| is_allowed).cloned()
             });
             let outcome = self.run(function, &body, strategy);
-            let is_lost = matches!(outcome, Err((Stop::Imprecise | Stop::Moved(_) | Stop::Entangled(..), _)));
-            let is_awkward = is_lost || self.has_nested_borrows(body.output());
+            let is_lost = matches!(&outcome, Err((stop, _)) if !matches!(stop, Stop::Unsupported(_)));
+            let is_awkward = is_lost || self.program.has_nested_borrows(body.output());
             if is_awkward && !is_recursive && body.blocks.len() <= MAX_INLINED_BLOCKS {
                 self.inlinable.insert(function, body);
             } else {
@@ -142,8 +130,18 @@ impl Context<'_> {
 
     fn run(&mut self, function: FunctionId, body: &Body, strategy: Strategy) -> Result<(), (Stop, Option<Span>)> {
         let id = self.function_id(function);
-        let mut machine = Machine::new(self, body);
-        let (params, output, block) = machine.function(function, strategy).map_err(|stop| (stop, machine.span))?;
+        if self.options.deadline.has_passed() {
+            return Err((Stop::Unsupported("the translation did not finish within --timeout".to_owned()), None));
+        }
+        let mut machine = Machine::new(self, id, body);
+        let is_uninit =
+            |it: &StatementKind| matches!(it, StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::Uninit), .. });
+        let (params, output, block) = machine.translate(function, strategy).map_err(|stop| {
+            (
+                if stop == Stop::Imprecise && body.statements().any(is_uninit) { Stop::Uninitialized } else { stop },
+                machine.span,
+            )
+        })?;
         let Machine { vars, calls, .. } = machine;
         self.calls.insert(id, calls);
         let translated = &mut self.module.functions[id];
@@ -165,7 +163,7 @@ impl Context<'_> {
 
 impl Machine<'_, '_> {
     /// Its parameters, the type of what it returns, and its code.
-    fn function(&mut self, function: FunctionId, strategy: Strategy) -> Step<(Vec<Var>, Type, Block)> {
+    fn translate(&mut self, function: FunctionId, strategy: Strategy) -> Step<(Vec<Var>, Type, Block)> {
         let source = self.context.source;
         let mut params = Vec::new();
         for &given in &source.functions[&function].given {

@@ -6,6 +6,7 @@
 //! such a borrow also returns a *backward function*, from the borrow's final value to those of its arguments.
 
 mod calls;
+mod constants;
 mod describe;
 mod ending;
 mod exchange;
@@ -41,6 +42,7 @@ pub struct Options {
     pub describes_loops: bool,
     /// Whether to panic at a state that is not well formed.
     pub checks_invariants: bool,
+    /// The functions whose turn comes after it are skipped.
     pub deadline: Deadline,
 }
 
@@ -84,8 +86,7 @@ struct Context<'p> {
     loop_heads: BTreeMap<FunctionId, Vec<LoopHead>>,
 }
 
-/// `None` if the time runs out.
-pub fn translate(source: &Parametric, options: &Options) -> Option<Translation> {
+pub fn translate(source: &Parametric, options: &Options) -> Translation {
     let mut context = Context {
         source,
         program: &source.program,
@@ -101,15 +102,15 @@ pub fn translate(source: &Parametric, options: &Options) -> Option<Translation> 
         loop_heads: Default::default(),
     };
     let exported: Vec<_> = source.exports.iter().map(|export| context.function_id(export.function)).collect();
-    context.translate_all()?;
+    context.translate_all();
     let outcomes = context.polish(&exported);
     let externals =
         context.externals.iter().map(|((it, _), &id)| (id, source.program.externals[*it].clone())).collect();
-    Some(Translation {
+    Translation {
         module: context.module,
         exported,
         outcomes,
         externals,
         loop_heads: context.loop_heads.into_values().flatten().collect(),
-    })
+    }
 }

@@ -13,6 +13,8 @@ pub type Name = Option<Arc<str>>;
 
 pub struct Machine<'m, 'p> {
     pub context: &'m mut Context<'p>,
+    /// The one that is being written.
+    pub function: aplomb_pure::FunctionId,
     pub body: &'m Body,
     pub liveness: Liveness,
     /// The block and the position of the statement that is running.
@@ -33,9 +35,10 @@ pub struct Machine<'m, 'p> {
 }
 
 impl<'m, 'p> Machine<'m, 'p> {
-    pub fn new(context: &'m mut Context<'p>, body: &'m Body) -> Self {
+    pub fn new(context: &'m mut Context<'p>, function: aplomb_pure::FunctionId, body: &'m Body) -> Self {
         Machine {
             context,
+            function,
             body,
             state: State { locals: body.locals.iter().map(|_| Value::Bottom).collect(), ..State::default() },
             liveness: Liveness::new(body),

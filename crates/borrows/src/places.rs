@@ -165,9 +165,18 @@ impl Machine<'_, '_> {
     /// in `[first, rest @ ..]`, and so whatever else is now taken from the sequence lies apart from it.
     pub fn is_held_apart(&self, sequence: &Value) -> bool {
         let Value::Node(Shape::Put(_) | Shape::PutAll(_), parts) = sequence else { return false };
-        let Value::Loan(loan) = parts[1] else { return false };
-        let Some(Address { root: Root::Local(holder), path }) = self.state.borrow(loan) else { return false };
-        path.is_empty() && self.liveness.before(self.body, self.point.0, self.point.1 + 1).0.contains(&holder)
+        let live = || self.liveness.before(self.body, self.point.0, self.point.1 + 1).0;
+        let mut lent = &parts[1];
+        while let Value::Loan(loan) = lent
+            && let Some(Address { root: Root::Local(holder), path }) = self.state.borrow(*loan)
+            && path.is_empty()
+        {
+            if live().contains(&holder) {
+                return true;
+            }
+            lent = &self.state.locals[holder].children()[0];
+        }
+        false
     }
 
     /// Makes a sequence or an enum one pure value, or one bundle if it has borrows.

@@ -77,7 +77,7 @@ impl Spec {
                 let need = (protocol.sites[inward].place.clone(), protocol.sites[outward].place.clone());
                 self.needs.extend((!self.needs.contains(&need)).then_some(need));
             }
-            Stop::Unsupported(_) | Stop::Imprecise => {}
+            Stop::Unsupported(_) | Stop::Imprecise | Stop::Uninitialized => {}
         }
         self.unpinned.len() + self.needs.len() > before
     }

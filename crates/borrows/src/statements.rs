@@ -5,7 +5,7 @@ use crate::state::*;
 use crate::stop::{Step, Stop, unsupported};
 use crate::types::Form;
 use aplomb_ir::{self as ir, Cast, Mutability, Operand, Place, Rvalue, StatementKind, Ty, TyKind, UnaryOp};
-use aplomb_pure::{Atom, Failure, ListOp, Op, Scalar, Type};
+use aplomb_pure::{Atom, Failure, ListOp, Op, Type};
 
 impl Machine<'_, '_> {
     pub fn run(&mut self, block: ir::BlockId, position: usize) -> Step {
@@ -82,32 +82,6 @@ impl Machine<'_, '_> {
     /// A value without loans.
     pub fn settled(&mut self, operand: &Operand) -> Step<Value> {
         Ok(self.operands(std::slice::from_ref(operand), true)?.remove(0))
-    }
-
-    fn constant(&mut self, value: &ir::Value, ty: Ty) -> Step<Atom> {
-        let (lowered, program) = (self.lower(ty)?, self.context.program);
-        match (value, self.context.form(ty)) {
-            (ir::Value::Scalar(bits), _) => Ok(Atom::Scalar(lowered.scalar().ok_or(Stop::Imprecise)?, *bits)),
-            (ir::Value::Pointer(target), _) => self.constant(target, program.types.pointee(ty).ok_or(Stop::Imprecise)?),
-            (ir::Value::Record { fields, .. }, Form::Wrapper(inner)) => self.constant(&fields[0], inner),
-            (ir::Value::Record { variant, fields }, _) => {
-                let each = fields.iter().zip(program.fields(ty, *variant).unwrap_or_default());
-                let parts: Vec<Atom> = each.map(|(field, &ty)| self.constant(field, ty)).collect::<Step<_>>()?;
-                Ok(self.assemble(&Shape::Variant(lowered, *variant), &parts))
-            }
-            (ir::Value::Sequence(items), Form::Sequence(element)) => {
-                let parts: Vec<Atom> = items.iter().map(|item| self.constant(item, element)).collect::<Step<_>>()?;
-                let byte =
-                    |part: &Atom| if let Atom::Scalar(Scalar::U8, byte) = *part { Some(byte as u8) } else { None };
-                let text =
-                    parts.iter().map(byte).collect::<Option<Vec<u8>>>().and_then(|it| String::from_utf8(it).ok());
-                Ok(match text.filter(|text| !text.is_empty() && (ty == Ty::STR || !text.contains(char::is_control))) {
-                    Some(text) => self.emit(lowered, Op::Text(text.into()), &[]),
-                    None => self.assemble(&Shape::Items(lowered), &parts),
-                })
-            }
-            _ => unsupported(format!("a constant of type `{}`", program.ty_name(ty))),
-        }
     }
 
     fn compute(&mut self, value: &Rvalue, ty: Ty) -> Step<Value> {

@@ -8,6 +8,8 @@ pub enum Stop {
     Unsupported(String),
     /// It met a borrow that had ended. rustc accepted the code, so we have lost track.
     Imprecise,
+    /// It lets go of memory that has no value yet.
+    Uninitialized,
     /// It moves or replaces a borrow that was taken to stay in place, of this type if that is known.
     Moved(Option<Ty>),
     /// A borrow that it was lent cannot go back before one that it lent has: the two ports, in that order.
@@ -25,6 +27,7 @@ impl Stop {
         match self {
             Stop::Unsupported(reason) => reason,
             Stop::Imprecise | Stop::Entangled(..) => "aplomb loses track of its borrows",
+            Stop::Uninitialized => "unsupported: memory that is not initialized",
             Stop::Moved(_) => "unsupported: moving a mutable borrow from behind another, in this way",
         }
         .to_owned()

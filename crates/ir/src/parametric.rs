@@ -136,6 +136,12 @@ impl Program {
         }
     }
 
+    /// Whether a mutable reference in it leads to another.
+    pub fn has_nested_borrows(&self, ty: Ty) -> bool {
+        let is_outer = |kind: &TyKind| matches!(*kind, TyKind::Ref(Mutability::Mutable, to) if self.holds_borrows(to));
+        self.types.mentions(ty, &is_outer)
+    }
+
     /// Whether a value may hold a mutable reference that can be written through.
     pub fn holds_borrows(&self, ty: Ty) -> bool {
         let mut seen = FxHashSet::from_iter([ty]);

@@ -130,15 +130,16 @@ impl<'l> Mono<'l> {
     }
 
     pub fn assume_all(&mut self, bounds: &[Bound], args: &[Ty]) {
-        // `I: Iterator<Item = u8>` must be known before `I::Item` is looked at.
-        let mut bounds: Vec<&Bound> = bounds.iter().collect();
-        bounds.sort_by_key(|bound| {
+        // `I: Iterator<Item = u8>` must be known before `I::Item` is looked at, even if it is only a supertrait.
+        let (later, first): (Vec<&Bound>, _) = bounds.iter().partition(|bound| {
             bound.trait_ref.args.iter().any(|&arg| self.program.types.mentions(arg, &is_projection))
         });
-        let assumed: Vec<TraitRef> = bounds.into_iter().filter_map(|bound| self.assume(bound, args)).collect();
-        for bound in assumed {
-            let supertraits: Vec<Bound> = self.supertraits(bound.id).into_iter().cloned().collect();
-            self.assume_all(&supertraits, &bound.args);
+        for bounds in [first, later] {
+            let assumed: Vec<TraitRef> = bounds.into_iter().filter_map(|bound| self.assume(bound, args)).collect();
+            for bound in assumed {
+                let supertraits: Vec<Bound> = self.supertraits(bound.id).into_iter().cloned().collect();
+                self.assume_all(&supertraits, &bound.args);
+            }
         }
     }
 

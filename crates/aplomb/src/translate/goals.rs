@@ -8,6 +8,7 @@ use crate::schedule::{self, Finding};
 use crate::session::{Failure, Session};
 use aplomb_ir::{Blame, CheckId};
 use aplomb_pure::lean::Goal;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The name of each such entry, and what to say about it.
@@ -26,7 +27,9 @@ pub fn open_entries(session: &Arc<Session>, engines: Engines) -> Result<Vec<(Str
                 let span = program.sites[check.site].span;
                 format!("\n* {} at {}:{}", check.kind.name(), subject.file_name(span.file), span.start.line)
             };
-            let checks: String = blame.checks_from(&entry.functions).into_iter().filter(is_open).map(line).collect();
+            let checks: BTreeSet<String> =
+                blame.checks_from(&entry.functions).into_iter().filter(is_open).map(line).collect();
+            let checks = String::from_iter(checks);
             open.push((entry.name.clone(), format!("`{}` does not panic. Not proved by aplomb:{checks}", entry.name)));
         }
     }

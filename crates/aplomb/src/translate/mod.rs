@@ -68,8 +68,10 @@ fn run(session: &Session, package: Arc<Package>, describes_loops: bool) -> Resul
     let (docs, deadline) = (aplomb_rustc::doc_comments(&library), session.deadline());
     let options = aplomb_mono::Options { overflow: session.args.overflow, ..Default::default() };
     let source = aplomb_mono::parametrize(library, &options, deadline).map_err(|_| Failure::timeout(STAGE))?;
+    // The rest of the time is for simplifying what has been translated by then.
+    let deadline = aplomb_ir::Deadline::after(deadline.remaining() / 2);
     let options =
         aplomb_borrows::Options { docs, describes_loops, checks_invariants: cfg!(debug_assertions), deadline };
-    let translation = aplomb_borrows::translate(&source, &options).ok_or_else(|| Failure::timeout(STAGE))?;
+    let translation = aplomb_borrows::translate(&source, &options);
     Ok(Translated { package, source, translation })
 }

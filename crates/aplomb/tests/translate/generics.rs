@@ -212,3 +212,18 @@ pub fn check_destructors(mut a: u8, mut b: u8, c: u8) -> u32 {
 fn mix(items: &[u8]) -> u32 {
     items.iter().fold(1u32, |sum, &item| sum.wrapping_mul(257).wrapping_add(item.into()))
 }
+
+trait Counting: Iterator {
+    fn count_where(self, mut test: impl FnMut(&Self::Item) -> bool) -> u32
+    where
+        Self: Sized,
+    {
+        self.fold(0, |count, item| count + u32::from(test(&item)))
+    }
+}
+
+impl<I: Iterator> Counting for I {}
+
+pub fn check_associated_type_of_a_supertrait(a: u8, b: u8, c: u8) -> u32 {
+    (a..b).count_where(|item| item % c == 0)
+}

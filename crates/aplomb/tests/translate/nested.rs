@@ -125,3 +125,31 @@ pub fn check_by_ref(a: u8, b: u8, c: u8) -> u32 {
 fn mix(items: &[u8]) -> u32 {
     items.iter().fold(1u32, |sum, &item| sum.wrapping_mul(257).wrapping_add(item.into()))
 }
+
+struct Muted<'a> {
+    out: Option<&'a mut u8>,
+}
+
+impl Muted<'_> {
+    fn twice(&mut self, action: impl Fn(&mut Self)) {
+        action(self);
+        action(self);
+    }
+
+    fn quietly(&mut self) {
+        let out = self.out.take();
+        self.out = out.map(|out| {
+            *out += 1;
+            out
+        });
+    }
+}
+
+pub fn check_closure_that_moves_a_borrow(mut a: u8, b: u8, c: u8) -> u32 {
+    Muted { out: (b > c).then_some(&mut a) }.twice(|muted| muted.quietly());
+    let mut items = [a, b, c];
+    if let [rest @ .., last] = &mut items[usize::from(b % 4)..] {
+        *last ^= rest.iter_mut().map(std::mem::take).fold(0, u8::wrapping_add);
+    }
+    mix(&items)
+}

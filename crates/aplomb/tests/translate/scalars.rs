@@ -72,3 +72,16 @@ pub fn check_others(a: u8, b: u8, c: u8) -> u32 {
     let text = "tab\t \"quoted\" \\ é\u{7f}\n";
     level(b) as u32 ^ letter as u32 ^ u32::from(truth) ^ u32::from(text.as_bytes()[usize::from(c % 20)]) << 8
 }
+
+static TABLE: [[u16; 150]; 5] = {
+    let (mut table, mut at) = ([[0; 150]; 5], 0);
+    while at < 450 {
+        table[at / 150][at % 150] = (at * at % 1009) as u16;
+        at += 1;
+    }
+    table
+};
+
+pub fn check_large_table(a: u8, b: u8, c: u8) -> u32 {
+    TABLE[usize::from(a % 6)][usize::from(b.wrapping_mul(c))].into()
+}

@@ -31,8 +31,7 @@ pub fn refuted(a: u8) -> u8 { a + 1 }
 ";
 
 /// In the order of the goals.
-const PROOFS: [&str; 2] =
-    ["unfold pick; step; step; step; apply Result.Safe.bind (h_1 ..); simp", "unfold distance; split; step; simp"];
+const PROOFS: [&str; 2] = ["unfold pick; step; step; step; exact h_1 _ _", "unfold distance; split; step; simp"];
 
 pub fn goals_can_be_proved() -> Result<(), Failed> {
     let (project, scratch) = (Project::shared(), tempfile::tempdir()?);

@@ -156,7 +156,15 @@ impl Builder<'_> {
         let generic = self.out.functions[&of].clone();
         let types: Substitution = generic.types.iter().map(|&ty| (ty, self.mono.replace(ty, &with))).collect();
         let given = generic.given.iter().map(|&given| Some((given, self.instantiate(given, &with)?))).collect();
+        // A closure that is given must leave the borrows behind its arguments in place, as one that is known need not.
+        let pins = |&given: &FunctionId| match self.mono.instances.get(given) {
+            (Instance::Method(ItemRef::OfTrait { bound, .. }), _) if self.mono.is_fn_trait(bound.id) => {
+                self.mono.program.has_nested_borrows(bound.args[1])
+            }
+            _ => false,
+        };
         let role = match given {
+            _ if generic.given.iter().any(pins) => self.built(function),
             _ if types.values().any(|&ty| self.mono.needs_own_instance(ty)) => self.built(function),
             Some(given) => Role::Application { of, types, given },
             None => Role::Unsupported("a recursion whose types grow without end".to_owned()),

@@ -30,7 +30,7 @@ set_option genSizeOfSpec false
 set_option linter.all false
 set_option linter.unusedVariables false
 set_option maxHeartbeats 2000000
-set_option maxRecDepth 8192";
+set_option maxRecDepth 32768";
 
 pub struct File {
     /// From the project's folder.
