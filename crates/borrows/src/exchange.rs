@@ -227,7 +227,10 @@ impl Machine<'_, '_> {
     fn distribute(&mut self, split: &Split, whole: Atom, found: &mut Vec<(LoanId, Atom)>) -> Step {
         let (shape, parts) = match split {
             Split::Ignore => return Ok(()),
-            Split::Loan(loan) => return Ok(found.push((*loan, whole))),
+            Split::Loan(loan) => {
+                found.push((*loan, whole));
+                return Ok(());
+            }
             Split::Parts(shape, parts) => (shape, parts),
         };
         for (index, (first, split)) in (0..).zip(parts) {

@@ -1,7 +1,8 @@
 //! Theorems for the user to prove.
 
 use super::Printer;
-use super::definitions::{Writer, fill};
+use super::definitions::Writer;
+use super::lines::fill;
 use super::term::{Term, separated};
 use super::words::{doc_comment, dotted, identifier};
 use crate::*;

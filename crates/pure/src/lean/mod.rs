@@ -1,7 +1,11 @@
 //! Writes a structured module as a Lake project. Nothing outside this module knows Lean's syntax.
 
+mod aggregates;
+mod arithmetic;
+mod blocks;
 mod definitions;
 mod goals;
+mod lines;
 mod locals;
 mod names;
 mod operations;

@@ -4,10 +4,9 @@
 //! either where its type is [`Known`], or in such a way that it tells its type.
 
 use super::definitions::Writer;
-use super::names::field_names;
 use super::plan::tail;
 use super::term::{Term, separated};
-use super::words::{identifier, string_literal};
+use super::words::string_literal;
 use crate::*;
 use aplomb_ir::{BinaryOp, FloatFunction, FloatTy, UnaryOp};
 
@@ -22,39 +21,8 @@ pub fn failure(failure: Failure) -> Term {
 }
 
 impl Writer<'_> {
-    fn ascribed(&self, term: Term, ty: &Type, known: Known) -> Term {
+    pub fn ascribed(&self, term: Term, ty: &Type, known: Known) -> Term {
         if known == Known::Yes { term } else { term.typed(&self.scope.ty(ty)) }
-    }
-
-    pub fn scalar(&self, ty: Scalar, bits: u128, known: Known) -> Term {
-        let numeric = self.scope.module.numeric(ty);
-        let signed = |is_negative: bool, size: String| {
-            let size = Term::atom(size);
-            self.ascribed(if is_negative { Term::prefix("-", &size) } else { size }, &Type::Scalar(ty), known)
-        };
-        match ty {
-            Scalar::Bool => self.scope.library(if bits == 1 { "true" } else { "false" }),
-            Scalar::Char
-                if let 0x20..0x7f = bits
-                    && !matches!(bits as u8, b'\'' | b'\\') =>
-            {
-                Term::atom(format!("'{}'", bits as u8 as char))
-            }
-            Scalar::Char => self.scope.library("Char.ofNat").apply([Term::atom(format!("{bits:#x}"))]),
-            Scalar::Int(int) if int.signed => signed((bits as i128) < 0, (bits as i128).unsigned_abs().to_string()),
-            Scalar::Int(_) => signed(false, bits.to_string()),
-            // Lean reads these exactly.
-            Scalar::Float(_)
-                if let value = numeric.to_float(bits)
-                    && value.abs() < 65536.0
-                    && (value * 16.0).fract() == 0.0 =>
-            {
-                signed(value.is_sign_negative(), format!("{:?}", value.abs()))
-            }
-            Scalar::Float(_) => {
-                self.scope.library(&format!("f{}OfBits", numeric.bits())).apply([Term::atom(format!("{bits:#x}"))])
-            }
-        }
     }
 
     pub fn atom(&mut self, atom: Atom, known: Known) -> Term {
@@ -68,7 +36,7 @@ impl Writer<'_> {
         }
     }
 
-    fn all(&mut self, atoms: &[Atom], known: Known) -> Vec<Term> {
+    pub fn all(&mut self, atoms: &[Atom], known: Known) -> Vec<Term> {
         atoms.iter().map(|&atom| self.atom(atom, known)).collect()
     }
 
@@ -136,115 +104,8 @@ impl Writer<'_> {
         }
     }
 
-    fn definition(&self, atom: Atom) -> Option<(&Op, &[Atom])> {
+    pub fn definition(&self, atom: Atom) -> Option<(&Op, &[Atom])> {
         if let Some(Expr::Op(op, args)) = self.plan.inlined.get(&atom.var()?) { Some((op, args)) } else { None }
-    }
-
-    /// Two operands of one type, of which one tells it.
-    fn pair(&mut self, args: &[Atom], known: Known) -> (Term, Term) {
-        let tells = matches!(args[0], Atom::Var(_)) || matches!(args[1], Atom::Scalar(..));
-        let (left, right) = if tells { (known, Known::Yes) } else { (Known::Yes, known) };
-        (self.atom(args[0], left), self.atom(args[1], right))
-    }
-
-    /// A boolean, as a proposition where that reads better.
-    pub fn condition(&mut self, atom: Atom) -> Term {
-        let Some((op, args)) = self.definition(atom).map(|(op, args)| (op.clone(), args.to_vec())) else {
-            return self.atom(atom, Known::No);
-        };
-        match op {
-            Op::Binary(op) if op.is_comparison() => self.comparison(op, &args, true),
-            Op::AndAlso | Op::Binary(BinaryOp::And) => {
-                Term::apart(&self.condition(args[0]), "∧", &self.condition(args[1]), 35, 35)
-            }
-            Op::OrElse | Op::Binary(BinaryOp::Or) => {
-                Term::apart(&self.condition(args[0]), "∨", &self.condition(args[1]), 30, 30)
-            }
-            _ => self.atom(atom, Known::No),
-        }
-    }
-
-    fn comparison(&mut self, op: BinaryOp, args: &[Atom], as_proposition: bool) -> Term {
-        let is_exact = as_proposition && !matches!(type_of(self.vars, args[0]), Type::Scalar(Scalar::Float(_)));
-        let symbol = match op {
-            BinaryOp::Eq => {
-                if is_exact {
-                    "="
-                } else {
-                    "=="
-                }
-            }
-            BinaryOp::Ne => {
-                if is_exact {
-                    "≠"
-                } else {
-                    "!="
-                }
-            }
-            BinaryOp::Lt => "<",
-            BinaryOp::Le => "≤",
-            BinaryOp::Gt => ">",
-            _ => "≥",
-        };
-        let (left, right) = self.pair(args, Known::No);
-        let term = Term::apart(&left, symbol, &right, 50, 61);
-        if as_proposition || matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
-            term
-        } else {
-            self.scope.library("decide").apply([term])
-        }
-    }
-
-    fn function(&mut self, name: &str, args: &[Atom]) -> Term {
-        let terms = if args.len() == 2 {
-            <[Term; 2]>::from(self.pair(args, Known::No)).into()
-        } else {
-            self.all(args, Known::No)
-        };
-        self.scope.library(name).apply(terms)
-    }
-
-    /// An unsigned number or a shift's amount, as a `Nat`.
-    fn natural(&mut self, atom: Atom) -> Term {
-        match (atom, type_of(self.vars, atom)) {
-            (Atom::Scalar(_, bits), _) => Term::atom(bits.to_string()),
-            (_, Type::Scalar(Scalar::Int(int))) if int.signed => self.function("bitsOf", &[atom]),
-            _ => self.atom(atom, Known::No).dot("val"),
-        }
-    }
-
-    fn binary(&mut self, op: BinaryOp, args: &[Atom], ty: &Type, known: Known) -> Term {
-        use BinaryOp::*;
-        let (symbol, precedence) = match (op, ty.scalar()) {
-            (Eq | Ne | Lt | Le | Gt | Ge, _) => return self.comparison(op, args, false),
-            (AddOverflows, _) => return self.function("addOverflows", args),
-            (SubOverflows, _) => return self.function("subOverflows", args),
-            (MulOverflows, _) => return self.function("mulOverflows", args),
-            (Rem, Some(Scalar::Float(_))) => return self.function("floatRem", args),
-            (Shl | Shr, _) => {
-                return self
-                    .atom(args[0], Known::No)
-                    .dot(if op == Shl { "shl" } else { "shr" })
-                    .apply([self.natural(args[1])]);
-            }
-            (Add | WrappingAdd, _) => ("+", 65),
-            (Sub | WrappingSub, _) => ("-", 65),
-            (Mul | WrappingMul, _) => ("*", 70),
-            (Div, _) => ("/", 70),
-            (Rem, _) => ("%", 70),
-            (And, Some(Scalar::Bool)) => ("&&", 35),
-            (Or, Some(Scalar::Bool)) => ("||", 30),
-            (Xor, Some(Scalar::Bool)) => ("^^", 0),
-            (And, _) => ("&&&", 0),
-            (Or, _) => ("|||", 0),
-            (Xor, _) => ("^^^", 0),
-        };
-        let (left, right) = self.pair(args, known);
-        if precedence == 0 {
-            Term::apart(&left, symbol, &right, 1, 100)
-        } else {
-            Term::infix(&left, symbol, &right, precedence)
-        }
     }
 
     fn op(&mut self, op: &Op, args: &[Atom], ty: &Type, known: Known) -> Term {
@@ -334,92 +195,6 @@ impl Writer<'_> {
                 .apply([self.atom(args[0], Known::No), self.atom(args[2], Known::Yes)]),
             Op::Attempt => self.atom(args[0], Known::No).dot("getD").apply([self.atom(args[1], Known::Yes)]),
         }
-    }
-
-    /// Also whether it matches every value.
-    pub fn payload_pattern(&self, ty: &Type, variant: u32, index: u32, binder: Term) -> (Term, bool) {
-        let Some(data) = self.scope.module.data_of(ty) else { return (binder, true) };
-        let field = |at: usize| if at == index as usize { binder.clone() } else { Term::atom("_") };
-        let fields = (0..data.variants[variant as usize].fields.len()).map(field);
-        (self.scope.constructor(data, variant).apply(fields), data.variants.len() == 1)
-    }
-
-    pub fn project(&self, whole: Term, ty: &Type, index: usize) -> Term {
-        match (ty, self.scope.module.data_of(ty)) {
-            (_, Some(data)) => whole.dot(&identifier(&field_names(&data.variants[0])[index])),
-            (ty, None) => {
-                let rest = (0..index).fold(whole, |rest, _| rest.dot("2"));
-                if index + 1 == ty.children().len() { rest } else { rest.dot("1") }
-            }
-        }
-    }
-
-    /// The record that it is a change of, if any, and the fields that it sets.
-    pub fn record_parts(&mut self, data: &Data, args: &[Atom], ty: &Type) -> (Option<Term>, Vec<String>) {
-        let source = |(at, &arg): (u32, &Atom)| match self.definition(arg) {
-            Some((&Op::Field(index), &[whole])) if index == at && type_of(self.vars, whole) == *ty => Some(whole),
-            _ => None,
-        };
-        let sources: Vec<Option<Atom>> = (0..).zip(args).map(source).collect();
-        let base =
-            sources.iter().flatten().copied().max_by_key(|&it| sources.iter().filter(|own| **own == Some(it)).count());
-        let changed = field_names(&data.variants[0])
-            .into_iter()
-            .zip(args)
-            .zip(sources)
-            .filter(|(_, it)| base.is_none() || *it != base);
-        let fields = changed.map(|((name, &arg), _)| (identifier(&name), self.atom(arg, Known::Yes).to_string()));
-        let fields =
-            fields.map(|(name, value)| if name == value { name } else { format!("{name} := {value}") }).collect();
-        (base.map(|base| self.atom(base, Known::No)), fields)
-    }
-
-    fn construct(&mut self, variant: u32, args: &[Atom], ty: &Type, known: Known) -> Term {
-        let Some(data) = self.scope.module.data_of(ty) else { return Term::tuple(self.all(args, known)) };
-        let term = match data.kind {
-            DataKind::Struct if data.variants[0].fields.first().is_none_or(|(name, _)| name == "0") => {
-                Term::atom(format!("⟨{}⟩", separated(self.all(args, Known::Yes), ", ")))
-            }
-            DataKind::Struct => match self.record_parts(data, args, ty) {
-                (Some(base), fields) if data.params.is_empty() => {
-                    return Term::atom(format!("{{ {base} with {} }}", fields.join(", ")));
-                }
-                (Some(base), fields) => Term::atom(format!("{{ {base} with {} }}", fields.join(", "))),
-                (None, fields) => Term::atom(format!("{{ {} }}", fields.join(", "))),
-            },
-            _ => self.scope.constructor(data, variant).apply(self.all(args, Known::Yes)),
-        };
-        self.ascribed(term, ty, known)
-    }
-
-    fn list(&mut self, op: ListOp, args: &[Atom], ty: &Type, known: Known) -> Term {
-        use ListOp::*;
-        let (method, counts) = match op {
-            Literal => {
-                let items = Term::atom(format!("[{}]", separated(self.all(args, Known::Yes), ", ")));
-                return self.ascribed(items, ty, known);
-            }
-            Repeat => {
-                return self.scope.library("List.replicate").apply([self.natural(args[1]), self.atom(args[0], known)]);
-            }
-            Append => return Term::infix(&self.atom(args[0], Known::No), "++", &self.atom(args[1], Known::Yes), 65),
-            Length => ("len", false),
-            Get | Index => ("index", false),
-            Put => ("put", false),
-            Update => ("update", false),
-            PutAll => ("putAll", false),
-            Part => ("part", false),
-            GetOr => ("getD", true),
-            Take => ("take", true),
-            Drop => ("drop", true),
-            Insert => ("insertIdx", true),
-            Remove => ("eraseIdx", true),
-        };
-        let mut rest = self.all(&args[1..], Known::Yes);
-        if counts {
-            rest[0] = self.natural(args[1]);
-        }
-        self.atom(args[0], Known::No).dot(method).apply(rest)
     }
 
     fn call(&mut self, id: FunctionId, types: &[Type], args: &[Atom]) -> Term {
