@@ -80,6 +80,9 @@ impl Machine<'_, '_> {
             (Value::Node(shape @ Shape::Items(_), values), Form::Sequence(element)) => {
                 Ok((shape, values.into_iter().map(|value| (value, element)).collect()))
             }
+            (Value::Node(shape @ Shape::Put(_), values), Form::Sequence(element)) => {
+                Ok((shape, values.into_iter().zip([ty, element]).collect()))
+            }
             (Value::Bottom | Value::Loan(_), _) => Err(Stop::Imprecise),
             _ => Err(Stop::Moved(Some(ty))),
         }
@@ -239,6 +242,8 @@ impl Machine<'_, '_> {
                 &Shape::Variant(_, variant) => {
                     self.emit(self.type_of(*first), Op::PayloadOr { variant, index }, &[whole, *first])
                 }
+                Shape::Put(_) if index == 0 => whole,
+                Shape::Put(position) => self.item(ListOp::GetOr, &[whole, *position, *first])?,
                 _ => self.item(ListOp::GetOr, &[whole, Atom::usize(index.into()), *first])?,
             };
             self.distribute(split, part, found)?;

@@ -4,7 +4,7 @@ use crate::machine::Machine;
 use crate::state::*;
 use crate::stop::{Step, Stop, unsupported};
 use crate::types::Form;
-use aplomb_ir::{Intrinsic, Local, Operand, Place, RoomOperation, Ty};
+use aplomb_ir::{Intrinsic, Local, Operand, RoomOperation, Ty};
 use aplomb_pure::{Atom, ListOp, Op, Type};
 
 impl Machine<'_, '_> {
@@ -155,20 +155,17 @@ impl Machine<'_, '_> {
         Ok(values.remove(0))
     }
 
-    /// Moves out an item that holds borrows. A stale copy stays in its place, and is not read again.
-    pub fn take_item(&mut self, sequence: &Place, index: Local) -> Step<Value> {
-        let (ty, position) = (self.place_ty(sequence), self.read(&index.into())?);
-        let element = self.context.program.types.element(ty).ok_or(Stop::Imprecise)?;
-        let address = self.locate(sequence)?;
-        self.settle(&address)?;
-        let list = self.replace(&address, Value::Bottom)?;
-        let mut values = self.rearrange(
+    /// Takes the borrows of one item out of a bundle, so that they can move.
+    pub fn single_out(&mut self, address: &Address, (ty, element): (Ty, Ty), index: Local) -> Step {
+        let position = self.read(&index.into())?;
+        self.settle(address)?;
+        let list = self.replace(address, Value::Bottom)?;
+        let parts = self.rearrange(
             vec![(list, ty)],
             &[ty, element],
             |this, first| Ok(vec![first[0], this.item(ListOp::Get, &[first[0], position])?]),
             |this, _, last| Ok(vec![this.list(ListOp::Put, &[last[0], position, last[1]])]),
         )?;
-        self.replace(&address, values.remove(0))?;
-        Ok(values.remove(0))
+        self.replace(address, Value::Node(Shape::Put(position), parts)).map(drop)
     }
 }

@@ -69,6 +69,12 @@ impl Machine<'_, '_> {
                     return self.walk(place, access);
                 }
                 (Value::Plain(_), ..) if access == Access::Read => break,
+                (Value::Borrow(..), &Form::Sequence(element), Projection::Index(index))
+                    if access == Access::Write && !place.projections[reached.steps..].contains(&Projection::Deref) =>
+                {
+                    self.single_out(&reached.address, (reached.ty, element), index)?;
+                    Some(1)
+                }
                 (_, Form::Leaf, _) => return unsupported("a write through a shared reference"),
                 (Value::Borrow(..) | Value::Node(Shape::Pinned, _), Form::Reference(_), _) => Some(0),
                 (Value::Node(Shape::Variant(_, own), _), _, Projection::Field { variant, index })
@@ -265,6 +271,7 @@ impl Machine<'_, '_> {
                 if matches!(form, Form::Enum) { inner.and(Some(ty)) } else { inner }
             }
             (Value::Node(Shape::Items(_), _), _) => None,
+            (Value::Node(Shape::Put(_), parts), _) => self.pinned_in(&parts[0], ty),
             _ => Some(ty),
         }
     }
@@ -276,6 +283,7 @@ impl Machine<'_, '_> {
             _ if !self.context.holds_borrows(ty) => true,
             (Value::Borrow(..) | Value::Loan(_) | Value::Node(Shape::Items(_), _), _) => false,
             (Value::Node(Shape::Pinned, content), Form::Reference(target)) => self.is_all_pinned(&content[0], target),
+            (Value::Node(Shape::Put(_), parts), _) => !parts[0].has_borrows(),
             (Value::Node(Shape::Variant(_, variant), values), form) => {
                 let fields = self.context.program.fields(ty, *variant).unwrap_or_default();
                 values.iter().zip(fields).all(|(value, &field)| self.is_all_pinned(value, field))
@@ -302,13 +310,17 @@ impl Machine<'_, '_> {
 
     /// Moves out a value whose type holds borrows.
     pub fn take(&mut self, place: &Place) -> Step<Value> {
-        if let Some((&Projection::Index(index), sequence)) = place.projections.split_last() {
-            let sequence = Place { local: place.local, projections: sequence.to_vec() };
-            return self.take_item(&sequence, index);
-        }
         let address = self.locate(place)?;
         self.release(&address, self.place_ty(place))?;
-        self.replace(&address, Value::Bottom)
+        let value = self.replace(&address, Value::Bottom)?;
+        // A sequence keeps a stale copy of an item that has moved out, and no one reads that.
+        let mut parent = address;
+        if parent.path.pop() == Some(1)
+            && let Value::Node(Shape::Put(_), parts) = self.at(&parent)?
+        {
+            self.replace(&parent, parts[0].clone())?;
+        }
+        Ok(value)
     }
 
     /// Stores the last value in transit.

@@ -196,8 +196,12 @@ impl Mono<'_> {
     fn method(&mut self, bound: &TraitRef, name: &str, own_args: &[Ty], signature: &Signature) -> Option<Callee> {
         let declared = &self.library.traits[bound.id];
         let shim = |this: &mut Self, instance| Some(Callee::Function(this.function(instance, signature.clone())));
-        if declared.std_name() == Some("clone::Clone") && name == "clone" && self.is_plain(bound.args[0]) {
-            return shim(self, Instance::Copy);
+        if declared.std_name() == Some("clone::Clone") && name == "clone" {
+            if self.is_plain(bound.args[0]) {
+                return shim(self, Instance::Copy);
+            } else if self.is_parametric && matches!(self.kind(bound.args[0]), TyKind::Closure { .. }) {
+                return shim(self, Instance::CloneCaptures(bound.id));
+            }
         }
         let default = declared.item(name).map(|default| (default, [&bound.args, own_args].concat()));
         match self.select(bound) {

@@ -24,6 +24,8 @@ pub enum Instance {
     },
     /// `Clone::clone` where that is a copy.
     Copy,
+    /// `Clone::clone` of this trait for a closure, capture by capture.
+    CloneCaptures(generic::TraitId),
     /// Takes a mutable reference, and drops what it points to.
     DropGlue,
     /// The unsizing coercion of a smart pointer, field by field.
@@ -109,7 +111,7 @@ impl Mono<'_> {
             Instance::MaybeOverridden { name, .. } => name.clone(),
             Instance::StaticValue(item) => format!("&{}", self.library.items[*item].name),
             Instance::CallWithTuple | Instance::CallThroughPointer | Instance::CallThrough(_) => on_first("call"),
-            Instance::Copy => on_first("copy"),
+            Instance::Copy | Instance::CloneCaptures(_) => on_first("copy"),
             Instance::DropGlue => on_first("drop"),
             Instance::Unsize => on_first("unsize"),
             Instance::Api(_) => on_first("use"),

@@ -30,6 +30,22 @@ impl Mono<'_> {
                 out.call(Local::RESULT, Callee::Item(method.clone()), args, None);
             }
             Instance::Copy => out.assign(Local::RESULT, Rvalue::Use(Operand::Copy(first.deref()))),
+            Instance::CloneCaptures(id) => {
+                let captures = self.program.fields(signature.output, 0)?.to_vec();
+                let clone = |(index, ty): (u32, Ty)| {
+                    let shared = self.intern(TyKind::Ref(Mutability::Shared, ty));
+                    let capture = out
+                        .temporary(shared, Rvalue::Borrow(Mutability::Shared, first.clone().deref().field(0, index)));
+                    let bound = TraitRef { id: *id, args: vec![ty] };
+                    out.compute(
+                        ty,
+                        Callee::Item(ItemRef::OfTrait { bound, name: "clone".into(), args: Vec::new() }),
+                        vec![capture],
+                    )
+                };
+                let fields = (0..).zip(captures).map(clone).collect();
+                out.assign(Local::RESULT, Rvalue::Record { variant: 0, fields });
+            }
             Instance::DropGlue => {
                 self.drop_contents(out, first.deref(), self.program.types.pointee(signature.inputs[0])?)?
             }

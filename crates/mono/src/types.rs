@@ -1,7 +1,7 @@
 //! Makes types concrete: substitutes parameters, resolves associated and hidden types, and lays out ADTs.
 
 use crate::Mono;
-use aplomb_ir::generic::{Generics, ItemId, ParamKind};
+use aplomb_ir::generic::{Generics, ItemId, ParamKind, Parent, anonymous_type_name};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -85,6 +85,13 @@ impl Mono<'_> {
         let owner = &self.library.items[owner];
         match owner.hidden.iter().find(|(defined, _)| *defined == index) {
             Some(&(_, ty)) => self.concrete(ty, args),
+            None if self.is_parametric
+                && let Parent::Trait(id) = owner.parent =>
+            {
+                let (of_trait, own) = args.split_at(self.library.traits[id].generics.params.len().min(args.len()));
+                let name = anonymous_type_name(owner.name.rsplit("::").next().unwrap_or_default(), index);
+                self.project(TraitRef { id, args: of_trait.to_vec() }, &name, own)
+            }
             None => self.unknown(format!("the result of {}", owner.name)),
         }
     }

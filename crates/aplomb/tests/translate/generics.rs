@@ -227,3 +227,23 @@ impl<I: Iterator> Counting for I {}
 pub fn check_associated_type_of_a_supertrait(a: u8, b: u8, c: u8) -> u32 {
     (a..b).count_where(|item| item % c == 0)
 }
+
+trait Source {
+    fn items(&self) -> impl Iterator<Item = u8> + Clone;
+}
+
+impl Source for Vec<u8> {
+    fn items(&self) -> impl Iterator<Item = u8> + Clone {
+        let own = self.clone();
+        (0..3).map(move |at| own[at])
+    }
+}
+
+fn doubled(source: &impl Source) -> u8 {
+    let items = source.items();
+    items.clone().chain(items).sum()
+}
+
+pub fn check_hidden_type_in_a_trait(a: u8, b: u8, c: u8) -> u32 {
+    doubled(&vec![a, b, c]).into()
+}

@@ -153,3 +153,21 @@ pub fn check_closure_that_moves_a_borrow(mut a: u8, b: u8, c: u8) -> u32 {
     }
     mix(&items)
 }
+
+fn store<'a>(all: &mut [&'a mut u8], at: usize, new: &'a mut u8) -> &'a mut u8 {
+    mem::replace(&mut all[at], new)
+}
+
+pub fn check_borrows_that_move_within_a_list(mut a: u8, mut b: u8, mut c: u8) -> u32 {
+    let (i, j, mut spare) = (usize::from(a % 4), usize::from(b % 3), 9);
+    let mut all: Vec<&mut u8> = [&mut a, &mut b, &mut c].into_iter().collect();
+    all.swap(i, j);
+    let old = store(&mut all, j, &mut spare);
+    *old += 1;
+    *all[0] += 2;
+    all[i] = old;
+    for (step, item) in (1..).zip(&mut all) {
+        **item += 10 * step;
+    }
+    mix(&[a, b, c, spare])
+}

@@ -132,6 +132,8 @@ impl Generator {
             "(p, q) = order(p, q);",
             "std::mem::swap(&mut q, &mut h.held);",
             "p = h.trade(p);",
+            "{ let mut all = vec![p, q]; all.swap(0, usize::from(k % 2)); *all[1] ^= 2; q = all.remove(0); p = all.remove(0); }",
+            "{ let mut all = [p, h.held]; std::mem::swap(&mut all[usize::from(k % 2)], &mut q); [h.held, p] = all; }",
             "h.touch();",
             "h.turn();",
             "if let Some(it) = o.take() { o = Some(p); p = it; }",

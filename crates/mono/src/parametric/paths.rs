@@ -45,7 +45,7 @@ impl Builder<'_> {
             Instance::Fact(Property::Value(ty)) => self.type_path(ty),
             Instance::Fact(Property::OfType(TypeFact::MinSize, ty)) => on(ty, "least_size"),
             Instance::Fact(Property::OfType(_, ty)) => on(ty, "size"),
-            Instance::Copy => on_first("copy"),
+            Instance::Copy | Instance::CloneCaptures(_) => on_first("copy"),
             Instance::DropGlue => on_first("drop_glue"),
             Instance::Unsize => on_first("unsize"),
             Instance::CallWithTuple | Instance::CallThroughPointer | Instance::CallThrough(_) => on_first("call"),
