@@ -13,7 +13,7 @@ fn translate(folder: &Folder, args: &[&str]) -> (Option<i32>, Value) {
 fn reports_each_function_of_a_package() {
     let code = "mod inner { pub fn hidden(c: char) -> bool { c.is_numeric() } }\n\
                 pub fn raw(p: *mut u8) {\n unsafe { *p = 0 }\n}\npub const LIMIT: u8 = 3;";
-    let folder = Folder::with(&[("Cargo.toml", &manifest("two-words", "")), ("src/lib.rs", code)]);
+    let folder = Folder::with(&[("Cargo.toml", &manifest("Two-words", "")), ("src/lib.rs", code)]);
     let (status, report) = translate(&folder, &[]);
     assert_eq!((status, &report["schema"], &report["module"]), (Some(3), &json!(1), &json!("TwoWords")));
     let summary = |it: &Value| json!([it["name"], it["lean"], it["status"], it["file"], it["line"]]);

@@ -54,7 +54,8 @@ impl Names {
         exported: &[FunctionId],
         rest: &[FunctionId],
     ) -> Names {
-        let (namespace, declared) = (word(namespace), FxHashSet::default());
+        // Lean's own namespaces have capitals.
+        let (namespace, declared) = (word(namespace).to_ascii_lowercase(), FxHashSet::default());
         let mut names = Names { namespace, data: FxHashMap::default(), functions: FxHashMap::default(), declared };
         for &id in data {
             let (data, path) = (&module.data[id], names.declare(&module.data[id].path, true));
