@@ -18,7 +18,6 @@ impl Project {
         *folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lean project");
         std::fs::create_dir_all(&*folder).expect("the build folder can be written to");
         let _ = std::fs::remove_file(folder.join("Proofs.lean"));
-        let _ = std::fs::remove_file(folder.join("lake-manifest.json"));
         Project(folder)
     }
 

@@ -84,6 +84,6 @@ impl Printer<'_> {
             .chain(&quoted)
             .map(|it| format!("\n[[lean_lib]]\nname = {it}\n"))
             .collect();
-        format!("# {MARKER}\nname = {}\ndefaultTargets = [{}]\n{libraries}", quoted[0], quoted.join(", "))
+        format!("# {MARKER}\nname = \"translation\"\ndefaultTargets = [{}]\n{libraries}", quoted.join(", "))
     }
 }
