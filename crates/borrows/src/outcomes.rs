@@ -2,7 +2,7 @@
 
 use crate::{Context, Obstacle};
 use aplomb_pure::FunctionId;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 impl Context<'_> {
     pub fn polish(&mut self, exported: &[FunctionId]) -> Vec<Result<FunctionId, Obstacle>> {
@@ -37,9 +37,7 @@ impl Context<'_> {
 
     /// Points at the call that leads to the culprit.
     fn blame(&self, id: FunctionId, culprit: FunctionId, culprits: &FxHashMap<FunctionId, FunctionId>) -> Obstacle {
-        let mut seen = FxHashSet::from_iter([id]);
-        let call =
-            self.calls.get(&id).into_iter().flatten().find(|(it, _)| culprits.contains_key(it) && seen.insert(*it));
+        let call = self.calls.get(&id).into_iter().flatten().find(|(it, _)| culprits.contains_key(it) && *it != id);
         let Some(&(callee, span)) = call.filter(|_| id != culprit) else { return self.obstacles[&culprit].clone() };
         let source = self.ids.iter().find(|(_, own)| **own == callee).map(|(&it, _)| &*self.program.functions[it].name);
         let reason = &self.obstacles[&culprits[&callee]].reason;

@@ -30,6 +30,10 @@ pub fn first_key(map: &HashMap<u8, u8>) -> Option<&u8> {
     map.keys().next() //~ skipped: the order of a hash table
 }
 
+pub fn thins_out(mut map: HashMap<u8, u8>) {
+    map.retain(|key, _| 1 / *key > 0) //~ skipped: the order of a hash table
+}
+
 pub fn is_letter(c: char) -> bool {
     //~ lean: opaque std.char.is_alphabetic
     c.is_alphabetic()

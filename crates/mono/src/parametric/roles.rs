@@ -83,9 +83,9 @@ impl Builder<'_> {
         let inputs = self.mono.instances.get(function).1.inputs.clone();
         match self.instance(function) {
             Instance::Item(item, _)
-                if let Some(what) = self.mono.unspecified_result(&self.mono.library.items[item], &inputs) =>
+                if let Some(role) = self.mono.unspecified_role(&self.mono.library.items[item], &inputs) =>
             {
-                Role::Unspecified(what)
+                role
             }
             Instance::Item(item, args) if let Some(of) = self.generic_function(item, &args) => {
                 self.reach(of);
