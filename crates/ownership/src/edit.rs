@@ -34,14 +34,7 @@ pub fn for_each_place(body: &mut Body, mut visit: impl FnMut(&mut Place)) {
 
 /// Changes the uses of locals, and not their declarations.
 pub fn rename(body: &mut Body, new_name: impl Fn(Local) -> Local) {
-    for_each_place(body, |place| {
-        place.local = new_name(place.local);
-        for projection in &mut place.projections {
-            if let Projection::Index(index) = projection {
-                *index = new_name(*index);
-            }
-        }
-    });
+    body.for_each_local(|local| *local = new_name(*local));
 }
 
 /// Makes these locals, which are the last, further parameters.
