@@ -1,5 +1,6 @@
 //! `aplomb check`
 
+use crate::certify::Certifier;
 use crate::cli::{CheckArgs, Format};
 use crate::front_end::{self, Names};
 use crate::report::{self, Report};
@@ -9,15 +10,21 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
+/// Of the time that is left after reading, what the engines may use if their proofs are to be certified.
+const ENGINES_SHARE: f64 = 0.7;
+
 pub fn check(args: CheckArgs) -> Result<ExitCode, Failure> {
     let start = Instant::now();
     let names = Names { entries: args.entries.clone(), any: args.any.clone() };
     if args.emit_ir {
         return emit_ir(&args, &names);
     }
+    let certifier = args.certify.then(|| Certifier::new(&args)).transpose()?;
     let report = Session::with(&args.common, |session| {
         let (subjects, unread) = front_end::read(session, &names)?;
-        let outcomes = schedule::decide(session, args.engines, &subjects);
+        let deadline = session.deadline().portion(if args.certify { ENGINES_SHARE } else { 1.0 });
+        let mut outcomes = schedule::decide(session, args.engines, &subjects, deadline);
+        certifier.iter().try_for_each(|certifier| certifier.certify(session, &subjects, &mut outcomes))?;
         Ok(Report::new(&args, subjects.iter().zip(outcomes), unread, session.z3_usage()))
     })?;
     match args.common.format {

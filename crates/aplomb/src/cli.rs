@@ -14,6 +14,8 @@ const OWNERSHIP_EXIT_STATUS: &str =
     "Exit status: 0 fractions describe all cells; 3 some are left over; 2 bad usage or input.";
 const TRANSLATE_EXIT_STATUS: &str =
     "Exit status: 0 every function is translated; 3 some are skipped; 2 bad usage or input.";
+const RECHECK_EXIT_STATUS: &str =
+    "Exit status: 0 accepted; 1 rejected, or not about the code at PATH; 2 bad usage or input.";
 const RUN_EXIT_STATUS: &str =
     "Exit status: 0 it returned; 1 it panicked; 3 the interpreter could not finish; 2 bad usage or input.";
 
@@ -33,6 +35,9 @@ pub enum Command {
     /// Show which name owns how much of each shared cell
     #[command(after_help = OWNERSHIP_EXIT_STATUS, display_name = "aplomb")]
     Ownership(OwnershipArgs),
+    /// Have Lean check a saved certificate again, and see that it is about the code at PATH, if one is given
+    #[command(after_help = RECHECK_EXIT_STATUS, display_name = "aplomb")]
+    Recheck(RecheckArgs),
     /// Run a function on the reference interpreter
     #[command(after_help = RUN_EXIT_STATUS, display_name = "aplomb")]
     Run(RunArgs),
@@ -61,6 +66,12 @@ pub struct CheckArgs {
     /// Show only why checks are unknown, the commonest cause first
     #[arg(long)]
     pub causes: bool,
+    /// Have a checker that is proved in Lean confirm the proofs
+    #[arg(long)]
+    pub certify: bool,
+    /// Keep the accepted certificates in this folder, for `aplomb recheck`
+    #[arg(long, value_name = "FOLDER", requires = "certify")]
+    pub save_certificates: Option<PathBuf>,
     /// Print the intermediate representation and stop
     #[arg(long, hide = true)]
     pub emit_ir: bool,
@@ -73,6 +84,14 @@ pub struct OwnershipArgs {
     /// Start only from this function, which may be private; repeatable
     #[arg(long = "entry", value_name = "NAME")]
     pub entries: Vec<String>,
+    #[command(flatten)]
+    pub common: CommonArgs,
+}
+
+#[derive(Args)]
+pub struct RecheckArgs {
+    /// A file that --save-certificates wrote
+    pub certificate: PathBuf,
     #[command(flatten)]
     pub common: CommonArgs,
 }

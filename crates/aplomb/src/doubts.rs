@@ -74,7 +74,7 @@ impl CauseKind {
         Cause { kind: self, subject: None }
     }
 
-    fn of(self, subject: &str) -> Cause {
+    pub fn of(self, subject: &str) -> Cause {
         Cause { kind: self, subject: Some(subject.to_owned()) }
     }
 }

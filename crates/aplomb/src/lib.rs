@@ -2,6 +2,7 @@
 //!
 //! The command line and its JSON are the interface. This library only holds what the two binaries share.
 
+mod certify;
 mod check;
 mod cli;
 mod doubts;
@@ -22,6 +23,7 @@ use cli::{Cli, Command};
 use session::Failure;
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::{format::FmtSpan, time::uptime};
@@ -38,6 +40,7 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
     let outcome = start_log().and_then(|()| match command {
         Command::Check(args) => check::check(args),
         Command::Ownership(args) => ownership::ownership(args),
+        Command::Recheck(args) => certify::recheck(args),
         Command::Run(args) => run::run(args),
         Command::Translate(args) => translate::translate(args),
         Command::Setup(args) => z3::setup(args),
@@ -76,4 +79,15 @@ fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
     let mut stdout = io::BufWriter::new(io::stdout().lock());
     let outcome = serde_json::to_writer_pretty(&mut stdout, value).map_err(io::Error::from);
     written(outcome.and_then(|()| writeln!(stdout)).and_then(|()| stdout.flush()))
+}
+
+/// A reader sees the old file or the new one, never a part.
+fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let write = || {
+        let folder = std::path::absolute(path)?.with_file_name("");
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(bytes).and_then(|()| file.as_file().sync_all())?;
+        file.persist(path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|error| Failure::BadInput(format!("cannot write {}: {error}", path.display())))
 }

@@ -36,13 +36,18 @@ impl Progress {
 
     /// A line that stays, on a terminal or not.
     pub fn announce(&self, verb: &str, object: &str) {
-        let style = anstyle::AnsiColor::Green.on_default().bold();
-        let _ = self.0.suspend(|| writeln!(anstream::stderr(), "{style}{verb:>12}{style:#} {object}"));
+        self.0.suspend(|| announce(verb, object));
     }
 
     pub fn clear(&self) {
         self.0.finish_and_clear();
     }
+}
+
+/// The same where there is no bar.
+pub fn announce(verb: &str, object: &str) {
+    let style = anstyle::AnsiColor::Green.on_default().bold();
+    let _ = writeln!(anstream::stderr(), "{style}{verb:>12}{style:#} {object}");
 }
 
 fn style(template: &str) -> ProgressStyle {

@@ -1,5 +1,6 @@
 //! Quotes the user's files in messages.
 
+use crate::session::Failure;
 use annotate_snippets::{AnnotationKind, Group, Origin, Snippet};
 use aplomb_ir::Position;
 use std::collections::BTreeMap;
@@ -10,10 +11,8 @@ use std::path::{Path, PathBuf};
 pub struct Sources(BTreeMap<PathBuf, Option<String>>);
 
 impl Sources {
-    /// Without a byte order mark.
     pub fn text(&mut self, path: &Path) -> Option<&str> {
-        let text = self.0.entry(path.to_owned()).or_insert_with(|| std::fs::read_to_string(path).ok()).as_deref()?;
-        Some(text.strip_prefix('\u{feff}').unwrap_or(text))
+        self.0.entry(path.to_owned()).or_insert_with(|| read_text(path).ok()).as_deref()
     }
 
     /// Adds the lines from `start` to `end` to a message, with the part between the two underlined.
@@ -34,6 +33,13 @@ impl Sources {
             }
         }
     }
+}
+
+/// Without a byte order mark.
+pub fn read_text(path: &Path) -> Result<String, Failure> {
+    let text = std::fs::read_to_string(path);
+    let text = text.map_err(|error| Failure::BadInput(format!("cannot read `{}`: {error}", path.display())))?;
+    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
 }
 
 /// A path that the user's terminal can follow.

@@ -25,9 +25,10 @@ mod survey;
 pub mod symbolic;
 mod unit;
 
+pub use budget::Budget;
 pub use invariants::{TypeInvariant, comparisons, field_name, variant_claim};
 pub use liveness::{Liveness, places_read};
 pub use prove::{Proofs, prove};
 pub use reason::{Obstacle, Reason};
 pub use residue::{Goal, Residue, Seed, Seeds};
-pub use survey::{may_keep_pointers, mentions_raw_pointer, types_inside};
+pub use survey::{call_components, callees, may_keep_pointers, mentions_raw_pointer, types_inside};

@@ -41,22 +41,14 @@ pub struct Outline {
 
 impl<'p> Survey<'p> {
     pub fn new(program: &'p Program) -> Survey<'p> {
-        let mut calls = DiGraph::<(), ()>::new();
-        program.functions.iter().for_each(|_| _ = calls.add_node(()));
-        let reached = program.reachable_from(&program.roots);
-        for &caller in &reached {
-            for callee in callees(&program.functions[caller].body).flat_map(|callee| program.targets(callee)) {
-                calls.add_edge(NodeIndex::new(caller.index()), NodeIndex::new(callee.index()), ());
-            }
-        }
-        let functions = |nodes: Vec<NodeIndex>| nodes.iter().map(|node| FunctionId::new(node.index())).collect();
-        let components = petgraph::algo::kosaraju_scc(&calls).into_iter().map(functions);
+        let components = call_components(program);
+        let reached = components.iter().flatten().copied().collect();
         let mut survey = Survey {
             program,
             guarded: guarded_structs(program, &reached),
             effects: program.functions.iter().map(|_| Effects::default()).collect(),
             roots: program.roots.iter().copied().collect(),
-            components: components.filter(|members: &Vec<FunctionId>| reached.contains(&members[0])).collect(),
+            components,
             outlines: program.functions.iter().map(|_| OnceLock::new()).collect(),
         };
         for members in &survey.components {
@@ -202,7 +194,22 @@ impl<'p> Survey<'p> {
     }
 }
 
-fn callees(body: &Body) -> impl Iterator<Item = Callee> {
+/// The strongly connected components of the call graph from the roots, callees first.
+pub fn call_components(program: &Program) -> Vec<Vec<FunctionId>> {
+    let mut calls = DiGraph::<(), ()>::new();
+    program.functions.iter().for_each(|_| _ = calls.add_node(()));
+    let reached = program.reachable_from(&program.roots);
+    for &caller in &reached {
+        for callee in callees(&program.functions[caller].body).flat_map(|callee| program.targets(callee)) {
+            calls.add_edge(NodeIndex::new(caller.index()), NodeIndex::new(callee.index()), ());
+        }
+    }
+    let functions = |nodes: Vec<NodeIndex>| nodes.iter().map(|node| FunctionId::new(node.index())).collect();
+    let components = petgraph::algo::kosaraju_scc(&calls).into_iter().map(functions);
+    components.filter(|members: &Vec<FunctionId>| reached.contains(&members[0])).collect()
+}
+
+pub fn callees(body: &Body) -> impl Iterator<Item = Callee> {
     body.statements().filter_map(|statement| match statement {
         StatementKind::Call { callee, .. } => Some(*callee),
         _ => None,

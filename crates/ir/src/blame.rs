@@ -39,6 +39,11 @@ impl<'p> Blame<'p> {
         }
     }
 
+    /// The kinds of failure in `function` that are charged to its caller.
+    pub fn passed_up(&self, function: FunctionId) -> &BTreeSet<CheckKind> {
+        &self.passed_up[function]
+    }
+
     /// The checks written in `function` itself, or charged to its calls.
     pub fn checks_in(&self, function: FunctionId) -> impl Iterator<Item = CheckId> {
         self.program.functions[function].body.statements().flat_map(|statement| {

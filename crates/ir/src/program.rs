@@ -13,7 +13,8 @@ ids! {
     StaticId;
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Overflow {
     /// Arithmetic that overflows fails, as in a debug build.
     #[default]

@@ -79,8 +79,9 @@ fn summary(report: &Report, elapsed: Duration) -> String {
             0 => String::new(),
             count => format!(" of which {count} documented"),
         };
+    let certified = report.certified.map(|count| format!(" of which {count} certified")).unwrap_or_default();
     format!(
-        "{style}{word}{style:#}: {} ({} proved, {} refuted{documented}, {} unknown); read {} of {}; {:.1} s",
+        "{style}{word}{style:#}: {} ({} proved{certified}, {} refuted{documented}, {} unknown); read {} of {}; {:.1} s",
         plural(report.checks.len(), "check"),
         count(Status::Proved),
         count(Status::Refuted),

@@ -14,7 +14,7 @@ use crate::replay::Replayed;
 use crate::schedule::{Finding, Outcome, Proof};
 use crate::z3;
 use aplomb_ir::{CheckId, CheckKind, Position};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -37,6 +37,9 @@ pub struct Report {
     warnings: Vec<String>,
     /// The version that ran, if any did.
     z3: Option<String>,
+    /// How many checks are; only with `--certify`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    certified: Option<usize>,
     functions: Functions,
     entries: Vec<Entry>,
     checks: Vec<Check>,
@@ -72,6 +75,9 @@ struct Check {
     place: Place,
     status: Status,
     engine: Option<&'static str>,
+    /// Only with `--certify`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    certified: Option<bool>,
     reason: Option<String>,
     /// Only if it is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -85,11 +91,11 @@ struct Check {
 }
 
 /// Where a check is.
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Place {
     package: String,
     function: String,
-    kind: CheckKind,
+    pub kind: CheckKind,
     file: String,
     line: u32,
     column: u32,
@@ -125,8 +131,9 @@ impl Report {
         z3: z3::Usage,
     ) -> Report {
         let (mut functions, mut entries, mut checks) = (Functions::default(), Vec::new(), Vec::new());
-        let mut type_invariants = Vec::new();
-        for (subject, Outcome { findings, invariants }) in decided {
+        let (mut type_invariants, mut warnings) = (Vec::new(), Vec::from_iter(z3.warning));
+        for (subject, Outcome { findings, invariants, certified, warnings: more }) in decided {
+            warnings.extend(more);
             functions.total += subject.functions.total;
             functions.read += subject.functions.read;
             let statuses = subject.program.entries.iter().zip(entries::statuses(&subject.program, &findings));
@@ -142,21 +149,25 @@ impl Report {
                 facts: it.facts,
             };
             type_invariants.extend(invariants.into_iter().map(describe));
-            checks.extend(findings.into_iter().map(|(id, finding)| Check::new(args, subject, id, finding)));
+            checks.extend(findings.into_iter().map(|(id, finding)| Check {
+                certified: args.certify.then(|| certified.contains(&id)),
+                ..Check::new(args, subject, id, finding)
+            }));
         }
         checks.extend(unread.into_iter().map(|unread| Check::unread(args, unread)));
         checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
         let verdict = checks.iter().map(|check| check.status).max().unwrap_or(Status::Proved);
         let mut assumptions = assumptions::list(args);
         assumptions.extend(z3.version.iter().map(|version| format!("Z3 {version} is right")));
-        let (warnings, z3) = (z3.warning.into_iter().collect(), z3.version);
+        let certified = args.certify.then(|| checks.iter().filter(|check| check.certified == Some(true)).count());
         let (causes, type_invariants) = (causes::rank(&checks), args.verbose.then_some(type_invariants));
         Report {
             schema: SCHEMA,
             verdict,
             assumptions,
             warnings,
-            z3,
+            z3: z3.version,
+            certified,
             functions,
             entries,
             checks,
@@ -172,6 +183,7 @@ impl Check {
             place,
             status: Status::Unknown,
             engine: None,
+            certified: None,
             reason: None,
             cause: None,
             documented: false,
@@ -217,7 +229,8 @@ impl Check {
         let file = single_file.map_or("Cargo.toml".into(), |name| name.to_string_lossy()).into_owned();
         let function = package.clone();
         let place = Place { package, function, kind: CheckKind::Call, file, line: 1, column: 1, source: None };
-        Check { reason: Some(unread.reason), cause: Some(CauseKind::Unread.alone()), ..Check::blank(place) }
+        let (cause, certified) = (Some(CauseKind::Unread.alone()), args.certify.then_some(false));
+        Check { reason: Some(unread.reason), cause, certified, ..Check::blank(place) }
     }
 }
 

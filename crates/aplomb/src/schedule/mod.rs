@@ -45,6 +45,9 @@ pub type Findings = BTreeMap<CheckId, Finding>;
 pub struct Outcome {
     pub findings: Findings,
     pub invariants: Vec<TypeInvariant>,
+    /// The proved checks that the Lean checker has confirmed.
+    pub certified: BTreeSet<CheckId>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -64,9 +67,9 @@ enum Step {
 }
 
 /// The outcome for each of `subjects`, in their order.
-pub fn decide(session: &Arc<Session>, engines: Engines, subjects: &[Subject]) -> Vec<Outcome> {
+pub fn decide(session: &Arc<Session>, engines: Engines, subjects: &[Subject], deadline: Deadline) -> Vec<Outcome> {
     let mut boards: Vec<Board> = subjects.iter().map(|subject| Board::new(session, subject)).collect();
-    run(session, &mut boards, engines, &[(Step::Dataflow, 0.6)], engines.search || engines.horn);
+    run(session, &mut boards, (engines, deadline), &[(Step::Dataflow, 0.6)], engines.search || engines.horn);
     let (search, horn) = ((Step::Search, 0.5), (Step::Horn, 0.4));
     let (cells, details) = ((Step::Cells, 0.4), (Step::Details, 0.5));
     let is_few = boards.iter().map(|board| board.open.len()).sum::<usize>() <= FEW_CHECKS;
@@ -77,12 +80,18 @@ pub fn decide(session: &Arc<Session>, engines: Engines, subjects: &[Subject]) ->
         true => &[horn, cells, search, refine, details, thorough, long_horn, brief],
         false => &[search, refine, horn, cells, brief, long_horn],
     };
-    run(session, &mut boards, engines, steps, false);
+    run(session, &mut boards, (engines, deadline), steps, false);
     boards.into_iter().map(Board::finish).collect()
 }
 
 /// Runs those of `steps` that `engines` allows, each with its share of the time. Unless `more_follow`, the last gets all.
-fn run(session: &Session, boards: &mut [Board], engines: Engines, steps: &[(Step, f64)], more_follow: bool) {
+fn run(
+    session: &Session,
+    boards: &mut [Board],
+    (engines, end): (Engines, Deadline),
+    steps: &[(Step, f64)],
+    more_follow: bool,
+) {
     let is_allowed = |(step, _): &&(Step, f64)| match step {
         Step::Dataflow => engines.dataflow,
         Step::Search | Step::Symbolic(_) => engines.search,
@@ -91,7 +100,7 @@ fn run(session: &Session, boards: &mut [Board], engines: Engines, steps: &[(Step
     };
     let mut steps = steps.iter().filter(is_allowed).peekable();
     while let Some(&(step, share)) = steps.next() {
-        let deadline = session.deadline().portion(if more_follow || steps.peek().is_some() { share } else { 1.0 });
+        let deadline = end.portion(if more_follow || steps.peek().is_some() { share } else { 1.0 });
         // Each package gets an equal part of the time that those before it have left.
         let waiting: Vec<_> = (0..boards.len()).filter(|&index| !boards[index].wanted(step).is_empty()).collect();
         for (served, &index) in waiting.iter().enumerate() {
@@ -124,7 +133,8 @@ impl<'a> Board<'a> {
 
     fn finish(self) -> Outcome {
         let unknown = self.open.into_iter().map(|(id, doubts)| (id, Finding::Unknown(doubts.conclude())));
-        Outcome { findings: self.decided.into_iter().chain(unknown).collect(), invariants: self.invariants }
+        let findings = self.decided.into_iter().chain(unknown).collect();
+        Outcome { findings, invariants: self.invariants, certified: BTreeSet::new(), warnings: Vec::new() }
     }
 
     /// The checks on which a step is worth its time.

@@ -28,7 +28,9 @@ pub struct Constraint {
 pub fn bounds(variables: &[Interval], constraints: &[Constraint], sum: &[(usize, i64)]) -> (Interval, usize) {
     let mut work = 0;
     let mut upper = |sign| {
-        let Some(mut tableau) = Tableau::new(variables, constraints, sum, sign) else { return Interval::ALL };
+        let Some(mut tableau) = Tableau::new(variables, constraints, sum, sign, Rounding::On) else {
+            return Interval::ALL;
+        };
         let bound = tableau.minimise_bound();
         work += tableau.work;
         bound
@@ -36,6 +38,32 @@ pub fn bounds(variables: &[Interval], constraints: &[Constraint], sum: &[(usize,
     let high = upper(1);
     let both = if high.is_bottom() { high } else { high.meet(&upper(-1).negated()) };
     (both, work)
+}
+
+/// Why `sum` has a lower bound: the sum times `scale`, less each constraint times its weight, is best bounded by the
+/// variables' own intervals.
+pub struct Weights {
+    pub scale: i64,
+    /// Each with the position of its constraint.
+    pub weights: Vec<(usize, i64)>,
+    pub work: usize,
+}
+
+/// Any weights give a valid bound, so what overflow leaves of them does no harm.
+pub fn weights(variables: &[Interval], constraints: &[Constraint], sum: &[(usize, i64)]) -> Option<Weights> {
+    let mut tableau = Tableau::new(variables, constraints, sum, -1, Rounding::Off)?;
+    tableau.minimise_bound();
+    let used = tableau.slack_rows.iter().zip(tableau.row(0)).filter(|&(_, &cost)| cost < 0);
+    let weights =
+        used.filter_map(|(row, cost)| Some((row.checked_sub(1).filter(|&it| it < constraints.len())?, -cost)));
+    Some(Weights { scale: tableau.scales[0], weights: weights.collect(), work: tableau.work })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rounding {
+    On,
+    /// Every row stays an exact multiple of the constraint or bound that it stands for.
+    Off,
 }
 
 fn times(value: Number, factor: i64) -> Number {
@@ -46,19 +74,29 @@ fn times(value: Number, factor: i64) -> Number {
     }
 }
 
-/// Row 0 is `scale * sum`; every other row is a constraint on the slacks.
+/// Row 0 is a multiple of the sum; every other row is a constraint on the slacks.
 struct Tableau {
     columns: usize,
     coefficients: Vec<i64>,
     constants: Vec<Number>,
-    scale: i64,
+    /// Which multiple each row is; 0 for one that may be rounded.
+    scales: Vec<i64>,
+    /// The first row that each column's slack, and each row, stands for now; 0 for a variable's first bound.
+    slack_rows: Vec<usize>,
+    origins: Vec<usize>,
     /// Slacks from a bound that does not exist. A conclusion that uses one is void.
     fictitious: Vec<bool>,
     work: usize,
 }
 
 impl Tableau {
-    fn new(variables: &[Interval], constraints: &[Constraint], sum: &[(usize, i64)], sign: i64) -> Option<Tableau> {
+    fn new(
+        variables: &[Interval],
+        constraints: &[Constraint],
+        sum: &[(usize, i64)],
+        sign: i64,
+        rounding: Rounding,
+    ) -> Option<Tableau> {
         let columns = variables.len();
         let mut from_high: Vec<bool> = variables.iter().map(|variable| !variable.has_low()).collect();
         sum.iter().for_each(|&(column, coefficient)| from_high[column] = (coefficient > 0) == (sign > 0));
@@ -70,7 +108,10 @@ impl Tableau {
             .collect();
         let rows = 1 + constraints.len() + columns;
         let (coefficients, constants) = (vec![0; columns * rows], Vec::with_capacity(rows));
-        let mut tableau = Tableau { columns, coefficients, constants, scale: 1, fictitious, work: 0 };
+        let scales = (0..rows).map(|row| (row == 0 || rounding == Rounding::Off).into()).collect();
+        let (slack_rows, origins) = (vec![0; columns], (0..rows).collect());
+        let mut tableau =
+            Tableau { columns, coefficients, constants, scales, slack_rows, origins, fictitious, work: 0 };
 
         let rows = constraints.iter().map(|constraint| (&constraint.parts[..], constraint.constant, 1));
         for (parts, mut constant, sign) in [(sum, Number::ZERO, sign)].into_iter().chain(rows) {
@@ -93,7 +134,6 @@ impl Tableau {
 
     fn add_row(&mut self) -> usize {
         self.work += 1;
-
         self.constants.push(Number::ZERO);
         self.constants.len() - 1
     }
@@ -110,7 +150,7 @@ impl Tableau {
         let mut bound = Interval::ALL;
         for _ in 0..MAX_PIVOTS {
             if self.is_real(0) {
-                bound = Interval::at_most(floor_div(self.constants[0], self.scale.into()));
+                bound = Interval::at_most(floor_div(self.constants[0], self.scales[0].into()));
             }
             let violated = (1..self.constants.len()).filter(|&row| self.constants[row] < 0);
             let Some(row) = violated.min_by_key(|&row| self.constants[row]) else { break };
@@ -131,7 +171,8 @@ impl Tableau {
         // `factor * old slack = solved · slacks + constant`, with the new slack in the old one's column.
         let factor = self.row(pivot)[column];
         let mut solved = self.row(pivot).iter().map(|it| it.checked_neg()).collect::<Option<Vec<i64>>>()?;
-        solved[column] = 1;
+        solved[column] = self.scales[pivot].max(1);
+        self.scales[pivot] = self.scales[pivot].signum();
         let constant = -self.constants[pivot];
         let too_large = |value: Number| value.high().unsigned_abs() >> 24 > INFINITY.high().unsigned_abs();
 
@@ -149,17 +190,16 @@ impl Tableau {
                 *cell = cell.checked_mul(keep)?.checked_add(part.checked_mul(add)?).filter(|&it| it != i64::MIN)?;
             }
             self.constants[row] = times(self.constants[row], keep) + times(constant, add);
-            if row == 0 {
-                self.scale = self.scale.checked_mul(factor)?;
-            }
+            self.scales[row] = self.scales[row].checked_mul(factor)?;
             self.normalise(row);
         }
+        std::mem::swap(&mut self.slack_rows[column], &mut self.origins[pivot]);
         self.fictitious[column] = false;
         Some(())
     }
 
     fn normalise(&mut self, row: usize) {
-        let mut divisor = if row == 0 { self.scale } else { 0 };
+        let mut divisor = self.scales[row];
         for coefficient in self.row(row).iter().filter(|&&coefficient| coefficient != 0) {
             divisor = divisor.gcd(coefficient);
             if divisor == 1 {
@@ -169,9 +209,7 @@ impl Tableau {
         if divisor > 1 {
             self.coefficients[row * self.columns..][..self.columns].iter_mut().for_each(|cell| *cell /= divisor);
             self.constants[row] = floor_div(self.constants[row], divisor.into());
-            if row == 0 {
-                self.scale /= divisor;
-            }
+            self.scales[row] /= divisor;
         }
     }
 }

@@ -16,7 +16,7 @@ mod types;
 mod words;
 
 pub use goals::{Goal, PROOFS};
-pub use project::{File, MARKER};
+pub use project::{File, MARKER, VERSION};
 
 use crate::recursion::data_in;
 use crate::*;

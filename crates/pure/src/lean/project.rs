@@ -4,7 +4,7 @@ use super::words::{identifier, word};
 use super::{PROOFS, Printer};
 
 /// The version of Lean that the library and the printer are written for.
-const VERSION: &str = include_str!("../../lean/version").trim_ascii();
+pub const VERSION: &str = include_str!("../../lean/version").trim_ascii();
 /// In the first line of each file that may be overwritten.
 pub const MARKER: &str = "Written by aplomb, which overwrites this file as long as it starts with this line.";
 

@@ -1,0 +1,122 @@
+//! `aplomb check --certify`
+
+mod recheck;
+mod stored;
+
+pub use recheck::recheck;
+
+use crate::cli::CheckArgs;
+use crate::doubts::{CauseKind, Unknown};
+use crate::front_end::Subject;
+use crate::schedule::{Finding, Outcome};
+use crate::session::{Failure, Session};
+use crate::{progress, write_atomically};
+use aplomb_certify::{Checker, Ruling};
+use aplomb_ir::{CheckId, Deadline};
+use serde::Serialize;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use stored::{Options, Stored};
+
+/// Of a package's time for certifying, what the search for a certificate may use. The rest is the checker's.
+const SEARCH_SHARE: f64 = 0.6;
+
+pub struct Certifier {
+    checker: Checker,
+    options: Options,
+    folder: Option<PathBuf>,
+}
+
+/// The first build does not count against `--timeout`.
+fn checker() -> Result<Checker, Failure> {
+    let announce = || progress::announce("Building", "the certificate checker (once, about a minute)");
+    Checker::find_or_build(aplomb_pure::lean::VERSION, announce).map_err(|error| Failure::BadInput(error.to_string()))
+}
+
+/// Gives the ruling, and the file that it is about.
+fn rule(
+    session: &Session,
+    checker: &Checker,
+    stored: &impl Serialize,
+    deadline: Deadline,
+) -> Result<(Ruling, Vec<u8>), Failure> {
+    let file = session.supervisor.scratch_folder("certificate")?.join("certificate.json");
+    let json = serde_json::to_vec(stored).expect("every key is a string");
+    std::fs::write(&file, &json)
+        .map_err(|error| Failure::BadInput(format!("cannot write {}: {error}", file.display())))?;
+    let _stage = tracing::info_span!("checker", bytes = json.len()).entered();
+    match session.supervisor.run_until(checker.command(&file), deadline) {
+        Err(aplomb_rustc::Error::Timeout) => Err(Failure::timeout("the checker")),
+        output => Ok((Ruling::of(&output?), json)),
+    }
+}
+
+impl Certifier {
+    pub fn new(args: &CheckArgs) -> Result<Certifier, Failure> {
+        if let Some(folder) = &args.save_certificates {
+            let cannot = |cause| Failure::BadInput(format!("cannot create {}: {cause}", folder.display()));
+            std::fs::create_dir_all(folder).map_err(cannot)?;
+        }
+        Ok(Certifier { checker: checker()?, options: Options::of(args), folder: args.save_certificates.clone() })
+    }
+
+    pub fn certify(
+        &self,
+        session: &Arc<Session>,
+        subjects: &[Subject],
+        outcomes: &mut [Outcome],
+    ) -> Result<(), Failure> {
+        for (served, (subject, outcome)) in subjects.iter().zip(outcomes).enumerate() {
+            session.progress.step("Certifying", &subject.name);
+            let deadline = session.deadline().portion(1.0 / (subjects.len() - served) as f64);
+            let namesakes = subjects[..served].iter().filter(|other| other.name == subject.name).count();
+            match self.certify_one(session, subject, outcome, deadline) {
+                Ok(None) => {}
+                Ok(Some(json)) if namesakes == 0 => self.save(&subject.name, &json)?,
+                Ok(Some(json)) => self.save(&format!("{}.{}", subject.name, namesakes + 1), &json)?,
+                Err(Failure::Unfinished(why)) => {
+                    outcome.warnings.push(format!("`{}` is not certified: {why}", subject.name))
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the certificate, if it is accepted.
+    fn certify_one(
+        &self,
+        session: &Arc<Session>,
+        subject: &Subject,
+        outcome: &mut Outcome,
+        deadline: Deadline,
+    ) -> Result<Option<Vec<u8>>, Failure> {
+        let proved = outcome.findings.iter().filter(|(_, finding)| matches!(finding, Finding::Proved(_)));
+        let wanted: BTreeSet<CheckId> = proved.map(|(&id, _)| id).collect();
+        let (program, search_deadline) = (subject.program.clone(), deadline.portion(SEARCH_SHARE));
+        let search = move |_: &Session| Ok(aplomb_certify::draft(&program, &wanted, search_deadline));
+        let draft = session.stage("the search for a certificate", deadline, search)?;
+        let claimed: BTreeSet<CheckId> = draft.certificate.claims.iter().filter_map(|claim| claim.check()).collect();
+        match rule(session, &self.checker, &Stored::new(subject, self.options.clone(), draft), deadline)? {
+            (Ruling::Accepted, json) => {
+                outcome.certified = claimed;
+                Ok(Some(json))
+            }
+            (Ruling::Died(how), _) => Err(Failure::Unfinished(how)),
+            (Ruling::Rejected(objection) | Ruling::Unreadable(objection), _) => {
+                let reason = format!("internal error: the checker rejected aplomb's certificate: {objection}");
+                let unknown =
+                    || Unknown { reason: reason.clone(), cause: CauseKind::Internal.of("a rejected certificate") };
+                outcome.findings.extend(claimed.into_iter().map(|id| (id, Finding::Unknown(unknown()))));
+                outcome.warnings.push(format!("{reason}; this is a fault in aplomb, and not in `{}`", subject.name));
+                Ok(None)
+            }
+        }
+    }
+
+    fn save(&self, name: &str, json: &[u8]) -> Result<(), Failure> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        write_atomically(&folder.join(format!("{name}.certificate.json")), json)
+    }
+}

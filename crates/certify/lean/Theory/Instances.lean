@@ -1,0 +1,105 @@
+import Theory.Program
+
+/-! # Sign analysis and constant analysis -/
+
+namespace Theory
+open Core
+
+/-- Sorts the integers into classes, and tells the class of a result where those of the operands decide it. -/
+structure Classes (κ : Type) where
+  of : Int → κ
+  add : κ → κ → Option κ
+  apply : Operator → κ → κ → Option κ
+  add_right {x y result} : add (of x) (of y) = some result → of (x + y) = result
+  apply_right {operator x y result} : apply operator (of x) (of y) = some result → of (operator.apply x y) = result
+
+variable {κ : Type}
+
+def Flat.combine (operation : κ → κ → Option κ) : Flat κ → Flat κ → Flat κ
+  | .nothing, _ | _, .nothing => .nothing
+  | .exactly a, .exactly b => (operation a b).elim .anything .exactly
+  | _, _ => .anything
+
+theorem Flat.combine_monotone {operation} {a b c d : Flat κ} (left : a ≤ b) (right : c ≤ d) :
+    combine operation a c ≤ combine operation b d := by
+  cases a <;> cases b <;> cases c <;> cases d <;> simp_all [Flat.le_iff, combine]
+
+namespace Classes
+variable [DecidableEq κ] (classes : Classes κ)
+
+def evaluator : Evaluator (Flat κ) :=
+  ⟨fun x => .exactly (classes.of x), Flat.combine classes.add, fun operator => Flat.combine (classes.apply operator)⟩
+
+def meaning : Interpretation (Flat κ) Int where
+  describes known x := .exactly (classes.of x) ≤ known
+  top_describes _ := Lattice.le_top _
+  weaken below described := Lattice.le_trans described below
+
+theorem monotone : classes.evaluator.IsMonotone := ⟨Flat.combine_monotone, Flat.combine_monotone⟩
+
+theorem valid : classes.evaluator.Valid classes.meaning := by
+  have combined {operation} {a b : Flat κ} {x y z : κ} (decides : ∀ result, operation x y = some result → z = result)
+      (left : .exactly x ≤ a) (right : .exactly y ≤ b) : .exactly z ≤ Flat.combine operation a b := by
+    refine Lattice.le_trans ?_ (Flat.combine_monotone left right)
+    cases found : operation x y <;> simp_all [Flat.combine, Flat.le_iff]
+  exact ⟨fun _ => Lattice.le_refl _, combined fun _ => classes.add_right, fun _ => combined fun _ => classes.apply_right⟩
+
+/-- Where the analysis names a class for a tracked path, every run has an integer of that class there. -/
+theorem sound {program function controls point memory tracked key known}
+    (reaches : Reaches program function controls point memory)
+    (found : (analyse classes.monotone program function controls tracked point).get key = .exactly known) :
+    classes.of (memory tracked[key]) = known := by
+  have : Flat.exactly _ ≤ _ := analyse_sound classes.monotone classes.valid reaches tracked key
+  simpa [found, Flat.le_iff] using this
+
+end Classes
+
+def constants : Classes Int where
+  of x := x
+  add x y := some (x + y)
+  apply operator x y := some (operator.apply x y)
+  add_right := Option.some.inj
+  apply_right := Option.some.inj
+
+/-- A sign is -1, 0 or 1. -/
+def signs : Classes Int where
+  of := Int.sign
+  add x y := if x = 0 ∨ x = y then some y else if y = 0 then some x else none
+  apply operator x y := if operator = .multiply then some (x * y) else none
+  add_right {x y result} := by
+    have cases (z : Int) : z < 0 ∧ z.sign = -1 ∨ z = 0 ∧ z.sign = 0 ∨ 0 < z ∧ z.sign = 1 := by
+      simp only [Int.sign_eq_neg_one_iff_neg, Int.sign_eq_zero_iff_zero, Int.sign_eq_one_iff_pos]
+      omega
+    have := cases x
+    have := cases y
+    have := cases (x + y)
+    grind
+  apply_right := by simp +contextual [Operator.apply]
+
+theorem constants_sound {program function controls point memory tracked key value}
+    (reaches : Reaches program function controls point memory)
+    (found : (analyse constants.monotone program function controls tracked point).get key = .exactly value) :
+    memory tracked[key] = value := constants.sound reaches found
+
+theorem signs_sound {program function controls point memory tracked key sign}
+    (reaches : Reaches program function controls point memory)
+    (found : (analyse signs.monotone program function controls tracked point).get key = .exactly sign) :
+    (memory tracked[key]).sign = sign := signs.sound reaches found
+
+namespace Example
+
+/-- `x = 1; y = -3; while * { x = x + 1 }` -/
+def program : Program := ⟨#[#[
+  ⟨#[.assign [1] ⟨1, []⟩, .assign [2] ⟨-3, []⟩], .branch [([], 1), ([], 2)]⟩,
+  ⟨#[.assign [1] ⟨1, [(1, [1])]⟩], .branch [([], 1), ([], 2)]⟩,
+  ⟨#[], .exit⟩]], [0]⟩
+
+def atReturn (classes : Classes Int) : List (Flat Int) :=
+  let controls := [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (2, 0)].map fun (block, index) => ⟨⟨0, block, index⟩, [], []⟩
+  (analyse classes.monotone program 0 controls [[0, 1], [0, 2]] .returned).values.toList
+
+#guard atReturn signs = [.exactly 1, .exactly (-1)]
+#guard atReturn constants = [.anything, .exactly (-3)]
+
+end Example
+end Theory
