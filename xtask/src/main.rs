@@ -1,4 +1,4 @@
-//! `cargo xtask test [ARGS]` installs Z3 and Lean and runs every test; `ARGS` go to `cargo test`.
+//! `cargo xtask test [ARGS]` installs Z3 and Lean, checks the theorems and runs every test; `ARGS` go to `cargo test`.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,12 @@ fn main() -> ExitCode {
         );
         return ExitCode::FAILURE;
     };
-    let passed = succeeds(cargo().args(["run", "--locked", "--bin", "aplomb", "--", "setup"]))
+    let theory = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/certify/lean");
+    // The tests' build makes the binary too, beside this program.
+    let aplomb = env::current_exe().unwrap_or_default().with_file_name("aplomb");
+    let passed = succeeds(Command::new(&lake).arg("build").current_dir(theory))
+        && succeeds(cargo().args(["test", "--workspace", "--locked", "--no-run", "--quiet"]))
+        && succeeds(Command::new(aplomb).arg("setup"))
         && succeeds(
             cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args).env("APLOMB_LAKE", lake),
         );

@@ -29,7 +29,7 @@ pub fn check(args: CheckArgs) -> Result<ExitCode, Failure> {
     })?;
     match args.common.format {
         Format::Json => print_json(&report)?,
-        Format::Human => {
+        _ => {
             let render = if args.causes { report::render_causes } else { report::render };
             written(anstream::stdout().write_all(render(&report, start.elapsed()).as_bytes()))?;
         }

@@ -14,6 +14,7 @@ const OWNERSHIP_EXIT_STATUS: &str =
     "Exit status: 0 fractions describe all cells; 3 some are left over; 2 bad usage or input.";
 const TRANSLATE_EXIT_STATUS: &str =
     "Exit status: 0 every function is translated; 3 some are skipped; 2 bad usage or input.";
+const ANALYZE_EXIT_STATUS: &str = "Exit status: 0 every function is analysed; 3 some are not; 2 bad usage or input.";
 const RECHECK_EXIT_STATUS: &str =
     "Exit status: 0 accepted; 1 rejected, or not about the code at PATH; 2 bad usage or input.";
 const RUN_EXIT_STATUS: &str =
@@ -35,6 +36,10 @@ pub enum Command {
     /// Show which name owns how much of each shared cell
     #[command(after_help = OWNERSHIP_EXIT_STATUS, display_name = "aplomb")]
     Ownership(OwnershipArgs),
+    /// Show what is known of each variable at each line
+    #[command(after_help = ANALYZE_EXIT_STATUS, display_name = "aplomb")]
+    #[command(mut_arg("format", |arg| arg.value_parser(format(&["human", "json", "dot"]))))]
+    Analyze(AnalyzeArgs),
     /// Have Lean check a saved certificate again, and see that it is about the code at PATH, if one is given
     #[command(after_help = RECHECK_EXIT_STATUS, display_name = "aplomb")]
     Recheck(RecheckArgs),
@@ -86,6 +91,28 @@ pub struct OwnershipArgs {
     pub entries: Vec<String>,
     #[command(flatten)]
     pub common: CommonArgs,
+}
+
+#[derive(Args)]
+pub struct AnalyzeArgs {
+    /// What to find out
+    #[arg(long, value_enum, value_name = "NAME", default_value_t = Analysis::Intervals)]
+    pub analysis: Analysis,
+    /// Show only this function, which may be private; repeatable
+    #[arg(long = "entry", value_name = "NAME")]
+    pub entries: Vec<String>,
+    #[command(flatten)]
+    pub common: CommonArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Analysis {
+    Sign,
+    Constants,
+    Intervals,
+    Relations,
+    Liveness,
 }
 
 #[derive(Args)]
@@ -157,7 +184,7 @@ pub struct CommonArgs {
     #[arg(long, value_name = "YEAR", value_parser = ["2015", "2018", "2021", "2024"])]
     pub edition: Option<String>,
     /// The form of the report
-    #[arg(long, value_enum, default_value_t = Format::Human)]
+    #[arg(long, default_value = "human", value_parser = format(&["human", "json"]))]
     pub format: Format,
     /// The limit for the whole run; what is undecided by then is unknown
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
@@ -236,6 +263,7 @@ pub struct CargoArgs {
 pub enum Format {
     Human,
     Json,
+    Dot,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -289,6 +317,11 @@ fn engines(list: &str) -> Result<Engines, String> {
         "horn" => Ok(Engines { horn: true, ..engines }),
         other => Err(format!("there is no engine `{other}`; there are `dataflow`, `search` and `horn`")),
     })
+}
+
+/// Each command has some of the formats.
+fn format(names: &[&'static str]) -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(names).try_map(|name| Format::from_str(&name, false))
 }
 
 fn overflow() -> impl TypedValueParser<Value = Overflow> {

@@ -2,6 +2,7 @@
 //!
 //! The command line and its JSON are the interface. This library only holds what the two binaries share.
 
+mod analyze;
 mod certify;
 mod check;
 mod cli;
@@ -40,6 +41,7 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
     let outcome = start_log().and_then(|()| match command {
         Command::Check(args) => check::check(args),
         Command::Ownership(args) => ownership::ownership(args),
+        Command::Analyze(args) => analyze::analyze(args),
         Command::Recheck(args) => certify::recheck(args),
         Command::Run(args) => run::run(args),
         Command::Translate(args) => translate::translate(args),

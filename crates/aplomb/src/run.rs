@@ -66,12 +66,12 @@ pub fn run(args: RunArgs) -> Result<ExitCode, Failure> {
     };
     match (args.common.format, &run.outcome) {
         (Format::Json, _) => print_json(&run)?,
-        (Format::Human, Outcome::Returned { value }) if value == "()" => {}
-        (Format::Human, Outcome::Returned { value }) => written(writeln!(io::stdout(), "{value}"))?,
-        (Format::Human, Outcome::Panicked { check }) => {
+        (_, Outcome::Returned { value }) if value == "()" => {}
+        (_, Outcome::Returned { value }) => written(writeln!(io::stdout(), "{value}"))?,
+        (_, Outcome::Panicked { check }) => {
             let _ = writeln!(anstream::stderr(), "{}", report::render_failure(check.as_ref()));
         }
-        (Format::Human, Outcome::Unknown { reason }) => {
+        (_, Outcome::Unknown { reason }) => {
             let style = DEFAULT_WARNING_STYLE;
             let _ = writeln!(anstream::stderr(), "{style}unknown{style:#}: the run cannot go on: {reason}");
         }

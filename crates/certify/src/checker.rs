@@ -22,8 +22,6 @@ pub enum Unavailable {
     NoLean { version: &'static str, lake: String, cause: String },
     #[error("the checker, which is written for Lean {version}, does not build:\n{log}")]
     Build { version: &'static str, log: String },
-    #[error("there is no cache folder in which to build the checker; name one in APLOMB_CACHE")]
-    NoCache,
     #[error("cannot build the checker in {0}: {1}")]
     Io(PathBuf, io::Error),
 }
@@ -38,10 +36,13 @@ pub enum Ruling {
 
 impl Checker {
     /// Calls `announce` before a build, which takes about a minute.
-    pub fn find_or_build(lean_version: &'static str, announce: impl FnOnce()) -> Result<Checker, Unavailable> {
+    pub fn find_or_build(
+        cache: &Path,
+        lean_version: &'static str,
+        announce: impl FnOnce(),
+    ) -> Result<Checker, Unavailable> {
         let mut fingerprint = DefaultHasher::new();
         (SOURCES, lean_version).hash(&mut fingerprint);
-        let cache = aplomb_process::cache_folder().ok_or(Unavailable::NoCache)?;
         let folder = cache.join(format!("checker-{:016x}", fingerprint.finish()));
         let io = |error| Unavailable::Io(folder.clone(), error);
         let folder = std::path::absolute(&folder).map_err(io)?;

@@ -2,7 +2,7 @@
 //! whose only values are integer terms.
 
 use crate::symbolic::{Atom, Moment, Term, Terms};
-use aplomb_ir::{AdtId, CheckKind, ExternalId, FunctionId, SiteId};
+use aplomb_ir::{AdtId, BlockId, CheckKind, ExternalId, FunctionId, SiteId};
 use smallvec::SmallVec;
 
 /// Runs start at node 0. Nodes are in topological order, but for the edges back to a loop's head.
@@ -79,6 +79,16 @@ pub enum Step {
     Rely(Instance),
     /// The contract must allow these values.
     Guarantee(Instance),
+    /// Does nothing. Only [`inspect`](crate::inspect) asks for these.
+    Probe(Probe),
+}
+
+/// Values to be looked at before a statement of the graph's own function.
+#[derive(Clone)]
+pub struct Probe {
+    pub point: (BlockId, usize),
+    /// Each is a sum of leaves, whose paths start with the number of a local.
+    pub values: Vec<(Vec<(LeafPath, i64)>, Term)>,
 }
 
 /// A property, to be inferred, of values that pass from one graph to another.
@@ -194,6 +204,7 @@ impl std::fmt::Display for Graph {
                     Step::Call { function, site } => writeln!(f, "  call {function:?} {site:?}"),
                     Step::Rely(it) => writeln!(f, "  rely {}", instance(it)),
                     Step::Guarantee(it) => writeln!(f, "  guarantee {}", instance(it)),
+                    Step::Probe(probe) => writeln!(f, "  probe {:?}", probe.point),
                 }?;
             }
         }

@@ -103,12 +103,12 @@ fn named_leaf(program: &Program, adt: AdtId, path: &[Selector]) -> Option<(Strin
     let is_instance = |ty: &Ty| matches!(program.types[*ty], TyKind::Adt(id, _) if id == adt);
     let mut instances: Vec<Ty> = program.layouts.keys().copied().filter(is_instance).collect();
     instances.sort();
-    instances.into_iter().find_map(|ty| leaf_name(program, ty, path))
+    instances.into_iter().find_map(|ty| leaf_name(program, "self", ty, path))
 }
 
 /// `None` if a value of this instance has nothing at `path`.
-fn leaf_name(program: &Program, mut ty: Ty, path: &[Selector]) -> Option<(String, Ty)> {
-    let (mut name, mut variant) = ("self".to_owned(), 0);
+pub fn leaf_name(program: &Program, root: &str, mut ty: Ty, path: &[Selector]) -> Option<(String, Ty)> {
+    let (mut name, mut variant) = (root.to_owned(), 0);
     for &selector in path {
         match selector {
             Selector::Variant(index) => {

@@ -14,6 +14,7 @@ mod flatten;
 pub mod framework;
 pub mod graph;
 mod infer;
+pub mod inspect;
 mod invariants;
 mod liveness;
 pub mod numeric;
@@ -29,6 +30,10 @@ pub use budget::Budget;
 pub use invariants::{TypeInvariant, comparisons, field_name, variant_claim};
 pub use liveness::{Liveness, places_read};
 pub use prove::{Proofs, prove};
-pub use reason::{Obstacle, Reason};
+pub use reason::{Obstacle, Reason, number};
 pub use residue::{Goal, Residue, Seed, Seeds};
 pub use survey::{call_components, callees, may_keep_pointers, mentions_raw_pointer, types_inside};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/new-analysis.md")]
+struct NewAnalysis;

@@ -2,7 +2,7 @@
 
 use crate::Reason;
 use crate::contracts::Contracts;
-use crate::flatten::Policies;
+use crate::flatten::{Policies, Watches};
 use crate::graph::{Contract, Step};
 use crate::infer::infer;
 use crate::invariants::{self, TypeInvariant};
@@ -63,7 +63,9 @@ fn build_units(survey: &Survey, deadline: Deadline) -> (Vec<Unit>, BTreeMap<Func
     let mut pending: Vec<FunctionId> = survey.roots.iter().copied().filter(matters).collect();
     let (mut built, mut summarised) = (BTreeMap::new(), BTreeSet::new());
     while !pending.is_empty() {
-        let build = |&it: &FunctionId| (it, Unit::new(survey, &policies, it, summarised.contains(&it), deadline));
+        let build = |&it: &FunctionId| {
+            (it, Unit::new(survey, &policies, it, summarised.contains(&it), &Watches::new(), deadline))
+        };
         let new: Vec<(FunctionId, Result<Unit, Reason>)> = pending.par_iter().map(build).collect();
         let steps = new.iter().flat_map(|(_, unit)| unit).flat_map(|unit| unit.graph.steps());
         let called =
@@ -138,7 +140,7 @@ fn charge(
                         ledger.add(unit.function, site, kind, &reason);
                     }
                 }
-                Step::Assume(_) | Step::Bound(..) | Step::Rely(_) | Step::Guarantee(_) => {}
+                Step::Assume(_) | Step::Bound(..) | Step::Rely(_) | Step::Guarantee(_) | Step::Probe(_) => {}
             }
         }
     }

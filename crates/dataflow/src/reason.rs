@@ -1,7 +1,7 @@
 //! Why a check is not proved, in words for the user.
 
 use crate::framework::Failure;
-use crate::numeric::{Interval, Number};
+use crate::numeric::{Interval, Number, power_of_two};
 use crate::solve::{Doubt, Gap};
 use crate::symbolic::Source;
 use aplomb_ir::{Deadline, External, ExternalKind, Integer, Program};
@@ -129,8 +129,8 @@ fn values(interval: &Interval) -> String {
     }
 }
 
-/// Names the long numbers that are near the end of a type.
-pub(crate) fn number(value: Number) -> String {
+/// Names the long numbers that are near the end of a type, or just below a power of two.
+pub fn number(value: Number) -> String {
     for (signed, bits) in [32, 64, 128].into_iter().flat_map(|bits| [(true, bits), (false, bits)]) {
         let (range, name) = (Interval::of(Integer::Machine { signed, bits }), if signed { 'i' } else { 'u' });
         let (end, sign, gap) =
@@ -141,5 +141,9 @@ pub(crate) fn number(value: Number) -> String {
             return format!("{name}{bits}::{end} {sign} {gap}");
         }
     }
-    value.to_string()
+    let bits = 256 - value.leading_zeros();
+    match power_of_two(bits.min(250)) - value {
+        gap if value > i128::from(u32::MAX) && gap < 1000 => format!("2^{bits} - {gap}"),
+        _ => value.to_string(),
+    }
 }

@@ -3,7 +3,7 @@
 use crate::Reason;
 use crate::budget::Budget;
 use crate::contracts::{Contracts, Description};
-use crate::flatten::{self, Halt, Policies, flatten};
+use crate::flatten::{self, Halt, Policies, Watches, flatten};
 use crate::graph::{Contract, Graph, Step, StepId};
 use crate::solve;
 use crate::survey::Survey;
@@ -36,12 +36,13 @@ impl Unit {
         policies: &Policies,
         function: FunctionId,
         summarised: bool,
+        watches: &Watches,
         deadline: Deadline,
     ) -> Result<Unit, Reason> {
         let name = &survey.program.functions[function].name;
         let budget = Budget::new(flatten::MAX_WORK, deadline);
         let graph = guarded(name, || {
-            flatten(survey, policies, function, summarised, &budget).map_err(|halt| match halt {
+            flatten(survey, policies, function, summarised, watches, &budget).map_err(|halt| match halt {
                 Halt::Budget => Reason::exhausted(name, deadline),
                 Halt::Irreducible => Reason::Irreducible(name.clone()),
             })

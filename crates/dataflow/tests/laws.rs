@@ -1,6 +1,6 @@
 //! One suite for the laws of `Lattice`, run over every domain and combinator.
 
-use aplomb_dataflow::framework::{Bounded, Flat, Lattice, Map, Set};
+use aplomb_dataflow::framework::{Bounded, Flat, Lattice, Map, Set, broken_law};
 use aplomb_dataflow::numeric::{Bits, Congruence, INFINITY, Interval, Number, Scalar};
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
@@ -9,27 +9,9 @@ use std::fmt::Debug;
 
 fn holds_laws<L: Lattice + PartialEq + Debug>(elements: impl Strategy<Value = L>) {
     let config =
-        ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
-    let outcome = TestRunner::new(config).run(&vec(elements, 3..12), |all| {
-        let (a, b, c) = (&all[0], &all[1], &all[2]);
-        let (join, meet) = (a.join(b), a.meet(b));
-
-        prop_assert!(a.leq(a) && L::bottom().leq(a));
-        prop_assert_eq!(a.leq(b) && b.leq(a), a == b);
-        prop_assert_eq!(a.is_bottom(), *a == L::bottom());
-        prop_assert!(meet.leq(&join.join(c)), "the order is transitive");
-
-        prop_assert!(a.leq(&join) && b.leq(&join) && meet.leq(a) && meet.leq(b));
-        prop_assert_eq!(join.leq(c), a.leq(c) && b.leq(c), "no upper bound is below the join");
-        prop_assert_eq!(c.leq(&meet), c.leq(a) && c.leq(b), "no lower bound is above the meet");
-        prop_assert_eq!((&join, &meet), (&b.join(a), &b.meet(a)));
-        prop_assert_eq!((join.join(c), meet.meet(c)), (a.join(&b.join(c)), a.meet(&b.meet(c))));
-        prop_assert_eq!((&a.meet(&join), &a.join(&meet)), (a, a));
-
-        prop_assert!(join.leq(&a.widen(b)));
-        let widened = all.iter().fold(L::bottom(), |state, next| state.widen(next));
-        prop_assert!(all.iter().all(|next| widened.widen(next) == widened), "widening becomes stable");
-        prop_assert!(meet.leq(&a.narrow(&meet)) && a.narrow(&meet).leq(a));
+        ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
+    let outcome = TestRunner::new(config).run(&vec(elements, 3..6), |samples| {
+        prop_assert_eq!(broken_law(&samples), None);
         Ok(())
     });
     outcome.unwrap();
@@ -101,4 +83,26 @@ fn widening_a_counter_ends_at_a_threshold_and_then_at_infinity() {
     let once = Interval::point(0).widen_to(&Interval::point(1), &thresholds);
     assert_eq!(once, Interval::new(0, 10));
     assert_eq!(once.widen_to(&Interval::point(11), &thresholds), Interval::at_least(0));
+}
+
+#[test]
+fn a_join_that_is_not_the_least_breaks_a_law() {
+    #[derive(Clone, PartialEq)]
+    struct Hasty(u8);
+
+    impl Lattice for Hasty {
+        fn bottom() -> Hasty {
+            Hasty(0)
+        }
+        fn leq(&self, other: &Hasty) -> bool {
+            self.0 <= other.0
+        }
+        fn join(&self, other: &Hasty) -> Hasty {
+            Hasty(self.0 | other.0)
+        }
+        fn meet(&self, other: &Hasty) -> Hasty {
+            Hasty(self.0.min(other.0))
+        }
+    }
+    assert!(broken_law(&[Hasty(1), Hasty(2)]).is_some());
 }

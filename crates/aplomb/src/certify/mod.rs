@@ -31,7 +31,10 @@ pub struct Certifier {
 /// The first build does not count against `--timeout`.
 fn checker() -> Result<Checker, Failure> {
     let announce = || progress::announce("Building", "the certificate checker (once, about a minute)");
-    Checker::find_or_build(aplomb_pure::lean::VERSION, announce).map_err(|error| Failure::BadInput(error.to_string()))
+    let no_cache = || Failure::BadInput("the checker needs a cache folder; name one in APLOMB_CACHE".to_owned());
+    let cache = aplomb_process::cache_folder().ok_or_else(no_cache)?;
+    Checker::find_or_build(&cache, aplomb_pure::lean::VERSION, announce)
+        .map_err(|error| Failure::BadInput(error.to_string()))
 }
 
 /// Gives the ruling, and the file that it is about.

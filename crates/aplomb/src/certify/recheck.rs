@@ -68,7 +68,7 @@ pub fn recheck(mut args: RecheckArgs) -> Result<ExitCode, Failure> {
     let report = Report { schema: SCHEMA, verdict, reason, package, options, compared, checks };
     match args.common.format {
         Format::Json => print_json(&report)?,
-        Format::Human => written(writeln!(io::stdout(), "{}", report.summary()))?,
+        _ => written(writeln!(io::stdout(), "{}", report.summary()))?,
     }
     Ok(if verdict == Verdict::Accepted { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -109,7 +109,7 @@ pub fn ownership(args: OwnershipArgs) -> Result<ExitCode, Failure> {
     report.typed = report.conflicts.is_empty() && report.unsupported.is_empty();
     match args.common.format {
         Format::Json => print_json(&report)?,
-        Format::Human => written(anstream::stdout().write_all(human::render(&report).as_bytes()))?,
+        _ => written(anstream::stdout().write_all(human::render(&report).as_bytes()))?,
     }
     Ok(if report.typed { Status::Proved } else { Status::Unknown }.exit_code())
 }

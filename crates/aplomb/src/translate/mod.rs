@@ -58,7 +58,7 @@ pub fn translate(args: TranslateArgs) -> Result<ExitCode, Failure> {
     })?;
     match args.common.format {
         Format::Json => print_json(&report)?,
-        Format::Human => written(anstream::stdout().write_all(report.render().as_bytes()))?,
+        _ => written(anstream::stdout().write_all(report.render().as_bytes()))?,
     }
     Ok(if report.is_whole() { Status::Proved } else { Status::Unknown }.exit_code())
 }

@@ -1,7 +1,9 @@
 //! The command as a whole, on files and packages that each test creates.
 
+mod analyze;
 mod bad_input;
 mod cargo;
+mod certify;
 mod files;
 mod horn;
 mod imp;

@@ -2,7 +2,7 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 use serde_json::Value;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::Once;
 
@@ -17,9 +17,13 @@ pub fn aplomb() -> Command {
     binary()
 }
 
+pub fn cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
+}
+
 fn binary() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_aplomb"));
-    command.env("APLOMB_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    command.env("APLOMB_CACHE", cache());
     let z3 = aplomb_smt::Z3::installed().expect("the tests need Z3: run `cargo xtask test` or `aplomb setup`");
     command.env("APLOMB_Z3", z3.path());
     for inherited in ["APLOMB_LOG", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CLICOLOR_FORCE"] {

@@ -3,11 +3,11 @@
 use super::calls::Typed;
 use super::unknown::UnknownId;
 use super::value::{Hop, Sequence, Val};
-use super::{Flattener, State};
-use crate::graph::{Contract, Instance, Leaf, LeafPath, Selector, Step};
+use super::{Flattener, Frame, State};
+use crate::graph::{Contract, Instance, Leaf, LeafPath, Probe, Selector, Step};
 use crate::numeric::{Interval, Operator};
 use crate::symbolic::{Source, Term};
-use aplomb_ir::{FunctionId, Ty, TyKind, VariantLayout};
+use aplomb_ir::{BlockId, FunctionId, Local, Ty, TyKind, VariantLayout};
 
 const MAX_LEAVES: usize = 48;
 const MAX_PATH: usize = 7;
@@ -86,6 +86,21 @@ impl Flattener<'_> {
             }
         }
         collector.leaves
+    }
+
+    pub(super) fn probe(&mut self, frame: &Frame, state: &mut State, point: (BlockId, usize), locals: &[Local]) {
+        let mut values = Vec::new();
+        for &local in locals {
+            let ty = frame.body.locals[local].ty;
+            let value = self.read(state, &frame.root(local).into(), ty);
+            for Leaf { mut path, term, .. } in
+                self.leaves(state, local.raw(), &[(value, ty)], false).into_iter().filter(Leaf::is_plain)
+            {
+                path.remove(1);
+                values.push((vec![(path, 1)], term));
+            }
+        }
+        self.emit(state, Step::Probe(Probe { point, values }));
     }
 
     pub(super) fn argument_leaves(&mut self, state: &mut State, arguments: &[Typed]) -> Vec<Leaf> {

@@ -89,6 +89,9 @@ impl Flattener<'_> {
         let data = &frame.body.blocks[block];
         for (index, statement) in data.statements.iter().enumerate() {
             self.budget.spend(states.len());
+            if let Some(locals) = self.watches.get(&(block, index)).filter(|_| self.stack.len() == 1) {
+                states.iter_mut().for_each(|state| self.probe(frame, state, (block, index), locals));
+            }
             let StatementKind::Call { result, callee, args, site } = &statement.kind else {
                 states.iter_mut().for_each(|state| self.execute(frame, state, &statement.kind));
                 states.retain(|state| !state.is_dead());

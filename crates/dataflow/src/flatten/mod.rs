@@ -37,7 +37,7 @@ use crate::graph::{Edge, Graph, Node, Step};
 use crate::numeric::Scalar;
 use crate::survey::{Outline, Survey};
 use crate::symbolic::{Arithmetic, Depth, Facts, Moment, Reasoner, Term, Terms};
-use aplomb_ir::{BlockId, Body, FunctionId, Program, SiteId, Ty};
+use aplomb_ir::{BlockId, Body, FunctionId, Local, Program, SiteId, Ty};
 pub use policy::{MAX_WORK, Policies};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -50,12 +50,16 @@ pub enum Halt {
     Irreducible,
 }
 
+/// The locals to look at before some statements of one function.
+pub type Watches = BTreeMap<(BlockId, usize), Vec<Local>>;
+
 /// The graph of `function`. If it is `summarised`, the graph guarantees its postcondition.
 pub fn flatten(
     survey: &Survey,
     policies: &Policies,
     function: FunctionId,
     summarised: bool,
+    watches: &Watches,
     budget: &Budget,
 ) -> Result<Graph, Halt> {
     let mut flattener = Flattener {
@@ -64,6 +68,7 @@ pub fn flatten(
         policies,
         budget,
         unit: function,
+        watches,
         terms: Terms::default(),
         nodes: Vec::new(),
         now: Moment(0),
@@ -134,6 +139,7 @@ struct Flattener<'a> {
     budget: &'a Budget,
     /// The function whose graph this is.
     unit: FunctionId,
+    watches: &'a Watches,
     terms: Terms,
     nodes: Vec<Node>,
     now: Moment,

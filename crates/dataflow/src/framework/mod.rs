@@ -34,17 +34,19 @@
 
 mod checker;
 mod combinators;
+mod laws;
 mod order;
 mod solver;
 
 pub use checker::{PostFixedPoint, confirm};
 pub use combinators::{Flat, Map, Set};
+pub use laws::broken_law;
 pub use order::{Element, Order};
 pub use solver::solve;
 
 /// What is known about a set of runs; the greater, the less is known.
 ///
-/// The laws, which `tests/laws.rs` tests for every domain:
+/// The laws, which [`broken_law`] tests:
 ///
 /// - `leq` is a partial order, and `bottom` is its least element;
 /// - `join` is the least upper bound and `meet` the greatest lower bound;

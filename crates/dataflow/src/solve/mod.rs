@@ -12,7 +12,7 @@ mod templates;
 use crate::budget::Budget;
 use crate::contracts::{Contracts, Description};
 use crate::framework::{Analysis, Bounded, Direction, Failure, Lattice, PostFixedPoint, confirm, solve};
-use crate::graph::{Contract, Graph, Step, StepId};
+use crate::graph::{Contract, Graph, Probe, Step, StepId};
 use crate::numeric::{Interval, Number, Scalar};
 use crate::symbolic::{Depth, Facts, Form, Reasoner, Term};
 pub use explain::{Doubt, Gap};
@@ -89,6 +89,23 @@ pub fn guarantees(
     Ok(found)
 }
 
+/// Shows `visit` each probe that a run may reach, with the bounds of its values.
+pub fn probe(
+    graph: &mut Graph,
+    depth: Depth,
+    budget: &Budget,
+    mut visit: impl FnMut(&Probe, Vec<Interval>),
+) -> Result<(), Failure> {
+    let goals = graph.steps().filter(|(_, step)| matches!(step, Step::Probe(_))).map(|(id, _)| id).collect();
+    let contracts = Contracts::default();
+    let problem = Problem::new(graph, &contracts, &goals, depth, budget);
+    Solution::new(&problem)?.visit(&goals, |_, step, reasoner| {
+        let Step::Probe(probe) = step else { return };
+        visit(probe, probe.values.iter().map(|it| reasoner.value_within(it.1, &Interval::EMPTY).interval).collect());
+    });
+    Ok(())
+}
+
 /// The facts at the start of each node that has several ways in and leads to one of `goals`.
 pub fn facts_at_joins(
     graph: &mut Graph,
@@ -157,7 +174,7 @@ impl<'a> Problem<'a> {
                     }
                 }
             }
-            Step::Bound(..) | Step::Unseen { .. } | Step::Call { .. } | Step::Guarantee(_) => {}
+            Step::Bound(..) | Step::Unseen { .. } | Step::Call { .. } | Step::Guarantee(_) | Step::Probe(_) => {}
         }
     }
 }

@@ -59,6 +59,7 @@ impl<'a> Problem<'a> {
                 match step {
                     Step::Check { condition, .. } if goals.contains(&id) => uses.push((index, *condition)),
                     Step::Assume(condition) | Step::Check { condition, .. } => conditions.push((index, *condition)),
+                    Step::Probe(probe) => uses.extend(probe.values.iter().map(|value| (index, value.1))),
                     Step::Rely(instance) => _ = clauses.insert(id, contracts.clauses(instance, true, &mut graph.terms)),
                     Step::Guarantee(instance) if goals.contains(&id) => {
                         let rows = contracts.clauses(instance, false, &mut graph.terms);

@@ -113,6 +113,6 @@ fn passes(atoms: &mut Atoms, seeds: &Seeds, id: StepId, step: &Step) -> Term {
             let seeds = seeds.at_steps.get(&id).into_iter().flatten();
             Term::all(seeds.map(|seed| atoms.seed(seed)).chain([Premise::Rely(id).flag()]))
         }
-        Step::Unseen { .. } | Step::Call { .. } | Step::Guarantee(_) => Term::bool(true),
+        Step::Unseen { .. } | Step::Call { .. } | Step::Guarantee(_) | Step::Probe(_) => Term::bool(true),
     }
 }

@@ -1,0 +1,181 @@
+//! `aplomb analyze`. These types are the JSON, whose fields may be added to but never changed.
+
+mod render;
+
+use crate::cli::{Analysis, AnalyzeArgs, Format};
+use crate::front_end::{self, Names, Subject};
+use crate::report::{SCHEMA, Status};
+use crate::session::{Failure, Session};
+use crate::sources::Sources;
+use crate::{print_json, written};
+use aplomb_dataflow::inspect::{ByLine, Inspector, Integer, Lines, Numbers, Station, live_variables};
+use aplomb_dataflow::numeric::Number;
+use aplomb_dataflow::symbolic::Depth;
+use aplomb_dataflow::{Reason, number};
+use aplomb_ir::{Deadline, FunctionId, Origin};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::process::ExitCode;
+
+#[derive(Serialize)]
+struct Report {
+    schema: u32,
+    analysis: Analysis,
+    functions: Vec<Function>,
+    warnings: Vec<String>,
+}
+
+/// A generic function has one of these for each instance that differs.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Function {
+    package: String,
+    lines: Vec<Line>,
+    name: String,
+    edges: Vec<(Node, Node)>,
+    /// Why nothing is known, if the analysis did not finish.
+    reason: Option<String>,
+}
+
+/// The position of a line in `lines`; `None` before the first and after the last.
+type Node = Option<usize>;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Line {
+    file: String,
+    line: u32,
+    text: String,
+    reachable: bool,
+    #[serde(flatten)]
+    known: Known,
+}
+
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Known {
+    variables: Vec<Variable>,
+    relations: Vec<String>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Variable {
+    name: String,
+    /// A sign, a number, a range, or `live`.
+    value: String,
+    /// The ends of the range, in full, where it has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    low: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    high: Option<String>,
+}
+
+pub fn analyze(args: AnalyzeArgs) -> Result<ExitCode, Failure> {
+    let (analysis, names) = (args.analysis, Names { entries: args.entries.clone(), any: Vec::new() });
+    let report = Session::with(&args.common, |session| {
+        let (subjects, unread) = front_end::read(session, &names)?;
+        let mut warnings: Vec<String> = unread.into_iter().map(|unread| unread.reason).collect();
+        let (mut functions, only_entries) = (Vec::new(), !names.entries.is_empty());
+        for subject in subjects {
+            session.progress.step("Analysing", &subject.name);
+            let unread = subject.functions.total - subject.functions.read;
+            warnings.extend(
+                (unread > 0).then(|| format!("{unread} of the functions of `{}` could not be read", subject.name)),
+            );
+            let work = move |session: &Session| Ok(package(&subject, analysis, only_entries, session.deadline()));
+            match session.stage("the analysis", session.deadline(), work) {
+                Err(Failure::Unfinished(reason)) => warnings.push(reason),
+                found => functions.extend(found?),
+            }
+        }
+        Ok(Report { schema: SCHEMA, analysis, functions, warnings })
+    })?;
+    match args.common.format {
+        Format::Json => print_json(&report)?,
+        Format::Dot => written(std::io::stdout().write_all(render::graph(&report).as_bytes()))?,
+        _ => written(anstream::stdout().write_all(render::source(&report).as_bytes()))?,
+    }
+    let is_whole = report.warnings.is_empty() && report.functions.iter().all(|function| function.reason.is_none());
+    Ok(if is_whole { ExitCode::SUCCESS } else { Status::Unknown.exit_code() })
+}
+
+fn package(subject: &Subject, analysis: Analysis, only_entries: bool, deadline: Deadline) -> BTreeSet<Function> {
+    let program = &subject.program;
+    let chosen: Vec<FunctionId> = match only_entries {
+        true => program.entries.iter().flat_map(|entry| entry.functions.clone()).collect(),
+        false => program.reachable_from(&program.roots).into_iter().collect(),
+    };
+    let inspector = Inspector::new(program);
+    let function = |id: FunctionId| {
+        let (body, lines) = (&program.functions[id].body, Lines::of(&program.functions[id].body));
+        let numbers = |depth| -> Result<ByLine<Known>, Reason> {
+            let numbers = inspector.numbers(id, &lines, depth, deadline)?;
+            Ok(numbers.into_iter().map(|(line, numbers)| (line, Known::of(analysis, numbers))).collect())
+        };
+        let known = match analysis {
+            Analysis::Liveness => {
+                Ok(live_variables(body, &lines).into_iter().map(|(line, it)| (line, Known::live(it))).collect())
+            }
+            Analysis::Relations => numbers(Depth::Relations),
+            Analysis::Sign | Analysis::Constants | Analysis::Intervals => numbers(Depth::Ranges),
+        };
+        Function::new(subject, id, &lines, known)
+    };
+    let own = chosen.into_par_iter().filter(|&id| program.functions[id].origin == Origin::Package);
+    own.map(function).filter(|function| !function.lines.is_empty()).collect()
+}
+
+impl Function {
+    fn new(subject: &Subject, id: FunctionId, lines: &Lines, known: Result<ByLine<Known>, Reason>) -> Function {
+        let stations = Vec::from_iter(lines.arrivals.values().copied().collect::<BTreeSet<Station>>());
+        let node = |station: &Station| stations.binary_search(station).ok();
+        let edges = lines.edges.iter().map(|(from, to)| (node(from), node(to))).collect();
+        let (reason, mut known) = (known.as_ref().err().map(Reason::to_string), known.unwrap_or_default());
+        let mut sources = Sources::default();
+        let line = |station: &Station| {
+            let Station::Line(file, line) = *station else { return None };
+            let text = sources.text(&subject.program.files[file]).and_then(|it| it.lines().nth(line as usize - 1));
+            let (text, known) = (text.unwrap_or_default().trim_end().to_owned(), known.remove(station));
+            let reachable = known.is_some() || reason.is_some();
+            Some(Line { file: subject.file_name(file), line, text, reachable, known: known.unwrap_or_default() })
+        };
+        let (lines, name) = (stations.iter().filter_map(line).collect(), subject.program.functions[id].name.clone());
+        Function { package: subject.name.clone(), lines, name, edges, reason }
+    }
+}
+
+impl Known {
+    fn live(names: BTreeSet<String>) -> Known {
+        Known {
+            variables: names
+                .into_iter()
+                .map(|name| Variable { name, value: "live".into(), low: None, high: None })
+                .collect(),
+            relations: Vec::new(),
+        }
+    }
+
+    fn of(analysis: Analysis, Numbers { integers, relations }: Numbers) -> Known {
+        let variable = |Integer { name, bounds }| {
+            let value = match (analysis, bounds.as_point()) {
+                (Analysis::Sign, _) => {
+                    let signs = [(bounds.low() < 0, "-"), (bounds.contains(0), "0"), (bounds.high() > 0, "+")];
+                    signs.iter().filter(|sign| sign.0).map(|sign| sign.1).collect()
+                }
+                (_, Some(only)) => only.to_string(),
+                (Analysis::Constants, None) => return None,
+                _ => {
+                    let low = if bounds.has_low() { number(bounds.low()) } else { String::new() };
+                    if bounds.has_high() { format!("{low}..={}", number(bounds.high())) } else { format!("{low}..") }
+                }
+            };
+            let end = |exists: bool, end: Number| (exists && analysis != Analysis::Sign).then(|| end.to_string());
+            Some(Variable {
+                name,
+                value,
+                low: end(bounds.has_low(), bounds.low()),
+                high: end(bounds.has_high(), bounds.high()),
+            })
+        };
+        Known { variables: integers.into_iter().filter_map(variable).collect(), relations }
+    }
+}

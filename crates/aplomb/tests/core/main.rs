@@ -1,0 +1,87 @@
+//! Tests what `--certify` trusts: the lowering of the IR to its core, and the core's semantics in Lean.
+
+mod generate;
+#[path = "../support/sample.rs"]
+#[allow(unused_macros, reason = "only its generator is used")]
+mod sample;
+#[path = "../support/mod.rs"]
+mod support;
+
+use aplomb_certify::{Checker, Plan};
+use aplomb_interp::{Limits, Silent, Stop};
+use aplomb_ir::{Deadline, Overflow, Program};
+use aplomb_rustc::{Driver, Package, Supervisor};
+use serde_json::{Value, json};
+use std::path::Path;
+use std::process::Command;
+
+fn read(path: &Path, overflow: Overflow) -> Program {
+    let (supervisor, package) = (Supervisor::new(Deadline::NEVER).unwrap(), Package::from_file(path, "2021").unwrap());
+    let library = Driver { supervisor: &supervisor, overflow }.read(&package, &|_| {}).unwrap();
+    let options = aplomb_mono::Options { overflow, entries: Vec::new(), any: Vec::new() };
+    aplomb_mono::instantiate(library, &options, Deadline::NEVER).unwrap()
+}
+
+fn lean(mode: &str, input: &Value) -> String {
+    let checker = Checker::find_or_build(&support::cache(), aplomb_pure::lean::VERSION, || {}).unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, input.to_string()).unwrap();
+    support::succeed(Command::new(checker.path()).arg(mode).arg(file.path())).unwrap()
+}
+
+/// Asks for a certificate of every check, the ones that the engines leave open too.
+#[test]
+fn no_line_that_panics_is_certified() {
+    for entry in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/traps")).unwrap() {
+        let path = entry.unwrap().path();
+        let (source, program) = (std::fs::read_to_string(&path).unwrap(), read(&path, Overflow::Check));
+        let draft = aplomb_certify::draft(&program, &program.checks, Deadline::NEVER);
+        lean("check", &json!({ "format": 1, "program": draft.program, "certificate": draft.certificate }));
+        let open = program.checks.iter().filter(|&&check| !draft.certificate.claims.contains(&check.into()));
+        let open: Vec<u32> = open.map(|check| program.sites[check.site].span.start.line).collect();
+        for (line, _) in (1..).zip(source.lines()).filter(|(_, text)| text.contains("//~ panics:")) {
+            assert!(open.contains(&line), "{}:{line} panics, but is certified", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_semantics_in_lean_runs_as_the_interpreter_does() {
+    for seed in support::seeds(0..1) {
+        let mut random = sample::Random((seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("core_{seed}.rs"));
+        let (source, types) = generate::library(&mut random);
+        std::fs::write(&path, source).unwrap();
+        let program = read(&path, Overflow::Check);
+        let apart =
+            program.functions.iter_enumerated().filter(|(_, it)| it.name.starts_with("apart")).map(|(id, _)| id);
+        let core = aplomb_certify::lower(&program, &Plan { apart: apart.collect(), ..Plan::default() });
+
+        let (mut runs, mut expected) = (Vec::new(), Vec::new());
+        for (entry, junk) in program.entries.iter().flat_map(|entry| [(entry, 0), (entry, 1), (entry, 7), (entry, 100)])
+        {
+            let ty = types[entry.name[1..].parse::<usize>().unwrap()];
+            let arguments: Vec<String> = (0..3).map(|_| generate::value(&mut random, ty)).collect();
+            let memory: Vec<Value> = (1..).zip(&arguments).map(|(slot, value)| json!([[0, slot], value])).collect();
+            let function = entry.functions[0];
+            runs.push(json!({ "function": aplomb_certify::entry_of(function), "memory": memory, "junk": junk, "fuel": 200_000 }));
+            let ending =
+                match aplomb_interp::run_with_text(&program, function, &arguments, Limits::default(), &mut Silent) {
+                    Ok(Ok(value)) => format!("returned {value}"),
+                    Ok(Err(Stop::Failed(failure))) => {
+                        let check = failure.check().unwrap();
+                        format!("failed {} at {}", check.kind.name(), check.site.index())
+                    }
+                    _ => panic!("{} does not run", entry.name),
+                };
+            expected.push((format!("{}({})", entry.name, arguments.join(", ")), ending));
+        }
+        let endings = lean("run", &json!({ "format": 1, "program": core, "runs": runs }));
+        assert_eq!(endings.lines().count(), expected.len());
+        assert!(["returned", "failed"].iter().all(|word| endings.contains(word)));
+        for (ending, (call, expected)) in endings.lines().zip(expected) {
+            assert_eq!(ending, expected, "{call} in {}", path.display());
+        }
+        std::fs::remove_file(path).unwrap();
+    }
+}
