@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 use walkdir::WalkDir;
 
-const MODELS: &str = "../../models/src";
+const MODELS: &str = "models";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut fingerprint = DefaultHasher::new();
-    for folder in [MODELS, "src", "../ir/src"] {
+    env::var("CARGO_PKG_VERSION")?.hash(&mut fingerprint);
+    // A packaged crate has no sibling, and its version fixes that of the IR.
+    for folder in [MODELS, "kani", "src", "../ir/src"].into_iter().filter(|folder| Path::new(folder).is_dir()) {
         println!("cargo::rerun-if-changed={folder}");
         for file in rust_files(folder)? {
             (&file, fs::read(&file)?).hash(&mut fingerprint);

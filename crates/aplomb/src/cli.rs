@@ -1,15 +1,27 @@
 //! The command line.
 
+use crate::shard::Shard;
 use aplomb_imp::AliasMode;
 use aplomb_ir::Overflow;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const EXIT_STATUS: &str =
     "Exit status: 0 all proved; 1 something refuted; 3 nothing refuted but something unknown; 2 bad usage or input.";
+const EXAMPLES: &str = "\
+Examples:
+  cargo aplomb                          check the package around the current folder
+  aplomb check src/parse.rs             check one file
+  aplomb check -p hex                   audit a dependency
+  cargo aplomb --update-baseline        accept today's findings, so that only new ones fail
+  cargo aplomb --write-tests tests      turn each counterexample into a test
+  cargo aplomb --format html > a.html   browse the findings
+  cargo aplomb --kani                   run the package's Kani harnesses
+  aplomb explain overflow               what a finding means, and what to do about it";
 const OWNERSHIP_EXIT_STATUS: &str =
     "Exit status: 0 fractions describe all cells; 3 some are left over; 2 bad usage or input.";
 const TRANSLATE_EXIT_STATUS: &str =
@@ -20,9 +32,11 @@ const RECHECK_EXIT_STATUS: &str =
 const RUN_EXIT_STATUS: &str =
     "Exit status: 0 it returned; 1 it panicked; 3 the interpreter could not finish; 2 bad usage or input.";
 
+const REPORT_FORMATS: [&str; 5] = ["human", "json", "sarif", "html", "cargo"];
+
 /// Proves that Rust code cannot panic, or finds the input that makes it panic.
 #[derive(Parser)]
-#[command(name = "aplomb", version, propagate_version = true, args_override_self = true)]
+#[command(name = "aplomb", version, propagate_version = true, args_override_self = true, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -31,8 +45,15 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Decide, for each place that could panic, whether it can
+    #[command(after_help = format!("{EXAMPLES}\n\n{EXIT_STATUS}"), display_name = "aplomb")]
+    #[command(mut_arg("format", |arg| arg.value_parser(format(&REPORT_FORMATS))))]
+    Check(Box<CheckArgs>),
+    /// Say what a kind of check or a cause of `unknown` means, and what to do about it
+    #[command(display_name = "aplomb")]
+    Explain(ExplainArgs),
+    /// Join the JSON reports of all the shards of a check
     #[command(after_help = EXIT_STATUS, display_name = "aplomb")]
-    Check(CheckArgs),
+    Merge(MergeArgs),
     /// Show which name owns how much of each shared cell
     #[command(after_help = OWNERSHIP_EXIT_STATUS, display_name = "aplomb")]
     Ownership(OwnershipArgs),
@@ -52,12 +73,15 @@ pub enum Command {
     /// Install Z3 into your cache, as the first check that needs it would
     #[command(display_name = "aplomb")]
     Setup(SetupArgs),
+    /// Print a script that completes aplomb's commands in a shell
+    #[command(display_name = "aplomb")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
 pub struct CheckArgs {
-    /// Start only from this function, which may be private; repeatable
-    #[arg(long = "entry", value_name = "NAME")]
+    /// Start only from this function, which may be private, or from this harness; repeatable
+    #[arg(long = "entry", alias = "harness", value_name = "NAME")]
     pub entries: Vec<String>,
     /// Calls of this function return any value of their type; repeatable
     #[arg(long, value_name = "NAME")]
@@ -80,8 +104,64 @@ pub struct CheckArgs {
     /// Print the intermediate representation and stop
     #[arg(long, hide = true)]
     pub emit_ir: bool,
+    /// Write each counterexample to this folder as a test, unless its file is there already
+    #[arg(long, value_name = "FOLDER")]
+    pub write_tests: Option<PathBuf>,
+    /// Decide every check anew
+    #[arg(long)]
+    pub no_cache: bool,
     #[command(flatten)]
     pub common: CommonArgs,
+    #[command(flatten)]
+    pub ci: CiArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "CI options")]
+pub struct CiArgs {
+    /// Which findings make the exit status other than 0 [default: unproved]
+    #[arg(long, value_enum, value_name = "FINDINGS")]
+    pub fail_on: Option<FailOn>,
+    /// The findings in this file do not fail [default: aplomb-baseline.json in the workspace's root, if it is there]
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Make the baseline hold exactly today's findings
+    #[arg(long)]
+    pub update_baseline: bool,
+    /// Use no baseline
+    #[arg(long, conflicts_with = "update_baseline")]
+    pub no_baseline: bool,
+    /// Decide only the I-th of N parts of the checks, counting from 1; `aplomb merge` joins the reports
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    /// A panic that no `# Panics` section announces
+    Undocumented,
+    /// Any panic that was found
+    Refuted,
+    /// Any check that is not proved
+    #[default]
+    Unproved,
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    /// As the report gives it, such as `overflow` or `no-model` [default: list them]
+    pub name: Option<String>,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// One for each shard
+    #[arg(required = true)]
+    pub reports: Vec<PathBuf>,
+    /// The form of the joined report
+    #[arg(long, default_value = "human", value_parser = format(&REPORT_FORMATS))]
+    pub format: Format,
 }
 
 #[derive(Args)]
@@ -195,6 +275,12 @@ pub struct CommonArgs {
     /// Do not use the network
     #[arg(long)]
     pub offline: bool,
+    /// Build with `cfg(kani)`, and start from the `#[kani::proof]` harnesses
+    #[arg(long)]
+    pub kani: bool,
+    /// Whether we run inside someone else's program.
+    #[arg(skip)]
+    pub is_embedded: bool,
     /// Write what Z3 is asked to this folder, as SMT-LIB files
     #[arg(long, value_name = "FOLDER")]
     pub save_queries: Option<PathBuf>,
@@ -264,13 +350,30 @@ pub enum Format {
     Human,
     Json,
     Dot,
+    Sarif,
+    Html,
+    Cargo,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Engines {
     pub dataflow: bool,
     pub search: bool,
     pub horn: bool,
+}
+
+impl CheckArgs {
+    /// `args` are those after `aplomb check`.
+    pub fn parse(args: impl IntoIterator<Item = OsString>) -> Result<CheckArgs, clap::Error> {
+        match Cli::try_parse_from(["aplomb".into(), "check".into()].into_iter().chain(args))?.command {
+            Command::Check(args) => Ok(*args),
+            _ => unreachable!("the command is `check`"),
+        }
+    }
+
+    pub fn shows_invariants(&self) -> bool {
+        self.verbose || self.common.format == Format::Html
+    }
 }
 
 impl CommonArgs {
@@ -305,12 +408,14 @@ impl CommonArgs {
             workspace: cargo.workspace,
             excluded: cargo.exclude.clone(),
             locked: cargo.locked,
+            kani: self.kani,
+            acts_as_wrapper: !self.is_embedded,
             cargo_flags: switches.chain(options).collect(),
         }
     }
 }
 
-fn engines(list: &str) -> Result<Engines, String> {
+pub fn engines(list: &str) -> Result<Engines, String> {
     list.split(',').try_fold(Engines::default(), |engines, name| match name.trim() {
         "dataflow" => Ok(Engines { dataflow: true, ..engines }),
         "search" => Ok(Engines { search: true, ..engines }),
@@ -340,7 +445,7 @@ fn alias() -> impl TypedValueParser<Value = AliasMode> {
     })
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
 }

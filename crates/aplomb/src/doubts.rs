@@ -2,7 +2,7 @@
 
 use aplomb_dataflow::Obstacle;
 use aplomb_ir::{External, ExternalKind};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 /// What each engine has said of a check that is still open.
@@ -13,23 +13,27 @@ pub struct Doubts {
     /// A run that the interpreter took to this failure did not fail natively, for this reason.
     pub replay: Option<String>,
     pub was_searched_symbolically: bool,
+    pub is_excluded: bool,
+    /// It was unknown before an edit elsewhere, so it gets little time now.
+    pub is_retried: bool,
     /// The steps that did not finish.
     pub unfinished: BTreeSet<String>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Unknown {
     pub reason: String,
     pub cause: Cause,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cause {
     pub kind: CauseKind,
     /// The function or construct in question.
     pub subject: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CauseKind {
     NoModel,
@@ -46,10 +50,38 @@ pub enum CauseKind {
     Unfinished,
     NotReplayed,
     NoProver,
+    Excluded,
     Internal,
 }
 
 impl CauseKind {
+    pub const ALL: [CauseKind; 16] = {
+        use CauseKind::*;
+        [
+            NoModel,
+            Unsupported,
+            Unread,
+            CallerCode,
+            SharedMemory,
+            Float,
+            Summary,
+            NoBound,
+            NoRelation,
+            Path,
+            Budget,
+            Unfinished,
+            NotReplayed,
+            NoProver,
+            Excluded,
+            Internal,
+        ]
+    };
+
+    /// As the JSON has it.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+
     pub fn description(self) -> &'static str {
         match self {
             CauseKind::NoModel => "a function has no model",
@@ -66,6 +98,7 @@ impl CauseKind {
             CauseKind::Unfinished => "an engine did not finish",
             CauseKind::NotReplayed => "the interpreter fails, but the compiled code did not confirm it",
             CauseKind::NoProver => "no prover ran",
+            CauseKind::Excluded => "the settings exclude it",
             CauseKind::Internal => "a fault in aplomb",
         }
     }
@@ -91,6 +124,7 @@ impl Doubts {
 
     fn cause(&self) -> Cause {
         match (&self.replay, &self.dataflow, &self.horn) {
+            _ if self.is_excluded => CauseKind::Excluded.alone(),
             (Some(_), ..) => CauseKind::NotReplayed.alone(),
             (_, Some(reason), _) => dataflow_cause(reason),
             (_, _, Some(reason)) => horn_cause(reason),
@@ -100,7 +134,9 @@ impl Doubts {
     }
 
     fn reason(self) -> String {
-        if let Some(problem) = self.replay {
+        if self.is_excluded {
+            return "the settings exclude it, so only dataflow has looked at it".to_owned();
+        } else if let Some(problem) = self.replay {
             return format!("the interpreter fails here, but {problem}");
         }
         // Dataflow names the cause of a possible failure, which the Horn clauses cannot.
@@ -113,6 +149,9 @@ impl Doubts {
         if reasons.is_empty() {
             return "no failing run was found, and --engines names no prover".to_owned();
         }
+        let retried =
+            "it was unknown before the last edit too, and was searched only briefly (--no-cache tries in full)";
+        reasons.extend(self.is_retried.then(|| retried.to_owned()));
         reasons.join("; ")
     }
 }

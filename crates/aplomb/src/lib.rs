@@ -1,12 +1,27 @@
-//! The `aplomb` command, which proves that Rust code cannot panic or finds the input that makes it panic.
+//! Proves that Rust code cannot panic, or finds the input that makes it panic.
 //!
-//! The command line and its JSON are the interface. This library only holds what the two binaries share.
+//! This library does what `aplomb check` does, and gives the report as a value. The manual describes the command.
+//!
+//! ```no_run
+//! let report = aplomb::Checker::new("path/to/package").entry("parse").run()?;
+//! for check in report.checks.iter().filter(|check| check.status == aplomb::Status::Refuted) {
+//!     println!("{}:{}: {}", check.file, check.line, check.kind);
+//! }
+//! # Ok::<(), aplomb::Error>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod analyze;
+mod api;
+mod baseline;
+mod cache;
 mod certify;
 mod check;
 mod cli;
+mod digest;
 mod doubts;
+mod explain;
 mod front_end;
 mod ownership;
 mod progress;
@@ -15,11 +30,15 @@ mod report;
 mod run;
 mod schedule;
 mod session;
+mod settings;
+mod shard;
 mod sources;
 mod translate;
 mod z3;
 
-use clap::Parser;
+pub use api::*;
+
+use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
 use session::Failure;
 use std::ffi::OsString;
@@ -32,14 +51,32 @@ use tracing_subscriber::prelude::*;
 
 const BAD_INPUT: u8 = 2;
 
+/// `args` come after `cargo aplomb`.
+#[doc(hidden)]
+pub fn cargo_main(args: Vec<OsString>) -> ExitCode {
+    // A folder with a command's name is still a path to check.
+    let is_command = |word: &OsString| {
+        Cli::command().find_subcommand(word).is_some() && !Path::new(word).join("Cargo.toml").exists()
+    };
+    let check = (!args.first().is_some_and(is_command)).then(|| "check".into());
+    main(["aplomb".into()].into_iter().chain(check).chain(args).collect())
+}
+
 #[doc(hidden)]
 pub fn main(args: Vec<OsString>) -> ExitCode {
     if let Some(code) = aplomb_rustc::act_as_rustc_wrapper() {
         return code;
     }
-    let command = Cli::parse_from(args).command;
+    let command = Cli::parse_from(&args).command;
     let outcome = start_log().and_then(|()| match command {
-        Command::Check(args) => check::check(args),
+        Command::Check(_) => check::check(args.into_iter().skip(2).collect()),
+        Command::Explain(args) => explain::explain(args),
+        Command::Merge(args) => shard::merge(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "aplomb", &mut script);
+            written(io::stdout().write_all(&script)).map(|()| ExitCode::SUCCESS)
+        }
         Command::Ownership(args) => ownership::ownership(args),
         Command::Analyze(args) => analyze::analyze(args),
         Command::Recheck(args) => certify::recheck(args),
@@ -92,4 +129,9 @@ fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         file.persist(path).map(drop).map_err(io::Error::from)
     };
     write().map_err(|error| Failure::BadInput(format!("cannot write {}: {error}", path.display())))
+}
+
+fn create_folder(folder: &Path) -> Result<(), Failure> {
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| Failure::BadInput(format!("cannot create {}: {cause}", folder.display())))
 }

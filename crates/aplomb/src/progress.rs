@@ -23,6 +23,10 @@ impl Progress {
         Progress(bar)
     }
 
+    pub fn hidden() -> Progress {
+        Progress(ProgressBar::hidden())
+    }
+
     pub fn step(&self, verb: &'static str, object: &str) {
         self.0.set_prefix(verb);
         self.0.set_message(object.to_owned());

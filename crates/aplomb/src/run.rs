@@ -121,7 +121,8 @@ fn interpret(session: &Arc<Session>, args: &RunArgs) -> Result<Run, Failure> {
 
 /// The package whose one entry is the function to run.
 fn only_subject(session: &Arc<Session>, entry: &str) -> Result<Subject, Failure> {
-    let (mut subjects, unread) = front_end::read(session, &Names { entries: vec![entry.to_owned()], any: Vec::new() })?;
+    let (mut subjects, unread) =
+        front_end::read(session, &Names { entries: vec![entry.to_owned()], ..Names::default() })?;
     if let Some(unread) = unread.into_iter().next() {
         return Err(Failure::Unfinished(unread.reason));
     }

@@ -62,23 +62,20 @@ pub struct Session {
 impl Session {
     /// Runs `work`, then sees to it that no child, scratch file or progress bar is left; so does Ctrl-C.
     pub fn with<T>(args: &CommonArgs, work: impl FnOnce(&Arc<Session>) -> Result<T, Failure>) -> Result<T, Failure> {
-        if let Some(folder) = &args.save_queries {
-            let cannot = |cause| Failure::BadInput(format!("cannot create {}: {cause}", folder.display()));
-            std::fs::create_dir_all(folder).map_err(cannot)?;
-        }
+        args.save_queries.iter().try_for_each(|folder| crate::create_folder(folder))?;
         let session = Arc::new(Session {
             args: args.clone(),
             supervisor: Supervisor::new(Deadline::after(args.timeout))?,
-            progress: Progress::start(),
+            progress: if args.is_embedded { Progress::hidden() } else { Progress::start() },
             lazy_z3: LazyZ3::default(),
             is_interrupted: AtomicBool::new(false),
         });
         let for_handler = session.clone();
-        let handler = ctrlc::set_handler(move || {
+        let interrupt = move || {
             for_handler.is_interrupted.store(true, Ordering::SeqCst);
             for_handler.end();
-        });
-        let outcome = match handler {
+        };
+        let outcome = match if args.is_embedded { Ok(()) } else { ctrlc::set_handler(interrupt) } {
             Ok(()) => work(&session),
             Err(error) => Err(Failure::BadInput(format!("cannot listen for Ctrl-C: {error}"))),
         };

@@ -3,6 +3,7 @@
 use crate::session::Failure;
 use annotate_snippets::{AnnotationKind, Group, Origin, Snippet};
 use aplomb_ir::Position;
+use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -42,6 +43,17 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
     Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
 }
 
+/// Reads JSON of ours that has its version in a field.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str, (field, known): (&str, u64)) -> Result<T, Failure> {
+    let damaged = |error| Failure::BadInput(format!("`{}` is not {what}, or is damaged: {error}", path.display()));
+    let json: serde_json::Value = serde_json::from_str(&read_text(path)?).map_err(damaged)?;
+    if let Some(version) = json[field].as_u64().filter(|&version| version != known) {
+        let problem = format!("has {field} {version}, and this release reads {field} {known}; use a newer aplomb");
+        return Err(Failure::BadInput(format!("`{}` {problem}", path.display())));
+    }
+    T::deserialize(json).map_err(damaged)
+}
+
 /// A path that the user's terminal can follow.
 pub fn shown(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
@@ -49,7 +61,7 @@ pub fn shown(path: &Path) -> String {
 }
 
 /// The whole lines from `start` to `end`, and the bytes between the two within them.
-fn lines_between(text: &str, start: Position, end: Position) -> Option<(String, std::ops::Range<usize>)> {
+pub fn lines_between(text: &str, start: Position, end: Position) -> Option<(String, std::ops::Range<usize>)> {
     let lines = text.lines().skip(start.line.checked_sub(1)? as usize);
     let lines: Vec<_> = lines.take(end.line.checked_sub(start.line)? as usize + 1).collect();
     let offset = |line: &str, column: u32| {

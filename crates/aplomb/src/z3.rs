@@ -16,7 +16,11 @@ const VERSION_LIMIT: Duration = Duration::from_secs(5);
 
 /// Z3 is looked for when an engine first asks for it, so a run that needs none downloads nothing.
 #[derive(Default)]
-pub struct LazyZ3(OnceLock<Result<Found, String>>);
+pub struct LazyZ3 {
+    found: OnceLock<Result<Found, String>>,
+    /// The version on which cached results rest.
+    recalled: OnceLock<String>,
+}
 
 struct Found {
     z3: Z3,
@@ -31,16 +35,35 @@ pub struct Usage {
     pub warning: Option<String>,
 }
 
+impl Usage {
+    /// Whether an engine asked for Z3 in vain.
+    pub fn is_missing(&self) -> bool {
+        self.version.is_none() && self.warning.is_some()
+    }
+}
+
+/// Changes when another Z3 would run.
+pub fn identity() -> String {
+    let Some(chosen) = Z3::chosen_path() else { return PINNED_VERSION.to_owned() };
+    let z3 = Z3::new(chosen, Default::default());
+    format!("{:?}", (z3.path(), version(&z3, Deadline::NEVER)))
+}
+
 impl Session {
     /// The error says why there is none, for the user.
     pub fn z3(&self) -> Result<&Z3, String> {
-        self.lazy_z3.0.get_or_init(|| self.find_z3()).as_ref().map(|found| &found.z3).map_err(String::clone)
+        self.lazy_z3.found.get_or_init(|| self.find_z3()).as_ref().map(|found| &found.z3).map_err(String::clone)
+    }
+
+    pub fn recall_z3(&self, version: &str) {
+        self.lazy_z3.recalled.get_or_init(|| version.to_owned());
     }
 
     pub fn z3_usage(&self) -> Usage {
-        match self.lazy_z3.0.get() {
-            None => Usage::default(),
-            Some(Ok(Found { version, .. })) => Usage { version: Some(version.clone()), warning: untested(version) },
+        let used = |version: &String| Usage { version: Some(version.clone()), warning: untested(version) };
+        match self.lazy_z3.found.get() {
+            None => self.lazy_z3.recalled.get().map(used).unwrap_or_default(),
+            Some(Ok(Found { version, .. })) => used(version),
             Some(Err(reason)) => {
                 Usage { version: None, warning: Some(format!("the engines ran without Z3: {reason}")) }
             }

@@ -8,7 +8,7 @@ use crate::reason::number;
 use aplomb_ir::{AdtId, Origin, Program, Ty, TyKind};
 
 /// What holds of every value of a struct that outside code can get.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct TypeInvariant {
     pub name: String,
     pub facts: Vec<String>,

@@ -10,7 +10,7 @@ crate::ids! {
 }
 
 /// Lines and columns count from 1; columns count characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Position {
     pub line: u32,
     pub column: u32,
@@ -78,7 +78,7 @@ impl CheckKind {
 ///
 /// Checks and calls outside the package have no site. A failure there belongs to the innermost call on the stack
 /// that has one; with no such call it is not the package's failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CheckId {
     pub site: SiteId,
     pub kind: CheckKind,

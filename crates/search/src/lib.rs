@@ -21,7 +21,7 @@ mod shrink;
 mod symbolic;
 mod worker;
 
-use aplomb_ir::{CheckId, Deadline, EntryId, Program};
+use aplomb_ir::{CheckId, Deadline, EntryId, Program, SiteId};
 use aplomb_smt::Z3;
 use catalogue::Catalogue;
 use rayon::prelude::*;
@@ -39,6 +39,8 @@ pub struct Counterexample {
     pub check: CheckId,
     /// The entry whose call fails.
     pub entry: EntryId,
+    /// The check's site, and then those of the calls that lead to it.
+    pub sites: Vec<SiteId>,
     /// A whole Rust 2021 program that makes the run. `None` if outside code cannot make it: it calls a private entry
     /// or a binary's `main`, or it chooses the result of a function.
     pub program: Option<String>,
@@ -84,12 +86,13 @@ fn find(
     let symbolic = solver.map(|(z3, effort)| Symbolic::new(&catalogue, z3, effort, exploring));
     let failures = campaign::explore(&catalogue, wanted, symbolic, exploring);
     let counterexamples = failures.into_par_iter().filter_map(|(check, (plan, cost))| {
-        let shrink::Shrunk { plan, chooses_layout } = shrink::shrink(&catalogue, check, plan, cost, deadline);
+        let shrink::Shrunk { plan, chooses_layout, sites } = shrink::shrink(&catalogue, check, plan, cost, deadline);
         let entry = plan.steps.iter().rev().find_map(|step| catalogue.callable(step.callable()?).entry)?;
         let (program, inputs) = print::print(&catalogue, &plan);
         Some(Counterexample {
             check,
             entry,
+            sites,
             program,
             inputs,
             chooses_results: !plan.choices.is_empty(),

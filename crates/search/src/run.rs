@@ -5,7 +5,7 @@ use crate::feedback::Observer;
 use crate::plan::{Access, Expr, Form, MAX_STEPS, Plan, Step};
 use aplomb_interp::scalar::Numeric;
 use aplomb_interp::{Host, Limits, Machine, Object, Probe, Snapshot, Stop, Stuck};
-use aplomb_ir::{BinaryOp, CheckId, Deadline, FunctionId, Origin, Program, Ty, Value};
+use aplomb_ir::{BinaryOp, CheckId, Deadline, FunctionId, Origin, Program, SiteId, Ty, Value};
 use std::sync::Arc;
 
 /// Steps that cost this much are not run again for the next plan that starts with them.
@@ -41,6 +41,8 @@ impl Cost {
 
 pub(crate) struct Report {
     pub end: End,
+    /// On the stack at a failure, innermost first.
+    pub sites: Vec<SiteId>,
     /// The steps that were started.
     pub steps: usize,
     pub cost: Cost,
@@ -107,6 +109,7 @@ impl<'c> Runner<'c> {
         let mut host = PlanHost { program, observer, choices: &mut plan.choices, chosen: 0, choose };
         let mut evaluator = Evaluator { program, machine: &mut self.machine, variables: &mut self.variables };
         let (mut end, mut steps, mut fuel_at_prefix) = (End::Returned, first, saved);
+        let mut sites = Vec::new();
         while let Some(step) = plan.steps.get(steps) {
             steps += 1;
             match evaluator.step(step, &mut host) {
@@ -114,7 +117,11 @@ impl<'c> Runner<'c> {
                 Ok(false) => break,
                 Err(stop) => {
                     end = match stop {
-                        Stop::Failed(failure) => End::Failed(failure.check()),
+                        Stop::Failed(failure) => {
+                            let check = failure.check();
+                            sites = failure.sites;
+                            End::Failed(check)
+                        }
                         Stop::Stuck(stuck) => End::Stuck(stuck),
                     };
                     break;
@@ -131,7 +138,7 @@ impl<'c> Runner<'c> {
         plan.choices.truncate(chosen);
         let cost = self.machine.fuel_used() + OVERHEAD + OVERHEAD_PER_PART * plan.size() as u64;
         let spent = cost - saved + self.observer.touched() as u64;
-        Report { end, steps, cost: Cost { whole: cost, tail: cost - fuel_at_prefix }, spent }
+        Report { end, sites, steps, cost: Cost { whole: cost, tail: cost - fuel_at_prefix }, spent }
     }
 
     /// In the last run.

@@ -9,7 +9,7 @@ use crate::plan::{Expr, Form, Plan, Step};
 use crate::run::{End, Runner};
 use crate::sample::{CHAR, Sampler, fit};
 use aplomb_interp::scalar::Numeric;
-use aplomb_ir::{CheckId, Deadline, Ty};
+use aplomb_ir::{CheckId, Deadline, SiteId, Ty};
 use fastrand::Rng;
 use std::time::Duration;
 
@@ -35,6 +35,7 @@ struct Shrinker<'c> {
 pub(crate) struct Shrunk {
     pub plan: Plan,
     pub chooses_layout: bool,
+    pub sites: Vec<SiteId>,
 }
 
 pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u64, deadline: Deadline) -> Shrunk {
@@ -51,12 +52,11 @@ pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u6
     }
     shrinker.drop_rather_than_forget();
     spell_out_short_repetitions(&mut shrinker.plan);
-    let chooses_layout = catalogue.program.observes_layout() && {
-        let mut runner = Runner::new(catalogue, Observer::blind(), Deadline::after(LAST_RUN));
-        let report = runner.run(&mut shrinker.plan.clone(), fuel, &mut |_| None);
-        report.end != End::Failed(Some(check)) || runner.has_chosen_layout()
-    };
-    Shrunk { plan: shrinker.plan, chooses_layout }
+    let mut runner = Runner::new(catalogue, Observer::blind(), Deadline::after(LAST_RUN));
+    let report = runner.run(&mut shrinker.plan.clone(), fuel, &mut |_| None);
+    let is_repeated = report.end == End::Failed(Some(check));
+    let chooses_layout = catalogue.program.observes_layout() && (!is_repeated || runner.has_chosen_layout());
+    Shrunk { plan: shrinker.plan, chooses_layout, sites: if is_repeated { report.sites } else { vec![check.site] } }
 }
 
 impl Shrinker<'_> {

@@ -70,7 +70,7 @@ struct Variable {
 }
 
 pub fn analyze(args: AnalyzeArgs) -> Result<ExitCode, Failure> {
-    let (analysis, names) = (args.analysis, Names { entries: args.entries.clone(), any: Vec::new() });
+    let (analysis, names) = (args.analysis, Names { entries: args.entries.clone(), ..Names::default() });
     let report = Session::with(&args.common, |session| {
         let (subjects, unread) = front_end::read(session, &names)?;
         let mut warnings: Vec<String> = unread.into_iter().map(|unread| unread.reason).collect();

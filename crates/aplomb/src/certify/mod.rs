@@ -10,7 +10,7 @@ use crate::doubts::{CauseKind, Unknown};
 use crate::front_end::Subject;
 use crate::schedule::{Finding, Outcome};
 use crate::session::{Failure, Session};
-use crate::{progress, write_atomically};
+use crate::{create_folder, progress, write_atomically};
 use aplomb_certify::{Checker, Ruling};
 use aplomb_ir::{CheckId, Deadline};
 use serde::Serialize;
@@ -24,7 +24,6 @@ const SEARCH_SHARE: f64 = 0.6;
 
 pub struct Certifier {
     checker: Checker,
-    options: Options,
     folder: Option<PathBuf>,
 }
 
@@ -57,11 +56,8 @@ fn rule(
 
 impl Certifier {
     pub fn new(args: &CheckArgs) -> Result<Certifier, Failure> {
-        if let Some(folder) = &args.save_certificates {
-            let cannot = |cause| Failure::BadInput(format!("cannot create {}: {cause}", folder.display()));
-            std::fs::create_dir_all(folder).map_err(cannot)?;
-        }
-        Ok(Certifier { checker: checker()?, options: Options::of(args), folder: args.save_certificates.clone() })
+        args.save_certificates.iter().try_for_each(|folder| create_folder(folder))?;
+        Ok(Certifier { checker: checker()?, folder: args.save_certificates.clone() })
     }
 
     pub fn certify(
@@ -101,7 +97,8 @@ impl Certifier {
         let search = move |_: &Session| Ok(aplomb_certify::draft(&program, &wanted, search_deadline));
         let draft = session.stage("the search for a certificate", deadline, search)?;
         let claimed: BTreeSet<CheckId> = draft.certificate.claims.iter().filter_map(|claim| claim.check()).collect();
-        match rule(session, &self.checker, &Stored::new(subject, self.options.clone(), draft), deadline)? {
+        match rule(session, &self.checker, &Stored::new(subject, Options::of(&session.args, subject), draft), deadline)?
+        {
             (Ruling::Accepted, json) => {
                 outcome.certified = claimed;
                 Ok(Some(json))

@@ -6,7 +6,7 @@ use crate::cli::{Format, RecheckArgs};
 use crate::front_end::{self, Names};
 use crate::report::{Place, SCHEMA};
 use crate::session::{Failure, Session};
-use crate::sources::read_text;
+use crate::sources::read_versioned;
 use crate::{print_json, written};
 use aplomb_certify::Ruling;
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,7 @@ enum Verdict {
 pub fn recheck(mut args: RecheckArgs) -> Result<ExitCode, Failure> {
     let (stored, claims) = open(&args.certificate)?;
     let (checker, compared) = (checker()?, args.common.path.is_some());
-    args.common.overflow = stored.options.overflow;
+    (args.common.overflow, args.common.kani) = (stored.options.overflow, stored.options.kani);
     let (verdict, reason, checks) = Session::with(&args.common, |session| {
         // The checker gets what was read here, so that no file can mean one thing to it and another to us.
         match rule(session, &checker, &stored, session.deadline())?.0 {
@@ -78,12 +78,7 @@ fn damaged(path: &Path, problem: impl std::fmt::Display) -> Failure {
 }
 
 fn open(path: &Path) -> Result<(Opened, Claims), Failure> {
-    let json: Value = serde_json::from_str(&read_text(path)?).map_err(|error| damaged(path, error))?;
-    if let Some(format) = json["format"].as_u64().filter(|&format| format != FORMAT) {
-        let problem = format!("has format {format}, and this release reads format {FORMAT}; use a newer aplomb");
-        return Err(Failure::BadInput(format!("`{}` {problem}", path.display())));
-    }
-    let stored = Opened::deserialize(json).map_err(|error| damaged(path, error))?;
+    let stored: Opened = read_versioned(path, "a certificate", ("format", FORMAT))?;
     let claims = Claims::deserialize(&stored.certificate["claims"]).map_err(|error| damaged(path, error))?;
     Ok((stored, claims))
 }
@@ -95,7 +90,7 @@ fn stored_places(stored: &Opened, claims: &Claims) -> Vec<Place> {
 
 /// Where the claimed checks are now; `None` if the source does not lower to the certificate's program.
 fn places_in_source(session: &Arc<Session>, stored: &Opened, claims: &Claims) -> Result<Option<Vec<Place>>, Failure> {
-    let names = Names { entries: stored.options.entries.clone(), any: stored.options.any.clone() };
+    let names = Names { entries: stored.options.entries.clone(), any: stored.options.any.clone(), ..Names::default() };
     let (subjects, unread) = front_end::read(session, &names)?;
     for subject in &subjects {
         let (program, plan) = (subject.program.clone(), stored.plan.clone());

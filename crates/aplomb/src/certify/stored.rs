@@ -1,7 +1,7 @@
 //! A certificate's file. What one release wrote, every later one must read.
 
-use crate::cli::CheckArgs;
-use crate::front_end::Subject;
+use crate::cli::CommonArgs;
+use crate::front_end::{Names, Subject};
 use crate::report::Place;
 use aplomb_certify::{Certificate, Draft, Plan, Program};
 use aplomb_ir::{Overflow, SiteId};
@@ -29,6 +29,8 @@ pub struct Options {
     pub overflow: Overflow,
     pub entries: Vec<String>,
     pub any: Vec<String>,
+    #[serde(default)]
+    pub kani: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,8 +41,9 @@ pub struct Claim {
 }
 
 impl Options {
-    pub fn of(args: &CheckArgs) -> Options {
-        Options { overflow: args.common.overflow, entries: args.entries.clone(), any: args.any.clone() }
+    pub fn of(args: &CommonArgs, subject: &Subject) -> Options {
+        let Names { entries, any, .. } = subject.names.clone();
+        Options { overflow: args.overflow, entries, any, kani: args.kani }
     }
 }
 

@@ -14,7 +14,7 @@ pub fn read(path: &Path, args: &CommonArgs, names: Names) -> Result<Subject, Fai
     let (text, absolute) = (std::fs::read_to_string(path).map_err(cannot)?, std::path::absolute(path).map_err(cannot)?);
     let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
     let (alias, check_null) = (args.imp.alias.unwrap_or_default(), args.imp.check_null);
-    let options = Options { alias, check_null, entries: names.entries, any: names.any };
+    let options = Options { alias, check_null, entries: names.entries.clone(), any: names.any.clone() };
     let program = aplomb_imp::compile(&absolute, text, &options).map_err(|error| match error {
         Error::UnknownEntry(name) => no_such_function("--entry", &name),
         Error::UnknownFunction(name) => no_such_function("--any", &name),
@@ -32,5 +32,8 @@ pub fn read(path: &Path, args: &CommonArgs, names: Names) -> Result<Subject, Fai
         functions: Functions { total: program.functions.len(), read: program.functions.len() },
         program: Arc::new(program),
         documented: Arc::default(),
+        names,
+        harness: None,
+        warnings: Vec::new(),
     })
 }

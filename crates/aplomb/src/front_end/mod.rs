@@ -1,13 +1,16 @@
 //! From the user's path to the programs that the engines read.
 
 mod imp;
+pub mod kani;
 
+use crate::cli::CommonArgs;
 use crate::report::Functions;
 use crate::session::{Failure, Session};
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::{FileId, Origin, Overflow, Program};
 use aplomb_mono::Options;
 use aplomb_rustc::{DocumentedPanics, Package};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,9 +25,21 @@ pub struct Subject {
     pub program: Arc<Program>,
     pub functions: Functions,
     pub documented: Arc<DocumentedPanics>,
+    /// Those of the user's names that apply to it.
+    pub names: Names,
+    /// Present if all its checks together decide one claim about a Kani harness.
+    pub harness: Option<kani::Harness>,
+    pub warnings: Vec<String>,
 }
 
 impl Subject {
+    /// The folder from which tools are given paths: the current one if the code is under it, so that a run from the
+    /// root of a repository gives paths from there.
+    pub fn base(&self) -> PathBuf {
+        let root = self.package.as_ref().map_or(&*self.root, |package| package.workspace_root());
+        std::env::current_dir().ok().filter(|here| root.starts_with(here)).unwrap_or_else(|| root.to_owned())
+    }
+
     /// As reports give it.
     pub fn file_name(&self, file: FileId) -> String {
         file_name(&self.root, &self.program.files[file])
@@ -46,14 +61,16 @@ pub struct Unread {
 pub struct Names {
     pub entries: Vec<String>,
     pub any: Vec<String>,
+    /// The entries that packages' settings name, which `entries` overrides.
+    pub configured: BTreeMap<String, Vec<String>>,
 }
 
 /// Reads every selected package that has one of the wanted entries. Only bad input is an error.
 pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<Unread>), Failure> {
     let (args, for_stage) = (&session.args, names.clone());
     if let Some(path) = args.imp_file().map(Path::to_owned) {
-        if args.cargo != Default::default() || args.edition.is_some() || args.overflow == Overflow::Wrap {
-            let problem = "is an .imp file, so Cargo's options, --edition and --overflow do not apply";
+        if args.cargo != Default::default() || args.edition.is_some() || args.kani || args.overflow == Overflow::Wrap {
+            let problem = "is an .imp file, so Cargo's options, --edition, --kani and --overflow do not apply";
             return Err(Failure::BadInput(format!("`{}` {problem}", path.display())));
         }
         let read = move |session: &Session| imp::read(&path, &session.args, for_stage);
@@ -70,33 +87,55 @@ pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<
         packages => packages?,
     };
     let is_alone = packages.len() == 1;
-    let (mut subjects, mut unread, mut found) = (Vec::new(), Vec::new(), Names::default());
+    let (mut subjects, mut unread) = (Vec::new(), Vec::new());
     for package in packages.into_iter().map(Arc::new) {
         session.progress.step("Reading", &package.name);
         let (for_stage, names) = (package.clone(), names.clone());
         match session
             .stage("the front end", session.deadline(), move |session| one(session, for_stage, names, is_alone))
         {
-            Ok(Some((subject, its_names))) => {
-                subjects.push(subject);
-                found.entries.extend(its_names.entries);
-                found.any.extend(its_names.any);
-            }
-            Ok(None) => {}
+            Ok(more) => subjects.extend(more),
             Err(Failure::Unfinished(reason)) => unread.push(Unread { package: Some(package), reason }),
             Err(bad_input) => return Err(bad_input),
         }
     }
-    for (flag, wanted, found) in [("--entry", &names.entries, &found.entries), ("--any", &names.any, &found.any)] {
-        if let Some(name) = wanted.iter().find(|name| unread.is_empty() && !found.contains(name)) {
-            return Err(no_such_function(flag, name));
+    if unread.is_empty() {
+        // A harness is known by its whole name, which may be longer than the user's.
+        let has_entry =
+            |name: &String| subjects.iter().flat_map(|it| &it.names.entries).any(|it| kani::ends_in(it, name));
+        if let Some(name) = names.entries.iter().find(|name| !has_entry(name)) {
+            return Err(if args.kani { kani::no_harness(Some(name)) } else { no_such_function("--entry", name) });
+        } else if let Some(name) = names.any.iter().find(|name| !subjects.iter().any(|it| it.names.any.contains(name)))
+        {
+            return Err(no_such_function("--any", name));
+        } else if args.kani && subjects.is_empty() {
+            return Err(kani::no_harness(None));
         }
     }
     Ok((subjects, unread))
 }
 
+/// What the user's path names, `.imp` aside.
+pub enum Input<'a> {
+    File(&'a Path),
+    Cargo(&'a Path),
+}
+
 pub fn packages(session: &Session) -> Result<Vec<Package>, Failure> {
-    let args = &session.args;
+    let (args, driver) = (&session.args, session.driver());
+    match input(args)? {
+        Input::File(path) => {
+            let package = Package::from_file(path, args.edition.as_deref().unwrap_or("2021"))?;
+            Ok(vec![if args.kani { driver.with_kani(package)? } else { package }])
+        }
+        Input::Cargo(folder) => {
+            session.progress.step("Compiling", "with Cargo");
+            Ok(driver.cargo_packages(folder, args.selection())?)
+        }
+    }
+}
+
+pub fn input(args: &CommonArgs) -> Result<Input<'_>, Failure> {
     let path = args.path.as_deref().unwrap_or(Path::new("."));
     let bad_input = |problem: &str| Err(Failure::BadInput(format!("`{}` {problem}", path.display())));
     let is_folder = match path.metadata() {
@@ -107,7 +146,7 @@ pub fn packages(session: &Session) -> Result<Vec<Package>, Failure> {
         if args.cargo != Default::default() {
             return bad_input("is a single file, so Cargo's options do not apply");
         }
-        return Ok(vec![Package::from_file(path, args.edition.as_deref().unwrap_or("2021"))?]);
+        return Ok(Input::File(path));
     }
     let folder = if is_folder {
         path
@@ -123,53 +162,66 @@ pub fn packages(session: &Session) -> Result<Vec<Package>, Failure> {
     if args.edition.is_some() {
         return bad_input("is a Cargo package, whose manifest gives the edition; --edition is for a single file");
     }
-    session.progress.step("Compiling", "with Cargo");
-    Ok(session.driver().cargo_packages(folder, args.selection())?)
+    Ok(Input::Cargo(folder))
 }
 
-/// The package with those of `names` that it defines; `None` if it has none of the entries.
+/// The package, with those of `names` that it defines: nothing if it has none of the entries, and under `--kani` one
+/// subject for each group of harnesses.
 fn one(
     session: &Session,
     package: Arc<Package>,
     mut names: Names,
-    is_alone: bool,
-) -> Result<Option<(Subject, Names)>, Failure> {
-    let mut library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
+    mut is_alone: bool,
+) -> Result<Vec<Subject>, Failure> {
+    let library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
     let (functions, (documented, examples)) = (count_functions(&library), aplomb_rustc::read_docs(&library));
+    let (name, root, documented) = (package.name.clone(), package.root.clone(), Arc::new(documented));
+    let (package, program, harness, warnings) = (Some(package), Arc::default(), None, Vec::new());
+    let blank =
+        Subject { name, root, package, program, functions, documented, names: Names::default(), harness, warnings };
+    if session.args.kani {
+        return kani::subjects(session, &library, &names, blank);
+    }
+    if let Some(entries) = names.configured.remove(&blank.name).filter(|_| names.entries.is_empty()) {
+        (names.entries, is_alone) = (entries, is_alone || names.any.is_empty());
+    }
+    let Some((mut program, names)) = instantiate(session, library, names, is_alone)? else { return Ok(Vec::new()) };
+    program.api.examples = examples;
+    Ok(vec![Subject { program: Arc::new(program), names, ..blank }])
+}
+
+/// Unless it `is_alone`, a name that the library lacks may be another's, and we try again without it.
+fn instantiate(
+    session: &Session,
+    mut library: Library,
+    mut names: Names,
+    is_alone: bool,
+) -> Result<Option<(Program, Names)>, Failure> {
     let _stage = tracing::info_span!("instantiate").entered();
-    let mut program = loop {
+    let program = loop {
         let options =
             Options { overflow: session.args.overflow, entries: names.entries.clone(), any: names.any.clone() };
-        // Among several packages, a name that this one lacks may be another's, and we try again without it.
         let attempt = if is_alone { std::mem::take(&mut library) } else { library.clone() };
         match aplomb_mono::instantiate(attempt, &options, session.deadline()) {
             Ok(program) => break program,
             Err(aplomb_mono::Error::Timeout) => return Err(Failure::timeout("the front end")),
+            Err(aplomb_mono::Error::UnknownEntry(name)) if is_alone => return Err(no_such_function("--entry", &name)),
+            Err(aplomb_mono::Error::UnknownFunction(name)) if is_alone => return Err(no_such_function("--any", &name)),
             Err(aplomb_mono::Error::UnknownEntry(name)) => {
-                if is_alone {
-                    return Err(no_such_function("--entry", &name));
-                }
                 names.entries.retain(|entry| *entry != name);
                 if names.entries.is_empty() {
                     return Ok(None);
                 }
             }
-            Err(aplomb_mono::Error::UnknownFunction(name)) => {
-                if is_alone {
-                    return Err(no_such_function("--any", &name));
-                }
-                names.any.retain(|function| *function != name);
-            }
+            Err(aplomb_mono::Error::UnknownFunction(name)) => names.any.retain(|function| *function != name),
         }
     };
-    program.api.examples = examples;
     if cfg!(debug_assertions)
         && let Err(invalid) = aplomb_ir::validate(&program)
     {
         return Err(Failure::Unfinished(format!("internal error: invalid IR: {invalid}")));
     }
-    let (name, root, program) = (package.name.clone(), package.root.clone(), Arc::new(program));
-    Ok(Some((Subject { name, root, package: Some(package), program, functions, documented: documented.into() }, names)))
+    Ok(Some((program, names)))
 }
 
 fn no_such_function(flag: &str, name: &str) -> Failure {

@@ -91,7 +91,8 @@ struct Unsupported {
 pub fn ownership(args: OwnershipArgs) -> Result<ExitCode, Failure> {
     let mut report = Report { schema: SCHEMA, ..Report::default() };
     Session::with(&args.common, |session| {
-        let (subjects, unread) = front_end::read(session, &Names { entries: args.entries.clone(), any: Vec::new() })?;
+        let (subjects, unread) =
+            front_end::read(session, &Names { entries: args.entries.clone(), ..Names::default() })?;
         report.unsupported.extend(unread.into_iter().map(|unread| Unsupported { entry: None, reason: unread.reason }));
         for subject in subjects {
             session.progress.step("Inferring", &subject.name);

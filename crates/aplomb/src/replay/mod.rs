@@ -5,12 +5,12 @@ mod batch;
 
 use crate::front_end::Subject;
 use crate::session::{Failure, Session};
-use aplomb_ir::{Access, CheckId, Deadline, EntryId, Overflow};
+use aplomb_ir::{Access, CheckId, Deadline, EntryId, Overflow, SiteId};
 use aplomb_rustc::{Error, Native, Supervisor};
 use aplomb_search::Counterexample;
 use backtrace::{Panic, Sources};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
@@ -19,8 +19,11 @@ use std::time::Duration;
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const MEMORY_LIMIT_KIB: u64 = 2 << 20;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Refutation {
     pub entry: EntryId,
+    /// The check's site, and then those of the calls that lead to it.
+    pub sites: Vec<SiteId>,
     pub replayed: Replayed,
     pub program: Option<String>,
     pub inputs: Vec<String>,
@@ -28,7 +31,7 @@ pub struct Refutation {
     pub message: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Replayed {
     Native,
@@ -91,6 +94,7 @@ fn unreplayed(counterexample: Counterexample) -> Outcome<Refutation> {
 fn refutation(counterexample: Counterexample, panic: Option<Panic>) -> Refutation {
     Refutation {
         entry: counterexample.entry,
+        sites: counterexample.sites,
         replayed: if panic.is_some() { Replayed::Native } else { Replayed::Interpreter },
         program: counterexample.program,
         inputs: counterexample.inputs,

@@ -1,6 +1,7 @@
 //! What every proof of a run takes for granted.
 
 use crate::cli::{CheckArgs, ImpArgs};
+use crate::front_end::Subject;
 use aplomb_imp::AliasMode;
 use aplomb_ir::Overflow;
 
@@ -12,6 +13,15 @@ pub fn list(args: &CheckArgs) -> Vec<String> {
     let entries = (!args.entries.is_empty()).then(|| format!("runs start only at `{}`", args.entries.join("`, `")));
     let any = args.any.iter().map(|name| format!("`{name}` returns any value, and does nothing else"));
     language.into_iter().map(String::from).chain(entries).chain(any).collect()
+}
+
+/// Where runs start, if the command line does not say.
+pub fn of_subject(args: &CheckArgs, Subject { name, names, .. }: &Subject) -> Option<String> {
+    match args.common.kani {
+        _ if !args.entries.is_empty() || names.entries.is_empty() => None,
+        true => Some("runs start only at the `#[kani::proof]` harnesses".to_owned()),
+        false => Some(format!("runs of `{name}` start only at `{}`", names.entries.join("`, `"))),
+    }
 }
 
 fn of_rust(overflow: Overflow) -> Vec<&'static str> {

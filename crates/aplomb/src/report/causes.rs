@@ -8,16 +8,16 @@ use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 pub struct Tally {
-    kind: CauseKind,
-    checks: usize,
+    pub kind: CauseKind,
+    pub checks: usize,
     /// The same checks by the cause's subject, or where it has none by their function.
-    parts: Vec<Part>,
+    pub parts: Vec<Part>,
 }
 
 #[derive(Serialize)]
-struct Part {
-    name: String,
-    checks: usize,
+pub struct Part {
+    pub name: String,
+    pub checks: usize,
     /// The first of them, as `file:line`.
     first: String,
 }
@@ -43,7 +43,7 @@ pub fn rank(checks: &[Check]) -> Vec<Tally> {
 pub fn table(tallies: &[Tally], with_parts: bool) -> String {
     let mut table = String::new();
     for tally in tallies {
-        table += &format!("\n{:>6}  {}", tally.checks, tally.kind.description());
+        table += &format!("\n{:>6}  {} [{}]", tally.checks, tally.kind.description(), tally.kind.name());
         for part in tally.parts.iter().filter(|_| with_parts) {
             table += &format!("\n{:>12}  `{}`, as at {}", part.checks, part.name, part.first);
         }

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 /// One for each entry. An entry is refuted by a run of its own; another's run to a shared check leaves it unknown.
 pub fn statuses(program: &Program, findings: &Findings) -> Vec<Status> {
     let blame = Blame::new(program);
-    let is_open = |check| !matches!(findings.get(&check), Some(Finding::Proved(_)));
+    // A check without a finding is another shard's.
+    let is_open = |check| !matches!(findings.get(&check), None | Some(Finding::Proved(_)));
     let doubtful = callers_of(program, |function| blame.checks_in(function).any(is_open));
 
     // The other roots are closures and impls that some entry lets out. Which one is not recorded, so each entry that

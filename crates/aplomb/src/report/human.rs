@@ -1,11 +1,10 @@
 //! The report in the style of rustc's diagnostics.
 
-use super::{Check, Counterexample, Place, Report, Status, TypeInvariant, causes};
-use crate::replay::Replayed;
+use super::{Check, Place, Report, Status, Suppression, TypeInvariant, causes};
+use crate::explain::failure;
 use crate::sources::Sources;
 use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_NOTE_STYLE, DEFAULT_WARNING_STYLE};
-use annotate_snippets::{Group, Level, Renderer};
-use aplomb_ir::{CheckKind, Position};
+use annotate_snippets::{Group, Level, Renderer, normalize_untrusted_str as printable};
 use std::cmp::Reverse;
 use std::time::Duration;
 
@@ -15,21 +14,31 @@ const LABEL_LIMIT: usize = 100;
 const WORTH_RANKING: usize = 5;
 
 /// With colours, which the stream removes where they are not wanted.
-pub fn render(report: &Report, elapsed: Duration) -> String {
+pub fn render(report: &Report, elapsed: Option<Duration>) -> String {
     let mut sources = Sources::default();
     let mut sections = Vec::from_iter(report.type_invariants.iter().flatten().map(type_invariant));
-    sections.extend(report.checks.iter().filter_map(|check| sources.proof(check)));
-    let mut open: Vec<&Check> = report.checks.iter().filter(|check| check.status != Status::Proved).collect();
+    sections.extend(report.checks.iter().filter(|it| it.invariants.is_some()).map(|check| sources.check(check)));
+    let mut open: Vec<&Check> = report.checks.iter().filter(|check| check.is_open()).collect();
     open.sort_by_key(|check| (Reverse(check.status), check.documented));
     sections.extend(open.iter().map(|check| sources.check(check)));
     if open.iter().filter(|check| check.status == Status::Unknown).count() >= WORTH_RANKING {
         let table = causes::table(&report.causes, false);
-        sections.push(note(&format!("why checks are unknown (--causes says more){table}")));
+        sections.push(note(&format!("why checks are unknown (--causes and `aplomb explain NAME` say more){table}")));
     }
     if report.entries.is_empty() && report.verdict == Status::Proved {
         let title = Level::WARNING.primary_title("nothing here is public, so no run reaches any check");
         let help = Level::HELP.message("name a private function with --entry, as in `--entry main`");
         sections.push(Renderer::styled().render(&[title.element(help)]));
+    }
+    if !report.stale.is_empty() {
+        let entries = report
+            .stale
+            .iter()
+            .map(|it| format!("\n  - {} in `{}`: {}", it.kind.name(), it.function, printable(&it.code)));
+        sections.push(note(&format!(
+            "the baseline has entries that are stale; --update-baseline drops them{}",
+            String::from_iter(entries)
+        )));
     }
     for warning in &report.warnings {
         sections.push(Renderer::styled().render(&[Group::with_title(Level::WARNING.primary_title(warning))]));
@@ -46,7 +55,7 @@ pub fn render(report: &Report, elapsed: Duration) -> String {
 pub fn render_causes(report: &Report, elapsed: Duration) -> String {
     let table = causes::table(&report.causes, true);
     let title = if table.is_empty() { "no check is unknown" } else { "why checks are unknown" };
-    format!("{}\n\n{}\n", note(&format!("{title}{table}")), summary(report, elapsed))
+    format!("{}\n\n{}\n", note(&format!("{title}{table}")), summary(report, Some(elapsed)))
 }
 
 fn note(text: &str) -> String {
@@ -61,63 +70,65 @@ fn type_invariant(invariant: &TypeInvariant) -> String {
 /// Where a run on the interpreter failed, if that is in the package.
 pub fn render_failure(place: Option<&Place>) -> String {
     match place {
-        Some(place) => Sources::default().diagnostic(Level::ERROR, failure(place.kind), place, None, None),
+        Some(place) => {
+            let title = format!("{} in `{}`", failure(place.kind), place.function);
+            Sources::default().diagnostic(Level::ERROR, title, place, None, Vec::new())
+        }
         None => Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title("the run panicked"))]),
     }
 }
 
-fn summary(report: &Report, elapsed: Duration) -> String {
-    let count = |status| report.checks.iter().filter(|check| check.status == status).count();
-    let (word, style) = match report.verdict {
-        Status::Proved => ("proved", DEFAULT_NOTE_STYLE),
-        Status::Unknown => ("unknown", DEFAULT_WARNING_STYLE),
-        Status::Refuted => ("refuted", DEFAULT_ERROR_STYLE),
+fn summary(report: &Report, elapsed: Option<Duration>) -> String {
+    let style = match report.verdict {
+        Status::Proved => DEFAULT_NOTE_STYLE,
+        Status::Unknown => DEFAULT_WARNING_STYLE,
+        Status::Refuted => DEFAULT_ERROR_STYLE,
     };
-    let plural = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    let documented =
-        match report.checks.iter().filter(|check| check.status == Status::Refuted && check.documented).count() {
-            0 => String::new(),
-            count => format!(" of which {count} documented"),
-        };
-    let certified = report.certified.map(|count| format!(" of which {count} certified")).unwrap_or_default();
+    let time = elapsed.map(|elapsed| format!("; {:.1} s", elapsed.as_secs_f64())).unwrap_or_default();
+    format!("{style}{}{style:#}: {}{time}{}", report.verdict.name(), counts(report), excuses(report))
+}
+
+fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(super) fn counts(report: &Report) -> String {
+    let documented = report.checks.iter().filter(|check| check.status == Status::Refuted && check.documented).count();
+    let among = |count: Option<usize>, word| count.map(|count| format!(" of which {count} {word}")).unwrap_or_default();
     format!(
-        "{style}{word}{style:#}: {} ({} proved{certified}, {} refuted{documented}, {} unknown); read {} of {}; {:.1} s",
+        "{} ({} proved{}, {} refuted{}, {} unknown); read {} of {}",
         plural(report.checks.len(), "check"),
-        count(Status::Proved),
-        count(Status::Refuted),
-        count(Status::Unknown),
+        report.count(Status::Proved),
+        among(report.certified, "certified"),
+        report.count(Status::Refuted),
+        among(Some(documented).filter(|&count| count > 0), "documented"),
+        report.count(Status::Unknown),
         report.functions.read,
         plural(report.functions.total, "function"),
-        elapsed.as_secs_f64()
     )
 }
 
-fn failure(kind: CheckKind) -> &'static str {
-    match kind {
-        CheckKind::Overflow => "an arithmetic overflow",
-        CheckKind::Divide => "a division by zero",
-        CheckKind::Index => "an index out of bounds",
-        CheckKind::Range => "an invalid range",
-        CheckKind::Unwrap => "a failed unwrap",
-        CheckKind::Assert => "a failed assertion",
-        CheckKind::Panic => "an explicit panic",
-        CheckKind::Borrow => "a conflicting `RefCell` borrow",
-        CheckKind::Call => "a panic inside this call",
-        CheckKind::Alias => "an `alias` that does not hold",
-        CheckKind::Null => "a use of `null`",
-    }
-}
-
-fn how_to_fail(run: &Counterexample) -> String {
-    let inputs: String = run.inputs.iter().map(|input| format!("\n{input}")).collect();
-    match (&run.program, run.replayed) {
-        (Some(program), Replayed::Native) => format!("this program panics here:\n{}", program.trim_end()),
-        (Some(program), Replayed::Interpreter) => {
-            format!("on the interpreter, this program fails here:\n{}", program.trim_end())
-        }
-        (None, Replayed::Native) => format!("running `{}` panics here", run.entry),
-        (None, Replayed::Interpreter) if inputs.is_empty() => format!("on the interpreter, `{}` fails here", run.entry),
-        (None, Replayed::Interpreter) => format!("on the interpreter, `{}` fails here, given:{inputs}", run.entry),
+/// Another line, if some findings do not count for the exit status.
+fn excuses(report: &Report) -> String {
+    let count = |test: fn(&Check) -> bool| report.checks.iter().filter(|check| test(check)).count();
+    let excused = [
+        (count(|it| matches!(it.suppressed, Some(Suppression::Baseline))), "in the baseline"),
+        (count(|it| matches!(it.suppressed, Some(Suppression::Exclusion { .. }))), "excluded"),
+        (count(|it| it.is_open() && !it.fails), "allowed by fail-on"),
+    ];
+    let excused =
+        Vec::from_iter(excused.iter().filter(|it| it.0 > 0).map(|(count, how)| format!("{count} {how}"))).join(", ");
+    match count(|it| it.fails) {
+        _ if excused.is_empty() => String::new(),
+        0 => format!(
+            "
+{DEFAULT_NOTE_STYLE}passed{DEFAULT_NOTE_STYLE:#}: {excused}"
+        ),
+        failing => format!(
+            "
+{DEFAULT_ERROR_STYLE}failed{DEFAULT_ERROR_STYLE:#}: {}, besides {excused}",
+            plural(failing, "finding")
+        ),
     }
 }
 
@@ -127,46 +138,40 @@ fn label(message: &str) -> String {
 }
 
 impl Sources {
-    fn proof(&mut self, check: &Check) -> Option<String> {
-        let note = Some(check.invariants.as_ref()?.join("\n")).filter(|note| !note.is_empty());
-        Some(self.diagnostic(
-            Level::NOTE,
-            &format!("ruled out {}", failure(check.place.kind)),
-            &check.place,
-            None,
-            note,
-        ))
-    }
-
-    fn check(&mut self, check: &Check) -> String {
-        let failure = failure(check.place.kind);
-        if let Some(run) = &check.counterexample {
-            let mark = if check.documented { ", documented under `# Panics`," } else { "" };
-            let (title, label) = (format!("found {failure}{mark}"), run.message.as_deref().map(label));
-            return self.diagnostic(Level::ERROR, &title, &check.place, label, Some(how_to_fail(run)));
-        }
-        if check.place.source.is_none() {
-            let package = Some(&check.place.package).filter(|name| !name.is_empty());
-            let title = package.map_or("nothing was checked".to_owned(), |name| format!("`{name}` was not checked"));
+    pub(super) fn check(&mut self, check: &Check) -> String {
+        let level = match check.status {
+            Status::Proved => Level::NOTE,
+            Status::Refuted if check.fails => Level::ERROR,
+            Status::Refuted | Status::Unknown => Level::WARNING,
+        };
+        if check.is_unread() {
             let reason = check.reason.iter().map(|reason| Level::NOTE.message(reason));
-            return Renderer::styled().render(&[Level::WARNING.primary_title(title).elements(reason)]);
+            return Renderer::styled().render(&[level.primary_title(check.title()).elements(reason)]);
         }
-        self.diagnostic(Level::WARNING, &format!("cannot rule out {failure}"), &check.place, None, check.reason.clone())
+        let run = check.counterexample.as_ref();
+        let calls =
+            run.iter().flat_map(|run| &run.calls).map(|it| format!("`{}` ({}:{})", it.function, it.path, it.line));
+        let calls = Some(Vec::from_iter(calls))
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("called through {}", it.join(", ")));
+        let (label, notes) =
+            (run.and_then(|run| run.message.as_deref()).map(label), calls.into_iter().chain(check.details()));
+        self.diagnostic(level, check.title(), &check.place, label, notes.collect())
     }
 
     fn diagnostic(
         &mut self,
         level: Level,
-        title: &str,
+        title: String,
         place: &Place,
         label: Option<String>,
-        note: Option<String>,
+        notes: Vec<String>,
     ) -> String {
-        let title = level.primary_title(format!("{title} in `{}`", place.function)).id(place.kind.name());
-        let mut group = Group::with_title(title);
-        if let Some((path, end)) = &place.source {
-            group = self.quote(group, path, (Position { line: place.line, column: place.column }, *end), label);
+        let mut group = Group::with_title(level.primary_title(title).id(place.kind.name()));
+        if let Some(path) = &place.source {
+            group = self.quote(group, path, (place.start(), place.end), label);
         }
-        Renderer::styled().render(&[group.elements(note.map(|note| Level::NOTE.message(note)))])
+        // A message may hold styles, so it is not cleaned for us.
+        Renderer::styled().render(&[group.elements(notes.iter().map(|note| Level::NOTE.message(printable(note))))])
     }
 }

@@ -1,254 +1,275 @@
 //! The result of `aplomb check`. These types are the JSON, whose fields may be added to but never changed.
 
 mod assumptions;
+mod cargo;
 mod causes;
+mod check;
 pub mod entries;
+mod fingerprint;
+mod html;
 mod human;
+mod sarif;
+mod test_files;
 
-pub use human::{render, render_causes, render_failure};
+pub use check::{Check, Counterexample, Place, Suppression};
+pub use human::{render_causes, render_failure};
+pub use test_files::write_tests;
 
-use crate::cli::CheckArgs;
-use crate::doubts::{Cause, CauseKind};
-use crate::front_end::{Subject, Unread};
-use crate::replay::Replayed;
-use crate::schedule::{Finding, Outcome, Proof};
-use crate::z3;
-use aplomb_ir::{CheckId, CheckKind, Position};
+use crate::baseline::Accepted;
+use crate::cli::{CheckArgs, FailOn, Format};
+use crate::digest::Digest;
+use crate::front_end::{Subject, Unread, file_name};
+use crate::schedule::Outcome;
+use crate::session::Failure;
+use crate::settings::Settings;
+use crate::shard::Part;
+use crate::sources::Sources;
+use crate::{print_json, written, z3};
 use serde::{Deserialize, Serialize};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 pub const SCHEMA: u32 = 1;
 
-/// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// What is known of a check, an entry or a whole report, from best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
+    /// No run fails.
+    #[default]
     Proved,
+    /// Neither of the others was shown.
     Unknown,
+    /// A run that fails was found, and made.
     Refuted,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Report {
     schema: u32,
     pub verdict: Status,
-    assumptions: Vec<String>,
-    warnings: Vec<String>,
+    pub assumptions: Vec<String>,
+    pub warnings: Vec<String>,
     /// The version that ran, if any did.
     z3: Option<String>,
     /// How many checks are; only with `--certify`.
     #[serde(skip_serializing_if = "Option::is_none")]
     certified: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Part>,
+    pub packages: Vec<Package>,
     functions: Functions,
     entries: Vec<Entry>,
-    checks: Vec<Check>,
+    pub checks: Vec<Check>,
+    /// The baseline's entries that excuse nothing.
+    pub stale: Vec<Accepted>,
+    #[serde(skip_deserializing)]
     causes: Vec<causes::Tally>,
     /// Only with `--verbose`.
     #[serde(skip_serializing_if = "Option::is_none")]
     type_invariants: Option<Vec<TypeInvariant>>,
+    /// Where each `path` starts.
+    #[serde(skip)]
+    base: PathBuf,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Package {
+    pub name: String,
+    /// Cargo's.
+    id: Option<String>,
+    path: String,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
 struct TypeInvariant {
     package: String,
     name: String,
     facts: Vec<String>,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Functions {
     pub total: usize,
     pub read: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct Entry {
     package: String,
     name: String,
     status: Status,
 }
 
-#[derive(Serialize)]
-struct Check {
-    #[serde(flatten)]
-    place: Place,
-    status: Status,
-    engine: Option<&'static str>,
-    /// Only with `--certify`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    certified: Option<bool>,
-    reason: Option<String>,
-    /// Only if it is unknown.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cause: Option<Cause>,
-    /// Whether a `# Panics` section announces the failure.
-    documented: bool,
-    counterexample: Option<Counterexample>,
-    /// Only with `--verbose`, for a check that Horn clauses proved.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    invariants: Option<Vec<String>>,
-}
-
-/// Where a check is.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Place {
-    package: String,
-    function: String,
-    pub kind: CheckKind,
-    file: String,
-    line: u32,
-    column: u32,
-    /// The whole path and the end of the span; absent for a check that stands for code that was not read.
-    #[serde(skip)]
-    source: Option<(PathBuf, Position)>,
-}
-
-#[derive(Serialize)]
-struct Counterexample {
-    entry: String,
-    replayed: Replayed,
-    program: Option<String>,
-    inputs: Vec<String>,
-    message: Option<String>,
-}
-
 impl Status {
-    pub fn exit_code(self) -> ExitCode {
+    pub(crate) fn exit_code(self) -> ExitCode {
         ExitCode::from(match self {
             Status::Proved => 0,
             Status::Refuted => 1,
             Status::Unknown => 3,
         })
     }
+
+    fn name(self) -> &'static str {
+        match self {
+            Status::Proved => "proved",
+            Status::Refuted => "refuted",
+            Status::Unknown => "unknown",
+        }
+    }
+}
+
+pub fn print(report: &Report, format: Format, elapsed: Option<Duration>) -> Result<(), Failure> {
+    match format {
+        Format::Json => print_json(report),
+        Format::Sarif => print_json(&sarif::log(report)),
+        Format::Html => written(io::stdout().write_all(html::page(report).as_bytes())),
+        Format::Cargo => written(io::stdout().write_all(cargo::messages(report).as_bytes())),
+        _ => written(anstream::stdout().write_all(human::render(report, elapsed).as_bytes())),
+    }
+}
+
+fn add_new<T: PartialEq>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
 }
 
 impl Report {
+    /// Follow it with [`Report::judge`] and [`Report::conclude`].
     pub fn new<'a>(
         args: &CheckArgs,
+        settings: &Settings,
         decided: impl Iterator<Item = (&'a Subject, Outcome)>,
         unread: Vec<Unread>,
         z3: z3::Usage,
     ) -> Report {
-        let (mut functions, mut entries, mut checks) = (Functions::default(), Vec::new(), Vec::new());
-        let (mut type_invariants, mut warnings) = (Vec::new(), Vec::from_iter(z3.warning));
-        for (subject, Outcome { findings, invariants, certified, warnings: more }) in decided {
-            warnings.extend(more);
-            functions.total += subject.functions.total;
-            functions.read += subject.functions.read;
-            let statuses = subject.program.entries.iter().zip(entries::statuses(&subject.program, &findings));
-            let package = &subject.name;
-            entries.extend(statuses.map(|(entry, status)| Entry {
-                package: package.clone(),
-                name: entry.name.clone(),
-                status,
-            }));
-            let describe = |it: aplomb_dataflow::TypeInvariant| TypeInvariant {
-                package: package.clone(),
-                name: it.name,
-                facts: it.facts,
-            };
-            type_invariants.extend(invariants.into_iter().map(describe));
-            checks.extend(findings.into_iter().map(|(id, finding)| Check {
-                certified: args.certify.then(|| certified.contains(&id)),
-                ..Check::new(args, subject, id, finding)
-            }));
-        }
-        checks.extend(unread.into_iter().map(|unread| Check::unread(args, unread)));
-        checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
-        let verdict = checks.iter().map(|check| check.status).max().unwrap_or(Status::Proved);
-        let mut assumptions = assumptions::list(args);
-        assumptions.extend(z3.version.iter().map(|version| format!("Z3 {version} is right")));
-        let certified = args.certify.then(|| checks.iter().filter(|check| check.certified == Some(true)).count());
-        let (causes, type_invariants) = (causes::rank(&checks), args.verbose.then_some(type_invariants));
-        Report {
+        let mut report = Report {
             schema: SCHEMA,
-            verdict,
-            assumptions,
-            warnings,
-            z3: z3.version,
-            certified,
-            functions,
-            entries,
-            checks,
-            causes,
-            type_invariants,
+            assumptions: assumptions::list(args),
+            warnings: z3.warning.into_iter().chain(settings.warnings.clone()).collect(),
+            type_invariants: args.shows_invariants().then(Vec::new),
+            ..Report::default()
+        };
+        let mut run =
+            vec![Digest::of([env!("CARGO_PKG_VERSION").to_owned(), format!("{:?}", (args.engines, args.certify))])];
+        for (subject, outcome) in decided {
+            let mut sources = Sources::default();
+            run.extend(
+                subject.program.files.iter().map(|file| Digest::of(sources.text(file).unwrap_or_default().lines())),
+            );
+            run.push(Digest::of([&subject.name, &subject.program.checks.len().to_string()]));
+            report.add(args, subject, outcome, &mut sources);
         }
-    }
-}
-
-impl Check {
-    fn blank(place: Place) -> Check {
-        Check {
-            place,
-            status: Status::Unknown,
-            engine: None,
-            certified: None,
-            reason: None,
-            cause: None,
-            documented: false,
-            counterexample: None,
-            invariants: None,
+        report.shard = args
+            .ci
+            .shard
+            .map(|shard| Part { shard, run: Digest::of(run.into_iter().chain([Digest::of(&report.assumptions)])) });
+        for check in report.checks.iter_mut().filter(|check| check.status != Status::Proved) {
+            check.suppressed =
+                settings.exclusion(&check.place).map(|reason| Suppression::Exclusion { reason: reason.to_owned() });
         }
+        report.checks.extend(unread.into_iter().map(|unread| Check::unread(args, unread)));
+        report.checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
+        report.assumptions.extend(z3.version.iter().map(|version| format!("Z3 {version} is right")));
+        Report { z3: z3.version, certified: args.certify.then_some(0), ..report }
     }
 
-    fn new(args: &CheckArgs, subject: &Subject, id: CheckId, finding: Finding) -> Check {
-        let place = Place::new(subject, id);
-        let blank = Check { documented: subject.documented.covers(&place.function), ..Check::blank(place) };
-        match finding {
-            Finding::Proved(Proof::Dataflow) => Check { status: Status::Proved, engine: Some("dataflow"), ..blank },
-            Finding::Proved(Proof::Horn(invariants)) => {
-                let invariants = args.verbose.then(|| invariants.iter().map(ToString::to_string).collect());
-                Check { status: Status::Proved, engine: Some("horn"), invariants, ..blank }
-            }
-            Finding::Unknown(unknown) => Check { reason: Some(unknown.reason), cause: Some(unknown.cause), ..blank },
-            Finding::Refuted(refutation) => {
-                let counterexample = Counterexample {
-                    entry: subject.program.entries[refutation.entry].name.clone(),
-                    replayed: refutation.replayed,
-                    program: refutation.program,
-                    inputs: refutation.inputs,
-                    message: refutation.message,
+    fn add(&mut self, args: &CheckArgs, subject: &Subject, outcome: Outcome, sources: &mut Sources) {
+        let Subject { name: package, program, functions, .. } = subject;
+        (self.functions.total, self.functions.read) =
+            (self.functions.total + functions.total, self.functions.read + functions.read);
+        self.base = subject.base();
+        let id = subject.package.as_ref().and_then(|package| package.id()).map(str::to_owned);
+        add_new(
+            &mut self.packages,
+            [Package { name: package.clone(), id, path: file_name(&self.base, &subject.root) }],
+        );
+        add_new(&mut self.assumptions, assumptions::of_subject(args, subject));
+        add_new(&mut self.warnings, subject.warnings.iter().chain(&outcome.warnings).cloned());
+        if let Some(known) = &mut self.type_invariants {
+            let found = outcome.invariants.iter().cloned();
+            add_new(known, found.map(|it| TypeInvariant { package: package.clone(), name: it.name, facts: it.facts }));
+        }
+        let mut statuses = entries::statuses(program, &outcome.findings);
+        if let Some(harness) = &subject.harness {
+            let is_ours = args.ci.shard.is_none_or(|shard| shard.holds(package, &program.sites[harness.site].function));
+            let check = Some(Check::of_harness(args, subject, harness, &outcome, sources)).filter(|_| is_ours);
+            statuses.fill(check.as_ref().map_or(Status::Proved, |check| check.status));
+            self.checks.extend(check);
+        } else {
+            let check =
+                |(&id, finding)| Check::new(args, subject, (id, finding), outcome.certified.contains(&id), sources);
+            self.checks.extend(outcome.findings.iter().map(check));
+        }
+        let entries = program.entries.iter().zip(statuses);
+        self.entries.extend(entries.map(|(entry, status)| Entry {
+            package: package.clone(),
+            name: entry.name.clone(),
+            status,
+        }));
+    }
+
+    /// Decides which findings fail the run. Code that was not read always does.
+    pub fn judge(&mut self, fail_on: impl Fn(&str) -> FailOn) {
+        for check in &mut self.checks {
+            let is_refuted = check.status == Status::Refuted;
+            check.fails = check.is_unread()
+                || match fail_on(&check.place.package) {
+                    FailOn::Unproved => check.is_open(),
+                    FailOn::Refuted => check.is_open() && is_refuted,
+                    FailOn::Undocumented => check.is_open() && is_refuted && !check.documented,
                 };
-                let documented = blank.documented || subject.documented.covers(&counterexample.entry);
-                Check {
-                    status: Status::Refuted,
-                    engine: Some("search"),
-                    documented,
-                    counterexample: Some(counterexample),
-                    ..blank
-                }
-            }
         }
     }
 
-    /// One check that stands for all those which the front end did not get to list.
-    fn unread(args: &CheckArgs, unread: Unread) -> Check {
-        let package = unread.package.map(|package| package.name.clone()).unwrap_or_default();
-        let single_file = args.common.path.as_ref().filter(|path| path.is_file()).and_then(|path| path.file_name());
-        let file = single_file.map_or("Cargo.toml".into(), |name| name.to_string_lossy()).into_owned();
-        let function = package.clone();
-        let place = Place { package, function, kind: CheckKind::Call, file, line: 1, column: 1, source: None };
-        let (cause, certified) = (Some(CauseKind::Unread.alone()), args.certify.then_some(false));
-        Check { reason: Some(unread.reason), cause, certified, ..Check::blank(place) }
+    /// Fills in what follows from the checks.
+    pub fn conclude(&mut self) {
+        self.verdict = self.checks.iter().map(|check| check.status).max().unwrap_or(Status::Proved);
+        self.certified = self.certified.map(|_| self.checks.iter().filter(|it| it.certified == Some(true)).count());
+        self.causes = causes::rank(&self.checks);
     }
-}
 
-impl Place {
-    pub fn new(subject: &Subject, id: CheckId) -> Place {
-        let site = &subject.program.sites[id.site];
-        Place {
-            package: subject.name.clone(),
-            function: site.function.clone(),
-            kind: id.kind,
-            file: subject.file_name(site.span.file),
-            line: site.span.start.line,
-            column: site.span.start.column,
-            source: Some((subject.program.files[site.span.file].clone(), site.span.end)),
+    /// The worst of the findings that fail.
+    pub fn outcome(&self) -> Status {
+        self.checks.iter().filter(|check| check.fails).map(|check| check.status).max().unwrap_or(Status::Proved)
+    }
+
+    pub fn exit_code(&self) -> ExitCode {
+        self.outcome().exit_code()
+    }
+
+    /// Of two shards of one run.
+    pub fn joined(mut self, other: Report) -> Report {
+        self.entries
+            .iter_mut()
+            .zip(other.entries)
+            .for_each(|(entry, other)| entry.status = entry.status.max(other.status));
+        // Each shard tells of the code that it did not read.
+        self.checks.extend(other.checks.into_iter().filter(|check| !check.is_unread()));
+        self.checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
+        self.stale.extend(other.stale);
+        self.stale.sort();
+        add_new(&mut self.assumptions, other.assumptions);
+        add_new(&mut self.warnings, other.warnings);
+        self.type_invariants.iter_mut().zip(other.type_invariants).for_each(|(known, more)| add_new(known, more));
+        Report { z3: self.z3.or(other.z3), ..self }
+    }
+
+    /// Finds the sources of a report that was read from a file.
+    pub fn locate(&mut self, base: PathBuf) {
+        for check in self.checks.iter_mut().filter(|check| !check.is_unread()) {
+            let calls = check.counterexample.iter_mut().flat_map(|run| &mut run.calls);
+            calls.chain([&mut check.place]).for_each(|place| place.source = Some(base.join(&place.path)));
         }
+        self.base = base;
     }
 
-    fn order(&self) -> impl Ord {
-        (&self.package, &self.file, self.line, self.column, self.kind)
+    fn count(&self, status: Status) -> usize {
+        self.checks.iter().filter(|check| check.status == status).count()
     }
 }

@@ -11,12 +11,14 @@ use crate::front_end::Subject;
 use crate::replay::{self, Refutation};
 use crate::session::{Failure, Session};
 use aplomb_dataflow::{Proofs, Residue, TypeInvariant};
-use aplomb_horn::{Detail, Invariant, Refinement};
+use aplomb_horn::{Detail, Refinement};
 use aplomb_ir::{CheckId, Deadline, Language};
 use aplomb_search::Effort::{Brief, Thorough};
+use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 use views::View;
 
 /// Of a package's time for finding failures, what search may use. The rest is for compiling and replaying.
@@ -26,20 +28,53 @@ const SEARCH_SHARE: f64 = 0.7;
 const FEW_CHECKS: usize = 24;
 /// Only so few open checks are worth a long symbolic search.
 const LAST_CHECKS: usize = 3;
+/// For each package, the time in which to find again the failures that an earlier run found.
+const SEARCH_AGAIN: Duration = Duration::from_millis(1200);
 
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Finding {
     Proved(Proof),
     Refuted(Refutation),
     Unknown(Unknown),
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Proof {
     Dataflow,
-    Horn(Vec<Invariant>),
+    /// With its invariants, for people to read.
+    Horn(Vec<String>),
 }
 
 /// One for each check of a program.
 pub type Findings = BTreeMap<CheckId, Finding>;
+
+/// The checks of one package that are to be decided, and what earlier runs tell of them.
+pub struct Task<'a> {
+    pub subject: &'a Subject,
+    pub checks: BTreeSet<CheckId>,
+    /// Not worth more than dataflow.
+    pub excluded: BTreeSet<CheckId>,
+    pub known: Findings,
+    pub invariants: Vec<TypeInvariant>,
+    /// What the checks were before an edit; for the unknown ones, an edit outside their own functions.
+    pub were_refuted: BTreeSet<CheckId>,
+    pub were_unknown: BTreeSet<CheckId>,
+}
+
+impl Task<'_> {
+    pub fn new(subject: &Subject) -> Task<'_> {
+        let (excluded, known, invariants, were_refuted, were_unknown) = Default::default();
+        Task {
+            subject,
+            checks: subject.program.checks.clone(),
+            excluded,
+            known,
+            invariants,
+            were_refuted,
+            were_unknown,
+        }
+    }
+}
 
 /// What the engines found in one package.
 pub struct Outcome {
@@ -54,6 +89,8 @@ pub struct Outcome {
 enum Step {
     Dataflow,
     Search,
+    /// A short search, for the checks that an earlier run did not prove.
+    SearchAgain,
     Horn,
     /// Horn clauses over rewrites of the cells.
     Cells,
@@ -66,13 +103,14 @@ enum Step {
     Symbolic(aplomb_search::Effort),
 }
 
-/// The outcome for each of `subjects`, in their order.
-pub fn decide(session: &Arc<Session>, engines: Engines, subjects: &[Subject], deadline: Deadline) -> Vec<Outcome> {
-    let mut boards: Vec<Board> = subjects.iter().map(|subject| Board::new(session, subject)).collect();
+/// The outcome for each of `tasks`, in their order.
+pub fn decide(session: &Arc<Session>, engines: Engines, tasks: Vec<Task>, deadline: Deadline) -> Vec<Outcome> {
+    let mut boards: Vec<Board> = tasks.into_iter().map(|task| Board::new(session, task)).collect();
     run(session, &mut boards, (engines, deadline), &[(Step::Dataflow, 0.6)], engines.search || engines.horn);
+    run(session, &mut boards, (engines, deadline), &[(Step::SearchAgain, 0.3)], true);
     let (search, horn) = ((Step::Search, 0.5), (Step::Horn, 0.4));
     let (cells, details) = ((Step::Cells, 0.4), (Step::Details, 0.5));
-    let is_few = boards.iter().map(|board| board.open.len()).sum::<usize>() <= FEW_CHECKS;
+    let is_few = boards.iter().map(|board| board.wanted(Step::Search).len()).sum::<usize>() <= FEW_CHECKS;
     let [brief, thorough] = [Brief, Thorough].map(|effort| (Step::Symbolic(effort), 0.5));
     let long_horn = (Step::LongHorn, 0.8);
     let refine = (Step::Refine, 0.5);
@@ -94,7 +132,7 @@ fn run(
 ) {
     let is_allowed = |(step, _): &&(Step, f64)| match step {
         Step::Dataflow => engines.dataflow,
-        Step::Search | Step::Symbolic(_) => engines.search,
+        Step::Search | Step::SearchAgain | Step::Symbolic(_) => engines.search,
         Step::Horn | Step::Cells | Step::Details | Step::LongHorn => engines.horn,
         Step::Refine => engines.horn && engines.dataflow,
     };
@@ -117,6 +155,7 @@ struct Board<'a> {
     subject: &'a Subject,
     decided: Findings,
     open: BTreeMap<CheckId, Doubts>,
+    were_refuted: BTreeSet<CheckId>,
     invariants: Vec<TypeInvariant>,
     residue: Option<Residue>,
     views: Vec<View>,
@@ -125,10 +164,16 @@ struct Board<'a> {
 }
 
 impl<'a> Board<'a> {
-    fn new(session: &'a Arc<Session>, subject: &'a Subject) -> Board<'a> {
-        let open = subject.program.checks.iter().map(|&id| (id, Doubts::default())).collect();
-        let (decided, invariants, residue, views, near_cells) = Default::default();
-        Board { session, subject, decided, open, invariants, residue, views, near_cells }
+    fn new(session: &'a Arc<Session>, task: Task<'a>) -> Board<'a> {
+        let Task { subject, checks, excluded, known: decided, invariants, were_refuted, were_unknown } = task;
+        let doubts = |id| Doubts {
+            is_excluded: excluded.contains(&id),
+            is_retried: were_unknown.contains(&id),
+            ..Doubts::default()
+        };
+        let open = checks.into_iter().filter(|id| !decided.contains_key(id)).map(|id| (id, doubts(id))).collect();
+        let (residue, views, near_cells) = Default::default();
+        Board { session, subject, decided, open, were_refuted, invariants, residue, views, near_cells }
     }
 
     fn finish(self) -> Outcome {
@@ -142,11 +187,16 @@ impl<'a> Board<'a> {
         let near_cells = || self.near_cells.get_or_init(|| aplomb_ownership::concerned_checks(&self.subject.program));
         let is_near_cells = |id| near_cells().contains(id);
         let is_wanted = |id, doubts: &Doubts| match step {
-            Step::Dataflow | Step::Search => true,
+            Step::Dataflow => true,
+            _ if doubts.is_excluded => false,
+            Step::SearchAgain => doubts.is_retried || self.were_refuted.contains(id),
+            _ if doubts.is_retried => false,
+            Step::Search => true,
             Step::Symbolic(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
             Step::Symbolic(Brief) => !doubts.was_searched_symbolically,
             Step::Symbolic(Thorough) => {
-                self.open.len() <= LAST_CHECKS && matches!(doubts.horn, Some(aplomb_horn::Reason::MayFail(_)))
+                self.wanted(Step::Search).len() <= LAST_CHECKS
+                    && matches!(doubts.horn, Some(aplomb_horn::Reason::MayFail(_)))
             }
             _ if doubts.is_unseen_call() || doubts.replay.is_some() => false,
             // In `.imp` nearly every value is in a cell, so the clauses of the program itself prove little.
@@ -164,6 +214,9 @@ impl<'a> Board<'a> {
         let outcome = match step {
             Step::Dataflow => self.run_dataflow(deadline),
             Step::Search => self.run_search(wanted.clone(), None, deadline),
+            Step::SearchAgain => {
+                self.run_search(wanted.clone(), None, Deadline::after(deadline.remaining().min(SEARCH_AGAIN)))
+            }
             Step::Symbolic(effort) => self.run_search(wanted.clone(), Some(effort), deadline),
             Step::Refine => self.run_refine(wanted.clone(), deadline),
             Step::Horn => self.try_view((self.subject.program.clone(), Detail::Plain), &wanted, deadline),

@@ -29,7 +29,10 @@ impl Board<'_> {
         let hopeful = answers.iter().filter(|(_, answer)| answer.as_ref().is_err_and(|it| it.may_be_overcome()));
         let hopeful = hopeful.map(|(&id, _)| id).collect();
         answers.retain(|_, answer| answer.is_ok() || detail == Detail::Plain);
-        let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|it| Finding::Proved(Proof::Horn(it)))));
+        let proof = |found: Vec<aplomb_horn::Invariant>| {
+            Finding::Proved(Proof::Horn(found.iter().map(ToString::to_string).collect()))
+        };
+        let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(proof)));
         self.record(findings, |doubts| &mut doubts.horn);
         Ok(hopeful)
     }

@@ -18,7 +18,12 @@ pub fn open_entries(session: &Arc<Session>, engines: Engines) -> Result<Vec<(Str
         return Err(Failure::Unfinished(unread.reason));
     }
     let mut open = Vec::new();
-    for (subject, outcome) in subjects.iter().zip(schedule::decide(session, engines, &subjects, session.deadline())) {
+    for (subject, outcome) in subjects.iter().zip(schedule::decide(
+        session,
+        engines,
+        subjects.iter().map(schedule::Task::new).collect(),
+        session.deadline(),
+    )) {
         let (program, blame) = (&*subject.program, Blame::new(&subject.program));
         let statuses = program.entries.iter().zip(entries::statuses(program, &outcome.findings));
         for (entry, _) in statuses.filter(|(_, status)| *status == Status::Unknown) {

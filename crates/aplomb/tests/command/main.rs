@@ -2,15 +2,22 @@
 
 mod analyze;
 mod bad_input;
+mod baseline;
+mod cache;
 mod cargo;
 mod certify;
 mod files;
+mod formats;
 mod horn;
 mod imp;
+mod kani;
+mod library;
 mod ownership;
 #[cfg(unix)]
 mod processes;
 mod report;
+mod settings;
+mod shards;
 #[cfg(unix)]
 mod solver;
 #[path = "../support/mod.rs"]
@@ -35,6 +42,11 @@ impl Folder {
         let folder = Folder(tempfile::TempDir::with_prefix("aplomb tést ").unwrap());
         files.iter().for_each(|(name, text)| folder.write(name, text));
         folder
+    }
+
+    /// A library named `demo`; `rest` ends its manifest.
+    fn package(source: &str, rest: &str) -> Folder {
+        Folder::with(&[("Cargo.toml", &manifest("demo", rest)), ("src/lib.rs", source)])
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -67,6 +79,19 @@ impl Folder {
 
     fn check(&self, args: &[&str]) -> Value {
         support::report(self.aplomb(&["check"]).args(args))
+    }
+
+    /// The exit status, and all that was printed.
+    fn outcome(&self, args: &[&str]) -> (i32, String) {
+        let output = support::run(&mut self.aplomb(args));
+        (output.status.code().unwrap(), support::text(&[output.stdout, output.stderr].concat()))
+    }
+
+    /// Fails unless the command ends with this status and says this.
+    #[track_caller]
+    fn expect(&self, args: &[&str], status: i32, words: &str) {
+        let (found, said) = self.outcome(args);
+        assert!(found == status && said.contains(words), "exit status {found}:\n{said}");
     }
 
     /// Where dataflow alone leaves checks open: a quick way to see which code was read.

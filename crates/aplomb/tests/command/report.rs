@@ -23,9 +23,11 @@ fn the_json_has_its_documented_fields_and_its_program_stands_alone() {
     let expected = json!({
         "package": "demo", "function": "fail", "kind": "overflow", "file": "demo.rs", "line": 1, "column": 28,
         "status": "refuted", "engine": "search", "reason": null, "documented": false,
+        "end": { "line": 1, "column": 33 }, "path": "demo.rs", "code": "x + 1", "fingerprint": refuted["fingerprint"],
+        "suppressed": null, "fails": true,
         "counterexample": {
             "entry": "fail", "replayed": "native", "message": "attempt to add with overflow",
-            "program": run_to_it["program"], "inputs": run_to_it["inputs"],
+            "program": run_to_it["program"], "inputs": run_to_it["inputs"], "calls": [],
         },
     });
     assert_eq!(*refuted, expected);
@@ -146,7 +148,7 @@ pub fn three(x: f32) -> u8 { x as u8 * 2 }";
     assert_eq!(checks(&report)[0]["cause"], json!({ "kind": "no-bound", "subject": null }));
 
     let output = run(&mut folder.aplomb(&["check", "a.rs", "--engines=dataflow", "--causes"]));
-    let start = "note: why checks are unknown\n     2  a value comes from floating point\n           1  `three`, as at a.rs:4\n";
+    let start = "note: why checks are unknown\n     2  a value comes from floating point [float]\n           1  `three`, as at a.rs:4\n";
     assert!(text(&output.stdout).starts_with(start), "{}", text(&output.stdout));
     assert_eq!(output.status.code(), Some(3));
 }

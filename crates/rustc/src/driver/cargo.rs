@@ -5,6 +5,7 @@ use super::dependencies::{Dependencies, Dependency};
 use super::{Crate, Driver, Error, Invocation, Package, Source, hash, succeeded, wrapper};
 use aplomb_ir::Overflow;
 use cargo_metadata::{Artifact, Message, Metadata, PackageId};
+use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -21,14 +22,35 @@ pub struct Selection {
     pub locked: bool,
     /// Flags that `cargo check` and `cargo build` both take.
     pub cargo_flags: Vec<String>,
+    /// Whether to build with `cfg(kani)` and the crate `kani`.
+    pub kani: bool,
+    /// Whether this process's binary starts with [`act_as_rustc_wrapper`](super::act_as_rustc_wrapper).
+    pub acts_as_wrapper: bool,
+}
+
+/// The `metadata` tables of a workspace and of its members.
+pub struct Manifests {
+    pub root: PathBuf,
+    pub workspace: Value,
+    pub members: Vec<Member>,
+}
+
+pub struct Member {
+    pub name: String,
+    pub path: PathBuf,
+    pub metadata: Value,
+    pub is_default: bool,
 }
 
 #[derive(Debug)]
 pub(super) struct Project {
     folder: PathBuf,
-    target_dir: PathBuf,
+    pub(super) root: PathBuf,
+    pub(super) target_dir: PathBuf,
     lock_file: PathBuf,
     selection: Selection,
+    wrapper: PathBuf,
+    more_flags: Vec<String>,
 }
 
 impl Driver<'_> {
@@ -36,13 +58,19 @@ impl Driver<'_> {
     pub fn cargo_packages(self, folder: &Path, selection: Selection) -> Result<Vec<Package>, Error> {
         let _stage = tracing::info_span!("cargo").entered();
         let metadata = self.metadata(folder)?;
+        let (compiler, target_dir) = (Invocation::in_folder(folder.to_owned()), target_dir(&metadata, selection.kani));
+        let target = wrapper::value_of(&selection.cargo_flags, "--target");
+        let kani = selection.kani.then(|| self.kani(&compiler, target, &target_dir)).transpose()?;
         let project = Arc::new(Project {
             folder: folder.to_owned(),
-            target_dir: target_dir(&metadata),
+            root: metadata.workspace_root.clone().into(),
+            wrapper: self.wrapper(selection.acts_as_wrapper, &compiler, &target_dir)?,
+            more_flags: kani.iter().flat_map(|kani| kani.flags.clone()).collect(),
+            target_dir,
             lock_file: metadata.workspace_root.join("Cargo.lock").into(),
             selection,
         });
-        let output = succeeded(self.supervisor.run(project.command("check", self.overflow)?)?);
+        let output = succeeded(self.supervisor.run(project.command("check", self.overflow))?);
         let output = output.map_err(|error| match error {
             // Cargo's own advice is to drop a flag that the user never gave.
             Error::Rejected(message) if message.contains("--locked was passed") && !project.selection.locked => {
@@ -54,6 +82,7 @@ impl Driver<'_> {
 
         let mut packages: BTreeMap<PackageId, Package> = BTreeMap::new();
         let mut dependencies = Dependencies::default();
+        kani.into_iter().for_each(|kani| dependencies.add(kani.into()));
         for artifact in messages(&output).filter_map(artifact) {
             let (Some(krate), Some(root)) = (checked_crate(&artifact)?, artifact.manifest_path.parent()) else {
                 continue;
@@ -81,6 +110,18 @@ impl Driver<'_> {
         Ok(selected)
     }
 
+    pub fn manifests(self, folder: &Path) -> Result<Manifests, Error> {
+        let metadata = self.metadata(folder)?;
+        let member = |package: &cargo_metadata::Package| Member {
+            name: package.name.to_string(),
+            path: package.manifest_path.clone().into(),
+            metadata: package.metadata.clone(),
+            is_default: metadata.workspace_default_members.contains(&package.id),
+        };
+        let members = metadata.packages.iter().map(member).collect();
+        Ok(Manifests { root: metadata.workspace_root.into(), workspace: metadata.workspace_metadata, members })
+    }
+
     fn metadata(self, folder: &Path) -> Result<Metadata, Error> {
         let mut command = cargo(folder, "metadata");
         command.args(["--no-deps", "--format-version=1"]);
@@ -91,7 +132,7 @@ impl Driver<'_> {
 
 impl Project {
     /// `cargo check` or `cargo build`, with JSON messages on its standard output.
-    pub(super) fn command(&self, subcommand: &str, overflow: Overflow) -> Result<Command, Error> {
+    pub(super) fn command(&self, subcommand: &str, overflow: Overflow) -> Command {
         let mut command = cargo(&self.folder, subcommand);
         command.args(["--quiet", "--message-format=json-render-diagnostics"]);
         command.args(profile("profile.dev", overflow)).args(&self.selection.cargo_flags);
@@ -101,8 +142,8 @@ impl Project {
         command.args((self.selection.locked || self.lock_file.exists()).then_some("--locked"));
         command.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
         command.env("CARGO_INCREMENTAL", "0");
-        wrapper::install(&mut command)?;
-        Ok(command)
+        wrapper::install(&mut command, &self.wrapper, &self.more_flags);
+        command
     }
 
     /// Tells the wanted packages from those that were checked only as their dependencies.
@@ -140,9 +181,9 @@ impl Package {
 }
 
 /// Cargo finds a build fresh after its project has been moved or copied, but our records would still name the old
-/// sources. So each place has a folder of its own.
-fn target_dir(metadata: &Metadata) -> PathBuf {
-    let place = (&metadata.workspace_root, &metadata.target_directory, env!("CARGO_PKG_VERSION"));
+/// sources. So each place has a folder of its own. Nor does Cargo know of the flags for Kani.
+fn target_dir(metadata: &Metadata, kani: bool) -> PathBuf {
+    let place = (&metadata.workspace_root, &metadata.target_directory, super::models::fingerprint(), kani);
     metadata.target_directory.join("aplomb").join(format!("{:016x}", hash(place))).into()
 }
 

@@ -12,7 +12,6 @@ const LARGEST_TOTAL: u64 = 1_500_000;
 #[derive(Debug)]
 pub(super) struct Dependency {
     pub(super) krate: Crate,
-
     pub(super) metadata_size: u64,
 }
 

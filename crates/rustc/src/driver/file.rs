@@ -12,13 +12,8 @@ impl Package {
         let name = crate_name(file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem));
         // rustc would take these for a flag and for a file of flags.
         let source = if file_name.starts_with(['-', '@']) { format!("./{file_name}") } else { file_name.to_owned() };
-        let invocation = Invocation {
-            wrapper: None,
-            rustc: std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()).into(),
-            args: ["--crate-name", &name, "--crate-type=lib", "--edition", edition, &source].map(String::from).into(),
-            working_dir: root.clone(),
-            env: Default::default(),
-        };
+        let args = ["--crate-name", &name, "--crate-type=lib", "--edition", edition, &source].map(String::from).into();
+        let invocation = Invocation { args, ..Invocation::in_folder(root.clone()) };
         let crates = vec![Crate { name: name.clone(), is_binary: false, invocation }];
         Ok(Package { name, root, crates, source: Source::File, dependencies: Default::default() })
     }

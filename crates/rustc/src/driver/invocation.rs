@@ -1,15 +1,13 @@
 //! One call of rustc, in a form that can be repeated with other outputs.
 
 use aplomb_ir::Overflow;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Invocation {
     /// The user's `RUSTC_WRAPPER`, which may add flags of its own.
-    #[serde(skip)]
     pub(super) wrapper: Option<PathBuf>,
     pub(super) rustc: PathBuf,
     /// What is compiled and how, without any flag that chooses an output.
@@ -20,6 +18,12 @@ pub(super) struct Invocation {
 }
 
 impl Invocation {
+    /// The compiler that the user would get in this folder.
+    pub(super) fn in_folder(folder: PathBuf) -> Invocation {
+        let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()).into();
+        Invocation { wrapper: None, rustc, args: Vec::new(), working_dir: folder, env: BTreeMap::new() }
+    }
+
     /// The same compiler, with no arguments.
     pub(super) fn compiler(&self) -> Command {
         let mut command = Command::new(&self.rustc);
@@ -27,7 +31,7 @@ impl Invocation {
         command
     }
 
-    pub(super) fn wrapped_compiler(&self) -> Command {
+    fn wrapped_compiler(&self) -> Command {
         let Some(wrapper) = &self.wrapper else { return self.compiler() };
         let mut command = Command::new(wrapper);
         command.arg(&self.rustc).current_dir(&self.working_dir).envs(&self.env);
@@ -42,12 +46,7 @@ impl Invocation {
 
     /// The platform that is compiled for, unless it is the default.
     pub(super) fn target(&self) -> Option<&str> {
-        self.value_of("--target")
-    }
-
-    pub(super) fn value_of(&self, flag: &str) -> Option<&str> {
-        let joined = self.args.iter().find_map(|arg| arg.strip_prefix(flag)?.strip_prefix('='));
-        joined.or_else(|| self.args.iter().skip_while(|arg| *arg != flag).nth(1).map(String::as_str))
+        super::wrapper::value_of(&self.args, "--target")
     }
 }
 

@@ -5,13 +5,15 @@ mod cargo;
 mod dependencies;
 mod dump;
 mod file;
+mod helpers;
 mod invocation;
+mod kani;
 mod models;
 mod native;
 mod supervisor;
 mod wrapper;
 
-pub use cargo::Selection;
+pub use cargo::{Manifests, Selection};
 pub use native::Native;
 pub use supervisor::Supervisor;
 pub use wrapper::act_as_rustc_wrapper;
@@ -21,7 +23,7 @@ use aplomb_ir::Overflow;
 use aplomb_ir::generic::Library;
 use invocation::Invocation;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{io, thread};
 
@@ -82,7 +84,28 @@ struct Crate {
     invocation: Invocation,
 }
 
+impl Package {
+    /// Cargo's name for it.
+    pub fn id(&self) -> Option<&str> {
+        if let Source::Cargo(_, id) = &self.source { Some(&id.repr) } else { None }
+    }
+
+    pub fn workspace_root(&self) -> &Path {
+        if let Source::Cargo(project, _) = &self.source { &project.root } else { &self.root }
+    }
+
+    /// Ours, inside the project's target folder. A single file has none.
+    pub fn target_dir(&self) -> Option<&Path> {
+        if let Source::Cargo(project, _) = &self.source { Some(&project.target_dir) } else { None }
+    }
+}
+
 impl Driver<'_> {
+    /// Changes with the package's compiler, and with our models and readers.
+    pub fn toolchain(self, package: &Package) -> Result<String, Error> {
+        Ok(format!("{}models: {:016x}", self.ask(&package.crates[0].invocation, &["-vV"])?, models::fingerprint()))
+    }
+
     /// Dumps the package's crates and links them against the models and their dependencies.
     /// `announce` names what a first run must prepare.
     pub fn read(self, package: &Package, announce: &dyn Fn(&str)) -> Result<Library, Error> {

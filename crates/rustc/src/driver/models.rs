@@ -10,6 +10,10 @@ include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 const CRATE_NAME: &str = "aplomb_models";
 
+pub(super) fn fingerprint() -> u64 {
+    FINGERPRINT
+}
+
 /// A linker that holds the models, for the compiler and the platform of `user`.
 pub(super) fn linker(driver: Driver, user: &Invocation, announce: &dyn Fn(&str)) -> Result<Linker, Error> {
     let _stage = tracing::info_span!("models").entered();

@@ -45,7 +45,7 @@ impl Driver<'_> {
     }
 
     fn build_with_cargo(self, package: &Package, project: &Project, id: &PackageId) -> Result<Native, Error> {
-        let mut command = project.command("build", self.overflow)?;
+        let mut command = project.command("build", self.overflow);
         // A replay must end at its first panic: nobody has looked at what unwinding would run.
         command.args(["--keep-going", "--config=profile.dev.panic=\"abort\""]);
         command.args(cargo::profile(&format!("profile.dev.package.\"{}\"", package.name), self.overflow));

@@ -41,7 +41,6 @@ pub struct CrateDump {
     pub hir_file: PathBuf,
     /// Relative spans start here.
     pub working_dir: PathBuf,
-
     /// How a counterexample names the crate.
     pub extern_name: String,
 }

@@ -1,0 +1,192 @@
+//! `[package.metadata.aplomb]` and `[workspace.metadata.aplomb]`
+
+use crate::cli::{self, CheckArgs, FailOn};
+use crate::front_end::{self, Input};
+use crate::report::Place;
+use crate::session::Failure;
+use aplomb_ir::{CheckKind, Deadline, Overflow};
+use aplomb_rustc::{Driver, Error, Manifests, Supervisor};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+const BASELINE: &str = "aplomb-baseline.json";
+const KEYS: [&str; 7] = ["entries", "exclude", "fail-on", "baseline", "timeout", "engines", "overflow"];
+const EXCLUSION_KEYS: [&str; 4] = ["function", "file", "kind", "reason"];
+
+#[derive(Default)]
+pub struct Settings {
+    /// They go before the user's own, which therefore win.
+    pub flags: Vec<String>,
+    /// Where the baseline is if no flag names one, and whether it must be there.
+    pub baseline: Option<(PathBuf, bool)>,
+    pub warnings: Vec<String>,
+    workspace: Table,
+    packages: BTreeMap<String, Table>,
+}
+
+#[derive(Default)]
+struct Table {
+    entries: Vec<String>,
+    exclusions: Vec<Exclusion>,
+    fail_on: Option<FailOn>,
+    baseline: Option<PathBuf>,
+    flags: Vec<String>,
+}
+
+/// Matches the checks that meet all its conditions.
+struct Exclusion {
+    function: Option<String>,
+    file: Option<PathBuf>,
+    kind: Option<CheckKind>,
+    reason: String,
+}
+
+impl Settings {
+    pub fn read(args: &CheckArgs) -> Result<Settings, Failure> {
+        let common = &args.common;
+        let (None, Input::Cargo(folder)) =
+            (common.imp_file(), front_end::input(common).unwrap_or(Input::File(Path::new(""))))
+        else {
+            return Ok(Settings::default());
+        };
+        let supervisor = Supervisor::new(Deadline::after(common.timeout))?;
+        let Manifests { root, workspace, members } =
+            match (Driver { supervisor: &supervisor, overflow: common.overflow }).manifests(folder) {
+                // So will the check, whose report says so.
+                Err(Error::Timeout) => return Ok(Settings::default()),
+                manifests => manifests?,
+            };
+        let cargo = &common.cargo;
+        let is_named = |specs: &[String], name: &str| specs.iter().any(|spec| spec.split('@').next() == Some(name));
+        let mut settings = Settings {
+            workspace: Table::read(&workspace, "workspace", &root.join("Cargo.toml"))?,
+            ..Settings::default()
+        };
+        for member in members {
+            let is_selected = match cargo.workspace {
+                true => !is_named(&cargo.exclude, &member.name),
+                false => is_named(&cargo.packages, &member.name) || (cargo.packages.is_empty() && member.is_default),
+            };
+            if is_selected {
+                settings.packages.insert(member.name, Table::read(&member.metadata, "package", &member.path)?);
+            }
+        }
+        let is_alone = settings.packages.len() == 1 && cargo.packages.len() <= 1;
+        let tables = [&settings.workspace].into_iter().chain(settings.packages.values().filter(|_| is_alone));
+        settings.flags = tables.clone().flat_map(|table| table.flags.clone()).collect();
+        let named = tables.filter_map(|table| table.baseline.clone()).next_back();
+        settings.baseline = Some(named.map_or((root.join(BASELINE), false), |path| (path, true)));
+        if args.entries.is_empty() && !common.kani && !settings.packages.is_empty() {
+            settings.flags.extend(settings.workspace.entries.iter().map(|name| format!("--entry={name}")));
+        }
+        let overruled =
+            settings.packages.iter().filter(|(_, it)| !is_alone && (!it.flags.is_empty() || it.baseline.is_some()));
+        let keys = "`baseline`, `timeout`, `engines` and `overflow`";
+        settings.warnings = overruled
+            .map(|(name, _)| {
+                format!("with several packages, {keys} come from the workspace's table, not from `{name}`")
+            })
+            .collect();
+        Ok(settings)
+    }
+
+    pub fn entries(&self) -> BTreeMap<String, Vec<String>> {
+        let named = self.packages.iter().filter(|(_, table)| !table.entries.is_empty());
+        named.map(|(name, table)| (name.clone(), table.entries.clone())).collect()
+    }
+
+    pub fn fail_on(&self, package: &str) -> Option<FailOn> {
+        self.packages.get(package).and_then(|table| table.fail_on).or(self.workspace.fail_on)
+    }
+
+    /// The reason for which a check is excluded.
+    pub fn exclusion(&self, place: &Place) -> Option<&str> {
+        let own = self.packages.get(&place.package).into_iter().flat_map(|table| &table.exclusions);
+        own.chain(&self.workspace.exclusions).find(|it| it.matches(place)).map(|it| &*it.reason)
+    }
+}
+
+impl Exclusion {
+    fn matches(&self, place: &Place) -> bool {
+        let function = place.function.split("::{closure").next().unwrap_or_default();
+        let is_named =
+            |name: &String| name.strip_suffix('*').map_or(function == name, |start| function.starts_with(start));
+        self.function.as_ref().is_none_or(is_named)
+            && self
+                .file
+                .as_ref()
+                .is_none_or(|file| place.source.as_ref().is_some_and(|source| source.starts_with(file)))
+            && self.kind.is_none_or(|kind| kind == place.kind)
+    }
+}
+
+impl Table {
+    fn read(metadata: &Value, owner: &str, manifest: &Path) -> Result<Table, Failure> {
+        let bad =
+            |problem| Failure::BadInput(format!("[{owner}.metadata.aplomb] in `{}`: {problem}", manifest.display()));
+        metadata
+            .get("aplomb")
+            .map_or(Ok(Table::default()), |table| Table::parse(table, &manifest.with_file_name("")).map_err(bad))
+    }
+
+    fn parse(table: &Value, folder: &Path) -> Result<Table, String> {
+        let table = Keys::of(table, &KEYS)?;
+        let (timeout, engines) =
+            (table.get::<f64>("timeout")?, table.get::<Vec<String>>("engines")?.map(|it| it.join(",")));
+        timeout
+            .map(|it| cli::seconds(&it.to_string()))
+            .transpose()
+            .map_err(|problem| format!("`timeout`: {problem}"))?;
+        engines.as_deref().map(cli::engines).transpose().map_err(|problem| format!("`engines`: {problem}"))?;
+        let overflow = table.get::<Overflow>("overflow")?.and(table.get::<String>("overflow")?);
+        let flags = [("timeout", timeout.map(|it| it.to_string())), ("engines", engines), ("overflow", overflow)];
+        let exclusions: Vec<Value> = table.get("exclude")?.unwrap_or_default();
+        let exclusion = |it| Exclusion::parse(it, folder).map_err(|problem| format!("`exclude`: {problem}"));
+        Ok(Table {
+            entries: table.get("entries")?.unwrap_or_default(),
+            exclusions: exclusions.iter().map(exclusion).collect::<Result<_, _>>()?,
+            fail_on: table.get("fail-on")?,
+            baseline: table.get::<PathBuf>("baseline")?.map(|path| folder.join(path)),
+            flags: flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))).collect(),
+        })
+    }
+}
+
+impl Exclusion {
+    fn parse(table: &Value, folder: &Path) -> Result<Exclusion, String> {
+        let table = Keys::of(table, &EXCLUSION_KEYS)?;
+        let reason =
+            table.get::<String>("reason")?.filter(|it| !it.trim().is_empty()).ok_or("each needs a `reason`")?;
+        let (function, file, kind) = (table.get("function")?, table.get::<PathBuf>("file")?, table.get("kind")?);
+        if function.is_none() && file.is_none() && kind.is_none() {
+            return Err("each needs a `function`, a `file` or a `kind`".to_owned());
+        }
+        Ok(Exclusion { function, file: file.map(|file| folder.join(file)), kind, reason })
+    }
+}
+
+/// A table that has only known keys.
+struct Keys<'v>(&'v Value);
+
+impl<'v> Keys<'v> {
+    fn of(table: &'v Value, known: &[&str]) -> Result<Keys<'v>, String> {
+        let mut keys =
+            table.as_object().ok_or(format!("expected a table with keys among `{}`", known.join("`, `")))?.keys();
+        match keys.find(|key| !known.contains(&key.as_str())) {
+            Some(key) => Err(format!("unknown key `{key}`; the nearest is `{}`", nearest(key, known))),
+            None => Ok(Keys(table)),
+        }
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, String> {
+        Option::deserialize(&self.0[key]).map_err(|error| format!("`{key}`: {error}"))
+    }
+}
+
+pub fn nearest<'k>(word: &str, known: &[&'k str]) -> &'k str {
+    let likeness = |other: &str| strsim::jaro_winkler(word, other);
+    known.iter().copied().max_by(|one, other| likeness(one).total_cmp(&likeness(other))).unwrap_or_default()
+}

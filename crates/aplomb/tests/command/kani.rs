@@ -1,0 +1,79 @@
+//! Kani's harnesses, without Kani.
+
+use crate::support::field;
+use crate::{Folder, SAFE};
+
+const SOURCE: &str = r#"
+#[cfg_attr(kani, derive(kani::Arbitrary))]
+pub struct Span<T: Copy, const N: usize = 2> where T: Ord { pub start: T, pub(crate) ends: [T; N], mode: Mode }
+#[cfg_attr(kani, derive(kani::Arbitrary))]
+#[repr(u8)]
+enum Mode { Off = 1 << 1, Scaled(u8, Option<bool>), Named { by: (u8, i8) } }
+
+pub fn half_way(low: u8, high: u8) -> u8 { low + (high - low) / 2 }
+
+#[cfg(kani)]
+mod verification {
+    use super::*;
+
+    #[kani::proof]
+    #[kani::unwind(3)]
+    fn stays_between() {
+        let (low, high): (u8, u8) = kani::any();
+        kani::assume(low <= high);
+        let mut count = 0;
+        while count < kani::any_where(|limit: &u64| *limit < 1 << 40) { count += 1 }
+        assert!(half_way(low, high) <= high);
+    }
+
+    #[kani::proof]
+    fn finds_each_variant() {
+        let span: Span<u16> = kani::any();
+        kani::cover!(span.start == 1);
+        assert!(!matches!(span.mode, Mode::Named { by: (7, -1) }) || span.ends[1] != 300);
+    }
+
+    #[kani::proof]
+    #[kani::should_panic]
+    fn needs_order() { half_way(kani::any(), kani::any()); }
+
+    #[kani::should_panic]
+    #[kani::proof]
+    fn never_panics() { half_way(0, kani::any()); }
+
+    #[kani::proof]
+    #[kani::stub(half_way, u8::min)]
+    fn stubbed() { half_way(1, 0); }
+}
+"#;
+
+#[test]
+fn harnesses_run_unchanged() {
+    let folder = Folder::package(SOURCE, "");
+    let report = folder.check(&["--kani"]);
+    let entries =
+        report["entries"].as_array().unwrap().iter().map(|it| format!("{} {}", field(it, "name"), field(it, "status")));
+    let expected = [
+        "stays_between proved",
+        "finds_each_variant refuted",
+        "needs_order proved",
+        "never_panics refuted",
+        "stubbed unknown",
+    ];
+    assert_eq!(Vec::from_iter(entries), expected.map(|it| format!("verification::{it}")), "{report:#}");
+    assert!(
+        report.to_string().contains("does not support `#[kani::stub]`")
+            && report["warnings"].to_string().contains("kani::cover!")
+    );
+
+    folder.expect(&["check", "src/lib.rs", "--kani", "--harness=stays_between"], 0, "proved");
+    folder.expect(&["check", "--kani", "--harness=absent"], 2, "no `#[kani::proof]` harness named `absent`");
+    assert_eq!(folder.doubts(&[]), ["demo src/lib.rs:8"]);
+}
+
+#[test]
+fn what_is_missing_is_named() {
+    let folder = Folder::with(&[("none.rs", SAFE), ("new.rs", "#[kani::proof] fn a() { kani::block_on(async {}) }")]);
+    folder.expect(&["check", "none.rs", "--kani"], 2, "there is no `#[kani::proof]` harness");
+    folder.expect(&["check", "new.rs", "--kani"], 2, "cannot find function `block_on` in crate `kani`");
+}

@@ -1,0 +1,163 @@
+//! The part of Kani's interface that aplomb offers to proof harnesses. aplomb reads this code; it never runs natively.
+
+pub use kani_macros::*;
+use std::num::*;
+use std::ops::{Range, RangeInclusive};
+
+/// The attributes leave calls of these, by which aplomb finds them.
+#[doc(hidden)]
+pub mod aplomb_marks {
+    pub const fn proof() {}
+    pub const fn should_panic() {}
+    pub const fn stub() {}
+    pub const fn stub_verified() {}
+    pub const fn proof_for_contract() {}
+    pub const fn requires() {}
+    pub const fn ensures() {}
+    pub const fn cover() {}
+}
+
+/// aplomb lets each call return any value.
+fn aplomb_choice<T>() -> T {
+    std::process::abort()
+}
+
+pub fn any<T: Arbitrary>() -> T {
+    T::any()
+}
+
+pub fn any_where<T: Arbitrary, F: FnOnce(&T) -> bool>(condition: F) -> T {
+    let value = T::any();
+    assume(condition(&value));
+    value
+}
+
+pub fn any_array<T: Arbitrary, const N: usize>() -> [T; N] {
+    T::any_array()
+}
+
+pub fn assume(condition: bool) {
+    if !condition {
+        std::process::exit(0)
+    }
+}
+
+pub const fn assert(condition: bool, _message: &'static str) {
+    assert!(condition);
+}
+
+#[macro_export]
+macro_rules! cover {
+    ($($condition:expr $(, $message:expr)? $(,)?)?) => {{
+        $crate::aplomb_marks::cover();
+        $(let _: bool = $condition;)?
+    }};
+}
+
+#[macro_export]
+macro_rules! implies {
+    ($premise:expr => $conclusion:expr) => {
+        !($premise) || ($conclusion)
+    };
+}
+
+pub trait Arbitrary: Sized {
+    fn any() -> Self;
+
+    fn any_array<const N: usize>() -> [Self; N] {
+        std::array::from_fn(|_| Self::any())
+    }
+}
+
+macro_rules! scalars {
+    ($($scalar:ty)*) => {$(
+        impl Arbitrary for $scalar {
+            fn any() -> Self {
+                aplomb_choice()
+            }
+
+            fn any_array<const N: usize>() -> [Self; N] {
+                aplomb_choice()
+            }
+        }
+    )*};
+}
+scalars!(bool char f32 f64 u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+macro_rules! non_zero {
+    ($($integer:ty)*) => {$(
+        impl Arbitrary for NonZero<$integer> {
+            fn any() -> Self {
+                Self::new(any()).unwrap_or_else(|| std::process::exit(0))
+            }
+        }
+    )*};
+}
+non_zero!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+macro_rules! composites {
+    ($(<$($parameter:ident),*> $composite:ty = $value:expr;)*) => {$(
+        impl<$($parameter: Arbitrary),*> Arbitrary for $composite {
+            fn any() -> Self {
+                $value
+            }
+        }
+    )*};
+}
+composites! {
+    <> () = ();
+    <A> (A,) = (any(),);
+    <A, B> (A, B) = (any(), any());
+    <A, B, C> (A, B, C) = (any(), any(), any());
+    <A, B, C, D> (A, B, C, D) = (any(), any(), any(), any());
+    <A, B, C, D, E> (A, B, C, D, E) = (any(), any(), any(), any(), any());
+    <A, B, C, D, E, F> (A, B, C, D, E, F) = (any(), any(), any(), any(), any(), any());
+    <T> Option<T> = if any() { Some(any()) } else { None };
+    <T, E> Result<T, E> = if any() { Ok(any()) } else { Err(any()) };
+    <T> Box<T> = Box::new(any());
+    <T> Range<T> = any()..any();
+    <T> RangeInclusive<T> = any()..=any();
+    <> std::time::Duration = Self::new(any(), any_where(|&nanos: &u32| nanos < 1_000_000_000));
+}
+
+impl<T: Arbitrary, const N: usize> Arbitrary for [T; N] {
+    fn any() -> Self {
+        T::any_array()
+    }
+}
+
+impl<T: ?Sized> Arbitrary for std::marker::PhantomData<T> {
+    fn any() -> Self {
+        Self
+    }
+}
+
+pub mod vec {
+    use super::{any, any_where, Arbitrary};
+
+    pub fn exact_vec<T: Arbitrary, const N: usize>() -> Vec<T> {
+        Vec::from(any::<[T; N]>())
+    }
+
+    pub fn any_vec<T: Arbitrary, const N: usize>() -> Vec<T> {
+        let mut items = exact_vec::<T, N>();
+        items.truncate(any_where(|&length: &usize| length <= N));
+        items
+    }
+}
+
+pub mod slice {
+    use std::ops::Range;
+
+    fn any_range(length: usize) -> Range<usize> {
+        super::any_where(|range: &Range<usize>| range.start <= range.end && range.end <= length)
+    }
+
+    pub fn any_slice_of_array<T, const N: usize>(array: &[T; N]) -> &[T] {
+        &array[any_range(N)]
+    }
+
+    pub fn any_slice_of_array_mut<T, const N: usize>(array: &mut [T; N]) -> &mut [T] {
+        &mut array[any_range(N)]
+    }
+}

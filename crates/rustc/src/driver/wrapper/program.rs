@@ -1,0 +1,118 @@
+//! What Cargo calls in place of rustc: it notes the call, then makes it. It uses only `std`, so that it can also be
+//! compiled by itself.
+//!
+//! The note lies beside the crate's `.rmeta` file, so it is there whenever Cargo finds that file fresh. It holds only
+//! the environment that Cargo added: whatever the user's shell exports never reaches the disk.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs, io};
+
+/// Holds a digest of each variable that Cargo inherits. Its presence makes our binary the wrapper.
+pub const INHERITED: &str = "APLOMB_WRAPPER_INHERITED";
+pub const USERS_WRAPPER: &str = "APLOMB_WRAPPER_NEXT";
+/// More flags for the crates that do not run at build time.
+pub const MORE_FLAGS: &str = "APLOMB_WRAPPER_FLAGS";
+pub const FLAG_SEPARATOR: &str = "\x1f";
+/// A note is words, each ended by a zero: the compiler, its folder, its variables as `name=value`, an empty word,
+/// and its arguments.
+pub const NOTE_EXTENSION: &str = "aplomb-call";
+
+const OUTPUT_FLAGS: [&str; 6] = ["--emit", "--out-dir", "--error-format", "--json", "--color", "--diagnostic-width"];
+
+pub fn main() -> ExitCode {
+    wrap().unwrap_or_else(|error| {
+        eprintln!("error: aplomb cannot call rustc: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn wrap() -> io::Result<ExitCode> {
+    let text =
+        |word: OsString| word.into_string().map_err(|word| io::Error::other(format!("{word:?} is not valid UTF-8")));
+    let mut args = env::args_os().skip(1).map(text).collect::<io::Result<Vec<String>>>()?.into_iter();
+    let (rustc, mut args) =
+        (args.next().ok_or_else(|| io::Error::other("no compiler is named"))?, Vec::from_iter(args));
+    // Other calls ask for the compiler's version, or are a build script's experiments.
+    if value_of(&args, "--json").is_some() {
+        // Spans and backtraces must name the real files.
+        args = without(&args, &["--remap-path-prefix", "--remap-path-scope", "--cap-lints"]);
+        if let Some(path) = note_path(&args) {
+            let more = env::var(MORE_FLAGS).unwrap_or_default();
+            args.extend(more.split(FLAG_SEPARATOR).filter(|flag| !flag.is_empty()).map(String::from));
+            let (folder, kept) = (text(env::current_dir()?.into())?, without(&args, &OUTPUT_FLAGS));
+            let words = [vec![rustc.clone(), folder], added_by_cargo(), vec![String::new()], kept].concat();
+            fs::write(path, words.join("\0") + "\0")?;
+        }
+        args.extend(["--cap-lints=allow", "-Cforce-unwind-tables=yes"].map(String::from));
+    }
+    let wrapper = named_program(USERS_WRAPPER);
+    let mut command = Command::new(wrapper.as_deref().unwrap_or(Path::new(&rustc)));
+    let status = command.args(wrapper.is_some().then_some(&rustc)).args(args).status()?;
+    Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+pub fn value_of<'a>(args: &'a [String], flag: &str) -> Option<&'a str> {
+    let joined = args.iter().find_map(|arg| arg.strip_prefix(flag)?.strip_prefix('='));
+    joined.or_else(|| args.iter().skip_while(|arg| *arg != flag).nth(1).map(String::as_str))
+}
+
+/// `None` unless the call only checks its crate.
+fn note_path(args: &[String]) -> Option<PathBuf> {
+    value_of(args, "--emit").filter(|outputs| !outputs.contains("link"))?;
+    let suffix = args.iter().find_map(|arg| arg.strip_prefix("extra-filename=")).unwrap_or_default();
+    let name = format!("lib{}{suffix}.{NOTE_EXTENSION}", value_of(args, "--crate-name")?);
+    Some(Path::new(value_of(args, "--out-dir")?).join(name))
+}
+
+/// Drops these flags with their values, whether written `--flag=value` or `--flag value`.
+fn without(args: &[String], flags: &[&str]) -> Vec<String> {
+    let (mut kept, mut args) = (Vec::new(), args.iter());
+    while let Some(arg) = args.next() {
+        if flags.contains(&arg.as_str()) {
+            args.next();
+        } else if !arg.split_once('=').is_some_and(|(flag, _)| flags.contains(&flag)) {
+            kept.push(arg.clone());
+        }
+    }
+    kept
+}
+
+fn added_by_cargo() -> Vec<String> {
+    // Under `cargo run`, these can be inherited with the very values that Cargo sets again.
+    const ALWAYS: [&str; 4] = ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR", "RUSTUP_TOOLCHAIN"];
+    // These mean nothing once Cargo has ended.
+    const NEVER: [&str; 3] = ["CARGO_MAKEFLAGS", "APLOMB_WRAPPER_", "RUSTC_WRAPPER"];
+    let inherited = env::var(INHERITED).unwrap_or_default();
+    let variables = env::vars_os().filter_map(|variable| {
+        let is_new = !inherited.contains(&digest(&variable));
+        let (name, value) = (variable.0.into_string().ok()?, variable.1.into_string().ok()?);
+        let is_among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        ((is_new || is_among(&ALWAYS)) && !is_among(&NEVER)).then(|| format!("{name}={value}"))
+    });
+    variables.collect()
+}
+
+/// FNV-1a, since `std`'s hash may differ between the compilers of the two programs that compute this.
+pub fn digest((name, value): &(OsString, OsString)) -> String {
+    let bytes = [name.as_encoded_bytes(), b"=", value.as_encoded_bytes()].concat();
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+pub fn named_program(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|program| !program.is_empty()).map(PathBuf::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flags_are_dropped_in_both_spellings() {
+        let args = ["--emit=metadata", "src/lib.rs", "--out-dir", "out", "--cfg", "feature=\"a\"", "--emitter"];
+        let kept = without(&args.map(String::from), &OUTPUT_FLAGS);
+        assert_eq!(kept, ["src/lib.rs", "--cfg", "feature=\"a\"", "--emitter"]);
+    }
+}
