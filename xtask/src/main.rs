@@ -1,60 +1,69 @@
-//! `cargo xtask test [ARGS]` installs Z3 and Lean, checks the theorems and runs every test; `ARGS` go to `cargo test`.
+//! The project's own tasks. `docs/testing.md` describes them.
+
+mod tools;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
-const LEAN_VERSION: &str = include_str!("../../crates/pure/lean/version").trim_ascii();
+const USAGE: &str = "usage: cargo xtask test [ARGS of cargo test]";
+
+type Outcome = Result<(), String>;
 
 fn main() -> ExitCode {
     let mut args = env::args_os().skip(1);
-    if args.next().is_none_or(|task| task != "test") {
-        eprintln!("usage: cargo xtask test [ARGS of cargo test]");
-        return ExitCode::from(2);
-    }
-    let Some(lake) = lake() else {
-        eprintln!(
-            "error: the tests need Lean {LEAN_VERSION}: put its `lake` on the PATH, or `micromamba` to install it"
-        );
-        return ExitCode::FAILURE;
+    let outcome = match args.next().unwrap_or_default().to_str() {
+        Some("test") => test(args.collect()),
+        _ => Err(USAGE.to_owned()),
     };
-    let theory = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/certify/lean");
-    // The tests' build makes the binary too, beside this program.
-    let aplomb = env::current_exe().unwrap_or_default().with_file_name("aplomb");
-    let passed = succeeds(Command::new(&lake).arg("build").current_dir(theory))
-        && succeeds(cargo().args(["test", "--workspace", "--locked", "--no-run", "--quiet"]))
-        && succeeds(Command::new(aplomb).arg("setup"))
-        && succeeds(
-            cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args).env("APLOMB_LAKE", lake),
-        );
-    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    outcome.inspect_err(|problem| eprintln!("error: {problem}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-/// The one on the `PATH` if it has the right version, or else conda-forge's, which goes into the build folder.
-fn lake() -> Option<PathBuf> {
-    let fits = |lake: &PathBuf| {
-        let version = Command::new(lake).arg("--version").output();
-        version.is_ok_and(|output| {
-            String::from_utf8_lossy(&output.stdout).contains(&format!("Lean version {LEAN_VERSION}"))
-        })
-    };
-    let prefix = Path::new(env!("CARGO_MANIFEST_DIR")).parent()?.join("target/lean");
-    let own = prefix.join("bin/lake");
-    [PathBuf::from("lake"), own.clone()].into_iter().find(fits).or_else(|| {
-        let mut install = Command::new("micromamba");
-        install.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(prefix);
-        succeeds(install.arg(format!("lean4={LEAN_VERSION}"))).then_some(own)
-    })
+/// With arguments, only the tests that they select.
+fn test(args: Vec<OsString>) -> Outcome {
+    // Downloads and Lean use one core at most, so they go beside the build.
+    let (built, tools) = std::thread::scope(|scope| {
+        let tools = scope.spawn(|| {
+            let lake = tools::lake()?;
+            run(Command::new(&lake).arg("build").current_dir(root().join("crates/certify/lean")))?;
+            run(Command::new(tools::conda("actionlint", "", &["actionlint"])?)
+                .arg(root().join("examples/github-actions.yml")))?;
+            Ok::<_, String>([("APLOMB_LAKE", lake), ("APLOMB_CHROMIUM", tools::chromium()?)])
+        });
+        (run(cargo_test().args(["--no-run", "--quiet"])), tools.join().expect("installing does not panic"))
+    });
+    let tools = built.and(tools)?;
+    // The tests' build has made the binary, beside this program.
+    run(Command::new(env::current_exe().unwrap_or_default().with_file_name("aplomb")).arg("setup"))?;
+    run(cargo_test().arg("--no-fail-fast").args(&args).envs(tools))?;
+    if args.is_empty() { run(cargo_test().arg("--test=install")) } else { Ok(()) }
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
 }
 
 fn cargo() -> Command {
-    Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(root());
+    cargo
+}
+
+fn cargo_test() -> Command {
+    let mut cargo = cargo();
+    cargo.args(["test", "--workspace", "--locked"]);
+    cargo
+}
+
+fn run(command: &mut Command) -> Outcome {
+    match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(format!("{command:?} ended with {status}")),
+        Err(error) => Err(format!("cannot run {}: {error}", command.get_program().display())),
+    }
 }
 
 fn succeeds(command: &mut Command) -> bool {
-    let program = command.get_program().display().to_string();
-    command
-        .status()
-        .inspect_err(|error| eprintln!("error: cannot run {program}: {error}"))
-        .is_ok_and(|end| end.success())
+    run(command).inspect_err(|problem| eprintln!("warning: {problem}")).is_ok()
 }

@@ -1,0 +1,43 @@
+//! The programs that the tests need besides Rust and Z3.
+
+use crate::{root, succeeds};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const LEAN_VERSION: &str = include_str!("../../crates/pure/lean/version").trim_ascii();
+
+fn prints(program: &Path, version: &str) -> bool {
+    let output = Command::new(program).arg("--version").output();
+    output.is_ok_and(|output| output.status.success() && String::from_utf8_lossy(&output.stdout).contains(version))
+}
+
+/// The one on the `PATH` if it has the right version, or else conda-forge's, which goes into the build folder.
+pub fn conda(program: &str, version: &str, packages: &[&str]) -> Result<PathBuf, String> {
+    let prefix = root().join("target/tools").join(packages[0].replace('=', "-"));
+    let own = prefix.join("bin").join(program);
+    let mut install = Command::new("micromamba");
+    install.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(prefix).args(packages);
+    let found = [PathBuf::from(program), own.clone()].into_iter().find(|program| prints(program, version));
+    found.or_else(|| succeeds(&mut install).then_some(own)).ok_or_else(|| {
+        format!("the tests need `{program}` of {}: put it on the PATH, or `micromamba` to install it", packages[0])
+    })
+}
+
+pub fn lake() -> Result<PathBuf, String> {
+    conda("lake", &format!("Lean version {LEAN_VERSION}"), &[&format!("lean4={LEAN_VERSION}")])
+}
+
+/// conda-forge has none, so this tries Debian's, which needs root.
+pub fn chromium() -> Result<PathBuf, String> {
+    let named = std::env::var_os("APLOMB_CHROMIUM").map(PathBuf::from);
+    let mut usual = named.into_iter().chain(["chromium", "chromium-browser", "google-chrome"].map(PathBuf::from));
+    let apt = |args: &[&str]| {
+        succeeds(Command::new("apt-get").args(["-qq", "-y"]).args(args).env("DEBIAN_FRONTEND", "noninteractive"))
+    };
+    let install =
+        || (apt(&["update"]) && apt(&["install", "--no-install-recommends", "chromium"])).then(|| "chromium".into());
+    let found = usual.find(|program| prints(program, "Chrom")).or_else(install);
+    found.ok_or_else(|| {
+        "the tests need Chromium or Chrome: put it on the PATH, or name it in APLOMB_CHROMIUM".to_owned()
+    })
+}
