@@ -104,6 +104,9 @@ fn decide(
             args.ci.shard.is_none_or(|shard| shard.holds(name, &program.sites[site].function))
         };
         task.checks.retain(|check| holds(harness.as_ref().map_or(check.site, |harness| harness.site)));
+        task.is_thorough = args.thorough
+            || !task.subject.names.entries.is_empty()
+            || task.subject.package.as_ref().is_none_or(|it| it.id().is_none());
         let is_excluded = |&id: &_| harness.is_none() && settings.exclusion(&Place::new(task.subject, id)).is_some();
         task.excluded = task.checks.iter().copied().filter(is_excluded).collect();
     }

@@ -107,6 +107,9 @@ pub struct CheckArgs {
     /// Write each counterexample to this folder as a test, unless its file is there already
     #[arg(long, value_name = "FOLDER")]
     pub write_tests: Option<PathBuf>,
+    /// Take the slow steps on a whole package too; a single file and --entry always get them
+    #[arg(long)]
+    pub thorough: bool,
     /// Decide every check anew
     #[arg(long)]
     pub no_cache: bool,

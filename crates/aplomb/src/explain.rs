@@ -162,9 +162,10 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
             "Each function gets a fixed amount of work, with all that it calls.",
             "Split it, or start from a smaller function with `--entry`.",
         ),
-        CauseKind::Unfinished => {
-            ("An engine ran out of time, or its solver stopped.", "Raise `--timeout`, or split the run with `--shard`.")
-        }
+        CauseKind::Unfinished => (
+            "An engine ran out of time, or its solver stopped.",
+            "Add `--thorough`, raise `--timeout`, or split the run with `--shard`.",
+        ),
         CauseKind::NotReplayed => (
             "A refutation counts only if the compiled code panics at the same place.",
             "The reason says what it did. See that `cargo build` works; if it does, a model may be wrong, so please report it.",

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const BASELINE: &str = "aplomb-baseline.json";
-const KEYS: [&str; 7] = ["entries", "exclude", "fail-on", "baseline", "timeout", "engines", "overflow"];
+const KEYS: [&str; 8] = ["thorough", "entries", "exclude", "fail-on", "baseline", "timeout", "engines", "overflow"];
 const EXCLUSION_KEYS: [&str; 4] = ["function", "file", "kind", "reason"];
 
 #[derive(Default)]
@@ -84,7 +84,7 @@ impl Settings {
         }
         let overruled =
             settings.packages.iter().filter(|(_, it)| !is_alone && (!it.flags.is_empty() || it.baseline.is_some()));
-        let keys = "`baseline`, `timeout`, `engines` and `overflow`";
+        let keys = "`baseline`, `timeout`, `engines`, `overflow` and `thorough`";
         settings.warnings = overruled
             .map(|(name, _)| {
                 format!("with several packages, {keys} come from the workspace's table, not from `{name}`")
@@ -142,6 +142,7 @@ impl Table {
             .map_err(|problem| format!("`timeout`: {problem}"))?;
         engines.as_deref().map(cli::engines).transpose().map_err(|problem| format!("`engines`: {problem}"))?;
         let overflow = table.get::<Overflow>("overflow")?.and(table.get::<String>("overflow")?);
+        let thorough = table.get::<bool>("thorough")?.filter(|&it| it).map(|_| "--thorough".to_owned());
         let flags = [("timeout", timeout.map(|it| it.to_string())), ("engines", engines), ("overflow", overflow)];
         let exclusions: Vec<Value> = table.get("exclude")?.unwrap_or_default();
         let exclusion = |it| Exclusion::parse(it, folder).map_err(|problem| format!("`exclude`: {problem}"));
@@ -150,7 +151,11 @@ impl Table {
             exclusions: exclusions.iter().map(exclusion).collect::<Result<_, _>>()?,
             fail_on: table.get("fail-on")?,
             baseline: table.get::<PathBuf>("baseline")?.map(|path| folder.join(path)),
-            flags: flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))).collect(),
+            flags: flags
+                .into_iter()
+                .filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)))
+                .chain(thorough)
+                .collect(),
         })
     }
 }

@@ -20,7 +20,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Where the engines took less than this, an edit gives every check a full try.
-const WORTH_SAVING: Duration = Duration::from_secs(4);
+const WORTH_SAVING: Duration = Duration::from_secs(2);
 /// An `unknown` is tried again by a run that has this many times the time.
 const MORE_TIME: f64 = 1.3;
 
@@ -58,8 +58,10 @@ impl Cache {
     pub fn open(session: &Session, args: &CheckArgs, task: &mut Task, deadline: Deadline) -> Option<Cache> {
         let _stage = tracing::info_span!("cache").entered();
         let (subject, package) = (task.subject, task.subject.package.as_ref()?);
-        let (flags, names) =
-            ((args.engines, args.ci.shard, args.shows_invariants(), args.common.overflow), &subject.names);
+        let (flags, names) = (
+            (args.engines, args.thorough, args.ci.shard, args.shows_invariants(), args.common.overflow),
+            &subject.names,
+        );
         let name =
             format!("{:?}", (package.id()?, flags, &names.entries, &names.any, args.common.selection().cargo_flags));
         let path = package.target_dir()?.join(format!("results-{}", Digest::of([name]).0));

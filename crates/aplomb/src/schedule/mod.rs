@@ -1,11 +1,10 @@
-//! Which engine gets which checks, and how much of the time.
-//!
-//! Cheap steps go first, and each takes only what is still open. A step ends by itself when it stops deciding checks;
-//! its share of the time that is left is only a limit, which keeps some for the steps after it.
+//! Which engine gets which checks, and what becomes of its answers.
 
+mod steps;
 mod views;
 
-use crate::cli::Engines;
+pub use steps::decide;
+
 use crate::doubts::{Doubts, Unknown};
 use crate::front_end::Subject;
 use crate::replay::{self, Refutation};
@@ -18,18 +17,13 @@ use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::Duration;
+use steps::Step;
 use views::View;
 
 /// Of a package's time for finding failures, what search may use. The rest is for compiling and replaying.
 const SEARCH_SHARE: f64 = 0.7;
-/// With so few checks open, the Horn clauses are tried before search. They answer at once, whereas search takes a
-/// while to give up on a check that is safe.
-const FEW_CHECKS: usize = 24;
 /// Only so few open checks are worth a long symbolic search.
 const LAST_CHECKS: usize = 3;
-/// For each package, the time in which to find again the failures that an earlier run found.
-const SEARCH_AGAIN: Duration = Duration::from_millis(1200);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Finding {
@@ -59,6 +53,8 @@ pub struct Task<'a> {
     /// What the checks were before an edit; for the unknown ones, an edit outside their own functions.
     pub were_refuted: BTreeSet<CheckId>,
     pub were_unknown: BTreeSet<CheckId>,
+    /// Whether to take the steps that are slow and seldom decide anything in a whole package.
+    pub is_thorough: bool,
 }
 
 impl Task<'_> {
@@ -72,6 +68,7 @@ impl Task<'_> {
             invariants,
             were_refuted,
             were_unknown,
+            is_thorough: true,
         }
     }
 }
@@ -83,70 +80,6 @@ pub struct Outcome {
     /// The proved checks that the Lean checker has confirmed.
     pub certified: BTreeSet<CheckId>,
     pub warnings: Vec<String>,
-}
-
-#[derive(Clone, Copy)]
-enum Step {
-    Dataflow,
-    Search,
-    /// A short search, for the checks that an earlier run did not prove.
-    SearchAgain,
-    Horn,
-    /// Horn clauses over rewrites of the cells.
-    Cells,
-    /// Horn clauses that know more of sequences and recursive values.
-    Details,
-    /// More time for the Horn clauses that ran out of it.
-    LongHorn,
-    /// Horn clauses over what dataflow left.
-    Refine,
-    Symbolic(aplomb_search::Effort),
-}
-
-/// The outcome for each of `tasks`, in their order.
-pub fn decide(session: &Arc<Session>, engines: Engines, tasks: Vec<Task>, deadline: Deadline) -> Vec<Outcome> {
-    let mut boards: Vec<Board> = tasks.into_iter().map(|task| Board::new(session, task)).collect();
-    run(session, &mut boards, (engines, deadline), &[(Step::Dataflow, 0.6)], engines.search || engines.horn);
-    run(session, &mut boards, (engines, deadline), &[(Step::SearchAgain, 0.3)], true);
-    let (search, horn) = ((Step::Search, 0.5), (Step::Horn, 0.4));
-    let (cells, details) = ((Step::Cells, 0.4), (Step::Details, 0.5));
-    let is_few = boards.iter().map(|board| board.wanted(Step::Search).len()).sum::<usize>() <= FEW_CHECKS;
-    let [brief, thorough] = [Brief, Thorough].map(|effort| (Step::Symbolic(effort), 0.5));
-    let long_horn = (Step::LongHorn, 0.8);
-    let refine = (Step::Refine, 0.5);
-    let steps: &[_] = match is_few {
-        true => &[horn, cells, search, refine, details, thorough, long_horn, brief],
-        false => &[search, refine, horn, cells, brief, long_horn],
-    };
-    run(session, &mut boards, (engines, deadline), steps, false);
-    boards.into_iter().map(Board::finish).collect()
-}
-
-/// Runs those of `steps` that `engines` allows, each with its share of the time. Unless `more_follow`, the last gets all.
-fn run(
-    session: &Session,
-    boards: &mut [Board],
-    (engines, end): (Engines, Deadline),
-    steps: &[(Step, f64)],
-    more_follow: bool,
-) {
-    let is_allowed = |(step, _): &&(Step, f64)| match step {
-        Step::Dataflow => engines.dataflow,
-        Step::Search | Step::SearchAgain | Step::Symbolic(_) => engines.search,
-        Step::Horn | Step::Cells | Step::Details | Step::LongHorn => engines.horn,
-        Step::Refine => engines.horn && engines.dataflow,
-    };
-    let mut steps = steps.iter().filter(is_allowed).peekable();
-    while let Some(&(step, share)) = steps.next() {
-        let deadline = end.portion(if more_follow || steps.peek().is_some() { share } else { 1.0 });
-        // Each package gets an equal part of the time that those before it have left.
-        let waiting: Vec<_> = (0..boards.len()).filter(|&index| !boards[index].wanted(step).is_empty()).collect();
-        for (served, &index) in waiting.iter().enumerate() {
-            let decided: usize = boards.iter().map(|board| board.decided.len()).sum();
-            session.progress.count(decided, decided + boards.iter().map(|board| board.open.len()).sum::<usize>());
-            boards[index].run(step, deadline.portion(1.0 / (waiting.len() - served) as f64));
-        }
-    }
 }
 
 /// The checks of one package.
@@ -165,7 +98,7 @@ struct Board<'a> {
 
 impl<'a> Board<'a> {
     fn new(session: &'a Arc<Session>, task: Task<'a>) -> Board<'a> {
-        let Task { subject, checks, excluded, known: decided, invariants, were_refuted, were_unknown } = task;
+        let Task { subject, checks, excluded, known: decided, invariants, were_refuted, were_unknown, .. } = task;
         let doubts = |id| Doubts {
             is_excluded: excluded.contains(&id),
             is_retried: were_unknown.contains(&id),
@@ -210,13 +143,11 @@ impl<'a> Board<'a> {
     }
 
     fn run(&mut self, step: Step, deadline: Deadline) {
-        let wanted = self.wanted(step);
+        let (wanted, open) = (self.wanted(step), self.open.len());
+        let _step = tracing::info_span!("step", ?step, wanted = wanted.len()).entered();
         let outcome = match step {
             Step::Dataflow => self.run_dataflow(deadline),
-            Step::Search => self.run_search(wanted.clone(), None, deadline),
-            Step::SearchAgain => {
-                self.run_search(wanted.clone(), None, Deadline::after(deadline.remaining().min(SEARCH_AGAIN)))
-            }
+            Step::Search | Step::SearchAgain => self.run_search(wanted.clone(), None, deadline),
             Step::Symbolic(effort) => self.run_search(wanted.clone(), Some(effort), deadline),
             Step::Refine => self.run_refine(wanted.clone(), deadline),
             Step::Horn => self.try_view((self.subject.program.clone(), Detail::Plain), &wanted, deadline),
@@ -224,8 +155,9 @@ impl<'a> Board<'a> {
             Step::Details => self.try_details(&wanted, deadline),
             Step::LongHorn => self.try_thoroughly(&wanted, deadline),
         };
+        tracing::info!(decided = open - self.open.len());
         for (_, doubts) in self.open.iter_mut().filter(|(id, _)| wanted.contains(id)) {
-            doubts.was_searched_symbolically |= matches!(step, Step::Symbolic(_));
+            doubts.was_searched_symbolically |= matches!(step, Step::Symbolic(Thorough));
             doubts.unfinished.extend(outcome.as_ref().err().map(Failure::reason));
         }
     }

@@ -9,6 +9,9 @@ use std::io::{self, BufReader};
 use std::path::Path;
 pub use tree::Node;
 
+/// Newer compilers list these, each after its id. Older ones nest them in the crate.
+const OWNER: &str = "OwnerNodes {";
+
 /// `DefId(2:4087 ~ core[c1f1]::ops::Range)`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DefId<'a> {
@@ -110,11 +113,14 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
             Some(id) => _ = foreign_mentions.insert((id.krate.to_owned(), id.name().to_owned())),
             None => {}
         };
-        let Some(mut entry) = parser.next(&mut note_mention)? else { break };
-        let head = std::mem::take(&mut entry.head);
-        let node = take_owner_node(entry);
-        let (id, node) = DefId::parse(&head).zip(node).ok_or_else(|| malformed(&head))?;
-        owners.push(Owner { index: id.index, path: id.path.to_owned(), node, local_mentions, foreign_mentions });
+        let Some(entry) = parser.next(OWNER, &mut note_mention)? else { break };
+        let node = take_owner_node(entry).ok_or_else(|| malformed("an owner without a node"))?;
+        let (index, path) = match node.def_id("owner_id") {
+            Some(id) => (id.index, id.path.to_owned()),
+            None if node.is("Mod") => (0, String::new()),
+            None => return Err(malformed(&node.head)),
+        };
+        owners.push(Owner { index, path, node, local_mentions, foreign_mentions });
     }
     owners.sort_by_key(|owner| owner.index);
     if owners.first().is_some_and(|root| root.path.is_empty()) { Ok(owners) } else { Err(malformed("no crate root")) }
@@ -126,7 +132,7 @@ pub fn crates_named(file: &Path) -> io::Result<BTreeSet<String>> {
     let mut names = BTreeSet::new();
     let mut note =
         |line: &str| names.extend(DefId::parse(line).filter(|id| !id.is_local).map(|id| id.krate.to_owned()));
-    while parser.next(&mut note)?.is_some() {}
+    while parser.next(OWNER, &mut note)?.is_some() {}
     Ok(names)
 }
 

@@ -68,10 +68,10 @@ impl<R: BufRead> Parser<R> {
         Parser { input, line: String::new() }
     }
 
-    /// The next outermost node. `on_line` sees each of its lines, the skipped ones too.
-    pub fn next(&mut self, on_line: &mut impl FnMut(&str)) -> io::Result<Option<Node>> {
+    /// The next node whose first line ends in `opener`. `on_line` sees each of its lines, the skipped ones too.
+    pub fn next(&mut self, opener: &str, on_line: &mut impl FnMut(&str)) -> io::Result<Option<Node>> {
         while self.advance()? {
-            if !self.line.trim().is_empty() {
+            if self.line.trim_ascii_end().ends_with(opener) {
                 return self.node(on_line).map(Some);
             }
         }
@@ -123,7 +123,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> io::Result<Option<Node>> {
-        Parser::new(text.as_bytes()).next(&mut |_| {})
+        Parser::new(text.as_bytes()).next("Item {", &mut |_| {})
     }
 
     #[test]
