@@ -1,27 +1,35 @@
 //! The project's own tasks. `docs/testing.md` describes them.
 
+mod bench;
 mod tools;
 
 use std::env;
-use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-const USAGE: &str = "usage: cargo xtask test [ARGS of cargo test]";
+const USAGE: &str = "\
+usage: cargo xtask test [ARGS of cargo test]
+       cargo xtask hunt [START..END] [ENGINES]...
+       cargo xtask compilers [VERSION]...
+       cargo xtask bench [NAME@VERSION | FUNCTIONS | FLAG]...";
+const COMPILERS: [&str; 4] = ["1.85.1", "1.89.0", "1.92.0", "1.96.0"];
 
 type Outcome = Result<(), String>;
 
 fn main() -> ExitCode {
-    let mut args = env::args_os().skip(1);
-    let outcome = match args.next().unwrap_or_default().to_str() {
+    let mut args = env::args().skip(1);
+    let outcome = match args.next().as_deref() {
         Some("test") => test(args.collect()),
+        Some("hunt") => hunt(args.collect()),
+        Some("compilers") => compilers(args.collect()),
+        Some("bench") => bench::bench(args.collect()),
         _ => Err(USAGE.to_owned()),
     };
     outcome.inspect_err(|problem| eprintln!("error: {problem}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 /// With arguments, only the tests that they select.
-fn test(args: Vec<OsString>) -> Outcome {
+fn test(args: Vec<String>) -> Outcome {
     // Downloads and Lean use one core at most, so they go beside the build.
     let (built, tools) = std::thread::scope(|scope| {
         let tools = scope.spawn(|| {
@@ -38,6 +46,25 @@ fn test(args: Vec<OsString>) -> Outcome {
     run(Command::new(env::current_exe().unwrap_or_default().with_file_name("aplomb")).arg("setup"))?;
     run(cargo_test().arg("--no-fail-fast").args(&args).envs(tools))?;
     if args.is_empty() { run(cargo_test().arg("--test=install")) } else { Ok(()) }
+}
+
+fn hunt(args: Vec<String>) -> Outcome {
+    run(cargo().args(["run", "--release", "--locked", "--bin=aplomb", "setup"]))?;
+    let mut hunt = cargo_test();
+    hunt.env("APLOMB_SEEDS", args.first().map_or("0..20000", String::as_str));
+    hunt.envs(args.get(1..).filter(|engines| !engines.is_empty()).map(|engines| ("APLOMB_ENGINES", engines.join(" "))));
+    run(hunt.env("APLOMB_BINARY", root().join("target/release/aplomb")).args(["--test=hunt", "--", "--nocapture"]))
+}
+
+/// The front end's tests, with each of these versions of rustc reading and compiling the programs.
+fn compilers(versions: Vec<String>) -> Outcome {
+    for version in if versions.is_empty() { COMPILERS.map(String::from).to_vec() } else { versions } {
+        let rustc = tools::conda("rustc", &format!("rustc {version}"), &[&format!("rust={version}")])?;
+        for filter in ["run/", "programs/front_end", "traps/"] {
+            run(cargo_test().args(["--test=programs", "--", filter]).env("APLOMB_RUSTC", &rustc))?;
+        }
+    }
+    Ok(())
 }
 
 fn root() -> &'static Path {

@@ -10,7 +10,8 @@
 //! A file under `traps` tempts a prover into a false proof. A line marked `//~ panics: CODE` must really be on the
 //! stack when `CODE` panics, and must hold a check that is not proved. Nothing is asked of other lines.
 //!
-//! In each, a first line such as `//@ flags: --engines dataflow` adds to aplomb's command line.
+//! In each, a first line such as `//@ flags: --engines dataflow` adds to aplomb's command line. With a
+//! line `//@ since: 1.92`, the test is listed as ignored under an older compiler.
 
 mod support;
 
@@ -26,7 +27,7 @@ type Test = fn(&Path, &str) -> Result<(), Failed>;
 
 fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
-    let mut trials = Vec::new();
+    let (mut trials, compiler) = (Vec::new(), succeed(support::rustc().arg("-V")).expect("rustc runs"));
     let suites: [(_, Test); 3] =
         [("programs", checks_match_marks), ("run", interpreter_matches_compiler), ("traps", panics_are_not_proved)];
     for (folder, test) in suites {
@@ -34,11 +35,18 @@ fn main() -> ExitCode {
             let path = entry.expect("the tests can be listed").into_path();
             if path.extension().is_some_and(|extension| extension == "rs" || extension == "imp") {
                 let name = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
-                trials.push(Trial::test(name, move || test(&path, &std::fs::read_to_string(&path)?)));
+                let source = std::fs::read_to_string(&path).expect("the tests can be read");
+                let is_too_new =
+                    source.split_once("//@ since: ").is_some_and(|(_, since)| minor(since) > minor(&compiler));
+                trials.push(Trial::test(name, move || test(&path, &source)).with_ignored_flag(is_too_new));
             }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn minor(version: &str) -> u32 {
+    version.split(['.', '\n']).nth(1).and_then(|minor| minor.parse().ok()).expect("a version is 1.MINOR")
 }
 
 fn flags(source: &str) -> Vec<&str> {

@@ -95,7 +95,11 @@ pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<
             .stage("the front end", session.deadline(), move |session| one(session, for_stage, names, is_alone))
         {
             Ok(more) => subjects.extend(more),
-            Err(Failure::Unfinished(reason)) => unread.push(Unread { package: Some(package), reason }),
+            Err(Failure::Unfinished(reason)) => {
+                let untested = session.driver().untested_compiler(&package).ok().flatten();
+                let reason = Vec::from_iter([reason].into_iter().chain(untested)).join("; ");
+                unread.push(Unread { package: Some(package), reason });
+            }
             Err(bad_input) => return Err(bad_input),
         }
     }
@@ -175,8 +179,9 @@ fn one(
 ) -> Result<Vec<Subject>, Failure> {
     let library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
     let (functions, (documented, examples)) = (count_functions(&library), aplomb_rustc::read_docs(&library));
+    let untested = session.driver().untested_compiler(&package)?;
     let (name, root, documented) = (package.name.clone(), package.root.clone(), Arc::new(documented));
-    let (package, program, harness, warnings) = (Some(package), Arc::default(), None, Vec::new());
+    let (package, program, harness, warnings) = (Some(package), Arc::default(), None, untested.into_iter().collect());
     let blank =
         Subject { name, root, package, program, functions, documented, names: Names::default(), harness, warnings };
     if session.args.kani {

@@ -126,3 +126,4 @@ pub fn main() {
     lengths.push(lengths.len());
     println!("{lengths:?}");
 }
+//@ since: 1.89

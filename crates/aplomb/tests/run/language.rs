@@ -207,3 +207,4 @@ pub fn main() {
 }
 
 //@ impure: mutation behind `&`
+//@ since: 1.89

@@ -102,3 +102,4 @@ pub fn main() {
 }
 
 //@ impure: a result that the arguments do not decide
+//@ since: 1.89

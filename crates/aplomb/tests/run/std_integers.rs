@@ -59,3 +59,4 @@ pub fn main() {
     }
     show!([1u8, 2, 3].iter().sum::<u8>(), (1..6).product::<i32>(), u64::from(7u8), 5.clamp(1, 3), 2u32.pow(31));
 }
+//@ since: 1.89

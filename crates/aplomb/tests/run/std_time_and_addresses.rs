@@ -41,3 +41,4 @@ pub fn main() {
         show!(text, text.parse::<IpAddr>());
     }
 }
+//@ since: 1.92

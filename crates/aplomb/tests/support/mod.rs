@@ -22,7 +22,8 @@ pub fn cache() -> PathBuf {
 }
 
 fn binary() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_aplomb"));
+    let mut command = Command::new(std::env::var_os("APLOMB_BINARY").unwrap_or(env!("CARGO_BIN_EXE_aplomb").into()));
+    command.envs(std::env::var_os("APLOMB_RUSTC").map(|rustc| ("RUSTC", rustc)));
     command.env("APLOMB_CACHE", cache());
     let z3 = aplomb_smt::Z3::installed().expect("the tests need Z3: run `cargo xtask test` or `aplomb setup`");
     command.env("APLOMB_Z3", z3.path());
@@ -34,7 +35,7 @@ fn binary() -> Command {
 
 /// Compiles as a debug build does.
 pub fn rustc() -> Command {
-    let mut command = Command::new("rustc");
+    let mut command = Command::new(std::env::var_os("APLOMB_RUSTC").unwrap_or("rustc".into()));
     command.args(["-Coverflow-checks=on", "-Cdebug-assertions=on", "--cap-lints=allow"]);
     command
 }

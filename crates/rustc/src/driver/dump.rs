@@ -1,37 +1,59 @@
 //! Has rustc print a crate's bodies and its declarations, in two runs side by side.
 
 use super::{Driver, Error, Invocation, side_by_side, succeeded};
+use crate::mir::{self, strings};
 use crate::{CrateDump, Role};
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The stage of MIR that the readers expect.
 const PASS: &str = "built";
+const VERBOSE: &[&str] = &["-Zverbose-internals"];
 
 impl Driver<'_> {
     pub(super) fn dump(self, name: &str, role: Role, invocation: &Invocation) -> Result<CrateDump, Error> {
         let _stage = tracing::info_span!("dump", name).entered();
         let folder = self.supervisor.scratch_folder("dump")?;
         let (mir_dir, hir_file) = (folder.join("mir"), folder.join("hir"));
-        std::fs::create_dir(&mir_dir).map_err(Error::io("create a scratch folder"))?;
+        fs::create_dir(&mir_dir).map_err(Error::io("create a scratch folder"))?;
         let mut hir = invocation.command(self.overflow);
         hir.env("RUSTC_BOOTSTRAP", "1").arg("-Zunpretty=hir-tree").arg("-o").arg(&hir_file);
-        let (mir, hir) = side_by_side(|| self.dump_bodies(invocation, &folder, &mir_dir), || self.supervisor.run(hir));
+        let declarations = || (self.supervisor.run(hir), self.version(invocation));
+        let (mir, (hir, version)) = side_by_side(|| self.dump_bodies(invocation, &mir_dir, VERBOSE), declarations);
         mir?;
+        if version?.may_hide_strings() {
+            self.restore_strings(invocation, &mir_dir)?;
+        }
         succeeded(hir?).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
         let (working_dir, extern_name) = (invocation.working_dir.clone(), aplomb_ir::source_identifier(name));
         Ok(CrateDump { name: name.to_owned(), role, mir_dir, hir_file, working_dir, extern_name })
+    }
+
+    fn restore_strings(self, invocation: &Invocation, mir_dir: &Path) -> Result<(), Error> {
+        let plain_dir = mir_dir.with_file_name("plain");
+        self.dump_bodies(invocation, &plain_dir, &[])?;
+        let restore = |file: PathBuf| {
+            let verbose = fs::read_to_string(&file)?;
+            match fs::read_to_string(plain_dir.join(file.file_name().unwrap_or_default())) {
+                Ok(plain) if verbose.contains(strings::HIDDEN) => fs::write(file, strings::restore(&verbose, &plain)),
+                _ => Ok(()),
+            }
+        };
+        mir::list(mir_dir)
+            .and_then(|files| files.into_values().try_for_each(restore))
+            .map_err(Error::io("rewrite a dump"))
     }
 
     /// Printing can fail on code that compiles. The bodies that are then missing count as unread.
     ///
     /// The known cause is a static that names itself inside a closure: rustc prints the closure, tries to show the
     /// static's value, and stops at the cycle. Another run then prints the other bodies.
-    fn dump_bodies(self, invocation: &Invocation, out_dir: &Path, mir_dir: &Path) -> Result<(), Error> {
+    fn dump_bodies(self, invocation: &Invocation, mir_dir: &Path, flags: &[&str]) -> Result<(), Error> {
         let compile = || -> Command {
             let mut command = invocation.command(self.overflow);
-            command.arg("--emit=metadata").arg("--out-dir").arg(out_dir);
+            command.arg("--emit=metadata").arg("--out-dir").arg(mir_dir.with_file_name(""));
             command
         };
         let mut cyclic = BTreeSet::new();
@@ -39,7 +61,7 @@ impl Driver<'_> {
             let mut command = compile();
             command.env("RUSTC_BOOTSTRAP", "1").arg(format!("-Zdump-mir-dir={}", mir_dir.display()));
             command.arg(format!("-Zdump-mir={}", filter_without(&cyclic)));
-            command.args(["-Zmir-include-spans=on", "-Zverbose-internals", "-Ztrim-diagnostic-paths=no"]);
+            command.args(["-Zmir-include-spans=on", "-Ztrim-diagnostic-paths=no"]).args(flags);
             let output = self.supervisor.run(command)?;
             if output.status.success() {
                 return Ok(());

@@ -11,6 +11,7 @@ mod kani;
 mod models;
 mod native;
 mod supervisor;
+mod version;
 mod wrapper;
 
 pub use cargo::{Manifests, Selection};

@@ -2,6 +2,7 @@
 
 mod cursor;
 mod statements;
+pub mod strings;
 pub mod syntax;
 mod types;
 

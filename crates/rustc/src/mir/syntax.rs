@@ -94,6 +94,8 @@ pub enum Operand {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
+    /// A string whose text the dump does not show.
+    Hidden,
     /// Zero-extended, whatever the type.
     Bits(u128),
     ZeroSized,

@@ -147,6 +147,7 @@ impl<'a> Cursor<'a> {
                 path = Path { qualifier: Some(Box::new(self.qualifier()?)), segments: Vec::new() };
             } else {
                 path.segments.push(self.segment()?);
+                name_atomic(&mut path.segments);
             }
             if !self.eat("::") {
                 return Ok(path);
@@ -201,8 +202,22 @@ impl<'a> Cursor<'a> {
     /// `ConstValue(Scalar(0x03): u8)` or `ValTree(Leaf(0x03): u8)`.
     pub fn typed_literal(&mut self) -> Parsed<(Literal, Type)> {
         self.until("(")?;
-        let literal = if self.eat("ZeroSized") {
+        let literal = self.literal()?;
+        self.expect(": ")?;
+        let ty = self.ty()?;
+        self.expect(")").map(|()| (literal, ty))
+    }
+
+    /// Older compilers give no type to the parts of a `Branch`.
+    fn part_of_branch(&mut self) -> Parsed<Literal> {
+        if self.at("Leaf(") { self.literal() } else { self.nested(Self::typed_literal).map(|(part, _)| part) }
+    }
+
+    fn literal(&mut self) -> Parsed<Literal> {
+        Ok(if self.eat("ZeroSized") {
             Literal::ZeroSized
+        } else if self.eat(super::strings::HIDDEN) {
+            self.until(" }").map(|_| Literal::Hidden)?
         } else if self.eat("Scalar(0x") || self.eat("Leaf(0x") {
             Literal::Bits(u128::from_str_radix(self.until(")")?, 16).or_else(|_| self.fail("a hexadecimal number"))?)
         } else if self.eat("Scalar(") || self.eat("Slice { alloc_id: ") {
@@ -213,12 +228,20 @@ impl<'a> Cursor<'a> {
             }
             Literal::Allocation(allocation)
         } else if self.eat("Branch([") {
-            Literal::Branch(self.list("])", |this| this.nested(Self::typed_literal).map(|(part, _)| part))?)
+            Literal::Branch(self.list("])", Self::part_of_branch)?)
         } else {
             return self.fail("a constant");
-        };
-        self.expect(": ")?;
-        let ty = self.ty()?;
-        self.expect(")").map(|()| (literal, ty))
+        })
+    }
+}
+
+/// Newer compilers print `AtomicU8` as `Atomic<u8>`.
+fn name_atomic(segments: &mut [Segment]) {
+    let [krate, _, module, last] = segments else { return };
+    if let [Type::Path(scalar)] = &last.args[..]
+        && (crate::link::is_std(&krate.name) && module.name == "atomic" && last.name == "Atomic")
+        && let Some((initial, rest)) = scalar.name().split_at_checked(1).filter(|_| scalar.segments.len() == 1)
+    {
+        *last = Segment { name: format!("Atomic{}{rest}", initial.to_uppercase()), ..Segment::default() };
     }
 }

@@ -1,0 +1,120 @@
+//! Hunts for wrong answers in generated programs and their mutants.
+//!
+//! Each is compiled and run on many inputs. A line that panics must hold an open check under each engine; each refutation
+//! must replay; and the interpreter and the translation must give the compiled results. A program with a fault is shrunk
+//! and kept as a file for `tests/traps`. `APLOMB_SEEDS=0..20000`, as `cargo xtask hunt` sets it, chooses the programs.
+
+mod batch;
+mod generate;
+#[path = "../support/sample.rs"]
+#[allow(unused_macros, reason = "only its generator is used")]
+mod sample;
+#[path = "../support/mod.rs"]
+mod support;
+
+use batch::{Batch, Fault};
+use generate::Program;
+use std::collections::BTreeMap;
+use std::path::Path;
+use support::checks;
+
+const BATCH: usize = 60;
+const ENGINES: [&str; 3] = ["dataflow", "horn", "search"];
+/// Stands for the comparison of runs, in place of an engine.
+const RUNS: &str = "runs";
+
+#[derive(Debug, Default)]
+struct Tally {
+    programs: usize,
+    panics: usize,
+    /// Those whose original was proved, and that panic when compiled.
+    mutants: usize,
+    checks: usize,
+    /// By the engine alone.
+    decided: BTreeMap<String, usize>,
+}
+
+fn faults(batch: &Batch, method: &str) -> Vec<Fault> {
+    if method == RUNS { batch.disagreements() } else { batch.faults_in(&batch.check(method)) }
+}
+
+#[test]
+fn no_engine_gives_a_wrong_answer() {
+    let chosen = std::env::var("APLOMB_ENGINES").ok();
+    let methods: Vec<&str> =
+        chosen.as_ref().map_or(ENGINES.into_iter().chain([RUNS]).collect(), |it| it.split(' ').collect());
+    let mut tally = Tally::default();
+    for seeds in Vec::from_iter(support::seeds(0..24)).chunks(BATCH) {
+        let mut programs = Vec::from_iter(seeds.iter().map(|&seed| Program::new(seed)));
+        let mut mutations = Vec::new();
+        for original in (0..seeds.len()).step_by(3) {
+            let Some((index, weakened)) = programs[original].mutations.first().cloned() else { continue };
+            let mut mutant = programs[original].clone();
+            mutant.body[index] = weakened;
+            mutations.push((original, programs.len(), index));
+            programs.push(mutant);
+        }
+        let batch = Batch::run(&programs);
+        for &method in &methods {
+            let report = (method != RUNS).then(|| batch.check(method));
+            if let Some(Fault { program, what }) =
+                report.as_ref().map_or_else(|| batch.disagreements(), |it| batch.faults_in(it)).pop()
+            {
+                panic!(
+                    "{method}, among seeds {:?}..: {what}\n{}",
+                    seeds[0],
+                    keep(shrink(programs.swap_remove(program), method), method)
+                );
+            }
+            let Some(report) = report else { continue };
+            *tally.decided.entry(method.to_owned()).or_default() +=
+                checks(&report).iter().filter(|it| it["status"] != "unknown").count();
+            if method == methods[0] {
+                let is_proved =
+                    |line| checks(&report).iter().filter(|it| it["line"] == line).all(|it| it["status"] == "proved");
+                let is_caught = |&&(original, mutant, index): &&_| {
+                    is_proved(batch.line(original, index)) && batch.panics.contains_key(&batch.line(mutant, index))
+                };
+                tally.mutants += mutations.iter().filter(is_caught).count();
+                tally.checks += checks(&report).len();
+            }
+        }
+        (tally.programs, tally.panics) = (tally.programs + seeds.len(), tally.panics + batch.panics.len());
+        println!("{tally:?}");
+    }
+    assert!(tally.panics > 0 && tally.decided.values().all(|&count| count > 0));
+}
+
+/// Drops lines and whole blocks for as long as some fault remains. All the candidates of a round are one batch.
+fn shrink(mut program: Program, method: &str) -> Program {
+    loop {
+        let without = |start: usize| {
+            let mut depths = program.body[start..].iter().scan(0, |depth, line| {
+                *depth += i32::from(line.ends_with('{')) - i32::from(line == "}}");
+                Some(*depth)
+            });
+            let end = start + depths.position(|depth| depth == 0)?;
+            Some(Program { body: [&program.body[..start], &program.body[end + 1..]].concat(), ..program.clone() })
+        };
+        let candidates =
+            Vec::from_iter((0..program.body.len()).filter(|&it| program.body[it] != "}}").filter_map(without));
+        let faulty = if candidates.is_empty() { Vec::new() } else { faults(&Batch::run(&candidates), method) };
+        match faulty.iter().map(|fault| &candidates[fault.program]).min_by_key(|it| it.body.len()) {
+            Some(smaller) => program = smaller.clone(),
+            None => return program,
+        }
+    }
+}
+
+fn keep(program: Program, method: &str) -> String {
+    let batch = Batch::run(&[program]);
+    let marked = |(line, text)| {
+        batch.panics.get(&line).map_or(format!("{text}\n"), |call| format!("{text} //~ panics: {call}\n"))
+    };
+    let (text, path) = (
+        String::from_iter((1..).zip(batch.source.lines()).map(marked)),
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("hunted_{method}.rs")),
+    );
+    std::fs::write(&path, &text).unwrap();
+    format!("shrunk to {}:\n{text}", path.display())
+}
