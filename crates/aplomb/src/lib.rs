@@ -123,7 +123,9 @@ fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
 /// A reader sees the old file or the new one, never a part.
 fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     let write = || {
-        let folder = std::path::absolute(path)?.with_file_name("");
+        // A symbolic link stays one.
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = path.with_file_name("");
         let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
         file.write_all(bytes).and_then(|()| file.as_file().sync_all())?;
         file.persist(path).map(drop).map_err(io::Error::from)

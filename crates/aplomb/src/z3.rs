@@ -12,6 +12,7 @@ use std::time::Duration;
 
 /// Of the time that is left, what a download during a check may use.
 const INSTALL_SHARE: f64 = 0.5;
+const SANITY_LIMIT: Duration = Duration::from_secs(1);
 const VERSION_LIMIT: Duration = Duration::from_secs(5);
 
 /// Z3 is looked for when an engine first asks for it, so a run that needs none downloads nothing.
@@ -80,6 +81,9 @@ impl Session {
         };
         let z3 = Z3::new(path, self.supervisor.children().clone());
         let version = version(&z3, self.deadline())?;
+        if Z3::chosen_path().is_some() && !z3.is_truthful(Deadline::after(SANITY_LIMIT)) {
+            return Err(format!("{} answers `unsat` where nothing is asserted", z3.path().display()));
+        }
         Ok(Found { z3: z3.saving_queries_in(self.args.save_queries.clone()), version })
     }
 }

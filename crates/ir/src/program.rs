@@ -253,7 +253,18 @@ impl Program {
 
     /// A lower bound on `size_of`, which bounds the length of a sequence: `len * size <= isize::MAX`.
     pub fn min_size(&self, ty: Ty) -> u128 {
-        let sum = |fields: &[Ty]| fields.iter().fold(0u128, |sum, &field| sum.saturating_add(self.min_size(field)));
+        self.min_size_knowing(ty, &mut FxHashMap::default())
+    }
+
+    /// A type may hold another in exponentially many places, so `known` remembers each.
+    fn min_size_knowing(&self, ty: Ty, known: &mut FxHashMap<Ty, u128>) -> u128 {
+        let mut sum = |fields: &[Ty]| {
+            fields.iter().fold(0u128, |sum, &field| {
+                let size = known.get(&field).copied().unwrap_or_else(|| self.min_size_knowing(field, known));
+                known.insert(field, size);
+                sum.saturating_add(size)
+            })
+        };
         match &self.types[ty] {
             TyKind::Bool => 1,
             TyKind::Char | TyKind::Float(FloatTy::F32) => 4,
@@ -263,7 +274,7 @@ impl Program {
                 (self.pointer_bits / 8).into()
             }
             TyKind::Array(element, length) => match self.types[*length] {
-                TyKind::Const(length) => self.min_size(*element).saturating_mul(length),
+                TyKind::Const(length) => sum(&[*element]).saturating_mul(length),
                 _ => 0,
             },
             TyKind::Tuple(fields) | TyKind::Closure { captures: fields, .. } => sum(fields),

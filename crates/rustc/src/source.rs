@@ -180,7 +180,10 @@ impl Sources {
 
     /// Whether the visibility at this span is plain `pub`. In doubt it is, since that only adds entries.
     pub fn is_public(&mut self, span: &str) -> bool {
-        let Some(span) = SourceSpan::parse(span).filter(|span| span.start != span.end) else { return false };
+        let Some(span) = SourceSpan::parse(span) else { return !span.starts_with("no-location") };
+        if span.start == span.end {
+            return false;
+        }
         let text = self.file(&span.file).and_then(|file| file.between(span.start, span.end));
         let restriction = text.and_then(|text| text.strip_prefix("pub")).map(str::trim);
         !restriction.is_some_and(|restriction| restriction.starts_with('(') && restriction.ends_with(')'))

@@ -75,6 +75,13 @@ impl Z3 {
         self.start("version", Script::default(), &[], &Limits::until(deadline))?.version()
     }
 
+    /// Whether it does not call a true formula false. Every proof that rests on a solver is an `unsat`.
+    pub fn is_truthful(&self, deadline: Deadline) -> bool {
+        let answer =
+            self.start("sanity", Script::default(), &[], &Limits::until(deadline)).and_then(|mut it| it.check());
+        !matches!(answer, Ok(crate::Answer::Unsat))
+    }
+
     /// Starts a solver on `script`. `purpose` goes into the name of the saved query. Each of `options` is a parameter
     /// of Z3 and its value, such as `("fp.spacer.iuc", "0")`.
     pub fn start(

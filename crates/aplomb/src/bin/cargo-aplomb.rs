@@ -1,5 +1,8 @@
 //! `cargo aplomb ARGS` is `aplomb check ARGS`, unless it names another command.
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     let mut args = std::env::args_os().skip(1).peekable();
     // Cargo passes the subcommand's name first.

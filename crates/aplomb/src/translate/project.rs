@@ -1,6 +1,7 @@
 //! Writes the project, and never over what the user wrote.
 
 use crate::session::Failure;
+use crate::{create_folder, write_atomically};
 use aplomb_pure::lean::{Goal, MARKER, PROOFS, Printer};
 use std::io::ErrorKind;
 use std::path::Path;
@@ -33,9 +34,8 @@ pub fn write(folder: &Path, printer: &Printer, goals: Option<&[Goal]>) -> Result
     let extended = goals.map(|goals| printer.with_goals(proofs.clone(), goals));
     changes.extend(extended.filter(|text| Some(text) != proofs.as_ref()).map(|text| (folder.join(PROOFS), text)));
     for (path, text) in changes {
-        let outcome =
-            std::fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| std::fs::write(&path, text));
-        outcome.map_err(|error| Failure::BadInput(format!("cannot write {}: {error}", path.display())))?;
+        create_folder(path.parent().unwrap_or(folder))?;
+        write_atomically(&path, text.as_bytes())?;
     }
     Ok(())
 }

@@ -6,6 +6,8 @@ mod baseline;
 mod cache;
 mod cargo;
 mod certify;
+#[cfg(target_os = "linux")]
+mod faults;
 mod files;
 mod formats;
 mod horn;

@@ -90,6 +90,18 @@ fn a_bad_solver_decides_nothing_and_its_version_is_named() {
 }
 
 #[test]
+fn a_solver_that_proves_everything_or_never_answers_proves_nothing() {
+    let folder = Folder::with(&[("a.rs", SOURCE)]);
+    for (misbehaviour, words) in [("echo unsat", "answers `unsat` where nothing is asserted"), ("exec sleep 600", "")] {
+        let report = support::report(
+            mock(&folder, aplomb_smt::PINNED_VERSION, misbehaviour).args(["--timeout=5", "--engines=dataflow,horn"]),
+        );
+        assert!(warning(&report).contains(words), "{report:#}");
+        assert_eq!(crate::doubts(&report).len(), 2);
+    }
+}
+
+#[test]
 fn ctrl_c_ends_the_solvers() {
     let folder = Folder::with(&[("a.rs", SOURCE), ("sleepers", "")]);
     std::fs::create_dir(folder.path("scratch")).unwrap();

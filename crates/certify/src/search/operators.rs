@@ -42,7 +42,7 @@ impl Explorer<'_> {
             (Some(left), None) if matches!(operator, Operator::Multiply | Operator::And) => (right, left),
             _ => return None,
         };
-        let power = || (0..128).contains(&by.as_i128()).then(|| power_of_two(by.as_u32())).filter(|_| fits(by, 8));
+        let power = || power_of(by);
         let (divisor, is_remainder, needs_sign) = match operator {
             Operator::Multiply | Operator::ShiftLeft => {
                 let factor = if operator == Operator::Multiply { by } else { power()? };
@@ -99,9 +99,13 @@ impl Explorer<'_> {
     }
 }
 
+fn power_of(shift: Number) -> Option<Number> {
+    (Number::ZERO..Number::new(128)).contains(&shift).then(|| power_of_two(shift.as_u32()))
+}
+
 /// `None` if the result is too large, or of no interest.
 fn fold(operator: Operator, left: Number, right: Number) -> Option<Number> {
-    let power = || (right >= 0 && right < 128).then(|| power_of_two(right.as_u32()));
+    let power = || power_of(right);
     let naturals = Some((left, right)).filter(|_| left >= 0 && right >= 0);
     match operator {
         Operator::Multiply => left.checked_mul(right),

@@ -190,7 +190,10 @@ impl Explorer<'_> {
                 }
                 state.memory.set(&mut self.vars, &target, value);
             }
-            _ => return Ok(self.decide(state, statement, after)),
+            _ => {
+                self.decide(state, statement, after);
+                return Ok(());
+            }
         }
         state.steps += 1;
         after.push(state);

@@ -58,6 +58,19 @@ impl<'a> Crate<'a> {
             .map_or(Ok(()), |path| Err(LinkError::Undeclared(path.clone())))
     }
 
+    /// So does an item that nothing holds, which would look private. The root holds at least the prelude's import.
+    pub(super) fn account_for_members(&self) -> Result<(), LinkError> {
+        let is_lost = |owner: &&&Owner| match &*owner.node.head {
+            "Mod" => owner.members().is_empty() && self.owners.len() > 1,
+            "TraitItem" | "ImplItem" | "ForeignItem" => !self.parents.contains_key(&owner.index),
+            _ => false,
+        };
+        self.owners
+            .values()
+            .find(is_lost)
+            .map_or(Ok(()), |owner| Err(LinkError::Undeclared(format!("crate::{}", owner.path))))
+    }
+
     pub fn body_text(&self, path: &str) -> Result<String, Unreadable> {
         if self.namespace.defined(Space::Value, path) == Some(Def::Ambiguous) {
             return Err(Unreadable(format!("two items have the path `{path}`")));

@@ -95,6 +95,7 @@ impl Linker {
         };
         krate.declare();
         krate.account_for_bodies()?;
+        krate.account_for_members()?;
         let exported = krate.resolve_exports();
         krate.lower_signatures();
         krate.expose(exported);
