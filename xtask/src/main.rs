@@ -34,7 +34,8 @@ fn test(args: Vec<String>) -> Outcome {
     let (built, tools) = std::thread::scope(|scope| {
         let tools = scope.spawn(|| {
             let lake = tools::lake()?;
-            run(Command::new(&lake).arg("build").current_dir(root().join("crates/certify/lean")))?;
+            // The tests build the other target, the checker, as users do.
+            run(Command::new(&lake).args(["build", "Audit"]).current_dir(root().join("crates/certify/lean")))?;
             run(Command::new(tools::conda("actionlint", "", &["actionlint"])?)
                 .arg(root().join("examples/github-actions.yml")))?;
             Ok::<_, String>([("APLOMB_LAKE", lake), ("APLOMB_CHROMIUM", tools::chromium()?)])

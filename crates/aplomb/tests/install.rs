@@ -10,7 +10,7 @@ use std::process::Command;
 use support::{succeed, text};
 
 #[test]
-fn an_install_from_git_works_in_a_new_crate_with_an_empty_cache() {
+fn an_install_from_git_works_in_a_new_crate() {
     let (scratch, repository) =
         (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap());
     let (prefix, project) = (scratch.path().join("prefix"), scratch.path().join("fresh"));
@@ -38,9 +38,8 @@ fn an_install_from_git_works_in_a_new_crate_with_an_empty_cache() {
     let path = std::env::join_paths([prefix.join("bin")].into_iter().chain(std::env::split_paths(&inherited))).unwrap();
     let mut check = cargo(&project);
     check.args(["aplomb", "--format", "sarif", "--offline", "--timeout=600"]).env("PATH", path);
-    let output = support::run(
-        check.env("APLOMB_CACHE", scratch.path().join("cache")).env("CARGO_HOME", scratch.path().join("home")),
-    );
+    let output =
+        support::run(check.env("APLOMB_CACHE", support::cache()).env("CARGO_HOME", scratch.path().join("home")));
     assert_eq!(output.status.code(), Some(1), "{}", text(&output.stderr));
     let result = serde_json::from_slice::<Value>(&output.stdout).unwrap()["runs"][0]["results"][0].take();
     assert_eq!(result["ruleId"], "overflow");

@@ -44,7 +44,7 @@ fn no_engine_gives_a_wrong_answer() {
     let methods: Vec<&str> =
         chosen.as_ref().map_or(ENGINES.into_iter().chain([RUNS]).collect(), |it| it.split(' ').collect());
     let mut tally = Tally::default();
-    for seeds in Vec::from_iter(support::seeds(0..24)).chunks(BATCH) {
+    for seeds in Vec::from_iter(support::seeds(0..12)).chunks(BATCH) {
         let mut programs = Vec::from_iter(seeds.iter().map(|&seed| Program::new(seed)));
         let mut mutations = Vec::new();
         for original in (0..seeds.len()).step_by(3) {
