@@ -9,6 +9,7 @@ use std::process::{Command, ExitCode};
 
 const USAGE: &str = "\
 usage: cargo xtask test [ARGS of cargo test]
+       cargo xtask install
        cargo xtask hunt [START..END] [ENGINES]...
        cargo xtask compilers [VERSION]...
        cargo xtask bench [NAME@VERSION | FUNCTIONS | FLAG]...";
@@ -20,6 +21,7 @@ fn main() -> ExitCode {
     let mut args = env::args().skip(1);
     let outcome = match args.next().as_deref() {
         Some("test") => test(args.collect()),
+        Some("install") => run(cargo_test().arg("--test=install")),
         Some("hunt") => hunt(args.collect()),
         Some("compilers") => compilers(args.collect()),
         Some("bench") => bench::bench(args.collect()),
@@ -45,8 +47,7 @@ fn test(args: Vec<String>) -> Outcome {
     let tools = built.and(tools)?;
     // The tests' build has made the binary, beside this program.
     run(Command::new(env::current_exe().unwrap_or_default().with_file_name("aplomb")).arg("setup"))?;
-    run(cargo_test().arg("--no-fail-fast").args(&args).envs(tools))?;
-    if args.is_empty() { run(cargo_test().arg("--test=install")) } else { Ok(()) }
+    run(cargo_test().arg("--no-fail-fast").args(&args).envs(tools))
 }
 
 fn hunt(args: Vec<String>) -> Outcome {

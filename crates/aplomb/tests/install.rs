@@ -1,5 +1,5 @@
-//! Installs the last commit as a new user would. It replaces the binaries in `target/debug`, so `cargo xtask test` runs it
-//! by itself, after the other tests.
+//! Installs the last commit as a new user would. It replaces the binaries in `target/debug`, so it runs by itself,
+//! as `cargo xtask install`.
 
 #[path = "support/mod.rs"]
 mod support;
