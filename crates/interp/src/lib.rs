@@ -25,9 +25,11 @@ pub use text::{ArgumentError, run_with_text};
 
 /// The result of a function without parameters, if it is the same in every run and a [`Value`] can hold it.
 ///
-/// That excludes raw pointers, mutable references, references to cells and any use of a static that can change.
+/// That excludes raw pointers, mutable references, references to cells, any use of a static that can change, and
+/// arithmetic that gives a NaN.
 pub fn evaluate_constant(program: &Program, function: FunctionId) -> Option<Value> {
     let mut machine = Machine::new(program, Limits { fuel: 20_000_000, words: 1 << 23, ..Limits::default() });
     let result = machine.call(function, &[], &mut Silent).ok()?;
-    if machine.has_used_statics() || machine.has_chosen_layout() { None } else { machine.export(result, 1 << 20) }
+    let may_differ = machine.has_used_statics() || machine.has_chosen_layout() || machine.has_computed_nan;
+    if may_differ { None } else { machine.export(result, 1 << 20) }
 }

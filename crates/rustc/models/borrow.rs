@@ -4,6 +4,11 @@ use crate::{clone, convert, default};
 
 pub trait Borrow<Borrowed: ?Sized> {
     fn borrow(&self) -> &Borrowed;
+
+    /// Not in std: whether `borrow` runs none of the package's code, and so gives the same each time.
+    fn model_is_steady() -> bool {
+        false
+    }
 }
 
 pub trait BorrowMut<Borrowed: ?Sized>: Borrow<Borrowed> {
@@ -13,6 +18,10 @@ pub trait BorrowMut<Borrowed: ?Sized>: Borrow<Borrowed> {
 impl<T: ?Sized> Borrow<T> for T {
     fn borrow(&self) -> &T {
         self
+    }
+
+    fn model_is_steady() -> bool {
+        true
     }
 }
 
@@ -26,11 +35,19 @@ impl<T: ?Sized> Borrow<T> for &T {
     fn borrow(&self) -> &T {
         self
     }
+
+    fn model_is_steady() -> bool {
+        true
+    }
 }
 
 impl<T: ?Sized> Borrow<T> for &mut T {
     fn borrow(&self) -> &T {
         self
+    }
+
+    fn model_is_steady() -> bool {
+        true
     }
 }
 

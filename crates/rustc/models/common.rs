@@ -13,6 +13,9 @@ pub(crate) use crate::vec::Vec;
 pub(crate) use crate::Of;
 pub(crate) use std::cmp::Ordering;
 
+/// There std has no clock, and panics where a lock would wait.
+pub(crate) const IS_BARE_WASM: bool = cfg!(all(target_family = "wasm", target_os = "unknown"));
+
 pub(crate) type SizeHint = (usize, Option<usize>);
 
 /// Any position below `length`.
@@ -93,10 +96,14 @@ macro_rules! wrap_iterator {
 pub(crate) use wrap_iterator;
 
 /// Implements comparison, hashing and formatting for a type by those of the value that it holds or points to.
+/// Two values that are `$identical` may be equal without a look at what they hold.
 macro_rules! transparent {
-    ([$($params:tt)*] $ty:ty => $target:ty, |$this:ident| $view:expr) => {
+    ([$($params:tt)*] $ty:ty => $target:ty, |$this:ident| $view:expr $(, $identical:path)?) => {
         impl<$($params)*> crate::cmp::PartialEq for $ty where $target: PartialEq {
             fn eq(&self, other: &Self) -> bool {
+                $(if !executing() && $identical(self, other) && any() {
+                    return true;
+                })?
                 <$target as PartialEq>::eq({ let $this = self; $view }, { let $this = other; $view })
             }
         }

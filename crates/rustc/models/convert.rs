@@ -99,6 +99,10 @@ macro_rules! views {
             fn borrow(&self) -> &$target {
                 self
             }
+
+            fn model_is_steady() -> bool {
+                true
+            }
         }
     };
     (mut [$($params:tt)*] $ty:ty => $target:ty) => {

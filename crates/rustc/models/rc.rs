@@ -122,7 +122,7 @@ macro_rules! counted {
         }
 
         crate::convert::views!([T: ?Sized] $name<T> => T);
-        transparent!([T: ?Sized] $name<T> => T, |this| this);
+        transparent!([T: ?Sized] $name<T> => T, |this| this, $name::ptr_eq);
 
         crate::convert::conversions! {
             [T] T => $name<T>, |value| $name::new(value);

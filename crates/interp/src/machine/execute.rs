@@ -5,6 +5,7 @@ use crate::code::{Fault, Label, Op, Routine, Slot, Source};
 use crate::memory::{Address, Pointer};
 use crate::scalar::{self, Undefined};
 use crate::{Failure, Host, Probe, Stop, Stuck};
+use aplomb_ir::BinaryOp;
 use aplomb_ir::{CheckKind, DispatchId, Intrinsic, SiteId, StaticId};
 
 /// The steps between two looks at the limits.
@@ -103,7 +104,12 @@ impl Machine<'_> {
                 set!(to, self.defined(at, scalar::unary(op, numeric, self.get(base, from)))?);
             }
             Op::Binary { op, numeric, to, left, right } => {
-                set!(to, self.defined(at, scalar::binary(op, numeric, self.get(base, left), self.get(base, right)))?);
+                let result =
+                    self.defined(at, scalar::binary(op, numeric, self.get(base, left), self.get(base, right)))?;
+                if numeric.is_float() {
+                    self.has_computed_nan |= scalar::binary(BinaryOp::Ne, numeric, result, result) == Ok(1);
+                }
+                set!(to, result);
             }
             Op::Compare { op, numeric, to, left, right } => {
                 let (left, right) = (self.get(base, left), self.get(base, right));

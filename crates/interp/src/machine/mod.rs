@@ -68,6 +68,8 @@ pub struct Machine<'p> {
     fuel_used: u64,
     /// [`Program::observes_layout`], once it has mattered.
     observes_layout: Option<bool>,
+    /// Ever. Rust leaves the sign and the payload of such a NaN open.
+    pub(crate) has_computed_nan: bool,
     has_chosen_layout: bool,
 }
 
@@ -98,6 +100,7 @@ impl<'p> Machine<'p> {
             limits,
             fuel_used: 0,
             observes_layout: None,
+            has_computed_nan: false,
             has_chosen_layout: false,
         };
         machine.set_limits(limits);

@@ -1,4 +1,4 @@
-//! The interpreter keeps the elements sorted. Provers see any order.
+//! The interpreter keeps the elements sorted. Provers see any order, with the top at the start.
 
 use crate::common::*;
 use crate::{slice, vec};
@@ -10,7 +10,11 @@ impl<T> BinaryHeap<T> {
     super::vector_methods!();
 
     pub fn peek(&self) -> Option<&T> {
-        self.0.last()
+        if executing() {
+            self.0.last()
+        } else {
+            self.0.first()
+        }
     }
 
     pub fn into_vec(self) -> Vec<T> {
@@ -30,11 +34,12 @@ impl<T: Ord> BinaryHeap<T> {
     }
 
     pub fn pop(&mut self) -> Option<T> {
-        let top = self.0.pop();
-        if !executing() {
-            self.restore();
+        if executing() || self.is_empty() {
+            return self.0.pop();
         }
-        top
+        let top = seq_remove(&mut self.0.items, 0);
+        self.restore();
+        Some(top)
     }
 
     pub fn into_sorted_vec(mut self) -> Vec<T> {

@@ -42,6 +42,8 @@ impl<K, V> BTreeMap<K, V> {
         self.pairs.pop()
     }
 
+    fn rearrange(&mut self) {}
+
     fn locate<Q: ?Sized + Ord>(&self, key: &Q) -> Result<usize, usize>
     where
         K: Borrow<Q>,

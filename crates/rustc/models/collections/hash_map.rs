@@ -55,10 +55,22 @@ impl<K, V, S> HashMap<K, V, S> {
     }
 
     pub fn reserve(&mut self, more: usize) {
-        check_capacity::<K, V>(more)
+        check_capacity::<K, V>(more);
+        self.rearrange()
     }
 
-    pub fn shrink_to_fit(&mut self) {}
+    pub fn shrink_to_fit(&mut self) {
+        self.rearrange()
+    }
+
+    /// A table that changes its size changes its order.
+    fn rearrange(&mut self) {
+        while !executing() && any() {
+            let length = self.len();
+            slice::swap(&mut self.pairs, any_below(length), any_below(length));
+        }
+    }
+
     pub fn drain(&mut self) -> Drain<K, V> {
         Drain { inner: crate::mem::take(&mut self.pairs).into_iter() }
     }

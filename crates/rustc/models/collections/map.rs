@@ -1,6 +1,7 @@
 //! What the two maps share.
 //!
 //! Each has a field `pairs`, and a method `locate` that gives a key's position or else where to insert it.
+//! Before a pair may be added, `rearrange` changes the order as far as the real map might.
 
 /// `$key` is the bound on keys, and `$more` names the map's parameters after `K` and `V`.
 macro_rules! map {
@@ -54,6 +55,7 @@ macro_rules! map {
             }
 
             pub fn insert(&mut self, key: K, value: V) -> Option<V> {
+                self.rearrange();
                 match self.locate(&key) {
                     Ok(index) => Some(crate::mem::replace(&mut self.pairs.items[index].1, value)),
                     Err(index) => {
@@ -64,6 +66,7 @@ macro_rules! map {
             }
 
             pub fn entry(&mut self, key: K) -> Entry<'_, K, V> {
+                self.rearrange();
                 match self.locate(&key) {
                     Ok(index) => Entry::Occupied(OccupiedEntry { pairs: &mut self.pairs.items, index }),
                     Err(index) => Entry::Vacant(VacantEntry { pairs: &mut self.pairs.items, index, key }),

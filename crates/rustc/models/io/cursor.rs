@@ -1,6 +1,5 @@
 use super::{BufRead, Error, ErrorKind, Read, Result, Write};
 use crate::common::*;
-use crate::num::Arithmetic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SeekFrom {
@@ -110,7 +109,7 @@ impl<T: AsRef<[u8]>> BufRead for Cursor<T> {
     }
 
     fn consume(&mut self, count: usize) {
-        self.pos = self.pos.plus(count as u64)
+        self.pos = wrapping_add(self.pos, count as u64)
     }
 }
 

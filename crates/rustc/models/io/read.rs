@@ -280,6 +280,15 @@ impl<R: Read> Iterator for Bytes<R> {
             };
         }
     }
+
+    /// std knows the size of some readers.
+    fn size_hint(&self) -> SizeHint {
+        if executing() {
+            (0, None)
+        } else {
+            any()
+        }
+    }
 }
 
 pub struct Lines<B>(B);
@@ -312,6 +321,12 @@ impl<T: Read, U: Read> Read for Chain<T, U> {
             }
         }
         self.second.read(buffer)
+    }
+
+    fn read_to_end(&mut self, output: &mut Vec<u8>) -> Result<usize> {
+        let first = if self.first_is_done { 0 } else { self.first.read_to_end(output)? };
+        self.first_is_done = true;
+        Ok(wrapping_add(first, self.second.read_to_end(output)?))
     }
 }
 
@@ -363,6 +378,16 @@ impl<R: Read> Read for BufReader<R> {
         let count = self.fill_buf()?.read(buffer)?;
         self.consume(count);
         Ok(count)
+    }
+
+    fn read_to_end(&mut self, output: &mut Vec<u8>) -> Result<usize> {
+        let buffered = len(&*self.unread);
+        seq_append(&mut output.items, seq_split_off(&mut self.unread, 0));
+        Ok(wrapping_add(buffered, self.inner.read_to_end(output)?))
+    }
+
+    fn read_to_string(&mut self, text: &mut String) -> Result<usize> {
+        append_text(text, |bytes| self.read_to_end(bytes))
     }
 }
 

@@ -157,6 +157,10 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
 
     fn next(&mut self) -> Option<Self::Item> {
+        // Where std knows both lengths, it may not ask the first for an item that has no partner.
+        if !executing() && self.model_extent().is_known() && matches!(self.b.size_hint().1, Some(0)) && any() {
+            return None;
+        }
         let Some(a) = self.a.next() else { return None };
         let Some(b) = self.b.next() else { return None };
         Some((a, b))

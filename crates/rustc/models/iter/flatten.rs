@@ -1,3 +1,4 @@
+use super::lookahead::step_fused;
 use super::{add_hints, hint_of, step_or_clear, Map};
 use crate::common::*;
 
@@ -22,7 +23,7 @@ where
             if let Some(item) = step_or_clear(&mut self.front, U::next) {
                 return Some(item);
             }
-            match step_or_clear(&mut self.outer, I::next) {
+            match step_fused(&mut self.outer, I::next) {
                 Some(inner) => self.front = Some(inner.into_iter()),
                 None => return step_or_clear(&mut self.back, U::next),
             }
@@ -38,7 +39,7 @@ where
             if let Some(item) = step_or_clear(&mut self.back, U::next_back) {
                 return Some(item);
             }
-            match step_or_clear(&mut self.outer, I::next_back) {
+            match step_fused(&mut self.outer, I::next_back) {
                 Some(inner) => self.back = Some(inner.into_iter()),
                 None => return step_or_clear(&mut self.front, U::next_back),
             }

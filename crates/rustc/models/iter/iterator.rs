@@ -448,8 +448,14 @@ pub trait Iterator {
         Self: Sized,
         Self::Item: PartialEq<I::Item>,
     {
+        let other = other.into_iter();
+        // Where std knows that the lengths differ, it may look at no item.
+        let are_known = !executing() && self.model_extent().is_known() && other.model_extent().is_known();
+        if are_known && self.size_hint().1 != other.size_hint().1 && any() {
+            return false;
+        }
         let equal = |a, b| if a == b { Some(Ordering::Equal) } else { None };
-        matches!(compare(self, other.into_iter(), equal), Some(Ordering::Equal))
+        matches!(compare(self, other, equal), Some(Ordering::Equal))
     }
 
     fn ne<I: IntoIterator>(self, other: I) -> bool

@@ -9,23 +9,21 @@ pub struct Fuse<I> {
     pub(super) extent: Extent,
 }
 
-impl<I> Fuse<I> {
-    /// std skips the bookkeeping for an iterator that claims to be fused, and the claim may be false.
-    fn step<T>(&mut self, step: impl FnOnce(&mut I) -> Option<T>) -> Option<T> {
-        let Some(iter) = &mut self.iter else { return None };
-        let item = step(iter);
-        if item.is_none() && (executing() || any()) {
-            self.iter = None;
-        }
-        item
+/// std skips the bookkeeping for an iterator that claims to be fused, and the claim may be false.
+pub(super) fn step_fused<I, T>(fused: &mut Option<I>, step: impl FnOnce(&mut I) -> Option<T>) -> Option<T> {
+    let Some(iter) = fused else { return None };
+    let item = step(iter);
+    if item.is_none() && (executing() || any()) {
+        *fused = None;
     }
+    item
 }
 
 impl<I: Iterator> Iterator for Fuse<I> {
     type Item = I::Item;
 
     fn next(&mut self) -> Option<I::Item> {
-        self.step(I::next)
+        step_fused(&mut self.iter, I::next)
     }
 
     fn size_hint(&self) -> SizeHint {
@@ -45,11 +43,11 @@ impl<I: Iterator> Iterator for Fuse<I> {
     }
 
     fn nth(&mut self, n: usize) -> Option<I::Item> {
-        self.step(|iter| iter.nth(n))
+        step_fused(&mut self.iter, |iter| iter.nth(n))
     }
 
     fn find<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
-        self.step(|iter| iter.find(predicate))
+        step_fused(&mut self.iter, |iter| iter.find(predicate))
     }
 
     fn count(self) -> usize {
@@ -75,11 +73,11 @@ impl<I: Iterator> Iterator for Fuse<I> {
 
 impl<I: DoubleEndedIterator> DoubleEndedIterator for Fuse<I> {
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
-        self.step(|iter| iter.nth_back(n))
+        step_fused(&mut self.iter, |iter| iter.nth_back(n))
     }
 
     fn rfind<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
-        self.step(|iter| iter.rfind(predicate))
+        step_fused(&mut self.iter, |iter| iter.rfind(predicate))
     }
 
     fn rfold<S, G: FnMut(S, I::Item) -> S>(self, state: S, g: G) -> S {
@@ -91,7 +89,7 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for Fuse<I> {
     }
 
     fn next_back(&mut self) -> Option<I::Item> {
-        self.step(I::next_back)
+        step_fused(&mut self.iter, I::next_back)
     }
 }
 

@@ -153,8 +153,8 @@ impl<B, I: Iterator, P: FnMut(I::Item) -> Option<B>> Iterator for MapWhile<I, P>
 #[derive(Clone)]
 pub struct Scan<I, St, F> {
     pub(super) iter: I,
-    pub(super) state: St,
     pub(super) f: F,
+    pub(super) state: St,
 }
 
 impl<B, I: Iterator, St, F: FnMut(&mut St, I::Item) -> Option<B>> Iterator for Scan<I, St, F> {

@@ -3,14 +3,33 @@
 use crate::common::*;
 use crate::option;
 
-pub struct Empty<T> {
-    inner: option::IntoIter<T>,
-}
-wrap_iterator!([T] Empty<T> => T, |item| item);
+pub struct Empty<T>(std::marker::PhantomData<T>);
 
 pub fn empty<T>() -> Empty<T> {
-    Empty { inner: option::IntoIter(None) }
+    Empty(std::marker::PhantomData)
 }
+
+impl<T> Iterator for Empty<T> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        None
+    }
+
+    exact_size!();
+
+    fn model_extent(&self) -> Extent {
+        Extent::Stored
+    }
+}
+
+impl<T> DoubleEndedIterator for Empty<T> {
+    fn next_back(&mut self) -> Option<T> {
+        None
+    }
+}
+
+exact_size!([T] Empty<T>, |_this| 0);
 
 #[derive(Clone, Debug)]
 pub struct Once<T> {
@@ -96,6 +115,23 @@ impl<A: Clone> Iterator for RepeatN<A> {
 
     fn model_extent(&self) -> Extent {
         Extent::Countable
+    }
+
+    fn nth(&mut self, n: usize) -> Option<A> {
+        if n >= self.count {
+            (self.count, self.element) = (0, None);
+            return None;
+        }
+        self.count -= n;
+        self.next()
+    }
+
+    fn last(self) -> Option<A> {
+        self.element
+    }
+
+    fn count(self) -> usize {
+        self.count
     }
 }
 

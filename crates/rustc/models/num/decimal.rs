@@ -248,6 +248,18 @@ fn estimate(value: &Decimal) -> (f64, bool) {
     (whole * pow(10.0, (power / 2) as f64) * pow(10.0, (power - power / 2) as f64), false)
 }
 
+macro_rules! scientific {
+    ($T:ident: $($trait:ident $letter:literal)*) => {$(
+        impl fmt::$trait for $T {
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                // std counts the digit before the point too, in 16 bits.
+                check::call(!matches!(f.precision(), Some(65535)));
+                if executing() { Of(*self).show(f, Style::Scientific($letter)) } else { f.write_anything() }
+            }
+        }
+    )*};
+}
+
 macro_rules! floats {
     ($($T:ident $format:ident;)*) => {$(
         impl Of<$T> {
@@ -256,10 +268,10 @@ macro_rules! floats {
             }
         }
 
+        scientific!($T: LowerExp "e" UpperExp "E");
+
         builtin! {
             [] Display for $T, |this, f| Of(*this).show(f, Style::Plain { least_places: 0 });
-            [] LowerExp for $T, |this, f| Of(*this).show(f, Style::Scientific("e"));
-            [] UpperExp for $T, |this, f| Of(*this).show(f, Style::Scientific("E"));
             [] Debug for $T, |this, f| {
                 let is_extreme = f.precision().is_none() && *this != 0.0 && (this.abs() < 1e-4 || this.abs() >= 1e16);
                 Of(*this).show(f, if is_extreme { Style::Scientific("e") } else { Style::Plain { least_places: 1 } })

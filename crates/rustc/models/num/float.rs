@@ -11,6 +11,11 @@ pub enum FpCategory {
     Normal,
 }
 
+/// [`executing`], for a `const fn` whose result may be inexact. No constant gets a value from a run that makes a NaN.
+fn guessing() -> bool {
+    executing() && ne(div(0.0, 0.0), 0.0)
+}
+
 /// Functions that cannot fail, and that no intrinsic computes.
 macro_rules! arbitrary {
     ($T:ident: $($name:ident($($input:ty),*))*) => {$(
@@ -101,7 +106,7 @@ macro_rules! floats {
 
             // The interpreter's answers to these three may differ in the last place.
             pub fn powi(self, exponent: i32) -> $T { if executing() { pow(self.0, exponent as $T) } else { any() } }
-            pub fn mul_add(self, a: $T, b: $T) -> $T { if executing() { self.0 * a + b } else { any() } }
+            pub fn mul_add(self, a: $T, b: $T) -> $T { if guessing() { self.0 * a + b } else { any() } }
 
             pub fn hypot(self, other: $T) -> $T {
                 if executing() { sqrt(self.0 * self.0 + other * other) } else { any() }

@@ -1,8 +1,8 @@
 //! Methods that move or copy elements.
 
+use crate::borrow::Borrow;
 use crate::common::*;
 use crate::ops::{resolve, RangeBounds};
-use std::borrow::Borrow;
 
 pub(crate) fn swap<T>(items: &mut [T], a: usize, b: usize) {
     let (at_a, at_b) = (read(&items[a]), read(&items[b]));
@@ -154,13 +154,23 @@ pub trait Join<Separator> {
     fn join(parts: &Self, separator: Separator) -> Self::Output;
 }
 
+/// std borrows each part once to measure it, and again to copy it. Tells whether the two may differ.
+fn measure<B: ?Sized, V: Borrow<B>>(parts: &[V]) -> bool {
+    let may_differ = !executing() && !V::model_is_steady();
+    while may_differ && any() {
+        V::borrow(&parts[any_below(len(parts))]);
+    }
+    may_differ && any()
+}
+
 fn join<T: Clone, V: Borrow<[T]>>(parts: &[V], separate: impl Fn(&mut Vec<T>)) -> Vec<T> {
     let mut result = Vec::new();
+    measure(parts);
     for index in 0..len(parts) {
         if index > 0 {
             separate(&mut result);
         }
-        result.extend_from_slice(parts[index].borrow());
+        result.extend_from_slice(V::borrow(&parts[index]));
     }
     result
 }
@@ -198,11 +208,12 @@ impl<S: Borrow<str>> Join<&str> for [S] {
 
     fn join(parts: &[S], separator: &str) -> String {
         let mut result = String::new();
+        check::call(!measure(parts));
         for index in 0..len(parts) {
             if index > 0 {
                 result.push_str(separator);
             }
-            result.push_str(parts[index].borrow());
+            result.push_str(S::borrow(&parts[index]));
         }
         result
     }

@@ -180,6 +180,10 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for SplitMut<'a, T, P> {
         let Some(position) = Iter::new(rest).position(&mut self.predicate) else { return self.rest.take() };
         Some(subslice(take_front(rest, position + 1), 0, position))
     }
+
+    fn size_hint(&self) -> SizeHint {
+        self.rest.as_ref().map_or((0, Some(0)), |rest| (1, crate::num::checked_add(len(*rest), 1)))
+    }
 }
 
 pub struct ChunkBy<'a, T, P> {

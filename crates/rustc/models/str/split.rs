@@ -181,6 +181,11 @@ macro_rules! iterators {
                 $front
             }
 
+            /// std has an upper bound for some of these.
+            fn size_hint(&self) -> SizeHint {
+                (0, if executing() { None } else { any() })
+            }
+
             fn model_extent(&self) -> Extent {
                 Extent::Stored
             }

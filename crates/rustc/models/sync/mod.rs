@@ -58,6 +58,7 @@ impl<T> Lock<T> {
             while !self.is_free_for(step) {}
             self.holders.set(self.holders.get() + step);
         } else {
+            check::call(!IS_BARE_WASM || any());
             write(dereference(self.value.get()), any::<T>());
         }
         Hold { holders: &self.holders, step }

@@ -1,4 +1,4 @@
-//! Points in time have the range that they have on Unix.
+//! Points in time have the range that they have on Unix. Elsewhere, provers see that any step may leave the range.
 
 mod duration;
 
@@ -8,6 +8,14 @@ pub use duration::{Duration, TryFromFloatSecsError};
 use std::fmt;
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
+fn in_range(point: Option<Duration>) -> Option<Duration> {
+    if cfg!(unix) || executing() {
+        return point;
+    }
+    // Windows also rounds to a tenth of a microsecond.
+    point.and(any())
+}
+
 /// Declares a point in time, as the duration since the earliest one.
 macro_rules! points {
     ($($name:ident)*) => {$(
@@ -16,16 +24,17 @@ macro_rules! points {
 
         impl $name {
             pub fn now() -> $name {
+                check::call(!IS_BARE_WASM);
                 // No clock is thousands of years off.
                 $name(Duration { secs: EPOCH - (1 << 40) + any::<u64>() % (1 << 41), nanos: any::<u32>() % BILLION })
             }
 
             pub fn checked_add(&self, duration: Duration) -> Option<$name> {
-                Some($name(self.0.checked_add(duration)?))
+                in_range(self.0.checked_add(duration)).map($name)
             }
 
             pub fn checked_sub(&self, duration: Duration) -> Option<$name> {
-                Some($name(self.0.checked_sub(duration)?))
+                in_range(self.0.checked_sub(duration)).map($name)
             }
         }
 
