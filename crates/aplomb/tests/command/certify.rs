@@ -5,7 +5,7 @@ use crate::{Folder, SAFE};
 use serde_json::{Value, json};
 
 /// Written by the first release of format 1, about `SOURCE`. It must be accepted for ever.
-const RELEASED: &str = include_str!("certificate-1.json");
+pub const RELEASED: &str = include_str!("certificate-1.json");
 
 const SOURCE: &str = "\
 fn depth(n: u8) -> u8 { if n == 0 { 0 } else { depth(n - 1) / 2 + 1 } }

@@ -1,4 +1,4 @@
-//! A compiler that dies or prints something else, a full disk, damaged files, and input that is too large.
+//! A compiler that dies or prints something else, a full disk, and input that is too large.
 
 use crate::support::{self, run, text};
 use crate::{Folder, OVERFLOWS};
@@ -84,49 +84,6 @@ fn a_disk_that_takes_nothing_gives_an_error_and_damages_no_file() {
     fails(limited("exec > /dev/full", folder.aplomb(&["check", "b.imp"])), "cannot write to standard output");
     fails(limited("export TMPDIR=file", folder.aplomb(&["check", "a.rs"])), "cannot create a scratch folder");
     fails(folder.aplomb(&["check", "a.rs", "--write-tests=file/tests"]), "cannot create file/tests");
-}
-
-/// Cuts, doubles or replaces a few bytes.
-fn mutated(text: &str, seed: usize) -> Vec<u8> {
-    const PIECES: [&str; 8] = ["", "0", "-1", "99999999999", "\"", "}", "null", "é"];
-    let number = |salt: usize, limit: usize| {
-        (seed * 31 + salt).wrapping_mul(0x9e37_79b9_7f4a_7c15_u64 as usize).rotate_left(23) % limit
-    };
-    let (bytes, digits) = (text.as_bytes(), Vec::from_iter(text.match_indices(char::is_numeric).map(|it| it.0)));
-    let start = if seed.is_multiple_of(2) { number(0, bytes.len()) } else { digits[number(0, digits.len())] };
-    let (end, piece) = (bytes.len().min(start + 1 + number(1, 2) * number(2, 12)), PIECES.get(number(3, 10)));
-    [&bytes[..start], &piece.map_or(bytes[start..end].repeat(2), |piece| piece.as_bytes().to_vec()), &bytes[end..]]
-        .concat()
-}
-
-#[test]
-fn no_damage_to_a_file_is_a_crash() {
-    let imp = "f(p) { p := *p + 1 }\n{ let (a, b) = (mkref 1, _) in let c = mkarray 3 in { f(a); c[0] <- b; assert(*a = 2); assert(b > 0) } }";
-    let folder = Folder::with(&[("a.imp", imp)]);
-    let (_, report) = folder.outcome(&[
-        "check",
-        "a.imp",
-        "--shard=1/1",
-        "--baseline=b.json",
-        "--update-baseline",
-        "--engines=dataflow",
-        "--format=json",
-    ]);
-    let samples = [
-        (imp, &["check", "damaged.imp", "--engines=dataflow"][..]),
-        (&folder.read("b.json"), &["check", "a.imp", "--engines=dataflow", "--baseline=damaged.imp"]),
-        (&report, &["merge", "damaged.imp"]),
-        (&report, &["merge", "damaged.imp", "--format=html"]),
-        (&report, &["merge", "damaged.imp", "--format=cargo"]),
-    ];
-    for ((sample, args), seed) in samples.iter().cycle().zip(support::seeds(0..400)) {
-        std::fs::write(folder.path("damaged.imp"), mutated(sample, seed as usize)).unwrap();
-        let (status, said) = folder.outcome(args);
-        assert!(
-            status <= 3 && !said.contains("panicked at") && !said.contains("internal error"),
-            "seed {seed}: {said}"
-        );
-    }
 }
 
 #[test]

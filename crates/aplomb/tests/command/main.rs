@@ -10,6 +10,7 @@ mod certify;
 mod faults;
 mod files;
 mod formats;
+mod fuzz;
 mod horn;
 mod imp;
 mod kani;
