@@ -33,7 +33,7 @@ pub struct Cause {
     pub subject: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum CauseKind {
     NoModel,
@@ -55,28 +55,6 @@ pub enum CauseKind {
 }
 
 impl CauseKind {
-    pub const ALL: [CauseKind; 16] = {
-        use CauseKind::*;
-        [
-            NoModel,
-            Unsupported,
-            Unread,
-            CallerCode,
-            SharedMemory,
-            Float,
-            Summary,
-            NoBound,
-            NoRelation,
-            Path,
-            Budget,
-            Unfinished,
-            NotReplayed,
-            NoProver,
-            Excluded,
-            Internal,
-        ]
-    };
-
     /// As the JSON has it.
     pub fn name(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().to_owned()

@@ -21,7 +21,8 @@ pub struct Explanation {
 
 pub fn explain(args: ExplainArgs) -> Result<ExitCode, Failure> {
     let kinds = CheckKind::ALL.map(|kind| (kind.name().to_owned(), failure(kind), of_kind(kind), IF_INTENDED));
-    let causes = CauseKind::ALL.map(|cause| (cause.name(), cause.description(), of_cause(cause), IF_ACCEPTED));
+    let causes = <CauseKind as clap::ValueEnum>::value_variants().iter();
+    let causes = Vec::from_iter(causes.map(|&cause| (cause.name(), cause.description(), of_cause(cause), IF_ACCEPTED)));
     let topics = || kinds.iter().chain(&causes);
     let text = match args.name.as_deref().map(|name| name.trim_start_matches("aplomb::").to_lowercase()) {
         None => {

@@ -111,7 +111,7 @@ impl Settings {
 
 impl Exclusion {
     fn matches(&self, place: &Place) -> bool {
-        let function = place.function.split("::{closure").next().unwrap_or_default();
+        let function = aplomb_ir::enclosing_function(&place.function);
         let is_named =
             |name: &String| name.strip_suffix('*').map_or(function == name, |start| function.starts_with(start));
         self.function.as_ref().is_none_or(is_named)

@@ -39,7 +39,7 @@ impl FromStr for Shard {
 impl Shard {
     /// A function's shard depends on its name alone, and its closures go with it.
     pub fn holds(self, package: &str, function: &str) -> bool {
-        let Digest(digits) = Digest::of([package, function.split("::{closure").next().unwrap_or(function)]);
+        let Digest(digits) = Digest::of([package, aplomb_ir::enclosing_function(function)]);
         u32::from_str_radix(&digits[..8], 16)
             .is_ok_and(|number| number % u32::from(self.count) + 1 == u32::from(self.index))
     }
@@ -50,8 +50,7 @@ pub fn merge(args: MergeArgs) -> Result<ExitCode, Failure> {
     for path in &args.reports {
         let mut report: Report = read_versioned(path, "a JSON report", ("schema", SCHEMA.into()))?;
         let part = report
-            .shard
-            .take()
+            .take_part()
             .ok_or_else(|| Failure::BadInput(format!("`{}` was made without --shard", path.display())))?;
         reports.push((part, path.display(), report));
     }

@@ -80,7 +80,8 @@ impl Session {
             (None, pinned) => installed(pinned?, &self.progress, self.deadline().portion(INSTALL_SHARE))?,
         };
         let z3 = Z3::new(path, self.supervisor.children().clone());
-        let version = version(&z3, self.deadline())?;
+        // A run whose time is over must not blame Z3, and ours answers at once.
+        let version = version(&z3, Deadline::after(self.deadline().remaining().max(SANITY_LIMIT)))?;
         if Z3::chosen_path().is_some() && !z3.is_truthful(Deadline::after(SANITY_LIMIT)) {
             return Err(format!("{} answers `unsat` where nothing is asserted", z3.path().display()));
         }

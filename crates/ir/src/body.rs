@@ -385,37 +385,6 @@ impl<C> Body<C> {
         }
     }
 
-    /// Visits each mention of a local in the code.
-    pub fn for_each_local(&mut self, mut visit: impl FnMut(&mut Local)) {
-        let mut in_place = |place: &mut Place| {
-            visit(&mut place.local);
-            for projection in &mut place.projections {
-                if let Projection::Index(index) = projection {
-                    visit(index);
-                }
-            }
-        };
-        for block in &mut self.blocks {
-            for statement in &mut block.statements {
-                match &mut statement.kind {
-                    StatementKind::Assign(
-                        place,
-                        Rvalue::Borrow(_, it) | Rvalue::Discriminant(it) | Rvalue::Length(it),
-                    ) => [place, it].into_iter().for_each(&mut in_place),
-                    StatementKind::Assign(place, _) | StatementKind::Call { result: place, .. } => in_place(place),
-                    StatementKind::Check { .. } | StatementKind::Assume { .. } => {}
-                }
-            }
-            let tested = if let Terminator::Switch { value, .. } = &mut block.terminator { Some(value) } else { None };
-            for operand in block.statements.iter_mut().flat_map(|statement| statement.kind.operands_mut()).chain(tested)
-            {
-                if let Operand::Copy(place) | Operand::Move(place) = operand {
-                    in_place(place);
-                }
-            }
-        }
-    }
-
     pub fn statements(&self) -> impl Iterator<Item = &StatementKind<C>> {
         self.blocks.iter().flat_map(|block| &block.statements).map(|statement| &statement.kind)
     }

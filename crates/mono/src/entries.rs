@@ -14,10 +14,6 @@ fn spellings(item: &Item) -> Vec<String> {
     [Some(item.name.clone()), item.public_path.clone(), as_inherent].into_iter().flatten().collect()
 }
 
-fn ends_with_path(path: &str, end: &str) -> bool {
-    path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
-}
-
 /// The functions with this whole name, or failing that those whose path ends in it.
 fn functions_named(library: &Library, name: &str, origin: impl Fn(Origin) -> bool) -> Vec<ItemId> {
     let functions = library
@@ -33,7 +29,7 @@ fn functions_named(library: &Library, name: &str, origin: impl Fn(Origin) -> boo
     };
     Some(matching(&|spelling| spelling == name))
         .filter(|exact| !exact.is_empty())
-        .unwrap_or_else(|| matching(&|spelling| ends_with_path(spelling, name)))
+        .unwrap_or_else(|| matching(&|spelling| path_ends_with(spelling, name)))
 }
 
 /// The functions whose calls return any value.
@@ -51,7 +47,7 @@ impl Arbitrary {
                 items = functions_named(library, name, |origin| origin == Origin::Dependency);
             }
             let foreign: Vec<String> = foreign_callees(library)
-                .filter(|path| items.is_empty() && ends_with_path(path, name))
+                .filter(|path| items.is_empty() && path_ends_with(path, name))
                 .cloned()
                 .collect();
             if items.is_empty() && foreign.is_empty() {

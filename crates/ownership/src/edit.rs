@@ -4,34 +4,6 @@ use crate::Prepared;
 use aplomb_ir::*;
 use rustc_hash::FxHashMap;
 
-pub fn places_mut(statement: &mut StatementKind) -> Vec<&mut Place> {
-    let (destination, operands) = match statement {
-        StatementKind::Assign(place, Rvalue::Borrow(_, read) | Rvalue::Discriminant(read) | Rvalue::Length(read)) => {
-            return vec![read, place];
-        }
-        StatementKind::Assign(place, value) => (Some(place), value.operands_mut()),
-        StatementKind::Call { result, args, .. } => (Some(result), args.iter_mut().collect()),
-        StatementKind::Check { condition, .. } | StatementKind::Assume { condition, .. } => (None, vec![condition]),
-    };
-    operands.into_iter().filter_map(place_mut).chain(destination).collect()
-}
-
-fn place_mut(operand: &mut Operand) -> Option<&mut Place> {
-    match operand {
-        Operand::Copy(place) | Operand::Move(place) => Some(place),
-        Operand::Constant(..) => None,
-    }
-}
-
-pub fn for_each_place(body: &mut Body, mut visit: impl FnMut(&mut Place)) {
-    for block in &mut body.blocks {
-        block.statements.iter_mut().flat_map(|statement| places_mut(&mut statement.kind)).for_each(&mut visit);
-        if let Terminator::Switch { value, .. } = &mut block.terminator {
-            place_mut(value).into_iter().for_each(&mut visit);
-        }
-    }
-}
-
 /// Changes the uses of locals, and not their declarations.
 pub fn rename(body: &mut Body, new_name: impl Fn(Local) -> Local) {
     body.for_each_local(|local| *local = new_name(*local));

@@ -49,7 +49,7 @@ pub fn promote(program: &mut Program, function: FunctionId) {
         let ty = program.types.intern(TyKind::RawPtr(Mutability::Mutable, ty));
         cells.entry(variable).or_insert_with(|| body.locals.push(LocalDecl { ty, name }));
     }
-    edit::for_each_place(&mut body, |place| {
+    body.for_each_place(|place| {
         if let Some((_, variable)) = targets.iter().find(|(target, _)| target == place) {
             *place = Place::from(*variable);
         }

@@ -55,7 +55,7 @@ impl DocumentedPanics {
 
     /// Whether the function of this name has the section. A closure has that of the function around it.
     pub fn covers(&self, function: &str) -> bool {
-        self.0.get(function.split("::{closure").next().unwrap_or(function)) == Some(&true)
+        self.0.get(aplomb_ir::enclosing_function(function)) == Some(&true)
     }
 }
 

@@ -105,8 +105,9 @@ pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<
     }
     if unread.is_empty() {
         // A harness is known by its whole name, which may be longer than the user's.
-        let has_entry =
-            |name: &String| subjects.iter().flat_map(|it| &it.names.entries).any(|it| kani::ends_in(it, name));
+        let has_entry = |name: &String| {
+            subjects.iter().flat_map(|it| &it.names.entries).any(|it| aplomb_ir::path_ends_with(it, name))
+        };
         if let Some(name) = names.entries.iter().find(|name| !has_entry(name)) {
             return Err(if args.kani { kani::no_harness(Some(name)) } else { no_such_function("--entry", name) });
         } else if let Some(name) = names.any.iter().find(|name| !subjects.iter().any(|it| it.names.any.contains(name)))

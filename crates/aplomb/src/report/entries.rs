@@ -6,10 +6,13 @@ use aplomb_ir::{Blame, Cast, FunctionId, Origin, Program, Rvalue, StatementKind,
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One for each entry. An entry is refuted by a run of its own; another's run to a shared check leaves it unknown.
-pub fn statuses(program: &Program, findings: &Findings) -> Vec<Status> {
+/// A check without a finding is another shard's, and counts as `elsewhere`.
+pub fn statuses(program: &Program, findings: &Findings, elsewhere: Status) -> Vec<Status> {
     let blame = Blame::new(program);
-    // A check without a finding is another shard's.
-    let is_open = |check| !matches!(findings.get(&check), None | Some(Finding::Proved(_)));
+    let is_open = |check| match findings.get(&check) {
+        Some(finding) => !matches!(finding, Finding::Proved(_)),
+        None => elsewhere != Status::Proved && program.checks.contains(&check),
+    };
     let doubtful = callers_of(program, |function| blame.checks_in(function).any(is_open));
 
     // The other roots are closures and impls that some entry lets out. Which one is not recorded, so each entry that

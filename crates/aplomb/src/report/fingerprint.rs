@@ -12,7 +12,7 @@ pub fn of(place: &Place, sources: &mut Sources) -> (String, Digest) {
     let lines = place.source.as_ref().and_then(|path| lines_between(sources.text(path)?, place.start(), place.end));
     let code = lines.as_ref().map_or("", |(lines, span)| &lines[span.clone()]);
     // A closure's number changes when another is added before it.
-    let function = place.function.split("::{closure").next().unwrap_or_default();
+    let function = aplomb_ir::enclosing_function(&place.function);
     let digest = Digest::of([&place.package, function, place.kind.name(), &essence(code)]);
     (Vec::from_iter(code.split_whitespace()).join(" ").chars().take(SHOWN_CHARACTERS).collect(), digest)
 }

@@ -58,7 +58,7 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     certified: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub shard: Option<Part>,
+    shard: Option<Part>,
     pub packages: Vec<Package>,
     functions: Functions,
     entries: Vec<Entry>,
@@ -101,6 +101,9 @@ struct Entry {
     package: String,
     name: String,
     status: Status,
+    /// In a shard's report: the status if all the checks of the other shards are proved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    within_shard: Option<Status>,
 }
 
 impl Status {
@@ -195,22 +198,25 @@ impl Report {
             let found = outcome.invariants.iter().cloned();
             add_new(known, found.map(|it| TypeInvariant { package: package.clone(), name: it.name, facts: it.facts }));
         }
-        let mut statuses = entries::statuses(program, &outcome.findings);
+        let mut statuses: Box<dyn Fn(Status) -> Vec<Status>> =
+            Box::new(|elsewhere| entries::statuses(program, &outcome.findings, elsewhere));
         if let Some(harness) = &subject.harness {
             let is_ours = args.ci.shard.is_none_or(|shard| shard.holds(package, &program.sites[harness.site].function));
-            let check = Some(Check::of_harness(args, subject, harness, &outcome, sources)).filter(|_| is_ours);
-            statuses.fill(check.as_ref().map_or(Status::Proved, |check| check.status));
+            let check = is_ours.then(|| Check::of_harness(args, subject, harness, &outcome, sources));
+            let status = check.as_ref().map(|check| check.status);
+            statuses = Box::new(move |elsewhere| vec![status.unwrap_or(elsewhere); program.entries.len()]);
             self.checks.extend(check);
         } else {
             let check =
                 |(&id, finding)| Check::new(args, subject, (id, finding), outcome.certified.contains(&id), sources);
             self.checks.extend(outcome.findings.iter().map(check));
         }
-        let entries = program.entries.iter().zip(statuses);
-        self.entries.extend(entries.map(|(entry, status)| Entry {
+        let mut within_shard = args.ci.shard.into_iter().flat_map(|_| statuses(Status::Proved));
+        self.entries.extend(program.entries.iter().zip(statuses(Status::Unknown)).map(|(entry, status)| Entry {
             package: package.clone(),
             name: entry.name.clone(),
             status,
+            within_shard: within_shard.next(),
         }));
     }
 
@@ -241,6 +247,12 @@ impl Report {
 
     pub fn exit_code(&self) -> ExitCode {
         self.outcome().exit_code()
+    }
+
+    /// Prepares a shard's report for [`Report::joined`].
+    pub fn take_part(&mut self) -> Option<Part> {
+        self.entries.iter_mut().for_each(|entry| entry.status = entry.within_shard.take().unwrap_or(entry.status));
+        self.shard.take()
     }
 
     /// Of two shards of one run.

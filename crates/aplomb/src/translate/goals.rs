@@ -25,7 +25,7 @@ pub fn open_entries(session: &Arc<Session>, engines: Engines) -> Result<Vec<(Str
         session.deadline(),
     )) {
         let (program, blame) = (&*subject.program, Blame::new(&subject.program));
-        let statuses = program.entries.iter().zip(entries::statuses(program, &outcome.findings));
+        let statuses = program.entries.iter().zip(entries::statuses(program, &outcome.findings, Status::Unknown));
         for (entry, _) in statuses.filter(|(_, status)| *status == Status::Unknown) {
             let is_open = |check: &CheckId| !matches!(outcome.findings.get(check), Some(Finding::Proved(_)));
             let line = |check: CheckId| {

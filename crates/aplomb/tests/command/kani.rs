@@ -72,6 +72,15 @@ fn harnesses_run_unchanged() {
 }
 
 #[test]
+fn a_contract_that_a_harness_reaches_is_left_open() {
+    let source = "#[kani::requires(x > 0)] pub fn reached(x: u8) -> u8 { x }\n\
+                  #[kani::ensures(|it| *it > 0)] pub fn other(x: u8) -> u8 { x }\n\
+                  #[kani::proof] fn harness() { reached(0); }";
+    let report = Folder::with(&[("a.rs", source)]).check(&["a.rs", "--kani"]);
+    assert_eq!(field(crate::finding(&report), "reason"), "aplomb does not support `#[kani::requires]`");
+}
+
+#[test]
 fn what_is_missing_is_named() {
     let folder = Folder::with(&[("none.rs", SAFE), ("new.rs", "#[kani::proof] fn a() { kani::block_on(async {}) }")]);
     folder.expect(&["check", "none.rs", "--kani"], 2, "there is no `#[kani::proof]` harness");

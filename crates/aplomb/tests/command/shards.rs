@@ -19,6 +19,9 @@ fn merged_shards_are_one_run_and_an_incomplete_set_is_refused() {
     let shard = |index: usize| {
         let report = folder.check(&["--workspace", &format!("--shard={index}/3")]);
         assert!(report["checks"].as_array().unwrap().len() < whole["checks"].as_array().unwrap().len());
+        for (own, whole) in report["entries"].as_array().unwrap().iter().zip(whole["entries"].as_array().unwrap()) {
+            assert!(own["name"] == whole["name"] && (own["status"] == "unknown" || own["status"] == whole["status"]));
+        }
         folder.write(&format!("{index}.json"), &report.to_string());
     };
     (1..=3).for_each(shard);

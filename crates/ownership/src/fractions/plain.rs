@@ -241,7 +241,7 @@ impl<'p> Rewriter<'_, 'p> {
             }
         }
         let is_blind = known.share.is_some_and(|share| !self.inference.solution.owns(share));
-        for place in edit::places_mut(&mut statement) {
+        for place in statement.places_mut() {
             let pointer = self.old.locals[place.local].ty;
             *place = match program
                 .types

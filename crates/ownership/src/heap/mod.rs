@@ -150,7 +150,7 @@ impl Rewriter<'_, '_> {
             let done = self.code.body.add_local(Ty::UNIT);
             self.code.call(done, Callee::Function(self.stores[&class].fetch), args);
         }
-        for place in edit::places_mut(&mut statement) {
+        for place in statement.places_mut() {
             if cell_of(&old.program, &old.program.functions[function].body, place).is_some() {
                 let mut content = match tracked {
                     Some((_, class)) => store::first_content(self.handles[&class]),

@@ -25,7 +25,7 @@ use aplomb_ir::generic::Library;
 use invocation::Invocation;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 use std::{io, thread};
 
 #[derive(Debug, thiserror::Error)]
@@ -135,9 +135,17 @@ impl Driver<'_> {
 
     /// What the compiler of `invocation` prints about itself.
     fn ask(self, invocation: &Invocation, args: &[&str]) -> Result<String, Error> {
+        let question =
+            (invocation.rustc.clone(), invocation.working_dir.clone(), args.iter().map(|&arg| arg.into()).collect());
+        let mut answers = self.supervisor.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(answer) = answers.get(&question) {
+            return Ok(answer.clone());
+        }
         let mut command = invocation.compiler();
         command.args(args);
-        Ok(String::from_utf8_lossy(&succeeded(self.supervisor.run(command)?)?.stdout).into_owned())
+        let answer = String::from_utf8_lossy(&succeeded(self.supervisor.run(command)?)?.stdout).into_owned();
+        answers.insert(question, answer.clone());
+        Ok(answer)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Error;
 use aplomb_ir::Deadline;
 use aplomb_process::Children;
+use std::collections::HashMap;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
@@ -19,12 +20,22 @@ pub struct Supervisor {
     children: Children,
     /// Absent once stopped.
     scratch: Mutex<Option<TempDir>>,
+    /// What each compiler has said of itself.
+    pub(super) answers: Mutex<HashMap<Question, String>>,
 }
+
+/// A compiler, the folder in which it runs, and its arguments.
+type Question = (PathBuf, PathBuf, Vec<String>);
 
 impl Supervisor {
     pub fn new(deadline: Deadline) -> Result<Supervisor, Error> {
         let scratch = TempDir::with_prefix("aplomb-").map_err(Error::io("create a scratch folder"))?;
-        Ok(Supervisor { deadline, children: Children::default(), scratch: Mutex::new(Some(scratch)) })
+        Ok(Supervisor {
+            deadline,
+            children: Children::default(),
+            scratch: Mutex::new(Some(scratch)),
+            answers: Mutex::default(),
+        })
     }
 
     pub fn deadline(&self) -> Deadline {
