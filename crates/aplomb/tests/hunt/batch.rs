@@ -3,7 +3,6 @@
 use crate::generate::Program;
 use crate::support::{self, checks, field, succeed, text};
 use serde_json::Value;
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
@@ -12,10 +11,17 @@ pub struct Batch {
     pub source: String,
     /// For each program, the line on which its module starts and the one on which its body does.
     starts: Vec<(u64, u64)>,
-    /// By line, a call that panics there.
-    pub panics: BTreeMap<u64, String>,
+    pub panics: Vec<Panic>,
+    refuted: Vec<Panic>,
     /// Calls, each with what it returns.
     results: Vec<(String, String)>,
+}
+
+pub struct Panic {
+    pub line: u64,
+    /// That of its check, if the message tells.
+    kind: Option<String>,
+    pub call: String,
 }
 
 /// A wrong answer.
@@ -31,10 +37,14 @@ fn program_of(call: &str) -> usize {
 
 impl Batch {
     pub fn run(programs: &[Program]) -> Batch {
-        let (mut lines, mut starts, mut calls) = (Vec::new(), Vec::new(), String::new());
+        let (mut lines, mut starts, mut traced, mut calls) = (Vec::new(), Vec::new(), String::new(), String::new());
         for (number, program) in programs.iter().enumerate() {
             let (module, body) = program.module(&format!("p{number}"));
             starts.push((lines.len() as u64 + 1, (lines.len() + body) as u64 + 1));
+            for (index, line) in module.iter().enumerate() {
+                let is_in_body = (body..body + program.body.len()).contains(&index);
+                traced += &format!("{}{line}\n", if is_in_body { "crate::driver::at(line!()); " } else { "" });
+            }
             lines.extend(module);
             calls += &format!("driver::exercise(\"p{number}\", |bits| bits as {}, p{number}::run);", program.ty);
         }
@@ -44,21 +54,21 @@ impl Batch {
         let main = format!(
             "#[path = {driver:?}] mod driver; #[path = {sample:?}] mod sample; fn main() {{ driver::start(); {calls} }}"
         );
-        std::fs::write(folder.path().join("subject.rs"), &source).unwrap();
-        std::fs::write(folder.path().join("native.rs"), source.clone() + &main).unwrap();
+        std::fs::write(folder.path().join("native.rs"), traced + &main).unwrap();
         succeed(support::rustc().current_dir(&folder).args(["--edition=2021", "native.rs"])).unwrap();
 
-        let (mut panics, mut results) = (BTreeMap::new(), Vec::new());
+        let (mut panics, mut results) = (Vec::new(), Vec::new());
         for line in succeed(&mut Command::new(folder.path().join("native"))).unwrap().lines() {
             match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
-                // Some of std's panics do not name their caller.
-                ["panic", "0", _] => {}
-                ["panic", line, call] => _ = panics.insert(line.parse().unwrap(), call.to_owned()),
-                [_, value, call] => results.push((call.to_owned(), value.to_owned())),
+                ["result", value, call] => results.push((call.to_owned(), value.to_owned())),
+                [kind, line, call] => {
+                    let kind = (kind != "any").then(|| kind.to_owned());
+                    panics.push(Panic { line: line.parse().unwrap(), kind, call: call.to_owned() });
+                }
                 _ => panic!("the driver says `{line}`"),
             }
         }
-        Batch { folder, source, starts, panics, results }
+        Batch { folder, source, starts, panics, refuted: Vec::new(), results }
     }
 
     /// The line in the file of a line of a program's body.
@@ -72,27 +82,50 @@ impl Batch {
         command
     }
 
-    pub fn check(&self, engines: &str) -> Value {
-        let seconds = 10 + self.starts.len() / 4;
-        support::report(&mut self.aplomb(&[
-            "check",
-            "subject.rs",
-            "--engines",
-            engines,
-            &format!("--timeout={seconds}"),
-        ]))
+    fn program_at(&self, line: u64) -> usize {
+        self.starts.partition_point(|start| start.0 <= line) - 1
+    }
+
+    pub fn check(&self, engine: &str) -> Value {
+        // The slowest engine is spared the programs in which no proof could be shown to be false.
+        let is_kept =
+            |line| engine != "horn" || self.failures().any(|it| self.program_at(it.line) == self.program_at(line));
+        let lines = (1..).zip(self.source.lines()).map(|(line, text)| if is_kept(line) { text } else { "" });
+        std::fs::write(
+            self.folder.path().join("subject.rs"),
+            Vec::from_iter(lines).join(
+                "
+",
+            ),
+        )
+        .unwrap();
+        let timeout = if engine == "dataflow" { "--timeout=60" } else { "--timeout=14" };
+        support::report(&mut self.aplomb(&["check", "subject.rs", "--engines", engine, timeout]))
+    }
+
+    /// Search finds failures that random inputs miss, and has replayed each.
+    pub fn add_refutations(&mut self, report: &Value) {
+        for check in checks(report).iter().filter(|it| it["status"] == "refuted") {
+            let (line, kind) = (check["line"].as_u64().unwrap(), Some(field(check, "kind")));
+            self.refuted.push(Panic { line, kind, call: field(&check["counterexample"], "program") });
+        }
+    }
+
+    fn failures(&self) -> impl Iterator<Item = &Panic> {
+        self.panics.iter().chain(&self.refuted)
     }
 
     /// The panics that a report proves away or leaves out, and its failing runs that the compiled code does not make.
     pub fn faults_in(&self, report: &Value) -> Vec<Fault> {
         assert_eq!(report["functions"]["read"], report["functions"]["total"]);
-        let at =
-            |line: u64, what: String| Fault { program: self.starts.partition_point(|start| start.0 <= line) - 1, what };
-        let is_open =
-            |line: u64| checks(report).iter().any(|check| check["line"] == line && check["status"] != "proved");
-        let missed = self.panics.iter().filter(|(line, _)| !is_open(**line));
+        let at = |line: u64, what: String| Fault { program: self.program_at(line), what };
+        let is_open = |panic: &Panic| {
+            let mut open = checks(report).iter().filter(|it| it["line"] == panic.line && it["status"] != "proved");
+            open.any(|check| panic.kind.as_ref().is_none_or(|kind| check["kind"] == *kind))
+        };
+        let missed = self.failures().filter(|panic| !is_open(panic));
         let mut faults =
-            Vec::from_iter(missed.map(|(&line, call)| at(line, format!("nothing is open where {call} panics"))));
+            Vec::from_iter(missed.map(|it| at(it.line, format!("nothing is open where {} panics", it.call))));
         for check in checks(report) {
             let (cause, reason) = (field(&check["cause"], "kind"), field(check, "reason"));
             let is_late = reason.contains("time");
@@ -109,7 +142,7 @@ impl Batch {
     /// The calls that end otherwise on the interpreter or on the pure evaluator than compiled.
     pub fn disagreements(&self) -> Vec<Fault> {
         let calls = Vec::from_iter(
-            self.results.iter().map(|it| (&it.0, Some(&it.1))).chain(self.panics.values().map(|it| (it, None))),
+            self.results.iter().map(|it| (&it.0, Some(&it.1))).chain(self.panics.iter().map(|it| (&it.call, None))),
         );
         let wrappers = calls
             .iter()

@@ -166,7 +166,8 @@ impl Writer {
     fn guarded(&mut self) -> String {
         let (x, y, target, small) = (self.variable(), self.variable(), self.variable(), 1 + self.random.below(9));
         let (sequence, index, other) = (self.sequence(), self.index(), self.index());
-        match self.random.below(14) {
+        match self.random.below(17) {
+            13..=15 => self.guarded_call(),
             0 => format!("if {x} <= T::MAX - {small}‹| + 1› {{ {target} = {x} + {small} }}"),
             1 => format!("if {x} >= T::MIN + {small}‹| - 1› {{ {target} = {x} - {small} }}"),
             2 => format!("if {y} ‹>|>=› 0 {{ {target} = {x} {} {y} }}", self.pick(&["/", "%"])),
@@ -184,6 +185,44 @@ impl Writer {
             ),
             12 => format!("for i in ‹1|0›..{sequence}.len() {{ n = i - 1 }}"),
             _ => format!("if let Some(it) = {x}.checked_add(‹1|0›) {{ assert!(it > {x}) }}"),
+        }
+    }
+
+    /// The same, where a model of std has the check.
+    fn guarded_call(&mut self) -> String {
+        let (x, y, target) = (self.variable(), self.variable(), self.variable());
+        let (sequence, index) = (self.sequence(), self.index());
+        let cuts = self.pick(&["chunks", "windows", "rchunks", "iter().step_by"]);
+        match self.random.below(14) {
+            0 => format!("if {x} ‹>|>=› 0 {{ {target} = {x}.{}() as T }}", self.pick(&["ilog2", "ilog10"])),
+            1 => format!("if {x} <= {y}‹|.saturating_add(1)› {{ {target} = a.clamp({x}, {y}) }}"),
+            2 => format!(
+                "if {x} >= 0 && {x} ‹<|<=› 1 << (T::BITS / 2 - (T::MIN != 0) as u32) {{ {target} = {x}.pow(2) }}"
+            ),
+            3 => format!("if {y} ‹>|>=› 0 {{ {target} = {x}.{}({y}) }}", self.pick(&["rem_euclid", "wrapping_div"])),
+            4 => format!("if {index} ‹>|>=› 0 {{ n = {sequence}.{cuts}({index}).count() }}"),
+            5 => format!(
+                "if ({index} ‹<|<=› items.len()) {{ let i = {index}; items.{}(i); }}",
+                self.pick(&["remove", "swap_remove"])
+            ),
+            6 => format!(
+                "{{ let i = {index}; if i‹|.saturating_sub(1)› <= items.len() {{ items.{}; }} }}",
+                self.pick(&["insert(i, 9)", "drain(..i)", "split_off(i)", "rotate_left(i)", "copy_within(i.., 0)"])
+            ),
+            7 => format!(
+                "if {sequence}.len() ‹==|<=› 2 {{ let mut two = [0; 2]; two.copy_from_slice(&{sequence}); n = two[1].into() }}"
+            ),
+            8 => format!("if {sequence}.len() ‹<=|>=› 1 {{ n = {sequence}.iter().sum::<u8>().into() }}"),
+            9 => format!(
+                "if ({index} ‹<|<=› {sequence}.len()) {{ n = *{sequence}.iter().rev().nth({index}).unwrap() as usize }}"
+            ),
+            10 => format!("if ({index} ‹<|<=› 3) {{ n = \"abé\"[{index}..].len() }}"),
+            11 => format!(
+                "{{ let cell = std::cell::RefCell::new({x}); let held = ({x} > 1).then(|| cell.borrow()); \
+                 if {x} <= ‹1|2› {{ *cell.borrow_mut() = 0 }} }}"
+            ),
+            12 => format!("if ({x} as u32) ‹<|<=› 10 {{ n = char::from_digit({x} as u32, 10).unwrap() as usize }}"),
+            _ => format!("if ({x} as i8) ‹>|>=› i8::MIN {{ {target} = ({x} as i8).abs() as T }}"),
         }
     }
 

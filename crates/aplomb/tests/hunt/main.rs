@@ -1,7 +1,7 @@
 //! Hunts for wrong answers in generated programs and their mutants.
 //!
-//! Each is compiled and run on many inputs. A line that panics must hold an open check under each engine; each refutation
-//! must replay; and the interpreter and the translation must give the compiled results. A program with a fault is shrunk
+//! Each is compiled and run on many inputs. A line that panics must hold an open check of that kind under each engine; each
+//! refutation must replay; and the interpreter and the translation must give the compiled results. A program with a fault is shrunk
 //! and kept as a file for `tests/traps`. `APLOMB_SEEDS=0..20000`, as `cargo xtask hunt` sets it, chooses the programs.
 
 mod batch;
@@ -14,12 +14,14 @@ mod support;
 
 use batch::{Batch, Fault};
 use generate::Program;
+use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::Path;
 use support::checks;
 
 const BATCH: usize = 60;
-const ENGINES: [&str; 3] = ["dataflow", "horn", "search"];
+/// Search goes first, since the provers must also leave open what it refutes.
+const ENGINES: [&str; 3] = ["search", "dataflow", "horn"];
 /// Stands for the comparison of runs, in place of an engine.
 const RUNS: &str = "runs";
 
@@ -29,13 +31,18 @@ struct Tally {
     panics: usize,
     /// Those whose original was proved, and that panic when compiled.
     mutants: usize,
-    checks: usize,
-    /// By the engine alone.
-    decided: BTreeMap<String, usize>,
+    /// For each engine, how many checks it decided alone, and of how many.
+    decided: BTreeMap<String, (usize, usize)>,
 }
 
-fn faults(batch: &Batch, method: &str) -> Vec<Fault> {
-    if method == RUNS { batch.disagreements() } else { batch.faults_in(&batch.check(method)) }
+/// The wrong answers of one method, and its report if it is an engine.
+fn examine(batch: &mut Batch, method: &str) -> (Vec<Fault>, Option<Value>) {
+    if method == RUNS {
+        return (batch.disagreements(), None);
+    }
+    let report = batch.check(method);
+    batch.add_refutations(&report);
+    (batch.faults_in(&report), Some(report))
 }
 
 #[test]
@@ -54,35 +61,31 @@ fn no_engine_gives_a_wrong_answer() {
             mutations.push((original, programs.len(), index));
             programs.push(mutant);
         }
-        let batch = Batch::run(&programs);
+        let mut batch = Batch::run(&programs);
         for &method in &methods {
-            let report = (method != RUNS).then(|| batch.check(method));
-            if let Some(Fault { program, what }) =
-                report.as_ref().map_or_else(|| batch.disagreements(), |it| batch.faults_in(it)).pop()
-            {
-                panic!(
-                    "{method}, among seeds {:?}..: {what}\n{}",
-                    seeds[0],
-                    keep(shrink(programs.swap_remove(program), method), method)
-                );
+            let (mut faults, report) = examine(&mut batch, method);
+            if let Some(Fault { program, what }) = faults.pop() {
+                println!("{method}, among seeds {}..: {what}", seeds[0]);
+                panic!("{}", keep(shrink(programs.swap_remove(program), method), method));
             }
             let Some(report) = report else { continue };
-            *tally.decided.entry(method.to_owned()).or_default() +=
-                checks(&report).iter().filter(|it| it["status"] != "unknown").count();
-            if method == methods[0] {
+            let (decided, all) = tally.decided.entry(method.to_owned()).or_default();
+            *decided += checks(&report).iter().filter(|it| it["status"] != "unknown").count();
+            *all += checks(&report).len();
+            if method == "dataflow" {
                 let is_proved =
                     |line| checks(&report).iter().filter(|it| it["line"] == line).all(|it| it["status"] == "proved");
                 let is_caught = |&&(original, mutant, index): &&_| {
-                    is_proved(batch.line(original, index)) && batch.panics.contains_key(&batch.line(mutant, index))
+                    is_proved(batch.line(original, index))
+                        && batch.panics.iter().any(|it| it.line == batch.line(mutant, index))
                 };
                 tally.mutants += mutations.iter().filter(is_caught).count();
-                tally.checks += checks(&report).len();
             }
         }
         (tally.programs, tally.panics) = (tally.programs + seeds.len(), tally.panics + batch.panics.len());
         println!("{tally:?}");
     }
-    assert!(tally.panics > 0 && tally.decided.values().all(|&count| count > 0));
+    assert!(tally.panics > 0 && tally.decided.values().all(|&(decided, _)| decided > 0));
 }
 
 /// Drops lines and whole blocks for as long as some fault remains. All the candidates of a round are one batch.
@@ -98,7 +101,7 @@ fn shrink(mut program: Program, method: &str) -> Program {
         };
         let candidates =
             Vec::from_iter((0..program.body.len()).filter(|&it| program.body[it] != "}}").filter_map(without));
-        let faulty = if candidates.is_empty() { Vec::new() } else { faults(&Batch::run(&candidates), method) };
+        let faulty = if candidates.is_empty() { Vec::new() } else { examine(&mut Batch::run(&candidates), method).0 };
         match faulty.iter().map(|fault| &candidates[fault.program]).min_by_key(|it| it.body.len()) {
             Some(smaller) => program = smaller.clone(),
             None => return program,
@@ -109,7 +112,8 @@ fn shrink(mut program: Program, method: &str) -> Program {
 fn keep(program: Program, method: &str) -> String {
     let batch = Batch::run(&[program]);
     let marked = |(line, text)| {
-        batch.panics.get(&line).map_or(format!("{text}\n"), |call| format!("{text} //~ panics: {call}\n"))
+        let panic = batch.panics.iter().find(|it| it.line == line);
+        panic.map_or(format!("{text}\n"), |it| format!("{text} //~ panics: {}\n", it.call))
     };
     let (text, path) = (
         String::from_iter((1..).zip(batch.source.lines()).map(marked)),

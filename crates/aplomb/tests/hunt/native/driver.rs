@@ -3,19 +3,30 @@
 use crate::sample::Random;
 use std::cell::Cell;
 
-const RUNS: usize = 400;
+const RUNS: usize = 1000;
 /// How many of a program's runs are repeated on the interpreter and on the pure evaluator.
 const SHOWN: usize = 3;
 
 thread_local!(static LINE: Cell<u32> = const { Cell::new(0) });
+thread_local!(static KIND: Cell<&'static str> = const { Cell::new("") });
 
-pub fn start() {
-    std::panic::set_hook(Box::new(|info| LINE.set(info.location().filter(|it| it.file().ends_with("native.rs")).map_or(0, |it| it.line()))));
+/// Each line of a body starts with this, since some of std's panics do not name their caller.
+pub fn at(line: u32) {
+    LINE.set(line);
 }
 
-/// Prints `panic LINE CALL` for the first panic at each line, and `result VALUE CALL` for a few runs that return.
+pub fn start() {
+    std::panic::set_hook(Box::new(|info| {
+        let kinds = [("zero", "divide"), ("overflow", "overflow"), ("index out of bounds", "index")];
+        let (text, is_own) = (info.to_string(), info.location().is_some_and(|it| it.file().ends_with("native.rs")));
+        let is_built_in = is_own && (text.contains("attempt to ") || text.contains("the len is"));
+        KIND.set(kinds.iter().find(|(words, _)| is_built_in && text.contains(words)).map_or("any", |it| it.1));
+    }));
+}
+
+/// Prints `KIND LINE CALL` for the first panic of each kind at each line, and `result VALUE CALL` for a few runs that return.
 pub fn exercise<T: Copy + std::fmt::Display>(name: &str, cut: fn(u128) -> T, run: fn(T, T, usize, &[u8]) -> T) {
-    let (mut random, mut lines, mut shown) = (Random(0x9e37_79b9_7f4a_7c15), Vec::new(), 0);
+    let (mut random, mut seen, mut shown) = (Random(0x9e37_79b9_7f4a_7c15), Vec::new(), 0);
     for _ in 0..RUNS {
         let mut number = || match random.below(6) {
             0 | 1 => random.below(10) as u128,
@@ -35,9 +46,9 @@ pub fn exercise<T: Copy + std::fmt::Display>(name: &str, cut: fn(u128) -> T, run
                 shown += 1;
                 println!("result {value} {}", call());
             }
-            Err(_) if !lines.contains(&LINE.get()) => {
-                lines.push(LINE.get());
-                println!("panic {} {}", LINE.get(), call());
+            Err(_) if !seen.contains(&(LINE.get(), KIND.get())) => {
+                seen.push((LINE.get(), KIND.get()));
+                println!("{} {} {}", KIND.get(), LINE.get(), call());
             }
             _ => {}
         }
