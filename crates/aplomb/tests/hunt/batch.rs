@@ -1,18 +1,25 @@
 //! Many programs in one file: what their compiled runs do, and where aplomb disagrees.
 
-use crate::generate::Program;
+use crate::generate::{PROBE, Program};
 use crate::support::{self, checks, field, succeed, text};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
+/// What a probe sees. The arguments are among it, so that an exact prover can compute the rest.
+const STATE: [&str; 12] =
+    ["given.0", "given.1", "given.2", "given.3", "a", "b", "c", "n", "at", "items.len()", "dial.at", "table[1]"];
+
 pub struct Batch {
     folder: tempfile::TempDir,
-    pub source: String,
+    source: String,
     /// For each program, the line on which its module starts and the one on which its body does.
     starts: Vec<(u64, u64)>,
     pub panics: Vec<Panic>,
     refuted: Vec<Panic>,
+    /// By the line of a probe, the condition that holds of one state that a run had there.
+    states: BTreeMap<u64, String>,
     /// Calls, each with what it returns.
     results: Vec<(String, String)>,
 }
@@ -38,11 +45,14 @@ fn program_of(call: &str) -> usize {
 impl Batch {
     pub fn run(programs: &[Program]) -> Batch {
         let (mut lines, mut starts, mut traced, mut calls) = (Vec::new(), Vec::new(), String::new(), String::new());
+        let probe =
+            format!("crate::driver::probe(line!(), &[{}]);", STATE.map(|it| format!("{it} as u128")).join(", "));
         for (number, program) in programs.iter().enumerate() {
             let (module, body) = program.module(&format!("p{number}"));
             starts.push((lines.len() as u64 + 1, (lines.len() + body) as u64 + 1));
             for (index, line) in module.iter().enumerate() {
                 let is_in_body = (body..body + program.body.len()).contains(&index);
+                let line = if line == PROBE { &probe } else { line };
                 traced += &format!("{}{line}\n", if is_in_body { "crate::driver::at(line!()); " } else { "" });
             }
             lines.extend(module);
@@ -57,10 +67,17 @@ impl Batch {
         std::fs::write(folder.path().join("native.rs"), traced + &main).unwrap();
         succeed(support::rustc().current_dir(&folder).args(["--edition=2021", "native.rs"])).unwrap();
 
-        let (mut panics, mut results) = (Vec::new(), Vec::new());
+        let (mut panics, mut results, mut states) = (Vec::new(), Vec::new(), BTreeMap::new());
         for line in succeed(&mut Command::new(folder.path().join("native"))).unwrap().lines() {
             match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
                 ["result", value, call] => results.push((call.to_owned(), value.to_owned())),
+                ["state", line, values] => {
+                    let parts = STATE.iter().zip(values.split(' ')).map(|(it, value)| match *it {
+                        "given.0" | "given.1" | "a" | "b" | "c" => format!("({it} == {value}u128 as T)"),
+                        _ => format!("({it} == {value})"),
+                    });
+                    states.insert(line.parse().unwrap(), Vec::from_iter(parts).join(" & "));
+                }
                 [kind, line, call] => {
                     let kind = (kind != "any").then(|| kind.to_owned());
                     panics.push(Panic { line: line.parse().unwrap(), kind, call: call.to_owned() });
@@ -68,7 +85,7 @@ impl Batch {
                 _ => panic!("the driver says `{line}`"),
             }
         }
-        Batch { folder, source, starts, panics, refuted: Vec::new(), results }
+        Batch { folder, source, starts, panics, refuted: Vec::new(), states, results }
     }
 
     /// The line in the file of a line of a program's body.
@@ -86,19 +103,40 @@ impl Batch {
         self.starts.partition_point(|start| start.0 <= line) - 1
     }
 
-    pub fn check(&self, engine: &str) -> Value {
-        // The slowest engine is spared the programs in which no proof could be shown to be false.
-        let is_kept =
-            |line| engine != "horn" || self.failures().any(|it| self.program_at(it.line) == self.program_at(line));
-        let lines = (1..).zip(self.source.lines()).map(|(line, text)| if is_kept(line) { text } else { "" });
-        std::fs::write(
-            self.folder.path().join("subject.rs"),
-            Vec::from_iter(lines).join(
-                "
-",
+    /// The slowest engine is spared the programs that never panic.
+    fn is_shown(&self, engine: &str, line: u64) -> bool {
+        engine != "horn" || self.failures().any(|it| self.program_at(it.line) == self.program_at(line))
+    }
+
+    pub fn is_probe(&self, line: u64) -> bool {
+        self.states.contains_key(&line)
+    }
+
+    /// For a prover, `run` takes one more argument: the line of a probe, which then panics in the state that it saw.
+    pub fn source_for(&self, engine: &str) -> String {
+        let shown = |(line, text): (u64, &str)| match self.states.get(&line) {
+            _ if engine == "search" => format!(
+                "{text}
+"
             ),
-        )
-        .unwrap();
+            _ if !self.is_shown(engine, line) => "
+"
+            .to_owned(),
+            Some(state) => format!(
+                "if (probe == {line}) & {state} {{ panic!() }}
+"
+            ),
+            None => {
+                text.replace("pub fn run(", "pub fn run(probe: u32, ")
+                    + "
+"
+            }
+        };
+        (1..).zip(self.source.lines()).map(shown).collect()
+    }
+
+    pub fn check(&self, engine: &str) -> Value {
+        std::fs::write(self.folder.path().join("subject.rs"), self.source_for(engine)).unwrap();
         let timeout = if engine == "dataflow" { "--timeout=60" } else { "--timeout=14" };
         support::report(&mut self.aplomb(&["check", "subject.rs", "--engines", engine, timeout]))
     }
@@ -116,7 +154,7 @@ impl Batch {
     }
 
     /// The panics that a report proves away or leaves out, and its failing runs that the compiled code does not make.
-    pub fn faults_in(&self, report: &Value) -> Vec<Fault> {
+    pub fn faults_in(&self, engine: &str, report: &Value) -> Vec<Fault> {
         assert_eq!(report["functions"]["read"], report["functions"]["total"]);
         let at = |line: u64, what: String| Fault { program: self.program_at(line), what };
         let is_open = |panic: &Panic| {
@@ -126,6 +164,11 @@ impl Batch {
         let missed = self.failures().filter(|panic| !is_open(panic));
         let mut faults =
             Vec::from_iter(missed.map(|it| at(it.line, format!("nothing is open where {} panics", it.call))));
+        for &line in self.states.keys().filter(|&&line| engine != "search" && self.is_shown(engine, line)) {
+            if !is_open(&Panic { line, kind: Some("panic".to_owned()), call: String::new() }) {
+                faults.push(at(line, format!("a state that a run has is ruled out: {}", self.states[&line])));
+            }
+        }
         for check in checks(report) {
             let (cause, reason) = (field(&check["cause"], "kind"), field(check, "reason"));
             let is_late = reason.contains("time");
@@ -139,8 +182,8 @@ impl Batch {
         faults
     }
 
-    /// The calls that end otherwise on the interpreter or on the pure evaluator than compiled.
-    pub fn disagreements(&self) -> Vec<Fault> {
+    /// The calls that end otherwise on the interpreter or on the pure evaluator than compiled; and how many the latter ran.
+    pub fn disagreements(&self) -> (Vec<Fault>, usize) {
         let calls = Vec::from_iter(
             self.results.iter().map(|it| (&it.0, Some(&it.1))).chain(self.panics.iter().map(|it| (&it.call, None))),
         );
@@ -174,17 +217,19 @@ impl Batch {
         ]));
         let report: Value =
             serde_json::from_slice(&translated.stdout).unwrap_or_else(|_| panic!("{}", text(&translated.stderr)));
-        for ((call, value), run) in calls.into_iter().zip(report["runs"].as_array().unwrap()) {
+        // What uses a cell is not pure.
+        let mut runs = Vec::from_iter(calls.into_iter().zip(report["runs"].as_array().unwrap()));
+        runs.retain(|(_, run)| !field(run, "outcome").starts_with("skipped"));
+        for &((call, value), run) in &runs {
             let (outcome, printed) = (field(run, "outcome"), field(run, "printed"));
             let agrees = value.map_or(outcome == "panics", |value| outcome == "ok" && printed.trim() == value);
-            // What uses a cell is not pure.
-            if !agrees && !outcome.starts_with("skipped") {
+            if !agrees {
                 faults.push(Fault {
                     program: program_of(call),
                     what: format!("translated, {call} gives {outcome} {printed}"),
                 });
             }
         }
-        faults
+        (faults, runs.len())
     }
 }

@@ -30,10 +30,14 @@ const HELPERS: [(&[&str], &str); 4] = [
 ];
 const ITEMS: &str = "\
 enum Shape { Empty, One(T), Two { first: T, second: u8 } }
-struct Dial { at: usize, turns: std::cell::Cell<u8> }
+struct Dial { at: usize }
 pub fn run(mut a: T, mut b: T, mut at: usize, mut data: &[u8]) -> T {
-let (mut c, mut n, mut shape, mut items, mut table) = (1 as T, 0usize, Shape::Empty, vec![1u8, 2], [3u8, 0, 200, 17]);
-let mut dial = Dial { at: 0, turns: std::cell::Cell::new(0) };";
+let (given, mut dial) = ((a, b, at, data.len()), Dial { at: 0 });
+let (mut c, mut n, mut shape, mut items, mut table) = (1 as T, 0usize, Shape::Empty, vec![1u8, 2], [3u8, 0, 200, 17]);";
+/// Only where it is used, since it leaves the translation nothing to compare.
+const CELL: &str = "let turns = std::cell::Cell::new(0u8);";
+/// A line at which the compiled program reports its state. In the programs that provers see, it denies that state.
+pub const PROBE: &str = "// probe";
 const RESULT: &str = "a ^ b.rotate_left(1) ^ !c ^ (at ^ n ^ items.len() ^ data.len() ^ dial.at) as T ^ table[1] as T }";
 
 impl Program {
@@ -42,6 +46,7 @@ impl Program {
         let program = Program { ty: TYPES[random.below(TYPES.len())], body: Vec::new(), mutations: Vec::new() };
         let mut writer = Writer { random, program, in_loop: false };
         (0..3 + writer.random.below(4)).for_each(|_| writer.statement(2));
+        writer.line(PROBE);
         writer.program
     }
 
@@ -53,6 +58,7 @@ impl Program {
             HELPERS.iter().filter(|(uses, _)| uses.iter().any(|it| text.contains(it))).map(|it| it.1.to_owned()),
         );
         lines.extend(ITEMS.lines().map(String::from));
+        lines.extend(text.contains("turns").then(|| CELL.to_owned()));
         let start = lines.len();
         lines.extend(self.body.iter().cloned().chain([RESULT.to_owned(), "}".to_owned()]));
         (lines, start)
@@ -98,7 +104,6 @@ impl Writer {
             "items.len()",
             "(a as usize)",
             "(table[1] as usize)",
-            "(dial.turns.get() as usize)",
         ])
     }
 
@@ -275,9 +280,10 @@ impl Writer {
                 ])
                 .to_owned(),
             8 => "dial.turn();".to_owned(),
-            9 => format!(
-                "{{ let (one, other) = (&dial.turns, &dial.turns); one.set(({value}) as u8); n = other.get().into(); }}"
-            ),
+            9 => {
+                format!("{{ let (one, other) = (&turns, &turns); one.set(({value}) as u8); n = other.get().into(); }}")
+            }
+            11 => "n = turns.replace(n as u8).into();".to_owned(),
             10 if self.in_loop => format!("if {} {{ {} }}", self.condition(), self.pick(&["break", "continue"])),
             _ => format!("{target} = {value};"),
         }
@@ -320,6 +326,9 @@ impl Writer {
         // A second brace lets the shrinker tell where the block starts.
         self.line(header + " {");
         (0..1 + self.random.below(3)).for_each(|_| self.statement(depth));
+        if self.random.below(2) == 0 {
+            self.line(PROBE);
+        }
         self.line("}}");
         self.in_loop = outer;
     }

@@ -1,7 +1,7 @@
 //! Hunts for wrong answers in generated programs and their mutants.
 //!
-//! Each is compiled and run on many inputs. A line that panics must hold an open check of that kind under each engine; each
-//! refutation must replay; and the interpreter and the translation must give the compiled results. A program with a fault is shrunk
+//! Each is compiled and run on many inputs. A line that panics must hold an open check of that kind under each engine, and
+//! no prover may rule out a state that a run had; each refutation must replay; and the interpreter and the translation must give the compiled results. A program with a fault is shrunk
 //! and kept as a file for `tests/traps`. `APLOMB_SEEDS=0..20000`, as `cargo xtask hunt` sets it, chooses the programs.
 
 mod batch;
@@ -31,18 +31,26 @@ struct Tally {
     panics: usize,
     /// Those whose original was proved, and that panic when compiled.
     mutants: usize,
+    /// Calls on the pure evaluator.
+    evaluated: usize,
     /// For each engine, how many checks it decided alone, and of how many.
     decided: BTreeMap<String, (usize, usize)>,
 }
 
 /// The wrong answers of one method, and its report if it is an engine.
-fn examine(batch: &mut Batch, method: &str) -> (Vec<Fault>, Option<Value>) {
+fn examine(batch: &mut Batch, method: &str, tally: &mut Tally) -> (Vec<Fault>, Option<Value>) {
     if method == RUNS {
-        return (batch.disagreements(), None);
+        let (faults, evaluated) = batch.disagreements();
+        tally.evaluated += evaluated;
+        return (faults, None);
     }
     let report = batch.check(method);
     batch.add_refutations(&report);
-    (batch.faults_in(&report), Some(report))
+    let (decided, all) = tally.decided.entry(method.to_owned()).or_default();
+    for check in checks(&report).iter().filter(|it| !batch.is_probe(it["line"].as_u64().unwrap())) {
+        (*decided, *all) = (*decided + usize::from(check["status"] != "unknown"), *all + 1);
+    }
+    (batch.faults_in(method, &report), Some(report))
 }
 
 #[test]
@@ -63,16 +71,12 @@ fn no_engine_gives_a_wrong_answer() {
         }
         let mut batch = Batch::run(&programs);
         for &method in &methods {
-            let (mut faults, report) = examine(&mut batch, method);
+            let (mut faults, report) = examine(&mut batch, method, &mut tally);
             if let Some(Fault { program, what }) = faults.pop() {
                 println!("{method}, among seeds {}..: {what}", seeds[0]);
                 panic!("{}", keep(shrink(programs.swap_remove(program), method), method));
             }
-            let Some(report) = report else { continue };
-            let (decided, all) = tally.decided.entry(method.to_owned()).or_default();
-            *decided += checks(&report).iter().filter(|it| it["status"] != "unknown").count();
-            *all += checks(&report).len();
-            if method == "dataflow" {
+            if let Some(report) = report.filter(|_| method == "dataflow") {
                 let is_proved =
                     |line| checks(&report).iter().filter(|it| it["line"] == line).all(|it| it["status"] == "proved");
                 let is_caught = |&&(original, mutant, index): &&_| {
@@ -86,6 +90,7 @@ fn no_engine_gives_a_wrong_answer() {
         println!("{tally:?}");
     }
     assert!(tally.panics > 0 && tally.decided.values().all(|&(decided, _)| decided > 0));
+    assert!(tally.evaluated > 0 || !methods.contains(&RUNS));
 }
 
 /// Drops lines and whole blocks for as long as some fault remains. All the candidates of a round are one batch.
@@ -101,7 +106,11 @@ fn shrink(mut program: Program, method: &str) -> Program {
         };
         let candidates =
             Vec::from_iter((0..program.body.len()).filter(|&it| program.body[it] != "}}").filter_map(without));
-        let faulty = if candidates.is_empty() { Vec::new() } else { examine(&mut Batch::run(&candidates), method).0 };
+        let faulty = if candidates.is_empty() {
+            Vec::new()
+        } else {
+            examine(&mut Batch::run(&candidates), method, &mut Tally::default()).0
+        };
         match faulty.iter().map(|fault| &candidates[fault.program]).min_by_key(|it| it.body.len()) {
             Some(smaller) => program = smaller.clone(),
             None => return program,
@@ -111,12 +120,13 @@ fn shrink(mut program: Program, method: &str) -> Program {
 
 fn keep(program: Program, method: &str) -> String {
     let batch = Batch::run(&[program]);
+    let source = batch.source_for(if method == RUNS { "search" } else { method });
     let marked = |(line, text)| {
         let panic = batch.panics.iter().find(|it| it.line == line);
         panic.map_or(format!("{text}\n"), |it| format!("{text} //~ panics: {}\n", it.call))
     };
     let (text, path) = (
-        String::from_iter((1..).zip(batch.source.lines()).map(marked)),
+        String::from_iter((1..).zip(source.lines()).map(marked)),
         Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("hunted_{method}.rs")),
     );
     std::fs::write(&path, &text).unwrap();

@@ -1,7 +1,8 @@
 //! Runs each generated program on many inputs. It is compiled with them, and is no part of the tests themselves.
 
 use crate::sample::Random;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
 const RUNS: usize = 1000;
 /// How many of a program's runs are repeated on the interpreter and on the pure evaluator.
@@ -9,10 +10,22 @@ const SHOWN: usize = 3;
 
 thread_local!(static LINE: Cell<u32> = const { Cell::new(0) });
 thread_local!(static KIND: Cell<&'static str> = const { Cell::new("") });
+thread_local!(static STATES: RefCell<BTreeMap<u32, (u32, Vec<u128>)>> = const { RefCell::new(BTreeMap::new()) });
 
 /// Each line of a body starts with this, since some of std's panics do not name their caller.
 pub fn at(line: u32) {
     LINE.set(line);
+}
+
+/// Notes the state at a probe. A later visit in the same run, or a later run, may take its place.
+pub fn probe(line: u32, state: &[u128]) {
+    STATES.with_borrow_mut(|states| {
+        let (visits, kept) = states.entry(line).or_default();
+        *visits += 1;
+        if visits.is_power_of_two() || *visits % 37 == 0 {
+            *kept = state.to_vec();
+        }
+    });
 }
 
 pub fn start() {
@@ -24,7 +37,8 @@ pub fn start() {
     }));
 }
 
-/// Prints `KIND LINE CALL` for the first panic of each kind at each line, and `result VALUE CALL` for a few runs that return.
+/// Prints `KIND LINE CALL` for the first panic of each kind at each line, `result VALUE CALL` for a few runs that
+/// return, and `state LINE VALUES` for each probe that is reached.
 pub fn exercise<T: Copy + std::fmt::Display>(name: &str, cut: fn(u128) -> T, run: fn(T, T, usize, &[u8]) -> T) {
     let (mut random, mut seen, mut shown) = (Random(0x9e37_79b9_7f4a_7c15), Vec::new(), 0);
     for _ in 0..RUNS {
@@ -52,5 +66,8 @@ pub fn exercise<T: Copy + std::fmt::Display>(name: &str, cut: fn(u128) -> T, run
             }
             _ => {}
         }
+    }
+    for (line, (_, state)) in STATES.take() {
+        println!("state {line} {}", Vec::from_iter(state.iter().map(u128::to_string)).join(" "));
     }
 }
