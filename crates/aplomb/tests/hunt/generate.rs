@@ -17,7 +17,7 @@ pub struct Program {
 }
 
 /// Each is one line, and is left out unless the body has one of its words.
-const HELPERS: [(&[&str], &str); 4] = [
+const HELPERS: [(&[&str], &str); 6] = [
     (
         &["apply", "dyn"],
         "trait Step { fn step(&self, x: T) -> T; } fn apply(step: &impl Step, x: T) -> T { step.step(x) } \
@@ -26,6 +26,11 @@ const HELPERS: [(&[&str], &str); 4] = [
     ),
     (&["pick"], "fn pick<'a>(first: bool, x: &'a mut T, y: &'a mut T) -> &'a mut T { if first { x } else { y } }"),
     (&["halve"], "fn halve(x: T, depth: u8) -> T { if depth == 0 { x } else { halve(x / 2, depth - 1) } }"),
+    (&["stir"], "fn stir(x: &mut T, depth: u8) { if depth > 0 { *x = x.wrapping_add(3); stir(x, depth - 1) } }"),
+    (
+        &["grow"],
+        "fn grow(items: &mut Vec<u8>, depth: u8) { if depth > 0 { grow(items, depth - 1); items.push(depth) } }",
+    ),
     (&["turn("], "impl Dial { fn turn(&mut self) { self.at = if self.at >= 3 { 0 } else { self.at + 1 } } }"),
 ];
 const ITEMS: &str = "\
@@ -171,8 +176,14 @@ impl Writer {
     fn guarded(&mut self) -> String {
         let (x, y, target, small) = (self.variable(), self.variable(), self.variable(), 1 + self.random.below(9));
         let (sequence, index, other) = (self.sequence(), self.index(), self.index());
-        match self.random.below(17) {
-            13..=15 => self.guarded_call(),
+        match self.random.below(20) {
+            13..=16 => self.guarded_call(),
+            17 => format!(
+                "if {x} <= 0 && {x} ‹>|>=› T::MIN && {y} <= 0 {{ {target} = {x} + {y}.max((0 as T).saturating_sub(1)) }}"
+            ),
+            18 => format!(
+                "if {x} >= 0 && {x} ‹<|<=› T::MAX {{ {target} = {x} - {y}.clamp((0 as T).saturating_sub(1), 0) }}"
+            ),
             0 => format!("if {x} <= T::MAX - {small}‹| + 1› {{ {target} = {x} + {small} }}"),
             1 => format!("if {x} >= T::MIN + {small}‹| - 1› {{ {target} = {x} - {small} }}"),
             2 => format!("if {y} ‹>|>=› 0 {{ {target} = {x} {} {y} }}", self.pick(&["/", "%"])),
@@ -253,7 +264,7 @@ impl Writer {
 
     fn plain(&mut self) -> String {
         let (value, target) = (self.value(), self.variable());
-        match self.random.below(20) {
+        match self.random.below(24) {
             0 | 1 => format!("{} = {};", self.pick(&["n", "at"]), self.position()),
             2 => format!("{{ let it = {value}; *pick({}, &mut a, &mut c) = it; }}", self.condition()),
             3 => format!("{{ let it = {value}; let mut set = |new| {target} = new; if it > 3 {{ set(it) }} }}"),
@@ -284,6 +295,9 @@ impl Writer {
                 format!("{{ let (one, other) = (&turns, &turns); one.set(({value}) as u8); n = other.get().into(); }}")
             }
             11 => "n = turns.replace(n as u8).into();".to_owned(),
+            12 => format!("{{ let it = {value}; stir(&mut {target}, it as u8 % 3) }}"),
+            13 => format!("{{ let it = {value}; grow(&mut items, it as u8 % 3) }}"),
+            14 => "{ let mut held = Box::new([&mut a, &mut b]); *held[n % 2] = c; }".to_owned(),
             10 if self.in_loop => format!("if {} {{ {} }}", self.condition(), self.pick(&["break", "continue"])),
             _ => format!("{target} = {value};"),
         }
