@@ -14,7 +14,7 @@ pub(crate) use crate::Of;
 pub(crate) use std::cmp::Ordering;
 
 /// There std has no clock, and panics where a lock would wait.
-pub(crate) const IS_BARE_WASM: bool = cfg!(all(target_family = "wasm", target_os = "unknown"));
+pub(crate) const IS_BARE_WASM: bool = cfg!(bare_wasm);
 
 pub(crate) type SizeHint = (usize, Option<usize>);
 

@@ -79,7 +79,7 @@ fn memory_of<T: Int>(data: &[T]) -> Box<[u8]> {
     }
     let mut bytes = Vec::new();
     for &item in data {
-        let item = if cfg!(target_endian = "big") { swap_bytes(item) } else { item };
+        let item = if cfg!(big_endian) { swap_bytes(item) } else { item };
         for byte in 0..T::BITS / 8 {
             bytes.put(cast(shr(item, 8 * byte)));
         }

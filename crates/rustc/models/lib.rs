@@ -11,6 +11,7 @@
 //!   `u8`, and `impl Clone for Of<bool>` is `impl Clone for bool`.
 //! - **Only [`intrinsics::check`] fails.** Built-in indexing, division and arithmetic here are promises that they
 //!   succeed: provers assume them, and the interpreter reports a broken one as our fault.
+//! - **rustc's own `cfg` settings speak of the host.** Those of the user's platform are listed in the manifest.
 //! - Helpers that std lacks are not `pub`.
 //!
 //! A call without a model falls back on its signature, so a missing model costs precision and never soundness.

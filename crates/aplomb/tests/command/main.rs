@@ -17,6 +17,7 @@ mod kani;
 mod library;
 mod ownership;
 #[cfg(unix)]
+mod platform;
 mod processes;
 mod report;
 mod settings;

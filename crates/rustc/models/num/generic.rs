@@ -421,7 +421,7 @@ pub(crate) fn from_le_bytes<T: Int, const N: usize>(bytes: [u8; N]) -> T {
 
 /// Converts between the target's byte order and little-endian.
 pub(crate) fn little_endian<T: Int>(value: T) -> T {
-    if cfg!(target_endian = "big") {
+    if cfg!(big_endian) {
         swap_bytes(value)
     } else {
         value

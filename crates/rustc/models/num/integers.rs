@@ -345,11 +345,11 @@ widths! {
     u64 i64 64 8, 0xffff_ffff_ffff_ffff, 0x7fff_ffff_ffff_ffff;
     u128 i128 128 16, 0xffff_ffff_ffff_ffff_ffff_ffff_ffff_ffff, 0x7fff_ffff_ffff_ffff_ffff_ffff_ffff_ffff;
 }
-#[cfg(target_pointer_width = "16")]
+#[cfg(pointer_16)]
 widths!(usize isize 16 2, 0xffff, 0x7fff;);
-#[cfg(target_pointer_width = "32")]
+#[cfg(pointer_32)]
 widths!(usize isize 32 4, 0xffff_ffff, 0x7fff_ffff;);
-#[cfg(target_pointer_width = "64")]
+#[cfg(not(any(pointer_16, pointer_32)))]
 widths!(usize isize 64 8, 0xffff_ffff_ffff_ffff, 0x7fff_ffff_ffff_ffff;);
 
 impl Of<bool> {

@@ -9,7 +9,7 @@ use std::fmt;
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
 fn in_range(point: Option<Duration>) -> Option<Duration> {
-    if cfg!(unix) || executing() {
+    if !cfg!(not_unix) || executing() {
         return point;
     }
     // Windows also rounds to a tenth of a microsecond.

@@ -10,6 +10,7 @@ mod invocation;
 mod kani;
 mod models;
 mod native;
+mod platform;
 mod supervisor;
 mod version;
 mod wrapper;

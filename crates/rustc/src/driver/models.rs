@@ -1,6 +1,7 @@
 //! The models of the standard library: embedded as source, and linked once for each toolchain.
 
 use super::cache::Cache;
+use super::platform::Platform;
 use super::{Driver, Error, Invocation};
 use crate::{Linker, Role};
 use aplomb_ir::Overflow;
@@ -18,13 +19,14 @@ pub(super) fn fingerprint() -> u64 {
 pub(super) fn linker(driver: Driver, user: &Invocation, announce: &dyn Fn(&str)) -> Result<Linker, Error> {
     let _stage = tracing::info_span!("models").entered();
     let version = driver.ask(user, &["-vV"])?;
-    let (cache, key) = (Cache::of_user(), (FINGERPRINT, &version, user.target()));
+    let platform = Platform::of(driver, user)?;
+    let (cache, key) = (Cache::of_user(), (FINGERPRINT, &version, platform));
     if let Some(linker) = cache.as_ref().and_then(|cache| cache.load(key)) {
         return Ok(linker);
     }
     let compiler = version.lines().next().unwrap_or("rustc");
     announce(&format!("the models of the standard library, once for {compiler}"));
-    let linker = link(driver, user)
+    let linker = link(driver, user, platform)
         .map_err(|error| if driver.supervisor.deadline().has_passed() { Error::ModelsTimeout } else { error })?;
     if let Some(Err(error)) = cache.map(|cache| cache.store(key, &linker)) {
         tracing::warn!(%error, "cannot keep the models in the cache");
@@ -32,31 +34,24 @@ pub(super) fn linker(driver: Driver, user: &Invocation, announce: &dyn Fn(&str))
     Ok(linker)
 }
 
-fn link(driver: Driver, user: &Invocation) -> Result<Linker, Error> {
+fn link(driver: Driver, user: &Invocation, platform: Platform) -> Result<Linker, Error> {
     let root = driver.supervisor.scratch_folder("models")?;
     for (name, text) in SOURCES {
         let path = root.join(name);
         let written = fs::create_dir_all(path.parent().unwrap_or(&root)).and_then(|()| fs::write(&path, text));
         written.map_err(Error::io("write the models to a scratch folder"))?;
     }
-    // The models use `std`, which a bare-metal platform lacks, so they are read for the host.
+    // The models use `std`, which a bare-metal platform lacks, so they are read for the host and told of the platform.
     let source = root.join("lib.rs").display().to_string();
-    let args = ["--crate-name", CRATE_NAME, "--crate-type=lib", "--edition=2021", &source].map(String::from).into();
+    let args = ["--crate-name", CRATE_NAME, "--crate-type=lib", "--edition=2021", &source].map(String::from);
+    let args = args.into_iter().chain(platform.flags()).collect();
     let invocation = Invocation { args, wrapper: None, ..user.clone() };
     let dump = Driver { overflow: Overflow::Check, ..driver }.dump(CRATE_NAME, Role::Models, &invocation);
     let dump = dump.map_err(|error| match error {
         Error::Rejected(message) => Error::Dump { name: CRATE_NAME.to_owned(), message },
         other => other,
     })?;
-    let mut linker = empty_linker(driver, user)?;
+    let mut linker = Linker::new(platform.pointer_bits, platform.is_big_endian);
     driver.link(&mut linker, dump)?;
     Ok(linker)
-}
-
-fn empty_linker(driver: Driver, user: &Invocation) -> Result<Linker, Error> {
-    let target = user.target().into_iter().flat_map(|target| ["--target", target]);
-    let cfg = driver.ask(user, &["--print=cfg"].into_iter().chain(target).collect::<Vec<_>>())?;
-    let bits = cfg.lines().find_map(|line| line.strip_prefix("target_pointer_width=")?.trim_matches('"').parse().ok());
-    let bits = bits.ok_or_else(|| Error::BadInput("rustc does not tell the width of a pointer".to_owned()))?;
-    Ok(Linker::new(bits, cfg.lines().any(|line| line == "target_endian=\"big\"")))
 }

@@ -1,0 +1,39 @@
+//! What the models must know of the platform that a package is compiled for.
+
+use super::{Driver, Error, Invocation};
+
+#[derive(Clone, Copy, Hash)]
+pub(super) struct Platform {
+    pub pointer_bits: u32,
+    pub is_big_endian: bool,
+    is_unix: bool,
+    is_bare_wasm: bool,
+}
+
+impl Platform {
+    pub fn of(driver: Driver, user: &Invocation) -> Result<Platform, Error> {
+        let target = user.target().into_iter().flat_map(|target| ["--target", target]);
+        let cfg = driver.ask(user, &Vec::from_iter(["--print=cfg"].into_iter().chain(target)))?;
+        let has = |setting: &str| cfg.lines().any(|line| line == setting);
+        let bits = [16, 32, 64].into_iter().find(|bits| has(&format!("target_pointer_width=\"{bits}\"")));
+        Ok(Platform {
+            pointer_bits: bits
+                .ok_or_else(|| Error::BadInput("rustc does not tell the width of a pointer".to_owned()))?,
+            is_big_endian: has("target_endian=\"big\""),
+            is_unix: has("unix"),
+            is_bare_wasm: has("target_family=\"wasm\"") && has("target_os=\"unknown\""),
+        })
+    }
+
+    /// For compiling the models, to which a platform without flags is a 64-bit little-endian Unix.
+    pub fn flags(self) -> impl Iterator<Item = String> {
+        let settings = [
+            ("pointer_16", self.pointer_bits == 16),
+            ("pointer_32", self.pointer_bits == 32),
+            ("big_endian", self.is_big_endian),
+            ("not_unix", !self.is_unix),
+            ("bare_wasm", self.is_bare_wasm),
+        ];
+        settings.into_iter().filter(|setting| setting.1).map(|(name, _)| format!("--cfg={name}"))
+    }
+}
