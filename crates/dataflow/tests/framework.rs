@@ -30,6 +30,30 @@ impl Analysis for Counter {
     }
 }
 
+/// The same, but not monotone: it takes longer steps from a bounded state. Its inner loops resume where they were.
+struct Fickle(Counter);
+
+impl Analysis for Fickle {
+    type State = Interval;
+    const DIRECTION: Direction = Direction::Forward;
+
+    fn boundary(&self, node: usize) -> Interval {
+        self.0.boundary(node)
+    }
+
+    fn transfer(&self, node: usize, state: &Interval) -> Interval {
+        if state.is_finite() { state.plus(&Interval::point(5 * self.0.steps[node])) } else { Interval::new(-3, 3) }
+    }
+
+    fn refine(&self, edge: usize, state: &Interval, enough: &Interval) -> Interval {
+        self.0.refine(edge, state, enough)
+    }
+
+    fn resume(&self, _node: usize, entering: Interval, previous: &Interval) -> Interval {
+        entering.join(previous)
+    }
+}
+
 /// `let mut i = 0; while i < 100 { i += 1 }`
 fn count_to_100() -> (Counter, Flow) {
     let guards = vec![Interval::ALL, Interval::at_most(99), Interval::ALL, Interval::at_least(100)];
@@ -92,6 +116,8 @@ proptest! {
     ) {
         let analysis = Counter { steps, guards: edges.iter().map(|&(_, low, high)| Interval::new(low, high)).collect() };
         let flow = Flow::new(7, edges.iter().map(|edge| edge.0).collect());
+        prop_assert!(confirm(&analysis, &flow, solve(&analysis, &flow).unwrap()).is_ok());
+        let analysis = Fickle(analysis);
         prop_assert!(confirm(&analysis, &flow, solve(&analysis, &flow).unwrap()).is_ok());
     }
 }

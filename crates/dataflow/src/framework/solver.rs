@@ -69,9 +69,14 @@ impl<A: Analysis> Solver<'_, A> {
             state = self.analysis.widen(head, round, &state, &next);
         }
         let narrower = state.narrow(&self.gather(head, entering, is_member));
-        // Transfer functions need not be monotone, so a smaller state may not be stable.
-        if !state.leq(&narrower) && !go_around(self, &narrower)?.leq(&narrower) {
-            go_around(self, &state)?;
+        if state.leq(&narrower) {
+            return Ok(());
+        }
+        // Transfer functions need not be monotone, so a smaller state may not be stable. Nor need the old one be so on
+        // another round, since inner loops resume from where they last were.
+        let stable = Vec::from_iter(members.iter().map(|&node| (self.before[node].clone(), self.after[node].clone())));
+        if !go_around(self, &narrower)?.leq(&narrower) {
+            members.iter().zip(stable).for_each(|(&node, states)| (self.before[node], self.after[node]) = states);
         }
         Ok(())
     }
