@@ -30,6 +30,6 @@ pub use process::Cancel;
 pub use script::Script;
 pub use sexp::Sexp;
 pub use solver::{Answer, Error, Solver};
-pub use symbol::{Constructor, Datatype, Fresh, Function, Role, Sort, Symbol, Var};
+pub use symbol::{Fresh, Function, Sort, Symbol, Var};
 pub use term::{IllSorted, Kind, Op, Quantifier, Term};
 pub use z3::{Limits, PINNED_VERSION, Z3};

@@ -1,7 +1,7 @@
 //! Reads a solver's models back as terms, so that they can be shown, and checked again.
 
 use crate::script::Declared;
-use crate::{BigInt, Error, Function, Op, Quantifier, Role, Script, Sexp, Sort, Symbol, Term, Var};
+use crate::{BigInt, Error, Function, Op, Quantifier, Script, Sexp, Sort, Symbol, Term, Var};
 use rustc_hash::FxHashMap;
 
 /// The meaning that a solver gave to each constant and uninterpreted function: for Horn clauses, their solution.
@@ -29,12 +29,12 @@ impl Model {
         for item in reply.list().ok_or_else(|| Error::nonsense(reply))? {
             let Some(("define-fun", [Sexp::Atom(name), params, _, body])) = item.form() else { continue };
             let function = match script.lookup(name) {
-                Some(Declared::Function(function)) if function.role == Role::Uninterpreted => function.clone(),
+                Some(Declared::Function(function)) => function.clone(),
                 Some(Declared::Constant(constant)) => {
                     let var = constant.as_var().expect("constants are variables");
                     Function::uninterpreted(var.name.clone(), [], var.sort.clone())
                 }
-                _ => continue,
+                None => continue,
             };
             let definition = Reader::new(script).definition(&function, params, body);
             model.definitions.insert(function.name, definition.ok_or_else(|| Error::nonsense(item))?);
@@ -132,9 +132,6 @@ impl<'a> Reader<'a> {
             ("_", "extract", [high, low]) => Some(Op::Extract(number(high)?, number(low)?)),
             ("_", "zero_extend", [bits]) => Some(Op::ZeroExtend(number(bits)?)),
             ("_", "sign_extend", [bits]) => Some(Op::SignExtend(number(bits)?)),
-            ("_", "is", [constructor]) => {
-                self.function(&format!("is-{}", constructor.atom().or_else(|| Some(constructor.form()?.0))?))
-            }
             ("as", "const", [sort]) => match self.sort(sort)? {
                 Sort::Array(sorts) => Some(Op::ConstArray(sorts.0.clone())),
                 _ => None,
@@ -183,10 +180,6 @@ impl<'a> Reader<'a> {
         match (sexp.atom(), sexp.form()) {
             (Some("Bool"), _) => Some(Sort::Bool),
             (Some("Int"), _) => Some(Sort::Int),
-            (Some(name), _) => match self.script.lookup(&format!("sort {name}"))? {
-                Declared::Datatype(name) => Some(Sort::Datatype(name.clone())),
-                _ => None,
-            },
             (_, Some(("Array", [index, element]))) => Some(Sort::array(self.sort(index)?, self.sort(element)?)),
             (_, Some(("_", [name, bits]))) if name.atom() == Some("BitVec") => {
                 number(bits).filter(|bits| (1..=128).contains(bits)).map(Sort::BitVec)

@@ -1,6 +1,6 @@
 //! SMT-LIB commands as text, and the declarations that they have made.
 
-use crate::{Datatype, Function, Op, Role, Sort, Symbol, Term};
+use crate::{Function, Op, Sort, Term};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::fmt::{Display, Write};
@@ -19,7 +19,6 @@ pub struct Script {
 pub(crate) enum Declared {
     Constant(Term),
     Function(Function),
-    Datatype(Symbol),
 }
 
 impl Script {
@@ -37,34 +36,6 @@ impl Script {
     /// For whoever reads a saved query.
     pub fn comment(&mut self, text: &str) {
         text.split(char::is_control).for_each(|line| self.command(format_args!("; {line}")));
-    }
-
-    /// The datatypes of one group may mention each other.
-    pub fn declare_datatypes(&mut self, group: &[Datatype]) {
-        let (mut names, mut bodies) = (Vec::new(), Vec::new());
-        for datatype in group {
-            self.declared.insert(format!("sort {}", datatype.name), Declared::Datatype(datatype.name.clone()));
-            let constructors: Vec<_> =
-                (0..datatype.constructors.len()).map(|variant| self.declare_constructor(datatype, variant)).collect();
-            names.push(format!("({} 0)", datatype.name));
-            bodies.push(format!("({})", constructors.join(" ")));
-        }
-        if !group.is_empty() {
-            self.command(format_args!("(declare-datatypes ({}) ({}))", names.join(" "), bodies.join(" ")));
-        }
-    }
-
-    fn declare_constructor(&mut self, datatype: &Datatype, variant: usize) -> String {
-        let constructor = datatype.constructor(variant);
-        let mut text = format!("({}", constructor.name);
-        for field in 0..constructor.params.len() {
-            let selector = datatype.selector(variant, field);
-            text += &format!(" ({} {})", selector.name, selector.result);
-            self.is_new(selector.name.to_string(), Declared::Function(selector));
-        }
-        self.is_new(format!("is-{}", constructor.name), Declared::Function(datatype.tester(variant)));
-        self.is_new(constructor.name.to_string(), Declared::Function(constructor));
-        text + ")"
     }
 
     pub fn assert(&mut self, formula: &Term) {
@@ -98,7 +69,7 @@ impl Script {
             }
         }
         for op in term.subterms(|_| true).into_iter().filter_map(Term::op) {
-            if let Op::Call(function @ Function { name, params, result, role: Role::Uninterpreted }) = op
+            if let Op::Call(function @ Function { name, params, result }) = op
                 && self.is_new(name.to_string(), Declared::Function(function.clone()))
             {
                 let params: Vec<_> = params.iter().map(Sort::to_string).collect();

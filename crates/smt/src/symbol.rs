@@ -1,4 +1,4 @@
-//! Names and what they name: sorts, variables, functions and datatypes.
+//! Names and what they name: sorts, variables and functions.
 
 use crate::{Op, Term};
 use std::fmt::{self, Write};
@@ -60,7 +60,6 @@ pub enum Sort {
     BitVec(u32),
     /// From the first sort to the second.
     Array(Arc<(Sort, Sort)>),
-    Datatype(Symbol),
 }
 
 impl Sort {
@@ -76,7 +75,6 @@ impl fmt::Display for Sort {
             Sort::Int => out.write_str("Int"),
             Sort::BitVec(bits) => write!(out, "(_ BitVec {bits})"),
             Sort::Array(sorts) => write!(out, "(Array {} {})", sorts.0, sorts.1),
-            Sort::Datatype(name) => name.fmt(out),
         }
     }
 }
@@ -98,29 +96,17 @@ impl Var {
     }
 }
 
-/// Cheap to clone.
+/// The solver chooses its meaning. Cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Function {
     pub name: Symbol,
     pub params: Arc<[Sort]>,
     pub result: Sort,
-    pub role: Role,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Role {
-    /// The solver chooses its meaning.
-    Uninterpreted,
-    Constructor,
-    /// Reads the field with this index.
-    Selector(usize),
-    /// Whether a value was made by the constructor of the same name.
-    Tester,
 }
 
 impl Function {
     pub fn uninterpreted(name: Symbol, params: impl Into<Arc<[Sort]>>, result: Sort) -> Function {
-        Function { name, params: params.into(), result, role: Role::Uninterpreted }
+        Function { name, params: params.into(), result }
     }
 
     pub fn predicate(name: Symbol, params: impl Into<Arc<[Sort]>>) -> Function {
@@ -129,41 +115,5 @@ impl Function {
 
     pub fn apply(&self, args: impl IntoIterator<Item = Term>) -> Term {
         Term::apply(Op::Call(self.clone()), args)
-    }
-}
-
-/// An algebraic datatype. A field names it, or another of its group, as a [`Sort::Datatype`].
-#[derive(Clone, Debug)]
-pub struct Datatype {
-    pub name: Symbol,
-    pub constructors: Vec<Constructor>,
-}
-
-/// Its name is unique among all datatypes.
-#[derive(Clone, Debug)]
-pub struct Constructor {
-    pub name: Symbol,
-    pub fields: Vec<Sort>,
-}
-
-impl Datatype {
-    pub fn sort(&self) -> Sort {
-        Sort::Datatype(self.name.clone())
-    }
-
-    pub fn constructor(&self, variant: usize) -> Function {
-        let Constructor { name, fields } = &self.constructors[variant];
-        Function { name: name.clone(), params: fields[..].into(), result: self.sort(), role: Role::Constructor }
-    }
-
-    pub fn selector(&self, variant: usize, field: usize) -> Function {
-        let Constructor { name, fields } = &self.constructors[variant];
-        let (name, result) = (name.marked('/', field), fields[field].clone());
-        Function { name, params: [self.sort()].into(), result, role: Role::Selector(field) }
-    }
-
-    pub fn tester(&self, variant: usize) -> Function {
-        let name = self.constructors[variant].name.clone();
-        Function { name, params: [self.sort()].into(), result: Sort::Bool, role: Role::Tester }
     }
 }

@@ -1,6 +1,6 @@
 //! Shorthands for [`Term::apply`].
 
-use crate::{Op, Quantifier, Sort, Term, Var};
+use crate::{Op, Quantifier, Term, Var};
 
 macro_rules! binary {
     ($($(#[$doc:meta])* $name:ident $op:ident,)*) => {$(
@@ -61,10 +61,6 @@ impl Term {
     #[track_caller]
     pub fn store(&self, index: &Term, element: &Term) -> Term {
         Term::apply(Op::Store, [self.clone(), index.clone(), element.clone()])
-    }
-
-    pub fn const_array(index: Sort, element: &Term) -> Term {
-        element.under(Op::ConstArray(index))
     }
 
     #[track_caller]

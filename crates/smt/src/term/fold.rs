@@ -1,6 +1,6 @@
 //! Light simplification, as a term is built. Each rule looks at an operator and its direct arguments only.
 
-use crate::{BigInt, Function, Kind, Op, Role, Sort, Term};
+use crate::{BigInt, Kind, Op, Sort, Term};
 use num_traits::{Euclid, One, Zero};
 
 pub(super) fn apply(op: Op, mut args: Vec<Term>, sort: Sort) -> Term {
@@ -66,17 +66,6 @@ fn logic(op: &Op, args: &[Term]) -> Option<Term> {
         (Op::Select, [array, index]) => match (array.op()?, array.args()) {
             (Op::ConstArray(_), [element]) => element.clone(),
             (Op::Store, [_, written, element]) if written == index => element.clone(),
-            _ => return None,
-        },
-        (Op::Call(function), [only]) => match (function.role, only.op()?) {
-            (Role::Tester, Op::Call(Function { name, role: Role::Constructor, .. })) => {
-                Term::bool(*name == function.name)
-            }
-            (Role::Selector(field), Op::Call(Function { name, role: Role::Constructor, .. }))
-                if name.marked('/', field) == function.name =>
-            {
-                only.args()[field].clone()
-            }
             _ => return None,
         },
         _ => return None,

@@ -1,6 +1,6 @@
 //! The operators of SMT-LIB that we use, with their names and sorts.
 
-use crate::{Function, Role, Sort, Term};
+use crate::{Function, Sort, Term};
 use std::fmt;
 
 macro_rules! ops {
@@ -36,7 +36,6 @@ macro_rules! ops {
                     Op::SignExtend(bits) => write!(out, "(_ sign_extend {bits})"),
                     Op::IntToBv(bits) => write!(out, "(_ int2bv {bits})"),
                     Op::ConstArray(_) => write!(out, "(as const {result})"),
-                    Op::Call(Function { name, role: Role::Tester, .. }) => write!(out, "(_ is {name})"),
                     Op::Call(function) => out.write_str(function.name.as_str()),
                 }
             }

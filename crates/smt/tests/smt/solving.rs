@@ -67,32 +67,19 @@ fn a_solution_of_horn_clauses_can_be_checked_again() {
 }
 
 #[test]
-fn datatypes_and_arrays_come_back_as_terms() {
-    let name = Symbol::new("List");
-    let constructor = |name, fields| Constructor { name: Symbol::new(name), fields };
-    let cons = constructor("Cons", vec![Sort::BitVec(8), Sort::Datatype(name.clone())]);
-    let list = Datatype { name, constructors: vec![constructor("Nil", Vec::new()), cons] };
-    let (items, table) =
-        (Var::new("items", list.sort()).term(), Var::new("table", Sort::array(Sort::Int, Sort::Int)).term());
-    let (head, tail) = (list.selector(1, 0).apply([items.clone()]), list.selector(1, 1).apply([items.clone()]));
+fn arrays_and_bit_vectors_come_back_as_terms() {
+    let table = Var::new("table", Sort::array(Sort::Int, Sort::BitVec(8))).term();
     let mut solver = start(Script::default());
-    solver.script.declare_datatypes(std::slice::from_ref(&list));
-    solver.script.assert(&list.tester(1).apply([items.clone()]).and(&list.tester(0).apply([tail])));
-    solver.script.assert(&head.equals(&Term::bit_vec(200, 8)));
-    solver
-        .script
-        .assert(&table.equals(&Term::const_array(Sort::Int, &Term::int(1)).store(&Term::int(2), &Term::int(3))));
+    solver.script.assert(&table.select(&Term::int(2)).equals(&Term::bit_vec(200, 8)));
     assert_eq!(solver.check(), Ok(Answer::Sat));
-    let values = solver.values(&[items, table]).unwrap();
-    assert_eq!(values[0], list.constructor(1).apply([Term::bit_vec(200, 8), list.constructor(0).apply([])]));
-    assert_eq!(values[1].select(&Term::int(2)), Term::int(3));
+    assert_eq!(solver.values(&[table]).unwrap()[0].select(&Term::int(2)), Term::bit_vec(200, 8));
 }
 
 #[test]
 fn nothing_counts_after_a_rejected_command() {
-    let undeclared = Var::new("x", Sort::Datatype(Symbol::new("Missing"))).term();
+    let empty = Var::new("x", Sort::BitVec(0)).term();
     let mut solver = start(Script::default());
-    solver.script.assert(&Function::predicate(Symbol::new("p"), [undeclared.sort().clone()]).apply([undeclared]));
+    solver.script.assert(&Function::predicate(Symbol::new("p"), [empty.sort().clone()]).apply([empty]));
     assert!(matches!(solver.check(), Err(Error::Rejected(_))));
     assert!(matches!(solver.check(), Err(Error::Rejected(_))));
 }
