@@ -77,17 +77,17 @@ impl Description {
 impl Contracts {
     /// Starts each of `wanted` at bottom, with rows chosen from its instances in `graphs`.
     pub fn new(wanted: &BTreeSet<Contract>, graphs: &[&Graph]) -> Contracts {
-        let infer = |contract: Contract| {
-            let of = |instances: fn(&Graph) -> Vec<&Instance>| {
-                let all = graphs
-                    .iter()
-                    .flat_map(move |&graph| instances(graph).into_iter().map(move |it| (&graph.terms, it)));
-                all.filter(|(_, instance)| instance.contract == contract).collect::<Vec<_>>()
-            };
-            let rows = rows(&of(|graph| graph.relied().collect()), &of(|graph| graph.guaranteed().collect()));
-            (contract, Inferred { rows, description: Description::bottom(), widenings: 0 })
-        };
-        Contracts(wanted.iter().copied().map(infer).collect())
+        let mut instances = BTreeMap::from_iter(wanted.iter().map(|&contract| (contract, (Vec::new(), Vec::new()))));
+        for &graph in graphs {
+            for it in graph.relied() {
+                instances.entry(it.contract).and_modify(|(relied, _)| relied.push((&graph.terms, it)));
+            }
+            for it in graph.guaranteed() {
+                instances.entry(it.contract).and_modify(|(_, guaranteed)| guaranteed.push((&graph.terms, it)));
+            }
+        }
+        let start = |rows| Inferred { rows, description: Description::bottom(), widenings: 0 };
+        Contracts(instances.iter().map(|(&it, (relied, guaranteed))| (it, start(rows(relied, guaranteed)))).collect())
     }
 
     pub fn inferred(&self) -> Vec<Contract> {

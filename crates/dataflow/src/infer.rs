@@ -23,7 +23,7 @@ pub fn infer(survey: &Survey, units: &mut [Unit], unknowable: &BTreeSet<Contract
     let mut is_narrowed = false;
     for round in 0.. {
         // Those whose observation is still missing afterwards have failed.
-        let stale = units.par_iter_mut().zip(&mut observations).filter(|(_, observed)| observed.is_none());
+        let stale = units.par_iter_mut().zip(&mut observations).with_max_len(1).filter(|(_, it)| it.is_none());
         stale.for_each(|(unit, observed)| *observed = unit.observe(survey.program, &contracts, deadline));
         let mut changed = BTreeSet::new();
         for (unit, _) in units.iter().zip(&observations).filter(|(_, observed)| observed.is_none()) {
@@ -64,19 +64,22 @@ pub fn infer(survey: &Survey, units: &mut [Unit], unknowable: &BTreeSet<Contract
 
 /// The contracts that the open checks rest on, directly or through the units that guarantee them.
 fn wanted(survey: &Survey, units: &[Unit], unknowable: &BTreeSet<Contract>) -> BTreeSet<Contract> {
+    let ends = |unit: &Unit| -> [BTreeSet<Contract>; 2] {
+        let relied = unit.graph.relied().map(|it| it.contract).filter(|it| !unknowable.contains(it));
+        [relied.collect(), unit.graph.guaranteed().map(|it| it.contract).collect()]
+    };
+    let units = Vec::from_iter(units.iter().map(|unit| (unit.function, unit.has_open_checks(), ends(unit))));
     let mut wanted = BTreeSet::new();
     loop {
         let mut more = BTreeSet::new();
-        for unit in units {
-            let gives: Vec<Contract> =
-                unit.graph.guaranteed().map(|it| it.contract).filter(|it| wanted.contains(it)).collect();
+        for (function, is_open, [relied, guaranteed]) in &units {
+            let gives = guaranteed & &wanted;
             // Just for its result, a function without checks (formatting, mostly) is not worth a precondition.
-            let needs_context = unit.has_open_checks()
-                || survey.effects[unit.function].has_own_checks
+            let needs_context = *is_open
+                || survey.effects[*function].has_own_checks
                 || gives.iter().any(|contract| !matches!(contract, Contract::Postcondition(_)));
-            let relied = unit.graph.relied().map(|it| it.contract).filter(|it| !unknowable.contains(it));
-            if unit.has_open_checks() || !gives.is_empty() {
-                more.extend(relied.filter(|contract| needs_context || !matches!(contract, Contract::Precondition(_))));
+            if *is_open || !gives.is_empty() {
+                more.extend(relied.iter().filter(|it| needs_context || !matches!(it, Contract::Precondition(_))));
             }
         }
         if more == wanted {

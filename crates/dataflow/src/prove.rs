@@ -29,14 +29,13 @@ pub struct Proofs {
 pub fn prove(program: &Program, deadline: Deadline) -> Proofs {
     let survey = Survey::new(program);
     let (mut units, failed) = build_units(&survey, deadline);
-    let (nothing, mut lost) = (Contracts::default(), BTreeSet::new());
-    units.par_iter_mut().for_each(|unit| unit.prove(program, &nothing, Depth::Ranges, &lost, deadline));
 
     let shapes = failed.keys().flat_map(|&function| &survey.effects[function].shapes);
     let unknowable = shapes.map(|&adt| Contract::Invariant(adt));
     let unknowable = unknowable.chain(failed.keys().map(|&function| Contract::Postcondition(function))).collect();
     let contracts = infer(&survey, &mut units, &unknowable, deadline.portion(0.5));
 
+    let mut lost = BTreeSet::new();
     units.sort_by_key(|unit| (unit.has_open_checks(), unit.graph.nodes.len()));
     for wave in units.chunks_mut(WAVE) {
         wave.par_iter_mut().for_each(|unit| {
@@ -55,18 +54,25 @@ pub fn prove(program: &Program, deadline: Deadline) -> Proofs {
     Proofs { checks, invariants, residue: Residue::new(units, contracts, unknowable, retriable) }
 }
 
-/// A unit for each root that matters and each function that some unit does not inline, or why there is none.
+/// A unit for each root that matters and each function that some unit does not inline, or why there is none. Each
+/// gets its cheapest solution at once, so that a run that is short of time still proves something.
 fn build_units(survey: &Survey, deadline: Deadline) -> (Vec<Unit>, BTreeMap<FunctionId, Reason>) {
     let policies = Policies::new(survey);
     let matters =
         |&root: &FunctionId| survey.effects[root].has_own_checks || !survey.effects[root].own_shapes.is_empty();
     let mut pending: Vec<FunctionId> = survey.roots.iter().copied().filter(matters).collect();
-    let (mut built, mut summarised) = (BTreeMap::new(), BTreeSet::new());
+    // A root that turns out to need a summary is built again, so those that are too large to inline get one at once.
+    let (mut built, mut summarised) = (BTreeMap::new(), &survey.called() & &pending.iter().copied().collect());
+    summarised.retain(|&root| !policies.after(0).inlines(survey, root));
     while !pending.is_empty() {
         let build = |&it: &FunctionId| {
-            (it, Unit::new(survey, &policies, it, summarised.contains(&it), &Watches::new(), deadline))
+            let mut unit = Unit::new(survey, &policies, it, summarised.contains(&it), &Watches::new(), deadline);
+            if let Ok(unit) = &mut unit {
+                unit.prove(survey.program, &Contracts::default(), Depth::Ranges, &BTreeSet::new(), deadline);
+            }
+            (it, unit)
         };
-        let new: Vec<(FunctionId, Result<Unit, Reason>)> = pending.par_iter().map(build).collect();
+        let new: Vec<(FunctionId, Result<Unit, Reason>)> = pending.par_iter().with_max_len(1).map(build).collect();
         let steps = new.iter().flat_map(|(_, unit)| unit).flat_map(|unit| unit.graph.steps());
         let called =
             steps.filter_map(|(_, step)| if let Step::Call { function, .. } = step { Some(*function) } else { None });

@@ -92,6 +92,12 @@ impl<'p> Survey<'p> {
         sizes
     }
 
+    /// The functions that some reachable body may call.
+    pub fn called(&self) -> BTreeSet<FunctionId> {
+        let bodies = self.components.iter().flatten().map(|&function| &self.program.functions[function].body);
+        bodies.flat_map(callees).flat_map(|callee| self.program.targets(callee)).collect()
+    }
+
     pub fn guarded_struct(&self, ty: Ty) -> Option<AdtId> {
         match self.program.types[ty] {
             TyKind::Adt(id, _) if self.guarded.contains(&id) => Some(id),

@@ -84,18 +84,25 @@ impl Flattener<'_> {
         let originals = merge.states.clone();
         let roots: BTreeSet<Root> = originals.iter().flat_map(|state| state.memory.keys().copied()).collect();
         self.budget.spend(roots.len() * originals.len() / 4);
-        let mut memory = BTreeMap::new();
+        // Every memory is in the order of `roots`, which spares a search for each.
+        let mut cursors = Vec::from_iter(originals.iter().map(|state| state.memory.iter().peekable()));
+        let mut memory = Vec::with_capacity(roots.len());
         for root in roots {
-            let values: Vec<Val> = originals.iter().map(|state| self.root_value(state, root)).collect();
-            let is_sure = originals.iter().all(|state| state.memory.contains_key(&root));
+            let mut is_sure = true;
+            let mut values = Vec::with_capacity(originals.len());
+            for (state, cursor) in originals.iter().zip(&mut cursors) {
+                let held = cursor.next_if(|(it, _)| **it == root);
+                is_sure &= held.is_some();
+                values.push(held.map_or_else(|| self.root_value(state, root), |(_, value)| value.clone()));
+            }
             let (ty, position) = (self.root_ty(root), Position { depth: 0, is_sure });
             if self.is_young(merge, root) {
                 self.forget_each(merge, &values, ty, position);
             } else {
-                memory.insert(root, self.merge(merge, &values, ty, position));
+                memory.push((root, self.merge(merge, &values, ty, position)));
             }
         }
-        let State { facts, mut exposed, .. } = originals[0].clone();
+        let (facts, mut exposed) = (originals[0].facts.clone(), originals[0].exposed.clone());
         for path in merge.states.iter().flat_map(|state| &state.exposed) {
             if !exposed.contains(path) && !self.is_young(merge, path.root) {
                 exposed.push(path.clone());
@@ -103,7 +110,7 @@ impl Flattener<'_> {
         }
         let boxes_exposed = merge.states.iter().any(|state| state.boxes_exposed);
         merge.changed |= exposed.len() > originals[0].exposed.len() || boxes_exposed != originals[0].boxes_exposed;
-        State { node, facts, memory, exposed, boxes_exposed }
+        State { node, facts, memory: BTreeMap::from_iter(memory), exposed, boxes_exposed }
     }
 
     /// Whether `root` names another object on each round of the loop.

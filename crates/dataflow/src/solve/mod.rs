@@ -34,6 +34,9 @@ pub fn doubts(
     depth: Depth,
     budget: &Budget,
 ) -> Result<BTreeMap<StepId, Doubt>, Failure> {
+    if budget.is_exhausted() {
+        return Err(Failure::Interrupted);
+    }
     let problem = Problem::new(graph, contracts, goals, depth, budget);
     let solution = Solution::new(&problem)?;
     let mut doubts = BTreeMap::new();
@@ -62,6 +65,9 @@ pub fn guarantees(
     goals: &BTreeSet<StepId>,
     budget: &Budget,
 ) -> Result<BTreeMap<Contract, Description>, Failure> {
+    if budget.is_exhausted() {
+        return Err(Failure::Interrupted);
+    }
     let problem = Problem::new(graph, contracts, goals, Depth::Relations, budget);
     let mut found: BTreeMap<Contract, Description> = BTreeMap::new();
     Solution::new(&problem)?.visit(goals, |id, step, reasoner| {

@@ -163,13 +163,28 @@ impl DebugMap<'_, '_> {
     }
 }
 
+/// What provers see of a derived impl with few fields. With a call for each, they know which impl it goes to.
+macro_rules! each_in_turn {
+    ($f:ident $($value:ident)*) => {
+        if !executing() {
+            $(
+                $f.write_anything()?;
+                Debug::fmt($value, $f)?;
+            )*
+            return $f.write_anything();
+        }
+    };
+}
+
 macro_rules! derived {
     ($($of_struct:ident $of_tuple:ident $($name:ident $value:ident)*;)*) => {$(
         pub fn $of_struct(&mut self, name: &str $(, $name: &str, $value: &dyn Debug)*) -> Result {
+            each_in_turn!(self $($value)*);
             self.debug_struct_fields_finish(name, &[$($name),*], &[$($value),*])
         }
 
         pub fn $of_tuple(&mut self, name: &str $(, $value: &dyn Debug)*) -> Result {
+            each_in_turn!(self $($value)*);
             self.debug_tuple_fields_finish(name, &[$($value),*])
         }
     )*};
@@ -196,7 +211,7 @@ impl<'b> Formatter<'b> {
         DebugMap(Entries::new(self, "{"))
     }
 
-    /// What provers see of a derived impl.
+    /// What provers see of a derived impl with many fields.
     fn debug_any_of(&mut self, values: &[&dyn Debug]) -> Result {
         loop {
             self.write_anything()?;
