@@ -115,24 +115,12 @@ impl Batch {
     /// For a prover, `run` takes one more argument: the line of a probe, which then panics in the state that it saw.
     pub fn source_for(&self, engine: &str) -> String {
         let shown = |(line, text): (u64, &str)| match self.states.get(&line) {
-            _ if engine == "search" => format!(
-                "{text}
-"
-            ),
-            _ if !self.is_shown(engine, line) => "
-"
-            .to_owned(),
-            Some(state) => format!(
-                "if (probe == {line}) & {state} {{ panic!() }}
-"
-            ),
-            None => {
-                text.replace("pub fn run(", "pub fn run(probe: u32, ")
-                    + "
-"
-            }
+            _ if engine == "search" => text.to_owned(),
+            _ if !self.is_shown(engine, line) => String::new(),
+            Some(state) => format!("if (probe == {line}) & {state} {{ panic!() }}"),
+            None => text.replace("pub fn run(", "pub fn run(probe: u32, "),
         };
-        (1..).zip(self.source.lines()).map(shown).collect()
+        (1..).zip(self.source.lines()).map(|line| shown(line) + "\n").collect()
     }
 
     pub fn check(&self, engine: &str) -> Value {
