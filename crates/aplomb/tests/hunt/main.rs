@@ -1,8 +1,9 @@
 //! Hunts for wrong answers in generated programs and their mutants.
 //!
-//! Each is compiled and run on many inputs. A line that panics must hold an open check of that kind under each engine, and
-//! no prover may rule out a state that a run had; each refutation must replay; and the interpreter and the translation must give the compiled results. A program with a fault is shrunk
-//! and kept as a file for `tests/traps`. `APLOMB_SEEDS=0..20000`, as `cargo xtask hunt` sets it, chooses the programs.
+//! Each is compiled and run on many inputs. A line that panics must hold an open check of that kind under each engine,
+//! and no prover may rule out a state that a run had; each refutation must replay; and the interpreter and the
+//! translation must give the compiled results. A program with a fault is shrunk and kept as a file for `tests/traps`.
+//! `APLOMB_SEEDS=0..20000`, as `cargo xtask hunt` sets it, chooses the programs.
 
 mod batch;
 mod generate;

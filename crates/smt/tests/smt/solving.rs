@@ -77,9 +77,9 @@ fn arrays_and_bit_vectors_come_back_as_terms() {
 
 #[test]
 fn nothing_counts_after_a_rejected_command() {
-    let empty = Var::new("x", Sort::BitVec(0)).term();
+    let no_bits = Var::new("x", Sort::array(Sort::Int, Sort::BitVec(0))).term();
     let mut solver = start(Script::default());
-    solver.script.assert(&Function::predicate(Symbol::new("p"), [empty.sort().clone()]).apply([empty]));
+    solver.script.assert(&Function::predicate(Symbol::new("p"), [no_bits.sort().clone()]).apply([no_bits]));
     assert!(matches!(solver.check(), Err(Error::Rejected(_))));
     assert!(matches!(solver.check(), Err(Error::Rejected(_))));
 }
