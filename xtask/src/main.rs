@@ -13,7 +13,7 @@ usage: cargo xtask test [ARGS of cargo test]
        cargo xtask hunt [START..END] [ENGINES]...
        cargo xtask compilers [VERSION]...
        cargo xtask bench [NAME@VERSION | FUNCTIONS | FLAG]...";
-const COMPILERS: [&str; 4] = ["1.85.1", "1.89.0", "1.92.0", "1.96.0"];
+const COMPILERS: [&str; 5] = ["1.85.1", "1.89.0", "1.92.0", "1.93.1", "1.96.0"];
 
 type Outcome = Result<(), String>;
 

@@ -11,7 +11,7 @@
 //! stack when `CODE` panics, and must hold a check that is not proved. Nothing is asked of other lines.
 //!
 //! In each, a first line such as `//@ flags: --engines dataflow` adds to aplomb's command line. With a
-//! line `//@ since: 1.92`, the test is listed as ignored under an older compiler.
+//! line `//@ since: 1.92` or `//@ until: 1.95`, the test is listed as ignored under an older or a newer compiler.
 
 mod support;
 
@@ -36,9 +36,9 @@ fn main() -> ExitCode {
             if path.extension().is_some_and(|extension| extension == "rs" || extension == "imp") {
                 let name = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
                 let source = std::fs::read_to_string(&path).expect("the tests can be read");
-                let is_too_new =
-                    source.split_once("//@ since: ").is_some_and(|(_, since)| minor(since) > minor(&compiler));
-                trials.push(Trial::test(name, move || test(&path, &source)).with_ignored_flag(is_too_new));
+                let bound = |mark, open| source.split_once(mark).map_or(open, |(_, version)| minor(version));
+                let applies = (bound("//@ since: ", 0)..=bound("//@ until: ", u32::MAX)).contains(&minor(&compiler));
+                trials.push(Trial::test(name, move || test(&path, &source)).with_ignored_flag(!applies));
             }
         }
     }

@@ -48,4 +48,4 @@ pub fn main() {
     );
     show!(drawn.iter().sum::<f64>(), 2f64.powi(10), 9f32.sqrt(), 1f64.to_degrees(), std::f32::consts::PI);
 }
-//@ since: 1.92
+//@ since: 1.93

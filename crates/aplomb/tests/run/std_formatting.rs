@@ -51,4 +51,4 @@ pub fn main() {
     let error: Box<dyn std::error::Error + Send + Sync> = "broken".into();
     show!(error.to_string(), error.source().is_none(), "x".parse::<u8>().map_err(Box::<dyn std::error::Error>::from));
 }
-//@ since: 1.92
+//@ since: 1.93

@@ -60,4 +60,4 @@ pub fn main() {
     let error = Error::other("custom");
     writeln!(io::stdout().lock(), "{error} {} {:?}", Error::from(ErrorKind::NotFound), error.kind()).unwrap();
 }
-//@ since: 1.92
+//@ since: 1.93

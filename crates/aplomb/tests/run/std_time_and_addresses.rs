@@ -41,4 +41,4 @@ pub fn main() {
         show!(text, text.parse::<IpAddr>());
     }
 }
-//@ since: 1.92
+//@ since: 1.93

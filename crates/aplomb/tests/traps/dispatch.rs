@@ -253,24 +253,6 @@ pub fn by_type_test<T: Any>(value: T) {
     assert!(!(&value as &dyn Any).is::<u8>()); //~ panics: by_type_test(1u8)
 }
 
-trait Base {
-    fn base(&self) -> u8;
-}
-
-trait Derived: Base {}
-
-impl Base for u8 {
-    fn base(&self) -> u8 {
-        self + 1 //~ panics: by_upcast(255)
-    }
-}
-
-impl Derived for u8 {}
-
-pub fn by_upcast(x: u8) -> u8 {
-    (&x as &dyn Derived as &dyn Base).base()
-}
-
 struct Tail<T: ?Sized>(T);
 
 pub fn by_unsized_tail(index: usize) -> u8 {

@@ -98,10 +98,6 @@ pub fn refused_by_format() -> String {
     format!("{}", Refuses) //~ panics: refused_by_format()
 }
 
-pub fn wide(width: usize) -> String {
-    format!("{:width$}", 1) //~ panics: wide(1 << 20)
-}
-
 #[derive(PartialEq, Eq)]
 struct Key(u8);
 

@@ -30,7 +30,7 @@ pub fn numbers(case: u8) {
         10 if 0u8.div_ceil(3) == 0 && 255u8.div_ceil(1) == 255 => panic!(), //~ panics: numbers(10)
         11 if (-7i8).rem_euclid(-128) == 121 => panic!(), //~ panics: numbers(11)
         12 if i8::MIN.abs_diff(i8::MAX) == 255 => panic!(), //~ panics: numbers(12)
-        13 if (-3i8).midpoint(0) == -1 => panic!(), //~ panics: numbers(13)
+        13 if 255u8.midpoint(252) == 253 => panic!(), //~ panics: numbers(13)
         14 if u16::from_be_bytes([1, 2]) == 258 && 258u16.to_le_bytes()[0] == 2 => panic!(), //~ panics: numbers(14)
         15 if "-128".parse() == Ok(i8::MIN) => panic!(), //~ panics: numbers(15)
         16 if "nan".parse::<f32>().is_ok_and(f32::is_nan) => panic!(), //~ panics: numbers(16)

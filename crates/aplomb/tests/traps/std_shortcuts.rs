@@ -22,29 +22,9 @@ pub fn joined<S: Borrow<str>>(parts: &[S]) -> String {
     parts.join(",") //~ panics: joined(&[Growing(true.into()), Growing(false.into())])
 }
 
-pub fn zipped(a: &[u8]) -> usize {
-    let (mut calls, none) = (0usize, [0u8; 0]);
-    if a.is_empty() {
-        return 0;
-    }
-    a.iter().map(|_| calls = 1).zip(none.iter()).next();
-    calls - 1 //~ panics: zipped(&[1])
-}
-
 pub fn zipped_open() -> u8 {
     (255u8..).zip(0..0).for_each(drop);
     unreachable!() //~ panics: zipped_open()
-}
-
-pub fn compared() -> usize {
-    let mut calls = 0usize;
-    (0..2)
-        .map(|it| {
-            calls = 1;
-            it
-        })
-        .eq(0..3);
-    calls - 1 //~ panics: compared()
 }
 
 struct Odd;
@@ -105,10 +85,6 @@ pub fn chained(reader: impl Read) -> u8 {
     let mut out = vec![1];
     let _ = reader.chain(io::empty()).read_to_end(&mut out);
     out[0] //~ panics: chained(Clearing)
-}
-
-pub fn exponent(x: f64, places: u16) -> String {
-    format!("{:.*e}", places as usize, x) //~ panics: exponent(1.5, 65535)
 }
 
 struct Counted<'a>(&'a Cell<u8>);

@@ -82,6 +82,12 @@ impl Lowering<'_, '_> {
     ) -> Outcome<()> {
         let (result, result_ty) = self.place(result, Mutability::Mutable)?;
         let (function, function_ty) = self.operand(callee, None)?;
+        // The box is made where this memory becomes one. The size and the alignment may be constants without a model.
+        if let TyKind::FnItem(ItemRef::Foreign { path, .. }) = self.kind(function_ty)
+            && path == "std::alloc::exchange_malloc"
+        {
+            return Ok(());
+        }
         let printed = match callee {
             syntax::Operand::Literal(_, ty) => Some(ty),
             syntax::Operand::Copy(place) | syntax::Operand::Move(place) if place.projections.is_empty() => {
@@ -104,7 +110,6 @@ impl Lowering<'_, '_> {
                 self.emit(StatementKind::Check { condition: Operand::boolean(false), expected: true, kind, site });
                 return Ok(());
             }
-            TyKind::FnItem(ItemRef::Foreign { path, .. }) if path == "std::alloc::exchange_malloc" => return Ok(()),
             TyKind::FnItem(ItemRef::Foreign { path, .. }) if is_transmute(&path) => {
                 Callee::Raw(RawOperation::Transmute)
             }

@@ -202,6 +202,8 @@ impl<'l> Locator<'l, '_> {
             {
                 let expansion = Expansion { from: (extent.file, written.start), call: (file, leaf.start) };
                 let is_free = match self.claims.get(&expansion) {
+                    // Outside a definition, a call of std's macro is expanded once.
+                    Some(_) if expansion.from == expansion.call && written.definition.is_none() => false,
                     // A repetition expands it again.
                     Some(&latest) => latest < anchor_local && encloses(&written, anchor.start),
                     None => written.definition.is_some() || !self.uses.0.contains(&expansion),

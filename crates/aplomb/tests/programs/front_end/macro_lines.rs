@@ -82,4 +82,3 @@ pub fn macros_without_code_of_their_own(level: u8) {
         _ => debug_assert!(level != 5), //~ refuted assert
     }
 }
-//@ since: 1.92
