@@ -65,7 +65,9 @@ impl Batch {
             "#[path = {driver:?}] mod driver; #[path = {sample:?}] mod sample; fn main() {{ driver::start(); {calls} }}"
         );
         std::fs::write(folder.path().join("native.rs"), traced + &main).unwrap();
-        succeed(support::rustc().current_dir(&folder).args(["--edition=2021", "native.rs"])).unwrap();
+        // LLVM's quick instruction selector crashes on some branches over 128-bit comparisons.
+        let args = ["--edition=2021", "-Cllvm-args=-fast-isel=false", "native.rs"];
+        succeed(support::rustc().current_dir(&folder).args(args)).unwrap();
 
         let (mut panics, mut results, mut states) = (Vec::new(), Vec::new(), BTreeMap::new());
         for line in succeed(&mut Command::new(folder.path().join("native"))).unwrap().lines() {
@@ -159,9 +161,9 @@ impl Batch {
         }
         for check in checks(report) {
             let (cause, reason) = (field(&check["cause"], "kind"), field(check, "reason"));
-            let is_late = reason.contains("time");
+            let is_excused = reason.contains("time") || reason.contains("LLVM ERROR");
             if cause == "internal"
-                || (cause == "not-replayed" && !is_late)
+                || (cause == "not-replayed" && !is_excused)
                 || check["counterexample"]["replayed"] == "interpreter"
             {
                 faults.push(at(check["line"].as_u64().unwrap(), reason));
