@@ -33,6 +33,7 @@ impl SourceSpan {
 /// `name!(..)`, from the name to the closing bracket.
 #[derive(Clone, Debug)]
 pub struct MacroCall {
+    /// The macro's own name, where the file imports it under another.
     pub name: String,
     pub start: Position,
     pub end: Position,
@@ -78,8 +79,11 @@ impl SourceFile {
     /// In source order.
     pub fn macro_calls(&self) -> &[MacroCall] {
         self.macro_calls.get_or_init(|| {
-            let mut calls = Vec::new();
-            collect_macro_calls(self.text.parse().unwrap_or_default(), None, &mut calls);
+            let (mut calls, mut originals) = (Vec::new(), FxHashMap::default());
+            collect_macro_calls(self.text.parse().unwrap_or_default(), None, &mut calls, &mut originals);
+            for call in &mut calls {
+                call.name = originals.get(&call.name).unwrap_or(&call.name).clone();
+            }
             calls
         })
     }
@@ -126,11 +130,22 @@ fn collect_reprs(tokens: TokenStream, reprs: &mut FxHashMap<Position, Repr>) {
     }
 }
 
-fn collect_macro_calls(tokens: TokenStream, definition: Option<String>, calls: &mut Vec<MacroCall>) {
+/// `originals` gets the `old` of each `old as new`.
+fn collect_macro_calls(
+    tokens: TokenStream,
+    definition: Option<String>,
+    calls: &mut Vec<MacroCall>,
+    originals: &mut FxHashMap<String, String>,
+) {
     // What may come before a negation, as in `if !(a)`.
     const KEYWORDS: [&str; 5] = ["if", "while", "match", "return", "in"];
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     for (index, token) in tokens.iter().enumerate() {
+        if let [.., TokenTree::Ident(old), TokenTree::Ident(keyword), TokenTree::Ident(new)] = &tokens[..=index]
+            && keyword == "as"
+        {
+            originals.insert(new.to_string(), old.to_string());
+        }
         let TokenTree::Group(group) = token else { continue };
         let mut inner = definition.clone();
         match &tokens[..index] {
@@ -152,7 +167,7 @@ fn collect_macro_calls(tokens: TokenStream, definition: Option<String>, calls: &
             }
             _ => {}
         }
-        collect_macro_calls(group.stream(), inner, calls);
+        collect_macro_calls(group.stream(), inner, calls, originals);
     }
 }
 

@@ -13,7 +13,7 @@
 
 use crate::catalogue::Catalogue;
 use crate::plan::{Access, Expr, Form, MAX_ITEMS, MAX_STEPS, Step, Variable};
-use aplomb_ir::{Hold, Mutability, Spelling, Ty};
+use aplomb_ir::{Hold, Mutability, Spelling, Ty, TyKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Variables(u32);
@@ -231,7 +231,12 @@ pub(crate) fn access_for(catalogue: &Catalogue, own: Ty, wanted: Ty) -> Option<A
 
 /// Whether it is a reference to something that rustc does not promote to a constant.
 pub(crate) fn is_temporary(catalogue: &Catalogue, expr: &Expr) -> bool {
-    expr.form == Form::Pointer && catalogue.reference(expr.ty).is_some() && !is_constant(catalogue, expr)
+    // Inside another value a slice is written `&[1][..]`, which is a call.
+    let is_slice = |part: &Expr| matches!(catalogue.program.types[part.ty], TyKind::Slice(_));
+    let holds_slice = || expr.parts[0].parts.iter().any(|part| part.any(&is_slice));
+    expr.form == Form::Pointer
+        && catalogue.reference(expr.ty).is_some()
+        && (!is_constant(catalogue, expr) || holds_slice())
 }
 
 fn is_constant(catalogue: &Catalogue, expr: &Expr) -> bool {

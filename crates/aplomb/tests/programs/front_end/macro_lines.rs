@@ -82,3 +82,10 @@ pub fn macros_without_code_of_their_own(level: u8) {
         _ => debug_assert!(level != 5), //~ refuted assert
     }
 }
+
+use std::debug_assert as promise;
+
+pub fn renamed(level: u8) {
+    assert!(level != 1); //~ refuted assert
+    promise!(level != 2); //~ refuted assert
+}

@@ -78,3 +78,19 @@ pub fn scaled_number(text: &str) {
         assert!(hours.wrapping_mul(3600) != 259_200_000); //~ refuted assert
     }
 }
+
+pub struct Rows<'a>(&'a [&'a [u8]], u8);
+
+impl<'a> Rows<'a> {
+    pub fn new(rows: &'a [&'a [u8]]) -> Self {
+        Rows(rows, 0)
+    }
+
+    pub fn advance(&mut self) {
+        self.1 = 1;
+    }
+
+    pub fn peek(&self) {
+        assert!(self.1 == 0 || self.0.is_empty()); //~ refuted assert
+    }
+}
