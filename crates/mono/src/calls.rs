@@ -4,6 +4,7 @@ use crate::Mono;
 use crate::emitter::Emitter;
 use crate::escape::Reach;
 use crate::instances::{Instance, Signature};
+use crate::parametric::KeptDefault;
 use crate::traits::Selection;
 use crate::types::MAX_DEPTH;
 use aplomb_ir::generic::{self, Definition, ItemId, ItemKind};
@@ -212,7 +213,12 @@ impl Mono<'_> {
             }
             Selection::Object | Selection::Assumed if self.is_parametric => {
                 let (default, args) = default?;
-                self.direct(default, args, signature)
+                let callee = self.direct(default, args, signature)?;
+                if let Callee::Function(function) = callee {
+                    let kept = KeptDefault { bound: bound.clone(), name: name.to_owned() };
+                    self.kept_defaults.entry(function).or_default().insert(kept);
+                }
+                Some(callee)
             }
             Selection::Object => self.object_dispatch(bound, name, signature),
             Selection::Impl { id, args, .. } => {

@@ -56,6 +56,8 @@ struct Mono<'l> {
     deadline: Deadline,
     /// Whether we build for [`parametrize`], where what the caller supplies is a function like any other.
     is_parametric: bool,
+    /// For [`parametrize`], the defaults that each function or its callees run in place of a method of an unknown type.
+    kept_defaults: FxHashMap<FunctionId, parametric::Ordered<parametric::KeptDefault>>,
     arbitrary: entries::Arbitrary,
     instances: instances::Instances,
     normalizer: types::Normalizer,
@@ -105,6 +107,7 @@ impl<'l> Mono<'l> {
         Ok(Mono {
             library,
             is_parametric: false,
+            kept_defaults: Default::default(),
             arbitrary: entries::Arbitrary::named(library, &options.any)?,
             solver: traits::Solver::new(library, &program.types),
             escapes: escape::Escapes::new(library, &program.types),

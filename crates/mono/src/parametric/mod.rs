@@ -5,6 +5,7 @@
 //! `Bytes::next`, and so on until nothing new is reached.
 
 mod declarations;
+mod defaults;
 pub mod inexact;
 mod interfaces;
 mod paths;
@@ -16,10 +17,11 @@ use crate::{Error, Mono, Options};
 use aplomb_ir::generic::{Bound, Definition, ItemId, ItemKind, Library, TraitId};
 use aplomb_ir::parametric::*;
 use aplomb_ir::*;
+pub use defaults::KeptDefault;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-type Ordered<T> = IndexSet<T, FxBuildHasher>;
+pub type Ordered<T> = IndexSet<T, FxBuildHasher>;
 
 struct Builder<'l> {
     mono: Mono<'l>,
@@ -125,6 +127,7 @@ impl Builder<'_> {
                 for callee in callees {
                     let Meaning { types, given, .. } = &self.out.functions[callee];
                     self.depend(*function, types.clone(), given.clone());
+                    self.keep_defaults(*function, self.mono.kept_defaults.get(callee).cloned().into_iter().flatten());
                 }
             }
             changed |= self.changed;

@@ -1,10 +1,10 @@
 //! Decides what each function is, and applies generic functions to their arguments.
 
-use super::Builder;
+use super::{Builder, KeptDefault};
 use crate::Mono;
 use crate::instances::{Instance, Signature};
 use crate::traits::Selection;
-use aplomb_ir::generic::{Definition, ItemKind, Property, TypeFact};
+use aplomb_ir::generic::{ItemKind, Property, TypeFact};
 use aplomb_ir::parametric::Role;
 use aplomb_ir::*;
 use rustc_hash::FxHashMap;
@@ -24,20 +24,6 @@ impl Mono<'_> {
             }
             Property::OfType(..) | Property::OverflowChecks => false,
         }
-    }
-
-    /// Whether a provided method of std does the same for every type, as far as this program can tell.
-    pub fn keeps_default(&mut self, bound: &TraitRef, name: &str) -> bool {
-        let declared = &self.library.traits[bound.id];
-        let Some(method) = declared.item(name) else { return false };
-        if declared.origin != Origin::Std || matches!(self.library.items[method].definition, Definition::Absent) {
-            return false;
-        }
-        let overrides = |&id: &generic::ImplId| {
-            self.library.impls[id].origin != Origin::Std && self.library.impls[id].item(name).is_some()
-        };
-        let is_overridden = self.impls_of(bound.id).iter().any(overrides);
-        self.cannot_be_overridden(method) || !(is_overridden || matches!(name, "size_hint" | "source"))
     }
 
     /// What to call for a method of an opaque type or a trait object. A closure is called through its strongest trait.
@@ -164,13 +150,33 @@ impl Builder<'_> {
             _ => false,
         };
         let role = match given {
-            _ if generic.given.iter().any(pins) => self.built(function),
+            _ if generic.given.iter().any(pins) || !self.inherit_defaults(function, of, &with) => self.built(function),
             _ if types.values().any(|&ty| self.mono.needs_own_instance(ty)) => self.built(function),
             Some(given) => Role::Application { of, types, given },
             None => Role::Unsupported("a recursion whose types grow without end".to_owned()),
         };
         self.changed |= self.out.functions[&function].role != role;
         self.out.functions[&function].role = role;
+    }
+
+    /// Passes on the defaults that `of` keeps for a type that is still unknown. False if a known type departs from one.
+    fn inherit_defaults(&mut self, function: FunctionId, of: FunctionId, with: &Substitution) -> bool {
+        for mut default in self.mono.kept_defaults.get(&of).cloned().unwrap_or_default() {
+            default.bound.args.iter_mut().for_each(|arg| *arg = self.mono.replace(*arg, with));
+            match self.mono.select(&default.bound) {
+                Selection::Impl { id, .. } if self.mono.departs_from_default(id, &default) => return false,
+                Selection::Assumed => self.keep_defaults(function, [default]),
+                Selection::Object if !self.mono.keeps_default(&default.bound, &default.name) => return false,
+                _ => {}
+            }
+        }
+        true
+    }
+
+    pub fn keep_defaults(&mut self, function: FunctionId, defaults: impl IntoIterator<Item = KeptDefault>) {
+        for default in defaults {
+            self.changed |= self.mono.kept_defaults.entry(function).or_default().insert(default);
+        }
     }
 
     fn instantiate(&mut self, given: FunctionId, with: &Substitution) -> Option<FunctionId> {
