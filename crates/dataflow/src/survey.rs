@@ -254,8 +254,9 @@ pub fn types_inside(program: &Program, ty: Ty) -> FxHashSet<Ty> {
 /// model is trusted if it is given no raw pointer to the struct, and returns one only when it was given one.
 fn guarded_structs(program: &Program, reached: &BTreeSet<FunctionId>) -> BTreeSet<AdtId> {
     let has_private_field = |adt: &Adt| adt.variants.iter().flat_map(|it| &it.fields).any(|field| !field.public);
-    let is_candidate =
-        |adt: &Adt| adt.origin == Origin::Package && adt.kind == AdtKind::Struct && has_private_field(adt);
+    let is_candidate = |adt: &Adt| {
+        adt.origin == Origin::Package && adt.kind == AdtKind::Struct && has_private_field(adt) && !adt.is_forgeable
+    };
     let mut guarded: BTreeSet<AdtId> =
         program.adts.iter_enumerated().filter(|(_, adt)| is_candidate(adt)).map(|(id, _)| id).collect();
     if !program.roots_cover_api || program.externals.iter().any(|it| it.kind == ExternalKind::Unreadable) {

@@ -166,6 +166,8 @@ pub enum Exposure {
     Main(String),
     /// Reached through the linker, as a `#[no_mangle]` function is.
     Linked,
+    /// Outside code may reach it in a way that we cannot write down. It is a root, but no entry.
+    Possible,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -379,6 +379,8 @@ pub struct Adt {
     pub kind: AdtKind,
     /// How code outside the crate names it, if it can.
     pub public_path: Option<String>,
+    /// It has an unsafe trait such as `Pod`, on whose word other code may make one from any bytes.
+    pub is_forgeable: bool,
     pub variants: Vec<Variant>,
 }
 

@@ -200,7 +200,7 @@ impl Mono<'_> {
         if declared.std_name() == Some("clone::Clone") && name == "clone" {
             if self.is_plain(bound.args[0]) {
                 return shim(self, Instance::Copy);
-            } else if self.is_parametric && matches!(self.kind(bound.args[0]), TyKind::Closure { .. }) {
+            } else if matches!(self.kind(bound.args[0]), TyKind::Closure { .. }) {
                 return shim(self, Instance::CloneCaptures(bound.id));
             }
         }

@@ -124,6 +124,7 @@ impl Mono<'_> {
         let mut functions = IndexVec::new();
         for (id, item) in self.library.items.iter_enumerated().filter(is_exposed) {
             match item.kind {
+                ItemKind::Function { .. } if item.exposure == Exposure::Possible => self.root_item(id),
                 ItemKind::Function { is_unsafe: false } => _ = functions.push(id),
                 ItemKind::Constant | ItemKind::Static { .. } if self.program.integer(item.output).is_none() => {
                     self.root_item(id)

@@ -166,6 +166,7 @@ impl<'l> Mono<'l> {
                 && !matches!(item.definition, Definition::Absent)
                 && !called.contains(&id)
             {
+                tracing::debug!("nothing reaches `{}`", item.name);
                 uncalled.push(self.generic_instance(id));
             }
         }

@@ -48,10 +48,12 @@ impl Mono<'_> {
             // MIR prints two `impl Trait` alike, so they cannot be given different types.
             let params = &item.generics.params;
             let is_alone = params.iter().filter(|other| other.name == params[param as usize].name).count() == 1;
-            let types =
-                self.sealed_types(bound.trait_ref.id).filter(|_| is_alone && choices[0][param as usize].is_none());
+            let is_sized = params[param as usize].kind != (generic::ParamKind::Type { sized: false });
+            // A `?Sized` parameter may be a trait object too. A trait's own methods see the type behind that.
+            let is_listed = is_sized || params[param as usize].name == "Self";
+            let is_free = is_alone && is_listed && choices[0][param as usize].is_none();
+            let types = self.sealed_types(bound.trait_ref.id).filter(|_| is_free);
             let Some(mut types) = types.filter(|types| choices.len() * types.len() <= MAX_INSTANCES) else { continue };
-            let is_sized = item.generics.params[param as usize].kind != (generic::ParamKind::Type { sized: false });
             types.retain(|&ty| !(is_sized && self.program.types.is_unsized(ty)) && self.may_meet_bounds(id, param, ty));
             if !types.is_empty() {
                 let with = |choice: &Vec<Option<Ty>>, ty| {

@@ -299,8 +299,10 @@ impl<'l> Mono<'l> {
         let is_vague = |&ty: &Ty| self.mentions_unknown(ty) || self.mentions_opaque(&[ty]);
         let declared = &self.library.traits[bound.id];
         let is_own_type = self.program.adt(bound.args[0]).is_some_and(|adt| adt.origin == Origin::Package);
-        let has_no_blanket =
-            matches!(declared.std_name(), Some("marker::Copy" | "iter::Iterator" | "error::Error" | "fmt::Display"));
+        let has_no_blanket = matches!(
+            declared.std_name(),
+            Some("marker::Copy" | "clone::Clone" | "iter::Iterator" | "error::Error" | "fmt::Display")
+        );
         let has_unread_header = |id: &ImplId| {
             self.library.impls[*id].trait_ref.iter().flat_map(|own| &own.args).any(|&ty| self.mentions_unknown(ty))
         };

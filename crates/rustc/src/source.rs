@@ -95,8 +95,7 @@ fn position(at: proc_macro2::LineColumn) -> Position {
 
 /// Notes each token that follows attributes whose effect on the layout we know, outside any macro that might add more.
 fn collect_reprs(tokens: TokenStream, reprs: &mut FxHashMap<Position, Repr>) {
-    const INERT: [&str; 9] =
-        ["doc", "derive", "allow", "warn", "deny", "cfg", "must_use", "non_exhaustive", "deprecated"];
+    const INERT: &str = "doc derive allow expect warn deny cfg must_use non_exhaustive deprecated inline cold";
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let (mut repr, mut starts_item) = (Some(Repr::Rust), true);
     for (index, token) in tokens.iter().enumerate() {
@@ -107,7 +106,9 @@ fn collect_reprs(tokens: TokenStream, reprs: &mut FxHashMap<Position, Repr>) {
             {
                 let words: Vec<String> = group.stream().into_iter().map(|word| word.to_string()).collect();
                 repr = match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-                    [name, rest @ ..] if INERT.contains(name) && rest.first() != Some(&":") => repr,
+                    [name, rest @ ..] if INERT.split(' ').any(|inert| inert == *name) && rest.first() != Some(&":") => {
+                        repr
+                    }
                     _ if repr != Some(Repr::Rust) => None,
                     ["repr", "(transparent)"] => repr,
                     ["repr", "(C)"] => Some(Repr::C),
@@ -214,6 +215,12 @@ impl Sources {
             reprs
         });
         reprs.get(&span.start).copied()
+    }
+
+    /// Whether the item at this span may have an attribute that [`Self::has_attribute`] does not see.
+    pub fn may_hide_attributes(&mut self, span: &str) -> bool {
+        let text = SourceSpan::parse(span).and_then(|span| self.file(&span.file)?.between(span.start, span.end));
+        text.is_none_or(|text| text.contains("#![")) || self.repr(span).is_none()
     }
 
     /// Whether one of `words` is in the attributes before the item at this span; the dumps have no attributes.

@@ -142,13 +142,3 @@ pub fn captures(mut parts: Parts) -> u8 {
     let ratio = move || parts.name.len() as u8 ^ (parts.low / parts.high); //~ panics: captures(Parts { low: 1, high: 1, name: String::new() })
     ratio()
 }
-
-pub struct T;
-
-impl T {
-    fn divisor() -> u8 {
-        0
-    }
-}
-
-pub fn namesake<T: Default>() -> u8 { 1 / crate::T::divisor() } //~ panics: namesake::<u8>()

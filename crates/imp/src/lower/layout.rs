@@ -68,7 +68,14 @@ impl<'a> Layouts<'a> {
             Variant { name: name.into(), non_exhaustive: false, fields }
         };
         let (name, variants) = (self.types.name(ty), variants.iter().map(variant).collect());
-        let id = program.adts.push(Adt { name, origin: Origin::Package, kind, public_path: None, variants });
+        let id = program.adts.push(Adt {
+            name,
+            origin: Origin::Package,
+            kind,
+            public_path: None,
+            is_forgeable: false,
+            variants,
+        });
         let declared = program.types.intern(TyKind::Adt(id, Vec::new()));
         self.known.insert(ty, declared);
         declared

@@ -70,6 +70,7 @@ fn add_script(library: &mut Library, program: &mut Program, id: TraitId) -> Opti
         origin: Origin::Dependency,
         kind: AdtKind::Struct,
         public_path: Some(name),
+        is_forgeable: false,
         variants,
     };
     let variants =

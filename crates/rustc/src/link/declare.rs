@@ -135,7 +135,7 @@ impl<'a> Crate<'a> {
             let non_exhaustive = self.sources.has_attribute(variant.span, &["non_exhaustive"]);
             variants.push(Variant { name: variant.name.to_owned(), non_exhaustive, fields });
         }
-        Adt { name: owner.path.clone(), origin: self.origin(), kind, public_path: None, variants }
+        Adt { name: owner.path.clone(), origin: self.origin(), kind, public_path: None, is_forgeable: false, variants }
     }
 
     fn declare_item(&mut self, owner: &'a Owner, kind: ItemKind, generics: Generics) -> Def {

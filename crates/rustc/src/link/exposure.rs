@@ -1,14 +1,12 @@
 //! Finds what outside code can reach, which is more than it can name: a `pub` type in a private module is reached
 //! through any signature that mentions it, and brings its methods along.
 
+use super::inference::is_inferable;
 use super::{Crate, Def, Role};
 use crate::hir::{DefId, Node, Owner};
-use aplomb_ir::generic::{Exposure, Impl};
-use aplomb_ir::{Origin, Ty, TyKind};
+use aplomb_ir::generic::{Exposure, Impl, ItemKind};
+use aplomb_ir::{Origin, TyKind};
 use rustc_hash::FxHashSet;
-
-const LINKER_ATTRIBUTES: [&str; 6] =
-    ["no_mangle", "export_name", "link_section", "panic_handler", "global_allocator", "[used"];
 
 impl<'a> Crate<'a> {
     pub(super) fn expose(&mut self, exported: FxHashSet<Def>) {
@@ -16,19 +14,32 @@ impl<'a> Crate<'a> {
             return self.expose_foreign_members();
         }
         let exported = exported.into_iter().chain(self.enums_with_exported_variants()).collect();
-        let reached = self.reach(exported);
+        let reached = self.reach(exported, &|_| false);
+        let declared_public = self.declared_public();
+        let inferred = self.reach(reached.clone(), &|def| declared_public.contains(&def));
+        let mentions = self.collect_mentions();
         for item in self.items.clone() {
-            let is_owner = item.path == item.owner.path;
+            let is_unsafe = self.library.items[item.id].kind == (ItemKind::Function { is_unsafe: true });
             self.library.items[item.id].exposure = if reached.contains(&Def::Item(item.id)) {
                 Exposure::Public
             } else if self.dump.role == Role::Binary && self.is_main(Def::Item(item.id)) {
                 Exposure::Main(self.dump.name.clone())
-            } else if is_owner && self.sources.has_attribute(item.owner.node.head_at("span"), &LINKER_ATTRIBUTES) {
-                Exposure::Linked
+            } else if inferred.contains(&Def::Item(item.id)) && !is_unsafe {
+                Exposure::Possible
             } else {
-                Exposure::Private
+                self.linkage(&item, &mentions)
             };
         }
+    }
+
+    /// The types and traits that are `pub`, wherever they are. rustc lets no other be inferred outside the crate.
+    fn declared_public(&mut self) -> FxHashSet<Def> {
+        let owners: Vec<&Owner> = self.owners.values().copied().collect();
+        let public = owners.into_iter().filter_map(|owner| {
+            let def = *self.defs.get(&owner.index)?;
+            (matches!(def, Def::Adt(_) | Def::Trait(_)) && self.is_public(owner)).then_some(def)
+        });
+        public.collect()
     }
 
     /// `pub use Mode::*` hands out values of `Mode`.
@@ -65,12 +76,12 @@ impl<'a> Crate<'a> {
         }
     }
 
-    fn reach(&mut self, mut reached: FxHashSet<Def>) -> FxHashSet<Def> {
+    fn reach(&mut self, mut reached: FxHashSet<Def>, can_be_inferred: &dyn Fn(Def) -> bool) -> FxHashSet<Def> {
         let mut waiting: Vec<(&Owner, Def)> =
             self.owners.values().filter_map(|owner| Some((*owner, *self.defs.get(&owner.index)?))).collect();
         loop {
             let is_ready = |(_, def): &mut (&Owner, Def)| match *def {
-                Def::Impl(id) => self.impl_is_reached(&self.library.impls[id], &reached),
+                Def::Impl(id) => self.impl_is_reached(&self.library.impls[id], &reached, can_be_inferred),
                 def => reached.contains(&def),
             };
             let ready: Vec<_> = waiting.extract_if(.., is_ready).collect();
@@ -123,22 +134,25 @@ impl<'a> Crate<'a> {
     }
 
     /// Inference may supply the arguments of one of the package's own traits, so there they need not be reached.
-    fn impl_is_reached(&self, block: &Impl, reached: &FxHashSet<Def>) -> bool {
-        let is_reached = |def: Def, origin: Origin| origin != Origin::Package || reached.contains(&def);
-        let trait_is_reached = |id| is_reached(Def::Trait(id), self.library.traits[id].origin);
-        let ty_is_reached = |ty: Ty| {
-            !self.library.types.mentions(ty, &|kind| match kind {
-                TyKind::Adt(id, _) => !is_reached(Def::Adt(*id), self.library.adts[*id].adt.origin),
-                TyKind::Dyn(object) => !object.principal.is_none_or(trait_is_reached),
-                _ => false,
-            })
+    fn impl_is_reached(&self, block: &Impl, reached: &FxHashSet<Def>, can_be_inferred: &dyn Fn(Def) -> bool) -> bool {
+        let library = &*self.library;
+        let unreached = |kind: &TyKind| {
+            let (def, origin) = match kind {
+                TyKind::Adt(id, _) => (Def::Adt(*id), library.adts[*id].adt.origin),
+                TyKind::Dyn(object) => object.principal.map(|id| (Def::Trait(id), library.traits[id].origin))?,
+                _ => return None,
+            };
+            (origin == Origin::Package && !reached.contains(&def)).then_some(def)
         };
-        let bound_is_reached = |bound: &aplomb_ir::TraitRef| {
-            let is_own = self.library.traits[bound.id].origin == Origin::Package;
-            trait_is_reached(bound.id) && (is_own || bound.args.iter().copied().all(ty_is_reached))
+        let header = match &block.trait_ref {
+            _ if self.dump.role != Role::Library => return false,
+            Some(bound) if library.traits[bound.id].origin != Origin::Package => &bound.args[..],
+            Some(bound) if !reached.contains(&Def::Trait(bound.id)) => return false,
+            _ => &[block.self_ty],
         };
-        self.dump.role == Role::Library
-            && ty_is_reached(block.self_ty)
-            && block.trait_ref.as_ref().is_none_or(bound_is_reached)
+        let has = |test: &dyn Fn(&TyKind) -> bool| header.iter().any(|&ty| library.types.mentions(ty, &test));
+        let is_hidden = |kind: &TyKind| unreached(kind).is_some();
+        let is_private = |kind: &TyKind| unreached(kind).is_some_and(|def| !can_be_inferred(def));
+        !has(&is_hidden) || (!has(&is_private) && is_inferable(library, block, &is_hidden))
     }
 }

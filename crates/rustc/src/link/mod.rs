@@ -9,6 +9,8 @@ mod declare;
 mod exports;
 mod exposure;
 mod hir_types;
+mod inference;
+mod linkage;
 mod signatures;
 mod symbols;
 

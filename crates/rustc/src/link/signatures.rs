@@ -216,6 +216,10 @@ impl<'a> Crate<'a> {
         if trait_ref.as_ref().is_some_and(is_call) {
             generics.params.iter_mut().for_each(|param| param.kind = ParamKind::Type { sized: false });
         }
+        let is_unsafe = ["0.safety", "0.of_trait.0.safety"].iter().any(|at| owner.kind().head_at(at) == "Unsafe");
+        if let (Some(implemented), &TyKind::Adt(adt, _)) = (&trait_ref, &self.library.types[self_ty]) {
+            self.library.adts[adt].adt.is_forgeable |= is_unsafe && !self.library.traits[implemented.id].is_marker();
+        }
         let block = &mut self.library.impls[id];
         if trait_ref.is_none() {
             block.items.iter().for_each(|(name, _)| self.symbols.inherent.entry(name.clone()).or_default().push(id));

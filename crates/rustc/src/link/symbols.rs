@@ -150,7 +150,14 @@ impl Symbols {
     pub fn foreign_adt(&mut self, library: &mut Library, krate: &str, segments: &[&str]) -> AdtId {
         let (key, name, origin) = describe_foreign(krate, segments);
         *self.foreign_adts.entry(key).or_insert_with(|| {
-            let adt = Adt { name, origin, kind: AdtKind::Foreign, public_path: None, variants: Vec::new() };
+            let adt = Adt {
+                name,
+                origin,
+                kind: AdtKind::Foreign,
+                public_path: None,
+                is_forgeable: false,
+                variants: Vec::new(),
+            };
             library.adts.push(AdtDecl { adt, generics: Generics::default(), variants: Vec::new(), repr: None })
         })
     }

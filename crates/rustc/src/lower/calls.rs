@@ -95,8 +95,9 @@ impl Lowering<'_, '_> {
             }
             _ => None,
         };
+        let printed = printed.map(|ty| self.with_own_name(ty)).transpose()?;
         let mut inputs = Vec::new();
-        if let Some(syntax::Type::Fn { inputs: printed_inputs, output, .. }) = printed {
+        if let Some(syntax::Type::Fn { inputs: printed_inputs, output, .. }) = printed.as_deref() {
             // These only give hints, and may hold types that we cannot read.
             inputs = self.tys(printed_inputs).unwrap_or_default();
             self.ty(output).into_iter().for_each(|output| self.relate(result_ty, output));

@@ -2,6 +2,7 @@
 
 mod calls;
 mod captures;
+mod function_types;
 mod intrinsics;
 mod paths;
 mod places;

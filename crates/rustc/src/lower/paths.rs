@@ -1,5 +1,5 @@
 //! Resolves the types and paths of a body. MIR prints names, so where one name could mean two things we decide by
-//! what the declarations say that the body mentions, or else refuse the body.
+//! what the declarations say that the body mentions, or else refuse the body. A type can get there unmentioned.
 
 use super::{Lowering, Outcome};
 use crate::Unreadable;
@@ -36,7 +36,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn ty(&mut self, ty: &Type) -> Outcome<Ty> {
-        let kind = match ty {
+        let kind = match &*self.with_own_name(ty)? {
             Type::Never => TyKind::Never,
             Type::Tuple(fields) => TyKind::Tuple(self.tys(fields)?),
             Type::Array(element, length) => TyKind::Array(self.ty(element)?, self.ty(length)?),
@@ -87,11 +87,12 @@ impl Lowering<'_, '_> {
         Some((item, hidden_index(&id.path[owner.len()..])?))
     }
 
-    /// The position of the parameter that `path` names. One hides any namesake at the crate's root.
+    /// The position of the parameter that `path` names. It prints as a namesake at the crate's root does.
     pub(super) fn param_position(&self, path: &Path, space: Space) -> Outcome<Option<usize>> {
         let Some(name) = path.as_name() else { return Ok(None) };
         let Some(position) = self.params.iter().position(|param| param.name == name) else { return Ok(None) };
         match self.krate.namespace.defined(space, name) {
+            Some(Def::Adt(_)) if space == Space::Type => unresolved(path),
             Some(namesake) if self.krate.mentions(self.item.owner, namesake) => unresolved(path),
             _ => Ok(Some(position)),
         }
@@ -105,7 +106,7 @@ impl Lowering<'_, '_> {
             && let Some(primitive) = self.krate.primitive(name)
         {
             return match self.krate.namespace.defined(Space::Type, name) {
-                Some(namesake @ Def::Adt(_)) if self.krate.mentions(self.item.owner, namesake) => unresolved(path),
+                Some(Def::Adt(_)) => unresolved(path),
                 _ => Ok(primitive),
             };
         }
@@ -197,13 +198,25 @@ impl Lowering<'_, '_> {
         let mut found = own.match_indices("{impl#").flat_map(|(start, _)| {
             let (block, rest) = own.split_at(start + own[start..].find("::").unwrap_or(0));
             let method = rest.split("::").nth(1);
-            let starts =
-                (0..path.segments.len().saturating_sub(1)).filter(move |&at| Some(&*path.segments[at].name) == method);
+            let starts = (0..path.segments.len().saturating_sub(1))
+                .filter(move |&at| Some(&*path.segments[at].name) == method && self.may_be_in_impl(block, path, at));
             starts.filter_map(move |at| {
                 self.krate.namespace.defined(space, &format!("{block}::{}", syntax::join(&path.segments[at..])))
             })
         });
         found.next().map(|first| if found.next().is_some() { Def::Ambiguous } else { first })
+    }
+
+    /// False if what `path` has before the method at position `at` is another type than the impl's.
+    fn may_be_in_impl(&self, block: &str, path: &Path, at: usize) -> bool {
+        let printed = match (at.checked_sub(1), path.qualifier.as_deref()) {
+            (Some(before), _) => &path.segments[before].name,
+            (None, Some(syntax::Qualifier { self_ty: Type::Path(self_ty), .. })) => self_ty.name(),
+            _ => return true,
+        };
+        let Some(Def::Impl(id)) = self.krate.namespace.defined(Space::Type, block) else { return true };
+        let own = self.adt(self.krate.library.impls[id].self_ty).filter(|adt| adt.origin == self.krate.origin());
+        own.is_none_or(|adt| self.is_model() || hir::last_segment(&adt.name) == printed)
     }
 
     /// A closure or inline constant, which can only be one of this function's own.

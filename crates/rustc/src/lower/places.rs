@@ -193,6 +193,8 @@ impl Lowering<'_, '_> {
                 Some(Value::Scalar(self.extend(*bits, ty)))
             }
             Literal::ZeroSized if is_empty_record => Some(Value::empty()),
+            // It is a function that we misread, and whose checks would look unreachable.
+            Literal::ZeroSized if matches!(self.kind(ty), TyKind::FnPtr { .. }) => return ill_typed(),
             Literal::Branch(parts) if is_bytes => {
                 let byte = |part: &Literal| if let Literal::Bits(bits) = part { Some(*bits as u8) } else { None };
                 parts.iter().map(byte).collect::<Option<Vec<u8>>>().map(|bytes| Value::bytes(&bytes))

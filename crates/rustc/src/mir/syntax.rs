@@ -192,7 +192,45 @@ pub struct Body {
     pub allocations: FxHashMap<u32, Allocation>,
 }
 
+impl Body {
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        self.blocks.values().flat_map(|block| {
+            let assigned = block.assignments.iter().flat_map(|assignment| assignment.value.operands());
+            assigned.chain(block.terminator.operands())
+        })
+    }
+}
+
+impl Rvalue {
+    fn operands(&self) -> &[Operand] {
+        match self {
+            Rvalue::Use(operand) | Rvalue::Cast { operand, .. } | Rvalue::Repeat(operand, _) => {
+                std::slice::from_ref(operand)
+            }
+            Rvalue::Tuple(operands)
+            | Rvalue::Array(operands)
+            | Rvalue::Apply(_, operands)
+            | Rvalue::Closure { captures: operands, .. } => operands,
+            Rvalue::Borrow(..)
+            | Rvalue::RawBorrow(..)
+            | Rvalue::Discriminant(_)
+            | Rvalue::Length(_)
+            | Rvalue::ThreadLocal(_)
+            | Rvalue::Layout
+            | Rvalue::EmptyBox => &[],
+        }
+    }
+}
+
 impl Terminator {
+    fn operands(&self) -> Vec<&Operand> {
+        match self {
+            Terminator::Switch { value, .. } | Terminator::Assert { condition: value, .. } => vec![value],
+            Terminator::Call { callee, args, .. } => [callee].into_iter().chain(args).collect(),
+            Terminator::Goto(_) | Terminator::Return | Terminator::Unreachable | Terminator::Drop { .. } => Vec::new(),
+        }
+    }
+
     pub fn successors(&self) -> Vec<u32> {
         match self {
             Terminator::Goto(target) | Terminator::Drop { target, .. } | Terminator::Assert { target, .. } => {

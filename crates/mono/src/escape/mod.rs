@@ -11,6 +11,8 @@
 //! the closure and `Key::cmp` become roots, so their checks must hold for all arguments. A root's own signature
 //! escapes in turn, since its caller sees it.
 
+mod impls;
+
 use crate::Mono;
 use crate::instances::Instance;
 use crate::traits::Selection;
@@ -51,6 +53,8 @@ pub struct Escapes {
     /// The package's trait impls, each with all its subjects.
     impls_of: FxHashMap<Subject, Vec<(ImplId, Vec<Subject>)>>,
     escaped: FxHashSet<Subject>,
+    /// Those that escaped as a generic associated type, with no instance.
+    declared: FxHashSet<(Subject, Reach)>,
     /// The generic instance of each item that is a root with opaque arguments.
     generic_roots: FxHashMap<ItemId, FunctionId>,
     covering_roots: FxHashMap<ItemId, Vec<FunctionId>>,
@@ -322,10 +326,11 @@ impl Mono<'_> {
         self.expose(ty, reach);
         let kind = self.kind(ty).clone();
         match &kind {
-            TyKind::Closure { body, args, .. } => {
+            TyKind::Closure { body, args, captures } => {
                 let closure = self.item_function(*body, args.clone());
                 if self.library.items[*body].origin == Origin::Package {
                     self.root(closure);
+                    self.root_clone(ty, captures);
                 } else {
                     self.escape(&kind.children(), reach);
                 }
@@ -355,44 +360,10 @@ impl Mono<'_> {
         self.escape(&kind.children(), reach);
         if let Some(subject) = subject(self.library, &kind) {
             self.root_impls_of(subject, reach);
+            self.root_instances_of_impls(subject, ty);
             if reach != Reach::Interface || self.program.roots_cover_api {
                 self.escape(&[ty], Reach::Drop);
             }
-        }
-    }
-
-    fn root_impls_of(&mut self, subject: Subject, reach: Reach) {
-        self.escapes.escaped.insert(subject);
-        let library = self.library;
-        for (block, subjects) in self.escapes.impls_of.get(&subject).cloned().unwrap_or_default() {
-            let block = &library.impls[block];
-            let is_at_hand = |subject: &Subject| match *subject {
-                Subject::Adt(id) => {
-                    self.escapes.escaped.contains(subject) || library.adts[id].adt.public_path.is_some()
-                }
-                Subject::Object(_) => true,
-            };
-            let can_be_named =
-                block.trait_ref.as_ref().map(|implemented| &library.traits[implemented.id]).is_some_and(|declared| {
-                    declared.origin != Origin::Package
-                        || declared.items.iter().any(|&(_, item)| library.items[item].exposure == Exposure::Public)
-                });
-            if !can_be_named || !subjects.iter().all(is_at_hand) {
-                continue;
-            }
-            for &(_, item) in &block.items {
-                if reach != Reach::Interface || library.items[item].exposure != Exposure::Public {
-                    self.root_item(item);
-                }
-            }
-            // The impl's associated types come with it: a `Deserialize` may name its visitor there and nowhere else.
-            let named = block
-                .types
-                .iter()
-                .filter(|(_, ty)| !self.program.types.mentions(*ty, &|kind| matches!(kind, TyKind::Generic(_))));
-            let named: Vec<Ty> = named.map(|&(_, ty)| ty).collect();
-            let named = self.concrete_all(&named, &[]);
-            self.escape(&named, reach);
         }
     }
 }
