@@ -93,9 +93,24 @@ fn position(at: proc_macro2::LineColumn) -> Position {
     Position { line: at.line as u32, column: at.column as u32 + 1 }
 }
 
+/// Whether an attribute is known to leave its item's layout and symbol alone.
+fn is_inert(attribute: &[TokenTree]) -> bool {
+    const INERT: &str = "doc derive allow expect warn deny cfg must_use non_exhaustive deprecated inline cold";
+    let is = |token: &TokenTree, mark| matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark);
+    match attribute {
+        [TokenTree::Ident(name), TokenTree::Group(group)] if name == "cfg_attr" => {
+            let arguments: Vec<TokenTree> = group.stream().into_iter().collect();
+            arguments.split(|token| is(token, ',')).skip(1).all(|inner| inner.is_empty() || is_inert(inner))
+        }
+        [TokenTree::Ident(name), rest @ ..] => {
+            INERT.split(' ').any(|inert| name == inert) && !rest.first().is_some_and(|next| is(next, ':'))
+        }
+        _ => false,
+    }
+}
+
 /// Notes each token that follows attributes whose effect on the layout we know, outside any macro that might add more.
 fn collect_reprs(tokens: TokenStream, reprs: &mut FxHashMap<Position, Repr>) {
-    const INERT: &str = "doc derive allow expect warn deny cfg must_use non_exhaustive deprecated inline cold";
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let (mut repr, mut starts_item) = (Some(Repr::Rust), true);
     for (index, token) in tokens.iter().enumerate() {
@@ -106,9 +121,7 @@ fn collect_reprs(tokens: TokenStream, reprs: &mut FxHashMap<Position, Repr>) {
             {
                 let words: Vec<String> = group.stream().into_iter().map(|word| word.to_string()).collect();
                 repr = match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-                    [name, rest @ ..] if INERT.split(' ').any(|inert| inert == *name) && rest.first() != Some(&":") => {
-                        repr
-                    }
+                    _ if is_inert(&Vec::from_iter(group.stream())) => repr,
                     _ if repr != Some(Repr::Rust) => None,
                     ["repr", "(transparent)"] => repr,
                     ["repr", "(C)"] => Some(Repr::C),

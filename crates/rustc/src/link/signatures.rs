@@ -5,7 +5,7 @@ use super::hir_types::{header_bounds, implemented_trait, lifetime, predicates, r
 use super::{Crate, Def, Space};
 use crate::hir::{self, Node, Owner};
 use aplomb_ir::generic::*;
-use aplomb_ir::{AdtId, GenericTy, TraitRef, Ty, TyKind};
+use aplomb_ir::{AdtId, GenericTy, Origin, TraitRef, Ty, TyKind};
 
 impl<'a> Crate<'a> {
     pub(super) fn lower_signatures(&mut self) {
@@ -218,7 +218,8 @@ impl<'a> Crate<'a> {
         }
         let is_unsafe = ["0.safety", "0.of_trait.0.safety"].iter().any(|at| owner.kind().head_at(at) == "Unsafe");
         if let (Some(implemented), &TyKind::Adt(adt, _)) = (&trait_ref, &self.library.types[self_ty]) {
-            self.library.adts[adt].adt.is_forgeable |= is_unsafe && !self.library.traits[implemented.id].is_marker();
+            self.library.adts[adt].adt.is_forgeable |=
+                is_unsafe && self.library.traits[implemented.id].origin != Origin::Std;
         }
         let block = &mut self.library.impls[id];
         if trait_ref.is_none() {

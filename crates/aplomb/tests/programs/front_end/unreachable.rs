@@ -21,6 +21,7 @@ impl Share<Private> {
 }
 
 #[inline]
+#[cfg_attr(unix, allow(dead_code))]
 fn unused(x: u8) -> u8 {
     8 / x //~ proved divide
 }
