@@ -22,6 +22,8 @@ pub struct Library {
     /// Absolute paths.
     pub files: IndexVec<FileId, PathBuf>,
     pub sites: IndexVec<SiteId, Site>,
+    /// The names that stand for several types or traits of unread crates, which we cannot tell apart.
+    pub namesakes: std::collections::BTreeSet<String>,
     pub pointer_bits: u32,
     pub big_endian: bool,
 }

@@ -267,6 +267,9 @@ impl<'l> Mono<'l> {
             }
             _ => {}
         }
+        if self.may_be_namesake(bound) && !self.solver.assumed.contains(bound) {
+            return Selection::Unresolved(Truth::Maybe);
+        }
         let mut candidates: Vec<_> =
             self.impls_of(bound.id).into_iter().filter_map(|id| Some((id, self.apply_impl(id, bound)?))).collect();
         // An opaque type may be unsized, and so be outside an impl that seems to cover it.
@@ -285,6 +288,16 @@ impl<'l> Mono<'l> {
             [] if self.knows_all_impls(bound) => Selection::Unresolved(Truth::No),
             _ => Selection::Unresolved(Truth::Maybe),
         }
+    }
+
+    /// Whether an unread crate's own impl may be the one that runs, though one that we know seems to fit.
+    fn may_be_namesake(&self, bound: &TraitRef) -> bool {
+        let is_shared = |path: &str| self.library.namesakes.iter().any(|name| path_ends_with(path, name));
+        let is_shared_type = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if self.program.adts[id].kind == AdtKind::Foreign && is_shared(&self.program.adts[id].name));
+        let declared = &self.library.traits[bound.id];
+        (declared.origin == Origin::Dependency && !declared.declared)
+            && (is_shared(&declared.name)
+                || bound.args.iter().any(|&arg| self.program.types.mentions(arg, &is_shared_type)))
     }
 
     fn may_need_sized(&self, id: ImplId, args: &[Ty]) -> bool {

@@ -182,3 +182,31 @@ fn a_failure_in_a_dependency_belongs_to_the_call_that_leads_there() {
     assert_eq!(refutations(&report), ["src/lib.rs:2:63 native"]);
     assert_eq!(field(finding(&report), "kind"), "divide");
 }
+
+#[test]
+fn a_dependency_that_is_not_read_may_run_the_package_s_impls_and_its_own() {
+    let large = format!(
+        "pub const PADDING: &str = \"{}\";
+        pub trait Step {{ fn step(x: u8) -> u8; }}
+        pub struct Table<T>(T);
+        impl<T: Step> Table<T> {{ pub const STEP: fn(u8) -> u8 = T::step; }}
+        pub mod old {{ pub trait Share {{ fn share(x: u8) -> u8; }} }}
+        pub mod new {{
+            pub trait Share {{ fn share(x: u8) -> u8; }}
+            impl<T> Share for T {{ fn share(x: u8) -> u8 {{ 8 / x }} }}
+        }}",
+        "x".repeat(700_000)
+    );
+    let source = "struct Next;\npub struct Whole;\n\
+        impl large::Step for Next { fn step(x: u8) -> u8 { x + 1 } }\n\
+        pub fn step() -> fn(u8) -> u8 { large::Table::<Next>::STEP }\n\
+        impl large::old::Share for Whole { fn share(x: u8) -> u8 { x } }\n\
+        pub fn share(x: u8) -> u8 { <Whole as large::new::Share>::share(x) }\n";
+    let folder = Folder::with(&[
+        ("Cargo.toml", &manifest("demo", "[dependencies]\nlarge = { path = \"large\" }")),
+        ("src/lib.rs", source),
+        ("large/Cargo.toml", &manifest("large", "")),
+        ("large/src/lib.rs", &large),
+    ]);
+    assert_eq!(folder.doubts(&[]), ["demo src/lib.rs:3", "demo src/lib.rs:6"]);
+}

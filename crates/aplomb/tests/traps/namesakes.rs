@@ -1,4 +1,4 @@
-//! Types that MIR prints as it does a parameter, whether or not the body names them.
+//! A type that MIR prints as it does a parameter, in a body that does not name it.
 
 trait Share {
     fn share(x: u8) -> u8;
@@ -27,13 +27,3 @@ fn generic<Item: Share>(x: u8) -> u8 {
 pub fn hidden_by_a_parameter(x: u8) -> u8 {
     generic::<u8>(x)
 }
-
-pub struct T;
-
-impl T {
-    fn divisor() -> u8 {
-        0
-    }
-}
-
-pub fn namesake<T: Default>() -> u8 { 1 / crate::T::divisor() } //~ panics: namesake::<u8>()

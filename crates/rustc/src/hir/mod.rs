@@ -69,6 +69,8 @@ pub struct Owner {
     pub local_mentions: FxHashSet<u32>,
     /// The crate and name of the other definitions that it names.
     pub foreign_mentions: FxHashSet<(String, String)>,
+    /// The [`DefId`]s of the types and traits among those.
+    pub foreign_types: FxHashSet<String>,
 }
 
 impl Owner {
@@ -108,10 +110,17 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
             return Err(io::ErrorKind::TimedOut.into());
         }
         let (mut local_mentions, mut foreign_mentions) = (FxHashSet::default(), FxHashSet::default());
-        let mut note_mention = |line: &str| match DefId::parse(line) {
-            Some(id) if id.is_local => _ = local_mentions.insert(id.index),
-            Some(id) => _ = foreign_mentions.insert((id.krate.to_owned(), id.name().to_owned())),
-            None => {}
+        let (mut foreign_types, mut is_type) = (FxHashSet::default(), false);
+        let mut note_mention = |line: &str| {
+            match DefId::parse(line) {
+                Some(id) if id.is_local => _ = local_mentions.insert(id.index),
+                Some(id) => {
+                    foreign_mentions.insert((id.krate.to_owned(), id.name().to_owned()));
+                    foreign_types.extend(is_type.then(|| line.to_owned()));
+                }
+                None => {}
+            }
+            is_type = matches!(line, "Trait," | "Struct," | "Enum," | "Union,");
         };
         let Some(entry) = parser.next(OWNER, &mut note_mention)? else { break };
         let node = take_owner_node(entry).ok_or_else(|| malformed("an owner without a node"))?;
@@ -120,7 +129,7 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
             None if node.is("Mod") => (0, String::new()),
             None => return Err(malformed(&node.head)),
         };
-        owners.push(Owner { index, path, node, local_mentions, foreign_mentions });
+        owners.push(Owner { index, path, node, local_mentions, foreign_mentions, foreign_types });
     }
     owners.sort_by_key(|owner| owner.index);
     if owners.first().is_some_and(|root| root.path.is_empty()) { Ok(owners) } else { Err(malformed("no crate root")) }

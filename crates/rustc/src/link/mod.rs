@@ -96,6 +96,7 @@ impl Linker {
             own_files: FxHashMap::default(),
         };
         krate.declare();
+        krate.note_namesakes();
         krate.account_for_bodies()?;
         krate.account_for_members()?;
         let exported = krate.resolve_exports();

@@ -4,6 +4,7 @@
 //! (`core::iter::traits::iterator::Iterator`), and bodies a path that the user could write (`std::iter::Iterator`).
 //! A linked crate knows both. For the standard library both reduce to one [`std_key`].
 
+use crate::hir::DefId;
 use aplomb_ir::generic::{AdtDecl, Generics, ImplId, ItemId, Library, Param, Trait, TraitId};
 use aplomb_ir::{Adt, AdtId, AdtKind, GenericTy, Origin, Ty, TyKind};
 use indexmap::IndexMap;
@@ -219,6 +220,17 @@ fn with_defaults(types: &mut aplomb_ir::Types, params: &[Param], mut args: Vec<T
 }
 
 impl super::Crate<'_> {
+    pub(super) fn note_namesakes(&mut self) {
+        let mut first_named = FxHashMap::default();
+        for text in self.owners.values().flat_map(|owner| &owner.foreign_types) {
+            let Some(id) = DefId::parse(text).filter(|id| !is_std(id.krate)) else { continue };
+            let is_unread = self.symbols.linked(Space::Type, id.krate, &Vec::from_iter(id.path.split("::"))).is_none();
+            if is_unread && *first_named.entry(id.name()).or_insert(text) != text {
+                self.library.namesakes.insert(id.name().to_owned());
+            }
+        }
+    }
+
     /// `args` start with `Self`.
     pub fn trait_ref(&mut self, id: TraitId, args: Vec<Ty>) -> aplomb_ir::TraitRef {
         let Library { types, traits, .. } = &mut *self.library;

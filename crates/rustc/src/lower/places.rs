@@ -220,8 +220,16 @@ impl Lowering<'_, '_> {
     }
 
     fn global(&mut self, path: &syntax::Path, sort: &str) -> Outcome<Callee> {
-        Ok(match self.item(path)? {
-            ItemRef::Foreign { path, .. } => {
+        let item = self.item(path)?;
+        // A dependency's constant may hold the code of its type arguments, which must escape as they do in a call.
+        let library = &*self.krate.library;
+        let may_be_ours = |kind: &TyKind| match kind {
+            TyKind::Adt(id, _) => library.adts[*id].adt.origin == Origin::Package,
+            _ => matches!(kind, TyKind::Generic(_) | TyKind::Dyn(_) | TyKind::Closure { .. } | TyKind::FnItem(_)),
+        };
+        let has_our_code = |args: &[Ty]| args.iter().any(|&arg| library.types.mentions(arg, &may_be_ours));
+        Ok(match item {
+            ItemRef::Foreign { path, args } if path.starts_with("std::") || !has_our_code(&args) => {
                 Callee::Unsupported { what: format!("the {sort} `{path}`"), mentions: Vec::new() }
             }
             item => Callee::Item(item),
