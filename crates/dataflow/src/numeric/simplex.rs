@@ -14,13 +14,14 @@
 use super::{INFINITY, Interval, Number, floor_div};
 use crate::framework::Lattice;
 use num_integer::Integer as _;
+use smallvec::SmallVec;
 
 const MAX_PIVOTS: usize = 30;
 
 /// The sum of each coefficient times its variable, plus the constant, is not negative.
 #[derive(Clone, Debug)]
 pub struct Constraint {
-    pub parts: smallvec::SmallVec<[(usize, i64); 4]>,
+    pub parts: SmallVec<[(usize, i64); 4]>,
     pub constant: Number,
 }
 
@@ -74,6 +75,10 @@ fn times(value: Number, factor: i64) -> Number {
     }
 }
 
+fn negatable(coefficient: Option<i64>) -> Option<i64> {
+    coefficient.filter(|&it| it != i64::MIN)
+}
+
 /// Row 0 is a multiple of the sum; every other row is a constraint on the slacks.
 struct Tableau {
     columns: usize,
@@ -120,7 +125,8 @@ impl Tableau {
                 let coefficient = coefficient.checked_mul(sign)?;
                 constant += times(origin(column), coefficient);
                 let cell = &mut tableau.coefficients[row * columns + column];
-                *cell = if from_high[column] { cell.checked_sub(coefficient) } else { cell.checked_add(coefficient) }?;
+                let sum = if from_high[column] { cell.checked_sub(coefficient) } else { cell.checked_add(coefficient) };
+                *cell = negatable(sum)?;
             }
             tableau.constants[row] = constant;
         }
@@ -147,31 +153,36 @@ impl Tableau {
     }
 
     fn minimise_bound(&mut self) -> Interval {
-        let mut bound = Interval::ALL;
+        let mut best = None;
         for _ in 0..MAX_PIVOTS {
             if self.is_real(0) {
-                bound = Interval::at_most(floor_div(self.constants[0], self.scales[0].into()));
+                best = Some((self.constants[0], self.scales[0]));
             }
-            let violated = (1..self.constants.len()).filter(|&row| self.constants[row] < 0);
-            let Some(row) = violated.min_by_key(|&row| self.constants[row]) else { break };
+            let violated = self.constants.iter().enumerate().skip(1).filter(|(_, constant)| constant.is_negative());
+            let Some((row, _)) = violated.min_by_key(|&(_, constant)| constant) else { break };
             let cost = |a: usize, b: usize| -i128::from(self.row(0)[a]) * i128::from(self.row(row)[b]);
             let helpful = (0..self.columns).filter(|&column| self.row(row)[column] > 0);
             let Some(column) = helpful.min_by(|&a, &b| cost(a, b).cmp(&cost(b, a))) else {
-                return if self.is_real(row) { Interval::EMPTY } else { bound };
+                if self.is_real(row) {
+                    return Interval::EMPTY;
+                }
+                break;
             };
             if self.pivot(row, column).is_none() {
                 break;
             }
         }
-        bound
+        best.map_or(Interval::ALL, |(constant, scale)| Interval::at_most(floor_div(constant, scale.into())))
     }
 
     /// Makes the value of row `pivot` the slack of `column`. `None` on overflow.
     fn pivot(&mut self, pivot: usize, column: usize) -> Option<()> {
         // `factor * old slack = solved · slacks + constant`, with the new slack in the old one's column.
         let factor = self.row(pivot)[column];
-        let mut solved = self.row(pivot).iter().map(|it| it.checked_neg()).collect::<Option<Vec<i64>>>()?;
-        solved[column] = self.scales[pivot].max(1);
+        let mut solved = SmallVec::<[(usize, i64); 16]>::new();
+        for (at, &part) in self.row(pivot).iter().enumerate().filter(|(_, part)| **part != 0) {
+            solved.push((at, if at == column { self.scales[pivot].max(1) } else { part.checked_neg()? }));
+        }
         self.scales[pivot] = self.scales[pivot].signum();
         let constant = -self.constants[pivot];
         let too_large = |value: Number| value.high().unsigned_abs() >> 24 > INFINITY.high().unsigned_abs();
@@ -186,8 +197,11 @@ impl Tableau {
             }
             self.work += 1;
             cells[column] = 0;
-            for (cell, &part) in cells.iter_mut().zip(&solved) {
-                *cell = cell.checked_mul(keep)?.checked_add(part.checked_mul(add)?).filter(|&it| it != i64::MIN)?;
+            if keep != 1 {
+                cells.iter_mut().try_for_each(|cell| negatable(cell.checked_mul(keep)).map(|it| *cell = it))?;
+            }
+            for &(at, part) in &solved {
+                cells[at] = negatable(cells[at].checked_add(part.checked_mul(add)?))?;
             }
             self.constants[row] = times(self.constants[row], keep) + times(constant, add);
             self.scales[row] = self.scales[row].checked_mul(factor)?;
@@ -201,7 +215,7 @@ impl Tableau {
     fn normalise(&mut self, row: usize) {
         let mut divisor = self.scales[row];
         for coefficient in self.row(row).iter().filter(|&&coefficient| coefficient != 0) {
-            divisor = divisor.gcd(coefficient);
+            divisor = if coefficient.abs() == 1 { 1 } else { divisor.gcd(coefficient) };
             if divisor == 1 {
                 return;
             }
