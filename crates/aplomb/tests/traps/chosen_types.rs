@@ -104,3 +104,31 @@ impl Divisor {
         8 / self.0 //~ panics: zeroed::<Divisor>().share()
     }
 }
+
+struct Deep<T, Tag>(T, Option<Tag>);
+
+impl<T: std::ops::Div + Copy, Tag> Iterator for Deep<T, Tag> {
+    type Item = ();
+
+    fn next(&mut self) -> Option<()> {
+        let _ = self.0 / self.0; //~ panics: deep(0).next()
+        None
+    }
+}
+
+pub fn deep(x: u8) -> impl Iterator {
+    Deep(x, None::<&&&&&&&&&u8>)
+}
+
+struct Compared<T>(T);
+
+impl<T: std::ops::Div + Copy, Other: Copy> PartialEq<Other> for Compared<T> {
+    fn eq(&self, _: &Other) -> bool {
+        let _ = self.0 / self.0; //~ panics: let _ = compared(0) == 1
+        true
+    }
+}
+
+pub fn compared(x: u8) -> impl PartialEq<u8> {
+    Compared(x)
+}

@@ -59,37 +59,58 @@ impl Mono<'_> {
 
     /// A generic root takes its parameters for the caller's types, whose panics are not ours. In an impl that is no entry
     /// the package chose them: `Ratio<u8>` divides by zero where `Ratio<T>` only calls a `div`.
+    /// Where we cannot tell a parameter it is an unknown type, whose methods may panic.
     pub(super) fn root_instances_of_impls(&mut self, subject: Subject, ty: Ty) {
         let library = self.library;
-        if self.depth(ty) > MAX_INSTANCE_DEPTH {
-            return;
-        }
         for (block, _) in self.escapes.impls_of.get(&subject).cloned().unwrap_or_default() {
             let block = &library.impls[block];
             let is_entry = |&(_, item): &(String, ItemId)| library.items[item].exposure == Exposure::Public;
             if block.generics.bounds.is_empty() || block.items.iter().all(is_entry) || !can_be_named(library, block) {
                 continue;
             }
-            let mut matched = Match::new(block.generics.params.len());
-            let pattern = self.program.types.pointee(block.self_ty).unwrap_or(block.self_ty);
-            let fits = matched.unify(&self.program.types, pattern, ty);
-            let Some((args, truth)) = fits.then(|| self.satisfy(&block.generics, matched)).flatten() else { continue };
-            if args.iter().all(|&arg| matches!(self.kind(arg), TyKind::Opaque { .. })) {
-                continue;
+            let header = block.trait_ref.as_ref().map_or(&[][..], |implemented| &implemented.args);
+            let mut parts = header.to_vec();
+            while let Some(pattern) = parts.pop() {
+                parts.extend(self.kind(pattern).children());
+                if super::subject(library, self.kind(pattern)) == Some(subject) {
+                    self.root_instance(block, header, pattern, ty);
+                }
             }
-            for &(_, id) in &block.items {
-                let item = &library.items[id];
-                let args = match item.kind {
-                    ItemKind::Function { .. } if item.generics.params.len() == args.len() => args.clone(),
-                    // This assumes the impl's bounds too.
-                    ItemKind::Function { .. } if truth == Truth::Yes => {
-                        self.opaque_args_but(&item.generics, &args.iter().copied().map(Some).collect::<Vec<_>>())
-                    }
-                    _ => continue,
-                };
-                let function = self.item_function(id, args);
-                self.root(function);
+        }
+    }
+
+    /// Roots the impl's methods where `pattern`, a part of its header, is `ty`.
+    fn root_instance(&mut self, block: &Impl, header: &[Ty], pattern: Ty, ty: Ty) {
+        let mut matched = Match::new(block.generics.params.len());
+        let is_chosen = |arg: &Ty, types: &Types| !matches!(types[*arg], TyKind::Opaque { .. });
+        if !matched.unify(&self.program.types, pattern, ty)
+            || !matched.args.iter().flatten().any(|arg| is_chosen(arg, &self.program.types))
+        {
+            return;
+        }
+        let unknown = self.intern(TyKind::Unknown("a type argument".into()));
+        for (position, arg) in (0..).zip(&mut matched.args) {
+            let is_it = |kind: &TyKind| *kind == TyKind::Generic(GenericTy::Param(position));
+            if arg.is_none() && header.iter().any(|&part| self.program.types.mentions(part, &is_it)) {
+                *arg = Some(unknown);
             }
+        }
+        let satisfied = match self.depth(ty) > MAX_INSTANCE_DEPTH {
+            true => Some((Vec::new(), Truth::Maybe)),
+            false => self.satisfy(&block.generics, matched),
+        };
+        let Some((known, truth)) = satisfied else { return };
+        let library = self.library;
+        for &(_, id) in block.items.iter().filter(|&&(_, id)| library.items[id].kind != ItemKind::Constant) {
+            let generics = &library.items[id].generics;
+            // Opaque arguments come with the impl's bounds assumed, so those must hold.
+            let mut args = match truth == Truth::Yes && generics.params.len() > known.len() {
+                true => self.opaque_args_but(generics, &known.iter().copied().map(Some).collect::<Vec<_>>()),
+                false => known.clone(),
+            };
+            args.resize(generics.params.len(), unknown);
+            let function = self.item_function(id, args);
+            self.root(function);
         }
     }
 
