@@ -24,8 +24,19 @@ pub struct Library {
     pub sites: IndexVec<SiteId, Site>,
     /// The names that stand for several types or traits of unread crates, which we cannot tell apart.
     pub namesakes: std::collections::BTreeSet<String>,
+    /// The package's exported macros whose expansion may panic.
+    pub fallible_macros: Vec<ExportedMacro>,
     pub pointer_bits: u32,
     pub big_endian: bool,
+}
+
+/// A `macro_rules!` that outside code can expand, with any arguments.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExportedMacro {
+    /// At its name. The site's `function` is that name, with its `!`.
+    pub site: SiteId,
+    /// The whole definition.
+    pub span: Span,
 }
 
 /// The parameters in scope, those of the enclosing impl or trait first. A trait's first is `Self`.

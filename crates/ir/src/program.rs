@@ -163,6 +163,8 @@ pub struct Entry {
     /// The entry's own type parameters are `Opaque` here. One with a sealed bound has an instance for each type.
     pub functions: Vec<FunctionId>,
     pub access: Access,
+    /// A run calls it once and nothing else, as it does `main` or a harness.
+    pub is_whole_run: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

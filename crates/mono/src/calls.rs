@@ -123,12 +123,6 @@ impl Mono<'_> {
         Some(())
     }
 
-    /// Whether no other type looks like it. The namesakes in an unread dependency do.
-    fn is_told_apart(&self, ty: Ty) -> bool {
-        let is_unread = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if self.program.adts[id].kind == AdtKind::Foreign && self.program.adts[id].origin == Origin::Dependency);
-        !self.mentions_unknown(ty) && !self.program.types.mentions(ty, &is_unread)
-    }
-
     fn resolve_for(&mut self, site: Option<SiteId>, item: &ItemRef, signature: &Signature) -> Callee {
         let callee = self.resolve(item, signature);
         let enters_package =

@@ -1,7 +1,7 @@
 //! Chooses where runs start, and finds the functions that the user names.
 
 use crate::escape::Reach;
-use crate::{Error, Mono};
+use crate::{Error, Mono, Options};
 use aplomb_ir::generic::{Definition, Exposure, Item, ItemId, ItemKind, Library};
 use aplomb_ir::*;
 
@@ -81,8 +81,8 @@ fn foreign_callees(library: &Library) -> impl Iterator<Item = &String> {
 
 impl Mono<'_> {
     /// Returns the item of each entry.
-    pub fn add_entries(&mut self, names: &[String]) -> Result<IndexVec<EntryId, ItemId>, Error> {
-        let library = self.library;
+    pub fn add_entries(&mut self, options: &Options) -> Result<IndexVec<EntryId, ItemId>, Error> {
+        let (library, names) = (self.library, &options.entries);
         let mut chosen = IndexVec::new();
         for name in names {
             let mut found = functions_named(library, name, |origin| origin == Origin::Package);
@@ -100,6 +100,7 @@ impl Mono<'_> {
             let item = &library.items[id];
             let access = match &item.exposure {
                 Exposure::Public if item.kind == (ItemKind::Function { is_unsafe: false }) => Access::Public,
+                Exposure::Main(_) if item.public_path.is_some() => Access::Public,
                 Exposure::Main(binary) => Access::Main(binary.clone()),
                 _ => Access::Private,
             };
@@ -108,7 +109,8 @@ impl Mono<'_> {
                 // Functions that we do not look at have filled its arguments' private fields.
                 self.escape(&self.program.functions[function].body.inputs(), Reach::Representation);
             }
-            self.program.entries.push(Entry { name: item.name.clone(), functions, access });
+            let is_whole_run = options.has_harnesses || matches!(item.exposure, Exposure::Main(_));
+            self.program.entries.push(Entry { name: item.name.clone(), functions, access, is_whole_run });
         }
         self.root_unmatchable_impls();
         Ok(chosen)

@@ -16,6 +16,7 @@ mod escape;
 mod infallible;
 mod instances;
 mod moves;
+mod namesakes;
 mod parametric;
 mod properties;
 mod sealed;
@@ -37,6 +38,8 @@ pub struct Options {
     pub entries: Vec<String>,
     /// The functions whose calls return any value.
     pub any: Vec<String>,
+    /// The entries are Kani's harnesses: each is a run of its own, and `exit` and `abort` are failures.
+    pub has_harnesses: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -92,7 +95,7 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
     let mut program = empty_program(&mut library, options);
     api::add_scripts(&mut library, &mut program);
     let mut mono = Mono::new(&library, program, options, deadline)?;
-    let entries = mono.add_entries(&options.entries)?;
+    let entries = mono.add_entries(options)?;
     mono.close()?;
     mono.escapes.freeze();
     mono.add_api(&entries);

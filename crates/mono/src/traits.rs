@@ -290,16 +290,6 @@ impl<'l> Mono<'l> {
         }
     }
 
-    /// Whether an unread crate's own impl may be the one that runs, though one that we know seems to fit.
-    fn may_be_namesake(&self, bound: &TraitRef) -> bool {
-        let is_shared = |path: &str| self.library.namesakes.iter().any(|name| path_ends_with(path, name));
-        let is_shared_type = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if self.program.adts[id].kind == AdtKind::Foreign && is_shared(&self.program.adts[id].name));
-        let declared = &self.library.traits[bound.id];
-        (declared.origin == Origin::Dependency && !declared.declared)
-            && (is_shared(&declared.name)
-                || bound.args.iter().any(|&arg| self.program.types.mentions(arg, &is_shared_type)))
-    }
-
     fn may_need_sized(&self, id: ImplId, args: &[Ty]) -> bool {
         let params = &self.library.impls[id].generics.params;
         params.iter().zip(args).any(|(param, arg)| {

@@ -205,8 +205,12 @@ fn instantiate(
 ) -> Result<Option<(Program, Names)>, Failure> {
     let _stage = tracing::info_span!("instantiate").entered();
     let program = loop {
-        let options =
-            Options { overflow: session.args.overflow, entries: names.entries.clone(), any: names.any.clone() };
+        let options = Options {
+            overflow: session.args.overflow,
+            entries: names.entries.clone(),
+            any: names.any.clone(),
+            has_harnesses: session.args.kani,
+        };
         let attempt = if is_alone { std::mem::take(&mut library) } else { library.clone() };
         match aplomb_mono::instantiate(attempt, &options, session.deadline()) {
             Ok(program) => break program,

@@ -55,7 +55,12 @@ fn add_entry(program: &mut Program, function: FunctionId) {
         return;
     }
     let Function { name, body, .. } = &program.functions[function];
-    let entry = program.entries.push(Entry { name: name.clone(), functions: vec![function], access: Access::Private });
+    let entry = program.entries.push(Entry {
+        name: name.clone(),
+        functions: vec![function],
+        access: Access::Private,
+        is_whole_run: false,
+    });
     let holds = vec![Hold::Call; body.param_count];
     program.api.callables.push(Callable { function, spelling: None, entry: Some(entry), holds });
     program.roots.push(function);

@@ -18,7 +18,7 @@ impl Driver<'_> {
         let folder = self.supervisor.scratch_folder("dump")?;
         let (mir_dir, hir_file) = (folder.join("mir"), folder.join("hir"));
         fs::create_dir(&mir_dir).map_err(Error::io("create a scratch folder"))?;
-        let mut hir = invocation.command(self.overflow);
+        let mut hir = self.command(invocation);
         hir.env("RUSTC_BOOTSTRAP", "1").arg("-Zunpretty=hir-tree").arg("-o").arg(&hir_file);
         let declarations = || (self.supervisor.run(hir), self.version(invocation));
         let (mir, (hir, version)) = side_by_side(|| self.dump_bodies(invocation, &mir_dir, VERBOSE), declarations);
@@ -52,7 +52,7 @@ impl Driver<'_> {
     /// static's value, and stops at the cycle. Another run then prints the other bodies.
     fn dump_bodies(self, invocation: &Invocation, mir_dir: &Path, flags: &[&str]) -> Result<(), Error> {
         let compile = || -> Command {
-            let mut command = invocation.command(self.overflow);
+            let mut command = self.command(invocation);
             command.arg("--emit=metadata").arg("--out-dir").arg(mir_dir.with_file_name(""));
             command
         };

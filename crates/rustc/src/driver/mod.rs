@@ -11,6 +11,7 @@ mod kani;
 mod models;
 mod native;
 mod platform;
+mod read;
 mod supervisor;
 mod version;
 mod wrapper;
@@ -20,9 +21,8 @@ pub use native::Native;
 pub use supervisor::Supervisor;
 pub use wrapper::act_as_rustc_wrapper;
 
-use crate::{CrateDump, LinkError, Linker, Role};
+use crate::LinkError;
 use aplomb_ir::Overflow;
-use aplomb_ir::generic::Library;
 use invocation::Invocation;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
@@ -108,30 +108,9 @@ impl Driver<'_> {
         Ok(format!("{}models: {:016x}", self.ask(&package.crates[0].invocation, &["-vV"])?, models::fingerprint()))
     }
 
-    /// Dumps the package's crates and links them against the models and their dependencies.
-    /// `announce` names what a first run must prepare.
-    pub fn read(self, package: &Package, announce: &dyn Fn(&str)) -> Result<Library, Error> {
-        let dump = |krate: &Crate| {
-            let role = if krate.is_binary { Role::Binary } else { Role::Library };
-            self.dump(&krate.name, role, &krate.invocation)
-        };
-        let first = &package.crates[0];
-        let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation, announce), || dump(first));
-        let (first_dump, mut linker) = (first_dump?, linker?);
-        let own: Vec<CrateDump> =
-            [Ok(first_dump)].into_iter().chain(package.crates[1..].iter().map(dump)).collect::<Result<_, _>>()?;
-        for dump in self.dump_dependencies(package, &own)?.into_iter().chain(own) {
-            self.link(&mut linker, dump)?;
-        }
-        Ok(linker.finish())
-    }
-
-    fn link(self, linker: &mut Linker, dump: CrateDump) -> Result<(), Error> {
-        let _stage = tracing::info_span!("link", name = dump.name).entered();
-        linker.add_crate(&dump, self.supervisor.deadline())?;
-        // Thousands of small files take seconds to remove once they have reached the disk, so they go now.
-        thread::spawn(move || (std::fs::remove_file(dump.hir_file), std::fs::remove_dir_all(dump.mir_dir)));
-        Ok(())
+    /// The call of rustc, with the flags that this run adds.
+    fn command(self, invocation: &Invocation) -> std::process::Command {
+        invocation.command(self.overflow)
     }
 
     /// What the compiler of `invocation` prints about itself.

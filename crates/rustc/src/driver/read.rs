@@ -1,0 +1,34 @@
+//! Dumps a package with its dependencies, and links them into one library.
+
+use super::{Crate, Driver, Error, Package, models, side_by_side};
+use crate::{CrateDump, Linker, Role};
+use aplomb_ir::generic::Library;
+use std::thread;
+
+impl Driver<'_> {
+    /// Dumps the package's crates and links them against the models and their dependencies.
+    /// `announce` names what a first run must prepare.
+    pub fn read(self, package: &Package, announce: &dyn Fn(&str)) -> Result<Library, Error> {
+        let dump = |krate: &Crate| {
+            let role = if krate.is_binary { Role::Binary } else { Role::Library };
+            self.dump(&krate.name, role, &krate.invocation)
+        };
+        let first = &package.crates[0];
+        let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation, announce), || dump(first));
+        let (first_dump, mut linker) = (first_dump?, linker?);
+        let own: Vec<CrateDump> =
+            [Ok(first_dump)].into_iter().chain(package.crates[1..].iter().map(dump)).collect::<Result<_, _>>()?;
+        for dump in self.dump_dependencies(package, &own)?.into_iter().chain(own) {
+            self.link(&mut linker, dump)?;
+        }
+        Ok(linker.finish())
+    }
+
+    pub(super) fn link(self, linker: &mut Linker, dump: CrateDump) -> Result<(), Error> {
+        let _stage = tracing::info_span!("link", name = dump.name).entered();
+        linker.add_crate(&dump, self.supervisor.deadline())?;
+        // Thousands of small files take seconds to remove once they have reached the disk, so they go now.
+        thread::spawn(move || (std::fs::remove_file(dump.hir_file), std::fs::remove_dir_all(dump.mir_dir)));
+        Ok(())
+    }
+}
