@@ -1,6 +1,6 @@
 //! Dumps a package with its dependencies, and links them into one library.
 
-use super::{Crate, Driver, Error, Package, models, side_by_side};
+use super::{Crate, Driver, Error, Package, Source, models, side_by_side};
 use crate::{CrateDump, Linker, Role};
 use aplomb_ir::generic::Library;
 use std::thread;
@@ -10,7 +10,11 @@ impl Driver<'_> {
     /// `announce` names what a first run must prepare.
     pub fn read(self, package: &Package, announce: &dyn Fn(&str)) -> Result<Library, Error> {
         let dump = |krate: &Crate| {
-            let role = if krate.is_binary { Role::Binary } else { Role::Library };
+            let role = match package.source {
+                Source::File => Role::File,
+                _ if krate.is_binary => Role::Binary,
+                _ => Role::Library,
+            };
             self.dump(&krate.name, role, &krate.invocation)
         };
         let first = &package.crates[0];

@@ -4,7 +4,7 @@
 use super::inference::is_inferable;
 use super::{Crate, Def, Role};
 use crate::hir::{DefId, Node, Owner};
-use aplomb_ir::generic::{Exposure, Impl, ItemKind};
+use aplomb_ir::generic::{Exposure, Impl, ItemId, ItemKind};
 use aplomb_ir::{Origin, TyKind};
 use rustc_hash::FxHashSet;
 
@@ -20,10 +20,10 @@ impl<'a> Crate<'a> {
         let mentions = self.collect_mentions();
         for item in self.items.clone() {
             let is_unsafe = self.library.items[item.id].kind == (ItemKind::Function { is_unsafe: true });
-            self.library.items[item.id].exposure = if reached.contains(&Def::Item(item.id)) {
-                Exposure::Public
-            } else if self.dump.role == Role::Binary && self.is_main(Def::Item(item.id)) {
+            self.library.items[item.id].exposure = if self.is_main(item.id) {
                 Exposure::Main(self.dump.name.clone())
+            } else if reached.contains(&Def::Item(item.id)) {
+                Exposure::Public
             } else if inferred.contains(&Def::Item(item.id)) && !is_unsafe {
                 Exposure::Possible
             } else {
@@ -46,7 +46,7 @@ impl<'a> Crate<'a> {
     fn enums_with_exported_variants(&mut self) -> Vec<Def> {
         let mut enums = Vec::new();
         for import in self.owners.values().copied().filter(|owner| owner.kind().is("Use")).collect::<Vec<_>>() {
-            if self.dump.role == Role::Library && self.is_public(import) {
+            if self.dump.role != Role::Binary && self.is_public(import) {
                 let segments = import.kind().list("0.segments");
                 let through =
                     &segments[..segments.len().saturating_sub(usize::from(import.kind().head_at("1") != "Glob"))];
@@ -61,10 +61,14 @@ impl<'a> Crate<'a> {
     }
 
     /// `main` may be imported.
-    fn is_main(&self, def: Def) -> bool {
-        self.namespace.modules[0]
-            .get(&(super::Space::Value, "main".to_owned()))
-            .is_some_and(|main| main.def == Some(def))
+    fn is_main(&self, id: ItemId) -> bool {
+        let item = &self.library.items[id];
+        let main = self.namespace.modules[0].get(&(super::Space::Value, "main".to_owned()));
+        matches!(self.dump.role, Role::Binary | Role::File)
+            && main.is_some_and(|main| main.def == Some(Def::Item(id)))
+            && item.kind == (ItemKind::Function { is_unsafe: false })
+            && item.inputs.is_empty()
+            && item.generics.params.is_empty()
     }
 
     /// Outside the package, exposure only tells which functions can build a counterexample's arguments.
@@ -145,7 +149,7 @@ impl<'a> Crate<'a> {
             (origin == Origin::Package && !reached.contains(&def)).then_some(def)
         };
         let header = match &block.trait_ref {
-            _ if self.dump.role != Role::Library => return false,
+            _ if self.dump.role == Role::Binary => return false,
             Some(bound) if library.traits[bound.id].origin != Origin::Package => &bound.args[..],
             Some(bound) if !reached.contains(&Def::Trait(bound.id)) => return false,
             _ => &[block.self_ty],

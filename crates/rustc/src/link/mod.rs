@@ -32,6 +32,8 @@ pub enum Role {
     Library,
     /// One of the package's binaries.
     Binary,
+    /// A single file: a library, and a program too if it has a `main`.
+    File,
 }
 
 /// What rustc printed for one crate.
@@ -149,7 +151,7 @@ impl<'a> Crate<'a> {
         match self.dump.role {
             Role::Models => Origin::Std,
             Role::Dependency => Origin::Dependency,
-            Role::Library | Role::Binary => Origin::Package,
+            Role::Library | Role::Binary | Role::File => Origin::Package,
         }
     }
 
