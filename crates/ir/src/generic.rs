@@ -81,6 +81,8 @@ pub struct AdtDecl {
     pub variants: Vec<VariantDecl>,
     /// Absent unless it is known to be one of these.
     pub repr: Option<Repr>,
+    /// The path of a module outside which no code can name a field that is not `pub`. Empty for the crate's root.
+    pub private_to: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,6 +123,9 @@ pub struct Impl {
     pub self_ty: Ty,
     /// Absent for an inherent impl.
     pub trait_ref: Option<TraitRef>,
+    pub is_unsafe: bool,
+    /// In the package: its header.
+    pub site: Option<SiteId>,
     /// An associated type's own parameters follow the impl's.
     pub types: Vec<(String, Ty)>,
     pub items: Vec<(String, ItemId)>,
@@ -137,6 +142,10 @@ pub struct Item {
     /// The declared signature, with its lifetimes. A constant or static has only an output.
     pub inputs: Vec<Ty>,
     pub output: Ty,
+    /// The bounds of each `impl Trait` in `output`. One that is written inside another has an unknown type as subject.
+    pub promises: Vec<Bound>,
+    /// The path, within its crate, of the module that it is written in.
+    pub module: String,
     pub exposure: Exposure,
     /// How outside code names a free function, if it can.
     pub public_path: Option<String>,

@@ -76,7 +76,7 @@ fn add_script(library: &mut Library, program: &mut Program, id: TraitId) -> Opti
     let variants =
         vec![VariantDecl { discriminant: None, fields: answers.iter().map(|answer| answer.output).collect() }];
     program.adts.push(adt.clone());
-    library.adts.push(AdtDecl { adt, generics: Generics::default(), variants, repr: None });
+    library.adts.push(AdtDecl { adt, generics: Generics::default(), variants, repr: None, private_to: String::new() });
 
     let block = library.impls.next_idx();
     let mut items = Vec::new();
@@ -102,6 +102,8 @@ fn add_script(library: &mut Library, program: &mut Program, id: TraitId) -> Opti
         generics: Generics::default(),
         self_ty: this,
         trait_ref,
+        is_unsafe: false,
+        site: None,
         types: Vec::new(),
         items,
     });

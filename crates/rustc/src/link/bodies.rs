@@ -6,13 +6,14 @@ use crate::lower::{self, MacroUses};
 use crate::source::SourceSpan;
 use crate::{Unreadable, mir};
 use aplomb_ir::generic::{Definition, ItemId, ItemKind, Parent};
-use aplomb_ir::{Deadline, Origin, Site, Span};
+use aplomb_ir::{Deadline, Origin, Site, SiteId, Span};
 use rustc_hash::FxHashSet;
 
 impl<'a> Crate<'a> {
     pub(super) fn lower_bodies(&mut self, deadline: Deadline) -> Result<(), LinkError> {
         if self.origin() == Origin::Package {
             self.find_own_files();
+            self.locate_impls();
         }
         let mut macro_uses = MacroUses::default();
         // Inner bodies go first, to claim the macro calls that are written in them.
@@ -27,9 +28,7 @@ impl<'a> Crate<'a> {
             }
             let extent = self.extent(item.owner);
             let function = self.library.items[item.id].name.clone();
-            let site = extent.map(|span| {
-                self.library.sites.push(Site { function, ordinal: 0, span: Span { end: span.start, ..span } })
-            });
+            let site = extent.map(|span| self.site_at_start(function, span));
             let text = self.body_text(&item.path);
             let body = text.clone().and_then(|text| lower::body(self, &item, &text, extent, &mut macro_uses));
             let definition = body.map(Definition::Body).unwrap_or_else(|Unreadable(reason)| {
@@ -40,6 +39,19 @@ impl<'a> Crate<'a> {
             (item.site, item.definition) = (site, definition);
         }
         Ok(())
+    }
+
+    fn locate_impls(&mut self) {
+        for owner in self.owners.values().copied().collect::<Vec<_>>() {
+            if let Some(&Def::Impl(id)) = self.defs.get(&owner.index) {
+                let name = self.library.impl_name(&self.library.impls[id]);
+                self.library.impls[id].site = self.extent(owner).map(|span| self.site_at_start(name, span));
+            }
+        }
+    }
+
+    pub(super) fn site_at_start(&mut self, function: String, span: Span) -> SiteId {
+        self.library.sites.push(Site { function, ordinal: 0, span: Span { end: span.start, ..span } })
     }
 
     /// A body without a declaration shows that we misread the declarations, and its checks would vanish.

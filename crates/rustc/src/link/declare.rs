@@ -36,7 +36,13 @@ impl<'a> Crate<'a> {
             "Struct" | "Enum" | "Union" => {
                 let adt = self.declare_adt(owner);
                 let repr = (origin != Origin::Std).then(|| self.sources.repr(owner.node.head_at("span"))).flatten();
-                let def = Def::Adt(self.library.adts.push(AdtDecl { adt, generics, variants: Vec::new(), repr }));
+                let def = Def::Adt(self.library.adts.push(AdtDecl {
+                    adt,
+                    generics,
+                    variants: Vec::new(),
+                    repr,
+                    private_to: String::new(),
+                }));
                 if kind.child("Tuple").is_some() {
                     self.namespace.define(Space::Value, &name, def);
                 }
@@ -59,6 +65,8 @@ impl<'a> Crate<'a> {
                     generics,
                     self_ty: Ty::UNIT,
                     trait_ref: None,
+                    is_unsafe: ["0.safety", "0.of_trait.0.safety"].iter().any(|at| kind.head_at(at) == "Unsafe"),
+                    site: None,
                     types,
                     items,
                 }))
@@ -176,6 +184,8 @@ impl<'a> Crate<'a> {
             generics,
             inputs: Vec::new(),
             output: Ty::UNIT,
+            promises: Vec::new(),
+            module: String::new(),
             exposure: Exposure::Private,
             public_path: None,
             site: None,

@@ -5,7 +5,7 @@ use super::hir_types::{header_bounds, implemented_trait, lifetime, predicates, r
 use super::{Crate, Def, Space};
 use crate::hir::{self, Node, Owner};
 use aplomb_ir::generic::*;
-use aplomb_ir::{AdtId, GenericTy, Origin, TraitRef, Ty, TyKind};
+use aplomb_ir::{AdtId, GenericTy, TraitRef, Ty, TyKind};
 
 impl<'a> Crate<'a> {
     pub(super) fn lower_signatures(&mut self) {
@@ -216,11 +216,6 @@ impl<'a> Crate<'a> {
         if trait_ref.as_ref().is_some_and(is_call) {
             generics.params.iter_mut().for_each(|param| param.kind = ParamKind::Type { sized: false });
         }
-        let is_unsafe = ["0.safety", "0.of_trait.0.safety"].iter().any(|at| owner.kind().head_at(at) == "Unsafe");
-        if let (Some(implemented), &TyKind::Adt(adt, _)) = (&trait_ref, &self.library.types[self_ty]) {
-            self.library.adts[adt].adt.is_forgeable |=
-                is_unsafe && self.library.traits[implemented.id].origin != Origin::Std;
-        }
         let block = &mut self.library.impls[id];
         if trait_ref.is_none() {
             block.items.iter().for_each(|(name, _)| self.symbols.inherent.entry(name.clone()).or_default().push(id));
@@ -247,8 +242,25 @@ impl<'a> Crate<'a> {
             Some(declaration) => self.signature(owner, declaration),
             None => (Vec::new(), self.declared_ty(owner, owner.kind().child("Ty").unwrap_or(&owner.node))),
         };
+        let promises = self.promises(owner);
         let item = &mut self.library.items[id];
-        (item.generics, item.inputs, item.output) = (generics, inputs, output);
+        (item.generics, item.inputs, item.output, item.promises) = (generics, inputs, output, promises);
+    }
+
+    /// The bounds of each `impl Trait` in a function's result.
+    fn promises(&mut self, owner: &'a Owner) -> Vec<Bound> {
+        let mut opaque_types = Vec::new();
+        owner.kind().visit(&mut |node| {
+            if node.is("Ty") && node.head_at("kind") == "OpaqueDef" {
+                opaque_types.push(node);
+            }
+        });
+        let mut promised = Generics::default();
+        for node in opaque_types {
+            let subject = self.erased_ty(owner, node);
+            self.add_bounds(owner, subject, trait_bounds(node.list("kind.0.bounds")), &mut promised);
+        }
+        promised.bounds
     }
 
     /// `ring::{impl#2}::push` becomes `ring::Ring::push`.

@@ -159,7 +159,13 @@ impl Symbols {
                 is_forgeable: false,
                 variants: Vec::new(),
             };
-            library.adts.push(AdtDecl { adt, generics: Generics::default(), variants: Vec::new(), repr: None })
+            library.adts.push(AdtDecl {
+                adt,
+                generics: Generics::default(),
+                variants: Vec::new(),
+                repr: None,
+                private_to: String::new(),
+            })
         })
     }
 

@@ -163,7 +163,16 @@ impl Lowering<'_, '_> {
                 self.emit(StatementKind::Assign(target, Rvalue::Use(value)));
                 Ok(())
             }
-            (_, TyKind::Adt(..)) => self.record(target, ty, path.name(), operands),
+            (_, TyKind::Adt(..)) => {
+                // `Window::<Even> { .. }` may be all that defines the `impl Policy` of a `Window<impl Policy>`.
+                let is_hidden = |kind: &TyKind| matches!(kind, TyKind::Generic(GenericTy::Hidden { .. }));
+                if self.krate.library.types.mentions(ty, &is_hidden)
+                    && let Ok(actual) = self.constructed_ty(path)
+                {
+                    self.relate(ty, actual);
+                }
+                self.record(target, ty, path.name(), operands)
+            }
             _ => {
                 let actual = self.constructed_ty(path)?;
                 self.relate(ty, actual);
