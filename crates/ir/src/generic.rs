@@ -22,7 +22,7 @@ pub struct Library {
     /// Absolute paths.
     pub files: IndexVec<FileId, PathBuf>,
     pub sites: IndexVec<SiteId, Site>,
-    /// The names that stand for several types or traits of unread crates, which we cannot tell apart.
+    /// The names that may stand for several types or traits of unread crates, which we cannot tell apart.
     pub namesakes: std::collections::BTreeSet<String>,
     /// The package's exported macros whose expansion may panic.
     pub fallible_macros: Vec<ExportedMacro>,

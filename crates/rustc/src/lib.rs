@@ -7,6 +7,7 @@ mod comments;
 mod docs;
 mod driver;
 mod examples;
+mod expanded;
 mod hir;
 mod link;
 mod lower;
@@ -16,7 +17,7 @@ mod source;
 pub use comments::doc_comments;
 pub use docs::{DocumentedPanics, read_docs};
 pub use driver::*;
-pub use link::{CrateDump, LinkError, Linker, Role};
+pub use link::{CrateDump, LinkError, Linker, Role, Upstream};
 
 /// Why a body cannot be read, for the user.
 #[derive(Clone, Debug)]

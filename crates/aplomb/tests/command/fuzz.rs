@@ -67,14 +67,23 @@ fn no_damage_to_a_dump_makes_its_reader_panic() {
                       E::A(a) => (|i: usize| a[i].into())(Self::N), E::B { b: (1.., 'é') } => b\"a\\n\"[0], _ => -1.5 as u8 } } }";
     let folder = Folder::with(&[("a.rs", source)]);
     let keep = r#"rustc "$@" || exit; for arg; do case "$arg" in
-        -Zdump-mir-dir=*/mir) cp -r "${arg#*=}" .;; */hir) cp "$arg" .;; esac; done"#;
+        -Zdump-mir-dir=*/mir) cp -r "${arg#*=}" .;; */hir|*/expanded) cp "$arg" .;; esac; done"#;
     support::report(folder.aplomb(&["check", "a.rs", "--engines=dataflow"]).env("RUSTC", folder.script("rustc", keep)));
     let (mir_dir, hir_file, working_dir) = (folder.path("mir"), folder.path("hir"), folder.path(""));
     let mut files = Vec::from_iter(std::fs::read_dir(&mir_dir).unwrap().map(|entry| entry.unwrap().path()));
-    files.push(hir_file.clone());
+    let expanded_file = folder.path("expanded");
+    files.extend([hir_file.clone(), expanded_file.clone()]);
     files.sort();
-    let dump =
-        CrateDump { name: "a".into(), role: Role::Library, mir_dir, hir_file, working_dir, extern_name: "a".into() };
+    let dump = CrateDump {
+        name: "a".into(),
+        role: Role::Library,
+        mir_dir,
+        hir_file,
+        expanded_file,
+        upstream: Default::default(),
+        working_dir,
+        extern_name: "a".into(),
+    };
     let reads = || Linker::new(64, false).add_crate(&dump, Deadline::NEVER).is_ok();
     assert!(reads());
     for (file, seed) in files.iter().cycle().zip(seeds(0..300)) {

@@ -15,6 +15,7 @@ mod horn;
 mod imp;
 mod kani;
 mod library;
+mod namesakes;
 mod ownership;
 #[cfg(unix)]
 mod platform;

@@ -2,8 +2,9 @@
 //! any other is judged by its signature.
 
 use super::{Crate, Driver, Error, Package};
-use crate::{CrateDump, Role, hir};
+use crate::{CrateDump, Role, Upstream, hir};
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 /// In bytes of `.rmeta`, which is a fair measure of the time that a dump takes: 600 kB is about 6,000 lines.
 const LARGEST_CRATE: u64 = 600_000;
@@ -15,14 +16,47 @@ pub(super) struct Dependency {
     pub(super) metadata_size: u64,
 }
 
-/// The libraries of a build, by name. Dumps name a crate without its version, so a name that two share has `None`.
+/// The libraries of a build, by name. Dumps name a crate without its version, so we read none that shares its name.
 #[derive(Debug, Default)]
-pub(super) struct Dependencies(BTreeMap<String, Option<Dependency>>);
+pub(super) struct Dependencies(BTreeMap<String, Vec<Dependency>>);
 
 impl Dependencies {
     pub(super) fn add(&mut self, dependency: Dependency) {
-        self.0.entry(dependency.krate.name.clone()).and_modify(|known| *known = None).or_insert(Some(dependency));
+        self.0.entry(dependency.krate.name.clone()).or_default().push(dependency);
     }
+
+    pub(super) fn upstream_of(&self, krate: &Crate) -> Upstream {
+        let real_names = direct_dependencies(krate);
+        let (mut names, mut pending) = (BTreeSet::new(), Vec::from_iter(real_names.values().cloned()));
+        while let Some(name) = pending.pop() {
+            if names.insert(name.clone()) {
+                for dependency in self.0.get(&name).into_iter().flatten() {
+                    pending.extend(direct_dependencies(&dependency.krate).into_values());
+                }
+            }
+        }
+        let shared = self.0.iter().filter(|(_, libraries)| libraries.len() > 1);
+        Upstream { names, shared_names: shared.map(|(name, _)| name.clone()).collect(), real_names }
+    }
+}
+
+/// `--extern old=deps/libring-3f2a.rmeta` gives `old` and `ring`. Procedural macros, which no dump names, are left out.
+fn direct_dependencies(krate: &Crate) -> BTreeMap<String, String> {
+    let (mut found, mut args) = (BTreeMap::new(), krate.invocation.args.iter().map(String::as_str));
+    while let Some(arg) = args.next() {
+        let value = if arg == "--extern" { args.next() } else { arg.strip_prefix("--extern=") };
+        let Some((alias, file)) = value.and_then(|value| value.split_once('=')) else { continue };
+        let file_name = Path::new(file).file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let stem = file_name.strip_suffix(".rmeta").or(file_name.strip_suffix(".rlib"));
+        // Under `-Zbuild-std`, the standard library is passed as `noprelude:core`.
+        let (options, alias) = alias.split_once(':').unwrap_or(("", alias));
+        if let Some(stem) = stem.and_then(|stem| stem.strip_prefix("lib"))
+            && !options.contains("noprelude")
+        {
+            found.insert(alias.to_owned(), stem.split_once('-').map_or(stem, |(name, _)| name).to_owned());
+        }
+    }
+    found
 }
 
 struct Reading<'a> {
@@ -55,13 +89,14 @@ impl Reading<'_> {
             return Ok(());
         }
         for name in hir::crates_named(&user.hir_file).map_err(Error::io("read a dump"))? {
-            let Some(Some(dependency)) = self.available.0.get(&name) else { continue };
+            let Some([dependency]) = self.available.0.get(&name).map(Vec::as_slice) else { continue };
             if !self.considered.insert(name) || dependency.metadata_size > LARGEST_CRATE.min(self.room) {
                 continue;
             }
             self.room -= dependency.metadata_size;
             let krate = &dependency.krate;
-            match self.driver.dump(&krate.name, Role::Dependency, &krate.invocation) {
+            match self.driver.dump(&krate.name, Role::Dependency, &krate.invocation, self.available.upstream_of(krate))
+            {
                 Ok(dump) => {
                     self.follow(&dump)?;
                     self.dumps.push(dump);

@@ -1,8 +1,8 @@
-//! Has rustc print a crate's bodies and its declarations, in two runs side by side.
+//! Has rustc print a crate's bodies, and beside that its declarations and its expanded code.
 
 use super::{Driver, Error, Invocation, side_by_side, succeeded};
 use crate::mir::{self, strings};
-use crate::{CrateDump, Role};
+use crate::{CrateDump, Role, Upstream};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,22 +13,43 @@ const PASS: &str = "built";
 const VERBOSE: &[&str] = &["-Zverbose-internals"];
 
 impl Driver<'_> {
-    pub(super) fn dump(self, name: &str, role: Role, invocation: &Invocation) -> Result<CrateDump, Error> {
+    pub(super) fn dump(
+        self,
+        name: &str,
+        role: Role,
+        invocation: &Invocation,
+        upstream: Upstream,
+    ) -> Result<CrateDump, Error> {
         let _stage = tracing::info_span!("dump", name).entered();
         let folder = self.supervisor.scratch_folder("dump")?;
-        let (mir_dir, hir_file) = (folder.join("mir"), folder.join("hir"));
+        let (mir_dir, hir_file, expanded_file) = (folder.join("mir"), folder.join("hir"), folder.join("expanded"));
         fs::create_dir(&mir_dir).map_err(Error::io("create a scratch folder"))?;
-        let mut hir = self.command(invocation);
-        hir.env("RUSTC_BOOTSTRAP", "1").arg("-Zunpretty=hir-tree").arg("-o").arg(&hir_file);
-        let declarations = || (self.supervisor.run(hir), self.version(invocation));
-        let (mir, (hir, version)) = side_by_side(|| self.dump_bodies(invocation, &mir_dir, VERBOSE), declarations);
+        let print = |form: &str, file: &Path| {
+            let mut command = self.command(invocation);
+            command.env("RUSTC_BOOTSTRAP", "1").arg(format!("-Zunpretty={form}")).arg("-o").arg(file);
+            self.supervisor.run(command)
+        };
+        let declarations =
+            || ([print("hir-tree", &hir_file), print("expanded", &expanded_file)], self.version(invocation));
+        let (mir, (printed, version)) = side_by_side(|| self.dump_bodies(invocation, &mir_dir, VERBOSE), declarations);
         mir?;
         if version?.may_hide_strings() {
             self.restore_strings(invocation, &mir_dir)?;
         }
-        succeeded(hir?).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
+        for output in printed {
+            succeeded(output?).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
+        }
         let (working_dir, extern_name) = (invocation.working_dir.clone(), aplomb_ir::source_identifier(name));
-        Ok(CrateDump { name: name.to_owned(), role, mir_dir, hir_file, working_dir, extern_name })
+        Ok(CrateDump {
+            name: name.to_owned(),
+            role,
+            mir_dir,
+            hir_file,
+            expanded_file,
+            upstream,
+            working_dir,
+            extern_name,
+        })
     }
 
     fn restore_strings(self, invocation: &Invocation, mir_dir: &Path) -> Result<(), Error> {

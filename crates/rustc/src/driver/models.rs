@@ -3,7 +3,7 @@
 use super::cache::Cache;
 use super::platform::Platform;
 use super::{Driver, Error, Invocation};
-use crate::{Linker, Role};
+use crate::{Linker, Role, Upstream};
 use aplomb_ir::Overflow;
 use std::fs;
 
@@ -46,7 +46,8 @@ fn link(driver: Driver, user: &Invocation, platform: Platform) -> Result<Linker,
     let args = ["--crate-name", CRATE_NAME, "--crate-type=lib", "--edition=2021", &source].map(String::from);
     let args = args.into_iter().chain(platform.flags()).collect();
     let invocation = Invocation { args, wrapper: None, ..user.clone() };
-    let dump = Driver { overflow: Overflow::Check, ..driver }.dump(CRATE_NAME, Role::Models, &invocation);
+    let dump =
+        Driver { overflow: Overflow::Check, ..driver }.dump(CRATE_NAME, Role::Models, &invocation, Upstream::default());
     let dump = dump.map_err(|error| match error {
         Error::Rejected(message) => Error::Dump { name: CRATE_NAME.to_owned(), message },
         other => other,

@@ -15,7 +15,7 @@ impl Driver<'_> {
                 _ if krate.is_binary => Role::Binary,
                 _ => Role::Library,
             };
-            self.dump(&krate.name, role, &krate.invocation)
+            self.dump(&krate.name, role, &krate.invocation, package.dependencies.upstream_of(krate))
         };
         let first = &package.crates[0];
         let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation, announce), || dump(first));

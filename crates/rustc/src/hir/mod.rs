@@ -43,6 +43,12 @@ pub fn last_segment(path: &str) -> &str {
     path.rsplit_once("::").map_or(path, |(_, last)| last)
 }
 
+/// The last segment, without the `#1` that tells namesakes apart.
+pub fn plain_name(path: &str) -> &str {
+    let name = last_segment(path).trim_start_matches("r#");
+    name.split_once('#').map_or(name, |(name, _)| name)
+}
+
 pub fn parent_path(path: &str) -> &str {
     path.rsplit_once("::").map_or("", |(parent, _)| parent)
 }
@@ -69,8 +75,8 @@ pub struct Owner {
     pub local_mentions: FxHashSet<u32>,
     /// The crate and name of the other definitions that it names.
     pub foreign_mentions: FxHashSet<(String, String)>,
-    /// The [`DefId`]s of the types and traits among those.
-    pub foreign_types: FxHashSet<String>,
+    /// The items that are declared in its bodies.
+    pub nested: Vec<u32>,
 }
 
 impl Owner {
@@ -95,9 +101,18 @@ impl Owner {
         members
     }
 
-    /// Where its visibility is written; absent if it cannot have one.
-    pub fn visibility_span(&self) -> Option<&str> {
-        self.node.field("vis_span").or_else(|| self.node.at("impl_kind.vis_span")).map(|span| &*span.head)
+    /// The name that a `use` brings in, or `*`. A `use` with braces is an owner for each name, and one without any.
+    pub fn imported_name(&self) -> Option<&str> {
+        match self.kind().head_at("1") {
+            "Glob" => Some("*"),
+            "Single" => self.kind().at("1.0").or(self.node.field("ident")).map(Node::ident),
+            _ => None,
+        }
+    }
+
+    /// The `Def(kind, id)` nodes of what a `use` names, one for each namespace.
+    pub fn imported(&self) -> Vec<&Node> {
+        self.kind().at("0.res").map_or(Vec::new(), |resolutions| resolutions.all("Def"))
     }
 }
 
@@ -110,17 +125,17 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
             return Err(io::ErrorKind::TimedOut.into());
         }
         let (mut local_mentions, mut foreign_mentions) = (FxHashSet::default(), FxHashSet::default());
-        let (mut foreign_types, mut is_type) = (FxHashSet::default(), false);
+        let mut nested = Vec::new();
         let mut note_mention = |line: &str| {
-            match DefId::parse(line) {
-                Some(id) if id.is_local => _ = local_mentions.insert(id.index),
-                Some(id) => {
+            if let Some(id) = line.strip_prefix("owner_id: ").and_then(DefId::parse) {
+                nested.push(id.index);
+            } else if let Some(id) = DefId::parse(line) {
+                if id.is_local {
+                    local_mentions.insert(id.index);
+                } else {
                     foreign_mentions.insert((id.krate.to_owned(), id.name().to_owned()));
-                    foreign_types.extend(is_type.then(|| line.to_owned()));
                 }
-                None => {}
             }
-            is_type = matches!(line, "Trait," | "Struct," | "Enum," | "Union,");
         };
         let Some(entry) = parser.next(OWNER, &mut note_mention)? else { break };
         let node = take_owner_node(entry).ok_or_else(|| malformed("an owner without a node"))?;
@@ -129,7 +144,7 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
             None if node.is("Mod") => (0, String::new()),
             None => return Err(malformed(&node.head)),
         };
-        owners.push(Owner { index, path, node, local_mentions, foreign_mentions, foreign_types });
+        owners.push(Owner { index, path, node, local_mentions, foreign_mentions, nested });
     }
     owners.sort_by_key(|owner| owner.index);
     if owners.first().is_some_and(|root| root.path.is_empty()) { Ok(owners) } else { Err(malformed("no crate root")) }

@@ -48,6 +48,17 @@ impl Node {
         self.children.iter().find(|child| child.is(head))
     }
 
+    /// Every node with this head, at any depth.
+    pub fn all(&self, head: &str) -> Vec<&Node> {
+        let mut found = Vec::new();
+        self.visit(&mut |node| {
+            if node.is(head) {
+                found.push(node);
+            }
+        });
+        found
+    }
+
     pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Node)) {
         visitor(self);
         self.children.iter().for_each(|child| child.visit(visitor));
@@ -68,7 +79,8 @@ impl<R: BufRead> Parser<R> {
         Parser { input, line: String::new() }
     }
 
-    /// The next node whose first line ends in `opener`. `on_line` sees each of its lines, the skipped ones too.
+    /// The next node whose first line ends in `opener`. `on_line` sees each of its atoms without the key, and the
+    /// whole of each line that is skipped.
     pub fn next(&mut self, opener: &str, on_line: &mut impl FnMut(&str)) -> io::Result<Option<Node>> {
         while self.advance()? {
             if self.line.trim_ascii_end().ends_with(opener) {

@@ -29,7 +29,10 @@ impl<'a> Crate<'a> {
             let extent = self.extent(item.owner);
             let function = self.library.items[item.id].name.clone();
             let site = extent.map(|span| self.site_at_start(function, span));
-            let text = self.body_text(&item.path);
+            let text = match self.namesake_of_std() {
+                Some(reason) => Err(Unreadable(reason)),
+                None => self.body_text(&item.path),
+            };
             let body = text.clone().and_then(|text| lower::body(self, &item, &text, extent, &mut macro_uses));
             let definition = body.map(Definition::Body).unwrap_or_else(|Unreadable(reason)| {
                 tracing::debug!("cannot read `{}`: {reason}", item.path);
@@ -88,9 +91,11 @@ impl<'a> Crate<'a> {
             return Err(Unreadable(format!("two items have the path `{path}`")));
         }
         let text = self.body_files.get(path).and_then(|file| std::fs::read_to_string(file).ok());
-        // Where file names ignore case, one dump may have overwritten another.
-        let text = text.filter(|text| mir::subject(text) == Some(hir::last_segment(path)));
-        text.ok_or_else(|| Unreadable("rustc printed no MIR for it".into()))
+        let text = text.ok_or_else(|| Unreadable("rustc printed no MIR for it".into()))?;
+        if !mir::is_dump_of(&text, path) {
+            return Err(Unreadable("its MIR shares a file with an item whose path differs only in case".into()));
+        }
+        Ok(text)
     }
 
     /// A file is the package's own if a declaration is written in it, outside any macro.
@@ -129,7 +134,7 @@ impl<'a> Crate<'a> {
 
     /// Where the package writes `owner`. If another crate's macro wrote it, the nearest that we know: one of its
     /// tokens, the macro call that names it, or what encloses it.
-    fn extent(&mut self, owner: &Owner) -> Option<Span> {
+    pub(super) fn extent(&mut self, owner: &Owner) -> Option<Span> {
         if self.origin() != Origin::Package {
             return None;
         }

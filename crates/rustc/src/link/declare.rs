@@ -2,6 +2,7 @@
 
 use super::symbols::{Alias, Module};
 use super::{Crate, Def, LocalItem, Role, Space};
+use crate::expanded::Visibility;
 use crate::hir::{self, Node, Owner};
 use aplomb_ir::generic::*;
 use aplomb_ir::{Adt, AdtKind, Field, Origin, Ty, Variant};
@@ -35,14 +36,10 @@ impl<'a> Crate<'a> {
             "Struct" if self.dump.role == Role::Models && name == "Of" => Def::Transparent,
             "Struct" | "Enum" | "Union" => {
                 let adt = self.declare_adt(owner);
-                let repr = (origin != Origin::Std).then(|| self.sources.repr(owner.node.head_at("span"))).flatten();
-                let def = Def::Adt(self.library.adts.push(AdtDecl {
-                    adt,
-                    generics,
-                    variants: Vec::new(),
-                    repr,
-                    private_to: String::new(),
-                }));
+                let repr = (origin != Origin::Std).then(|| self.written.repr(owner.index)).flatten();
+                let private_to = self.private_to(owner).to_owned();
+                let def =
+                    Def::Adt(self.library.adts.push(AdtDecl { adt, generics, variants: Vec::new(), repr, private_to }));
                 if kind.child("Tuple").is_some() {
                     self.namespace.define(Space::Value, &name, def);
                 }
@@ -78,8 +75,11 @@ impl<'a> Crate<'a> {
                 return None;
             }
             "ExternCrate" => {
-                let real_name = kind.at("0.0").map_or(hir::last_segment(&name), |name| name.head.trim_matches('"'));
-                self.namespace.extern_crates.push((name.clone(), real_name.to_owned()));
+                let written = kind.at("0.0").map_or(hir::plain_name(&name), |name| name.head.trim_matches('"'));
+                let real_name = self.dump.upstream.real_names.get(written).map_or(written, String::as_str);
+                if real_name != "self" {
+                    self.namespace.extern_crates.push((name.clone(), real_name.to_owned()));
+                }
                 return None;
             }
             "Fn" => {
@@ -137,13 +137,24 @@ impl<'a> Crate<'a> {
         for variant in variants_of(owner) {
             let field = |field: &Node| Field {
                 name: field.field("ident").map_or("", Node::ident).to_owned(),
-                public: kind == AdtKind::Enum || self.sources.is_public(field.head_at("vis_span")),
+                public: kind == AdtKind::Enum || self.written.field_visibility(field) == Visibility::Public,
             };
             let fields = variant.fields.iter().map(field).collect();
-            let non_exhaustive = self.sources.has_attribute(variant.span, &["non_exhaustive"]);
+            let non_exhaustive = variant.index.is_none_or(|index| self.written.is_non_exhaustive(index));
             variants.push(Variant { name: variant.name.to_owned(), non_exhaustive, fields });
         }
         Adt { name: owner.path.clone(), origin: self.origin(), kind, public_path: None, is_forgeable: false, variants }
+    }
+
+    /// The module outside which no code can name those fields of a struct that are not `pub`.
+    fn private_to(&self, owner: &Owner) -> &'a str {
+        let fields = owner.kind().all("FieldDef").into_iter().map(|field| self.written.field_visibility(field));
+        let module = match fields.filter(|&visibility| visibility != Visibility::Public).max() {
+            Some(Visibility::Module) => self.modules_around(owner).next(),
+            Some(Visibility::Parent) => self.modules_around(owner).nth(1),
+            _ => None,
+        };
+        module.map_or("", |module| &module.path)
     }
 
     fn declare_item(&mut self, owner: &'a Owner, kind: ItemKind, generics: Generics) -> Def {
@@ -176,6 +187,7 @@ impl<'a> Crate<'a> {
         parent: Parent,
         generics: Generics,
     ) -> ItemId {
+        let module = self.modules_around(owner).next().map(|module| module.path.clone()).unwrap_or_default();
         let id = self.library.items.push(Item {
             name: path.clone(),
             origin: self.origin(),
@@ -185,7 +197,7 @@ impl<'a> Crate<'a> {
             inputs: Vec::new(),
             output: Ty::UNIT,
             promises: Vec::new(),
-            module: String::new(),
+            module,
             exposure: Exposure::Private,
             public_path: None,
             site: None,
@@ -222,7 +234,7 @@ impl<'a> Crate<'a> {
 
 pub(super) struct VariantNode<'a> {
     name: &'a str,
-    span: &'a str,
+    index: Option<u32>,
     pub fields: &'a [Node],
     pub discriminant: Option<hir::DefId<'a>>,
 }
@@ -238,14 +250,14 @@ pub(super) fn variants_of(owner: &Owner) -> Vec<VariantNode<'_>> {
         Some(definition) => (definition.list("variants").iter())
             .map(|variant| VariantNode {
                 name: variant.field("ident").map_or("", Node::ident),
-                span: variant.head_at("span"),
+                index: variant.def_id("def_id").map(|id| id.index),
                 fields: fields_of(variant.field("data")),
                 discriminant: variant.def_id("disr_expr.0.def_id"),
             })
             .collect(),
         None if kind.is("Struct") => vec![VariantNode {
             name: hir::last_segment(&owner.path),
-            span: owner.node.head_at("span"),
+            index: Some(owner.index),
             fields: fields_of(kind.child("Tuple").or(kind.child("Struct"))),
             discriminant: None,
         }],

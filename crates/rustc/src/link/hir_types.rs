@@ -161,9 +161,9 @@ impl<'a> Crate<'a> {
                 Some(def) => def,
                 None => return Some(self.unknown(&format!("the alias `{}::{}`", id.krate, id.name()))),
             },
-            _ => self.type_def(id).unwrap_or_else(|| {
-                Def::Adt(self.symbols.foreign_adt(self.library, id.krate, &id.path.split("::").collect::<Vec<_>>()))
-            }),
+            _ => self
+                .type_def(id)
+                .unwrap_or_else(|| Def::Adt(self.foreign_adt(id.krate, &id.path.split("::").collect::<Vec<_>>()))),
         };
         let args = self.arguments(owner, segment);
         let ty = self.symbols.apply(self.library, def, args)?;
@@ -204,7 +204,7 @@ impl<'a> Crate<'a> {
         };
         match known {
             Some(Def::Trait(id)) => id,
-            _ => self.symbols.foreign_trait(self.library, id.krate, &segments),
+            _ => self.foreign_trait(id.krate, &segments),
         }
     }
 

@@ -1,8 +1,8 @@
 //! Builds one [`Library`] from the dumps of the models and of the user's crates.
 //!
-//! Each crate goes through the same steps, a file for each: `declare` gives every definition its id, `exports` works
-//! out the public paths, `signatures` lowers the declared types, `exposure` finds what outside code can reach, and
-//! `bodies` lowers the MIR.
+//! Each crate goes through the same steps, a file for each: `written` finds each definition's visibility and
+//! attributes, `declare` gives it its id, `exports` works out the public paths, `signatures` lowers the declared types,
+//! `exposure` finds what outside code can reach, `bodies` lowers the MIR, and `macros` judges the exported macros.
 
 mod bodies;
 mod declare;
@@ -11,8 +11,12 @@ mod exposure;
 mod hir_types;
 mod inference;
 mod linkage;
+mod macro_body;
+mod macros;
+mod namesakes;
 mod signatures;
 mod symbols;
+mod written;
 
 use crate::hir::{self, Owner};
 use crate::source::Sources;
@@ -20,9 +24,10 @@ use aplomb_ir::generic::{ItemId, Library};
 use aplomb_ir::{Deadline, FileId, Origin};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 pub(crate) use symbols::{Def, Namespace, Space, Symbols, is_std};
+use written::Written;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -43,10 +48,22 @@ pub struct CrateDump {
     pub role: Role,
     pub mir_dir: PathBuf,
     pub hir_file: PathBuf,
+    pub expanded_file: PathBuf,
+    pub upstream: Upstream,
     /// Relative spans start here.
     pub working_dir: PathBuf,
     /// How a counterexample names the crate.
     pub extern_name: String,
+}
+
+/// The crates that one crate depends on, directly or not, apart from the standard library.
+#[derive(Clone, Debug, Default)]
+pub struct Upstream {
+    pub names: BTreeSet<String>,
+    /// The names that several libraries of the build have, such as two versions of one. Dumps print those alike.
+    pub shared_names: BTreeSet<String>,
+    /// The real name of each direct dependency, by the name that the manifest gives it.
+    pub real_names: BTreeMap<String, String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -79,11 +96,16 @@ impl Linker {
     /// The models come first, and a crate after those that it uses. A crate that is left out is foreign code.
     pub fn add_crate(&mut self, dump: &CrateDump, deadline: Deadline) -> Result<(), LinkError> {
         let owners = hir::read(&dump.hir_file, deadline)?;
+        let expanded = crate::expanded::read(&String::from_utf8_lossy(&std::fs::read(&dump.expanded_file)?));
+        let by_index = owners.iter().map(|owner| (owner.index, owner)).collect();
         let mut krate = Crate {
             library: &mut self.library,
             symbols: &mut self.symbols,
             dump,
-            owners: owners.iter().map(|owner| (owner.index, owner)).collect(),
+            written: Written::new(&by_index, &expanded),
+            definition_paths: namesakes::definition_paths(&owners, &dump.upstream),
+            owners: by_index,
+            enclosing: owners.iter().flat_map(|owner| owner.nested.iter().map(move |&inner| (inner, owner))).collect(),
             parents: owners
                 .iter()
                 .flat_map(|owner| owner.members().into_iter().map(move |member| (member, owner)))
@@ -98,15 +120,16 @@ impl Linker {
             own_files: FxHashMap::default(),
         };
         krate.declare();
-        krate.note_namesakes();
         krate.account_for_bodies()?;
         krate.account_for_members()?;
-        let exported = krate.resolve_exports();
+        let exports = krate.resolve_exports();
         krate.lower_signatures();
-        krate.expose(exported);
+        krate.expose(exports);
         krate.lower_bodies(deadline)?;
+        krate.list_fallible_macros()?;
         let namespace = krate.namespace;
-        if dump.role != Role::Binary {
+        // If a dependency has the library's name, the package's binaries must treat both as unread.
+        if dump.role != Role::Binary && !dump.upstream.shared_names.contains(&dump.name) {
             self.symbols.crates.push(namespace);
         }
         Ok(())
@@ -130,6 +153,11 @@ pub(crate) struct Crate<'a> {
     owners: BTreeMap<u32, &'a Owner>,
     /// The module, trait, impl or `extern` block of each owner that has one.
     parents: FxHashMap<u32, &'a Owner>,
+    /// For an item that is declared in a body, the owner of that body.
+    enclosing: FxHashMap<u32, &'a Owner>,
+    written: Written<'a>,
+    /// Where other crates define their types and traits, by the paths that this crate's declarations write.
+    definition_paths: FxHashMap<String, String>,
     defs: FxHashMap<u32, Def>,
     param_positions: FxHashMap<u32, u32>,
     items: Vec<LocalItem<'a>>,
@@ -157,6 +185,14 @@ impl<'a> Crate<'a> {
 
     fn local_item(&self, id: ItemId) -> &LocalItem<'a> {
         &self.items[id.index() - self.items[0].id.index()]
+    }
+
+    /// The modules around `owner`, the innermost first.
+    fn modules_around(&self, owner: &Owner) -> impl Iterator<Item = &'a Owner> {
+        let holder = |owner: &Owner| self.parents.get(&owner.index).or(self.enclosing.get(&owner.index)).copied();
+        let holders = std::iter::successors(holder(owner), move |inner| holder(inner));
+        // A damaged dump may put an owner inside itself.
+        holders.take(self.owners.len()).filter(|holder| holder.kind().is("Mod"))
     }
 
     /// Whether the body or signature of `owner` names the local definition `def`.

@@ -4,9 +4,8 @@
 //! (`core::iter::traits::iterator::Iterator`), and bodies a path that the user could write (`std::iter::Iterator`).
 //! A linked crate knows both. For the standard library both reduce to one [`std_key`].
 
-use crate::hir::DefId;
-use aplomb_ir::generic::{AdtDecl, Generics, ImplId, ItemId, Library, Param, Trait, TraitId};
-use aplomb_ir::{Adt, AdtId, AdtKind, GenericTy, Origin, Ty, TyKind};
+use aplomb_ir::generic::{ImplId, ItemId, Library, Param, TraitId};
+use aplomb_ir::{AdtId, AdtKind, GenericTy, Ty, TyKind};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
@@ -44,7 +43,7 @@ pub struct Export {
 
 pub type Module = IndexMap<(Space, String), Export, FxBuildHasher>;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Namespace {
     pub name: String,
     /// By the path of the definition.
@@ -53,11 +52,13 @@ pub struct Namespace {
     pub modules: Vec<Module>,
     /// For each `extern crate`, its path and the crate's real name.
     pub extern_crates: Vec<(String, String)>,
+    /// Whether a public glob imports from an enum or from another crate. `modules` lack those names.
+    pub has_unlisted_exports: bool,
 }
 
 impl Namespace {
     pub fn new(name: &str) -> Namespace {
-        Namespace { name: name.to_owned(), defs: FxHashMap::default(), modules: Vec::new(), extern_crates: Vec::new() }
+        Namespace { name: name.to_owned(), ..Namespace::default() }
     }
 
     pub fn define(&mut self, space: Space, path: &str, def: Def) {
@@ -68,17 +69,30 @@ impl Namespace {
         self.defs.get(&(space, path.to_owned())).copied()
     }
 
-    /// Follows a path that outside code could write, or else takes it as the path of a definition.
-    pub fn find(&self, space: Space, segments: &[&str]) -> Option<Def> {
+    /// Follows a path that outside code could write.
+    pub fn export(&self, space: Space, segments: &[&str]) -> Option<Export> {
         let member = |module: usize, space, name: &str| {
-            self.modules[module].get(&(space, name.to_owned())).filter(|export| export.public)?.def
+            self.modules[module].get(&(space, name.to_owned())).filter(|export| export.public).copied()
         };
         let (name, modules) = segments.split_last()?;
-        let module = modules.iter().try_fold(0, |module, name| match member(module, Space::Type, name)? {
+        let module = modules.iter().try_fold(0, |module, name| match member(module, Space::Type, name)?.def? {
             Def::Module(inner) => Some(inner),
             _ => None,
         });
-        module.and_then(|module| member(module, space, name)).or_else(|| self.defined(space, &segments.join("::")))
+        member(module?, space, name)
+    }
+
+    /// Follows a path that outside code could write, or else takes it as the path of a definition.
+    pub fn find(&self, space: Space, segments: &[&str]) -> Option<Def> {
+        let exported = self.export(space, segments).and_then(|export| export.def);
+        exported.or_else(|| self.defined(space, &segments.join("::")))
+    }
+
+    /// False if no path into the crate starts with `name`.
+    pub fn may_have(&self, name: &str) -> bool {
+        self.has_unlisted_exports
+            || self.modules[0].keys().any(|(_, own)| own == name)
+            || self.extern_crates.iter().any(|(item, _)| item == name)
     }
 }
 
@@ -98,8 +112,11 @@ pub struct Symbols {
     /// The inherent impls that have a member of each name.
     pub inherent: FxHashMap<String, Vec<ImplId>>,
     pub supertraits: FxHashMap<TraitId, Vec<TraitId>>,
-    foreign_adts: FxHashMap<String, AdtId>,
-    foreign_traits: FxHashMap<String, TraitId>,
+    /// The types and traits that we have not read, by [`std_key`] or by their last name.
+    pub(super) foreign_adts: FxHashMap<String, AdtId>,
+    pub(super) foreign_traits: FxHashMap<String, TraitId>,
+    /// For each of those names, the path by which it was first met.
+    pub(super) first_paths: FxHashMap<String, String>,
 }
 
 pub fn is_std(krate: &str) -> bool {
@@ -144,38 +161,13 @@ impl Symbols {
                 key => self.std_types.get(key).copied(),
             },
             Space::Value if is_std(krate) => self.crates.first()?.find(space, segments),
-            _ => self.crates.iter().skip(1).find(|namespace| namespace.name == krate)?.find(space, segments),
+            _ => self.namespace(krate)?.find(space, segments),
         }
     }
 
-    pub fn foreign_adt(&mut self, library: &mut Library, krate: &str, segments: &[&str]) -> AdtId {
-        let (key, name, origin) = describe_foreign(krate, segments);
-        *self.foreign_adts.entry(key).or_insert_with(|| {
-            let adt = Adt {
-                name,
-                origin,
-                kind: AdtKind::Foreign,
-                public_path: None,
-                is_forgeable: false,
-                variants: Vec::new(),
-            };
-            library.adts.push(AdtDecl {
-                adt,
-                generics: Generics::default(),
-                variants: Vec::new(),
-                repr: None,
-                private_to: String::new(),
-            })
-        })
-    }
-
-    pub fn foreign_trait(&mut self, library: &mut Library, krate: &str, segments: &[&str]) -> TraitId {
-        let (key, name, origin) = describe_foreign(krate, segments);
-        *self.foreign_traits.entry(key).or_insert_with(|| {
-            let public_path = (origin == Origin::Std).then(|| name.clone());
-            let (generics, types, items) = Default::default();
-            library.traits.push(Trait { name, origin, public_path, declared: false, generics, types, items })
-        })
+    /// Of a crate other than the models, if we have read it.
+    pub fn namespace(&self, krate: &str) -> Option<&Namespace> {
+        self.crates.iter().skip(1).find(|namespace| namespace.name == krate)
     }
 
     /// The type that `def` names with these arguments, the omitted ones at their defaults.
@@ -201,18 +193,6 @@ impl Symbols {
     }
 }
 
-/// Its key, its name and its origin. An unread crate may re-export a type from anywhere, so there the name alone is
-/// the key; namesakes then merge, which can make an impl ambiguous and its calls unknown.
-fn describe_foreign(krate: &str, segments: &[&str]) -> (String, String, Origin) {
-    if is_std(krate) {
-        let name = format!("std::{}", std_key(segments));
-        (name.clone(), name, Origin::Std)
-    } else {
-        let name = segments.last().unwrap_or(&krate);
-        ((*name).to_owned(), format!("{krate}::{name}"), Origin::Dependency)
-    }
-}
-
 /// One argument for each parameter. Surplus ones are the allocators that the models leave out.
 fn with_defaults(types: &mut aplomb_ir::Types, params: &[Param], mut args: Vec<Ty>) -> Vec<Ty> {
     args.truncate(params.len());
@@ -226,17 +206,6 @@ fn with_defaults(types: &mut aplomb_ir::Types, params: &[Param], mut args: Vec<T
 }
 
 impl super::Crate<'_> {
-    pub(super) fn note_namesakes(&mut self) {
-        let mut first_named = FxHashMap::default();
-        for text in self.owners.values().flat_map(|owner| &owner.foreign_types) {
-            let Some(id) = DefId::parse(text).filter(|id| !is_std(id.krate)) else { continue };
-            let is_unread = self.symbols.linked(Space::Type, id.krate, &Vec::from_iter(id.path.split("::"))).is_none();
-            if is_unread && *first_named.entry(id.name()).or_insert(text) != text {
-                self.library.namesakes.insert(id.name().to_owned());
-            }
-        }
-    }
-
     /// `args` start with `Self`.
     pub fn trait_ref(&mut self, id: TraitId, args: Vec<Ty>) -> aplomb_ir::TraitRef {
         let Library { types, traits, .. } = &mut *self.library;

@@ -123,7 +123,7 @@ impl Lowering<'_, '_> {
             Target::Known(def) => def,
             Target::Foreign(names) => {
                 let names: Vec<&str> = names.iter().map(String::as_str).collect();
-                Def::Adt(self.krate.symbols.foreign_adt(self.krate.library, names[0], &names[1..]))
+                Def::Adt(self.krate.foreign_adt(names[0], &names[1..]))
             }
         };
         self.krate.symbols.apply(self.krate.library, def, args).map_or_else(|| unresolved(path), Ok)
@@ -139,7 +139,7 @@ impl Lowering<'_, '_> {
             (Target::Known(Def::Trait(id)), Some(last)) => (id, last),
             (Target::Foreign(names), Some(last)) => {
                 let names: Vec<&str> = names.iter().map(String::as_str).collect();
-                (self.krate.symbols.foreign_trait(self.krate.library, names[0], &names[1..]), last)
+                (self.krate.foreign_trait(names[0], &names[1..]), last)
             }
             _ => return unresolved(path),
         };
@@ -151,22 +151,21 @@ impl Lowering<'_, '_> {
 
     fn locate(&self, space: Space, path: &Path) -> Outcome<Target> {
         let joined = syntax::join(&path.segments);
+        if self.is_ambiguous(space, path) {
+            return unresolved(path);
+        }
         let local = if path.qualifier.is_none() { self.krate.namespace.defined(space, &joined) } else { None };
-        let names = self.absolute(&joined);
-        let owner = self.item.owner;
-        let is_mentioned_abroad = |name: &String| {
-            let same_crate = |krate: &str| krate == names[0] || (is_std(krate) && is_std(&names[0]));
-            owner.foreign_mentions.iter().any(|(krate, mentioned)| mentioned == name && same_crate(krate))
-        };
+        let mut names = self.absolute(&joined);
         match local.or_else(|| self.nested_in_method(space, path)) {
             Some(Def::Ambiguous) => return unresolved(path),
-            // A module may have the name of a crate.
-            Some(def) if names.len() == 1 || !names.last().is_some_and(is_mentioned_abroad) => {
-                return Ok(Target::Known(def));
-            }
-            Some(def) if self.krate.mentions(owner, def) => return unresolved(path),
-            _ if path.qualifier.is_some() || names.len() == 1 => return unresolved(path),
-            _ => {}
+            // A body mentions each function, constant and static that it uses. So this one is another crate's.
+            Some(def @ Def::Item(_)) if self.may_be_foreign(path) && !self.krate.mentions(self.item.owner, def) => {}
+            Some(def) => return Ok(Target::Known(def)),
+            None if path.qualifier.is_some() || names.len() == 1 => return unresolved(path),
+            None => {}
+        }
+        if space == Space::Type {
+            names = self.krate.definition_path(&names).unwrap_or(names);
         }
         let inside: Vec<&str> = names[1..].iter().map(String::as_str).collect();
         // The models call each other by std's names too, before they are linked.
@@ -182,8 +181,40 @@ impl Lowering<'_, '_> {
             .map_or(Target::Foreign(names.clone()), Target::Known))
     }
 
+    fn may_be_foreign(&self, path: &Path) -> bool {
+        let names: Vec<&str> = path.segments.iter().map(|segment| segment.name.as_str()).collect();
+        path.qualifier.is_none() && self.krate.may_be_foreign(&names)
+    }
+
+    /// Whether `path` may mean another crate's item, and also one that is reached through a module or an `extern crate`
+    /// with the name of that crate.
+    fn is_ambiguous(&self, space: Space, path: &Path) -> bool {
+        if !self.may_be_foreign(path) {
+            return false;
+        }
+        let (joined, root, owner) = (syntax::join(&path.segments), &path.segments[0].name, self.item.owner);
+        match self.krate.namespace.defined(space, &joined).or_else(|| self.nested_in_method(space, path)) {
+            Some(Def::Module(_)) => false,
+            Some(def @ Def::Item(_)) => {
+                // Any other crate may re-export an item under a new name.
+                let may_be_it = |(krate, name): &(String, String)| match is_std(root) {
+                    true => is_std(krate) && name == path.name(),
+                    false => !is_std(krate),
+                };
+                self.krate.mentions(owner, def) && owner.foreign_mentions.iter().any(may_be_it)
+            }
+            Some(_) => true,
+            None => {
+                let real_name = self.absolute(&joined).swap_remove(0);
+                let is_renamed = real_name != *root && !(is_std(&real_name) && is_std(root));
+                // Derives put their `extern crate` into a `const _`, which no other crate's path goes through.
+                is_renamed && !path.segments.iter().any(|segment| hir::plain_name(&segment.name) == "_")
+            }
+        }
+    }
+
     /// Paths into another crate may go through an `extern crate` item, under its name.
-    pub(super) fn absolute(&self, path: &str) -> Vec<String> {
+    fn absolute(&self, path: &str) -> Vec<String> {
         let through = |(item, krate): &(String, String)| {
             Some(format!("{krate}::{}", path.strip_prefix(item)?.strip_prefix("::")?))
         };
@@ -258,6 +289,9 @@ impl Lowering<'_, '_> {
                 }
             });
         }
+        if self.is_ambiguous(Space::Type, &parent) {
+            return unresolved(&parent);
+        }
         let is_type = |this: &Self| match this.locate(Space::Type, &parent) {
             Ok(Target::Known(def)) => !matches!(def, Def::Module(_) | Def::Trait(_)),
             Ok(Target::Foreign(_)) => parent.name().starts_with(char::is_uppercase),
@@ -299,8 +333,7 @@ impl Lowering<'_, '_> {
     }
 
     fn is_local_module(&self, path: &Path) -> bool {
-        let is_crate =
-            |name: &str| is_std(name) || self.item.owner.foreign_mentions.iter().any(|(krate, _)| krate == name);
+        let is_crate = |name: &str| is_std(name) || self.krate.is_upstream(name);
         matches!(self.locate(Space::Type, path), Ok(Target::Known(Def::Module(_))))
             && self.krate.namespace.defined(Space::Type, &syntax::join(&path.segments)).is_some()
             && !path.segments.first().is_some_and(|first| is_crate(&first.name))
@@ -349,6 +382,9 @@ impl Lowering<'_, '_> {
     /// The type that an aggregate's path builds: `Point::<u8>`, or `Option::<u8>::Some`.
     pub(super) fn constructed_ty(&mut self, path: &Path) -> Outcome<Ty> {
         let Some((parent, _)) = without_last(path) else { return unresolved(path) };
+        if self.is_ambiguous(Space::Type, &parent) {
+            return unresolved(&parent);
+        }
         let is_variant = match self.locate(Space::Type, &parent) {
             Ok(Target::Known(def)) => matches!(def, Def::Adt(_)),
             Ok(Target::Foreign(_)) => parent.name().starts_with(char::is_uppercase),

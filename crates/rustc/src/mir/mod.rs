@@ -32,10 +32,22 @@ pub fn list(folder: &Path) -> std::io::Result<BTreeMap<String, PathBuf>> {
     Ok(files)
 }
 
-/// The last segment of the path that a dump says it is for.
-pub fn subject(text: &str) -> Option<&str> {
-    let path = text.lines().next()?.strip_prefix("// MIR for `")?.rsplit_once('`')?.0;
-    Some(crate::hir::last_segment(path).trim_start_matches("r#"))
+/// Whether a dump's first line has the names of `path`. Where file names ignore case, the dump of `step::go` and that
+/// of `Step::go` overwrite each other.
+pub fn is_dump_of(text: &str, path: &str) -> bool {
+    let subject = text.lines().next().and_then(|line| line.strip_prefix("// MIR for `")?.rsplit_once('`'));
+    let Some((subject, _)) = subject else { return false };
+    let subject = format!("{subject}::");
+    let mut segments = path.split("::").filter(|segment| !segment.starts_with("{extern#"));
+    let rest = segments.try_fold(&*subject, |rest, segment| {
+        if segment.starts_with("{impl#") {
+            // As in `<impl at src/lib.rs:1:1: 1:9>::`.
+            Some(rest.strip_prefix("<impl")?.split_once(">::")?.1)
+        } else {
+            rest.trim_start_matches("r#").strip_prefix(segment)?.strip_prefix("::")
+        }
+    });
+    rest == Some("")
 }
 
 pub fn parse(text: &str, anonymous_params: &[&str]) -> Parsed<Body> {

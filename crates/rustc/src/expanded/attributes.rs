@@ -1,0 +1,82 @@
+//! What an item's attributes say. Expansion has already applied `cfg`, `cfg_attr` and every attribute that is a macro.
+
+use aplomb_ir::IntTy;
+use aplomb_ir::generic::Repr;
+use syn::Meta;
+
+/// These let the linker, or the runtime, reach a function or a static.
+const FOR_THE_LINKER: [&str; 5] = ["no_mangle", "export_name", "link_section", "used", "panic_handler"];
+
+/// These are known to do no such thing, and to make no code.
+const INERT: &str = "allow automatically_derived cfg cold coverage deny deprecated doc expect forbid ignore inline \
+    instruction_set link_name must_use non_exhaustive optimize repr should_panic target_feature thread_local \
+    track_caller warn";
+
+/// Nor do the attributes of these tools, such as `#[rustfmt::skip]`.
+const TOOLS: [&str; 5] = ["clippy", "diagnostic", "miri", "rust_analyzer", "rustfmt"];
+
+/// Whether the linker can reach an item by a name or a section of the user's choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Symbol {
+    None,
+    /// It has an attribute that we do not know.
+    Possible,
+    Certain,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attributes {
+    pub symbol: Symbol,
+    /// Absent unless it is one of these.
+    pub repr: Option<Repr>,
+    pub non_exhaustive: bool,
+    pub macro_export: bool,
+    /// `#[macro_export(local_inner_macros)]`, under which a bare `name!` means the crate's own macro.
+    pub local_inner_macros: bool,
+}
+
+impl Attributes {
+    pub const NONE: Attributes = Attributes {
+        symbol: Symbol::None,
+        repr: Some(Repr::Rust),
+        non_exhaustive: false,
+        macro_export: false,
+        local_inner_macros: false,
+    };
+
+    /// Takes in one more attribute, from what stands between its brackets.
+    pub fn add(&mut self, content: proc_macro2::TokenStream) {
+        let Ok(meta) = syn::parse2::<Meta>(content) else {
+            (self.symbol, self.repr, self.macro_export) = (self.symbol.max(Symbol::Possible), None, true);
+            return;
+        };
+        let name = meta.path().segments.first().map(|first| first.ident.to_string()).unwrap_or_default();
+        let arguments = meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
+        match name.trim_start_matches("r#") {
+            "unsafe" => self.add(arguments),
+            "repr" => self.add_repr(&arguments.to_string()),
+            "non_exhaustive" => self.non_exhaustive = true,
+            "macro_export" => {
+                self.macro_export = true;
+                self.local_inner_macros = arguments.to_string() == "local_inner_macros";
+            }
+            name if FOR_THE_LINKER.contains(&name) => self.symbol = Symbol::Certain,
+            name if Attributes::is_inert(name) => {}
+            _ => self.symbol = self.symbol.max(Symbol::Possible),
+        }
+    }
+
+    /// Whether an attribute whose path starts with `name` makes neither code nor a symbol.
+    pub fn is_inert(name: &str) -> bool {
+        INERT.split_whitespace().chain(TOOLS).any(|inert| inert == name)
+    }
+
+    fn add_repr(&mut self, arguments: &str) {
+        self.repr = match arguments {
+            _ if self.repr != Some(Repr::Rust) => None,
+            "Rust" | "transparent" => Some(Repr::Rust),
+            "C" => Some(Repr::C),
+            other => IntTy::from_name(other).map(Repr::Int),
+        };
+    }
+}

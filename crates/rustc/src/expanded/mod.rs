@@ -1,0 +1,109 @@
+//! Reads visibility and attributes from the code that `-Zunpretty=expanded` prints. The other dumps lack them.
+
+mod attributes;
+mod parse;
+
+pub use attributes::{Attributes, Symbol};
+use proc_macro2::TokenStream;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Module,
+    Struct,
+    Enum,
+    Union,
+    Variant,
+    Field,
+    Trait,
+    Impl,
+    ExternBlock,
+    Alias,
+    Function,
+    Constant,
+    Static,
+    /// One name or `*` of a `use`.
+    Import,
+    Macro,
+}
+
+/// From the narrowest to the widest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Visibility {
+    Module,
+    /// `pub(super)`
+    Parent,
+    /// `pub(crate)`, or `pub(in ..)`, which is no wider.
+    Crate,
+    Public,
+}
+
+/// An item, a variant or a field.
+#[derive(Debug)]
+pub struct Declaration {
+    pub kind: Kind,
+    /// Without `r#`. Empty for an impl or an `extern` block, and a number for the field of a tuple.
+    pub name: String,
+    pub visibility: Visibility,
+    pub attributes: Attributes,
+    /// What stands between its braces, unless that is code, in the order of the source.
+    pub members: Vec<Declaration>,
+    /// The items in its body, and in the constant expressions of its header.
+    pub nested: Vec<Declaration>,
+    /// Of a `macro_rules!`.
+    pub rules: Option<TokenStream>,
+}
+
+/// The items at the crate's root. Those that we cannot read are left out.
+pub fn read(text: &str) -> Vec<Declaration> {
+    use syn::parse::Parser;
+    parse::root.parse_str(text).unwrap_or_else(|error| {
+        tracing::warn!(%error, "cannot read the expanded code");
+        Vec::new()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use aplomb_ir::generic::Repr;
+
+    /// Each name, with `+` if it is public, then its members in braces and its nested items in brackets.
+    fn outline(declarations: &[Declaration]) -> String {
+        let one = |declaration: &Declaration| {
+            let mark = if declaration.visibility == Visibility::Public { "+" } else { "" };
+            let (members, nested) = (outline(&declaration.members), outline(&declaration.nested));
+            format!("{mark}{}{{{members}}}[{nested}]", declaration.name).replace("{}", "").replace("[]", "")
+        };
+        declarations.iter().map(one).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn items_are_found_wherever_they_stand() {
+        let text = "pub struct A<F: Fn(u8) -> u8, const N: usize = { 1 }>(pub (u8, u8), pub(crate) Map<F, u8>, pub F);
+            enum E { X = 1 << 2, Y { y: [u8; { pub const N: usize = 1; N }] } }
+            impl T for A<{ 2 }> { pub const unsafe extern \"C\" fn r#fn() { if a < b {} pub static mut S: u8 = 1; } }
+            pub use ::a::{self, b as c, d::*};
+            unsafe extern \"C\" { pub safe fn abs(); }
+            macro_rules! m { () => { pub fn not_yet() {} } }";
+        assert_eq!(outline(&read(text)), "+A{+0 1 +2} E{X Y{y}}[+N] {+fn[+S]} +a +c +* {+abs} m");
+    }
+
+    #[test]
+    fn syntax_that_only_rustc_knows_hides_no_item() {
+        let text =
+            "fn try() { super let x = builtin # offset_of(A, b); do yeet; f(|| { pub fn async(u8) {} }) } pub mod m {}";
+        assert_eq!(outline(&read(text)), "try[+async] +m");
+    }
+
+    #[test]
+    fn attributes_count_in_every_spelling() {
+        let text = "#[unsafe(no_mangle)] #[allow(\nunused,\n)] fn a() {} fn b() { #![export_name = \"x\"] }
+            #[novel] fn c() {} #[doc = \"no_mangle\"] #[rustfmt::skip] fn d() {}";
+        let symbols: Vec<_> = read(text).iter().map(|function| function.attributes.symbol).collect();
+        assert_eq!(symbols, [Symbol::Certain, Symbol::Certain, Symbol::Possible, Symbol::None]);
+
+        let text = "struct A; #[repr(C)] struct B; #[repr(C)] #[repr(packed)] struct C; #[repr(C, u8)] enum D {}";
+        let reprs: Vec<_> = read(text).iter().map(|adt| adt.attributes.repr).collect();
+        assert_eq!(reprs, [Some(Repr::Rust), Some(Repr::C), None, None]);
+    }
+}

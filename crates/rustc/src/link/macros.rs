@@ -1,0 +1,82 @@
+//! Lists the exported macros that may panic. Outside code expands them with its own arguments, so what they do inside
+//! the crate proves nothing.
+
+use super::macro_body::Scope;
+use super::{Crate, Def, LinkError, Role, Space};
+use crate::hir::{self, Owner};
+use aplomb_ir::generic::{Definition, ExportedMacro, Exposure, ItemId, ItemKind};
+use aplomb_ir::{Origin, Span, TyKind};
+use rustc_hash::FxHashSet;
+
+impl Crate<'_> {
+    pub(super) fn list_fallible_macros(&mut self) -> Result<(), LinkError> {
+        if !matches!(self.dump.role, Role::Library | Role::File) {
+            return Ok(());
+        }
+        let is_exported = |owner: &&Owner| owner.kind().is("Macro") && self.written.is_exported_macro(owner.index);
+        let mut safe: Vec<&Owner> = self.owners.values().copied().filter(is_exported).collect();
+        let mut fallible = Vec::new();
+        // Macros may call each other in a circle. So all start as safe, until no more are found to be fallible.
+        loop {
+            let safe_names = safe.iter().map(|owner| hir::plain_name(&owner.path)).collect();
+            let found: Vec<&Owner> = safe.extract_if(.., |owner| !self.cannot_panic(owner, &safe_names)).collect();
+            if found.is_empty() {
+                break;
+            }
+            fallible.extend(found);
+        }
+        fallible.sort_by_key(|owner| owner.index);
+        for owner in fallible {
+            let name = hir::plain_name(&owner.path);
+            let span = self.extent(owner).ok_or_else(|| LinkError::Undeclared(format!("{name}!")))?;
+            let source = self.sources.file(&self.library.files[span.file].to_string_lossy());
+            let start = source.and_then(|source| source.macro_name(name, span.start..span.end)).unwrap_or(span.start);
+            let site = self.site_at_start(format!("{name}!"), Span { start, ..span });
+            self.library.fallible_macros.push(ExportedMacro { site, span });
+        }
+        Ok(())
+    }
+
+    fn cannot_panic(&self, owner: &Owner, safe_names: &FxHashSet<&str>) -> bool {
+        let Some(declaration) = self.written.declaration(owner.index) else { return false };
+        let scope = Scope {
+            is_own_item: &|path| self.is_own_item(&path.iter().map(String::as_str).collect::<Vec<_>>()),
+            is_safe_macro: &|name| safe_names.contains(name),
+            local_inner_macros: declaration.attributes.local_inner_macros,
+        };
+        // Otherwise it is nightly's `pub macro`.
+        declaration.attributes.macro_export && declaration.rules.as_ref().is_some_and(|rules| scope.cannot_panic(rules))
+    }
+
+    /// Whether the path names one of the package's types, variants or entries.
+    fn is_own_item(&self, path: &[&str]) -> bool {
+        let own_type = |def| match def {
+            Def::Adt(id) if self.library.adts[id].adt.origin == Origin::Package => Some(id),
+            _ => None,
+        };
+        let Some((name, parent)) = path.split_last() else { return false };
+        if let Some(export) = self.namespace.export(Space::Value, path).or(self.namespace.export(Space::Type, path)) {
+            return match export.def {
+                Some(Def::Item(id)) => self.is_entry(id),
+                other => other.and_then(own_type).is_some() && !self.namespace.has_unlisted_exports,
+            };
+        }
+        let Some(adt) = self.namespace.export(Space::Type, parent).and_then(|export| own_type(export.def?)) else {
+            return false;
+        };
+        let blocks = self.symbols.inherent.get(*name).into_iter().flatten().map(|&id| &self.library.impls[id]);
+        let blocks =
+            blocks.filter(|block| matches!(self.library.types[block.self_ty], TyKind::Adt(id, _) if id == adt));
+        let members: Vec<ItemId> = blocks.filter_map(|block| block.item(name)).collect();
+        self.library.adts[adt].adt.variants.iter().any(|variant| variant.name == *name)
+            || (!members.is_empty() && members.into_iter().all(|id| self.is_entry(id)))
+    }
+
+    fn is_entry(&self, id: ItemId) -> bool {
+        let item = &self.library.items[id];
+        item.origin == Origin::Package
+            && item.exposure == Exposure::Public
+            && matches!(item.kind, ItemKind::Function { is_unsafe: false } | ItemKind::Constant)
+            && !matches!(item.definition, Definition::Absent)
+    }
+}

@@ -1,0 +1,121 @@
+//! Keeps different things apart that the dumps print alike.
+//!
+//! Declarations name a foreign item by its definition, and bodies by whichever public path rustc likes best. Of a crate
+//! that we have not read, we cannot tell that `dep::Check` in a body is the `dep::lax::Check` of a declaration. So such
+//! types and traits are keyed by their last name, and where the paths of one name are not known to mean one definition,
+//! it goes into [`Library::namesakes`](aplomb_ir::generic::Library::namesakes), for which no impl is chosen.
+
+use super::symbols::std_key;
+use super::{Crate, Upstream, is_std};
+use crate::hir::{self, DefId, Node, Owner};
+use aplomb_ir::generic::{AdtDecl, Generics, Trait, TraitId};
+use aplomb_ir::{Adt, AdtId, AdtKind, Origin};
+use rustc_hash::FxHashMap;
+
+/// The modules at the root of `std`, `core` and `alloc`.
+const STD_MODULES: &str = "alloc any arch array ascii assert_matches async_iter autodiff backtrace borrow boxed bstr \
+    cell char clone cmp collections contracts convert core_arch core_simd default env error escape f128 f16 f32 f64 \
+    ffi fmt from fs future hash hint i128 i16 i32 i64 i8 index intrinsics io isize iter marker mem net num ops option \
+    os panic panicking pat path pin prelude primitive process ptr random range raw_vec rc result rt simd slice str \
+    string sync sys task thread time tuple u128 u16 u32 u64 u8 ub_checks unicode unit usize vec";
+
+/// For each path into another crate that a declaration or a `use` writes, the path of the type or trait's definition.
+pub(super) fn definition_paths(owners: &[Owner], upstream: &Upstream) -> FxHashMap<String, String> {
+    let mut paths = FxHashMap::default();
+    for path in owners.iter().flat_map(|owner| owner.node.all("Path")) {
+        let [first, rest @ ..] = path.list("segments") else { continue };
+        // `::dep::Check` has one more segment.
+        let (first, rest) = match rest {
+            [second, rest @ ..] if first.head_at("ident").starts_with("{{root}}") => (second, rest),
+            _ => (first, rest),
+        };
+        let is_crate = |id: &DefId| !id.is_local && id.path.is_empty() && !is_std(id.krate);
+        let Some(root) = first.def_id("res.1").filter(is_crate) else { continue };
+        let targets = path.field("res").map_or(Vec::new(), |resolutions| resolutions.all("Def"));
+        let target = targets.iter().find(|it| matches!(it.head_at("0"), "Struct" | "Enum" | "Union" | "Trait"));
+        if let Some(id) = target.and_then(|target| target.def_id("1"))
+            && !upstream.shared_names.contains(root.krate)
+        {
+            let names = rest.iter().map(|segment| segment.field("ident").map_or("", Node::ident));
+            let written: Vec<&str> = [root.krate].into_iter().chain(names).collect();
+            paths.insert(written.join("::"), format!("{}::{}", id.krate, id.path));
+        }
+    }
+    paths
+}
+
+impl Crate<'_> {
+    /// The path of the definition that a body's path to a foreign type or trait means, where we know it.
+    pub fn definition_path(&self, printed: &[String]) -> Option<Vec<String>> {
+        Some(self.definition_paths.get(&printed.join("::"))?.split("::").map(str::to_owned).collect())
+    }
+
+    /// Why no body can be read, if a dependency has the name of one of the standard library's crates.
+    pub(super) fn namesake_of_std(&self) -> Option<String> {
+        let name = self.dump.upstream.names.iter().find(|name| is_std(name))?;
+        Some(format!(
+            "rustc prints the dependency `{name}` as it does the standard library; give its library another name"
+        ))
+    }
+
+    /// Whether a crate of this name is linked, other than the standard library.
+    pub fn is_upstream(&self, name: &str) -> bool {
+        // Cargo does not list `proc_macro` and `test`, which come with the compiler.
+        self.dump.upstream.names.contains(name) || self.namespace.extern_crates.iter().any(|(_, real)| real == name)
+    }
+
+    /// Whether another crate may have an item that prints as `path`. A local one prints without its crate's name, so
+    /// `log::Entry` may be of `mod log` or of the crate `log`.
+    pub fn may_be_foreign(&self, path: &[&str]) -> bool {
+        let [krate, inner, rest @ ..] = path else { return false };
+        if is_std(krate) {
+            let Some(name) = rest.last() else { return false };
+            // Where std is linked, the types of `core` and `alloc` print as its own, but for the internals of `format!`.
+            let has_std = self.namespace.extern_crates.iter().any(|(_, real_name)| real_name == "std");
+            let is_type = name.starts_with(char::is_uppercase);
+            let prints_as_std = has_std && *krate != "std" && is_type && (*inner, rest[0]) != ("fmt", "rt");
+            return !prints_as_std && STD_MODULES.split_whitespace().any(|module| module == *inner);
+        }
+        self.is_upstream(krate)
+            && self.symbols.namespace(krate).is_none_or(|namespace| namespace.may_have(hir::plain_name(inner)))
+    }
+
+    /// A type that we have not read, by a path of it.
+    pub fn foreign_adt(&mut self, krate: &str, segments: &[&str]) -> AdtId {
+        let (key, name, origin) = self.identify(krate, segments);
+        *self.symbols.foreign_adts.entry(key).or_insert_with(|| {
+            let (kind, variants) = (AdtKind::Foreign, Vec::new());
+            self.library.adts.push(AdtDecl {
+                adt: Adt { name, origin, kind, public_path: None, is_forgeable: false, variants },
+                generics: Generics::default(),
+                variants: Vec::new(),
+                repr: None,
+                private_to: String::new(),
+            })
+        })
+    }
+
+    /// A trait that we have not read, by a path of it.
+    pub fn foreign_trait(&mut self, krate: &str, segments: &[&str]) -> TraitId {
+        let (key, name, origin) = self.identify(krate, segments);
+        *self.symbols.foreign_traits.entry(key).or_insert_with(|| {
+            let public_path = (origin == Origin::Std).then(|| name.clone());
+            let (generics, types, items) = Default::default();
+            self.library.traits.push(Trait { name, origin, public_path, declared: false, generics, types, items })
+        })
+    }
+
+    /// Its key, its name and its origin. Notes it among the namesakes if the key may stand for something else too.
+    fn identify(&mut self, krate: &str, segments: &[&str]) -> (String, String, Origin) {
+        if is_std(krate) {
+            let name = format!("std::{}", std_key(segments));
+            return (name.clone(), name, Origin::Std);
+        }
+        let (key, path) = (*segments.last().unwrap_or(&krate), format!("{krate}::{}", segments.join("::")));
+        let first_path = self.symbols.first_paths.entry(key.to_owned()).or_insert_with(|| path.clone());
+        if *first_path != path || self.dump.upstream.shared_names.contains(krate) {
+            self.library.namesakes.insert(key.to_owned());
+        }
+        (key.to_owned(), format!("{krate}::{key}"), Origin::Dependency)
+    }
+}
