@@ -4,9 +4,12 @@
 //! and no prover may rule out a state that a run had; each refutation must replay; and the interpreter and the
 //! translation must give the compiled results. A program with a fault is shrunk and kept as a file for `tests/traps`.
 //! `APLOMB_SEEDS=0..20000`, as `cargo xtask hunt` sets it, chooses the programs.
+//!
+//! Those programs are plain code. `routes` has a hunt of its own, for wrong answers about who may call what.
 
 mod batch;
 mod generate;
+mod routes;
 #[path = "../support/sample.rs"]
 #[allow(unused_macros, reason = "only its generator is used")]
 mod sample;
