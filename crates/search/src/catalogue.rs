@@ -1,6 +1,7 @@
 //! The ways in which outside code can come by a value of each type, and what it can do with one.
 
-use crate::plan::{MAX_ITEMS, Part};
+use crate::borrows::Borrows;
+use crate::plan::{Expr, Form, MAX_ITEMS, Part, Plan};
 use aplomb_interp::scalar::Numeric;
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -112,6 +113,22 @@ impl<'p> Catalogue<'p> {
 
     pub fn callable(&self, index: usize) -> &'p Callable {
         &self.program.api.callables[index]
+    }
+
+    /// Whether a run calls it once and nothing else, as it does `main` or a harness.
+    pub fn is_whole_run(&self, callable: usize) -> bool {
+        self.callable(callable).entry.is_some_and(|entry| self.program.entries[entry].is_whole_run)
+    }
+
+    /// Whether the plan is a run that can happen: it would compile, and a call that is a whole run stands alone.
+    pub fn allows(&self, plan: &Plan) -> bool {
+        let is_whole_run = |expr: &Expr| matches!(expr.form, Form::Call(callable) if self.is_whole_run(callable));
+        let stands_alone = match plan.count(0, &is_whole_run) {
+            0 => true,
+            1 => matches!(&plan.steps[..], [only] if only.times == 1 && is_whole_run(&only.value)),
+            _ => false,
+        };
+        stands_alone && Borrows::after(self, &plan.steps).is_some()
     }
 
     pub fn knows(&self, ty: Ty) -> bool {

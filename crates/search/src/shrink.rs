@@ -66,7 +66,7 @@ impl Shrinker<'_> {
             return false;
         }
         let mut plan = self.plan.clone();
-        if change(&mut plan).is_none() || plan == self.plan || Borrows::after(self.catalogue, &plan.steps).is_none() {
+        if change(&mut plan).is_none() || plan == self.plan || !self.catalogue.allows(&plan) {
             return false;
         }
         let is_scalar = |ty| matches!(self.catalogue[ty].shape, Shape::Scalar(_));

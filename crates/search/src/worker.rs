@@ -1,7 +1,6 @@
 //! One strand of the search: it tries plans against a corpus that stays fixed for a round.
 
 use crate::aim::Aim;
-use crate::borrows::Borrows;
 use crate::catalogue::Catalogue;
 use crate::corpus::{Candidate, Corpus, Merit};
 use crate::dictionary::{Dictionary, bytes_of};
@@ -196,7 +195,7 @@ impl<'c> Worker<'c> {
 
     /// Whether the plan has become the last of the candidates.
     fn attempt(&mut self, shared: Shared, mut plan: Plan, fuel: u64) -> bool {
-        if Borrows::after(shared.catalogue, &plan.steps).is_none() {
+        if !shared.catalogue.allows(&plan) {
             return false;
         }
         let mut report = self.run(shared, &mut plan, fuel);
