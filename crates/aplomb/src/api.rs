@@ -12,7 +12,8 @@ use std::time::Duration;
 /// One check of a Cargo package or workspace, a `.rs` file or an `.imp` file.
 ///
 /// A package's settings, baseline and cache apply as they do to the command. It needs no `aplomb` binary, sets no signal
-/// handler, and may run on several threads at once. A first run says on standard error what it prepares.
+/// handler, and may run on several threads at once. It confines its replays, and not the calling program.
+/// A first run says on standard error what it prepares.
 #[derive(Clone, Debug)]
 pub struct Checker {
     path: PathBuf,
@@ -101,6 +102,11 @@ impl Checker {
     /// Checks this member of the workspace, or this dependency. Repeatable.
     pub fn package(self, name: &str) -> Checker {
         self.flag(format!("--package={name}"))
+    }
+
+    /// Takes the code as this Cargo profile builds it, as in `release`.
+    pub fn profile(self, name: &str) -> Checker {
+        self.flag(format!("--profile={name}"))
     }
 
     /// What is undecided by then is unknown.

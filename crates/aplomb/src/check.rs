@@ -6,7 +6,7 @@ use crate::certify::Certifier;
 use crate::cli::{CheckArgs, Format};
 use crate::front_end::{self, Names, Subject};
 use crate::report::{self, Place, Report};
-use crate::schedule::{self, Task};
+use crate::schedule::{self, Finding, Task};
 use crate::session::{Failure, Session};
 use crate::settings::Settings;
 use crate::written;
@@ -112,9 +112,14 @@ fn decide(
     }
     let caches: Vec<Option<Cache>> = tasks.iter_mut().map(|task| Cache::open(session, args, task, deadline)).collect();
     let start = Instant::now();
-    let outcomes = schedule::decide(session, args.engines, tasks, deadline);
-    for (cache, outcome) in caches.into_iter().zip(&outcomes) {
-        cache.into_iter().for_each(|cache| cache.save(session, outcome, start.elapsed()));
+    let mut outcomes = schedule::decide(session, args.engines, tasks, deadline);
+    for (cache, outcome) in caches.into_iter().zip(&mut outcomes) {
+        if let Some(cache) = cache {
+            cache.save(session, outcome, start.elapsed());
+        }
+        if outcome.findings.values().any(Finding::needed_replay) {
+            outcome.warnings.extend(session.native_runs.warning());
+        }
     }
     outcomes
 }

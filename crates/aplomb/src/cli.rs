@@ -17,6 +17,7 @@ Examples:
   cargo aplomb                          check the package around the current folder
   aplomb check src/parse.rs             check one file
   aplomb check -p hex                   audit a dependency
+  cargo aplomb --release                see what can panic in a release build
   cargo aplomb --update-baseline        accept today's findings, so that only new ones fail
   cargo aplomb --write-tests tests      turn each counterexample into a test
   cargo aplomb --format html > a.html   browse the findings
@@ -260,9 +261,15 @@ pub struct CommonArgs {
     /// A Cargo package or workspace, a .rs file or an .imp file [default: the package around the current folder]
     pub path: Option<PathBuf>,
     /// What arithmetic does when its result does not fit: fail as in a debug build, wrap as in a release build, or
-    /// go on with mathematical integers
-    #[arg(long, value_name = "MODE", default_value = "check", value_parser = overflow())]
-    pub overflow: Overflow,
+    /// go on with mathematical integers [default: check, or what --release or --profile say]
+    #[arg(long, value_name = "MODE", value_parser = overflow())]
+    pub overflow: Option<Overflow>,
+    /// Take the code as Cargo's release profile builds it, with that profile's overflow checks and debug assertions
+    #[arg(short, long, overrides_with = "profile")]
+    pub release: bool,
+    /// The same for any of Cargo's profiles
+    #[arg(long, value_name = "NAME", value_parser = profile, overrides_with = "release")]
+    pub profile: Option<String>,
     /// The edition of a single file [default: 2021]
     #[arg(long, value_name = "YEAR", value_parser = ["2015", "2018", "2021", "2024"])]
     pub edition: Option<String>,
@@ -281,6 +288,9 @@ pub struct CommonArgs {
     /// Build with `cfg(kani)`, and start from the `#[kani::proof]` harnesses
     #[arg(long)]
     pub kani: bool,
+    /// Replay counterexamples even on a system that cannot confine them
+    #[arg(long)]
+    pub unconfined: bool,
     /// Whether we run inside someone else's program.
     #[arg(skip)]
     pub is_embedded: bool,
@@ -385,6 +395,20 @@ impl CommonArgs {
         self.path.as_deref().filter(is_imp).filter(|path| !path.is_dir())
     }
 
+    /// The one that `--release` or `--profile` names.
+    pub fn profile(&self) -> Option<&str> {
+        if self.release { Some("release") } else { self.profile.as_deref() }
+    }
+
+    pub fn profile_decides_checks(&self) -> bool {
+        self.profile().is_some() && self.overflow.is_none()
+    }
+
+    /// The mode wherever Cargo does not decide it. A single file has Cargo's default profiles.
+    pub fn overflow(&self) -> Overflow {
+        self.overflow.unwrap_or(if self.profile() == Some("release") { Overflow::Wrap } else { Overflow::Check })
+    }
+
     pub fn selection(&self) -> aplomb_rustc::Selection {
         let cargo = &self.cargo;
         let switches = [
@@ -411,6 +435,8 @@ impl CommonArgs {
             workspace: cargo.workspace,
             excluded: cargo.exclude.clone(),
             locked: cargo.locked,
+            profile: self.profile().map(str::to_owned),
+            profile_decides_checks: self.profile_decides_checks(),
             kani: self.kani,
             acts_as_wrapper: !self.is_embedded,
             cargo_flags: switches.chain(options).collect(),
@@ -438,6 +464,14 @@ fn overflow() -> impl TypedValueParser<Value = Overflow> {
         "unbounded" => Overflow::Unbounded,
         _ => Overflow::Check,
     })
+}
+
+pub fn profile(name: &str) -> Result<String, &'static str> {
+    let is_allowed = |character: char| character.is_alphanumeric() || matches!(character, '-' | '_');
+    if name.is_empty() || !name.chars().all(is_allowed) {
+        return Err("expected a name of letters, digits, `-` and `_`");
+    }
+    Ok(name.to_owned())
 }
 
 fn alias() -> impl TypedValueParser<Value = AliasMode> {

@@ -2,6 +2,7 @@
 
 use crate::cli::CommonArgs;
 use crate::progress::Progress;
+use crate::replay::NativeRuns;
 use crate::z3::LazyZ3;
 use aplomb_ir::Deadline;
 use aplomb_rustc::{Driver, Error, LinkError, Supervisor};
@@ -56,6 +57,7 @@ pub struct Session {
     pub supervisor: Supervisor,
     pub progress: Progress,
     pub lazy_z3: LazyZ3,
+    pub native_runs: NativeRuns,
     is_interrupted: AtomicBool,
 }
 
@@ -68,6 +70,7 @@ impl Session {
             supervisor: Supervisor::new(Deadline::after(args.timeout))?,
             progress: if args.is_embedded { Progress::hidden() } else { Progress::start() },
             lazy_z3: LazyZ3::default(),
+            native_runs: NativeRuns::on_this_system(args.unconfined),
             is_interrupted: AtomicBool::new(false),
         });
         let for_handler = session.clone();
@@ -96,7 +99,7 @@ impl Session {
     }
 
     pub fn driver(&self) -> Driver<'_> {
-        Driver { supervisor: &self.supervisor, overflow: self.args.overflow }
+        Driver { supervisor: &self.supervisor, overflow: self.args.overflow() }
     }
 
     /// Runs one stage on a pool of its own. One that panics, or that overruns its deadline and is left behind, costs

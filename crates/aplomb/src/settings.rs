@@ -13,7 +13,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const BASELINE: &str = "aplomb-baseline.json";
-const KEYS: [&str; 8] = ["thorough", "entries", "exclude", "fail-on", "baseline", "timeout", "engines", "overflow"];
+const KEYS: [&str; 9] =
+    ["thorough", "entries", "exclude", "fail-on", "baseline", "timeout", "engines", "overflow", "profile"];
 const EXCLUSION_KEYS: [&str; 4] = ["function", "file", "kind", "reason"];
 
 #[derive(Default)]
@@ -34,6 +35,7 @@ struct Table {
     fail_on: Option<FailOn>,
     baseline: Option<PathBuf>,
     flags: Vec<String>,
+    names_profile: bool,
 }
 
 /// Matches the checks that meet all its conditions.
@@ -54,7 +56,7 @@ impl Settings {
         };
         let supervisor = Supervisor::new(Deadline::after(common.timeout))?;
         let Manifests { root, workspace, members } =
-            match (Driver { supervisor: &supervisor, overflow: common.overflow }).manifests(folder) {
+            match (Driver { supervisor: &supervisor, overflow: common.overflow() }).manifests(folder) {
                 // So will the check, whose report says so.
                 Err(Error::Timeout) => return Ok(Settings::default()),
                 manifests => manifests?,
@@ -76,7 +78,17 @@ impl Settings {
         }
         let is_alone = settings.packages.len() == 1 && cargo.packages.len() <= 1;
         let tables = [&settings.workspace].into_iter().chain(settings.packages.values().filter(|_| is_alone));
-        settings.flags = tables.clone().flat_map(|table| table.flags.clone()).collect();
+        // A profile says what overflow does, so it also wins over an `overflow` from a weaker place.
+        let forget_overflow = |flags: &mut Vec<String>| flags.retain(|flag| !flag.starts_with("--overflow="));
+        for table in tables.clone() {
+            if table.names_profile {
+                forget_overflow(&mut settings.flags);
+            }
+            settings.flags.extend(table.flags.iter().cloned());
+        }
+        if common.profile().is_some() {
+            forget_overflow(&mut settings.flags);
+        }
         let named = tables.filter_map(|table| table.baseline.clone()).next_back();
         settings.baseline = Some(named.map_or((root.join(BASELINE), false), |path| (path, true)));
         if args.entries.is_empty() && !common.kani && !settings.packages.is_empty() {
@@ -84,7 +96,7 @@ impl Settings {
         }
         let overruled =
             settings.packages.iter().filter(|(_, it)| !is_alone && (!it.flags.is_empty() || it.baseline.is_some()));
-        let keys = "`baseline`, `timeout`, `engines`, `overflow` and `thorough`";
+        let keys = "`baseline`, `timeout`, `engines`, `overflow`, `profile` and `thorough`";
         settings.warnings = overruled
             .map(|(name, _)| {
                 format!("with several packages, {keys} come from the workspace's table, not from `{name}`")
@@ -143,7 +155,11 @@ impl Table {
         engines.as_deref().map(cli::engines).transpose().map_err(|problem| format!("`engines`: {problem}"))?;
         let overflow = table.get::<Overflow>("overflow")?.and(table.get::<String>("overflow")?);
         let thorough = table.get::<bool>("thorough")?.filter(|&it| it).map(|_| "--thorough".to_owned());
-        let flags = [("timeout", timeout.map(|it| it.to_string())), ("engines", engines), ("overflow", overflow)];
+        let profile = table.get::<String>("profile")?;
+        profile.as_deref().map(cli::profile).transpose().map_err(|problem| format!("`profile`: {problem}"))?;
+        let names_profile = profile.is_some();
+        let timeout = timeout.map(|it| it.to_string());
+        let flags = [("timeout", timeout), ("engines", engines), ("overflow", overflow), ("profile", profile)];
         let exclusions: Vec<Value> = table.get("exclude")?.unwrap_or_default();
         let exclusion = |it| Exclusion::parse(it, folder).map_err(|problem| format!("`exclude`: {problem}"));
         Ok(Table {
@@ -156,6 +172,7 @@ impl Table {
                 .filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)))
                 .chain(thorough)
                 .collect(),
+            names_profile,
         })
     }
 }

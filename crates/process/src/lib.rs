@@ -1,8 +1,14 @@
 //! What a run has outside its own process: children, which must not outlive it, and the user's cache. This crate is
 //! internal: it has no stable interface.
 
+mod confine;
+mod native;
+
+pub use confine::can_confine;
+pub use native::NativeRun;
+
 use etcetera::BaseStrategy;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 use std::process::{Child, Command};
@@ -22,29 +28,49 @@ pub struct Children(Arc<Mutex<State>>);
 
 #[derive(Debug, Default)]
 struct State {
-    running: BTreeSet<u32>,
+    /// Each child, with its process group.
+    running: BTreeMap<u32, u32>,
     is_stopped: bool,
+}
+
+struct Started {
+    child: Child,
+    group: u32,
 }
 
 impl Children {
     /// Starts a child, unless [`Children::stop`] came first.
     pub fn spawn(&self, mut command: Command) -> io::Result<Option<Child>> {
-        tracing::debug!(program = ?command.get_program(), args = ?command.get_args().collect::<Vec<_>>(), "run");
+        log(&command);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        self.adopt(|| command.spawn().map(|child| Started { group: child.id(), child }))
+    }
+
+    /// The same for the user's compiled code. It has no input, and its output is piped.
+    pub fn spawn_native(&self, run: &NativeRun) -> io::Result<Option<Child>> {
+        let command = run.command();
+        if !run.is_confined {
+            return self.spawn(command);
+        }
+        log(&command);
+        self.adopt(|| confine::spawn(command, &run.folder))
+    }
+
+    fn adopt(&self, start: impl FnOnce() -> io::Result<Started>) -> io::Result<Option<Child>> {
         let mut state = self.state();
         if state.is_stopped {
             return Ok(None);
         }
-        let child = command.spawn()?;
-        state.running.insert(child.id());
+        let Started { child, group } = start()?;
+        state.running.insert(child.id(), group);
         Ok(Some(child))
     }
 
     /// Kills a child, with all that it started.
     pub fn kill(&self, child: u32) {
-        if self.state().running.remove(&child) {
-            kill_tree(child);
+        if let Some(group) = self.state().running.remove(&child) {
+            kill_tree(group);
         }
     }
 
@@ -57,7 +83,7 @@ impl Children {
     pub fn stop(&self) {
         let mut state = self.state();
         state.is_stopped = true;
-        std::mem::take(&mut state.running).into_iter().for_each(kill_tree);
+        std::mem::take(&mut state.running).into_values().for_each(kill_tree);
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -69,11 +95,15 @@ impl Children {
     }
 }
 
-/// Each child leads its own process group. Killing fails only if it has ended already.
+fn log(command: &Command) {
+    tracing::debug!(program = ?command.get_program(), args = ?command.get_args().collect::<Vec<_>>(), "run");
+}
+
+/// Each child has a process group of its own. Killing fails only if it has ended already.
 #[cfg(unix)]
-fn kill_tree(child: u32) {
+fn kill_tree(group: u32) {
     use rustix::process::{Pid, Signal, kill_process_group};
-    if let Some(group) = i32::try_from(child).ok().and_then(Pid::from_raw) {
+    if let Some(group) = i32::try_from(group).ok().and_then(Pid::from_raw) {
         let _ = kill_process_group(group, Signal::KILL);
     }
 }

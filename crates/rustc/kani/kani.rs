@@ -15,11 +15,18 @@ pub mod aplomb_marks {
     pub const fn requires() {}
     pub const fn ensures() {}
     pub const fn cover() {}
+    pub const fn asynchronous() {}
 }
 
 /// aplomb lets each call return any value.
 fn aplomb_choice<T>() -> T {
-    std::process::abort()
+    loop {}
+}
+
+/// Drops the run from those that count. `exit` would not do, since that fails a harness.
+fn discard_run() -> ! {
+    // SAFETY: aplomb takes this to mean that no run gets here, and the code never runs natively.
+    unsafe { std::hint::unreachable_unchecked() }
 }
 
 pub fn any<T: Arbitrary>() -> T {
@@ -38,7 +45,7 @@ pub fn any_array<T: Arbitrary, const N: usize>() -> [T; N] {
 
 pub fn assume(condition: bool) {
     if !condition {
-        std::process::exit(0)
+        discard_run()
     }
 }
 
@@ -88,7 +95,7 @@ macro_rules! non_zero {
     ($($integer:ty)*) => {$(
         impl Arbitrary for NonZero<$integer> {
             fn any() -> Self {
-                Self::new(any()).unwrap_or_else(|| std::process::exit(0))
+                Self::new(any()).unwrap_or_else(|| discard_run())
             }
         }
     )*};

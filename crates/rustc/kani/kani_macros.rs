@@ -2,6 +2,9 @@
 
 use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 
+/// The attributes that make a function a harness.
+const HARNESSES: [&str; 2] = ["proof", "proof_for_contract"];
+
 macro_rules! attributes {
     (marked: $($marked:ident)*; ignored: $($ignored:ident)*;) => {
         $(#[proc_macro_attribute]
@@ -25,15 +28,43 @@ fn parse(code: String) -> TokenStream {
 
 /// Starts a function's body with a call that tells aplomb of the attribute.
 fn mark(name: &str, item: TokenStream) -> TokenStream {
-    let mut tokens: Vec<TokenTree> = item.into_iter().collect();
-    if let Some(TokenTree::Group(body)) = tokens.last_mut() {
-        let mut statements = parse(format!("::kani::aplomb_marks::{name}();"));
-        statements.extend([TokenTree::Group(body.clone())]);
-        let span = body.span();
-        *body = Group::new(Delimiter::Brace, statements);
-        body.set_span(span);
+    let mut tokens = without_invisible_groups(item);
+    let keyword = tokens.iter().position(|token| is(token, "fn"));
+    let (Some(keyword), Some(TokenTree::Group(body))) = (keyword, tokens.last().cloned()) else {
+        return parse(format!("compile_error!(\"`#[kani::{name}]` belongs on a function with a body\");"));
+    };
+    let mut statements = parse(format!("::kani::aplomb_marks::{name}();"));
+    match tokens[..keyword].iter().position(|token| is(token, "async")) {
+        // A call in an `async` body would be hidden in its future. So, as in Kani, the harness becomes a plain function
+        // that holds the `async` one.
+        Some(start) if HARNESSES.contains(&name) => {
+            statements.extend(parse("::kani::aplomb_marks::asynchronous();".to_owned()));
+            statements.extend(tokens[start..].iter().cloned());
+            let signature = [tokens[keyword].clone(), tokens[keyword + 1].clone()];
+            tokens.truncate(start);
+            tokens.extend(signature);
+            tokens.extend(parse("()".to_owned()));
+        }
+        _ => statements.extend(tokens.pop()),
     }
+    let mut marked = Group::new(Delimiter::Brace, statements);
+    marked.set_span(body.span());
+    tokens.push(TokenTree::Group(marked));
     tokens.into_iter().collect()
+}
+
+/// A macro wraps each `$item` or `$block` that it passes on in a group without brackets.
+fn without_invisible_groups(stream: TokenStream) -> Vec<TokenTree> {
+    let mut tokens = Vec::from_iter(stream);
+    while let Some(TokenTree::Group(last)) = tokens.last() {
+        if last.delimiter() != Delimiter::None {
+            break;
+        }
+        let inner = last.stream();
+        tokens.pop();
+        tokens.extend(inner);
+    }
+    tokens
 }
 
 fn is(token: &TokenTree, text: &str) -> bool {

@@ -58,12 +58,11 @@ impl Cache {
     pub fn open(session: &Session, args: &CheckArgs, task: &mut Task, deadline: Deadline) -> Option<Cache> {
         let _stage = tracing::info_span!("cache").entered();
         let (subject, package) = (task.subject, task.subject.package.as_ref()?);
-        let (flags, names) = (
-            (args.engines, args.thorough, args.ci.shard, args.shows_invariants(), args.common.overflow),
-            &subject.names,
-        );
-        let name =
-            format!("{:?}", (package.id()?, flags, &names.entries, &names.any, args.common.selection().cargo_flags));
+        // The profile is in the name of the target folder, and rustc's arguments are in `toolchain`.
+        let flags = (args.engines, args.thorough, args.ci.shard, args.shows_invariants(), args.common.overflow());
+        let (names, may_replay) = (&subject.names, session.native_runs.are_allowed());
+        let cargo_flags = args.common.selection().cargo_flags;
+        let name = format!("{:?}", (package.id()?, flags, may_replay, &names.entries, &names.any, cargo_flags));
         let path = package.target_dir()?.join(format!("results-{}", Digest::of([name]).0));
         let (toolchain, keys) = (session.driver().toolchain(package).ok()?, Keys::of(&subject.program));
         let mut cache = Cache { path, toolchain, keys, allowed: deadline.remaining(), used: Duration::ZERO };

@@ -1,5 +1,6 @@
 //! `aplomb check --certify`
 
+mod held;
 mod recheck;
 mod stored;
 

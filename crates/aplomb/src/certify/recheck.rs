@@ -1,10 +1,10 @@
 //! `aplomb recheck`
 
-use super::stored::{FORMAT, Options, Stored};
-use super::{checker, rule};
-use crate::cli::{Format, RecheckArgs};
-use crate::front_end::{self, Names};
-use crate::report::{Place, SCHEMA};
+use super::stored::{Claim, FORMAT, Options, Stored};
+use super::{checker, held, rule};
+use crate::cli::{self, CommonArgs, Format, RecheckArgs};
+use crate::front_end::{self, Names, Subject};
+use crate::report::SCHEMA;
 use crate::session::{Failure, Session};
 use crate::sources::read_versioned;
 use crate::{print_json, written};
@@ -16,6 +16,19 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
+
+/// The fields of the report that only the source can bear out.
+const LABELS: [&str; 9] = [
+    "package",
+    "options",
+    "checks[].package",
+    "checks[].function",
+    "checks[].file",
+    "checks[].path",
+    "checks[].line",
+    "checks[].column",
+    "checks[].end",
+];
 
 type Opened = Stored<Value, Value>;
 type Claims = BTreeSet<aplomb_certify::Failure>;
@@ -30,7 +43,11 @@ struct Report {
     /// Whether the certificate's program was compared with the source.
     compared: bool,
     /// What is certified: nothing, unless it is accepted.
-    checks: Vec<Place>,
+    checks: Vec<Claim>,
+    /// How many more checks the file claims, which are not in its program.
+    omitted: usize,
+    /// The fields that are only copied from the file.
+    unverified: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -43,34 +60,48 @@ enum Verdict {
 
 pub fn recheck(mut args: RecheckArgs) -> Result<ExitCode, Failure> {
     let (stored, claims) = open(&args.certificate)?;
+    take_options(&mut args.common, &stored.options)?;
     let (checker, compared) = (checker()?, args.common.path.is_some());
-    (args.common.overflow, args.common.kani) = (stored.options.overflow, stored.options.kani);
-    let (verdict, reason, checks) = Session::with(&args.common, |session| {
+    let blank = Report {
+        schema: SCHEMA,
+        verdict: Verdict::Accepted,
+        reason: None,
+        package: stored.package.clone(),
+        options: stored.options.clone(),
+        compared,
+        checks: Vec::new(),
+        omitted: 0,
+        unverified: &LABELS,
+    };
+    let report = Session::with(&args.common, |session| {
         // The checker gets what was read here, so that no file can mean one thing to it and another to us.
-        match rule(session, &checker, &stored, session.deadline())?.0 {
-            Ruling::Accepted => {}
-            Ruling::Rejected(objection) => return Ok((Verdict::Rejected, Some(objection), Vec::new())),
+        let objection = match rule(session, &checker, &stored, session.deadline())?.0 {
+            Ruling::Accepted => objection_to_labels(&stored, &claims),
+            Ruling::Rejected(objection) => Some(objection),
             Ruling::Unreadable(problem) => return Err(damaged(&args.certificate, problem)),
             Ruling::Died(how) => return Err(Failure::Unfinished(how)),
+        };
+        if objection.is_some() {
+            return Ok(Report { verdict: Verdict::Rejected, reason: objection, ..blank });
         }
-        Ok(
-            match if compared {
-                places_in_source(session, &stored, &claims)?
-            } else {
-                Some(stored_places(&stored, &claims))
-            } {
-                Some(places) => (Verdict::Accepted, None, places),
-                None => (Verdict::Stale, Some(why_stale(&stored)), Vec::new()),
-            },
-        )
+        if !compared {
+            let program = held::Program::deserialize(&stored.program).map_err(|it| damaged(&args.certificate, it))?;
+            let held = program.failures();
+            let checks: Vec<Claim> = stored.checks.iter().filter(|it| held.contains(&it.failure())).cloned().collect();
+            return Ok(Report { omitted: stored.checks.len() - checks.len(), checks, ..blank });
+        }
+        let Some(subject) = same_in_source(session, &stored)? else {
+            return Ok(Report { verdict: Verdict::Stale, reason: Some(why_stale(&stored)), ..blank });
+        };
+        let claimed = subject.program.checks.iter().filter(|&&id| claims.contains(&id.into()));
+        let checks = claimed.map(|&id| Claim::new(&subject, id)).collect();
+        Ok(Report { package: subject.name.clone(), checks, unverified: &[], ..blank })
     })?;
-    let Stored { package, options, .. } = stored;
-    let report = Report { schema: SCHEMA, verdict, reason, package, options, compared, checks };
     match args.common.format {
         Format::Json => print_json(&report)?,
         _ => written(writeln!(io::stdout(), "{}", report.summary()))?,
     }
-    Ok(if verdict == Verdict::Accepted { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if report.verdict == Verdict::Accepted { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn damaged(path: &Path, problem: impl std::fmt::Display) -> Failure {
@@ -83,22 +114,42 @@ fn open(path: &Path) -> Result<(Opened, Claims), Failure> {
     Ok((stored, claims))
 }
 
-fn stored_places(stored: &Opened, claims: &Claims) -> Vec<Place> {
-    let is_claimed = |site, kind| claims.contains(&aplomb_certify::Failure { site: Some(site), kind });
-    stored.checks.iter().filter(|it| is_claimed(it.site, it.place.kind)).map(|it| it.place.clone()).collect()
+/// Has the source read as it was for the certificate.
+fn take_options(args: &mut CommonArgs, options: &Options) -> Result<(), Failure> {
+    if let Some(asked) = args.profile().filter(|&asked| Some(asked) != options.profile.as_deref()) {
+        return Err(Failure::BadInput(format!("the certificate was not made with the profile `{asked}`")));
+    }
+    let profile = options.profile.as_deref().map(cli::profile).transpose();
+    args.profile = profile.map_err(|problem| Failure::BadInput(format!("the certificate's profile: {problem}")))?;
+    (args.release, args.overflow, args.kani) = (false, options.overflow, options.kani);
+    Ok(())
 }
 
-/// Where the claimed checks are now; `None` if the source does not lower to the certificate's program.
-fn places_in_source(session: &Arc<Session>, stored: &Opened, claims: &Claims) -> Result<Option<Vec<Place>>, Failure> {
+/// The checker does not read `checks`, which must name each claim at most once, and nothing else.
+fn objection_to_labels(stored: &Opened, claims: &Claims) -> Option<String> {
+    let mut unnamed = claims.clone();
+    for check in &stored.checks {
+        if !unnamed.remove(&check.failure()) || check.place.package != stored.package {
+            let (kind, file, line) = (check.place.kind.name(), check.place.file.escape_debug(), check.place.line);
+            return Some(format!("the certificate has no claim of its own for the `{kind}` check at {file}:{line}"));
+        }
+    }
+    let is_edited = stored.digest.as_ref().is_some_and(|digest| *digest != stored.digest_of_labels());
+    is_edited.then(|| "its `package`, `options` or `checks` have been changed since it was written".to_owned())
+}
+
+/// The package at PATH that lowers to the certificate's program.
+fn same_in_source(session: &Arc<Session>, stored: &Opened) -> Result<Option<Subject>, Failure> {
     let names = Names { entries: stored.options.entries.clone(), any: stored.options.any.clone(), ..Names::default() };
-    let (subjects, unread) = front_end::read(session, &names)?;
-    for subject in &subjects {
+    let (mut subjects, unread) = front_end::read(session, &names)?;
+    // Two members of a workspace may lower to the same program.
+    subjects.sort_by_key(|subject| subject.name != stored.package);
+    for subject in subjects {
         let (program, plan) = (subject.program.clone(), stored.plan.clone());
         let lowered =
             session.stage("lowering", session.deadline(), move |_| Ok(aplomb_certify::lower(&program, &plan)))?;
         if serde_json::to_value(lowered).is_ok_and(|lowered| lowered == stored.program) {
-            let checks = subject.program.checks.iter().filter(|&&id| claims.contains(&id.into()));
-            return Ok(Some(checks.map(|&id| Place::new(subject, id)).collect()));
+            return Ok(Some(subject));
         }
     }
     unread.into_iter().next().map_or(Ok(None), |unread| Err(Failure::Unfinished(unread.reason)))
@@ -115,11 +166,20 @@ fn why_stale(stored: &Opened) -> String {
 impl Report {
     fn summary(&self) -> String {
         let (count, reason) = (self.checks.len(), self.reason.as_deref().unwrap_or_default());
-        let claim = format!("{count} check{} of `{}` cannot fail", if count == 1 { "" } else { "s" }, self.package);
+        let mut claim = format!("{count} check{} of `{}` cannot fail", if count == 1 { "" } else { "s" }, self.package);
+        let flags = self.options.flags();
+        if !flags.is_empty() {
+            claim += &format!(" under {}", flags.join(" "));
+        }
         match self.verdict {
             Verdict::Accepted if self.compared => format!("accepted: {claim}"),
             Verdict::Accepted => {
-                format!("accepted: {claim} in the IR that it holds; add PATH to compare that with the source")
+                let omitted = match self.omitted {
+                    0 => String::new(),
+                    count => format!(", which lacks {count} more that it claims"),
+                };
+                let advice = "add PATH to compare that, and the checks' names and places, with the source";
+                format!("accepted: {claim} in the IR that it holds{omitted}; {advice}")
             }
             Verdict::Rejected => format!("rejected: {reason}"),
             Verdict::Stale => format!("stale: {reason}"),

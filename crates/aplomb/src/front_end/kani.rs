@@ -3,13 +3,15 @@
 use super::{Names, Subject, instantiate};
 use crate::report::Functions;
 use crate::session::{Failure, Session};
-use aplomb_ir::generic::{Callee, Definition, Item, Library};
+use aplomb_ir::generic::{Callee, Definition, Item, ItemKind, Library};
 use aplomb_ir::{ItemRef, Origin, Program, SiteId, StatementKind, path_ends_with};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 /// The function of our `kani` crate that returns any value.
 const CHOICE: &str = "aplomb_choice";
+/// The module of that crate whose functions the attributes call.
+const MARKS: &str = "aplomb_marks::";
 /// With one of these, a harness would mean something else if we ran it.
 const LACKING: [&str; 3] = ["stub", "stub_verified", "proof_for_contract"];
 const CONTRACTS: [&str; 2] = ["requires", "ensures"];
@@ -32,11 +34,15 @@ pub fn no_harness(name: Option<&String>) -> Failure {
     Failure::BadInput(format!("--kani: there is no `#[kani::proof]` harness{named}"))
 }
 
-fn marks<'l>(library: &'l Library, item: &Item) -> Vec<&'l str> {
+fn marks<'l>(library: &'l Library, item: &'l Item) -> Vec<&'l str> {
     let Definition::Body(body) = &item.definition else { return Vec::new() };
-    let mark = |statement: &StatementKind<Callee>| match statement {
+    let mark = |statement: &'l StatementKind<Callee>| match statement {
         StatementKind::Call { callee: Callee::Item(ItemRef::Direct(id, _)), .. } => {
-            library.items[*id].name.strip_prefix("aplomb_marks::")
+            library.items[*id].name.strip_prefix(MARKS)
+        }
+        // Our `kani` crate could not be read.
+        StatementKind::Call { callee: Callee::Item(ItemRef::Foreign { path, .. }), .. } => {
+            path.split_once(MARKS).map(|(_, mark)| mark)
         }
         _ => None,
     };
@@ -58,6 +64,49 @@ fn reached(program: &Program) -> BTreeSet<&str> {
     functions.flat_map(|id| program.functions[id].body.statements()).filter_map(caller).collect()
 }
 
+/// What a function is to Kani.
+enum Role {
+    NoHarness,
+    /// A harness that must not panic.
+    Plain,
+    Special(Claim),
+}
+
+fn role(library: &Library, item: &Item) -> Role {
+    let unsupported = |reason: String| Role::Special(Claim::Unsupported(reason));
+    // Its attributes went with its body.
+    if let Definition::Unreadable { reason, .. } = &item.definition
+        && matches!(item.kind, ItemKind::Function { .. })
+        && item.inputs.is_empty()
+    {
+        return unsupported(format!("this may be a harness, but cannot be read: {reason}"));
+    }
+    let marks = marks(library, item);
+    if let Some(mark) = LACKING.iter().find(|mark| marks.contains(mark)) {
+        return Role::Special(lacking(mark));
+    }
+    if !marks.contains(&"proof") {
+        return Role::NoHarness;
+    }
+    if marks.contains(&"asynchronous") {
+        return unsupported("aplomb cannot read the body of an `async` harness".to_owned());
+    }
+    // An entry is chosen by its name, so a namesake's panic would count as this one's.
+    if own_items(library).any(|other| other.name == item.name && self::marks(library, other) != marks) {
+        return unsupported("another function of the package has the same name and other attributes".to_owned());
+    }
+    if marks.contains(&"should_panic") { Role::Special(Claim::ShouldPanic) } else { Role::Plain }
+}
+
+fn own_items(library: &Library) -> impl Iterator<Item = &Item> {
+    library.items.iter().filter(|item| item.origin == Origin::Package)
+}
+
+/// Leaves the whole package unknown, since a report without the harness could pass.
+fn cannot_start(name: &str) -> Failure {
+    Failure::Unfinished(format!("aplomb cannot start a run at `{name}`, which may be a harness"))
+}
+
 /// One subject for the plain harnesses, and one for each of the others. Only the first counts the package's functions.
 pub fn subjects(
     session: &Session,
@@ -67,38 +116,38 @@ pub fn subjects(
 ) -> Result<Vec<Subject>, Failure> {
     let (mut plain, mut groups, mut contracts) = (Vec::new(), VecDeque::new(), BTreeMap::new());
     let mut has_cover = false;
-    for item in library.items.iter().filter(|item| item.origin == Origin::Package) {
-        let (marks, Some(site)) = (marks(library, item), item.site) else { continue };
+    for item in own_items(library) {
+        let marks = marks(library, item);
+        let harness = |claim| item.site.map(|site| Harness { site, claim }).ok_or_else(|| cannot_start(&item.name));
         has_cover |= marks.contains(&"cover");
         if let Some(mark) = CONTRACTS.iter().find(|mark| marks.contains(mark)) {
-            contracts.insert(item.name.as_str(), Harness { site, claim: lacking(mark) });
+            contracts.insert(item.name.as_str(), harness(lacking(mark))?);
         }
-        let is_wanted = names.entries.is_empty() || names.entries.iter().any(|name| path_ends_with(&item.name, name));
-        let claim = match (&item.definition, LACKING.iter().find(|mark| marks.contains(mark))) {
-            _ if !is_wanted => continue,
-            // Its attributes went with its body.
-            (Definition::Unreadable { reason, .. }, _) if item.inputs.is_empty() => {
-                Claim::Unsupported(format!("this may be a harness, but cannot be read: {reason}"))
-            }
-            (_, Some(mark)) => lacking(mark),
-            _ if !marks.contains(&"proof") => continue,
-            _ if marks.contains(&"should_panic") => Claim::ShouldPanic,
-            _ => {
-                plain.push(item.name.clone());
-                continue;
-            }
-        };
-        groups.push_back((vec![item.name.clone()], Some(Harness { site, claim })));
+        if !names.entries.is_empty() && !names.entries.iter().any(|name| path_ends_with(&item.name, name)) {
+            continue;
+        }
+        match role(library, item) {
+            Role::NoHarness => {}
+            Role::Plain => plain.push(item.name.clone()),
+            Role::Special(claim) => groups.push_back((vec![item.name.clone()], Some(harness(claim)?))),
+        }
     }
-    blank.warnings.extend(has_cover.then(|| "aplomb does not support `kani::cover!`, and ignores it".to_owned()));
+    if has_cover {
+        blank.warnings.push("aplomb does not support `kani::cover!`, and ignores it".to_owned());
+    }
     if !plain.is_empty() {
         groups.push_front((plain, None));
     }
     let mut subjects = Vec::new();
     while let Some((entries, harness)) = groups.pop_front() {
         let any = names.any.iter().cloned().chain([CHOICE.to_owned()]).collect();
-        let names = Names { entries, any, ..Names::default() };
-        let Some((mut program, mut names)) = instantiate(session, library.clone(), names, false)? else { continue };
+        let names = Names { entries: entries.clone(), any, ..Names::default() };
+        let Some((mut program, mut names)) = instantiate(session, &blank, library.clone(), names, false)? else {
+            return Err(cannot_start(&entries[0]));
+        };
+        if let Some(lost) = entries.iter().find(|name| !names.entries.contains(name)) {
+            return Err(cannot_start(lost));
+        }
         if let Some(Harness { claim: Claim::Unsupported(_), .. }) = harness {
             program.checks.clear();
         } else {

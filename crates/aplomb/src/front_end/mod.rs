@@ -2,6 +2,7 @@
 
 mod imp;
 pub mod kani;
+mod mixed_checks;
 
 use crate::cli::CommonArgs;
 use crate::report::Functions;
@@ -69,7 +70,8 @@ pub struct Names {
 pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<Unread>), Failure> {
     let (args, for_stage) = (&session.args, names.clone());
     if let Some(path) = args.imp_file().map(Path::to_owned) {
-        if args.cargo != Default::default() || args.edition.is_some() || args.kani || args.overflow == Overflow::Wrap {
+        let has_cargo_options = args.cargo != Default::default() || args.profile().is_some();
+        if has_cargo_options || args.edition.is_some() || args.kani || args.overflow() == Overflow::Wrap {
             let problem = "is an .imp file, so Cargo's options, --edition, --kani and --overflow do not apply";
             return Err(Failure::BadInput(format!("`{}` {problem}", path.display())));
         }
@@ -151,6 +153,9 @@ pub fn input(args: &CommonArgs) -> Result<Input<'_>, Failure> {
         if args.cargo != Default::default() {
             return bad_input("is a single file, so Cargo's options do not apply");
         }
+        if args.profile().is_some_and(|name| !matches!(name, "dev" | "release")) {
+            return bad_input("is a single file, whose only profiles are `dev` and `release`");
+        }
         return Ok(Input::File(path));
     }
     let folder = if is_folder {
@@ -170,6 +175,15 @@ pub fn input(args: &CommonArgs) -> Result<Input<'_>, Failure> {
     Ok(Input::Cargo(folder))
 }
 
+/// The package with all that it is linked to.
+pub fn library(session: &Session, package: &Package) -> Result<Library, Failure> {
+    let mut library = session.driver().read(package, &|what| session.progress.announce("Preparing", what))?;
+    if package.mixes_overflow_checks() {
+        mixed_checks::allow_both(&mut library);
+    }
+    Ok(library)
+}
+
 /// The package, with those of `names` that it defines: nothing if it has none of the entries, and under `--kani` one
 /// subject for each group of harnesses.
 fn one(
@@ -178,7 +192,7 @@ fn one(
     mut names: Names,
     mut is_alone: bool,
 ) -> Result<Vec<Subject>, Failure> {
-    let library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
+    let library = library(session, &package)?;
     let (functions, (documented, examples)) = (count_functions(&library), aplomb_rustc::read_docs(&library));
     let untested = session.driver().untested_compiler(&package)?;
     let (name, root, documented) = (package.name.clone(), package.root.clone(), Arc::new(documented));
@@ -191,7 +205,9 @@ fn one(
     if let Some(entries) = names.configured.remove(&blank.name).filter(|_| names.entries.is_empty()) {
         (names.entries, is_alone) = (entries, is_alone || names.any.is_empty());
     }
-    let Some((mut program, names)) = instantiate(session, library, names, is_alone)? else { return Ok(Vec::new()) };
+    let Some((mut program, names)) = instantiate(session, &blank, library, names, is_alone)? else {
+        return Ok(Vec::new());
+    };
     program.api.examples = examples;
     Ok(vec![Subject { program: Arc::new(program), names, ..blank }])
 }
@@ -199,14 +215,17 @@ fn one(
 /// Unless it `is_alone`, a name that the library lacks may be another's, and we try again without it.
 fn instantiate(
     session: &Session,
+    subject: &Subject,
     mut library: Library,
     mut names: Names,
     is_alone: bool,
 ) -> Result<Option<(Program, Names)>, Failure> {
     let _stage = tracing::info_span!("instantiate").entered();
+    let driver = session.driver();
+    let overflow = subject.package.as_ref().map_or(driver.overflow, |package| driver.overflow_in(package));
     let program = loop {
         let options = Options {
-            overflow: session.args.overflow,
+            overflow,
             entries: names.entries.clone(),
             any: names.any.clone(),
             has_harnesses: session.args.kani,

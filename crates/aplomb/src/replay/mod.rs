@@ -2,22 +2,25 @@
 
 mod backtrace;
 mod batch;
+mod confinement;
+mod whole_file;
+
+pub use confinement::NativeRuns;
 
 use crate::front_end::Subject;
 use crate::session::{Failure, Session};
-use aplomb_ir::{Access, CheckId, Deadline, EntryId, Overflow, SiteId};
-use aplomb_rustc::{Error, Native, Supervisor};
+use aplomb_ir::{Access, CheckId, EntryId, Overflow, SiteId};
+use aplomb_process::NativeRun;
+use aplomb_rustc::{Error, Native, Wanted};
 use aplomb_search::Counterexample;
 use backtrace::{Panic, Sources};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
-const MEMORY_LIMIT_KIB: u64 = 2 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Refutation {
@@ -57,6 +60,7 @@ pub fn replay(
     for mut counterexample in counterexamples {
         let access = &subject.program.entries[counterexample.entry].access;
         if counterexample.chooses_results
+            || session.args.kani
             || subject.program.overflow == Overflow::Unbounded
             || *access == Access::Private
         {
@@ -69,11 +73,13 @@ pub fn replay(
     if let Some(package) = subject.package.clone().filter(|_| !native.is_empty()) {
         let (checks, subject): (Vec<_>, _) = (native.iter().map(|each| each.check).collect(), subject.clone());
         let replayed = session.stage("the native replay", session.deadline(), move |session| {
-            let build = session.driver().build(&package).map_err(|error| match error {
+            let is_main = |each: &Counterexample| binary_of(&subject, each).is_some();
+            let wanted = Wanted { library: !native.iter().all(is_main), binary: native.iter().any(is_main) };
+            let build = session.driver().build(&package, wanted).map_err(|error| match error {
                 Error::Timeout => Failure::timeout("the native build"),
                 error => Failure::Unfinished(format!("the native build fails: {error}")),
             })?;
-            Ok(replay_natively(&session.supervisor, &subject, &build, native))
+            Ok(replay_natively(session, &subject, &build, native))
         });
         match replayed {
             Ok(replayed) => outcomes.extend(checks.into_iter().zip(replayed)),
@@ -102,20 +108,25 @@ fn refutation(counterexample: Counterexample, panic: Option<Panic>) -> Refutatio
     }
 }
 
+/// The binary whose `main` the counterexample runs.
+fn binary_of<'s>(subject: &'s Subject, counterexample: &Counterexample) -> Option<&'s str> {
+    match &subject.program.entries[counterexample.entry].access {
+        Access::Main(name) => Some(name),
+        Access::Public | Access::Private => None,
+    }
+}
+
 fn replay_natively(
-    supervisor: &Supervisor,
+    session: &Session,
     subject: &Subject,
     build: &Native,
     mut counterexamples: Vec<Counterexample>,
 ) -> Vec<Outcome<Refutation>> {
-    let binary_of = |counterexample: &Counterexample| match &subject.program.entries[counterexample.entry].access {
-        Access::Main(name) => Some(name),
-        Access::Public | Access::Private => None,
-    };
+    let binary_of = |counterexample: &Counterexample| binary_of(subject, counterexample);
     counterexamples.iter_mut().filter(|each| binary_of(each).is_some()).for_each(|each| each.program = None);
     let programs =
         counterexamples.iter().enumerate().filter_map(|(index, each)| Some((index, each.program.as_deref()?)));
-    let mut compiled = batch::compile(supervisor, build, programs.collect());
+    let mut compiled = batch::compile(&session.supervisor, build, programs.collect());
     let sources = Sources::of(&subject.program);
 
     let executables =
@@ -131,32 +142,28 @@ fn replay_natively(
             None => compiled.remove(&index),
         });
     let executables: Vec<_> = executables.collect();
-    let replay_one = |(counterexample, executable): (Counterexample, Option<Outcome<Executable>>)| {
+    let replay_one = |(mut counterexample, executable): (Counterexample, Option<Outcome<Executable>>)| {
         let Some(executable) = executable else { return unreplayed(counterexample) };
-        let panic = executable.and_then(|executable| run(supervisor, &executable));
+        let panic = executable.and_then(|executable| run(session, &executable));
         let confirmed = panic.and_then(|panic| sources.confirm(&panic, counterexample.check).map(|()| panic));
         let panic = confirmed.inspect_err(|problem| tracing::info!(problem, program = counterexample.program))?;
+        if binary_of(&counterexample).is_some()
+            && let Some((program, executable)) = whole_file::compile(session, build)
+            && run(session, &executable).is_ok_and(|panic| sources.confirm(&panic, counterexample.check).is_ok())
+        {
+            counterexample.program = Some(program);
+        }
         Ok(refutation(counterexample, Some(panic)))
     };
     counterexamples.into_par_iter().zip(executables).map(replay_one).collect()
 }
 
-/// Runs in an empty folder and an empty environment, under limits.
-fn run(supervisor: &Supervisor, executable: &Executable) -> Outcome<Panic> {
-    let mut command = Command::new(&executable.path);
-    if cfg!(unix) {
-        // The shell is there for `ulimit` alone, which some systems refuse in part.
-        command = Command::new("/bin/sh");
-        let seconds = TIME_LIMIT.as_secs();
-        command.arg("-c").arg(format!(r#"ulimit -c 0; ulimit -t {seconds}; ulimit -v {MEMORY_LIMIT_KIB}; exec "$@""#));
-        command.arg("sh").arg(&executable.path);
-    }
-    command.args(&executable.argument).env_clear().env("RUST_BACKTRACE", "full");
-    let loader_paths = ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
-    command.envs(loader_paths.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-    let output = supervisor.scratch_folder("run").and_then(|folder| {
-        command.current_dir(folder);
-        supervisor.run_until(command, Deadline::after(TIME_LIMIT))
+/// The one place where the user's compiled code runs.
+fn run(session: &Session, executable: &Executable) -> Outcome<Panic> {
+    let is_confined = session.native_runs.must_be_confined()?;
+    let output = session.supervisor.scratch_folder("run").and_then(|folder| {
+        let (executable, args) = (executable.path.clone(), Vec::from_iter(executable.argument.clone()));
+        session.supervisor.run_native(&NativeRun { executable, args, folder, time_limit: TIME_LIMIT, is_confined })
     });
     let output = output.map_err(|error| format!("the compiled program did not finish: {error}"))?;
     Panic::parse(&String::from_utf8_lossy(&output.stderr))

@@ -5,9 +5,9 @@ mod views;
 
 pub use steps::decide;
 
-use crate::doubts::{Doubts, Unknown};
+use crate::doubts::{CauseKind, Doubts, Unknown};
 use crate::front_end::Subject;
-use crate::replay::{self, Refutation};
+use crate::replay::{self, Refutation, Replayed};
 use crate::session::{Failure, Session};
 use aplomb_dataflow::{Proofs, Residue, TypeInvariant};
 use aplomb_horn::{Detail, Refinement};
@@ -30,6 +30,17 @@ pub enum Finding {
     Proved(Proof),
     Refuted(Refutation),
     Unknown(Unknown),
+}
+
+impl Finding {
+    /// Whether compiled code has confirmed it, or was to.
+    pub fn needed_replay(&self) -> bool {
+        match self {
+            Finding::Proved(_) => false,
+            Finding::Refuted(refutation) => refutation.replayed == Replayed::Native,
+            Finding::Unknown(unknown) => unknown.cause.kind == CauseKind::NotReplayed,
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -33,7 +33,7 @@ pub fn translate(args: TranslateArgs) -> Result<ExitCode, Failure> {
     if args.common.imp_file().is_some() || args.common.imp != Default::default() {
         return bad_input("only Rust can be translated, so .imp files and their options do not apply");
     }
-    if args.common.overflow == Overflow::Unbounded {
+    if args.common.overflow() == Overflow::Unbounded {
         return bad_input("the translation has machine integers, so --overflow must be `check` or `wrap`");
     }
     let report = Session::with(&args.common, |session| {
@@ -64,9 +64,9 @@ pub fn translate(args: TranslateArgs) -> Result<ExitCode, Failure> {
 }
 
 fn run(session: &Session, package: Arc<Package>, describes_loops: bool) -> Result<Translated, Failure> {
-    let library = session.driver().read(&package, &|what| session.progress.announce("Preparing", what))?;
+    let library = front_end::library(session, &package)?;
     let (docs, deadline) = (aplomb_rustc::doc_comments(&library), session.deadline());
-    let options = aplomb_mono::Options { overflow: session.args.overflow, ..Default::default() };
+    let options = aplomb_mono::Options { overflow: session.driver().overflow_in(&package), ..Default::default() };
     let source = aplomb_mono::parametrize(library, &options, deadline).map_err(|_| Failure::timeout(STAGE))?;
     // The rest of the time is for simplifying what has been translated by then.
     let deadline = aplomb_ir::Deadline::after(deadline.remaining() / 2);

@@ -1,3 +1,5 @@
+mod profiles;
+
 use crate::support::{self, checks, field};
 use crate::{Folder, OVERFLOWS, SAFE, doubts, finding, manifest, refutations};
 use std::process::Command;
@@ -209,4 +211,15 @@ fn a_dependency_that_is_not_read_may_run_the_package_s_impls_and_its_own() {
         ("large/src/lib.rs", &large),
     ]);
     assert_eq!(folder.doubts(&[]), ["demo src/lib.rs:3", "demo src/lib.rs:6"]);
+}
+
+#[test]
+fn main_runs_once_and_alone() {
+    let library = "use std::sync::atomic::{AtomicU8, Ordering::SeqCst};\n\
+                   static COUNT: AtomicU8 = AtomicU8::new(0);\n\
+                   pub fn count() -> u8 { COUNT.fetch_add(1, SeqCst) }\n";
+    let folder = Folder::package(library, "");
+    folder.write("src/main.rs", "fn main() { assert!(demo::count() == 0) }");
+    let report = folder.check(&[]);
+    assert!(checks(&report).iter().all(|it| it["status"] != "refuted" && it["cause"]["kind"] != "not-replayed"));
 }

@@ -108,6 +108,68 @@ fn the_checker_rejects_what_is_not_true() {
 }
 
 #[test]
+fn only_the_checks_that_the_certificate_supports_are_listed() {
+    let folder = Folder::with(&[("a.rs", SOURCE)]);
+    let (fresh, released) = (certified(&folder), serde_json::from_str::<Value>(RELEASED).unwrap());
+    let with_line = |certificate: &Value, site: Option<u32>| {
+        let (mut changed, mut line) = (certificate.clone(), certificate["checks"][0].clone());
+        (line["function"], line["line"]) = (json!("fail"), json!(10));
+        line["site"] = site.map_or(line["site"].clone(), |site| json!(site));
+        changed["checks"].as_array_mut().unwrap().push(line);
+        changed
+    };
+    let mut bad = vec![with_line(&released, None), with_line(&released, Some(999)), with_line(&fresh, None)];
+    for (field, value) in
+        [("/checks/0/line", json!(10)), ("/checks/0/function", json!("fail")), ("/options/overflow", json!("wrap"))]
+    {
+        let mut changed = fresh.clone();
+        *changed.pointer_mut(field).unwrap() = value;
+        bad.push(changed);
+    }
+    for certificate in bad {
+        for path in [&[][..], &["a.rs"]] {
+            let (status, said) = recheck(&folder, &certificate.to_string(), path);
+            assert!(status == 1 && said.starts_with("rejected:"), "{said}");
+        }
+    }
+
+    // No run gets to a check that the program does not have, so the checker accepts any claim of one.
+    let listed = |certificate: &Value, args: &[&str]| {
+        serde_json::from_str::<Value>(&recheck(&folder, &certificate.to_string(), args).1).unwrap()
+    };
+    let mut vacuous = with_line(&released, Some(999));
+    vacuous["certificate"]["claims"].as_array_mut().unwrap().push(json!({ "site": 999, "kind": "overflow" }));
+    let report = listed(&vacuous, &["--format=json"]);
+    assert_eq!((checks(&report).len(), &report["omitted"]), (7, &json!(1)));
+    assert!(report["unverified"].as_array().unwrap().contains(&json!("checks[].line")));
+
+    // Whoever edits the names can drop the digest too, but with PATH they come from the source.
+    let mut renamed: Value =
+        serde_json::from_str(&fresh.to_string().replace("\"a\"", "\"b\"").replace("walk", "fail")).unwrap();
+    renamed["digest"] = Value::Null;
+    let report = listed(&renamed, &["a.rs", "--format=json"]);
+    assert_eq!((&report["package"], checks(&report).len(), &report["unverified"]), (&json!("a"), 7, &json!([])));
+    assert!(checks(&report).iter().all(|check| check["function"] != "fail"));
+}
+
+#[test]
+fn a_certificate_remembers_its_profile_and_its_entries() {
+    let source = "pub fn first(bytes: &[u8], x: u8) -> u8 { if bytes.len() > 1 { bytes[1..][0] + x } else { 0 } }";
+    let folder = Folder::package(source, "");
+    let flags = ["--release", "--entry=first", "--engines=dataflow", "--certify", "--save-certificates=kept"];
+    let count = folder.check(&flags)["certified"].clone();
+    let saved = folder.read("kept/demo.certificate.json");
+    let accepted = format!("accepted: {count} checks of `demo` cannot fail under --profile=release --entry=first");
+    for path in [&[][..], &["."]] {
+        let (status, said) = recheck(&folder, &saved, path);
+        assert!(status == 0 && said.starts_with(&accepted), "{said}");
+    }
+    assert_eq!(recheck(&folder, &saved, &[".", "--profile=dev"]).0, 2);
+    folder.write("Cargo.toml", &crate::manifest("demo", "[profile.release]\noverflow-checks = true"));
+    assert!(recheck(&folder, &saved, &["."]).1.starts_with("stale:"));
+}
+
+#[test]
 fn a_released_certificate_still_opens_and_a_bad_file_is_named() {
     let folder = Folder::with(&[]);
     let (status, said) = recheck(&folder, RELEASED, &[]);

@@ -86,3 +86,43 @@ fn what_is_missing_is_named() {
     folder.expect(&["check", "none.rs", "--kani"], 2, "there is no `#[kani::proof]` harness");
     folder.expect(&["check", "new.rs", "--kani"], 2, "cannot find function `block_on` in crate `kani`");
 }
+
+#[test]
+fn no_harness_is_dropped_in_silence() {
+    let source = "#[kani::proof] fn plain() {}\n\
+                  #[kani::proof] pub async fn waits() { assert!(kani::any::<bool>()) }\n\
+                  #[kani::should_panic] #[kani::proof(schedule = kani::RoundRobin::default())] async fn scheduled() {}\n\
+                  #[kani::proof_for_contract(plain)] #[kani::unwind(2)] async fn contract() -> Option<()> { None? }\n\
+                  macro_rules! harness { ($item:item) => { #[kani::proof] $item } }\n\
+                  harness! { async fn passed_on() {} }\n\
+                  macro_rules! named { ($name:ident $body:block) => { #[kani::proof] pub fn $name() $body } }\n\
+                  named! { public { assert!(1 + 1 == 3) } }\n";
+    let report = Folder::with(&[("a.rs", source)]).check(&["a.rs", "--kani"]);
+    let entries = report["entries"].as_array().unwrap().iter();
+    let mut entries = Vec::from_iter(entries.map(|it| format!("{} {}", field(it, "name"), field(it, "status"))));
+    entries.sort();
+    let expected = [
+        "contract unknown",
+        "passed_on unknown",
+        "plain proved",
+        "public refuted",
+        "scheduled unknown",
+        "waits unknown",
+    ];
+    assert_eq!(entries, expected, "{report:#}");
+    assert_eq!(report.to_string().matches("cannot read the body of an `async` harness").count(), 3);
+
+    let folder = Folder::with(&[("a.rs", "pub trait Checked { #[kani::proof] fn bodiless(); }")]);
+    folder.expect(&["check", "a.rs", "--kani"], 2, "belongs on a function with a body");
+}
+
+#[test]
+fn each_harness_is_a_run_of_its_own() {
+    let source = "static mut COUNT: u8 = 0;\n\
+                  fn count() -> u8 { unsafe { COUNT = COUNT.wrapping_add(1); COUNT } }\n\
+                  #[kani::proof] fn one() { assert!(count() == 1) }\n\
+                  #[kani::proof] fn other() { assert!(count() == 1 && count() == 2) }\n\
+                  #[kani::proof] fn wrong() { assert!(count() == 2) }\n";
+    let report = Folder::with(&[("a.rs", source)]).check(&["a.rs", "--kani"]);
+    assert_eq!(crate::refutations(&report), ["a.rs:5:29 interpreter"]);
+}

@@ -1,5 +1,8 @@
 //! What happens to the compiler's processes, with scripts standing in for it.
 
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod confinement;
+
 use crate::support::{self, field, run, text};
 use crate::{Folder, OVERFLOWS, SAFE, finding};
 use std::process::{Command, Stdio};

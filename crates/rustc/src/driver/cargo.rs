@@ -2,11 +2,11 @@
 //! folder of our own, and the [`wrapper`](super::wrapper) records how it calls rustc for each crate.
 
 use super::dependencies::{Dependencies, Dependency};
-use super::{Crate, Driver, Error, Invocation, Package, Source, hash, succeeded, wrapper};
-use aplomb_ir::Overflow;
+use super::profile::Profile;
+use super::{Checks, Crate, Driver, Error, Invocation, Package, Source, hash, succeeded, wrapper};
 use cargo_metadata::{Artifact, Message, Metadata, PackageId};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::Arc;
@@ -22,6 +22,10 @@ pub struct Selection {
     pub locked: bool,
     /// Flags that `cargo check` and `cargo build` both take.
     pub cargo_flags: Vec<String>,
+    /// Cargo's profile, if the user names one.
+    pub profile: Option<String>,
+    /// Whether that profile decides each crate's checks, rather than [`Driver::overflow`].
+    pub profile_decides_checks: bool,
     /// Whether to build with `cfg(kani)` and the crate `kani`.
     pub kani: bool,
     /// Whether this process's binary starts with [`act_as_rustc_wrapper`](super::act_as_rustc_wrapper).
@@ -49,6 +53,7 @@ pub(super) struct Project {
     pub(super) target_dir: PathBuf,
     lock_file: PathBuf,
     selection: Selection,
+    pub(super) profile: Profile,
     wrapper: PathBuf,
     more_flags: Vec<String>,
 }
@@ -58,7 +63,10 @@ impl Driver<'_> {
     pub fn cargo_packages(self, folder: &Path, selection: Selection) -> Result<Vec<Package>, Error> {
         let _stage = tracing::info_span!("cargo").entered();
         let metadata = self.metadata(folder)?;
-        let (compiler, target_dir) = (Invocation::in_folder(folder.to_owned()), target_dir(&metadata, selection.kani));
+        let forced = (!selection.profile_decides_checks).then(|| Checks::of_mode(self.overflow));
+        let profile = Profile { name: selection.profile.clone(), forced };
+        let compiler = Invocation::in_folder(folder.to_owned());
+        let target_dir = target_dir(&metadata, &profile, selection.kani);
         let target = wrapper::value_of(&selection.cargo_flags, "--target");
         let kani = selection.kani.then(|| self.kani(&compiler, target, &target_dir)).transpose()?;
         let project = Arc::new(Project {
@@ -69,8 +77,9 @@ impl Driver<'_> {
             target_dir,
             lock_file: metadata.workspace_root.join("Cargo.lock").into(),
             selection,
+            profile,
         });
-        let output = succeeded(self.supervisor.run(project.command("check", self.overflow))?);
+        let output = succeeded(self.supervisor.run(project.command("check"))?);
         let output = output.map_err(|error| match error {
             // Cargo's own advice is to drop a flag that the user never gave.
             Error::Rejected(message) if message.contains("--locked was passed") && !project.selection.locked => {
@@ -82,12 +91,14 @@ impl Driver<'_> {
 
         let mut packages: BTreeMap<PackageId, Package> = BTreeMap::new();
         let mut dependencies = Dependencies::default();
+        let mut libraries = BTreeMap::new();
         kani.into_iter().for_each(|kani| dependencies.add(kani.into()));
         for artifact in messages(&output).filter_map(artifact) {
             let (Some(krate), Some(root)) = (checked_crate(&artifact)?, artifact.manifest_path.parent()) else {
                 continue;
             };
             if !krate.is_binary {
+                libraries.insert(artifact.filenames[0].to_string(), krate.clone());
                 let metadata_size = artifact.filenames[0].metadata().map_err(Error::io("read what Cargo built"))?.len();
                 dependencies.add(Dependency { krate: krate.clone(), metadata_size });
             }
@@ -96,7 +107,11 @@ impl Driver<'_> {
                 root: root.into(),
                 crates: Vec::new(),
                 dependencies: Arc::default(),
-                source: Source::Cargo(project.clone(), artifact.package_id),
+                source: Source::Cargo {
+                    project: project.clone(),
+                    id: artifact.package_id,
+                    mixes_overflow_checks: false,
+                },
             });
             package.crates.push(krate);
         }
@@ -106,6 +121,9 @@ impl Driver<'_> {
         for package in &mut selected {
             package.dependencies = dependencies.clone();
             package.crates.sort_by_key(|krate| (krate.is_binary, krate.name.clone()));
+            if let Source::Cargo { mixes_overflow_checks, .. } = &mut package.source {
+                *mixes_overflow_checks = differ_in_overflow_checks(&package.crates, &libraries);
+            }
         }
         Ok(selected)
     }
@@ -132,17 +150,17 @@ impl Driver<'_> {
 
 impl Project {
     /// `cargo check` or `cargo build`, with JSON messages on its standard output.
-    pub(super) fn command(&self, subcommand: &str, overflow: Overflow) -> Command {
+    pub(super) fn command(&self, subcommand: &str) -> Command {
         let mut command = cargo(&self.folder, subcommand);
         command.args(["--quiet", "--message-format=json-render-diagnostics"]);
-        command.args(profile("profile.dev", overflow)).args(&self.selection.cargo_flags);
+        command.args(self.profile.cargo_flags()).args(&self.selection.cargo_flags);
         command.args(self.selection.packages.iter().map(|spec| format!("--package={spec}")));
         command.args(self.selection.workspace.then_some("--workspace"));
         command.args(self.selection.excluded.iter().map(|spec| format!("--exclude={spec}")));
         command.args((self.selection.locked || self.lock_file.exists()).then_some("--locked"));
         command.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
         command.env("CARGO_INCREMENTAL", "0");
-        wrapper::install(&mut command, &self.wrapper, &self.more_flags);
+        wrapper::install(&mut command, &self.wrapper, &self.more_flags, self.profile.forced);
         command
     }
 
@@ -180,10 +198,25 @@ impl Package {
     }
 }
 
+/// Among `own` and all that they are linked to. `libraries` are known by the files that `--extern` names.
+fn differ_in_overflow_checks(own: &[Crate], libraries: &BTreeMap<String, Crate>) -> bool {
+    let (mut pending, mut seen, mut settings) = (Vec::from_iter(own), BTreeSet::new(), BTreeSet::new());
+    while let Some(krate) = pending.pop() {
+        settings.insert(krate.checks().map(|checks| checks.overflow));
+        let named = krate.invocation.args.iter().filter_map(|arg| Some(arg.split_once('=')?.1));
+        for (file, library) in named.filter_map(|file| libraries.get_key_value(file)) {
+            if seen.insert(file) {
+                pending.push(library);
+            }
+        }
+    }
+    settings.len() > 1
+}
+
 /// Cargo finds a build fresh after its project has been moved or copied, but our records would still name the old
-/// sources. So each place has a folder of its own. Nor does Cargo know of the flags for Kani.
-fn target_dir(metadata: &Metadata, kani: bool) -> PathBuf {
-    let place = (&metadata.workspace_root, &metadata.target_directory, super::models::fingerprint(), kani);
+/// sources. So each place has a folder of its own. Nor does Cargo know of the flags that the wrapper adds.
+fn target_dir(metadata: &Metadata, profile: &Profile, kani: bool) -> PathBuf {
+    let place = (&metadata.workspace_root, &metadata.target_directory, super::models::fingerprint(), profile, kani);
     metadata.target_directory.join("aplomb").join(format!("{:016x}", hash(place))).into()
 }
 
@@ -191,13 +224,6 @@ fn cargo(folder: &Path, subcommand: &str) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.current_dir(folder).args([subcommand, "--color=always"]);
     command
-}
-
-/// Settings under which a native run fails where the analysis says, and its backtrace tells the line.
-pub(super) fn profile(table: &str, overflow: Overflow) -> [String; 5] {
-    let checked = overflow != Overflow::Wrap;
-    let (checks, assertions) = (format!("overflow-checks={checked}"), format!("debug-assertions={checked}"));
-    [&checks, &assertions, "opt-level=0", "debug=1", "strip=false"].map(|setting| format!("--config={table}.{setting}"))
 }
 
 pub(super) fn messages(output: &Output) -> impl Iterator<Item = Message> {

@@ -1,5 +1,6 @@
 //! One call of rustc, in a form that can be repeated with other outputs.
 
+use super::Checks;
 use aplomb_ir::Overflow;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -38,23 +39,15 @@ impl Invocation {
         command
     }
 
+    /// `overflow` decides the checks unless the arguments do, as those of a call that Cargo made always do.
     pub(super) fn command(&self, overflow: Overflow) -> Command {
         let mut command = self.wrapped_compiler();
-        command.args(&self.args).args(semantics(overflow)).args(["--cap-lints=allow", "--color=always"]);
+        command.args(Checks::of_mode(overflow).flags()).args(&self.args).args(["--cap-lints=allow", "--color=always"]);
         command
     }
 
     /// The platform that is compiled for, unless it is the default.
     pub(super) fn target(&self) -> Option<&str> {
         super::wrapper::value_of(&self.args, "--target")
-    }
-}
-
-/// The flags that give a mode its meaning. They come last, so they win over the user's profile.
-pub(super) fn semantics(overflow: Overflow) -> [&'static str; 2] {
-    match overflow {
-        // Instantiation removes the overflow checks of an unbounded program.
-        Overflow::Check | Overflow::Unbounded => ["-Coverflow-checks=on", "-Cdebug-assertions=on"],
-        Overflow::Wrap => ["-Coverflow-checks=off", "-Cdebug-assertions=off"],
     }
 }

@@ -11,13 +11,15 @@ mod kani;
 mod models;
 mod native;
 mod platform;
+mod profile;
 mod read;
 mod supervisor;
 mod version;
 mod wrapper;
 
 pub use cargo::{Manifests, Selection};
-pub use native::Native;
+pub use native::{Native, Wanted};
+pub use profile::Checks;
 pub use supervisor::Supervisor;
 pub use wrapper::act_as_rustc_wrapper;
 
@@ -58,6 +60,7 @@ impl Error {
 #[derive(Clone, Copy)]
 pub struct Driver<'a> {
     pub supervisor: &'a Supervisor,
+    /// The mode of all code whose checks no Cargo profile decides.
     pub overflow: Overflow,
 }
 
@@ -76,7 +79,7 @@ pub struct Package {
 #[derive(Debug)]
 enum Source {
     File,
-    Cargo(Arc<cargo::Project>, cargo_metadata::PackageId),
+    Cargo { project: Arc<cargo::Project>, id: cargo_metadata::PackageId, mixes_overflow_checks: bool },
 }
 
 #[derive(Clone, Debug)]
@@ -89,23 +92,50 @@ struct Crate {
 impl Package {
     /// Cargo's name for it.
     pub fn id(&self) -> Option<&str> {
-        if let Source::Cargo(_, id) = &self.source { Some(&id.repr) } else { None }
+        if let Source::Cargo { id, .. } = &self.source { Some(&id.repr) } else { None }
     }
 
     pub fn workspace_root(&self) -> &Path {
-        if let Source::Cargo(project, _) = &self.source { &project.root } else { &self.root }
+        if let Source::Cargo { project, .. } = &self.source { &project.root } else { &self.root }
     }
 
     /// Ours, inside the project's target folder. A single file has none.
     pub fn target_dir(&self) -> Option<&Path> {
-        if let Source::Cargo(project, _) = &self.source { Some(&project.target_dir) } else { None }
+        if let Source::Cargo { project, .. } = &self.source { Some(&project.target_dir) } else { None }
+    }
+
+    /// What Cargo compiles it with. A single file has only the mode of the run.
+    pub fn checks(&self) -> Option<Checks> {
+        self.crates[0].checks()
+    }
+
+    /// Whether overflow checks are on in some of the crates that it is linked from, and off in others.
+    pub fn mixes_overflow_checks(&self) -> bool {
+        matches!(self.source, Source::Cargo { mixes_overflow_checks: true, .. })
+    }
+}
+
+impl Crate {
+    fn checks(&self) -> Option<Checks> {
+        Checks::last_in(&self.invocation.args)
     }
 }
 
 impl Driver<'_> {
-    /// Changes with the package's compiler, and with our models and readers.
+    /// What the package's own arithmetic does.
+    pub fn overflow_in(self, package: &Package) -> Overflow {
+        match package.checks() {
+            Some(checks) if self.overflow != Overflow::Unbounded && checks.overflow => Overflow::Check,
+            Some(checks) if !checks.overflow => Overflow::Wrap,
+            _ => self.overflow,
+        }
+    }
+
+    /// Changes with the package's compiler and its arguments, and with our models and readers.
     pub fn toolchain(self, package: &Package) -> Result<String, Error> {
-        Ok(format!("{}models: {:016x}", self.ask(&package.crates[0].invocation, &["-vV"])?, models::fingerprint()))
+        let version = self.ask(&package.crates[0].invocation, &["-vV"])?;
+        let calls = Vec::from_iter(package.crates.iter().map(|it| (&it.invocation.wrapper, &it.invocation.args)));
+        Ok(format!("{version}models: {:016x}\ncalls: {calls:?}", models::fingerprint()))
     }
 
     /// The call of rustc, with the flags that this run adds.

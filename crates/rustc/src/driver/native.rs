@@ -1,8 +1,7 @@
 //! A package compiled to machine code, so that counterexamples can be run against it.
 
 use super::cargo::{self, Project};
-use super::invocation::semantics;
-use super::{Driver, Error, Invocation, Package, Source, succeeded};
+use super::{Checks, Driver, Error, Invocation, Package, Source, succeeded, wrapper};
 use cargo_metadata::{Message, PackageId};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -19,9 +18,16 @@ pub struct Native {
     binaries: BTreeMap<String, PathBuf>,
 }
 
+/// Which forms of a single file are needed. Cargo builds all of a package's targets.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub library: bool,
+    pub binary: bool,
+}
+
 impl Driver<'_> {
     /// A package for another platform gives a build with nothing to run.
-    pub fn build(self, package: &Package) -> Result<Native, Error> {
+    pub fn build(self, package: &Package, wanted: Wanted) -> Result<Native, Error> {
         let _stage = tracing::info_span!("build", name = package.name).entered();
         let invocation = &package.crates[0].invocation;
         if let Some(target) = invocation.target()
@@ -30,25 +36,39 @@ impl Driver<'_> {
             return Ok(Native::default());
         }
         match &package.source {
-            Source::File => self.build_file(package),
-            Source::Cargo(project, id) => self.build_with_cargo(package, project, id),
+            Source::File => self.build_file(package, wanted),
+            Source::Cargo { project, id, .. } => self.build_with_cargo(package, project, id),
         }
     }
 
-    fn build_file(self, package: &Package) -> Result<Native, Error> {
-        let krate = &package.crates[0];
-        let rlib = self.supervisor.scratch_folder("build")?.join(format!("lib{}.rlib", krate.name));
-        let mut command = krate.invocation.command(self.overflow);
-        command.args(BACKTRACES).arg("-o").arg(&rlib);
-        succeeded(self.supervisor.run(command)?)?;
-        Ok(Native { runs_here: true, client: Some(self.client(package, &rlib, Vec::new())), binaries: BTreeMap::new() })
+    fn build_file(self, package: &Package, wanted: Wanted) -> Result<Native, Error> {
+        let (krate, folder) = (&package.crates[0], self.supervisor.scratch_folder("build")?);
+        let compile = |invocation: &Invocation, output: &Path| {
+            let mut command = invocation.command(self.overflow);
+            command.args(BACKTRACES).arg("-o").arg(output);
+            self.supervisor.run(command)
+        };
+        let mut binaries = BTreeMap::new();
+        if wanted.binary {
+            let mut invocation = krate.invocation.clone();
+            invocation.args.retain(|arg| !arg.starts_with("--crate-type="));
+            invocation.args.extend(["--crate-type=bin", "-Cpanic=abort"].map(String::from));
+            let executable = folder.join(&krate.name).with_extension(std::env::consts::EXE_EXTENSION);
+            // A file that is no whole program may still be a library.
+            if compile(&invocation, &executable)?.status.success() {
+                binaries.insert(krate.name.clone(), executable);
+            }
+        }
+        let rlib = wanted.library.then(|| folder.join(format!("lib{}.rlib", krate.name)));
+        if let Some(rlib) = &rlib {
+            succeeded(compile(&krate.invocation, rlib)?)?;
+        }
+        Ok(Native { runs_here: true, client: Some(self.client(package, rlib.as_deref(), Vec::new())), binaries })
     }
 
     fn build_with_cargo(self, package: &Package, project: &Project, id: &PackageId) -> Result<Native, Error> {
-        let mut command = project.command("build", self.overflow);
-        // A replay must end at its first panic: nobody has looked at what unwinding would run.
-        command.args(["--keep-going", "--config=profile.dev.panic=\"abort\""]);
-        command.args(cargo::profile(&format!("profile.dev.package.\"{}\"", package.name), self.overflow));
+        let mut command = project.command("build");
+        command.arg("--keep-going").args(project.profile.replay_flags());
         let output = self.supervisor.run(command)?;
 
         let (mut rlib, mut search_paths, mut binaries) = (None, Vec::new(), BTreeMap::new());
@@ -63,10 +83,8 @@ impl Driver<'_> {
                     if artifact.package_id != *id {
                         continue;
                     }
-                    // A build script's copy of the library is compiled without debug information.
-                    let is_ours = artifact.profile.debuginfo != cargo_metadata::ArtifactDebuginfo::None;
                     let library = artifact.filenames.into_iter().find(|file| file.extension() == Some("rlib"));
-                    rlib = library.filter(|_| is_ours).or(rlib);
+                    rlib = library.filter(|file| !wrapper::is_for_build_time(file.as_ref())).or(rlib);
                     let name = artifact.target.name.replace('-', "_");
                     binaries.extend(artifact.executable.map(|executable| (name, executable.into())));
                 }
@@ -81,17 +99,20 @@ impl Driver<'_> {
         search_paths.dedup();
         Ok(Native {
             runs_here: true,
-            client: rlib.map(|rlib| self.client(package, rlib.as_ref(), search_paths)),
+            client: rlib.map(|rlib| self.client(package, Some(rlib.as_ref()), search_paths)),
             binaries,
         })
     }
 
-    fn client(self, package: &Package, rlib: &Path, mut args: Vec<String>) -> Invocation {
+    fn client(self, package: &Package, rlib: Option<&Path>, mut args: Vec<String>) -> Invocation {
         let library = &package.crates[0];
-        args.push(format!("--extern={}={}", library.name, rlib.display()));
+        if let Some(rlib) = rlib {
+            args.push(format!("--extern={}={}", library.name, rlib.display()));
+        }
         // Lints that deny stay on: the program must compile wherever the user pastes it.
         let flags = ["--edition=2021", "--crate-name=counterexample", "-Awarnings", "-Cpanic=abort"];
-        args.extend(flags.into_iter().chain(BACKTRACES).chain(semantics(self.overflow)).map(String::from));
+        args.extend(flags.into_iter().chain(BACKTRACES).map(String::from));
+        args.extend(package.checks().unwrap_or(Checks::of_mode(self.overflow)).flags());
         Invocation { args, ..library.invocation.clone() }
     }
 }

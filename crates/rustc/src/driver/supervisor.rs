@@ -2,7 +2,7 @@
 
 use super::Error;
 use aplomb_ir::Deadline;
-use aplomb_process::Children;
+use aplomb_process::{Children, NativeRun};
 use std::collections::HashMap;
 use std::io::Read;
 use std::path::PathBuf;
@@ -62,13 +62,28 @@ impl Supervisor {
     pub fn run_until(&self, command: Command, deadline: Deadline) -> Result<Output, Error> {
         let child = self.spawn(command)?;
         let id = child.id();
+        let output = self.output_of(child, deadline);
+        self.children.forget(id);
+        output
+    }
+
+    /// Runs the user's compiled code. Nothing that it starts outlives it.
+    pub fn run_native(&self, run: &NativeRun) -> Result<Output, Error> {
+        let child = self.children.spawn_native(run).map_err(Error::io("start it"))?.ok_or(Error::Timeout)?;
+        let id = child.id();
+        let output = self.output_of(child, Deadline::after(run.time_limit));
+        self.children.kill(id);
+        output
+    }
+
+    fn output_of(&self, child: Child, deadline: Deadline) -> Result<Output, Error> {
+        let id = child.id();
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || sender.send(wait(child)));
         let outcome = receiver.recv_timeout(deadline.remaining().min(self.deadline.remaining()));
         if matches!(outcome, Err(RecvTimeoutError::Timeout)) {
             self.children.kill(id);
         }
-        self.children.forget(id);
         if self.children.is_stopped() {
             return Err(Error::Timeout);
         }

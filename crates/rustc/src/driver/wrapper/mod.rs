@@ -2,9 +2,9 @@
 
 mod program;
 
-pub(super) use program::value_of;
+pub(super) use program::{check_flags, value_of};
 
-use super::{Driver, Error, Invocation, hash};
+use super::{Checks, Driver, Error, Invocation, hash};
 use program::*;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -34,11 +34,17 @@ impl Driver<'_> {
 }
 
 /// Makes `cargo` call rustc through `wrapper`.
-pub(super) fn install(cargo: &mut Command, wrapper: &Path, more_flags: &[String]) {
+pub(super) fn install(cargo: &mut Command, wrapper: &Path, more_flags: &[String], forced: Option<Checks>) {
     let inherited: Vec<_> = env::vars_os().map(|variable| digest(&variable)).collect();
     cargo.env("RUSTC_WRAPPER", wrapper).env("RUSTC_WORKSPACE_WRAPPER", "").env(INHERITED, inherited.join(","));
     cargo.env(USERS_WRAPPER, named_program("RUSTC_WRAPPER").unwrap_or_default());
     cargo.env(MORE_FLAGS, more_flags.join(FLAG_SEPARATOR));
+    cargo.env(FORCED_CHECKS, forced.map(|checks| checks.flags().join(FLAG_SEPARATOR)).unwrap_or_default());
+}
+
+/// Whether Cargo made this library for a build script or a macro.
+pub(super) fn is_for_build_time(library: &Path) -> bool {
+    library.with_extension(BUILD_TIME_EXTENSION).exists()
 }
 
 /// The call that made `metadata_file`.

@@ -6,7 +6,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs, io};
 
 /// Holds a digest of each variable that Cargo inherits. Its presence makes our binary the wrapper.
@@ -14,11 +14,17 @@ pub const INHERITED: &str = "APLOMB_WRAPPER_INHERITED";
 pub const USERS_WRAPPER: &str = "APLOMB_WRAPPER_NEXT";
 /// More flags for the crates that do not run at build time.
 pub const MORE_FLAGS: &str = "APLOMB_WRAPPER_FLAGS";
+/// The [`check_flags`] for those crates. If it is empty, each keeps the checks that Cargo gives it.
+pub const FORCED_CHECKS: &str = "APLOMB_WRAPPER_CHECKS";
 pub const FLAG_SEPARATOR: &str = "\x1f";
 /// A note is words, each ended by a zero: the compiler, its folder, its variables as `name=value`, an empty word,
 /// and its arguments.
 pub const NOTE_EXTENSION: &str = "aplomb-call";
+/// An empty file of this kind lies beside each crate that runs at build time.
+pub const BUILD_TIME_EXTENSION: &str = "aplomb-build-time";
 
+/// With these a backtrace has every frame and its line, whatever the profile and `RUSTFLAGS` say.
+const PLAIN_CODE: [&str; 3] = ["-Copt-level=0", "-Cdebuginfo=1", "-Cstrip=none"];
 const OUTPUT_FLAGS: [&str; 6] = ["--emit", "--out-dir", "--error-format", "--json", "--color", "--diagnostic-width"];
 
 pub fn main() -> ExitCode {
@@ -38,19 +44,64 @@ fn wrap() -> io::Result<ExitCode> {
     if value_of(&args, "--json").is_some() {
         // Spans and backtraces must name the real files.
         args = without(&args, &["--remap-path-prefix", "--remap-path-scope", "--cap-lints"]);
-        if let Some(path) = note_path(&args) {
-            let more = env::var(MORE_FLAGS).unwrap_or_default();
-            args.extend(more.split(FLAG_SEPARATOR).filter(|flag| !flag.is_empty()).map(String::from));
+        let links = value_of(&args, "--emit").is_some_and(|outputs| outputs.contains("link"));
+        // A replay is built to abort on a panic, which Cargo never asks of a crate that runs at build time.
+        let runs_at_build_time = links && !args.iter().any(|arg| arg.ends_with("panic=abort"));
+        if runs_at_build_time {
+            fs::write(beside_output(&args, BUILD_TIME_EXTENSION)?, "")?;
+        } else {
+            // Optimisation decides the checks that no flag names, so they are settled before it is turned off.
+            let checks = checks(&rustc, &args)?;
+            args.extend(flags_in(MORE_FLAGS));
+            args.extend(PLAIN_CODE.map(String::from));
+            args.extend(checks);
+        }
+        if !links {
             let (folder, kept) = (text(env::current_dir()?.into())?, without(&args, &OUTPUT_FLAGS));
             let words = [vec![rustc.clone(), folder], added_by_cargo(), vec![String::new()], kept].concat();
-            fs::write(path, words.join("\0") + "\0")?;
+            fs::write(beside_output(&args, NOTE_EXTENSION)?, words.join("\0") + "\0")?;
         }
         args.extend(["--cap-lints=allow", "-Cforce-unwind-tables=yes"].map(String::from));
     }
-    let wrapper = named_program(USERS_WRAPPER);
-    let mut command = Command::new(wrapper.as_deref().unwrap_or(Path::new(&rustc)));
-    let status = command.args(wrapper.is_some().then_some(&rustc)).args(args).status()?;
+    let status = compiler(&rustc).args(args).status()?;
     Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+/// rustc, behind the user's own wrapper if there is one.
+fn compiler(rustc: &str) -> Command {
+    let Some(wrapper) = named_program(USERS_WRAPPER) else { return Command::new(rustc) };
+    let mut command = Command::new(wrapper);
+    command.arg(rustc);
+    command
+}
+
+fn flags_in(variable: &str) -> Vec<String> {
+    let flags = env::var(variable).unwrap_or_default();
+    flags.split(FLAG_SEPARATOR).filter(|flag| !flag.is_empty()).map(String::from).collect()
+}
+
+pub fn check_flags(overflow: bool, debug_assertions: bool) -> [String; 2] {
+    let word = |is_on| if is_on { "on" } else { "off" };
+    [format!("-Coverflow-checks={}", word(overflow)), format!("-Cdebug-assertions={}", word(debug_assertions))]
+}
+
+/// The [`check_flags`] that are forced, or else those that say what `args` come to.
+fn checks(rustc: &str, args: &[String]) -> io::Result<Vec<String>> {
+    let forced = flags_in(FORCED_CHECKS);
+    if !forced.is_empty() {
+        return Ok(forced);
+    }
+    // The flags have many spellings and defaults that depend on each other, so rustc is asked. A stable one tells of
+    // `overflow_checks` only with this variable.
+    let mut command = compiler(rustc);
+    command.args(args).args(["--print=cfg", "--cap-lints=allow"]).env("RUSTC_BOOTSTRAP", "1");
+    let output = command.stderr(Stdio::inherit()).output()?;
+    if !output.status.success() {
+        return Err(io::Error::other("it stopped when asked for the crate's settings"));
+    }
+    let settings = String::from_utf8_lossy(&output.stdout);
+    let has = |setting| settings.lines().any(|line| line == setting);
+    Ok(check_flags(has("overflow_checks"), has("debug_assertions")).into())
 }
 
 pub fn value_of<'a>(args: &'a [String], flag: &str) -> Option<&'a str> {
@@ -58,12 +109,11 @@ pub fn value_of<'a>(args: &'a [String], flag: &str) -> Option<&'a str> {
     joined.or_else(|| args.iter().skip_while(|arg| *arg != flag).nth(1).map(String::as_str))
 }
 
-/// `None` unless the call only checks its crate.
-fn note_path(args: &[String]) -> Option<PathBuf> {
-    value_of(args, "--emit").filter(|outputs| !outputs.contains("link"))?;
+/// Named as the library that the call makes, but for the extension.
+fn beside_output(args: &[String], extension: &str) -> io::Result<PathBuf> {
+    let value = |flag| value_of(args, flag).ok_or_else(|| io::Error::other(format!("Cargo gives no {flag}")));
     let suffix = args.iter().find_map(|arg| arg.strip_prefix("extra-filename=")).unwrap_or_default();
-    let name = format!("lib{}{suffix}.{NOTE_EXTENSION}", value_of(args, "--crate-name")?);
-    Some(Path::new(value_of(args, "--out-dir")?).join(name))
+    Ok(Path::new(value("--out-dir")?).join(format!("lib{}{suffix}.{extension}", value("--crate-name")?)))
 }
 
 /// Drops these flags with their values, whether written `--flag=value` or `--flag value`.
