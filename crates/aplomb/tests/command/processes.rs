@@ -4,7 +4,7 @@
 mod confinement;
 
 use crate::support::{self, field, run, text};
-use crate::{Folder, OVERFLOWS, SAFE, finding};
+use crate::{Folder, OVERFLOWS, SAFE, finding, refutations};
 use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
@@ -83,4 +83,22 @@ fn a_run_that_the_compiled_code_does_not_repeat_refutes_nothing() {
         let check = checks.find(|check| check["function"] == function && check["kind"] == "overflow").unwrap();
         assert!(check["status"] == status && field(check, "reason").contains(reason), "{check:#}");
     }
+}
+
+#[test]
+fn the_private_main_of_a_file_is_replayed_as_a_program() {
+    let source = "fn fail(x: u8) -> u8 { x + 1 }\nfn main() { crate::fail(255); }\n";
+    let folder =
+        Folder::with(&[("a.rs", source), ("documented.rs", &format!("//! No file can include this.\n{source}"))]);
+    let report = folder.check(&["a.rs"]);
+    assert_eq!(refutations(&report), ["a.rs:1:24 native"]);
+    folder.write("elsewhere/program.rs", &field(&finding(&report)["counterexample"], "program"));
+    support::succeed(support::rustc().current_dir(folder.path("elsewhere")).args(["--edition=2021", "program.rs"]))
+        .unwrap();
+    let said = support::succeed(&mut Command::new(folder.path("elsewhere/program"))).unwrap_err();
+    assert!(said.contains("a.rs:1:24"), "{said}");
+
+    let report = folder.check(&["documented.rs"]);
+    assert_eq!(refutations(&report), ["documented.rs:2:24 native"]);
+    assert!(finding(&report)["counterexample"]["program"].is_null());
 }
