@@ -4,7 +4,7 @@ use super::{Names, Subject, instantiate};
 use crate::report::Functions;
 use crate::session::{Failure, Session};
 use aplomb_ir::generic::{Callee, Definition, Item, ItemKind, Library};
-use aplomb_ir::{ItemRef, Origin, Program, SiteId, StatementKind, path_ends_with};
+use aplomb_ir::{FunctionId, ItemRef, Origin, Program, SiteId, StatementKind, path_ends_with};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -27,6 +27,12 @@ pub enum Claim {
     ShouldPanic,
     /// It cannot be run, for this reason.
     Unsupported(String),
+}
+
+impl Harness {
+    fn of(item: &Item, claim: Claim) -> Result<Harness, Failure> {
+        Ok(Harness { site: item.site.ok_or_else(|| cannot_start(&item.name))?, claim })
+    }
 }
 
 pub fn no_harness(name: Option<&String>) -> Failure {
@@ -62,6 +68,20 @@ fn reached(program: &Program) -> BTreeSet<&str> {
         _ => None,
     };
     functions.flat_map(|id| program.functions[id].body.statements()).filter_map(caller).collect()
+}
+
+/// The entries that may call a function of a dependency that has a contract, which we could not report in its place.
+fn reaching_foreign_contracts(program: &Program) -> Vec<String> {
+    let is_mark = |id: FunctionId| {
+        program.functions[id].name.split_once(MARKS).is_some_and(|(_, mark)| CONTRACTS.contains(&mark))
+    };
+    let calls_mark = |statement: &StatementKind| matches!(statement, StatementKind::Call { callee: aplomb_ir::Callee::Function(id), .. } if is_mark(*id));
+    let has_contract = |id: FunctionId| {
+        program.functions[id].origin == Origin::Dependency && program.functions[id].body.statements().any(calls_mark)
+    };
+    let entries = program.entries.iter();
+    let reaching = entries.filter(|entry| program.reachable_from(&entry.functions).into_iter().any(has_contract));
+    reaching.map(|entry| entry.name.clone()).collect()
 }
 
 /// What a function is to Kani.
@@ -118,10 +138,9 @@ pub fn subjects(
     let mut has_cover = false;
     for item in own_items(library) {
         let marks = marks(library, item);
-        let harness = |claim| item.site.map(|site| Harness { site, claim }).ok_or_else(|| cannot_start(&item.name));
         has_cover |= marks.contains(&"cover");
         if let Some(mark) = CONTRACTS.iter().find(|mark| marks.contains(mark)) {
-            contracts.insert(item.name.as_str(), harness(lacking(mark))?);
+            contracts.insert(item.name.as_str(), Harness::of(item, lacking(mark))?);
         }
         if !names.entries.is_empty() && !names.entries.iter().any(|name| path_ends_with(&item.name, name)) {
             continue;
@@ -129,7 +148,7 @@ pub fn subjects(
         match role(library, item) {
             Role::NoHarness => {}
             Role::Plain => plain.push(item.name.clone()),
-            Role::Special(claim) => groups.push_back((vec![item.name.clone()], Some(harness(claim)?))),
+            Role::Special(claim) => groups.push_back((vec![item.name.clone()], Some(Harness::of(item, claim)?))),
         }
     }
     if has_cover {
@@ -148,7 +167,22 @@ pub fn subjects(
         if let Some(lost) = entries.iter().find(|name| !names.entries.contains(name)) {
             return Err(cannot_start(lost));
         }
-        if let Some(Harness { claim: Claim::Unsupported(_), .. }) = harness {
+        let is_unsupported = matches!(harness, Some(Harness { claim: Claim::Unsupported(_), .. }));
+        let doubtful = reaching_foreign_contracts(&program);
+        let (open, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|name| doubtful.contains(name));
+        if !is_unsupported && !open.is_empty() {
+            // Each of these gets a subject of its own, and the others start again without them.
+            for item in own_items(library).filter(|item| open.contains(&item.name)) {
+                let reason = "it reaches a contract in a dependency, and aplomb does not support contracts";
+                let harness = Harness::of(item, Claim::Unsupported(reason.to_owned()))?;
+                groups.push_back((vec![item.name.clone()], Some(harness)));
+            }
+            if !others.is_empty() {
+                groups.push_front((others, harness));
+            }
+            continue;
+        }
+        if is_unsupported {
             program.checks.clear();
         } else {
             // Kani asserts a contract at each call, so one that a harness reaches is left open.

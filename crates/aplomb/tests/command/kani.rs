@@ -126,3 +126,14 @@ fn each_harness_is_a_run_of_its_own() {
     let report = Folder::with(&[("a.rs", source)]).check(&["a.rs", "--kani"]);
     assert_eq!(crate::refutations(&report), ["a.rs:5:29 interpreter"]);
 }
+
+#[test]
+fn a_harness_that_reaches_a_dependency_s_contract_is_left_open() {
+    let source = "#[kani::proof] fn breaks_it() { inner::positive(0); }\n#[kani::proof] fn plain() {}";
+    let folder = Folder::package(source, "[dependencies]\ninner = { path = 'inner' }");
+    folder.write("inner/Cargo.toml", &crate::manifest("inner", ""));
+    folder.write("inner/src/lib.rs", "#[kani::requires(x > 0)] pub fn positive(x: u8) -> u8 { x }");
+    let report = folder.check(&["--kani"]);
+    assert_eq!(field(crate::finding(&report), "function"), "breaks_it");
+    assert!(field(crate::finding(&report), "reason").contains("a contract in a dependency"), "{report:#}");
+}
