@@ -63,6 +63,9 @@ const OLDER: &[c_long] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER: &[c_long] = &[];
 
+/// A filter has room for 4,096 instructions.
+const DESCRIPTORS_PER_FILTER: usize = 24;
+
 /// For each call, the cases of which one must apply. Without any, the call always matches.
 type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
 
@@ -73,8 +76,8 @@ type Test = (u8, SeccompCmpOp, u32);
 pub fn restrict(policy: &Policy) -> seccompiler::Result<()> {
     let fails_with = |code: c_int| SeccompAction::Errno(code.cast_unsigned());
     // The list of allowed calls comes last, since it does not allow adding a filter.
-    if !policy.inherited.is_empty() {
-        apply(uses_of(&policy.inherited)?, fails_with(EBADF), SeccompAction::Allow)?;
+    for descriptors in policy.inherited.chunks(DESCRIPTORS_PER_FILTER) {
+        apply(uses_of(descriptors)?, fails_with(EBADF), SeccompAction::Allow)?;
     }
     apply(allowed(policy)?, SeccompAction::Allow, fails_with(ENOSYS))
 }
