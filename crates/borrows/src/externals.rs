@@ -7,26 +7,37 @@ use crate::types::path_of;
 use aplomb_ir::{ExternalId, ExternalKind, Origin, RawOperation, Ty, TyKind};
 use aplomb_pure::{Function, FunctionId, Role, VarDecl, Vars};
 
-/// The parts of std whose results depend on more than their arguments.
-const WORLDLY: [&str; 16] = [
-    "::alloc::",
-    "::any::",
-    "::backtrace::",
-    "::cell::",
-    "::env::",
-    "::fs::",
-    "::hint::",
-    "::intrinsics::",
-    "::io::",
-    "::os::",
-    "::panic::",
-    "::process::",
-    "::ptr::",
-    "::sync::",
-    "::thread::",
-    "::time::",
-];
-const SOCKETS: [&str; 3] = ["::net::Tcp", "::net::Udp", "::net::ToSocketAddrs"];
+/// The modules of std that only compute. Any other may depend on more than its arguments, as may code outside std that
+/// we cannot read, such as a C function.
+const PURE_MODULES: &str = "array ascii borrow boxed char clone cmp collections convert default error f32 f64 ffi fmt \
+    hash iter marker net num ops option path primitive result slice str string vec";
+
+const PRIMITIVES: &str = "bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+
+/// The types and functions in those modules that do more: they ask the system, or show a capacity, a seed or the order
+/// of a hash table.
+const WORLDLY: &str = "TcpListener TcpStream UdpSocket Incoming ToSocketAddrs absolute canonicalize exists is_dir \
+    is_file is_symlink metadata read_dir read_link symlink_metadata try_exists capacity try_reserve try_reserve_exact \
+    RandomState DefaultHasher HashMap HashSet hash_map hash_set align_to align_to_mut";
+
+/// Whether the name of a function or type, such as `std::path::Path::extension` or `<PathBuf as Clone>::clone`, speaks
+/// only of parts of std that compute.
+fn is_pure(name: &str) -> bool {
+    let is_listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+    let is_pure_path = |path: &str| {
+        let words: Vec<&str> = path.split("::").collect();
+        let module_is_pure = match words[..] {
+            ["std", module, ..] => is_listed(PURE_MODULES, module),
+            // Between `<` and `>`, std's names come without their modules. The method follows.
+            [_] | ["", ..] => name.contains(['<', '[']),
+            [owner, _] => is_listed(PRIMITIVES, owner),
+            _ => false,
+        };
+        module_is_pure && !words.iter().any(|word| is_listed(WORLDLY, word))
+    };
+    let paths = name.split(|char: char| !char.is_alphanumeric() && !matches!(char, '_' | ':'));
+    paths.filter(|path| !path.is_empty()).all(is_pure_path)
+}
 
 impl Context<'_> {
     /// Whether it casts among raw pointers and `usize`, which are all one pure type.
@@ -41,6 +52,8 @@ impl Context<'_> {
     pub fn external(&mut self, id: ExternalId, inputs: &[Ty], output: Ty) -> Step<(FunctionId, Protocol)> {
         let (program, external) = (self.program, &self.program.externals[id]);
         let is_foreign = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if program.adts[id].variants.is_empty());
+        let is_worldly =
+            |kind: &TyKind| is_foreign(kind) && matches!(*kind, TyKind::Adt(id, _) if !is_pure(&program.adts[id].name));
         let takes_borrows = inputs.iter().any(|&input| self.holds_borrows(input));
         let hides_more = |kind: &TyKind| {
             use TyKind::*;
@@ -48,7 +61,8 @@ impl Context<'_> {
         };
         if external.kind != ExternalKind::Unmodelled
             || inputs.is_empty()
-            || WORLDLY.iter().chain(&SOCKETS).any(|part| external.name.contains(part))
+            || !is_pure(&external.name)
+            || inputs.iter().chain([&output]).any(|&ty| program.types.mentions(ty, &is_worldly))
             // Its result may keep a borrow where we cannot see it.
             || (takes_borrows && program.types.mentions(output, &is_foreign))
             // Their pure values say nothing of the code or the memory that it may reach through them.

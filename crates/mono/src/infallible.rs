@@ -7,10 +7,10 @@ use aplomb_ir::*;
 /// Each owner, as `ItemRef::Foreign` spells it, with its functions. Unsafe ones count, since a broken precondition
 /// is undefined behaviour and no panic.
 const LOW_LEVEL: [(&str, &str); 9] = [
-    ("std::mem", "transmute_copy align_of_val size_of_val"),
+    ("std::mem", "align_of_val size_of_val"),
     ("std::any", "type_name type_name_of_val"),
     ("std::any::TypeId", "of"),
-    ("std::process", "exit abort id"),
+    ("std::process", "exit abort"),
     ("std::alloc", "handle_alloc_error"),
     ("std::alloc::Layout", "for_value"),
     ("std::string::String", "from_raw_parts"),
@@ -24,7 +24,8 @@ const POINTER_METHODS: &str = "len is_empty is_aligned with_addr expose_provenan
 const LOW_LEVEL_MODULES: [&str; 3] = ["std::arch::", "std_detect::", "std::core_arch::"];
 
 /// Safe functions that may convert their arguments, with `AsRef` or `Into`.
-const CONVERTING: [(&str, &str); 4] = [
+const CONVERTING: [(&str, &str); 5] = [
+    ("std::process", "id"),
     ("std::env", "var var_os vars_os args_os current_dir current_exe temp_dir home_dir set_current_dir"),
     ("std::path", "is_separator absolute"),
     (
@@ -75,6 +76,17 @@ const TRAITS: [(&str, &str); 11] = [
 
 const FALLIBLE_TYPES: [&str; 3] = ["std::cell::RefCell", "std::cell::LazyCell", "std::sync::LazyLock"];
 
+/// What asks the operating system. It is checked against std's code for Unix alone: on WebAssembly, for one,
+/// `env::temp_dir` and `process::id` always panic.
+const SYSTEM_MODULES: [&str; 4] = ["std::env::", "std::fs::", "std::process::id", "std::backtrace::"];
+
+/// The functions of `std::path` that do so.
+const SYSTEM_PATH_FUNCTIONS: &str = "absolute canonicalize exists is_dir is_file is_symlink metadata read_dir \
+    read_link symlink_metadata try_exists";
+
+/// The models have this constant if the platform is Unix.
+const UNIX_MARK: &str = "::TARGET_IS_UNIX";
+
 /// What a function without a model may do.
 pub struct Conduct {
     /// With the types that it meets.
@@ -94,7 +106,20 @@ fn is_calm_type(path: &str) -> bool {
     path.rsplit_once("::").is_some_and(|(module, name)| lists(&CALM_TYPES, module, name))
 }
 
+/// Whether the function or type with this path asks the operating system.
+fn asks_system(path: &str) -> bool {
+    let name = path.rsplit("::").next().unwrap_or(path);
+    SYSTEM_MODULES.iter().any(|module| path.starts_with(module))
+        || (path.starts_with("std::path::") && has_word(SYSTEM_PATH_FUNCTIONS, name))
+}
+
 impl Mono<'_> {
+    /// Whether the tables hold for this function or type on the platform that the package is compiled for.
+    fn is_audited(&self, path: &str) -> bool {
+        let is_mark = |item: &generic::Item| item.origin == Origin::Std && item.name.ends_with(UNIX_MARK);
+        !asks_system(path) || self.library.items.iter().any(is_mark)
+    }
+
     /// `types` are all those that the call involves. The package's own impls have their own checks.
     pub fn conduct(&self, item: &ItemRef, types: &[Ty]) -> Conduct {
         let may_run_unseen_code = |kind: &TyKind| match kind {
@@ -112,11 +137,13 @@ impl Mono<'_> {
                     return Conduct { reach: Reach::Unmodelled, may_panic: false };
                 }
                 let is_calm_method = is_calm_type(owner) && !has_word(FALLIBLE_METHODS, name);
-                (path.starts_with("std::"), is_calm_method || lists(&CONVERTING, owner, name))
+                let is_listed = is_calm_method || lists(&CONVERTING, owner, name);
+                (path.starts_with("std::"), is_listed && self.is_audited(path))
             }
             ItemRef::OfTrait { bound, name, .. } if let Some(owner) = self.std_trait(bound.id) => {
                 let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
-                let is_on_calm_type = self.program.adt(this).is_some_and(|adt| is_calm_type(&adt.name));
+                let is_on_calm_type =
+                    self.program.adt(this).is_some_and(|adt| is_calm_type(&adt.name) && self.is_audited(&adt.name));
                 (true, lists(&TRAITS, owner, name) || is_on_calm_type && lists(&CALM_TRAITS, owner, name))
             }
             ItemRef::OfTrait { .. } | ItemRef::Direct(..) | ItemRef::Constructor { .. } => (false, false),

@@ -46,11 +46,15 @@ impl<T, const N: usize> Of<[T; N]> {
 
 impl<T: Clone, const N: usize> clone::Clone for [T; N] {
     fn clone(&self) -> Self {
-        if is_plain::<T>() {
+        if clones_by_copying::<T>() {
             read(self)
         } else {
             from_fn(|index| self[index].clone())
         }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        crate::slice::clone_each(self, source)
     }
 }
 

@@ -1,6 +1,6 @@
 use crate::common::*;
 use crate::convert::conversions;
-use crate::{clone, convert, default};
+use crate::{clone, convert, default, fmt};
 
 pub trait Borrow<Borrowed: ?Sized> {
     fn borrow(&self) -> &Borrowed;
@@ -85,6 +85,10 @@ impl<T: Clone> ToOwned for [T] {
     fn to_owned(&self) -> Vec<T> {
         Vec::cloned_from(self)
     }
+
+    fn clone_into(&self, target: &mut Vec<T>) {
+        target.overwrite_with(self)
+    }
 }
 
 impl ToOwned for str {
@@ -137,6 +141,13 @@ impl<B: ?Sized + ToOwned> clone::Clone for Cow<'_, B> {
             Cow::Owned(owned) => Cow::Owned(B::to_owned(owned.borrow())),
         }
     }
+
+    fn clone_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Cow::Owned(target), Cow::Owned(owned)) => B::clone_into(owned.borrow(), target),
+            (target, source) => *target = clone::Clone::clone(source),
+        }
+    }
 }
 
 impl<B: ?Sized + ToOwned<Owned: Default>> default::Default for Cow<'_, B> {
@@ -146,7 +157,29 @@ impl<B: ?Sized + ToOwned<Owned: Default>> default::Default for Cow<'_, B> {
 }
 
 convert::views!([B: ?Sized + ToOwned] Cow<'_, B> => B);
-transparent!([B: ?Sized + ToOwned] Cow<'_, B> => B, |this| &**this);
+transparent!([B: ?Sized + ToOwned] Cow<'_, B> => B, |this| &**this, [;], never_identical);
+
+/// Unlike comparison, formatting goes to the owned value's own impl.
+macro_rules! formatted {
+    ($($trait:ident)*) => {$(
+        impl<B: ?Sized + fmt::$trait + ToOwned<Owned: fmt::$trait>> fmt::$trait for Cow<'_, B> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self {
+                    Cow::Borrowed(borrowed) => B::fmt(borrowed, f),
+                    Cow::Owned(owned) => fmt::$trait::fmt(owned, f),
+                }
+            }
+
+            fn model_is_builtin(&self) -> bool {
+                match self {
+                    Cow::Borrowed(borrowed) => B::model_is_builtin(borrowed),
+                    Cow::Owned(owned) => fmt::$trait::model_is_builtin(owned),
+                }
+            }
+        }
+    )*};
+}
+formatted!(Debug Display);
 
 conversions! {
     ['a] &'a str => Cow<'a, str>, |text| Cow::Borrowed(text);

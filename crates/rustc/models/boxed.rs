@@ -52,7 +52,7 @@ impl<T: ?Sized> ops::DerefMut for Box<T> {
 
 impl<T: Clone> clone::Clone for Box<T> {
     fn clone(&self) -> Self {
-        box_new(T::clone(self))
+        box_new(if clones_by_copying::<T>() { read::<T>(self) } else { T::clone(self) })
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -63,6 +63,14 @@ impl<T: Clone> clone::Clone for Box<T> {
 impl<T: Clone> clone::Clone for Box<[T]> {
     fn clone(&self) -> Self {
         Vec::cloned_from(self).items
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if len(&**self) == len(&**source) {
+            crate::slice::clone_each(self, source)
+        } else {
+            *self = Vec::cloned_from(source).items
+        }
     }
 }
 
@@ -91,7 +99,8 @@ impl default::Default for Box<str> {
 }
 
 views!(mut [T: ?Sized] Box<T> => T);
-transparent!([T: ?Sized] Box<T> => T, |this| &**this);
+transparent!([T: ?Sized] Box<T> => T, |this| &**this, [ne; lt le gt ge], never_identical);
+crate::fmt::forward!([T: ?Sized] Box<T> => T, |this| &**this, Debug Display);
 
 conversions! {
     [T] T => Box<T>, |value| box_new(value);

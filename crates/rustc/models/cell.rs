@@ -63,8 +63,11 @@ impl<T> Cell<T> {
         self.set(f(self.get()))
     }
 
-    /// The two may be one cell.
+    /// The two may be one cell, but must not overlap in part. They cannot if a `T` is no larger than its alignment.
     pub fn swap(&self, other: &Self) {
+        if !executing() && max_size_of::<T>() > align_of::<T>() {
+            check::call(any());
+        }
         let (mine, theirs) = (self.get(), other.get());
         write(dereference(self.value.get()), theirs);
         write(dereference(other.value.get()), mine);
@@ -98,6 +101,22 @@ impl<T: Eq> Eq for Cell<T> {}
 impl<T: PartialOrd> PartialOrd for Cell<T> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         self.get().partial_cmp(&other.get())
+    }
+
+    fn lt(&self, other: &Self) -> bool {
+        self.get() < other.get()
+    }
+
+    fn le(&self, other: &Self) -> bool {
+        self.get() <= other.get()
+    }
+
+    fn gt(&self, other: &Self) -> bool {
+        self.get() > other.get()
+    }
+
+    fn ge(&self, other: &Self) -> bool {
+        self.get() >= other.get()
     }
 }
 
@@ -188,6 +207,10 @@ impl<T: ?Sized> RefCell<T> {
 impl<T: Clone> Clone for RefCell<T> {
     fn clone(&self) -> Self {
         RefCell::new(T::clone(&self.borrow()))
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        T::clone_from(self.get_mut(), &source.borrow())
     }
 }
 
@@ -327,8 +350,8 @@ macro_rules! once {
             pub fn get_or_init<F: FnOnce() -> T>(&self, f: F) -> &T {
                 if self.get().is_none() {
                     let was_empty = self.set(f()).is_ok();
-                    // If `f` sets it, a cell panics, and a lock waits for ever.
-                    if !$shared {
+                    // If `f` sets it, a cell panics, and a lock waits for ever where it can wait.
+                    if !$shared || IS_BARE_WASM {
                         check::call(was_empty);
                     }
                 }

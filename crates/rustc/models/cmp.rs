@@ -1,4 +1,4 @@
-use crate::common::{check, eq, ge, gt, le, lt, ne, Of};
+use crate::common::{check, eq, ge, gt, le, lt, ne, perhaps, Of};
 use std::cmp as real;
 use std::cmp::Ordering::{Equal, Greater, Less};
 
@@ -95,7 +95,7 @@ pub trait Ord: Eq + PartialOrd {
     where
         Self: Sized,
     {
-        if other.lt(&self) {
+        if is_above(&self, &other) {
             self
         } else {
             other
@@ -106,7 +106,7 @@ pub trait Ord: Eq + PartialOrd {
     where
         Self: Sized,
     {
-        if other.lt(&self) {
+        if is_above(&self, &other) {
             other
         } else {
             self
@@ -133,6 +133,31 @@ pub trait Ord: Eq + PartialOrd {
     }
 }
 
+// Releases of std differ in what `min` and `max` call, and in the order of the arguments.
+fn is_above<T: Ord>(a: &T, b: &T) -> bool {
+    if !T::model_is_total() && perhaps() {
+        matches!(a.cmp(b), Greater)
+    } else {
+        b.lt(a)
+    }
+}
+
+pub(crate) fn is_above_by<T>(a: &T, b: &T, compare: impl FnOnce(&T, &T) -> real::Ordering) -> bool {
+    if perhaps() {
+        matches!(compare(b, a), Less)
+    } else {
+        matches!(compare(a, b), Greater)
+    }
+}
+
+fn is_above_by_key<T, K: real::Ord>(a: &T, b: &T, mut key: impl FnMut(&T) -> K) -> bool {
+    if perhaps() {
+        matches!(key(a).cmp(&key(b)), Greater)
+    } else {
+        key(b) < key(a)
+    }
+}
+
 pub fn min<T: real::Ord>(a: T, b: T) -> T {
     a.min(b)
 }
@@ -142,7 +167,7 @@ pub fn max<T: real::Ord>(a: T, b: T) -> T {
 }
 
 pub fn min_by<T, F: FnOnce(&T, &T) -> real::Ordering>(a: T, b: T, compare: F) -> T {
-    if let Greater = compare(&a, &b) {
+    if is_above_by(&a, &b, compare) {
         b
     } else {
         a
@@ -150,31 +175,41 @@ pub fn min_by<T, F: FnOnce(&T, &T) -> real::Ordering>(a: T, b: T, compare: F) ->
 }
 
 pub fn max_by<T, F: FnOnce(&T, &T) -> real::Ordering>(a: T, b: T, compare: F) -> T {
-    if let Greater = compare(&a, &b) {
+    if is_above_by(&a, &b, compare) {
         a
     } else {
         b
     }
 }
 
-pub fn min_by_key<T, F: FnMut(&T) -> K, K: real::Ord>(a: T, b: T, mut key: F) -> T {
-    if key(&b) < key(&a) {
+pub fn min_by_key<T, F: FnMut(&T) -> K, K: real::Ord>(a: T, b: T, key: F) -> T {
+    if is_above_by_key(&a, &b, key) {
         b
     } else {
         a
     }
 }
 
-pub fn max_by_key<T, F: FnMut(&T) -> K, K: real::Ord>(a: T, b: T, mut key: F) -> T {
-    if key(&b) < key(&a) {
+pub fn max_by_key<T, F: FnMut(&T) -> K, K: real::Ord>(a: T, b: T, key: F) -> T {
+    if is_above_by_key(&a, &b, key) {
         a
     } else {
         b
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Reverse<T>(pub T);
+
+impl<T: Clone> Clone for Reverse<T> {
+    fn clone(&self) -> Self {
+        Reverse(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0)
+    }
+}
 
 impl<T: real::PartialOrd> real::PartialOrd for Reverse<T> {
     fn partial_cmp(&self, other: &Self) -> Option<real::Ordering> {

@@ -5,7 +5,7 @@
 
 pub(crate) use crate::intrinsics::*;
 pub(crate) use crate::iter::{
-    DoubleEndedIterator, ExactSizeIterator, Extend, Extent, FromIterator, IntoIterator, Iterator,
+    DoubleEndedIterator, ExactSizeIterator, Extend, Extent, FromIterator, IntoIterator, Iterator, Nature, Shortcuts,
 };
 pub(crate) use crate::num::Int;
 pub(crate) use crate::string::String;
@@ -17,6 +17,16 @@ pub(crate) use std::cmp::Ordering;
 pub(crate) const IS_BARE_WASM: bool = cfg!(bare_wasm);
 
 pub(crate) type SizeHint = (usize, Option<usize>);
+
+/// Whether std does what it is free to do, or what another release of it does. Provers see both answers.
+pub(crate) fn perhaps() -> bool {
+    !executing() && any()
+}
+
+/// Whether std copies the bytes of a `T` where it is asked to clone it. Some releases do so for any type that is `Copy`.
+pub(crate) fn clones_by_copying<T>() -> bool {
+    is_plain::<T>() || (!executing() && !may_need_drop::<T>() && any())
+}
 
 /// Any position below `length`.
 pub(crate) fn any_below(length: usize) -> usize {
@@ -55,8 +65,14 @@ pub(crate) use exact_size;
 /// Implements the iterator traits for a struct whose field `inner` is an exact, double-ended iterator.
 macro_rules! wrap_iterator {
     ([$($params:tt)*] $ty:ty => $item:ty, |$inner:pat_param| $convert:expr) => {
+        wrap_iterator!([$($params)*] $ty => $item, |$inner| $convert, Nature::SEQUENCE, {});
+    };
+    ([$($params:tt)*] $ty:ty => $item:ty, |$inner:pat_param| $convert:expr, $nature:expr, { $($more:tt)* }) => {
         impl<$($params)*> Iterator for $ty {
             type Item = $item;
+            const model_nature: Nature = $nature;
+
+            $($more)*
 
             fn next(&mut self) -> Option<$item> {
                 match self.inner.next() {
@@ -66,6 +82,10 @@ macro_rules! wrap_iterator {
             }
 
             fn nth(&mut self, n: usize) -> Option<$item> {
+                // `$convert` may drop a part of each item before the rest.
+                if may_need_drop::<$item>() && perhaps() {
+                    return crate::iter::steps::nth(self, n);
+                }
                 match self.inner.nth(n) {
                     Some($inner) => Some($convert),
                     None => None,
@@ -88,6 +108,16 @@ macro_rules! wrap_iterator {
                     None => None,
                 }
             }
+
+            fn nth_back(&mut self, n: usize) -> Option<$item> {
+                if may_need_drop::<$item>() && perhaps() {
+                    return crate::iter::steps::nth_back(self, n);
+                }
+                match self.inner.nth_back(n) {
+                    Some($inner) => Some($convert),
+                    None => None,
+                }
+            }
         }
 
         exact_size!([$($params)*] $ty, |this| this.inner.len());
@@ -95,17 +125,21 @@ macro_rules! wrap_iterator {
 }
 pub(crate) use wrap_iterator;
 
-/// Implements comparison, hashing and formatting for a type by those of the value that it holds or points to.
-/// Two values that are `$identical` may be equal without a look at what they hold.
+/// Implements comparison and hashing for a type by those of the value that it holds or points to. The operators in
+/// brackets go to the value's own too. Two values that are `$identical` are equal without a look at what they hold.
 macro_rules! transparent {
-    ([$($params:tt)*] $ty:ty => $target:ty, |$this:ident| $view:expr $(, $identical:path)?) => {
+    ([$($params:tt)*] $ty:ty => $target:ty, |$this:ident| $view:expr, [$($ne:ident)?; $($order:ident)*],
+        $identical:path) => {
         impl<$($params)*> crate::cmp::PartialEq for $ty where $target: PartialEq {
             fn eq(&self, other: &Self) -> bool {
-                $(if !executing() && $identical(self, other) && any() {
-                    return true;
-                })?
-                <$target as PartialEq>::eq({ let $this = self; $view }, { let $this = other; $view })
+                $identical(self, other)
+                    || <$target as PartialEq>::eq({ let $this = self; $view }, { let $this = other; $view })
             }
+
+            $(fn $ne(&self, other: &Self) -> bool {
+                !$identical(self, other)
+                    && <$target as PartialEq>::ne({ let $this = self; $view }, { let $this = other; $view })
+            })?
         }
 
         impl<$($params)*> crate::cmp::Eq for $ty where $target: Eq {}
@@ -114,6 +148,10 @@ macro_rules! transparent {
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
                 <$target as PartialOrd>::partial_cmp({ let $this = self; $view }, { let $this = other; $view })
             }
+
+            $(fn $order(&self, other: &Self) -> bool {
+                <$target as PartialOrd>::$order({ let $this = self; $view }, { let $this = other; $view })
+            })*
         }
 
         impl<$($params)*> crate::cmp::Ord for $ty where $target: Ord {
@@ -128,11 +166,14 @@ macro_rules! transparent {
                 <$target as std::hash::Hash>::hash($view, state)
             }
         }
-
-        crate::fmt::forward!([$($params)*] $ty => $target, |$this| $view, Debug Display);
     };
 }
 pub(crate) use transparent;
+
+/// For [`transparent`], where values are always compared.
+pub(crate) fn never_identical<T>(_: &T, _: &T) -> bool {
+    false
+}
 
 /// Makes a type an error whose message is fixed.
 macro_rules! error_message {

@@ -3,13 +3,15 @@ use crate::convert::conversions;
 use std::error as real;
 use std::fmt;
 
+const NO_DESCRIPTION: &str = "description() is deprecated; use Display";
+
 pub trait Error: fmt::Debug + fmt::Display {
     fn source(&self) -> Option<&(dyn real::Error + 'static)> {
         None
     }
 
     fn description(&self) -> &str {
-        "description() is deprecated; use Display"
+        NO_DESCRIPTION
     }
 
     fn cause(&self) -> Option<&dyn real::Error> {
@@ -26,7 +28,8 @@ macro_rules! pointers {
             }
 
             fn description(&self) -> &str {
-                T::description(self)
+                // Only older releases pass this call on.
+                if perhaps() { T::description(self) } else { NO_DESCRIPTION }
             }
 
             fn cause(&self) -> Option<&dyn real::Error> {

@@ -45,6 +45,12 @@ pub mod raw {
     }
 }
 
+/// True only if cloning a `T` is copying it, with no code to run. rustc may run this body for a constant, so it gives the
+/// cautious answer.
+pub const fn is_plain<T>() -> bool {
+    false
+}
+
 intrinsics! {
     /// A promise: provers rely on it, and the interpreter tests it.
     fn assume(bool);
@@ -73,8 +79,6 @@ intrinsics! {
     fn may_need_drop<T: ?Sized>() -> bool;
     /// The value itself, where `A` and `B` are one type once linked.
     fn same<A, B>(A) -> B;
-    /// True only if cloning a `T` is copying it, with no code to run.
-    fn is_plain<T>() -> bool;
 
     /// A second copy of the value; the caller sees to it that only one is dropped.
     fn read<T>(&T) -> T;

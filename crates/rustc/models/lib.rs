@@ -17,6 +17,7 @@
 //! A call without a model falls back on its signature, so a missing model costs precision and never soundness.
 
 #![allow(private_bounds, reason = "helper traits stand where std has its own private ones")]
+#![allow(non_upper_case_globals, reason = "all that we add to std's traits starts with `model_`")]
 #![allow(
     clippy::boxed_local,
     clippy::len_without_is_empty,
@@ -83,6 +84,11 @@ pub mod vec;
 
 integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 floats!(f32 f64);
+
+/// `aplomb-mono` looks for this, since what it knows of functions without a model depends on the platform.
+#[cfg(not(not_unix))]
+#[allow(dead_code, reason = "only its name is used")]
+const TARGET_IS_UNIX: () = ();
 
 /// Stands for `T` itself: building it and reading its field do nothing.
 pub struct Of<T: ?Sized>(pub T);

@@ -417,6 +417,7 @@ pub struct IntoIter<T>(pub(crate) Option<T>);
 
 impl<T> Iterator for IntoIter<T> {
     type Item = T;
+    const model_nature: Nature = Nature::OPTIONAL;
 
     fn next(&mut self) -> Option<T> {
         self.0.take()
@@ -440,12 +441,12 @@ exact_size!([T] IntoIter<T>, |this| if let Some(_) = this.0 { 1 } else { 0 });
 pub struct Iter<'a, T> {
     inner: IntoIter<&'a T>,
 }
-wrap_iterator!(['a, T] Iter<'a, T> => &'a T, |item| item);
+wrap_iterator!(['a, T] Iter<'a, T> => &'a T, |item| item, Nature::OPTIONAL, {});
 
 pub struct IterMut<'a, T> {
     inner: IntoIter<&'a mut T>,
 }
-wrap_iterator!(['a, T] IterMut<'a, T> => &'a mut T, |item| item);
+wrap_iterator!(['a, T] IterMut<'a, T> => &'a mut T, |item| item, Nature::OPTIONAL, {});
 
 crate::iter::into_iterator! {
     [T] Option<T> => IntoIter<T>, |option| IntoIter(option);

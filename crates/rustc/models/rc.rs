@@ -39,7 +39,9 @@ macro_rules! counted {
 
             pub fn make_mut(this: &mut Self) -> &mut T where T: Clone {
                 if $name::get_mut(this).is_none() {
-                    let unique = $name::new($name::unwrap_or_clone(read(this)));
+                    let unique = $name::new($name::try_unwrap(read(this)).unwrap_or_else(|shared| {
+                        if clones_by_copying::<T>() { read::<T>(&shared) } else { T::clone(&shared) }
+                    }));
                     write(this, unique);
                 }
                 dereference(this.value)
@@ -77,6 +79,11 @@ macro_rules! counted {
                     assume(is_same == (this.value == other.value));
                 }
                 is_same
+            }
+
+            /// std does not compare a value with itself if its type is `Eq`.
+            fn is_taken_for_equal(this: &Self, other: &Self) -> bool {
+                !executing() && $name::ptr_eq(this, other) && any()
             }
 
             pub fn downgrade(this: &Self) -> Weak<T> {
@@ -122,7 +129,8 @@ macro_rules! counted {
         }
 
         crate::convert::views!([T: ?Sized] $name<T> => T);
-        transparent!([T: ?Sized] $name<T> => T, |this| this, $name::ptr_eq);
+        transparent!([T: ?Sized] $name<T> => T, |this| this, [ne; lt le gt ge], $name::is_taken_for_equal);
+        crate::fmt::forward!([T: ?Sized] $name<T> => T, |this| this, Debug Display);
 
         crate::convert::conversions! {
             [T] T => $name<T>, |value| $name::new(value);

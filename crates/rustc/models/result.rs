@@ -4,11 +4,30 @@ use std::ops::Deref;
 
 /// Kept apart, so that the name means the real type in the rest of this file.
 pub mod layout {
-    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub enum Result<T, E> {
         Ok(T),
         Err(E),
     }
+
+    impl<T: Clone, E: Clone> Clone for Result<T, E> {
+        fn clone(&self) -> Self {
+            match self {
+                Result::Ok(value) => Result::Ok(value.clone()),
+                Result::Err(error) => Result::Err(error.clone()),
+            }
+        }
+
+        fn clone_from(&mut self, source: &Self) {
+            match (self, source) {
+                (Result::Ok(target), Result::Ok(source)) => target.clone_from(source),
+                (Result::Err(target), Result::Err(source)) => target.clone_from(source),
+                (target, source) => *target = source.clone(),
+            }
+        }
+    }
+
+    impl<T: Copy, E: Copy> Copy for Result<T, E> {}
 }
 
 impl<T, E> Of<Result<T, E>> {
@@ -261,12 +280,12 @@ impl<T: fmt::Debug, E: fmt::Debug> fmt::Debug for Result<T, E> {
 pub struct IntoIter<T> {
     inner: option::IntoIter<T>,
 }
-wrap_iterator!([T] IntoIter<T> => T, |item| item);
+wrap_iterator!([T] IntoIter<T> => T, |item| item, Nature::OPTIONAL, {});
 
 pub struct Iter<'a, T> {
     inner: option::IntoIter<&'a T>,
 }
-wrap_iterator!(['a, T] Iter<'a, T> => &'a T, |item| item);
+wrap_iterator!(['a, T] Iter<'a, T> => &'a T, |item| item, Nature::OPTIONAL, {});
 
 crate::iter::into_iterator! {
     [T, E] Result<T, E> => IntoIter<T>, |result| IntoIter { inner: option::IntoIter(result.ok()) };

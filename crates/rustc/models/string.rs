@@ -230,6 +230,7 @@ impl Drain<'_> {
 
 impl Iterator for Drain<'_> {
     type Item = char;
+    const model_nature: Nature = Nature::SEARCHED;
 
     fn next(&mut self) -> Option<char> {
         let c = Chars::new(self.as_str()).next()?;
@@ -382,7 +383,7 @@ macro_rules! collected {
         impl<$($params)*> Extend<$item> for String {
             fn extend<I: IntoIterator<Item = $item>>(&mut self, items: I) {
                 let ($text, items) = (self, items.into_iter());
-                if $reserves && !items.model_extent().fits_memory() {
+                if $reserves && !items.model_extent().fits_memory::<I::IntoIter, u8>() {
                     $text.reserve(items.size_hint().0);
                 }
                 items.for_each(|$piece| $push)
@@ -391,7 +392,13 @@ macro_rules! collected {
 
         impl<$($params)*> FromIterator<$item> for String {
             fn from_iter<I: IntoIterator<Item = $item>>(items: I) -> String {
-                let mut text = String::new();
+                let (mut text, mut items) = (String::new(), items.into_iter());
+                // std starts from the first piece if that may own its text.
+                if Shortcuts::<I::IntoIter>::OVERRIDES && may_need_drop::<$item>() {
+                    let Some($piece) = items.next() else { return text };
+                    let $text = &mut text;
+                    $push;
+                }
                 text.extend(items);
                 text
             }

@@ -3,6 +3,28 @@
 use crate::common::*;
 use crate::{clone, cmp, default, fmt, hash};
 
+/// The first fields that differ by `partial_cmp` decide. The last fields meet the operator itself.
+macro_rules! lexicographic {
+    ($operator:ident $a:ident $b:ident [$last:tt]) => {
+        PartialOrd::$operator(&$a.$last, &$b.$last)
+    };
+    ($operator:ident $a:ident $b:ident [$first:tt $($rest:tt)+]) => {
+        match $a.$first.partial_cmp(&$b.$first) {
+            Some(Ordering::Equal) => lexicographic!($operator $a $b [$($rest)+]),
+            Some(order) => PartialOrd::$operator(&(order as i8), &0),
+            None => false,
+        }
+    };
+}
+
+macro_rules! operators {
+    ([$($operator:ident)*] $fields:tt) => {$(
+        fn $operator(&self, other: &Self) -> bool {
+            lexicographic!($operator self other $fields)
+        }
+    )*};
+}
+
 macro_rules! tuples {
     ($(($($name:ident $index:tt),*))*) => {$(
         impl<$($name: Clone),*> clone::Clone for ($($name,)*) {
@@ -37,6 +59,8 @@ macro_rules! tuples {
                 })*
                 Some(Ordering::Equal)
             }
+
+            operators!([lt le gt ge] [$($index)*]);
         }
 
         impl<$($name: Ord + cmp::Ord),*> cmp::Ord for ($($name,)*) {

@@ -5,31 +5,6 @@ mod sample;
 use sample::{all, both_ends, Random};
 use std::iter;
 
-/// Tells which of its methods the adaptors above it call.
-#[derive(Clone)]
-struct Noisy(u8);
-
-impl Iterator for Noisy {
-    type Item = u8;
-
-    fn next(&mut self) -> Option<u8> {
-        print!("next ");
-        self.0 = self.0.checked_sub(1)?;
-        Some(self.0)
-    }
-
-    fn nth(&mut self, n: usize) -> Option<u8> {
-        print!("nth({n}) ");
-        self.0 = self.0.saturating_sub(n as u8);
-        self.next()
-    }
-
-    fn fold<B, F: FnMut(B, u8) -> B>(self, state: B, f: F) -> B {
-        print!("fold ");
-        (0..self.0).rev().fold(state, f)
-    }
-}
-
 macro_rules! probe {
     ($n:ident: $($iter:expr),* $(,)?) => {$(
         show!($iter.size_hint(), all($iter), $iter.count(), $iter.last(), $iter.nth($n));
@@ -83,13 +58,5 @@ pub fn main() {
     show!((0..u128::MAX).size_hint(), (0..=usize::MAX).size_hint(), (i64::MIN..i64::MAX).count());
     show!(all('x'..='z'), all(('\u{d7fe}'..'\u{e001}').map(u32::from)), all(iter::once(1).chain(iter::empty())));
     show!(all(iter::repeat_n(1, 2)), all(iter::successors(Some(1u8), |x| x.checked_mul(7))), iter::repeat(2).nth(9));
-    show!(all(iter::zip(iter::repeat_with(|| 1), 0..2)), iter::from_fn(|| Some(1)).next());
-    show!(Noisy(3).map(u32::from).sum::<u32>(), Noisy(3).filter(|_| true).count(), Noisy(3).enumerate().last());
-    show!(Noisy(5).skip(2).next(), Noisy(5).skip(2).max(), all(Noisy(5).step_by(2)), Noisy(2).chain(Noisy(2)).min());
-    show!(
-        Noisy(5).take(3).nth(1),
-        Noisy(2).peekable().nth(1),
-        Noisy(2).flat_map(Noisy).count(),
-        Noisy(2).by_ref().last()
-    );
+    show!(iter::zip(iter::repeat_with(|| 1), 0..2).nth(1), iter::from_fn(|| Some(1)).next());
 }

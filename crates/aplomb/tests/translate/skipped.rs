@@ -47,3 +47,47 @@ pub fn check_lookups(a: u8, b: u8, c: u8) -> u32 {
     map.remove(&b);
     map[&a] + map.len() as u32
 }
+
+pub fn counts_calls(a: &[u8], b: &[u8]) -> u32 {
+    let mut calls = 0;
+    for _ in a.iter().map(|_| calls += 1).zip(b) {} //~ skipped: how many items std takes
+    calls
+}
+
+pub fn rest_after_zip(a: &[u8]) -> usize {
+    let mut items = a.iter();
+    items.by_ref().zip(0..1u8).count(); //~ skipped: how many items std takes
+    items.len()
+}
+
+fn pairs<I: Iterator>(items: I, other: &[u8]) -> usize {
+    items.zip(other).count()
+}
+
+pub fn through_generic_code(a: &[u8], b: &[u8]) -> usize {
+    pairs(a.iter().map(|x| 1 / x), b) //~ skipped: how many items std takes
+}
+
+pub fn counts_comparisons(items: &mut [u8]) -> u32 {
+    let mut calls = 0;
+    items.sort_by_key(|item| { calls += 1; *item }); //~ skipped: which elements std compares
+    calls
+}
+
+pub fn is_there(path: &std::path::Path) -> bool {
+    path.exists() //~ skipped: exists
+}
+
+extern "C" {
+    fn close(descriptor: i32) -> i32;
+}
+
+pub fn closes(descriptor: i32) -> i32 {
+    unsafe { close(descriptor) } //~ skipped: close
+}
+
+pub fn check_plain_zips(a: u8, b: u8, c: u8) -> u32 {
+    let (long, short) = ([a, b, c], [c, a]);
+    let products = long.iter().cloned().zip(short).map(|(x, y)| x as u32 * y as u32);
+    products.sum::<u32>() + pairs(long.iter(), &short) as u32
+}

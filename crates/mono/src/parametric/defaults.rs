@@ -9,7 +9,8 @@ use crate::traits::Selection;
 use aplomb_ir::generic::{Definition, ImplId};
 use aplomb_ir::*;
 
-/// No run can tell std's overrides in these traits from the defaults.
+/// std's overrides in these traits only pass the call on. A default is kept only if no impl outside std overrides it, and
+/// then no run can tell them from it.
 const AGREEING_TRAITS: [&str; 7] = [
     "cmp::PartialEq",
     "cmp::PartialOrd",
@@ -57,8 +58,13 @@ impl Mono<'_> {
 
     /// Whether a run may tell this impl's method from the default.
     pub fn departs_from_default(&self, id: ImplId, KeptDefault { bound, name }: &KeptDefault) -> bool {
-        self.library.impls[id].item(name).is_some()
-            && !name.starts_with("model_")
+        if self.library.impls[id].item(name).is_none() {
+            return false;
+        }
+        if name == super::shortcuts::NATURE {
+            return true;
+        }
+        (!name.starts_with("model_") || name == "model_pass_over")
             && !self.std_trait(bound.id).is_some_and(|name| AGREEING_TRAITS.contains(&name))
             && !self.program.adt(bound.args[0]).is_some_and(|adt| AGREEING_TYPES.contains(&&*adt.name))
     }

@@ -11,6 +11,7 @@ mod interfaces;
 mod paths;
 mod prune;
 mod roles;
+mod shortcuts;
 
 use crate::instances::{Instance, Signature};
 use crate::{Error, Mono, Options};

@@ -1,5 +1,6 @@
 //! Decides what each function is, and applies generic functions to their arguments.
 
+use super::shortcuts::NATURE;
 use super::{Builder, KeptDefault};
 use crate::Mono;
 use crate::instances::{Instance, Signature};
@@ -113,6 +114,7 @@ impl Builder<'_> {
             self.mono.fix_value(function, value);
             return Role::Value;
         }
+        self.answer_shortcuts(function);
         super::prune::prune(&mut self.mono.program.functions[function].body);
         Role::Body
     }
@@ -164,6 +166,9 @@ impl Builder<'_> {
         for mut default in self.mono.kept_defaults.get(&of).cloned().unwrap_or_default() {
             default.bound.args.iter_mut().for_each(|arg| *arg = self.mono.replace(*arg, with));
             match self.mono.select(&default.bound) {
+                Selection::Impl { .. } if default.name == NATURE && self.mono.has_own_search(default.bound.args[0]) => {
+                    return false;
+                }
                 Selection::Impl { id, .. } if self.mono.departs_from_default(id, &default) => return false,
                 Selection::Assumed => self.keep_defaults(function, [default]),
                 Selection::Object if !self.mono.keeps_default(&default.bound, &default.name) => return false,

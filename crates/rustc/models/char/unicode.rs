@@ -181,5 +181,4 @@ macro_rules! rendered {
         crate::fmt::builtin!([] Display for $name, |this, f| crate::char::write_chars(this.inner.as_slice(), f););
     )*};
 }
-pub(crate) use rendered;
 rendered!(ToLowercase ToUppercase EscapeUnicode EscapeDebug EscapeDefault);

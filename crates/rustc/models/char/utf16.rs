@@ -25,6 +25,7 @@ pub fn decode_utf16<I: IntoIterator<Item = u16>>(units: I) -> DecodeUtf16<I::Int
 
 impl<I: Iterator<Item = u16>> Iterator for DecodeUtf16<I> {
     type Item = Result<char, DecodeUtf16Error>;
+    const model_nature: Nature = Nature::COMPUTED;
 
     fn next(&mut self) -> Option<Self::Item> {
         let code = self.pending.take().or_else(|| self.units.next())?;
@@ -44,7 +45,10 @@ impl<I: Iterator<Item = u16>> Iterator for DecodeUtf16<I> {
 
     fn size_hint(&self) -> SizeHint {
         let (least, most) = self.units.size_hint();
-        (least / 2 + least % 2, most.and_then(|most| most.checked_add(self.pending.is_some() as usize)))
+        // A surrogate may be joined with the next unit.
+        let is_alone = matches!(self.pending, Some(unit) if !(0xd800..=0xdfff).contains(&unit) || most == Some(0));
+        let most = most.and_then(|most| most.checked_add(self.pending.is_some() as usize));
+        (least / 2 + least % 2 + is_alone as usize, most)
     }
 
     fn model_extent(&self) -> Extent {

@@ -3,8 +3,17 @@
 use crate::common::*;
 use crate::{slice, vec};
 
-#[derive(Clone)]
 pub struct BinaryHeap<T>(Vec<T>);
+
+impl<T: Clone> Clone for BinaryHeap<T> {
+    fn clone(&self) -> Self {
+        BinaryHeap(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0)
+    }
+}
 
 impl<T> BinaryHeap<T> {
     super::vector_methods!();
@@ -25,7 +34,15 @@ impl<T> BinaryHeap<T> {
 impl<T: Ord> BinaryHeap<T> {
     /// A heap never panics, whatever the order.
     fn restore(&mut self) {
-        slice::sort(&mut self.0, true, |a, b| !T::le(b, a))
+        slice::sort(&mut self.0, true, |a, b| {
+            if executing() || any() {
+                !T::le(b, a)
+            } else if any() {
+                !T::ge(a, b)
+            } else {
+                T::lt(a, b)
+            }
+        })
     }
 
     pub fn push(&mut self, value: T) {

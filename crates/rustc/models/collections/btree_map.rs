@@ -15,7 +15,7 @@ pub enum Entry<'a, K, V> {
     Occupied(OccupiedEntry<'a, K, V>),
 }
 
-super::map::map!(BTreeMap [] [Ord]);
+super::map::map!(BTreeMap [] [Ord] Sorted Values);
 
 impl<K, V> BTreeMap<K, V> {
     pub fn new() -> Self {
@@ -51,6 +51,13 @@ impl<K, V> BTreeMap<K, V> {
         self.pairs.binary_search_by(|pair| key.cmp(pair.0.borrow()).reverse())
     }
 
+    fn locate_entry(&self, key: &K) -> Result<usize, usize>
+    where
+        K: Ord,
+    {
+        self.locate(key)
+    }
+
     /// How many keys are below `key`, and with `inclusive` equal to it too.
     fn rank<Q: ?Sized + Ord>(&self, key: &Q, inclusive: bool) -> usize
     where
@@ -73,11 +80,11 @@ impl<K, V> BTreeMap<K, V> {
     {
         let (start, end) = (range.start_bound(), range.end_bound());
         // std looks at the bounds once the map has had a pair, which the interpreter takes as having one now.
-        if !executing() || !self.is_empty() {
+        if !self.is_empty() || perhaps() {
             match (start, end) {
                 (Bound::Excluded(start), Bound::Excluded(end)) if start == end => check::range(false),
                 (Bound::Included(start) | Bound::Excluded(start), Bound::Included(end) | Bound::Excluded(end)) => {
-                    check::range(!T::gt(start, end) || (self.is_empty() && any()))
+                    check::range(!T::gt(start, end))
                 }
                 _ => {}
             }
@@ -111,7 +118,7 @@ impl<K: Ord + cmp::Ord, V> FromIterator<(K, V)> for BTreeMap<K, V> {
         let mut pairs = Vec::from_iter(pairs);
         slice::sort(&mut pairs, K::model_is_total(), |a, b| Ord::cmp(&a.0, &b.0).is_lt());
         pairs.dedup_by(|later, earlier| {
-            let same = earlier.0 == later.0;
+            let same = if perhaps() { earlier.0 == later.0 } else { !PartialEq::ne(&earlier.0, &later.0) };
             if same {
                 crate::mem::swap(earlier, later);
             }
@@ -123,10 +130,10 @@ impl<K: Ord + cmp::Ord, V> FromIterator<(K, V)> for BTreeMap<K, V> {
 
 impl<K: PartialEq, V: PartialEq> cmp::PartialEq for BTreeMap<K, V> {
     fn eq(&self, other: &Self) -> bool {
-        slice::equal(&self.pairs, &other.pairs)
+        self.len() == other.len() && self.pairs.iter().zip(other.pairs.iter()).all(|(mine, theirs)| mine == theirs)
     }
 }
 
 impl<K: Eq, V: Eq> cmp::Eq for BTreeMap<K, V> {}
 
-super::iterators!(Range['a, K, V] slice::Iter<'a, (K, V)> => (&'a K, &'a V), |pair| (&pair.0, &pair.1););
+super::range!(['a, K, V] slice::Iter<'a, (K, V)> => (&'a K, &'a V), |pair| (&pair.0, &pair.1));

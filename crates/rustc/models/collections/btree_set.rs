@@ -7,7 +7,39 @@ use std::borrow::Borrow;
 #[derive(Clone)]
 pub struct BTreeSet<T>(BTreeMap<T, ()>);
 
-super::set::set!(BTreeSet BTreeMap [] [Ord]);
+super::set::set!(BTreeSet BTreeMap [] [Ord] Sorted);
+
+impl<T: Ord> BTreeSet<T> {
+    pub fn is_subset(&self, other: &Self) -> bool {
+        if self.len() > other.len() {
+            return false;
+        }
+        if executing() {
+            self.iter().all(|item| other.contains(item))
+        } else {
+            self.is_empty() || self.compare_freely(other)
+        }
+    }
+
+    pub fn is_disjoint(&self, other: &Self) -> bool {
+        if executing() {
+            !self.iter().any(|item| other.contains(item))
+        } else {
+            self.is_empty() || other.is_empty() || self.compare_freely(other)
+        }
+    }
+
+    /// std picks its way through two sets by their sizes and their ends, so provers see any comparisons and any result.
+    fn compare_freely(&self, other: &Self) -> bool {
+        while any() {
+            let mine = &self.0.pairs.items[any_below(self.len())].0;
+            let theirs = &other.0.pairs.items[any_below(other.len())].0;
+            let (left, right) = if any() { (mine, theirs) } else { (theirs, mine) };
+            let _ = T::cmp(left, right);
+        }
+        any()
+    }
+}
 
 impl<T> BTreeSet<T> {
     pub fn new() -> Self {
@@ -38,4 +70,4 @@ impl<T> BTreeSet<T> {
     }
 }
 
-super::iterators!(Range['a, T] btree_map::Range<'a, T, ()> => &'a T, |pair| pair.0;);
+super::range!(['a, T] btree_map::Range<'a, T, ()> => &'a T, |pair| pair.0);

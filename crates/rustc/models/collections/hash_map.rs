@@ -7,10 +7,21 @@ use crate::{cmp, slice, vec};
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
 
-#[derive(Clone)]
 pub struct HashMap<K, V, S = RandomState> {
     pub(super) pairs: Vec<(K, V)>,
     hasher: S,
+}
+
+impl<K: Clone, V: Clone, S: Clone> Clone for HashMap<K, V, S> {
+    fn clone(&self) -> Self {
+        HashMap { hasher: self.hasher.clone(), pairs: self.pairs.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.pairs.clear();
+        self.pairs = source.pairs.clone();
+        self.hasher.clone_from(&source.hasher)
+    }
 }
 
 pub enum Entry<'a, K, V> {
@@ -18,12 +29,17 @@ pub enum Entry<'a, K, V> {
     Vacant(VacantEntry<'a, K, V>),
 }
 
-super::map::map!(HashMap [S: BuildHasher] [Eq + Hash]);
+super::map::map!(HashMap [S: BuildHasher] [Eq + Hash] Unsorted Unsorted);
 
 /// A table has under three times the slots that were asked for, and a byte beside each. The fourth time leaves room
 /// for the pairs that are in memory already.
+pub(crate) type Slots<Pair> = [(Pair, u8); 4];
+
 fn check_capacity<K, V>(count: usize) {
-    vec::check_capacity::<[(K, V, u8); 4]>(count)
+    if executing() {
+        vec::check_capacity::<(K, V, u8)>(count);
+    }
+    vec::check_capacity_at_most::<Slots<(K, V)>>(count)
 }
 
 impl<K, V> HashMap<K, V> {
@@ -54,15 +70,6 @@ impl<K, V, S> HashMap<K, V, S> {
         self.pairs.capacity()
     }
 
-    pub fn reserve(&mut self, more: usize) {
-        check_capacity::<K, V>(more);
-        self.rearrange()
-    }
-
-    pub fn shrink_to_fit(&mut self) {
-        self.rearrange()
-    }
-
     /// A table that changes its size changes its order.
     fn rearrange(&mut self) {
         while !executing() && any() {
@@ -77,14 +84,47 @@ impl<K, V, S> HashMap<K, V, S> {
 }
 
 impl<K: Eq + Hash, V, S: BuildHasher> HashMap<K, V, S> {
+    pub fn reserve(&mut self, more: usize) {
+        check_capacity::<K, V>(more);
+        self.resize()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.resize()
+    }
+
+    fn resize(&mut self) {
+        while perhaps() {
+            self.hasher.hash_one(&self.pairs.items[any_below(self.len())].0);
+        }
+        self.rearrange()
+    }
+
     fn locate<Q: ?Sized + Eq + Hash>(&self, key: &Q) -> Result<usize, usize>
     where
         K: Borrow<Q>,
     {
+        self.search(key, false)
+    }
+
+    fn locate_entry(&self, key: &K) -> Result<usize, usize> {
+        self.search(key, true)
+    }
+
+    /// Which of the two keys is on the left of `==` is left open. Today it is the stored one only for `entry`.
+    fn search<Q: ?Sized + Eq + Hash>(&self, key: &Q, is_stored_first: bool) -> Result<usize, usize>
+    where
+        K: Borrow<Q>,
+    {
+        let matches = |stored: &K| {
+            let is_stored_first = if executing() { is_stored_first } else { any() };
+            let (left, right) = if is_stored_first { (stored.borrow(), key) } else { (key, stored.borrow()) };
+            Q::eq(left, right)
+        };
         let pairs = &*self.pairs.items;
         if executing() {
             self.hasher.hash_one(key);
-            return pairs.iter().position(|pair| *key == *pair.0.borrow()).ok_or(len(pairs));
+            return pairs.iter().position(|pair| matches(&pair.0)).ok_or(len(pairs));
         }
         // A lookup in an empty table hashes nothing, and growing one hashes every key again.
         if any() {
@@ -94,7 +134,7 @@ impl<K: Eq + Hash, V, S: BuildHasher> HashMap<K, V, S> {
             let index = any_below(len(pairs));
             if any() {
                 self.hasher.hash_one(&pairs[index].0);
-            } else if *key == *pairs[index].0.borrow() {
+            } else if matches(&pairs[index].0) {
                 return Ok(index);
             }
         }
@@ -111,7 +151,7 @@ impl<K, V, S: Default> Default for HashMap<K, V, S> {
 impl<K: Eq + Hash, V, S: BuildHasher> Extend<(K, V)> for HashMap<K, V, S> {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) {
         let pairs = pairs.into_iter();
-        if !pairs.model_extent().fits_memory() {
+        if !pairs.model_extent().fits_memory::<I::IntoIter, Slots<(K, V)>>() {
             self.reserve(pairs.size_hint().0);
         }
         pairs.for_each(|(key, value)| drop(self.insert(key, value)))

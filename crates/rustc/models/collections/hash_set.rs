@@ -5,10 +5,33 @@ use crate::{cmp, slice, vec};
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
 
-#[derive(Clone)]
 pub struct HashSet<T, S = RandomState>(HashMap<T, (), S>);
 
-super::set::set!(HashSet HashMap [S: BuildHasher] [Eq + Hash]);
+impl<T: Clone, S: Clone> Clone for HashSet<T, S> {
+    fn clone(&self) -> Self {
+        HashSet(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0)
+    }
+}
+
+super::set::set!(HashSet HashMap [S: BuildHasher] [Eq + Hash] Unsorted);
+
+impl<T: Eq + Hash, S: BuildHasher> HashSet<T, S> {
+    pub fn is_subset(&self, other: &Self) -> bool {
+        self.len() <= other.len() && self.iter().all(|item| other.contains(item))
+    }
+
+    pub fn is_disjoint(&self, other: &Self) -> bool {
+        self.intersection(other).next().is_none()
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.0.reserve(more)
+    }
+}
 
 impl<T> HashSet<T> {
     pub fn new() -> Self {
@@ -30,6 +53,7 @@ macro_rules! sieves {
 
         impl<'a, T: Eq + Hash, S: BuildHasher> Iterator for $name<'a, T, S> {
             type Item = &'a T;
+            const model_nature: Nature = Nature::SEARCHED;
 
             fn next(&mut self) -> Option<&'a T> {
                 self.items.find(|item| self.other.contains(*item) == $is_in_other)
@@ -59,9 +83,5 @@ impl<T, S> HashSet<T, S> {
 
     pub fn with_hasher(hasher: S) -> Self {
         HashSet(HashMap::with_hasher(hasher))
-    }
-
-    pub fn reserve(&mut self, more: usize) {
-        self.0.reserve(more)
     }
 }

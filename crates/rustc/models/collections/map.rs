@@ -1,11 +1,11 @@
 //! What the two maps share.
 //!
-//! Each has a field `pairs`, and a method `locate` that gives a key's position or else where to insert it.
+//! Each has a field `pairs`, and methods `locate` and `locate_entry` that give a key's position or else where to insert it.
 //! Before a pair may be added, `rearrange` changes the order as far as the real map might.
 
 /// `$key` is the bound on keys, and `$more` names the map's parameters after `K` and `V`.
 macro_rules! map {
-    ($name:ident [$($more:ident: $more_bound:ident)?] [$($key:tt)*]) => {
+    ($name:ident [$($more:ident: $more_bound:ident)?] [$($key:tt)*] $order:ident $values:ident) => {
         impl<K, V $(, $more)?> $name<K, V $(, $more)?> {
             pub fn len(&self) -> usize { self.pairs.len() }
             pub fn is_empty(&self) -> bool { self.pairs.is_empty() }
@@ -67,7 +67,7 @@ macro_rules! map {
 
             pub fn entry(&mut self, key: K) -> Entry<'_, K, V> {
                 self.rearrange();
-                match self.locate(&key) {
+                match self.locate_entry(&key) {
                     Ok(index) => Entry::Occupied(OccupiedEntry { pairs: &mut self.pairs.items, index }),
                     Err(index) => Entry::Vacant(VacantEntry { pairs: &mut self.pairs.items, index, key }),
                 }
@@ -96,14 +96,14 @@ macro_rules! map {
         }
 
         super::iterators! {
-            Iter['a, K, V] slice::Iter<'a, (K, V)> => (&'a K, &'a V), |pair| (&pair.0, &pair.1);
-            Keys['a, K, V] slice::Iter<'a, (K, V)> => &'a K, |pair| &pair.0;
+            Iter['a, K, V] slice::Iter<'a, (K, V)> => (&'a K, &'a V), |pair| (&pair.0, &pair.1), $order;
+            Keys['a, K, V] slice::Iter<'a, (K, V)> => &'a K, |pair| &pair.0, $order;
             Values['a, K, V] slice::Iter<'a, (K, V)> => &'a V, |pair| &pair.1;
-            IterMut['a, K, V] slice::IterMut<'a, (K, V)> => (&'a K, &'a mut V), |pair| (&pair.0, &mut pair.1);
+            IterMut['a, K, V] slice::IterMut<'a, (K, V)> => (&'a K, &'a mut V), |pair| (&pair.0, &mut pair.1), $order;
             ValuesMut['a, K, V] slice::IterMut<'a, (K, V)> => &'a mut V, |pair| &mut pair.1;
             IntoIter[K, V] vec::IntoIter<(K, V)> => (K, V), |pair| pair;
-            IntoKeys[K, V] vec::IntoIter<(K, V)> => K, |pair| pair.0;
-            IntoValues[K, V] vec::IntoIter<(K, V)> => V, |pair| pair.1;
+            IntoKeys[K, V] vec::IntoIter<(K, V)> => K, |pair| pair.0, $order;
+            IntoValues[K, V] vec::IntoIter<(K, V)> => V, |pair| pair.1, $values;
         }
 
         crate::iter::into_iterator! {

@@ -63,11 +63,13 @@ use vector_methods;
 
 /// Declares iterators that wrap those of a vector.
 macro_rules! iterators {
-    ($($name:ident[$($params:tt)*] $inner:ty => $item:ty, |$from:pat_param| $convert:expr;)*) => {$(
+    ($($name:ident[$($params:tt)*] $inner:ty => $item:ty, |$from:pat_param| $convert:expr $(, $order:ident)?;)*) => {$(
         pub struct $name<$($params)*> {
             inner: $inner,
         }
-        wrap_iterator!([$($params)*] $name<$($params)*> => $item, |$from| $convert);
+        wrap_iterator!([$($params)*] $name<$($params)*> => $item, |$from| $convert, Nature::SEQUENCE, {
+            $(super::ends!($order);)?
+        });
 
         impl<$($params)*> Clone for $name<$($params)*> where $inner: Clone {
             fn clone(&self) -> Self {
@@ -77,3 +79,67 @@ macro_rules! iterators {
     )*};
 }
 use iterators;
+
+/// An iterator over what is `Sorted` finds its least and greatest items at its ends, and compares nothing. So does one
+/// over a B-tree's `Values` find its last. One over what is `Unsorted` is counted without a step.
+macro_rules! ends {
+    (Unsorted) => {
+        fn count(self) -> usize {
+            self.inner.len()
+        }
+    };
+    (Values) => {
+        fn last(mut self) -> Option<Self::Item> {
+            self.next_back()
+        }
+    };
+    (Sorted) => {
+        fn min(mut self) -> Option<Self::Item> {
+            self.next()
+        }
+
+        fn max(mut self) -> Option<Self::Item> {
+            self.next_back()
+        }
+
+        super::ends!(Values);
+    };
+}
+use ends;
+
+/// Declares an iterator over a part of a B-tree, which does not know its length.
+macro_rules! range {
+    ([$($params:tt)*] $inner:ty => $item:ty, |$from:pat_param| $convert:expr) => {
+        pub struct Range<$($params)*> {
+            inner: $inner,
+        }
+
+        impl<$($params)*> Iterator for Range<$($params)*> {
+            type Item = $item;
+            const model_nature: Nature = Nature::SEARCHED;
+
+            fn next(&mut self) -> Option<$item> {
+                if let Some($from) = self.inner.next() { Some($convert) } else { None }
+            }
+
+            fn model_extent(&self) -> Extent {
+                self.inner.model_extent()
+            }
+
+            super::ends!(Sorted);
+        }
+
+        impl<$($params)*> DoubleEndedIterator for Range<$($params)*> {
+            fn next_back(&mut self) -> Option<$item> {
+                if let Some($from) = self.inner.next_back() { Some($convert) } else { None }
+            }
+        }
+
+        impl<$($params)*> Clone for Range<$($params)*> {
+            fn clone(&self) -> Self {
+                Range { inner: self.inner.clone() }
+            }
+        }
+    };
+}
+use range;

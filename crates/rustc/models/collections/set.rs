@@ -2,7 +2,7 @@
 
 /// `$key` is the bound on elements, and `$more` names the set's parameters after `T`.
 macro_rules! set {
-    ($name:ident $map:ident [$($more:ident: $more_bound:ident)?] [$($key:tt)*]) => {
+    ($name:ident $map:ident [$($more:ident: $more_bound:ident)?] [$($key:tt)*] $order:ident) => {
         impl<T $(, $more)?> $name<T $(, $more)?> {
             pub fn len(&self) -> usize { self.0.len() }
             pub fn is_empty(&self) -> bool { self.0.is_empty() }
@@ -30,12 +30,7 @@ macro_rules! set {
                 Some(self.0.remove_entry(item)?.0)
             }
 
-            pub fn is_subset(&self, other: &Self) -> bool {
-                self.len() <= other.len() && self.iter().all(|item| other.contains(item))
-            }
-
             pub fn is_superset(&self, other: &Self) -> bool { other.is_subset(self) }
-            pub fn is_disjoint(&self, other: &Self) -> bool { !self.iter().any(|item| other.contains(item)) }
         }
 
         impl<T $(, $more: Default)?> Default for $name<T $(, $more)?> {
@@ -72,7 +67,7 @@ macro_rules! set {
         }
 
         super::iterators! {
-            Iter['a, T] slice::Iter<'a, (T, ())> => &'a T, |pair| &pair.0;
+            Iter['a, T] slice::Iter<'a, (T, ())> => &'a T, |pair| &pair.0, $order;
             IntoIter[T] vec::IntoIter<(T, ())> => T, |pair| pair.0;
         }
 

@@ -168,6 +168,11 @@ impl<T: Clone> clone::Clone for VecDeque<T> {
     fn clone(&self) -> Self {
         VecDeque(Vec::cloned_from(&self.0))
     }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.clear();
+        self.0 = Vec::cloned_from(&source.0);
+    }
 }
 
 impl<T> default::Default for VecDeque<T> {
@@ -212,7 +217,7 @@ impl<T> Extend<T> for VecDeque<T> {
 
 impl<'a, T: Copy + 'a> Extend<&'a T> for VecDeque<T> {
     fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
-        self.0.extend(items)
+        self.0.extend(items.into_iter().copied::<T>())
     }
 }
 

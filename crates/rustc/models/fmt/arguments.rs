@@ -46,7 +46,7 @@ arguments! {
 
 impl Argument<'_> {
     pub fn from_usize(count: &usize) -> Self {
-        check::call(*count <= u16::MAX as usize);
+        check::call(*count <= u16::MAX as usize || perhaps());
         Argument { value: Value::Count(*count), is_builtin: true }
     }
 

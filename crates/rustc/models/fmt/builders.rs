@@ -138,16 +138,37 @@ macro_rules! sequences {
 }
 sequences!(DebugList "]" DebugSet "}");
 
-pub struct DebugMap<'a, 'b>(Entries<'a, 'b>);
+pub struct DebugMap<'a, 'b> {
+    entries: Entries<'a, 'b>,
+    /// A key is written, and its value is not.
+    has_key: bool,
+}
 
 impl DebugMap<'_, '_> {
-    pub fn entry(&mut self, key: &dyn Debug, value: &dyn Debug) -> &mut Self {
-        self.0.begin("", "");
-        self.0.value(key);
-        self.0.write(&[": "]);
-        self.0.value(value);
-        self.0.end();
+    /// Keys and values must take turns. After an error, std no longer looks.
+    fn check_turn(&self, has_key: bool) {
+        check::call(self.has_key == has_key || matches!(self.entries.result, Err(_)));
+    }
+
+    pub fn key(&mut self, key: &dyn Debug) -> &mut Self {
+        self.check_turn(false);
+        self.entries.begin("", "");
+        self.entries.value(key);
+        self.entries.write(&[": "]);
+        self.has_key = true;
         self
+    }
+
+    pub fn value(&mut self, value: &dyn Debug) -> &mut Self {
+        self.check_turn(true);
+        self.entries.value(value);
+        self.entries.end();
+        self.has_key = false;
+        self
+    }
+
+    pub fn entry(&mut self, key: &dyn Debug, value: &dyn Debug) -> &mut Self {
+        self.key(key).value(value)
     }
 
     pub fn entries<K: Debug, V: Debug, I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) -> &mut Self {
@@ -159,7 +180,8 @@ impl DebugMap<'_, '_> {
     }
 
     pub fn finish(&mut self) -> Result {
-        self.0.close("}")
+        self.check_turn(false);
+        self.entries.close("}")
     }
 }
 
@@ -208,7 +230,7 @@ impl<'b> Formatter<'b> {
     }
 
     pub fn debug_map(&mut self) -> DebugMap<'_, 'b> {
-        DebugMap(Entries::new(self, "{"))
+        DebugMap { entries: Entries::new(self, "{"), has_key: false }
     }
 
     /// What provers see of a derived impl with many fields.

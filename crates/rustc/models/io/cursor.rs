@@ -33,12 +33,23 @@ impl<S: Seek + ?Sized> Seek for &mut S {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Cursor<T> {
     inner: T,
     pos: u64,
 }
 super::read::wrappers!(Cursor);
+
+impl<T: Clone> Clone for Cursor<T> {
+    fn clone(&self) -> Self {
+        Cursor { inner: self.inner.clone(), pos: self.pos }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.inner.clone_from(&source.inner);
+        self.pos = source.pos;
+    }
+}
 
 /// The part of `bytes` from `position` on, which may be past the end.
 fn rest<P>(bytes: P, length: usize, position: u64) -> P {
@@ -99,6 +110,11 @@ impl<T: AsRef<[u8]>> Read for Cursor<T> {
 
     fn read_to_end(&mut self, output: &mut Vec<u8>) -> Result<usize> {
         let count = self.unread().read_to_end(output)?;
+        self.advance(count)
+    }
+
+    fn read_to_string(&mut self, text: &mut String) -> Result<usize> {
+        let count = self.unread().read_to_string(text)?;
         self.advance(count)
     }
 }

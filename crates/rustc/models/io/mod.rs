@@ -23,6 +23,12 @@ pub fn _eprint(args: Arguments<'_>) {
 }
 
 pub fn copy<R: Read + ?Sized, W: Write + ?Sized>(reader: &mut R, writer: &mut W) -> Result<u64> {
+    if let Some(result) = Of(&mut *reader).lend_to(writer) {
+        return result;
+    }
+    if let Some(vec) = Of(&mut *writer).as_vec() {
+        return reader.read_to_end(vec).map(|count| count as u64);
+    }
     let mut total = 0;
     loop {
         let bytes = read::read_some(reader)?;
@@ -31,5 +37,45 @@ pub fn copy<R: Read + ?Sized, W: Write + ?Sized>(reader: &mut R, writer: &mut W)
         }
         total = wrapping_add(total, len(&*bytes) as u64);
         writer.write_all(&bytes)?;
+    }
+}
+
+/// Once linked, both impls of each of these two traits are for references. The first is chosen wherever it applies, since
+/// no model tells whether the last bound of the second holds.
+trait Source {
+    fn lend_to<W: Write + ?Sized>(self, writer: &mut W) -> Option<Result<u64>>;
+}
+
+impl<R: Read> Source for &mut R {
+    fn lend_to<W: Write + ?Sized>(self, writer: &mut W) -> Option<Result<u64>> {
+        R::model_copy_to(self, writer)
+    }
+}
+
+impl<'a, R: ?Sized> Source for Of<&'a mut R>
+where
+    &'a mut R: std::fmt::Pointer,
+{
+    fn lend_to<W: Write + ?Sized>(self, _: &mut W) -> Option<Result<u64>> {
+        None
+    }
+}
+
+trait Target<'a> {
+    fn as_vec(self) -> Option<&'a mut Vec<u8>>;
+}
+
+impl<'a> Target<'a> for &'a mut Vec<u8> {
+    fn as_vec(self) -> Option<&'a mut Vec<u8>> {
+        Some(self)
+    }
+}
+
+impl<'a, W: ?Sized> Target<'a> for Of<&'a mut W>
+where
+    &'a mut W: std::fmt::Pointer,
+{
+    fn as_vec(self) -> Option<&'a mut Vec<u8>> {
+        None
     }
 }

@@ -1,9 +1,13 @@
-use super::{Error, ErrorKind, Result};
+use super::{Error, ErrorKind, Result, Write};
 use crate::common::*;
 use crate::slice::take_front;
 
 fn ended_early() -> Error {
     Error::fixed(ErrorKind::UnexpectedEof, "failed to fill whole buffer")
+}
+
+fn not_text() -> Error {
+    Error::fixed(ErrorKind::InvalidData, "stream did not contain valid UTF-8")
 }
 
 /// A buffer of std's own choosing.
@@ -39,7 +43,7 @@ fn append_text(text: &mut String, fill: impl FnOnce(&mut Vec<u8>) -> Result<usiz
     let mut bytes = Vec::new();
     let result = fill(&mut bytes);
     if crate::str::validate(&bytes).is_err() {
-        return result.and(Err(Error::fixed(ErrorKind::InvalidData, "stream did not contain valid UTF-8")));
+        return result.and(Err(not_text()));
     }
     seq_append(&mut text.bytes.items, bytes.items);
     result
@@ -64,6 +68,14 @@ pub trait Read {
 
     fn read_to_string(&mut self, text: &mut String) -> Result<usize> {
         append_text(text, |bytes| read_to_end(self, bytes))
+    }
+
+    /// Not in std: what `io::copy` does, if this reader lends its bytes and so keeps those that could not be written.
+    fn model_copy_to<W: Write + ?Sized>(&mut self, _: &mut W) -> Option<Result<u64>>
+    where
+        Self: Sized,
+    {
+        None
     }
 
     fn by_ref(&mut self) -> &mut Self
@@ -187,6 +199,18 @@ impl Read for &[u8] {
         seq_append(&mut output.items, seq_copy(take_front(self, count)));
         Ok(count)
     }
+
+    /// After an error, nothing is read.
+    fn read_to_string(&mut self, text: &mut String) -> Result<usize> {
+        if crate::str::validate(self).is_err() {
+            return Err(not_text());
+        }
+        self.read_to_end(&mut text.bytes)
+    }
+
+    fn model_copy_to<W: Write + ?Sized>(&mut self, writer: &mut W) -> Option<Result<u64>> {
+        Some(writer.write_all(self).map(|()| len(take_front(self, len(*self))) as u64))
+    }
 }
 
 impl BufRead for &[u8] {
@@ -268,6 +292,7 @@ pub struct Bytes<R>(R);
 
 impl<R: Read> Iterator for Bytes<R> {
     type Item = Result<u8>;
+    const model_nature: Nature = Nature::COMPUTED;
 
     fn next(&mut self) -> Option<Result<u8>> {
         let mut byte = [0];
@@ -295,6 +320,7 @@ pub struct Lines<B>(B);
 
 impl<B: BufRead> Iterator for Lines<B> {
     type Item = Result<String>;
+    const model_nature: Nature = Nature::COMPUTED;
 
     fn next(&mut self) -> Option<Result<String>> {
         let mut line = String::new();
@@ -387,14 +413,41 @@ impl<R: Read> Read for BufReader<R> {
     }
 
     fn read_to_string(&mut self, text: &mut String) -> Result<usize> {
-        append_text(text, |bytes| self.read_to_end(bytes))
+        if text.is_empty() {
+            return append_text(text, |bytes| self.read_to_end(bytes));
+        }
+        // After an error, text that was there stays as it was.
+        let mut bytes = Vec::new();
+        self.read_to_end(&mut bytes)?;
+        bytes.as_slice().read_to_string(text)
+    }
+
+    fn model_copy_to<W: Write + ?Sized>(&mut self, writer: &mut W) -> Option<Result<u64>> {
+        if perhaps() {
+            return None;
+        }
+        let mut total = 0;
+        loop {
+            let count = match self.fill_buf() {
+                Ok([]) => return Some(Ok(total)),
+                Ok(bytes) => writer.write_all(bytes).map(|()| len(bytes)),
+                Err(error) if error.is_interrupted() => continue,
+                Err(error) => Err(error),
+            };
+            match count {
+                Ok(count) => total = wrapping_add(total, count as u64),
+                Err(error) => return Some(Err(error)),
+            }
+            self.unread = seq_new();
+        }
     }
 }
 
 impl<R: Read> BufRead for BufReader<R> {
     fn fill_buf(&mut self) -> Result<&[u8]> {
         if len(&*self.unread) == 0 {
-            let mut buffer = scratch();
+            // One that we did not make may have no room at all.
+            let mut buffer = if executing() { scratch() } else { any() };
             let count = self.inner.read(&mut buffer)?;
             check::range(count <= len(&*buffer));
             seq_split_off(&mut buffer, count);
@@ -404,6 +457,10 @@ impl<R: Read> BufRead for BufReader<R> {
     }
 
     fn consume(&mut self, count: usize) {
+        // std adds the count to its position, and a sum that wraps around brings back bytes that were read.
+        if !executing() && count > isize::MAX as usize {
+            self.unread = any();
+        }
         let count = smaller(count, len(&*self.unread));
         self.unread = seq_split_off(&mut self.unread, count);
     }

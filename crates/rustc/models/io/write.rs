@@ -36,13 +36,7 @@ pub trait Write {
             }
             return Ok(());
         }
-        let mut adapter = Adapter { writer: self, result: Ok(()) };
-        if fmt::write(&mut adapter, args).is_ok() {
-            return Ok(());
-        }
-        // A `fmt` impl that fails of its own accord makes std panic.
-        check::call(adapter.result.is_err());
-        adapter.result
+        write_in_pieces(self, args)
     }
 
     fn by_ref(&mut self) -> &mut Self
@@ -51,6 +45,16 @@ pub trait Write {
     {
         self
     }
+}
+
+fn write_in_pieces<W: Write + ?Sized>(writer: &mut W, args: Arguments<'_>) -> Result<()> {
+    let mut adapter = Adapter { writer, result: Ok(()) };
+    if fmt::write(&mut adapter, args).is_ok() {
+        return Ok(());
+    }
+    // A `fmt` impl that fails of its own accord makes std panic.
+    check::call(adapter.result.is_err());
+    adapter.result
 }
 
 /// Keeps the error that formatting cannot carry.
@@ -128,6 +132,10 @@ macro_rules! streams {
             }
 
             fn write_fmt(&mut self, args: Arguments<'_>) -> Result<()> {
+                // The stream may fail before a `fmt` impl has run, or while it runs.
+                if !executing() && !args.is_builtin && any() {
+                    return write_in_pieces(self, args);
+                }
                 self.write_all(fmt::format(args).as_bytes())
             }
         }
@@ -135,9 +143,9 @@ macro_rules! streams {
 }
 streams!(Stdout true StdoutLock true Stderr false StderrLock false);
 
-/// Implements `Write` for types that take every byte.
+/// Implements `Write` for types that take every byte. In recent releases, one that `$ignores_text` formats nothing.
 macro_rules! infallible {
-    ($($ty:ty, |$this:pat_param, $bytes:pat_param| $body:expr;)*) => {$(
+    ($($ty:ty, $ignores_text:literal, |$this:pat_param, $bytes:pat_param| $body:expr;)*) => {$(
         impl Write for $ty {
             fn write(&mut self, bytes: &[u8]) -> Result<usize> {
                 self.write_all(bytes).and(Ok(len(bytes)))
@@ -154,14 +162,17 @@ macro_rules! infallible {
             }
 
             fn write_fmt(&mut self, args: Arguments<'_>) -> Result<()> {
+                if $ignores_text && (executing() || any()) {
+                    return Ok(());
+                }
                 self.write_all(fmt::format(args).as_bytes())
             }
         }
     )*};
 }
 infallible! {
-    Vec<u8>, |vec, bytes| seq_append(&mut vec.items, seq_copy(bytes));
-    Sink, |_, _| {};
+    Vec<u8>, false, |vec, bytes| seq_append(&mut vec.items, seq_copy(bytes));
+    Sink, true, |_, _| {};
 }
 
 /// When the real one passes its bytes on is left open, so provers see any writes at each call.

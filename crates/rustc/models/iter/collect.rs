@@ -1,7 +1,9 @@
 //! The traits that consume a whole iterator.
 
-use crate::common::{Extent, IntoIterator, Iterator, SizeHint};
+use crate::collections::hash_map::Slots;
+use crate::common::{executing, Extent, IntoIterator, Iterator, Nature, SizeHint};
 use crate::num::{Arithmetic, Operand};
+use crate::vec::{check_capacity, check_capacity_at_most};
 
 pub trait FromIterator<A>: Sized {
     fn from_iter<T: IntoIterator<Item = A>>(iter: T) -> Self;
@@ -41,8 +43,14 @@ impl<A, B, ToA: Extend<A>, ToB: Extend<B>> Extend<(A, B)> for (ToA, ToB) {
     fn extend<T: IntoIterator<Item = (A, B)>>(&mut self, iter: T) {
         let iter = iter.into_iter();
         // Each side reserves room first. Its elements' size is not known here, so take that of the pair.
-        if !iter.model_extent().fits_memory() {
-            crate::vec::check_capacity::<(A, B)>(iter.size_hint().0);
+        // A side may be a hash table, which needs more.
+        if !iter.model_extent().fits_memory::<T::IntoIter, Slots<(A, B)>>() {
+            let count = iter.size_hint().0;
+            if executing() {
+                check_capacity::<(A, B)>(count);
+            } else {
+                check_capacity_at_most::<Slots<(A, B)>>(count);
+            }
         }
         iter.for_each(|(a, b)| {
             self.0.extend(Some(a));
@@ -65,6 +73,7 @@ struct UntilError<'a, I, E> {
 
 impl<T, E, I: Iterator<Item = Result<T, E>>> Iterator for UntilError<'_, I, E> {
     type Item = T;
+    const model_nature: Nature = I::model_nature.selected();
 
     fn next(&mut self) -> Option<T> {
         match self.iter.next() {

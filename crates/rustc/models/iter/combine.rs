@@ -1,5 +1,6 @@
 //! Adaptors over two iterators, or over one again and again.
 
+use super::{leaves_out_items, steps};
 use crate::common::*;
 use crate::num::{checked_add, saturating_add, Arithmetic};
 
@@ -15,6 +16,10 @@ pub(super) fn step_or_clear<I, T>(part: &mut Option<I>, step: impl FnOnce(&mut I
         *part = None;
     }
     item
+}
+
+pub(super) fn pass_over_or_clear<I: Iterator>(part: &mut Option<I>) -> bool {
+    step_or_clear(part, |iter| if iter.model_pass_over() { Some(()) } else { None }).is_some()
 }
 
 pub(super) fn hint_of<I: Iterator>(part: &Option<I>) -> SizeHint {
@@ -50,6 +55,7 @@ pub fn chain<A: IntoIterator, B: IntoIterator<Item = A::Item>>(a: A, b: B) -> Ch
 
 impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     type Item = A::Item;
+    const model_nature: Nature = A::model_nature.and(B::model_nature).stepped();
 
     fn next(&mut self) -> Option<A::Item> {
         if let Some(item) = step_or_clear(&mut self.a, A::next) {
@@ -71,17 +77,21 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     }
 
     fn nth(&mut self, mut n: usize) -> Option<A::Item> {
-        while let Some(item) = step_or_clear(&mut self.a, A::next) {
-            if n == 0 {
-                return Some(item);
-            }
+        while n > 0 && pass_over_or_clear(&mut self.a) {
             n -= 1;
+        }
+        if let Some(item) = step_or_clear(&mut self.a, A::next) {
+            return Some(item);
         }
         if let Some(b) = &mut self.b {
             b.nth(n)
         } else {
             None
         }
+    }
+
+    fn model_pass_over(&mut self) -> bool {
+        pass_over_or_clear(&mut self.a) || self.b.as_mut().is_some_and(B::model_pass_over)
     }
 
     fn find<P: FnMut(&A::Item) -> bool>(&mut self, mut predicate: P) -> Option<A::Item> {
@@ -143,7 +153,8 @@ impl<A: DoubleEndedIterator, B: DoubleEndedIterator<Item = A::Item>> DoubleEnded
     }
 }
 
-#[derive(Clone, Debug)]
+/// Its `Debug` has no model, since that shows the parts of only some types.
+#[derive(Clone)]
 pub struct Zip<A, B> {
     pub(super) a: A,
     pub(super) b: B,
@@ -153,17 +164,41 @@ pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::
     a.into_iter().zip(b)
 }
 
+impl<A: Iterator, B: Iterator> Zip<A, B> {
+    fn may_stop_early() -> bool {
+        if !executing() {
+            // `B` may be the caller's choice, and `fold` comes here too.
+            return Shortcuts::<A>::SHOWS_COUNTING && any();
+        }
+        Shortcuts::<Self>::IS_INDEXED && (!Shortcuts::<A>::IS_QUIET || Shortcuts::<B>::IS_UNEVEN) && leaves_out_items()
+    }
+}
+
 impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
+    const model_nature: Nature = {
+        let both = A::model_nature.and(B::model_nature);
+        Nature { uneven: both.uneven || (both.counted && !A::model_nature.quiet), overrides: false, ..both }
+    };
 
     fn next(&mut self) -> Option<Self::Item> {
         // Where std knows both lengths, it may not ask the first for an item that has no partner.
-        if !executing() && self.model_extent().is_known() && matches!(self.b.size_hint().1, Some(0)) && any() {
+        if Self::may_stop_early() && matches!(self.size_hint().1, Some(0)) {
             return None;
         }
         let Some(a) = self.a.next() else { return None };
         let Some(b) = self.b.next() else { return None };
         Some((a, b))
+    }
+
+    fn fold<S, G: FnMut(S, Self::Item) -> S>(mut self, mut state: S, mut g: G) -> S {
+        if executing() && Shortcuts::<Self>::IS_UNEVEN {
+            leaves_out_items();
+        }
+        while let Some(item) = self.next() {
+            state = g(state, item);
+        }
+        state
     }
 
     fn size_hint(&self) -> SizeHint {
@@ -191,10 +226,13 @@ impl<A: DoubleEndedIterator + ExactSizeIterator, B: DoubleEndedIterator + ExactS
     fn next_back(&mut self) -> Option<Self::Item> {
         let (in_a, in_b) = (self.a.len(), self.b.len());
         for _ in in_b..in_a {
-            self.a.next_back();
+            trim(&mut self.a);
         }
         for _ in in_a..in_b {
-            self.b.next_back();
+            trim(&mut self.b);
+        }
+        if Shortcuts::<Self>::SHOWS_INDEXING && leaves_out_items() && (in_a == 0 || in_b == 0) {
+            return None;
         }
         match (self.a.next_back(), self.b.next_back()) {
             (Some(a), Some(b)) => Some((a, b)),
@@ -205,6 +243,26 @@ impl<A: DoubleEndedIterator + ExactSizeIterator, B: DoubleEndedIterator + ExactS
                 unreachable()
             }
         }
+    }
+
+    fn model_forget_last(&mut self) {
+        let (in_a, in_b) = (self.a.len(), self.b.len());
+        let left = crate::num::saturating_sub(smaller(in_a, in_b), 1);
+        for _ in left..in_a {
+            self.a.model_forget_last();
+        }
+        for _ in left..in_b {
+            self.b.model_forget_last();
+        }
+    }
+}
+
+/// Drops the last item of the longer side of a zip. Going by positions, std may never make it.
+fn trim<I: DoubleEndedIterator>(longer: &mut I) {
+    if !executing() && Shortcuts::<I>::SHOWS_INDEXING && any() {
+        longer.model_forget_last();
+    } else {
+        longer.next_back();
     }
 }
 
@@ -218,6 +276,7 @@ pub struct Cycle<I> {
 
 impl<I: Iterator + Clone> Iterator for Cycle<I> {
     type Item = I::Item;
+    const model_nature: Nature = Nature { overrides: I::model_nature.overrides, ..Nature::COMPUTED };
 
     fn next(&mut self) -> Option<I::Item> {
         if let Some(item) = self.iter.next() {
@@ -225,6 +284,18 @@ impl<I: Iterator + Clone> Iterator for Cycle<I> {
         }
         self.iter = self.original.clone();
         self.iter.next()
+    }
+
+    fn model_pass_over(&mut self) -> bool {
+        if self.iter.model_pass_over() {
+            return true;
+        }
+        self.iter = self.original.clone();
+        self.iter.model_pass_over()
+    }
+
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        steps::nth_passing_over(self, n)
     }
 
     fn size_hint(&self) -> SizeHint {

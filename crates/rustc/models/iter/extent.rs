@@ -1,3 +1,19 @@
+use crate::common::{max_size_of, min_size_of, Iterator, Shortcuts};
+
+/// With 2^48 bytes of memory, a stored count times these two still fits an `isize` of 64 bits.
+const SMALL_SIZE: u64 = 1 << 10;
+pub(super) const SHORT_ARRAY: usize = 16;
+
+/// `max_size_of` allows each field any alignment. It passes this only for a type that is huge, or that the caller chooses.
+const LOOSE_SMALL_SIZE: u64 = 1 << 40;
+
+fn is_small<T>() -> bool {
+    if usize::BITS < 64 {
+        return max_size_of::<T>() <= 1;
+    }
+    min_size_of::<T>() as u64 <= SMALL_SIZE && max_size_of::<T>() as u64 <= LOOSE_SMALL_SIZE
+}
+
 /// How many items an iterator can yield in its whole life, going by its type. Provers could seldom infer it, and it
 /// settles whether counting or collecting them can fail. The first three also promise that `size_hint` is right, runs
 /// none of the package's code, and never raises its lower bound.
@@ -23,9 +39,10 @@ impl Extent {
         }
     }
 
-    /// Whether room for the items that `size_hint` promises can be reserved without a check.
-    pub(crate) fn fits_memory(self) -> bool {
-        matches!(self, Extent::Stored | Extent::PartlyStored)
+    /// Whether room for the items that the `size_hint` of an `I` promises can be reserved without a check, if each takes
+    /// that of a `T`. Few items can still be too many if they are large, or if addresses are short.
+    pub(crate) fn fits_memory<I: Iterator, T>(self) -> bool {
+        matches!(self, Extent::Stored | Extent::PartlyStored) && (Shortcuts::<I>::IS_IN_MEMORY || is_small::<T>())
     }
 
     pub(crate) fn is_known(self) -> bool {

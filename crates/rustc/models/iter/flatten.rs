@@ -1,5 +1,6 @@
+use super::extent::SHORT_ARRAY;
 use super::lookahead::step_fused;
-use super::{add_hints, hint_of, step_or_clear, Map};
+use super::{add_hints, hint_of, pass_over_or_clear, step_or_clear, steps, Map};
 use crate::common::*;
 
 /// What `Flatten` and `FlatMap` share: the outer iterator, and the inner one that each end is in.
@@ -24,10 +25,28 @@ where
                 return Some(item);
             }
             match step_fused(&mut self.outer, I::next) {
+                Some(inner) if Shortcuts::<U>::IS_SINGLE => {
+                    if let Some(item) = inner.into_iter().next() {
+                        return Some(item);
+                    }
+                }
                 Some(inner) => self.front = Some(inner.into_iter()),
                 None => return step_or_clear(&mut self.back, U::next),
             }
         }
+    }
+
+    fn pass_over(&mut self) -> bool {
+        if Shortcuts::<U>::IS_SINGLE {
+            return matches!(self.next(), Some(_));
+        }
+        while !pass_over_or_clear(&mut self.front) {
+            match step_fused(&mut self.outer, I::next) {
+                Some(inner) => self.front = Some(inner.into_iter()),
+                None => return pass_over_or_clear(&mut self.back),
+            }
+        }
+        true
     }
 
     fn next_back(&mut self) -> Option<U::Item>
@@ -40,6 +59,11 @@ where
                 return Some(item);
             }
             match step_fused(&mut self.outer, I::next_back) {
+                Some(inner) if Shortcuts::<U>::IS_SINGLE => {
+                    if let Some(item) = inner.into_iter().next() {
+                        return Some(item);
+                    }
+                }
                 Some(inner) => self.back = Some(inner.into_iter()),
                 None => return step_or_clear(&mut self.front, U::next_back),
             }
@@ -48,12 +72,13 @@ where
 
     fn size_hint(&self) -> SizeHint {
         let (started, outer) = (add_hints(hint_of(&self.front), hint_of(&self.back)), hint_of(&self.outer));
-        let rest = match (I::Item::model_fixed_length(), outer) {
+        let rest = match (I::Item::model_fixed_length, outer) {
             (Some(length), (least, most)) => {
                 (least.saturating_mul(length), most.and_then(|most| most.checked_mul(length)))
             }
             (None, (0, Some(0))) => outer,
-            // std also has an upper bound when the inner iterators come from options and the like.
+            (None, (_, most)) if Shortcuts::<U>::IS_SINGLE => (0, most),
+            // std also has an upper bound when the inner iterators borrow ones with a single item.
             (None, _) => (0, if executing() { None } else { any() }),
         };
         add_hints(started, rest)
@@ -62,10 +87,14 @@ where
     fn extent(&self) -> Extent {
         let is_stored =
             |part: &Option<U>| part.as_ref().is_none_or(|inner| matches!(inner.model_extent(), Extent::Stored));
-        let outer_fits = match &self.outer {
-            Some(outer) if I::Item::model_fixed_length().is_some() => outer.model_extent().fits_memory(),
-            Some(outer) => !matches!(outer.model_extent(), Extent::Unknown),
-            None => true,
+        let outer_fits = match (&self.outer, I::Item::model_fixed_length) {
+            // The hint is a product, and the arrays may be made one at a time, or take no room.
+            (Some(outer), Some(length)) => {
+                let are_stored = Shortcuts::<I>::IS_IN_MEMORY && !may_be_zero_sized::<U::Item>();
+                matches!(outer.model_extent(), Extent::Stored) && (length <= SHORT_ARRAY || are_stored)
+            }
+            (Some(outer), None) => !matches!(outer.model_extent(), Extent::Unknown),
+            (None, _) => true,
         };
         if outer_fits && is_stored(&self.front) && is_stored(&self.back) {
             Extent::PartlyStored
@@ -117,9 +146,10 @@ pub struct FlatMap<I, U: IntoIterator, F> {
 }
 
 macro_rules! flat {
-    ([$($params:tt)*] $ty:ty) => {
+    ([$($params:tt)*] $ty:ty, $outer:ty) => {
         impl<$($params)*> Iterator for $ty {
             type Item = U::Item;
+            const model_nature: Nature = <$outer>::model_nature.and(<U::IntoIter>::model_nature).flattened(U::model_fixed_length.is_some());
 
             fn next(&mut self) -> Option<U::Item> {
                 self.inner.next()
@@ -127,6 +157,14 @@ macro_rules! flat {
 
             fn size_hint(&self) -> SizeHint {
                 self.inner.size_hint()
+            }
+
+            fn model_pass_over(&mut self) -> bool {
+                self.inner.pass_over()
+            }
+
+            fn nth(&mut self, n: usize) -> Option<U::Item> {
+                steps::nth_passing_over(self, n)
             }
 
             fn model_extent(&self) -> Extent {
@@ -157,8 +195,8 @@ macro_rules! flat {
         }
     };
 }
-flat!([I: Iterator<Item = U>, U: IntoIterator] Flatten<I>);
-flat!([I: Iterator, U: IntoIterator, F: FnMut(I::Item) -> U] FlatMap<I, U, F>);
+flat!([I: Iterator<Item = U>, U: IntoIterator] Flatten<I>, I);
+flat!([I: Iterator, U: IntoIterator, F: FnMut(I::Item) -> U] FlatMap<I, U, F>, Map<I, F>);
 
 impl<I: Iterator<Item = U> + Clone, U: IntoIterator> Clone for Flatten<I>
 where

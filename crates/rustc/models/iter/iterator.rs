@@ -1,10 +1,13 @@
 use super::*;
+use crate::cmp::is_above_by;
 use crate::common::*;
 use crate::ops::Try;
 use std::ops::ControlFlow::{Break, Continue};
 
 pub trait Iterator {
     type Item;
+    /// Not in std.
+    const model_nature: Nature = Nature::UNKNOWN;
 
     fn next(&mut self) -> Option<Self::Item>;
     fn size_hint(&self) -> SizeHint {
@@ -19,6 +22,11 @@ pub trait Iterator {
     /// Not in std: whether there surely is a next item, though `size_hint` may not say so.
     fn model_has_next(&self) -> bool {
         false
+    }
+
+    /// Not in std: drops the next item, which some of std's iterators do without making it. False if there is none.
+    fn model_pass_over(&mut self) -> bool {
+        matches!(self.next(), Some(_))
     }
 
     fn count(self) -> usize
@@ -399,14 +407,14 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        self.reduce(|best, item| if let Ordering::Greater = compare(&best, &item) { best } else { item })
+        self.reduce(|best, item| if is_above_by(&best, &item, &mut compare) { best } else { item })
     }
 
     fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item>
     where
         Self: Sized,
     {
-        self.reduce(|best, item| if let Ordering::Greater = compare(&best, &item) { item } else { best })
+        self.reduce(|best, item| if is_above_by(&best, &item, &mut compare) { item } else { best })
     }
 
     fn max_by_key<B: Ord, F: FnMut(&Self::Item) -> B>(self, mut key: F) -> Option<Self::Item>
@@ -449,9 +457,7 @@ pub trait Iterator {
         Self::Item: PartialEq<I::Item>,
     {
         let other = other.into_iter();
-        // Where std knows that the lengths differ, it may look at no item.
-        let are_known = !executing() && self.model_extent().is_known() && other.model_extent().is_known();
-        if are_known && self.size_hint().1 != other.size_hint().1 && any() {
+        if differ_in_length(&self, &other) {
             return false;
         }
         let equal = |a, b| if a == b { Some(Ordering::Equal) } else { None };
@@ -513,6 +519,19 @@ pub trait Iterator {
         let Some(mut last) = self.next() else { return true };
         self.all(|item| in_order(&crate::mem::replace(&mut last, item), &last))
     }
+}
+
+/// Whether std sees that the lengths differ, and so looks at no item.
+fn differ_in_length<A: Iterator, B: Iterator>(a: &A, b: &B) -> bool {
+    let looks = if !executing() {
+        // A type that the caller chooses may be counted too.
+        (Shortcuts::<A>::IS_COUNTED || Shortcuts::<B>::IS_COUNTED) && any()
+    } else if Shortcuts::<A>::IS_COUNTED && Shortcuts::<B>::IS_COUNTED {
+        (Shortcuts::<A>::IS_QUIET && Shortcuts::<B>::IS_QUIET) || leaves_out_items()
+    } else {
+        false
+    };
+    looks && a.size_hint().1 != b.size_hint().1
 }
 
 /// Lexicographically.

@@ -21,6 +21,7 @@ pub(super) fn step_fused<I, T>(fused: &mut Option<I>, step: impl FnOnce(&mut I) 
 
 impl<I: Iterator> Iterator for Fuse<I> {
     type Item = I::Item;
+    const model_nature: Nature = Nature { single: false, ..I::model_nature };
 
     fn next(&mut self) -> Option<I::Item> {
         step_fused(&mut self.iter, I::next)
@@ -72,6 +73,12 @@ impl<I: Iterator> Iterator for Fuse<I> {
 }
 
 impl<I: DoubleEndedIterator> DoubleEndedIterator for Fuse<I> {
+    fn model_forget_last(&mut self) {
+        if let Some(iter) = &mut self.iter {
+            iter.model_forget_last();
+        }
+    }
+
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         step_fused(&mut self.iter, |iter| iter.nth_back(n))
     }
@@ -149,6 +156,7 @@ impl<I: Iterator> Peekable<I> {
 
 impl<I: Iterator> Iterator for Peekable<I> {
     type Item = I::Item;
+    const model_nature: Nature = I::model_nature.stepped();
 
     fn next(&mut self) -> Option<I::Item> {
         if let Some(peeked) = self.peeked.take() {

@@ -5,9 +5,11 @@ use crate::common::*;
 
 /// Implements the iterator traits for an adaptor that passes each item through `$convert`.
 macro_rules! one_to_one {
-    ([$($params:tt)*] $ty:ty => $item:ty, |$this:ident, $inner:ident| $convert:expr; $($more:tt)*) => {
+    ([$($params:tt)*] $ty:ty => $item:ty, $nature:expr, |$this:ident, $inner:ident| $convert:expr;
+        $($more:tt)*) => {
         impl<$($params)*> Iterator for $ty {
             type Item = $item;
+            const model_nature: Nature = $nature;
 
             fn next(&mut self) -> Option<$item> {
                 let $this = self;
@@ -36,6 +38,10 @@ macro_rules! one_to_one {
         }
 
         impl<$($params)*> DoubleEndedIterator for $ty where I: DoubleEndedIterator {
+            fn model_forget_last(&mut self) {
+                self.iter.model_forget_last()
+            }
+
             fn next_back(&mut self) -> Option<$item> {
                 let $this = self;
                 if let Some($inner) = $this.iter.next_back() { Some($convert) } else { None }
@@ -61,27 +67,40 @@ pub struct Map<I, F> {
     pub(super) iter: I,
     pub(super) f: F,
 }
-one_to_one!([B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B, |this, item| (this.f)(item););
+one_to_one! {
+    [B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B,
+    Nature { quiet: false, overrides: false, in_memory: false, ..I::model_nature },
+    |this, item| (this.f)(item);
+}
 
 #[derive(Clone)]
 pub struct Inspect<I, F> {
     pub(super) iter: I,
     pub(super) f: F,
 }
-one_to_one!([I: Iterator, F: FnMut(&I::Item)] Inspect<I, F> => I::Item, |this, item| { (this.f)(&item); item };);
+one_to_one! {
+    [I: Iterator, F: FnMut(&I::Item)] Inspect<I, F> => I::Item,
+    I::model_nature.selected(),
+    |this, item| { (this.f)(&item); item };
+}
 
 #[derive(Clone, Debug)]
 pub struct Cloned<I> {
     pub(super) iter: I,
 }
-one_to_one!(['a, T: Clone + 'a, I: Iterator<Item = &'a T>] Cloned<I> => T, |this, item| T::clone(item););
+one_to_one! {
+    ['a, T: Clone + 'a, I: Iterator<Item = &'a T>] Cloned<I> => T,
+    Nature { quiet: I::model_nature.quiet && is_plain::<T>(), overrides: false, ..I::model_nature },
+    |this, item| T::clone(item);
+}
 
 #[derive(Clone, Debug)]
 pub struct Copied<I> {
     pub(super) iter: I,
 }
 one_to_one! {
-    ['a, T: Copy + 'a, I: Iterator<Item = &'a T>] Copied<I> => T, |this, item| *item;
+    ['a, T: Copy + 'a, I: Iterator<Item = &'a T>] Copied<I> => T, I::model_nature, |this, item| *item;
+    fn model_pass_over(&mut self) -> bool { self.iter.model_pass_over() }
     fn nth(&mut self, n: usize) -> Option<T> { self.iter.nth(n).copied() }
     fn last(self) -> Option<T> { self.iter.last().copied() }
     fn count(self) -> usize { self.iter.count() }
@@ -95,6 +114,7 @@ pub struct Enumerate<I> {
 
 impl<I: Iterator> Iterator for Enumerate<I> {
     type Item = (usize, I::Item);
+    const model_nature: Nature = Nature { single: false, ..I::model_nature };
 
     fn next(&mut self) -> Option<Self::Item> {
         let Some(item) = self.iter.next() else { return None };
@@ -113,6 +133,14 @@ impl<I: Iterator> Iterator for Enumerate<I> {
 
     fn count(self) -> usize {
         self.iter.count()
+    }
+
+    fn model_pass_over(&mut self) -> bool {
+        let has_item = self.iter.model_pass_over();
+        if has_item {
+            self.count = count_on(self.count, 1, self.iter.model_extent());
+        }
+        has_item
     }
 
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
@@ -162,6 +190,10 @@ impl<I: ExactSizeIterator + DoubleEndedIterator> DoubleEndedIterator for Enumera
         })
     }
 
+    fn model_forget_last(&mut self) {
+        self.iter.model_forget_last()
+    }
+
     fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
         let item = self.iter.nth_back(n);
         self.number_last(item)
@@ -177,6 +209,7 @@ pub struct Rev<I> {
 
 impl<I: DoubleEndedIterator> Iterator for Rev<I> {
     type Item = I::Item;
+    const model_nature: Nature = I::model_nature.stepped();
 
     fn next(&mut self) -> Option<I::Item> {
         self.iter.next_back()

@@ -10,9 +10,11 @@ mod flatten;
 mod iterator;
 mod lookahead;
 mod mapping;
+mod nature;
 mod range;
 mod select;
 mod sources;
+pub(crate) mod steps;
 mod traits;
 mod window;
 
@@ -28,6 +30,7 @@ pub use traits::*;
 pub use window::*;
 
 pub(crate) use extent::{count_on, Extent};
+pub(crate) use nature::{leaves_out_items, Nature, Shortcuts};
 
 /// Implements `IntoIterator`, one type to a line.
 macro_rules! into_iterator {
@@ -41,9 +44,7 @@ macro_rules! into_iterator {
                 $body
             }
 
-            $(fn model_fixed_length() -> Option<usize> {
-                Some($length)
-            })?
+            $(const model_fixed_length: Option<usize> = Some($length);)?
         }
     )*};
 }

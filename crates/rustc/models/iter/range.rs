@@ -68,6 +68,7 @@ macro_rules! without_stepping {
 
 impl<A: Int> Iterator for Range<A> {
     type Item = A;
+    const model_nature: Nature = Nature::SEQUENCE;
 
     fn next(&mut self) -> Option<A> {
         let item = self.start;
@@ -128,6 +129,7 @@ exact_size!([A: Int] Range<A>, |this| this.size_hint().0);
 
 impl<A: Int> Iterator for RangeInclusive<A> {
     type Item = A;
+    const model_nature: Nature = Nature::COUNTED;
 
     fn next(&mut self) -> Option<A> {
         let item = self.start;
@@ -201,6 +203,8 @@ impl<A: Int> ExactSizeIterator for RangeInclusive<A> {}
 
 impl<A: Int> Iterator for RangeFrom<A> {
     type Item = A;
+    // One step more may overflow.
+    const model_nature: Nature = Nature { quiet: false, ..Nature::COUNTED };
 
     fn next(&mut self) -> Option<A> {
         let item = self.start;
@@ -257,6 +261,7 @@ macro_rules! of_chars {
 
         impl Iterator for $range<char> {
             type Item = char;
+            const model_nature: Nature = Nature::COUNTED;
 
             fn next(&mut self) -> Option<char> {
                 self.step(Iterator::next)

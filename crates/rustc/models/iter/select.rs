@@ -1,5 +1,6 @@
 //! Adaptors in which a closure decides which items remain.
 
+use super::nature::searches_by_steps;
 use crate::common::*;
 
 macro_rules! at_most_the_original {
@@ -17,6 +18,14 @@ macro_rules! at_most_the_original {
     };
 }
 
+fn find<I: Iterator>(mut iter: &mut I, predicate: impl FnMut(&I::Item) -> bool) -> Option<I::Item> {
+    if searches_by_steps::<I>() {
+        // A reference has only the provided `find`.
+        return <&mut I>::find(&mut iter, predicate);
+    }
+    I::find(iter, predicate)
+}
+
 #[derive(Clone)]
 pub struct Filter<I, P> {
     pub(super) iter: I,
@@ -25,12 +34,28 @@ pub struct Filter<I, P> {
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     type Item = I::Item;
+    const model_nature: Nature = Nature { single: I::model_nature.single, ..I::model_nature.selected() };
 
     fn next(&mut self) -> Option<I::Item> {
-        self.iter.find(&mut self.predicate)
+        find(&mut self.iter, &mut self.predicate)
     }
 
     at_most_the_original!();
+
+    fn count(self) -> usize {
+        let extent = self.iter.model_extent();
+        let most = self.iter.size_hint().1;
+        let count = self.fold(0, |count, _| super::count_on(count, 1, extent));
+        if let Some(most) = most {
+            if extent.is_known() {
+                assume(count <= most);
+            } else if overflow_checks() {
+                // Recent releases subtract the count from the hint, which may be a lie.
+                check::overflow(count <= most || perhaps());
+            }
+        }
+        count
+    }
 
     fn fold<S, G: FnMut(S, I::Item) -> S>(mut self, state: S, mut g: G) -> S {
         self.iter.fold(state, |state, item| if (self.predicate)(&item) { g(state, item) } else { state })
@@ -43,6 +68,9 @@ impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for
     }
 
     fn next_back(&mut self) -> Option<I::Item> {
+        if searches_by_steps::<I>() {
+            return DoubleEndedIterator::rfind(&mut &mut self.iter, &mut self.predicate);
+        }
         self.iter.rfind(&mut self.predicate)
     }
 }
@@ -55,8 +83,12 @@ pub struct FilterMap<I, F> {
 
 impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F> {
     type Item = B;
+    const model_nature: Nature = Nature { single: I::model_nature.single, ..Nature::COMPUTED };
 
     fn next(&mut self) -> Option<B> {
+        if searches_by_steps::<I>() {
+            return Iterator::find_map(&mut &mut self.iter, &mut self.f);
+        }
         self.iter.find_map(&mut self.f)
     }
 
@@ -86,9 +118,10 @@ pub struct SkipWhile<I, P> {
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, P> {
     type Item = I::Item;
+    const model_nature: Nature = I::model_nature.selected();
 
     fn next(&mut self) -> Option<I::Item> {
-        self.iter.find(|item| {
+        find(&mut self.iter, |item| {
             self.done = self.done || !(self.predicate)(item);
             self.done
         })
@@ -114,6 +147,7 @@ pub struct TakeWhile<I, P> {
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
     type Item = I::Item;
+    const model_nature: Nature = I::model_nature.selected();
 
     fn next(&mut self) -> Option<I::Item> {
         if self.done {
@@ -138,6 +172,7 @@ pub struct MapWhile<I, P> {
 
 impl<B, I: Iterator, P: FnMut(I::Item) -> Option<B>> Iterator for MapWhile<I, P> {
     type Item = B;
+    const model_nature: Nature = Nature::COMPUTED;
 
     fn next(&mut self) -> Option<B> {
         if let Some(item) = self.iter.next() {
@@ -159,6 +194,7 @@ pub struct Scan<I, St, F> {
 
 impl<B, I: Iterator, St, F: FnMut(&mut St, I::Item) -> Option<B>> Iterator for Scan<I, St, F> {
     type Item = B;
+    const model_nature: Nature = Nature::COMPUTED;
 
     fn next(&mut self) -> Option<B> {
         if let Some(item) = self.iter.next() {

@@ -11,6 +11,7 @@ pub fn empty<T>() -> Empty<T> {
 
 impl<T> Iterator for Empty<T> {
     type Item = T;
+    const model_nature: Nature = Nature::OPTIONAL;
 
     fn next(&mut self) -> Option<T> {
         None
@@ -35,10 +36,15 @@ exact_size!([T] Empty<T>, |_this| 0);
 pub struct Once<T> {
     inner: option::IntoIter<T>,
 }
-wrap_iterator!([T] Once<T> => T, |item| item);
+wrap_iterator!([T] Once<T> => T, |item| item, Nature::OPTIONAL, {});
 
 pub fn once<T>(value: T) -> Once<T> {
     Once { inner: option::IntoIter(Some(value)) }
+}
+
+/// Items that are passed over are not cloned.
+const fn repeated<A>() -> Nature {
+    Nature { quiet: is_plain::<A>(), counted: true, overrides: !is_plain::<A>(), ..Nature::COMPUTED }
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +58,7 @@ pub fn repeat<T>(element: T) -> Repeat<T> {
 
 impl<A: Clone> Iterator for Repeat<A> {
     type Item = A;
+    const model_nature: Nature = repeated::<A>();
 
     fn next(&mut self) -> Option<A> {
         Some(self.element.clone())
@@ -63,6 +70,10 @@ impl<A: Clone> Iterator for Repeat<A> {
 
     fn model_extent(&self) -> Extent {
         Extent::Endless
+    }
+
+    fn model_pass_over(&mut self) -> bool {
+        true
     }
 
     fn nth(&mut self, _: usize) -> Option<A> {
@@ -80,12 +91,6 @@ impl<A: Clone> Iterator for Repeat<A> {
     }
 }
 
-impl<A: Clone> DoubleEndedIterator for Repeat<A> {
-    fn next_back(&mut self) -> Option<A> {
-        self.next()
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct RepeatN<A> {
     count: usize,
@@ -98,6 +103,7 @@ pub fn repeat_n<T>(element: T, count: usize) -> RepeatN<T> {
 
 impl<A: Clone> Iterator for RepeatN<A> {
     type Item = A;
+    const model_nature: Nature = repeated::<A>();
 
     fn next(&mut self) -> Option<A> {
         if self.count == 0 {
@@ -115,6 +121,17 @@ impl<A: Clone> Iterator for RepeatN<A> {
 
     fn model_extent(&self) -> Extent {
         Extent::Countable
+    }
+
+    fn model_pass_over(&mut self) -> bool {
+        if self.count == 0 {
+            return false;
+        }
+        self.count -= 1;
+        if self.count == 0 {
+            self.element = None;
+        }
+        true
     }
 
     fn nth(&mut self, n: usize) -> Option<A> {
@@ -146,6 +163,7 @@ pub fn repeat_with<A, F: FnMut() -> A>(f: F) -> RepeatWith<F> {
 
 impl<A, F: FnMut() -> A> Iterator for RepeatWith<F> {
     type Item = A;
+    const model_nature: Nature = Nature { counted: true, ..Nature::COMPUTED };
 
     fn next(&mut self) -> Option<A> {
         Some(self.0())
@@ -169,6 +187,7 @@ pub fn from_fn<T, F: FnMut() -> Option<T>>(f: F) -> FromFn<F> {
 
 impl<T, F: FnMut() -> Option<T>> Iterator for FromFn<F> {
     type Item = T;
+    const model_nature: Nature = Nature::COMPUTED;
 
     fn next(&mut self) -> Option<T> {
         self.0()
@@ -191,6 +210,7 @@ pub fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, successor: F) 
 
 impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
     type Item = T;
+    const model_nature: Nature = Nature::COMPUTED;
 
     fn next(&mut self) -> Option<T> {
         let Some(item) = self.next.take() else { return None };

@@ -1,6 +1,6 @@
 //! The traits around `Iterator`, and their impls for pointers to iterators.
 
-use crate::common::{check, Extent, Iterator, SizeHint};
+use crate::common::{check, Extent, Iterator, Nature, Of, SizeHint};
 use crate::ops::Try;
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -10,9 +10,7 @@ pub trait IntoIterator {
     fn into_iter(self) -> Self::IntoIter;
 
     /// Not in std: the length, if this is an array or a reference to one.
-    fn model_fixed_length() -> Option<usize> {
-        None
-    }
+    const model_fixed_length: Option<usize> = None;
 }
 
 impl<I: Iterator> IntoIterator for I {
@@ -25,6 +23,11 @@ impl<I: Iterator> IntoIterator for I {
 
 pub trait DoubleEndedIterator: Iterator {
     fn next_back(&mut self) -> Option<Self::Item>;
+
+    /// Not in std: drops the last item, and does not run what an adaptor would run to make it.
+    fn model_forget_last(&mut self) {
+        self.next_back();
+    }
 
     fn nth_back(&mut self, mut n: usize) -> Option<Self::Item> {
         while n > 0 {
@@ -83,9 +86,10 @@ pub trait ExactSizeIterator: Iterator {
 pub trait FusedIterator: Iterator {}
 
 macro_rules! pointers {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty, $nature:expr, { $($more:tt)* })*) => {$(
         impl<I: Iterator + ?Sized> Iterator for $ty {
             type Item = I::Item;
+            const model_nature: Nature = $nature;
 
             fn next(&mut self) -> Option<I::Item> {
                 I::next(self)
@@ -102,6 +106,8 @@ macro_rules! pointers {
             fn nth(&mut self, n: usize) -> Option<I::Item> {
                 I::nth(self, n)
             }
+
+            $($more)*
         }
 
         impl<I: DoubleEndedIterator + ?Sized> DoubleEndedIterator for $ty {
@@ -121,4 +127,37 @@ macro_rules! pointers {
         }
     )*};
 }
-pointers!(&mut I, Box<I>);
+pointers! {
+    // `I` may be a trait object, which has no constants to ask.
+    &mut I, Nature { counted: true, ..Nature::UNKNOWN }, {
+        fn model_pass_over(&mut self) -> bool {
+            I::model_pass_over(self)
+        }
+    }
+    Box<I>, Nature::UNKNOWN, {
+        fn last(self) -> Option<I::Item> {
+            Of(self).last_in_box()
+        }
+    }
+}
+
+/// A box passes `last` on unless it holds a trait object. Once linked, both impls are for `Box<I>`. The first is chosen
+/// wherever it applies, since no model tells whether the bound of the second holds.
+trait BoxedIterator<Item> {
+    fn last_in_box(self) -> Option<Item>;
+}
+
+impl<I: Iterator> BoxedIterator<I::Item> for Box<I> {
+    fn last_in_box(self) -> Option<I::Item> {
+        I::last(*self)
+    }
+}
+
+impl<I: Iterator + ?Sized> BoxedIterator<I::Item> for Of<Box<I>>
+where
+    Box<I>: std::fmt::Pointer,
+{
+    fn last_in_box(self) -> Option<I::Item> {
+        self.0.fold(None, |_, item| Some(item))
+    }
+}

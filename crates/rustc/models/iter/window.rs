@@ -1,5 +1,7 @@
 //! Adaptors that choose items by their position.
 
+use super::leaves_out_items;
+use super::nature::{nth_back_by_any_route, nth_by_any_route};
 use crate::common::*;
 use crate::num::saturating_sub;
 
@@ -10,6 +12,11 @@ pub struct Skip<I> {
 }
 
 impl<I: Iterator> Skip<I> {
+    /// For the translation, the adaptors and collections that go by positions see that this one is `uneven`.
+    fn may_go_by_positions() -> bool {
+        Shortcuts::<I>::SHOWS_INDEXING && perhaps()
+    }
+
     /// Drops the items that are still to be skipped. False if the original ends among them.
     fn catch_up(&mut self) -> bool {
         let n = crate::mem::replace(&mut self.n, 0);
@@ -19,12 +26,20 @@ impl<I: Iterator> Skip<I> {
 
 impl<I: Iterator> Iterator for Skip<I> {
     type Item = I::Item;
+    const model_nature: Nature = {
+        let inner = I::model_nature;
+        Nature { uneven: inner.uneven || (inner.indexed && !inner.quiet), single: false, ..inner }
+    };
 
     fn next(&mut self) -> Option<I::Item> {
+        // Going by positions, std makes the skipped items only together with the first one that is kept.
+        if Self::may_go_by_positions() && matches!(self.size_hint().1, Some(0)) {
+            return None;
+        }
         let n = self.n;
         self.n = 0;
         if n > 0 {
-            self.iter.nth(n)
+            nth_by_any_route(&mut self.iter, n)
         } else {
             self.iter.next()
         }
@@ -49,6 +64,16 @@ impl<I: Iterator> Iterator for Skip<I> {
         } else {
             None
         }
+    }
+
+    fn model_pass_over(&mut self) -> bool {
+        while self.n > 0 {
+            if !self.iter.model_pass_over() {
+                return false;
+            }
+            self.n -= 1;
+        }
+        self.iter.model_pass_over()
     }
 
     fn count(mut self) -> usize {
@@ -78,11 +103,34 @@ impl<I: Iterator> Iterator for Skip<I> {
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Skip<I> {
     fn next_back(&mut self) -> Option<I::Item> {
-        if self.len() > 0 {
-            self.iter.next_back()
-        } else {
+        let left = self.len();
+        if left == 0 {
             None
+        } else if left == 1 && Self::may_go_by_positions() {
+            self.next()
+        } else {
+            let item = self.iter.next_back();
+            // If it is only passing over the item, std notices that the length was a lie.
+            if matches!(item, None) && !self.iter.model_extent().is_countable() {
+                check::call(!perhaps());
+            }
+            item
         }
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        let left = self.len();
+        if n < left {
+            return self.iter.nth_back(n);
+        }
+        if left > 0 {
+            self.iter.nth_back(left - 1);
+        }
+        None
+    }
+
+    fn model_forget_last(&mut self) {
+        self.iter.model_forget_last()
     }
 }
 
@@ -98,13 +146,37 @@ pub struct Take<I> {
 
 impl<I: Iterator> Iterator for Take<I> {
     type Item = I::Item;
+    const model_nature: Nature = I::model_nature.stepped();
 
     fn next(&mut self) -> Option<I::Item> {
         if self.taken >= self.limit {
             return None;
         }
         self.taken += 1;
-        self.iter.next()
+        let item = self.iter.next();
+        // Under `try_fold`, a step that finds nothing does not count. The hint of what has a length hides that.
+        if !Shortcuts::<I>::IS_QUIET && matches!(item, None) && perhaps() {
+            self.taken -= 1;
+        }
+        item
+    }
+
+    fn model_pass_over(&mut self) -> bool {
+        let has_item = self.taken < self.limit && self.iter.model_pass_over();
+        if has_item {
+            self.taken += 1;
+        }
+        has_item
+    }
+
+    fn fold<S, G: FnMut(S, I::Item) -> S>(mut self, mut state: S, mut g: G) -> S {
+        if executing() && Shortcuts::<I>::IS_INDEXED && Shortcuts::<I>::IS_UNEVEN {
+            leaves_out_items();
+        }
+        while let Some(item) = self.next() {
+            state = g(state, item);
+        }
+        state
     }
 
     fn size_hint(&self) -> SizeHint {
@@ -145,7 +217,31 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I>
         }
         self.limit -= 1;
         let excess = saturating_sub(self.iter.len(), left);
-        self.iter.nth_back(excess)
+        nth_back_by_any_route(&mut self.iter, excess)
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        let (left, length) = (self.limit - self.taken, self.iter.len());
+        if n < left {
+            self.limit -= n + 1;
+            return self.iter.nth_back(saturating_sub(length, left) + n);
+        }
+        if length > 0 {
+            self.iter.nth_back(length - 1);
+        }
+        None
+    }
+
+    fn rfold<S, G: FnMut(S, I::Item) -> S>(mut self, state: S, g: G) -> S {
+        let left = self.limit - self.taken;
+        if left == 0 {
+            return state;
+        }
+        let length = self.iter.len();
+        if length > left && matches!(self.iter.nth_back(length - left - 1), None) {
+            return state;
+        }
+        self.iter.rfold(state, g)
     }
 }
 
@@ -174,11 +270,35 @@ impl<I> StepBy<I> {
 
 impl<I: Iterator> Iterator for StepBy<I> {
     type Item = I::Item;
+    const model_nature: Nature = I::model_nature.stepped();
 
     fn next(&mut self) -> Option<I::Item> {
+        if Shortcuts::<I>::OVERRIDES && !self.started {
+            self.started = true;
+            return nth_by_any_route(&mut self.iter, 0);
+        }
         let skipped = if self.started { self.gap } else { 0 };
         self.started = true;
         self.iter.nth(skipped)
+    }
+
+    fn nth(&mut self, mut n: usize) -> Option<I::Item> {
+        if !self.started {
+            self.started = true;
+            let first = self.iter.next();
+            if n == 0 {
+                return first;
+            }
+            n -= 1;
+        }
+        // The item is `(n + 1) * step` ahead. If a `usize` cannot say so, std gets there in several moves.
+        let step = self.gap + 1;
+        while n >= usize::MAX / step {
+            let strides = if executing() { usize::MAX / step } else { any_below(n) + 1 };
+            self.iter.nth(wrapping_mul(strides, step).wrapping_sub(1));
+            n -= strides;
+        }
+        self.iter.nth(n * step + self.gap)
     }
 
     fn size_hint(&self) -> SizeHint {
@@ -193,14 +313,27 @@ impl<I: Iterator> Iterator for StepBy<I> {
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for StepBy<I> {
     fn next_back(&mut self) -> Option<I::Item> {
+        let after_last = self.after_last();
+        self.iter.nth_back(after_last)
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        let skipped = n.saturating_mul(self.gap + 1).saturating_add(self.after_last());
+        self.iter.nth_back(skipped)
+    }
+}
+
+impl<I: ExactSizeIterator> StepBy<I> {
+    /// How many of the original's items come after the last one that is yielded.
+    fn after_last(&self) -> usize {
         let excess = self.iter.len() % (self.gap + 1);
-        self.iter.nth_back(if self.started {
+        if self.started {
             excess
         } else if excess == 0 {
             self.gap
         } else {
             excess - 1
-        })
+        }
     }
 }
 

@@ -253,7 +253,7 @@ macro_rules! scientific {
         impl fmt::$trait for $T {
             fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
                 // std counts the digit before the point too, in 16 bits.
-                check::call(!matches!(f.precision(), Some(65535)));
+                check::call(!matches!(f.precision(), Some(65535)) || perhaps());
                 if executing() { Of(*self).show(f, Style::Scientific($letter)) } else { f.write_anything() }
             }
         }

@@ -14,6 +14,7 @@ macro_rules! chunks {
 
         impl<'a, T> Iterator for $name<'a, T> {
             type Item = $pointer;
+            const model_nature: Nature = Nature::SEQUENCE;
 
             fn next(&mut self) -> Option<$pointer> {
                 let $this = self;
@@ -153,6 +154,7 @@ pub struct Windows<'a, T> {
 
 impl<'a, T> Iterator for Windows<'a, T> {
     type Item = &'a [T];
+    const model_nature: Nature = Nature::SEQUENCE;
 
     fn next(&mut self) -> Option<&'a [T]> {
         if self.front >= self.back {

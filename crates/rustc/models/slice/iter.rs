@@ -33,6 +33,7 @@ impl<T: std::fmt::Debug> std::fmt::Debug for Iter<'_, T> {
 
 impl<'a, T> Iterator for Iter<'a, T> {
     type Item = &'a T;
+    const model_nature: Nature = Nature::SEQUENCE;
 
     fn next(&mut self) -> Option<&'a T> {
         let position = self.front;
@@ -136,6 +137,7 @@ impl<'a, T> IterMut<'a, T> {
 
 impl<'a, T> Iterator for IterMut<'a, T> {
     type Item = &'a mut T;
+    const model_nature: Nature = Nature::SEQUENCE;
 
     fn next(&mut self) -> Option<&'a mut T> {
         if self.front < self.back {

@@ -13,7 +13,7 @@ pub(crate) use compare::{equal, equal_as_slices};
 pub use index::SliceIndex;
 pub(crate) use iter::{take_back, take_front};
 pub use iter::{Iter, IterMut};
-pub(crate) use modify::{repeat, swap};
+pub(crate) use modify::{clone_each, repeat, swap};
 pub use modify::{Concat, Join};
 pub(crate) use sort::sort;
 pub use split::*;

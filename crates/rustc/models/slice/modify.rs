@@ -26,6 +26,16 @@ pub(crate) fn rotate_left<T>(items: &mut [T], middle: usize) {
     reverse(items);
 }
 
+/// Of two slices of one length.
+pub(crate) fn clone_each<T: Clone>(target: &mut [T], source: &[T]) {
+    if clones_by_copying::<T>() {
+        return copy_into(target, source);
+    }
+    for index in 0..len(source) {
+        target[index].clone_from(&source[index]);
+    }
+}
+
 impl<T> Of<[T]> {
     pub fn swap(&mut self, a: usize, b: usize) {
         check::index(a < len(&self.0));
@@ -53,7 +63,7 @@ impl<T> Of<[T]> {
         T: Clone,
     {
         let length = len(&self.0);
-        if is_plain::<T>() {
+        if clones_by_copying::<T>() {
             copy_into(&mut self.0, &seq_repeat(value, length));
         } else if length > 0 {
             for index in 0..length - 1 {
@@ -79,12 +89,7 @@ impl<T> Of<[T]> {
         T: Clone,
     {
         check::call(len(&self.0) == len(source));
-        if is_plain::<T>() {
-            return copy_into(&mut self.0, source);
-        }
-        for index in 0..len(source) {
-            self.0[index].clone_from(&source[index]);
-        }
+        clone_each(&mut self.0, source)
     }
 
     pub fn swap_with_slice(&mut self, other: &mut [T]) {
@@ -163,9 +168,19 @@ fn measure<B: ?Sized, V: Borrow<B>>(parts: &[V]) -> bool {
     may_differ && any()
 }
 
+/// std makes room for the whole result at once. The parts may all be one slice, or take no room themselves, so the sum
+/// of their lengths is not bounded by what is in memory.
+fn check_joined<T, V>(parts: &[V]) {
+    let may_overflow = usize::BITS < 64 || may_be_zero_sized::<V>();
+    if may_overflow && len(parts) > 1 {
+        check::call(!perhaps());
+    }
+}
+
 fn join<T: Clone, V: Borrow<[T]>>(parts: &[V], separate: impl Fn(&mut Vec<T>)) -> Vec<T> {
     let mut result = Vec::new();
     measure(parts);
+    check_joined::<T, V>(parts);
     for index in 0..len(parts) {
         if index > 0 {
             separate(&mut result);
@@ -209,6 +224,7 @@ impl<S: Borrow<str>> Join<&str> for [S] {
     fn join(parts: &[S], separator: &str) -> String {
         let mut result = String::new();
         check::call(!measure(parts));
+        check_joined::<u8, S>(parts);
         for index in 0..len(parts) {
             if index > 0 {
                 result.push_str(separator);

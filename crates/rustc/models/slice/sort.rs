@@ -9,6 +9,9 @@ use crate::common::*;
 /// Up to this length std sorts by insertion, which never notices an inconsistent order.
 const NEVER_NOTICES: usize = 20;
 
+/// Up to this length `is_sorted` stops at the first pair that is out of order.
+const UNBLOCKED: usize = 32;
+
 /// `is_total` tells whether `is_less` is known to be a total order; the real sorts may panic on another.
 pub(crate) fn sort<T>(items: &mut [T], is_total: bool, mut is_less: impl FnMut(&T, &T) -> bool) {
     let length = len(items);
@@ -72,7 +75,7 @@ impl<T> Of<[T]> {
         for item in &self.0 {
             keyed.put((key(item), crate::mem::ManuallyDrop { value: read(item) }));
         }
-        sort(&mut keyed, K::model_is_total(), |a, b| K::lt(&a.0, &b.0));
+        sort(&mut keyed, K::model_is_total(), |a, b| matches!(K::partial_cmp(&a.0, &b.0), Some(Ordering::Less)));
         for index in 0..len(&self.0) {
             write(&mut self.0[index], read(&keyed.items[index].1.value));
         }
@@ -93,6 +96,11 @@ impl<T> Of<[T]> {
     where
         T: PartialOrd,
     {
+        // In a long slice, std compares whole blocks of neighbours, even past a pair that is out of order.
+        while len(&self.0) > UNBLOCKED && perhaps() {
+            let index = any_below(len(&self.0) - 1);
+            let _ = T::le(&self.0[index], &self.0[index + 1]);
+        }
         self.windows(2).all(|pair| pair[0] <= pair[1])
     }
 

@@ -52,6 +52,7 @@ impl<'a, T, P> Split<'a, T, P> {
 
 impl<'a, T, P: FnMut(&T) -> bool> Iterator for Split<'a, T, P> {
     type Item = &'a [T];
+    const model_nature: Nature = Nature::SEARCHED;
 
     fn next(&mut self) -> Option<&'a [T]> {
         if self.finished {
@@ -92,6 +93,7 @@ pub struct RSplit<'a, T, P>(Split<'a, T, P>);
 
 impl<'a, T, P: FnMut(&T) -> bool> Iterator for RSplit<'a, T, P> {
     type Item = &'a [T];
+    const model_nature: Nature = Nature::SEARCHED;
 
     fn next(&mut self) -> Option<&'a [T]> {
         self.0.next_back()
@@ -115,6 +117,7 @@ macro_rules! limited {
 
         impl<'a, T, P: FnMut(&T) -> bool> Iterator for $name<'a, T, P> {
             type Item = &'a [T];
+            const model_nature: Nature = Nature::SEARCHED;
 
             fn next(&mut self) -> Option<&'a [T]> {
                 if self.count == 0 {
@@ -147,6 +150,7 @@ pub struct SplitInclusive<'a, T, P> {
 
 impl<'a, T, P: FnMut(&T) -> bool> Iterator for SplitInclusive<'a, T, P> {
     type Item = &'a [T];
+    const model_nature: Nature = Nature::SEARCHED;
 
     fn next(&mut self) -> Option<&'a [T]> {
         let length = len(self.rest);
@@ -174,6 +178,7 @@ pub struct SplitMut<'a, T, P> {
 
 impl<'a, T, P: FnMut(&T) -> bool> Iterator for SplitMut<'a, T, P> {
     type Item = &'a mut [T];
+    const model_nature: Nature = Nature::SEARCHED;
 
     fn next(&mut self) -> Option<&'a mut [T]> {
         let rest = self.rest.as_mut()?;
@@ -193,6 +198,7 @@ pub struct ChunkBy<'a, T, P> {
 
 impl<'a, T, P: FnMut(&T, &T) -> bool> Iterator for ChunkBy<'a, T, P> {
     type Item = &'a [T];
+    const model_nature: Nature = Nature::SEARCHED;
 
     fn next(&mut self) -> Option<&'a [T]> {
         if len(self.rest) == 0 {
@@ -203,6 +209,17 @@ impl<'a, T, P: FnMut(&T, &T) -> bool> Iterator for ChunkBy<'a, T, P> {
             end += 1;
         }
         Some(take_front(&mut self.rest, end))
+    }
+
+    fn last(mut self) -> Option<&'a [T]> {
+        if len(self.rest) == 0 {
+            return None;
+        }
+        let mut start = len(self.rest) - 1;
+        while start > 0 && (self.together)(&self.rest[start - 1], &self.rest[start]) {
+            start -= 1;
+        }
+        Some(take_back(&mut self.rest, start))
     }
 
     fn size_hint(&self) -> SizeHint {

@@ -2,7 +2,7 @@
 
 use super::{between, bytes, char_at, char_before};
 use crate::common::*;
-use crate::slice;
+use crate::{slice, vec};
 
 impl Of<str> {
     pub fn chars(&self) -> Chars<'_> {
@@ -49,6 +49,7 @@ impl std::fmt::Debug for Chars<'_> {
 
 impl Iterator for Chars<'_> {
     type Item = char;
+    const model_nature: Nature = Nature::SEARCHED;
 
     fn next(&mut self) -> Option<char> {
         if self.front >= self.back {
@@ -109,6 +110,7 @@ impl<'a> CharIndices<'a> {
 
 impl Iterator for CharIndices<'_> {
     type Item = (usize, char);
+    const model_nature: Nature = Nature::SEARCHED;
 
     fn next(&mut self) -> Option<(usize, char)> {
         let position = self.0.front;
@@ -160,6 +162,7 @@ pub struct EncodeUtf16<'a> {
 
 impl Iterator for EncodeUtf16<'_> {
     type Item = u16;
+    const model_nature: Nature = Nature::SEARCHED;
 
     fn next(&mut self) -> Option<u16> {
         if self.second.is_some() {
@@ -180,23 +183,78 @@ impl Iterator for EncodeUtf16<'_> {
     }
 }
 
-crate::char::rendered!(EscapeDebug EscapeDefault);
+/// The escapes of a string's characters, which are worked out beforehand.
+#[derive(Clone)]
+struct Escapes {
+    chars: vec::IntoIter<char>,
+    /// The length of each escape that is not begun. Only the interpreter keeps these two.
+    lengths: vec::IntoIter<usize>,
+    left_of_current: usize,
+}
 
-impl Of<str> {
-    fn escaped<I: std::iter::Iterator<Item = char>>(&self, escape: impl Fn(char) -> I) -> Box<[char]> {
-        if !executing() {
-            return any();
+impl Escapes {
+    fn new<I: std::iter::Iterator<Item = char>>(text: &str, escape: impl Fn(char) -> I) -> Escapes {
+        let (mut chars, mut lengths) = (Vec::new(), Vec::new());
+        if executing() {
+            Chars::new(text).for_each(|c| {
+                let before = chars.len();
+                escape(c).for_each(|c| chars.put(c));
+                lengths.put(chars.len() - before);
+            });
+        } else {
+            chars = any();
         }
-        let mut chars = Vec::new();
-        self.chars().for_each(|c| escape(c).for_each(|c| chars.put(c)));
-        chars.items
+        Escapes { chars: chars.into_iter(), lengths: lengths.into_iter(), left_of_current: 0 }
     }
 
-    pub fn escape_debug(&self) -> EscapeDebug {
-        EscapeDebug::new(self.escaped(char::escape_debug))
+    fn next(&mut self) -> Option<char> {
+        if executing() {
+            if self.left_of_current == 0 {
+                self.left_of_current = self.lengths.next()?;
+            }
+            self.left_of_current -= 1;
+        }
+        self.chars.next()
     }
 
-    pub fn escape_default(&self) -> EscapeDefault {
-        EscapeDefault::new(self.escaped(char::escape_default))
+    /// std knows only the length of the escape that it is in.
+    fn size_hint(&self) -> SizeHint {
+        if !executing() {
+            return (smaller(any(), self.chars.len()), any());
+        }
+        (self.left_of_current, if self.lengths.len() == 0 { Some(self.left_of_current) } else { None })
     }
 }
+
+macro_rules! escapes {
+    ($($name:ident $method:ident)*) => {$(
+        #[derive(Clone)]
+        pub struct $name(Escapes);
+
+        impl Of<str> {
+            pub fn $method(&self) -> $name {
+                $name(Escapes::new(&self.0, char::$method))
+            }
+        }
+
+        impl Iterator for $name {
+            type Item = char;
+            const model_nature: Nature = Nature::SEARCHED;
+
+            fn next(&mut self) -> Option<char> {
+                self.0.next()
+            }
+
+            fn size_hint(&self) -> SizeHint {
+                self.0.size_hint()
+            }
+
+            fn model_extent(&self) -> Extent {
+                Extent::Stored
+            }
+        }
+
+        crate::fmt::builtin!([] Display for $name, |this, f| crate::char::write_chars(this.0.chars.as_slice(), f););
+    )*};
+}
+escapes!(EscapeDebug escape_debug EscapeDefault escape_default);

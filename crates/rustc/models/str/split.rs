@@ -136,6 +136,11 @@ trait Engine {
     fn surely_continues(&self) -> bool {
         false
     }
+
+    /// The upper bound that std gives today.
+    fn most(&self) -> Option<usize> {
+        None
+    }
 }
 
 impl<P> Engine for Pieces<'_, P> {
@@ -150,7 +155,7 @@ struct Words<'a, P>(Pieces<'a, P>);
 
 impl<'a, P: Pattern> Words<'a, P> {
     fn new(text: &'a str, space: P) -> Self {
-        Words(Pieces::new(text, space, false, 1))
+        Words(Pieces::new(text, space, true, 1))
     }
 
     fn next(&mut self, from_back: bool) -> Option<&'a str> {
@@ -163,7 +168,14 @@ impl<'a, P: Pattern> Words<'a, P> {
     }
 }
 
-impl<P> Engine for Words<'_, P> {}
+impl Engine for Words<'_, Whitespace> {}
+
+impl Engine for Words<'_, AsciiWhitespace> {
+    fn most(&self) -> Option<usize> {
+        Some(if self.0.finished { 0 } else { self.0.searcher.back - self.0.searcher.front + 1 })
+    }
+}
+
 impl<P> Engine for Searcher<'_, P> {}
 impl Engine for &str {}
 
@@ -175,15 +187,15 @@ macro_rules! iterators {
 
         impl<'a $(, $param: Pattern)?> Iterator for $name<'a $(, $param)?> {
             type Item = $item;
+            const model_nature: Nature = Nature::SEARCHED;
 
             fn next(&mut self) -> Option<$item> {
                 let $this = &mut self.0;
                 $front
             }
 
-            /// std has an upper bound for some of these.
             fn size_hint(&self) -> SizeHint {
-                (0, if executing() { None } else { any() })
+                (0, if executing() { self.0.most() } else { any() })
             }
 
             fn model_extent(&self) -> Extent {

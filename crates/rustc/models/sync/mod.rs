@@ -148,6 +148,8 @@ impl Once {
 
     pub fn call_once<F: FnOnce()>(&self, f: F) {
         if !self.is_completed() {
+            // Where nothing can wait, a call from within `f` panics.
+            check::call(!(IS_BARE_WASM && perhaps()));
             f();
             self.0.set(true);
         }
@@ -170,6 +172,7 @@ impl<T, F: FnOnce() -> T> LazyLock<T, F> {
             if let Some(init) = this.init.replace(None) {
                 break init();
             }
+            check::call(!IS_BARE_WASM);
         })
     }
 }

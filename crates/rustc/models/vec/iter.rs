@@ -24,6 +24,7 @@ impl<T> IntoIter<T> {
 
 impl<T> Iterator for IntoIter<T> {
     type Item = T;
+    const model_nature: Nature = Nature::SEQUENCE;
 
     fn next(&mut self) -> Option<T> {
         let position = self.front;
@@ -46,10 +47,28 @@ impl<T> DoubleEndedIterator for IntoIter<T> {
     fn next_back(&mut self) -> Option<T> {
         if self.front < self.back {
             self.back -= 1;
+            // An adaptor may be passing over several elements, which std then drops from the front.
+            if may_need_drop::<T>() && perhaps() {
+                let other = self.front + any_below(self.back - self.front + 1);
+                crate::slice::swap(&mut self.items.value, other, self.back);
+            }
             Some(read(&self.items.value[self.back]))
         } else {
             None
         }
+    }
+
+    /// The elements that are passed over are dropped from the front, but for `Drain` and some collections.
+    fn nth_back(&mut self, n: usize) -> Option<T> {
+        if may_need_drop::<T>() && perhaps() {
+            return crate::iter::steps::nth_back(self, n);
+        }
+        let count = smaller(n, self.back - self.front);
+        self.back -= count;
+        if !is_plain::<T>() {
+            drop_in_place(subslice(&mut *self.items.value, self.back, count));
+        }
+        self.next_back()
     }
 }
 
@@ -108,20 +127,27 @@ wrap_iterator!([I: Iterator] Splice<'_, I> => I::Item, |item| item);
 impl<I: Iterator> Drop for Splice<'_, I> {
     fn drop(&mut self) {
         while let Some(_) = self.inner.next() {}
+        // To move the tail, std may ask for a hint before it asks for any item.
+        if perhaps() && !self.replacement.model_extent().fits_memory::<I, I::Item>() {
+            self.inner.vec.reserve(self.replacement.size_hint().0);
+        }
         self.inner.vec.extend_with(&mut self.replacement)
     }
 }
 
 impl<T> Vec<T> {
     fn extend_with<I: Iterator<Item = T>>(&mut self, mut iter: I) {
+        if executing() && Shortcuts::<I>::IS_UNEVEN {
+            crate::iter::leaves_out_items();
+        }
         let extent = iter.model_extent();
         if !extent.is_known() {
             let mut first = true;
             while let Some(item) = iter.next() {
                 // std asks for a hint whenever it is out of room.
                 let is_full = if executing() { first } else { any() };
-                if is_full && !iter.model_extent().fits_memory() {
-                    super::check_capacity::<T>(crate::num::saturating_add(iter.size_hint().0, 1));
+                if is_full && !iter.model_extent().fits_memory::<I, T>() {
+                    self.reserve(crate::num::saturating_add(iter.size_hint().0, 1));
                 }
                 first = false;
                 self.push(item);
@@ -129,7 +155,7 @@ impl<T> Vec<T> {
             return;
         }
         let (before, (least, most)) = (self.len(), iter.size_hint());
-        if !extent.fits_memory() {
+        if !extent.fits_memory::<I, T>() {
             self.reserve(least);
         }
         let least = if least == 0 && iter.model_has_next() { 1 } else { least };
@@ -152,6 +178,10 @@ impl<T> Extend<T> for Vec<T> {
 
 impl<'a, T: Copy + 'a> Extend<&'a T> for Vec<T> {
     fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
+        // Although they are `Copy`, std clones the items unless they come straight from a slice.
+        if !is_plain::<T>() && perhaps() {
+            return self.extend_with(items.into_iter().cloned::<T>());
+        }
         self.extend_with(items.into_iter().copied::<T>())
     }
 }

@@ -12,11 +12,25 @@ pub struct Vec<T> {
     pub(crate) items: Box<[T]>,
 }
 
+fn fits(count: usize, size: usize) -> bool {
+    size == 0 || count <= isize::MAX as usize / size
+}
+
 /// Fails if no allocation can hold `count` elements.
 pub(crate) fn check_capacity<T>(count: usize) {
-    // The size is not always known. The interpreter fails only where it must, and provers wherever it might.
-    let size = if executing() { min_size_of::<T>() } else { max_size_of::<T>() };
-    check::call(size == 0 || count <= isize::MAX as usize / size);
+    let (least, most) = (min_size_of::<T>(), max_size_of::<T>());
+    if executing() || least == most {
+        return check::call(fits(count, least));
+    }
+    // Where the size is not known, provers must see both that the call fails and that it returns.
+    check::call(fits(count, most) || (any() && fits(count, least)));
+}
+
+/// Fails on some runs if no allocation can hold `count` elements, where `T` is only a bound on their size.
+pub(crate) fn check_capacity_at_most<T>(count: usize) {
+    if perhaps() {
+        check_capacity::<T>(count);
+    }
 }
 
 /// Fails if `more` elements make a length overflow. Unless they are zero-sized, memory runs out first.
@@ -62,7 +76,7 @@ impl<T> Vec<T> {
     where
         T: Clone,
     {
-        if is_plain::<T>() {
+        if clones_by_copying::<T>() {
             return Vec { items: seq_copy(items) };
         }
         let mut vec = Vec::new();
@@ -71,6 +85,21 @@ impl<T> Vec<T> {
         }
         assume(vec.len() == len(items));
         vec
+    }
+
+    /// `clone_from`, which reuses the elements that are there.
+    pub(crate) fn overwrite_with(&mut self, source: &[T])
+    where
+        T: Clone,
+    {
+        if clones_by_copying::<T>() {
+            self.items = seq_copy(source);
+            return;
+        }
+        self.truncate(len(source));
+        let (reused, added) = split_at(source, self.len());
+        crate::slice::clone_each(&mut self.items, reused);
+        seq_append(&mut self.items, Vec::cloned_from(added).items)
     }
 
     pub fn new() -> Vec<T> {

@@ -20,6 +20,10 @@ impl<T: Clone> Clone for Vec<T> {
     fn clone(&self) -> Self {
         Vec::cloned_from(&self.items)
     }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.overwrite_with(&source.items)
+    }
 }
 
 impl<T> Default for Vec<T> {
