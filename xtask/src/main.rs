@@ -40,7 +40,11 @@ fn test(args: Vec<String>) -> Outcome {
             run(Command::new(&lake).args(["build", "Audit"]).current_dir(root().join("crates/certify/lean")))?;
             run(Command::new(tools::conda("actionlint", "", &["actionlint"])?)
                 .arg(root().join("examples/github-actions.yml")))?;
-            Ok::<_, String>([("APLOMB_LAKE", lake), ("APLOMB_CHROMIUM", tools::chromium()?)])
+            Ok::<_, String>([
+                ("APLOMB_LAKE", lake),
+                ("APLOMB_CHROMIUM", tools::chromium()?),
+                ("APLOMB_RUST_SRC", tools::rust_src()?),
+            ])
         });
         (run(cargo_test().args(["--no-run", "--quiet"])), tools.join().expect("installing does not panic"))
     });

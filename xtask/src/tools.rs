@@ -5,18 +5,26 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const LEAN_VERSION: &str = include_str!("../../crates/pure/lean/version").trim_ascii();
+const RUST_SRC: &str = "rust-src=1.95.0";
 
 fn prints(program: &Path, version: &str) -> bool {
     let output = Command::new(program).arg("--version").output();
     output.is_ok_and(|output| output.status.success() && String::from_utf8_lossy(&output.stdout).contains(version))
 }
 
+/// Installs packages of conda-forge, which the caller names, into `prefix`.
+fn micromamba(prefix: &Path) -> Command {
+    let mut install = Command::new("micromamba");
+    install.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(prefix);
+    install
+}
+
 /// The one on the `PATH` if it has the right version, or else conda-forge's, which goes into the build folder.
 pub fn conda(program: &str, version: &str, packages: &[&str]) -> Result<PathBuf, String> {
     let prefix = root().join("target/tools").join(packages[0].replace('=', "-"));
     let own = prefix.join("bin").join(program);
-    let mut install = Command::new("micromamba");
-    install.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(prefix).args(packages);
+    let mut install = micromamba(&prefix);
+    install.args(packages);
     let found = [PathBuf::from(program), own.clone()].into_iter().find(|program| prints(program, version));
     found.or_else(|| succeeds(&mut install).then_some(own)).ok_or_else(|| {
         format!("the tests need `{program}` of {}: put it on the PATH, or `micromamba` to install it", packages[0])
@@ -25,6 +33,18 @@ pub fn conda(program: &str, version: &str, packages: &[&str]) -> Result<PathBuf,
 
 pub fn lake() -> Result<PathBuf, String> {
     conda("lake", &format!("Lean version {LEAN_VERSION}"), &[&format!("lean4={LEAN_VERSION}")])
+}
+
+/// The folder with the source of `core`, `alloc` and `std`, of the release that the models are held against.
+pub fn rust_src() -> Result<PathBuf, String> {
+    let prefix = root().join("target/tools").join(RUST_SRC.replace('=', "-"));
+    let own = prefix.join("lib/rustlib/src/rust/library");
+    let library = std::env::var_os("APLOMB_RUST_SRC").map_or(own, PathBuf::from);
+    let is_there = || library.join("core/src/lib.rs").exists();
+    if is_there() || (succeeds(micromamba(&prefix).args(["--no-deps", RUST_SRC])) && is_there()) {
+        return Ok(library);
+    }
+    Err(format!("the tests need {RUST_SRC}: name its `library` in APLOMB_RUST_SRC, or put `micromamba` on the PATH"))
 }
 
 /// conda-forge has none, so this tries Debian's, which needs root.
