@@ -1,6 +1,7 @@
 //! The project's own tasks. `docs/testing.md` describes them.
 
 mod bench;
+mod probe;
 mod tools;
 
 use std::env;
@@ -11,6 +12,7 @@ const USAGE: &str = "\
 usage: cargo xtask test [ARGS of cargo test]
        cargo xtask install
        cargo xtask hunt [START..END] [ENGINES]...
+       cargo xtask probe [--bin APLOMB] [NAME[@VERSION] | FOLDER]...
        cargo xtask compilers [VERSION]...
        cargo xtask bench [NAME@VERSION | FUNCTIONS | FLAG]...";
 const COMPILERS: [&str; 5] = ["1.85.1", "1.89.0", "1.92.0", "1.93.1", "1.96.0"];
@@ -23,6 +25,7 @@ fn main() -> ExitCode {
         Some("test") => test(args.collect()),
         Some("install") => run(cargo_test().arg("--test=install")),
         Some("hunt") => hunt(args.collect()),
+        Some("probe") => probe::probe(args.collect()),
         Some("compilers") => compilers(args.collect()),
         Some("bench") => bench::bench(args.collect()),
         _ => Err(USAGE.to_owned()),
