@@ -37,6 +37,8 @@ pub struct ExportedMacro {
     pub site: SiteId,
     /// The whole definition.
     pub span: Span,
+    /// Whether its rules may have the word `unsafe`, so that safe code can call an `unsafe fn` through it.
+    pub has_unsafe: bool,
 }
 
 /// The parameters in scope, those of the enclosing impl or trait first. A trait's first is `Self`.
@@ -146,6 +148,8 @@ pub struct Item {
     pub promises: Vec<Bound>,
     /// The path, within its crate, of the module that it is written in.
     pub module: String,
+    /// Whether it is an `unsafe fn`, or has an `unsafe` block. A closure counts as one with the item around it.
+    pub may_use_unsafe: bool,
     pub exposure: Exposure,
     /// How outside code names a free function, if it can.
     pub public_path: Option<String>,

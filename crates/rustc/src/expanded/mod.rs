@@ -5,6 +5,7 @@ mod parse;
 
 pub use attributes::{Attributes, Symbol};
 use proc_macro2::TokenStream;
+use syn::parse::Parser;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -55,11 +56,19 @@ pub struct Declaration {
 
 /// The items at the crate's root. Those that we cannot read are left out.
 pub fn read(text: &str) -> Vec<Declaration> {
-    use syn::parse::Parser;
-    parse::root.parse_str(text).unwrap_or_else(|error| {
+    parse::root.parse_str(&without_shebang(text)).unwrap_or_else(|error| {
         tracing::warn!(%error, "cannot read the expanded code");
         Vec::new()
     })
+}
+
+/// rustc keeps a file's `#!/usr/bin/env ..`, and may print it after the few lines that import the prelude.
+fn without_shebang(text: &str) -> String {
+    let is_shebang = |line: &&str| line.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
+    match text.lines().take(8).find(is_shebang) {
+        Some(shebang) => text.replacen(&format!("{shebang}\n"), "", 1),
+        None => text.to_owned(),
+    }
 }
 
 #[cfg(test)]
@@ -93,6 +102,11 @@ mod tests {
         let text =
             "fn try() { super let x = builtin # offset_of(A, b); do yeet; f(|| { pub fn async(u8) {} }) } pub mod m {}";
         assert_eq!(outline(&read(text)), "try[+async] +m");
+    }
+
+    #[test]
+    fn what_is_no_item_adds_none() {
+        assert_eq!(outline(&read("extern crate std;\n#!/bin/run it's\npub fn a() {} novel b { fn c() {} }")), "+a");
     }
 
     #[test]

@@ -7,40 +7,49 @@
 use super::{Attributes, Declaration, Kind, Visibility};
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{ParseBuffer, ParseStream};
 use syn::token::{Brace, Bracket, Paren};
 use syn::{Result, Token, UseTree, braced, bracketed, parenthesized};
 
+/// What a pair of braces holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Items,
+    Code,
+}
+
 pub fn root(input: ParseStream) -> Result<Vec<Declaration>> {
     let (mut items, mut attributes) = (Vec::new(), Attributes::NONE);
-    statements(input, &mut attributes, &mut items)?;
+    statements(input, Content::Items, &mut attributes, &mut items)?;
     Ok(items)
 }
 
-/// The braces of a module, trait, impl or body. Their inner attributes go to `holder`.
-fn block(input: ParseStream, holder: &mut Attributes, items: &mut Vec<Declaration>) -> Result<()> {
-    let content;
-    braced!(content in input);
-    statements(&content, holder, items)
-}
-
-fn statements(input: ParseStream, holder: &mut Attributes, items: &mut Vec<Declaration>) -> Result<()> {
+/// What stands in a module, trait, impl or block. Its inner attributes go to `holder`.
+fn statements(
+    input: ParseStream,
+    content: Content,
+    holder: &mut Attributes,
+    items: &mut Vec<Declaration>,
+) -> Result<()> {
     while input.peek(Token![#]) && input.peek2(Token![!]) && input.peek3(Bracket) {
         skip(input, 2)?;
         holder.add(input.parse::<Group>()?.stream());
     }
     while !input.is_empty() {
-        statement(input, items)?;
+        statement(input, content, items)?;
     }
     Ok(())
 }
 
 /// Reads an item, or else up to where the next one could start.
-fn statement(input: ParseStream, items: &mut Vec<Declaration>) -> Result<()> {
+fn statement(input: ParseStream, content: Content, items: &mut Vec<Declaration>) -> Result<()> {
     let (attributes, visibility) = (outer_attributes(input)?, visibility(input)?);
     let Some(kind) = keyword(input)? else {
-        search_until(input, items, |input| input.peek(Token![;]) || input.peek(Brace))?;
-        return if input.is_empty() { Ok(()) } else { search_token(input, items) };
+        // What an item that we do not understand holds must not pass for its neighbours.
+        let mut ignored = Vec::new();
+        let inner = if content == Content::Code { items } else { &mut ignored };
+        search_until(input, inner, |input| input.peek(Token![;]) || input.peek(Brace))?;
+        return if input.is_empty() { Ok(()) } else { search_token(input, inner) };
     };
     if kind == Kind::Import {
         let names = imported_names(input)?.into_iter();
@@ -137,8 +146,8 @@ fn after_name(input: ParseStream, item: &mut Declaration) -> Result<()> {
         _ if !input.peek(Brace) => {}
         Kind::Struct | Kind::Union => item.members = fields(input, &mut item.nested)?,
         Kind::Enum => item.members = variants(input, &mut item.nested)?,
-        Kind::Function => block(input, &mut item.attributes, &mut item.nested)?,
-        _ => block(input, &mut item.attributes, &mut item.members)?,
+        Kind::Function => statements(&group_content(input)?, Content::Code, &mut item.attributes, &mut item.nested)?,
+        _ => statements(&group_content(input)?, Content::Items, &mut item.attributes, &mut item.members)?,
     }
     Ok(())
 }
@@ -196,7 +205,7 @@ fn imported_names(input: ParseStream) -> Result<Vec<String>> {
     while !input.is_empty() && !input.peek(Token![;]) {
         tokens.push(input.parse::<TokenTree>()?);
     }
-    if let Ok(tree) = <UseTree as syn::parse::Parse>::parse.parse2(TokenStream::from_iter(tokens)) {
+    if let Ok(tree) = syn::parse2::<UseTree>(TokenStream::from_iter(tokens)) {
         collect(&tree, "", &mut names);
     }
     Ok(names)
@@ -229,7 +238,7 @@ fn search_type_until(input: ParseStream, items: &mut Vec<Declaration>, is_end: f
 fn search_token(input: ParseStream, items: &mut Vec<Declaration>) -> Result<()> {
     if input.peek(Brace) {
         let mut attributes = Attributes::NONE;
-        block(input, &mut attributes, items)
+        statements(&group_content(input)?, Content::Code, &mut attributes, items)
     } else if input.peek(Paren) || input.peek(Bracket) {
         search_until(&group_content(input)?, items, |_| false)
     } else {
@@ -237,7 +246,7 @@ fn search_token(input: ParseStream, items: &mut Vec<Declaration>) -> Result<()> 
     }
 }
 
-fn group_content<'a>(input: &syn::parse::ParseBuffer<'a>) -> Result<syn::parse::ParseBuffer<'a>> {
+fn group_content<'a>(input: &ParseBuffer<'a>) -> Result<ParseBuffer<'a>> {
     let content;
     if input.peek(Brace) {
         braced!(content in input);

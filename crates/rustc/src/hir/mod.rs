@@ -77,6 +77,7 @@ pub struct Owner {
     pub foreign_mentions: FxHashSet<(String, String)>,
     /// The items that are declared in its bodies.
     pub nested: Vec<u32>,
+    pub has_unsafe_block: bool,
 }
 
 impl Owner {
@@ -125,8 +126,10 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
             return Err(io::ErrorKind::TimedOut.into());
         }
         let (mut local_mentions, mut foreign_mentions) = (FxHashSet::default(), FxHashSet::default());
-        let mut nested = Vec::new();
+        let (mut nested, mut has_unsafe_block) = (Vec::new(), false);
         let mut note_mention = |line: &str| {
+            // As in `UnsafeBlock(UserProvided)`. The compiler's own blocks are `CompilerGenerated`.
+            has_unsafe_block |= line == "UserProvided,";
             if let Some(id) = line.strip_prefix("owner_id: ").and_then(DefId::parse) {
                 nested.push(id.index);
             } else if let Some(id) = DefId::parse(line) {
@@ -144,7 +147,7 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
             None if node.is("Mod") => (0, String::new()),
             None => return Err(malformed(&node.head)),
         };
-        owners.push(Owner { index, path, node, local_mentions, foreign_mentions, nested });
+        owners.push(Owner { index, path, node, local_mentions, foreign_mentions, nested, has_unsafe_block });
     }
     owners.sort_by_key(|owner| owner.index);
     if owners.first().is_some_and(|root| root.path.is_empty()) { Ok(owners) } else { Err(malformed("no crate root")) }

@@ -82,11 +82,7 @@ impl<'a> Crate<'a> {
                 }
                 return None;
             }
-            "Fn" => {
-                let header = kind.child("FnSig").and_then(|signature| signature.at("header.safety"));
-                let is_unsafe = header.is_some_and(|safety| safety.is("Unsafe") || safety.child("Unsafe").is_some());
-                self.declare_item(owner, ItemKind::Function { is_unsafe }, generics)
-            }
+            "Fn" => self.declare_item(owner, ItemKind::Function { is_unsafe: is_unsafe_function(owner) }, generics),
             "Const" => self.declare_item(owner, ItemKind::Constant, generics),
             "Static" => self.declare_item(owner, ItemKind::Static { mutable: kind.child("Mut").is_some() }, generics),
             _ => return None,
@@ -198,6 +194,7 @@ impl<'a> Crate<'a> {
             output: Ty::UNIT,
             promises: Vec::new(),
             module,
+            may_use_unsafe: owner.has_unsafe_block || is_unsafe_function(owner),
             exposure: Exposure::Private,
             public_path: None,
             site: None,
@@ -230,6 +227,11 @@ impl<'a> Crate<'a> {
             self.namespace.define(Space::Value, &path, Def::Item(id));
         }
     }
+}
+
+fn is_unsafe_function(owner: &Owner) -> bool {
+    let header = owner.kind().child("FnSig").and_then(|signature| signature.at("header.safety"));
+    header.is_some_and(|safety| safety.is("Unsafe") || safety.child("Unsafe").is_some())
 }
 
 pub(super) struct VariantNode<'a> {

@@ -15,7 +15,7 @@ const LITERAL_MACROS: &str =
 const KEYWORDS: &str = "as const else if let match mod move mut pub ref return static";
 
 /// These bring in code that no token shows, as `for x in y` calls `next`, and an impl inherits methods.
-const OTHER_KEYWORDS: &str = "async await extern for impl in trait union unsafe use";
+const OTHER_KEYWORDS: &str = "async await extern for impl in trait union use";
 
 const STD_DERIVES: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd";
 
@@ -55,10 +55,11 @@ impl Scope<'_> {
     /// `rules` are `(pattern) => {body}; ..`.
     pub fn cannot_panic(&self, rules: &TokenStream) -> bool {
         let tokens = Vec::from_iter(rules.clone());
-        tokens.chunks(5).all(|rule| match rule {
-            [_, _, _, TokenTree::Group(body), ..] => self.sequence(body, After::Start, Context::Code).is_some(),
-            _ => false,
-        })
+        !has_unsafe(rules)
+            && tokens.chunks(5).all(|rule| match rule {
+                [_, _, _, TokenTree::Group(body), ..] => self.sequence(body, After::Start, Context::Code).is_some(),
+                _ => false,
+            })
     }
 
     /// What the content of `group` ends in, or `None` if it may panic.
@@ -179,6 +180,14 @@ impl Scope<'_> {
     fn own_macro(&self, name: &str, arguments: &Group) -> Option<After> {
         self.sequence(arguments, After::Start, Context::Arguments).filter(|_| (self.is_safe_macro)(name))
     }
+}
+
+pub(super) fn has_unsafe(tokens: &TokenStream) -> bool {
+    tokens.clone().into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_unsafe(&group.stream()),
+        TokenTree::Ident(word) => word == "unsafe",
+        _ => false,
+    })
 }
 
 fn is(token: &TokenTree, mark: char) -> bool {

@@ -1,11 +1,12 @@
 //! Lists the exported macros that may panic. Outside code expands them with its own arguments, so what they do inside
 //! the crate proves nothing.
 
-use super::macro_body::Scope;
+use super::macro_body::{Scope, has_unsafe};
 use super::{Crate, Def, LinkError, Role, Space};
 use crate::hir::{self, Owner};
 use aplomb_ir::generic::{Definition, ExportedMacro, Exposure, ItemId, ItemKind};
 use aplomb_ir::{Origin, Span, TyKind};
+use proc_macro2::TokenStream;
 use rustc_hash::FxHashSet;
 
 impl Crate<'_> {
@@ -32,20 +33,28 @@ impl Crate<'_> {
             let source = self.sources.file(&self.library.files[span.file].to_string_lossy());
             let start = source.and_then(|source| source.macro_name(name, span.start..span.end)).unwrap_or(span.start);
             let site = self.site_at_start(format!("{name}!"), Span { start, ..span });
-            self.library.fallible_macros.push(ExportedMacro { site, span });
+            tracing::debug!("`{name}!` may panic");
+            let has_unsafe = self.rules(owner).is_none_or(has_unsafe);
+            self.library.fallible_macros.push(ExportedMacro { site, span, has_unsafe });
         }
         Ok(())
     }
 
+    /// `None` in doubt, and for nightly's `pub macro`.
+    fn rules(&self, owner: &Owner) -> Option<&TokenStream> {
+        self.written.declaration(owner.index).filter(|it| it.attributes.macro_export)?.rules.as_ref()
+    }
+
     fn cannot_panic(&self, owner: &Owner, safe_names: &FxHashSet<&str>) -> bool {
-        let Some(declaration) = self.written.declaration(owner.index) else { return false };
         let scope = Scope {
             is_own_item: &|path| self.is_own_item(&path.iter().map(String::as_str).collect::<Vec<_>>()),
             is_safe_macro: &|name| safe_names.contains(name),
-            local_inner_macros: declaration.attributes.local_inner_macros,
+            local_inner_macros: self
+                .written
+                .declaration(owner.index)
+                .is_some_and(|it| it.attributes.local_inner_macros),
         };
-        // Otherwise it is nightly's `pub macro`.
-        declaration.attributes.macro_export && declaration.rules.as_ref().is_some_and(|rules| scope.cannot_panic(rules))
+        self.rules(owner).is_some_and(|rules| scope.cannot_panic(rules))
     }
 
     /// Whether the path names one of the package's types, variants or entries.

@@ -104,6 +104,7 @@ impl Linker {
             dump,
             written: Written::new(&by_index, &expanded),
             definition_paths: namesakes::definition_paths(&owners, &dump.upstream),
+            leaking_methods: namesakes::leaking_methods(&owners),
             owners: by_index,
             enclosing: owners.iter().flat_map(|owner| owner.nested.iter().map(move |&inner| (inner, owner))).collect(),
             parents: owners
@@ -150,6 +151,8 @@ pub(crate) struct Crate<'a> {
     pub body_files: BTreeMap<String, PathBuf>,
     /// The package's own files, by the names that spans give them.
     pub own_files: FxHashMap<Box<str>, FileId>,
+    /// The paths of the methods whose local types may get out of them.
+    pub leaking_methods: BTreeSet<&'a str>,
     owners: BTreeMap<u32, &'a Owner>,
     /// The module, trait, impl or `extern` block of each owner that has one.
     parents: FxHashMap<u32, &'a Owner>,

@@ -11,6 +11,7 @@ use crate::hir::{self, DefId, Node, Owner};
 use aplomb_ir::generic::{AdtDecl, Generics, Trait, TraitId};
 use aplomb_ir::{Adt, AdtId, AdtKind, Origin};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// The modules at the root of `std`, `core` and `alloc`.
 const STD_MODULES: &str = "alloc any arch array ascii assert_matches async_iter autodiff backtrace borrow boxed bstr \
@@ -42,6 +43,27 @@ pub(super) fn definition_paths(owners: &[Owner], upstream: &Upstream) -> FxHashM
         }
     }
     paths
+}
+
+/// A type that is declared in a method gets out only through an impl there for a type from outside, as its associated
+/// type or by inference.
+pub(super) fn leaking_methods(owners: &[Owner]) -> BTreeSet<&str> {
+    let mut methods = BTreeSet::new();
+    for block in owners.iter().filter(|owner| owner.kind().is("Impl")) {
+        let self_ty = block.kind().at("0.self_ty.kind.0.1.res").filter(|res| res.head_at("0") != "TyAlias");
+        let declared_at = self_ty.and_then(|res| res.def_id("1")).filter(|id| id.is_local).map_or("", |id| id.path);
+        let mut around = hir::parent_path(&block.path);
+        while !around.is_empty() {
+            let is_method = hir::last_segment(hir::parent_path(around)).starts_with("{impl#");
+            let is_inside = declared_at.strip_prefix(around).is_some_and(|rest| rest.starts_with("::"));
+            // The parameter of `impl<T> Trait for T` is declared inside the impl.
+            if is_method && (!is_inside || declared_at.starts_with(&block.path)) {
+                methods.insert(around);
+            }
+            around = hir::parent_path(around);
+        }
+    }
+    methods
 }
 
 impl Crate<'_> {

@@ -8,6 +8,7 @@ mod paths;
 mod places;
 mod rvalues;
 mod sites;
+mod twins;
 mod two_phase;
 
 use crate::Unreadable;
@@ -48,8 +49,10 @@ pub fn body<'a>(
     extent: Option<Span>,
     macro_uses: &mut MacroUses,
 ) -> Outcome<Body<Callee>> {
-    let params = krate.library.items[item.id].generics.params.clone();
-    let mir = mir::parse(text, &anonymous_names(&params))?;
+    let declared = &krate.library.items[item.id];
+    let mut params = declared.generics.params.clone();
+    let text = twins::rename(text, &mut params, &declared.inputs, &krate.library.types)?;
+    let mir = mir::parse(&text, &anonymous_names(&params))?;
     let positions = extent.map(|extent| sites::locate(krate, &mir, extent, macro_uses)).unwrap_or_default();
     let mut lowering = Lowering {
         krate,

@@ -121,6 +121,8 @@ impl Lowering<'_, '_> {
         }
         let def = match self.locate(Space::Type, path)? {
             Target::Known(def) => def,
+            // One of this crate's, from inside a method that is not around this body.
+            Target::Foreign(names) if self.is_local_root(&names[0]) => return unresolved(path),
             Target::Foreign(names) => {
                 let names: Vec<&str> = names.iter().map(String::as_str).collect();
                 Def::Adt(self.krate.foreign_adt(names[0], &names[1..]))
@@ -232,10 +234,24 @@ impl Lowering<'_, '_> {
             let starts = (0..path.segments.len().saturating_sub(1))
                 .filter(move |&at| Some(&*path.segments[at].name) == method && self.may_be_in_impl(block, path, at));
             starts.filter_map(move |at| {
-                self.krate.namespace.defined(space, &format!("{block}::{}", syntax::join(&path.segments[at..])))
+                let def =
+                    self.krate.namespace.defined(space, &format!("{block}::{}", syntax::join(&path.segments[at..])));
+                def.map(|def| if self.may_be_of_another_impl(space, block, path, at) { Def::Ambiguous } else { def })
             })
         });
         found.next().map(|first| if found.next().is_some() { Def::Ambiguous } else { first })
+    }
+
+    /// Whether a method of another impl than `block` has a type that prints as `path` too, and that may have got out.
+    fn may_be_of_another_impl(&self, space: Space, block: &str, path: &Path, at: usize) -> bool {
+        self.krate.leaking_methods.iter().any(|method| {
+            let other = hir::parent_path(method);
+            let namesake = || format!("{other}::{}", syntax::join(&path.segments[at..]));
+            other != block
+                && hir::last_segment(method) == path.segments[at].name
+                && self.krate.namespace.defined(space, &namesake()).is_some()
+                && self.may_be_in_impl(other, path, at)
+        })
     }
 
     /// False if what `path` has before the method at position `at` is another type than the impl's.
@@ -332,11 +348,15 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// Whether a path that starts with `name` can only be of this crate.
+    fn is_local_root(&self, name: &str) -> bool {
+        self.krate.namespace.defined(Space::Type, name).is_some() && !is_std(name) && !self.krate.is_upstream(name)
+    }
+
     fn is_local_module(&self, path: &Path) -> bool {
-        let is_crate = |name: &str| is_std(name) || self.krate.is_upstream(name);
         matches!(self.locate(Space::Type, path), Ok(Target::Known(Def::Module(_))))
             && self.krate.namespace.defined(Space::Type, &syntax::join(&path.segments)).is_some()
-            && !path.segments.first().is_some_and(|first| is_crate(&first.name))
+            && path.segments.first().is_some_and(|first| self.is_local_root(&first.name))
     }
 
     /// A variant's constructor, or a member of an inherent impl.

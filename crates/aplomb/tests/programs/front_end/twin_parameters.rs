@@ -1,0 +1,34 @@
+//@ flags: --engines dataflow
+//! Two `impl Trait` parameters that are written alike are two types.
+
+mod sealed {
+    pub trait Width {
+        fn bits(&self) -> u8;
+    }
+}
+
+use sealed::Width;
+
+impl Width for u8 {
+    fn bits(&self) -> u8 {
+        8
+    }
+}
+
+impl Width for u16 {
+    fn bits(&self) -> u8 {
+        16
+    }
+}
+
+pub fn difference(wide: impl Width, narrow: impl Width) -> u8 {
+    wide.bits() - narrow.bits() //~ unknown overflow
+}
+
+fn gap(wide: &impl Width, _: impl Width + Copy, narrow: &impl Width) -> u8 {
+    wide.bits() - narrow.bits() //~ proved overflow
+}
+
+pub fn known_gap() -> u8 {
+    gap(&0u16, 0u8, &0u8)
+}
