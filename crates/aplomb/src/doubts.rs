@@ -136,7 +136,7 @@ impl Doubts {
 
 fn external_cause(external: &External) -> Cause {
     let kind = match external.kind {
-        ExternalKind::Caller => CauseKind::CallerCode,
+        ExternalKind::Caller | ExternalKind::Chosen => CauseKind::CallerCode,
         ExternalKind::Unmodelled => CauseKind::NoModel,
         ExternalKind::Unsupported => CauseKind::Unsupported,
         ExternalKind::Unreadable => CauseKind::Unread,

@@ -1,7 +1,8 @@
 //! Runs each Rust or `.imp` file under `tests/programs`, `tests/run` and `tests/traps` as one test, named after its path.
 //!
 //! A file under `programs` is checked. A line with a check carries its status and kind, as in
-//! `//~ refuted index, proved overflow`. Every refuted or unknown check must be marked; proved ones may be.
+//! `//~ refuted index, proved overflow`. Every refuted or unknown check must be marked; proved ones may be,
+//! as `unreached` if no run enters their function.
 //!
 //! A file under `run` has a `pub fn main()`. The interpreter must print what the compiled program prints, and panic
 //! if and only if that does. So must its translation on the pure evaluator, unless a line `//@ impure: TEXT` has the
@@ -72,10 +73,12 @@ fn checks_match_marks(path: &Path, source: &str) -> Result<(), Failed> {
 
     let report = support::report(&mut aplomb("check", path, source));
     let mark_of = |check: &serde_json::Value| {
-        (check["line"].as_u64().unwrap(), format!("{} {}", field(check, "status"), field(check, "kind")))
+        let status = if check["reached"] == false { "unreached".to_owned() } else { field(check, "status").to_owned() };
+        (check["line"].as_u64().unwrap(), format!("{status} {}", field(check, "kind")))
     };
     let found: BTreeSet<_> = checks(&report).iter().map(mark_of).collect();
-    let wrong = found.symmetric_difference(&marks).filter(|mark| marks.contains(mark) || !mark.1.starts_with("proved"));
+    let needs_mark = |mark: &str| !mark.starts_with("proved") && !mark.starts_with("unreached");
+    let wrong = found.symmetric_difference(&marks).filter(|mark| marks.contains(mark) || needs_mark(&mark.1));
     let mut problems = String::new();
     for line in wrong.map(|(line, _)| *line).collect::<BTreeSet<_>>() {
         let source_line = source.lines().nth(line as usize - 1).unwrap_or_default();

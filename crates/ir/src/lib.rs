@@ -8,6 +8,7 @@
 //! - a [`parametric::Parametric`] is what a translation reads: a program in which the package's generics stay generic.
 
 mod api;
+mod audit;
 mod blame;
 mod body;
 mod builder;
@@ -25,6 +26,7 @@ mod validate;
 mod visit;
 
 pub use api::*;
+pub use audit::{Fault, audit};
 pub use blame::Blame;
 pub use body::*;
 pub use builder::Builder;

@@ -2,7 +2,7 @@
 
 use crate::*;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 ids! {
@@ -64,6 +64,10 @@ pub struct Program {
     pub sites: IndexVec<SiteId, Site>,
     /// Every check of the package, those that no root reaches included.
     pub checks: BTreeSet<CheckId>,
+    /// The sites at which code from outside the package gets out to its callers, with the functions that may fail.
+    pub outlets: BTreeMap<SiteId, BTreeSet<String>>,
+    /// For each unknown type in a root's signature, the site of a check that stays open for it.
+    pub unrevealed: BTreeMap<Ty, SiteId>,
 
     pub overflow: Overflow,
     pub pointer_bits: u32,
@@ -128,6 +132,8 @@ pub struct External {
 pub enum ExternalKind {
     /// Supplied by the caller of an entry; its panics are not the package's.
     Caller,
+    /// A method of a type that the caller chooses, where that may be a type of std or of a dependency.
+    Chosen,
     /// A function of the standard library or of a dependency that has no model.
     Unmodelled,
     /// One operation that the IR cannot express, such as a transmute or a union's field.
@@ -141,6 +147,9 @@ impl External {
     pub fn reason(&self) -> String {
         match self.kind {
             ExternalKind::Caller => format!("`{}` is supplied by the caller", self.name),
+            ExternalKind::Chosen => {
+                format!("the caller may choose a type of std or of a dependency for which `{}` can panic", self.name)
+            }
             ExternalKind::Unmodelled => format!("no model for `{}`", self.name),
             ExternalKind::Unsupported => format!("unsupported: {}", self.name),
             ExternalKind::Unreadable => format!("cannot read the body: {}", self.name),

@@ -11,9 +11,12 @@ pub type GenericBody = Body<generic::Callee>;
 
 impl Mono<'_> {
     pub fn build(&mut self, function: FunctionId) {
-        if !self.instances.claim(function) {
-            return;
+        if self.instances.claim(function) {
+            self.at(self.instances.outlets[function], |this| this.build_claimed(function));
         }
+    }
+
+    fn build_claimed(&mut self, function: FunctionId) {
         let (instance, signature) = self.instances.get(function).clone();
         signature.types().into_iter().for_each(|ty| self.lay_out(ty));
         let generic = match &instance {
@@ -60,6 +63,7 @@ impl Mono<'_> {
             let mut out = Emitter { body: &mut body, block: id, span: None };
             for statement in block.statements {
                 out.span = statement.span;
+                self.escapes.outlet = self.instances.outlets[function].map(|outlet| outlet.narrowed(statement.span));
                 self.lower_statement(&mut out, statement.kind, is_constant)
                     .ok_or("it uses a type that we cannot see into")?;
             }
@@ -213,10 +217,7 @@ impl Mono<'_> {
                 false,
             ));
             let mut out = Emitter::new(&mut self.program.functions[function].body);
-            for CheckId { site, kind } in checks {
-                let condition = out.compute(Ty::BOOL, condition, Vec::new());
-                out.emit(StatementKind::Check { condition, expected: true, kind, site: Some(site) });
-            }
+            out.fail_any_of(checks, condition);
             // They go before the call, which may never return.
             out.body.blocks[BlockId::START].statements.rotate_left(1);
         }

@@ -87,7 +87,14 @@ impl Mono<'_> {
             ItemRef::Direct(id, _) if matches!(self.library.items[id].kind, ItemKind::Static { .. }) => {
                 self.read_static(out, call, id)?
             }
+            ItemRef::Foreign { path, .. }
+                if self.has_harnesses && matches!(&*path, "std::process::exit" | "std::process::abort") =>
+            {
+                let (condition, kind) = (Operand::boolean(false), CheckKind::Panic);
+                out.emit(StatementKind::Check { condition, expected: true, kind, site: call.site })
+            }
             item if self.arbitrary.contains(&item) => {
+                self.expose_arbitrary(call.signature.output);
                 out.call(call.result, Callee::Intrinsic(Intrinsic::Any), Vec::new(), None)
             }
             // Only an iterator can be its own `IntoIter`, and it has std's blanket impl.
@@ -99,28 +106,41 @@ impl Mono<'_> {
                 let iterator = call.args.first()?.clone();
                 call.assign(out, Rvalue::Use(iterator))
             }
-            item => match self.resolve_for(call.site, &item, &call.signature) {
-                Callee::Function(function) => {
-                    let own = self.instances.get(function).1.clone();
-                    let args = call
-                        .args
-                        .into_iter()
-                        .zip(own.inputs)
-                        .map(|(arg, ty)| self.convert(out, arg, ty))
-                        .collect::<Option<_>>()?;
-                    if own.output == call.signature.output {
-                        out.call(call.result, Callee::Function(function), args, call.site);
-                    } else {
-                        let result = out.body.add_local(own.output);
-                        out.call(result, Callee::Function(function), args, call.site);
-                        let result = self.convert(out, Operand::Move(result.into()), call.signature.output)?;
-                        out.assign(call.result, Rvalue::Use(result));
-                    }
+            item => {
+                let callee = self.resolve_for(call.site, &item, &call.signature);
+                if let Some(choice) = self.choice_behind(&item) {
+                    let result = out.body.add_local(Ty::UNIT);
+                    out.call(result, Callee::Function(choice), Vec::new(), call.site);
                 }
-                callee => call.emit(out, callee),
-            },
+                match callee {
+                    Callee::Function(function) => self.call_function(out, call, function)?,
+                    callee => call.emit(out, callee),
+                }
+            }
         }
         Some(())
+    }
+
+    fn call_function(&mut self, out: &mut Emitter, call: Call, function: FunctionId) -> Option<()> {
+        let own = self.instances.get(function).1.clone();
+        let args =
+            call.args.into_iter().zip(own.inputs).map(|(arg, ty)| self.convert(out, arg, ty)).collect::<Option<_>>()?;
+        if own.output == call.signature.output {
+            out.call(call.result, Callee::Function(function), args, call.site);
+        } else {
+            let result = out.body.add_local(own.output);
+            out.call(result, Callee::Function(function), args, call.site);
+            let result = self.convert(out, Operand::Move(result.into()), call.signature.output)?;
+            out.assign(call.result, Rvalue::Use(result));
+        }
+        Some(())
+    }
+
+    /// An arbitrary trait object or function pointer need not be one that the program makes.
+    fn expose_arbitrary(&mut self, ty: Ty) {
+        if self.program.integer(ty).is_none() {
+            self.escape(&[ty], Reach::Caller);
+        }
     }
 
     fn resolve_for(&mut self, site: Option<SiteId>, item: &ItemRef, signature: &Signature) -> Callee {
@@ -246,8 +266,12 @@ impl Mono<'_> {
         let declared = &self.library.items[default];
         self.root_hidden_implementations(bound.id, name);
         self.escape(&[&args[..], &signature.types()].concat(), Reach::Caller);
-        let name = self.member_name(bound, name);
+        self.root_hidden_arguments(default, &args, bound.args.len());
+        let (collect, name) = (self.vector_in_place_of(bound, &args), self.member_name(bound, name));
         Some(match declared.definition {
+            _ if let Some(collect) = collect => {
+                Callee::Function(self.function(Instance::MaybeVector { collect, name }, signature.clone()))
+            }
             Definition::Absent => Callee::External(self.external(ExternalKind::Caller, name, false)),
             _ => Callee::Function(self.function(
                 Instance::MaybeOverridden { default: ItemRef::Direct(default, args), name },
@@ -319,8 +343,11 @@ impl Mono<'_> {
                 if initializer.is_none() {
                     self.escape(&[ty], Reach::Unmodelled);
                 } else if item.origin != Origin::Package {
-                    // The caller can use a dependency too, and so store its own code there.
+                    // The caller can use a dependency too, and so store its own code there, or the dependency's.
                     self.escape(&[ty], Reach::Caller);
+                    if item.origin == Origin::Dependency {
+                        self.expose_to_dependency(ty);
+                    }
                 }
                 self.instances.statics.push(id);
                 self.program.statics.push(Static { name: item.name.clone(), ty, initializer })

@@ -4,7 +4,7 @@
 //! type, the call may also go to unseen code, and unseen code may call those types.
 
 use crate::Mono;
-use crate::escape::Reach;
+use crate::escape::{Outlet, Reach};
 use crate::instances::{Instance, Signature};
 use aplomb_ir::*;
 use indexmap::{IndexMap, IndexSet};
@@ -28,21 +28,45 @@ struct Key {
 pub struct Erasures {
     /// For each trait object or function pointer type, the types that may be behind it.
     pub sources: IndexMap<Ty, IndexSet<Ty, FxBuildHasher>, FxBuildHasher>,
+    /// Each conversion of a concrete type to an erased one, with the place that answers for it.
+    pub made: IndexSet<(Ty, Ty, Option<Outlet>), FxBuildHasher>,
     pub upcasts: IndexSet<(Ty, Ty), FxBuildHasher>,
     /// In step with the program's dispatches.
     keys: IndexSet<Key, FxBuildHasher>,
+    outlets: IndexVec<DispatchId, Option<Outlet>>,
 }
 
 impl Erasures {
     /// Those that are made or called, perhaps more than once each.
     pub fn types(&self) -> impl Iterator<Item = Ty> {
-        self.sources.keys().copied().chain(self.keys.iter().map(|key| key.erased))
+        let upcast = self.upcasts.iter().flat_map(|&(from, to)| [from, to]);
+        self.sources.keys().copied().chain(self.keys.iter().map(|key| key.erased)).chain(upcast)
+    }
+
+    /// `erased`, and all that it is upcast to.
+    pub fn views_of(&self, erased: Ty) -> Vec<Ty> {
+        let (mut views, mut done) = (vec![erased], 0);
+        while let Some(&view) = views.get(done) {
+            done += 1;
+            for &(from, to) in &self.upcasts {
+                if from == view && !views.contains(&to) {
+                    views.push(to);
+                }
+            }
+        }
+        views
     }
 }
 
 impl Mono<'_> {
     pub fn note_erasure(&mut self, concrete: Ty, erased: Ty) {
         self.erasures.sources.entry(erased).or_default().insert(concrete);
+        self.erasures.made.insert((concrete, erased, self.escapes.outlet));
+    }
+
+    /// The caller has made this conversion, so nothing gets out by it. Returns whether it is news.
+    fn note_sealed_source(&mut self, concrete: Ty, erased: Ty) -> bool {
+        self.erasures.sources.entry(erased).or_default().insert(concrete)
     }
 
     pub fn note_upcast(&mut self, from: Ty, to: Ty) {
@@ -53,6 +77,7 @@ impl Mono<'_> {
         let (index, is_new) = self.erasures.keys.insert_full(Key { erased, action, signature });
         if is_new {
             self.program.dispatches.push(Dispatch::default());
+            self.erasures.outlets.push(self.escapes.outlet);
         }
         Callee::Dispatch(DispatchId::new(index))
     }
@@ -86,7 +111,10 @@ impl Mono<'_> {
             let exposure = self.escapes.exposure(key.erased);
             let is_only_callers = exposure.is_some_and(|reach| reach <= Reach::Caller);
             let sealed = is_only_callers.then(|| self.sealed_sources(key.erased)).flatten();
-            sealed.iter().flatten().for_each(|&concrete| self.note_erasure(concrete, key.erased));
+            self.escapes.outlet = self.erasures.outlets[id];
+            for &concrete in sealed.iter().flatten() {
+                changed |= self.note_sealed_source(concrete, key.erased);
+            }
             let sources = self.erasures.sources.get(&key.erased).cloned().unwrap_or_default();
             for concrete in sources.into_iter().skip(self.program.dispatches[id].targets.len()) {
                 let target = self.target(&key, concrete);
@@ -99,6 +127,23 @@ impl Mono<'_> {
             }
         }
         changed
+    }
+
+    /// A call with no target would never return, and all after it would be proved. Either no value gets there, or we
+    /// have missed where one comes from. Returns whether there was such a call.
+    pub fn expose_dispatches_without_targets(&mut self) -> bool {
+        let mut has_found = false;
+        for (index, key) in self.erasures.keys.clone().into_iter().enumerate() {
+            let Dispatch { targets, otherwise } = &self.program.dispatches[DispatchId::new(index)];
+            if targets.is_empty() && otherwise.is_none() && self.escapes.exposure(key.erased).is_none() {
+                // A `Formatter` and an `io::Error` often hold no object, and the models then make no such call.
+                let is_optional = matches!(self.kind(key.erased), TyKind::Dyn(DynTy { principal: Some(id), .. })
+                    if matches!(self.std_trait(*id), Some("fmt::Write" | "error::Error")));
+                self.escape(&[key.erased], if is_optional { Reach::Caller } else { Reach::Unmodelled });
+                has_found = true;
+            }
+        }
+        has_found
     }
 
     fn target(&mut self, key: &Key, concrete: Ty) -> FunctionId {

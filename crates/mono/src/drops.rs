@@ -7,6 +7,20 @@ use crate::shims::ShimEmitter;
 use aplomb_ir::generic::{self, TraitId};
 use aplomb_ir::*;
 
+/// How the names start of std's types that do nothing to what they hold but drop it.
+const PLAIN_OWNERS: [&str; 10] = [
+    "std::collections::LinkedList",
+    "std::collections::linked_list::",
+    "std::future::",
+    "std::panic::AssertUnwindSafe",
+    "std::pin::Pin",
+    "std::rc::Weak",
+    "std::sync::Weak",
+    "std::sync::mpsc::",
+    "std::task::Poll",
+    "std::thread::",
+];
+
 impl Mono<'_> {
     /// The `Drop` trait, if the ADT implements it. An impl always covers every instance of its type.
     fn drop_trait_of(&self, id: AdtId) -> Option<TraitId> {
@@ -16,6 +30,19 @@ impl Mono<'_> {
     fn only_drops_contents(&self, id: AdtId) -> bool {
         let adt = &self.program.adts[id];
         adt.origin == Origin::Std && adt.name == "std::vec::IntoIter"
+    }
+
+    /// For a type of std that has no model: `LineWriter<W>` writes to its `W`, and panics if that miscounts.
+    fn may_use_contents_when_dropped(&self, id: AdtId, args: &[Ty]) -> bool {
+        let name = &self.program.adts[id].name;
+        let has_code = |kind: &TyKind| match *kind {
+            TyKind::Adt(id, _) => self.program.adts[id].origin != Origin::Std,
+            TyKind::Opaque { .. } | TyKind::Dyn(_) | TyKind::Unknown(_) => true,
+            TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::FnPtr { .. } => true,
+            _ => false,
+        };
+        !PLAIN_OWNERS.iter().any(|start| name.starts_with(start))
+            && args.iter().any(|&arg| self.program.types.mentions(arg, &has_code))
     }
 
     /// Whether dropping a value may run code. Freeing memory is none.
@@ -36,6 +63,7 @@ impl Mono<'_> {
                 TyKind::Adt(id, _) if self.drop_trait_of(id).is_some() => None,
                 TyKind::Adt(id, args) => match (self.program.adts[id].kind, self.program.adts[id].origin) {
                     (AdtKind::Undropped, _) | (AdtKind::Foreign, Origin::Package) => Some(Vec::new()),
+                    (AdtKind::Foreign, Origin::Std) if self.may_use_contents_when_dropped(id, &args) => None,
                     // What std drops of its own is invisible to us, and cannot panic.
                     (AdtKind::Foreign, Origin::Std) => Some(args),
                     _ => self.parts(ty),
@@ -59,12 +87,11 @@ impl Mono<'_> {
             TyKind::Opaque { .. } => Callee::External(self.external(ExternalKind::Caller, name, false)),
             TyKind::Adt(id, _) if self.drop_trait_of(*id).is_some() => Callee::Function(self.drop_glue(ty)),
             TyKind::Adt(..) | TyKind::Unknown(_) if self.program.variants(ty).is_none() => {
-                self.escape(&[ty], Reach::Drop);
-                let is_unseen = |kind: &TyKind| match kind {
-                    TyKind::Adt(id, _) => self.program.adts[*id].origin == Origin::Dependency,
-                    kind => matches!(kind, TyKind::Unknown(_)),
-                };
-                let may_panic = self.program.types.mentions(ty, &is_unseen);
+                let args = self.kind(ty).children();
+                let only_drops_args = matches!(*self.kind(ty), TyKind::Adt(id, _)
+                    if self.program.adts[id].origin == Origin::Std && !self.may_use_contents_when_dropped(id, &args));
+                self.escape(&args, if only_drops_args { Reach::Drop } else { Reach::Unmodelled });
+                let may_panic = !only_drops_args;
                 Callee::External(self.external(ExternalKind::Unmodelled, name, may_panic))
             }
             _ => Callee::Function(self.drop_glue(ty)),

@@ -61,3 +61,17 @@ impl<'b, C> Emitter<'b, C> {
         self.body.params().map(|param| Operand::Move(param.into())).collect()
     }
 }
+
+impl Emitter<'_> {
+    /// Emits a check that fails if unseen code, which `condition` calls, says so.
+    pub fn may_fail(&mut self, kind: CheckKind, site: Option<SiteId>, condition: Callee) {
+        let condition = self.compute(Ty::BOOL, condition, Vec::new());
+        self.emit(StatementKind::Check { condition, expected: true, kind, site });
+    }
+
+    pub fn fail_any_of(&mut self, checks: Vec<CheckId>, condition: Callee) {
+        for CheckId { site, kind } in checks {
+            self.may_fail(kind, Some(site), condition);
+        }
+    }
+}

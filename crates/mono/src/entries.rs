@@ -2,7 +2,7 @@
 
 use crate::escape::Reach;
 use crate::{Error, Mono, Options};
-use aplomb_ir::generic::{Definition, Exposure, Item, ItemId, ItemKind, Library};
+use aplomb_ir::generic::{Definition, Exposure, Item, ItemId, ItemKind, Library, Parent};
 use aplomb_ir::*;
 
 /// The ways to name a function: `<ring::Ring<T> as Iterator>::next` is also `ring::Ring::next`.
@@ -95,6 +95,7 @@ impl Mono<'_> {
         }
         if names.is_empty() {
             chosen = self.exposed_functions();
+            self.root_inherited_methods_of_public_types();
         }
         for &id in &chosen {
             let item = &library.items[id];
@@ -107,7 +108,8 @@ impl Mono<'_> {
             let functions = self.roots_for(id);
             for &function in functions.iter().filter(|_| !names.is_empty()) {
                 // Functions that we do not look at have filled its arguments' private fields.
-                self.escape(&self.program.functions[function].body.inputs(), Reach::Representation);
+                let inputs = self.program.functions[function].body.inputs();
+                self.at(self.outlet_of(id), |this| this.escape(&inputs, Reach::Representation));
             }
             let is_whole_run = options.has_harnesses || matches!(item.exposure, Exposure::Main(_));
             self.program.entries.push(Entry { name: item.name.clone(), functions, access, is_whole_run });
@@ -127,7 +129,11 @@ impl Mono<'_> {
         for (id, item) in self.library.items.iter_enumerated().filter(is_exposed) {
             match item.kind {
                 ItemKind::Function { .. } if item.exposure == Exposure::Possible => self.root_item(id),
-                ItemKind::Function { is_unsafe: false } => _ = functions.push(id),
+                ItemKind::Function { is_unsafe: false } => {
+                    functions.push(id);
+                }
+                // The crate that declares the trait may call it from safe code.
+                ItemKind::Function { is_unsafe: true } if self.implements_foreign_trait(item) => self.root_item(id),
                 ItemKind::Constant | ItemKind::Static { .. } if self.program.integer(item.output).is_none() => {
                     self.root_item(id)
                 }
@@ -135,6 +141,12 @@ impl Mono<'_> {
             }
         }
         functions
+    }
+
+    pub fn implements_foreign_trait(&self, item: &Item) -> bool {
+        let Parent::Impl(block) = item.parent else { return false };
+        let implemented = self.library.impls[block].trait_ref.as_ref();
+        implemented.is_some_and(|implemented| self.library.traits[implemented.id].origin != Origin::Package)
     }
 
     /// An impl whose header we cannot read is never selected, though it may be the one that runs.

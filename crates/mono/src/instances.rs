@@ -1,6 +1,7 @@
 //! The functions of the program, each made once and built later.
 
 use crate::Mono;
+use crate::escape::Outlet;
 use aplomb_ir::generic::{Definition, ItemId, ItemKind};
 use aplomb_ir::*;
 use indexmap::IndexSet;
@@ -40,6 +41,17 @@ pub enum Instance {
     Fact(generic::Property),
     /// `FnOnce::call_once` or `FnMut::call_mut`, by way of this method of a stronger `Fn` trait.
     CallThrough(ItemRef),
+    /// A root that calls code from outside the package, and so gives its failures a site.
+    Outlet(FunctionId, SiteId),
+    /// A root whose checks no engine can prove.
+    Gap(ExternalId, Option<SiteId>),
+    /// Fails as this method can for the types of std and of dependencies that the caller may choose.
+    Choice(TraitRef, String),
+    /// `from_iter` or `extend` of a collection that the caller chooses. It may be a `Vec`, which this function makes.
+    MaybeVector {
+        collect: ItemRef,
+        name: String,
+    },
     /// Serves only counterexamples.
     Api(crate::api::Shim),
 }
@@ -61,6 +73,8 @@ pub struct Instances {
     /// In step with the program's functions.
     all: IndexSet<(Instance, Signature), FxBuildHasher>,
     unbuilt: BTreeSet<FunctionId>,
+    /// For each function, the place in the package that answers for what escapes in it.
+    pub outlets: IndexVec<FunctionId, Option<Outlet>>,
     externals: IndexSet<External, FxBuildHasher>,
     pub statics: Vec<ItemId>,
     /// Instances of the package's items that turned out ill-typed.
@@ -92,6 +106,8 @@ impl Mono<'_> {
                 if let Instance::Item(item, _) = instance { self.library.items[*item].origin } else { Origin::Std };
             let (name, body) =
                 (self.instance_name(instance, signature), Body::new(&signature.inputs, signature.output));
+            let own_outlet = if let Instance::Item(item, _) = instance { self.outlet_of(*item) } else { None };
+            self.instances.outlets.push(own_outlet.or(self.escapes.outlet));
             self.program.functions.push(Function { name, origin, body });
             self.instances.unbuilt.insert(id);
         }
@@ -108,7 +124,10 @@ impl Mono<'_> {
                 self.program.ty_name(*ty)
             }
             Instance::Fact(generic::Property::OverflowChecks) => "overflow checks".to_owned(),
-            Instance::MaybeOverridden { name, .. } => name.clone(),
+            Instance::MaybeOverridden { name, .. } | Instance::MaybeVector { name, .. } => name.clone(),
+            Instance::Outlet(function, _) => self.program.functions[*function].name.clone(),
+            Instance::Gap(external, _) => self.program.externals[*external].name.clone(),
+            Instance::Choice(bound, name) => self.member_name(bound, name),
             Instance::StaticValue(item) => format!("&{}", self.library.items[*item].name),
             Instance::CallWithTuple | Instance::CallThroughPointer | Instance::CallThrough(_) => on_first("call"),
             Instance::Copy | Instance::CloneCaptures(_) => on_first("copy"),

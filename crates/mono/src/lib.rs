@@ -2,17 +2,21 @@
 //!
 //! We start from the entries, with their type parameters opaque, and instantiate whatever they call. A check that
 //! no root reaches counts as proved, so the delicate part is not what we can resolve but what we cannot: every call
-//! of unseen code goes through `escape`, which makes a root of each function that such code might call back.
+//! of unseen code goes through `escape`, which makes a root of each function that such code might call back, and of
+//! each that is left over and not plainly dead. `docs/roots.md` has the rules, and [`audit`] confirms the outcome.
 
 mod api;
 mod bodies;
 mod calls;
+mod choices;
 mod constants;
 mod dispatch;
 mod drops;
 mod emitter;
 mod entries;
 mod escape;
+mod forgery;
+mod gaps;
 mod infallible;
 mod instances;
 mod moves;
@@ -27,9 +31,8 @@ mod unbounded;
 
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::*;
-use instances::Instance;
 pub use parametric::parametrize;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -61,7 +64,9 @@ struct Mono<'l> {
     is_parametric: bool,
     /// For [`parametrize`], the defaults that each function or its callees run in place of a method of an unknown type.
     kept_defaults: FxHashMap<FunctionId, parametric::Ordered<parametric::KeptDefault>>,
+    has_harnesses: bool,
     arbitrary: entries::Arbitrary,
+    choices: choices::Choices,
     instances: instances::Instances,
     normalizer: types::Normalizer,
     solver: traits::Solver,
@@ -95,8 +100,13 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
     let mut program = empty_program(&mut library, options);
     api::add_scripts(&mut library, &mut program);
     let mut mono = Mono::new(&library, program, options, deadline)?;
+    mono.find_forgeable_types();
     let entries = mono.add_entries(options)?;
     mono.close()?;
+    while mono.root_unreached_bodies() || mono.expose_dispatches_without_targets() {
+        mono.close()?;
+    }
+    mono.add_gaps_for_unrevealed_types();
     mono.escapes.freeze();
     mono.add_api(&entries);
     mono.close()?;
@@ -111,6 +121,8 @@ impl<'l> Mono<'l> {
             library,
             is_parametric: false,
             kept_defaults: Default::default(),
+            has_harnesses: options.has_harnesses,
+            choices: Default::default(),
             arbitrary: entries::Arbitrary::named(library, &options.any)?,
             solver: traits::Solver::new(library, &program.types),
             escapes: escape::Escapes::new(library, &program.types),
@@ -136,7 +148,9 @@ impl<'l> Mono<'l> {
 
     fn list_checks(&mut self) -> Result<(), Error> {
         let uncalled = self.instantiate_uncalled()?;
+        self.fill_choices();
         let blame = Blame::new(&self.program);
+        let outlets = self.describe_outlets(&blame);
         let mut checks = blame.checks_from(&self.program.roots);
         checks.extend(uncalled.into_iter().flat_map(|function| blame.checks_in(function)));
         // Those of a constant, or of a body that we could not instantiate, are in no function.
@@ -150,17 +164,15 @@ impl<'l> Mono<'l> {
                 }
             }
         }
-        self.program.checks = checks;
+        (self.program.checks, self.program.outlets) = (checks, outlets);
         self.reopen_checks_of_damaged_bodies();
+        self.add_gaps_for_exported_macros();
         Ok(())
     }
 
     /// Code that no root reaches has checks too. It must not add to what the rest may call, so no dispatch is extended.
     fn instantiate_uncalled(&mut self) -> Result<Vec<FunctionId>, Error> {
-        let item_of =
-            |function| if let Instance::Item(item, _) = self.instances.get(function).0 { Some(item) } else { None };
-        let called: FxHashSet<_> =
-            self.program.reachable_from(&self.program.roots).into_iter().filter_map(item_of).collect();
+        let called = self.items_reached_from(&self.program.roots);
         let mut uncalled = Vec::new();
         for (id, item) in self.library.items.iter_enumerated() {
             let is_code = matches!(item.kind, ItemKind::Function { .. } | ItemKind::Closure);

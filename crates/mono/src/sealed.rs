@@ -2,7 +2,7 @@
 
 use crate::Mono;
 use crate::traits::Truth;
-use aplomb_ir::generic::{ItemId, ItemKind, TraitId};
+use aplomb_ir::generic::{Bound, Item, ItemId, ItemKind, Parent, TraitId};
 use aplomb_ir::*;
 
 /// With more instances than this, an entry keeps its opaque parameters.
@@ -49,8 +49,8 @@ impl Mono<'_> {
             let params = &item.generics.params;
             let is_alone = params.iter().filter(|other| other.name == params[param as usize].name).count() == 1;
             let is_sized = params[param as usize].kind != (generic::ParamKind::Type { sized: false });
-            // A `?Sized` parameter may be a trait object too. A trait's own methods see the type behind that.
-            let is_listed = is_sized || params[param as usize].name == "Self";
+            // A `?Sized` parameter may be a trait object too.
+            let is_listed = is_sized || (param == 0 && self.has_listed_self(item));
             let is_free = is_alone && is_listed && choices[0][param as usize].is_none();
             let types = self.sealed_types(bound.trait_ref.id).filter(|_| is_free);
             let Some(mut types) = types.filter(|types| choices.len() * types.len() <= MAX_INSTANCES) else { continue };
@@ -72,6 +72,33 @@ impl Mono<'_> {
             self.item_function(id, args)
         };
         choices.into_iter().map(instance).collect()
+    }
+
+    /// Whether the item is a provided method whose `Self` is never a trait object. Called on an object of its own trait,
+    /// it sees the type behind that. But an object of another trait may have the seal, and an impl of this one.
+    fn has_listed_self(&mut self, item: &Item) -> bool {
+        let Parent::Trait(own) = item.parent else { return false };
+        let needs_size = |bound: &Bound| {
+            self.std_trait(bound.trait_ref.id) == Some("marker::Sized")
+                && *self.kind(bound.trait_ref.args[0]) == TyKind::Generic(GenericTy::Param(0))
+        };
+        if item.generics.bounds.iter().any(needs_size) {
+            return true;
+        }
+        let shares_seal = |this: &Self, other: TraitId| {
+            let seals = this.ancestors(own).into_iter().filter(|&id| this.library.traits[id].origin == Origin::Package);
+            let inherited = this.ancestors(other);
+            !inherited.contains(&own) && seals.into_iter().any(|seal| inherited.contains(&seal))
+        };
+        let mut nameable = self.library.traits.iter_enumerated().filter(|(_, other)| other.public_path.is_some());
+        let has_rival = nameable.any(|(id, other)| other.origin == Origin::Package && shares_seal(self, id));
+        self.listed_types(own).is_some() && !has_rival
+    }
+
+    /// The trait and its supertraits.
+    fn ancestors(&self, id: TraitId) -> Vec<TraitId> {
+        let inherited = self.supertraits(id).into_iter().flat_map(|parent| self.ancestors(parent.trait_ref.id));
+        inherited.chain([id]).collect()
     }
 
     fn may_meet_bounds(&mut self, item: ItemId, param: u32, ty: Ty) -> bool {

@@ -43,6 +43,8 @@ pub struct Solver {
     nesting: u32,
     /// Opaque types are never shared between entries, so one set of assumptions serves them all.
     assumed: FxHashSet<TraitRef>,
+    /// The same, by their `Self`.
+    pub bounds_on: FxHashMap<Ty, Vec<TraitRef>>,
     pub maybe_unsized: FxHashSet<Ty>,
     /// The associated types that assumptions fix, not normalized yet.
     bindings: FxHashMap<(TraitRef, String), Ty>,
@@ -155,7 +157,11 @@ impl<'l> Mono<'l> {
             self.solver.bindings.entry(key).or_insert(ty);
         }
         self.solver.selections.remove(&trait_ref);
-        self.solver.assumed.insert(trait_ref.clone()).then_some(trait_ref)
+        if !self.solver.assumed.insert(trait_ref.clone()) {
+            return None;
+        }
+        self.solver.bounds_on.entry(trait_ref.args[0]).or_default().push(trait_ref.clone());
+        Some(trait_ref)
     }
 
     /// The associated type `name` of `bound`, where `own_args` are the type's own arguments.
@@ -217,6 +223,7 @@ impl<'l> Mono<'l> {
         let promised: Vec<Bound> =
             self.library.traits[bound.id].generics.bounds.iter().filter(is_on_it).cloned().collect();
         self.assume_all(&promised, &[&bound.args, own_args].concat());
+        self.let_associated_types_out(bound.id, name);
         ty
     }
 
@@ -255,6 +262,9 @@ impl<'l> Mono<'l> {
     }
 
     fn select_uncached(&mut self, bound: &TraitRef) -> Selection {
+        if self.may_be_namesake(bound) && !self.solver.assumed.contains(bound) {
+            return Selection::Unresolved(Truth::Maybe);
+        }
         match self.kind(bound.args[0]).clone() {
             TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::FnPtr { .. } if self.is_fn_trait(bound.id) => {
                 return Selection::Callable;
@@ -266,9 +276,6 @@ impl<'l> Mono<'l> {
                 }
             }
             _ => {}
-        }
-        if self.may_be_namesake(bound) && !self.solver.assumed.contains(bound) {
-            return Selection::Unresolved(Truth::Maybe);
         }
         let mut candidates: Vec<_> =
             self.impls_of(bound.id).into_iter().filter_map(|id| Some((id, self.apply_impl(id, bound)?))).collect();

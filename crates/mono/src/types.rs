@@ -1,7 +1,8 @@
 //! Makes types concrete: substitutes parameters, resolves associated and hidden types, and lays out ADTs.
 
 use crate::Mono;
-use aplomb_ir::generic::{Generics, ItemId, ParamKind, Parent, anonymous_type_name};
+use crate::escape::Reach;
+use aplomb_ir::generic::{Definition, Generics, ItemId, ParamKind, Parent, anonymous_type_name};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -81,8 +82,8 @@ impl Mono<'_> {
         }
     }
 
-    fn reveal(&mut self, owner: ItemId, index: u32, args: &[Ty]) -> Ty {
-        let owner = &self.library.items[owner];
+    fn reveal(&mut self, id: ItemId, index: u32, args: &[Ty]) -> Ty {
+        let owner = &self.library.items[id];
         match owner.hidden.iter().find(|(defined, _)| *defined == index) {
             Some(&(_, ty)) => self.concrete(ty, args),
             None if self.is_parametric
@@ -92,8 +93,25 @@ impl Mono<'_> {
                 let name = anonymous_type_name(owner.name.rsplit("::").next().unwrap_or_default(), index);
                 self.project(TraitRef { id, args: of_trait.to_vec() }, &name, own)
             }
-            None => self.unknown(format!("the result of {}", owner.name)),
+            None => {
+                if matches!(owner.definition, Definition::Body(_)) && owner.origin == Origin::Package {
+                    self.escapes.note_unrevealed(id);
+                }
+                // It may be made of any of these.
+                self.escape(args, Reach::Unmodelled);
+                self.unknown(format!("the result of {}", owner.name))
+            }
         }
+    }
+
+    /// `ty` with `new` wherever it has `old`.
+    pub fn exchange(&mut self, ty: Ty, old: Ty, new: Ty) -> Ty {
+        if ty == old {
+            return new;
+        }
+        let mut kind = self.kind(ty).clone();
+        kind.for_each_child(|child| *child = self.exchange(*child, old, new));
+        self.intern(kind)
     }
 
     pub fn depth(&mut self, ty: Ty) -> u32 {

@@ -23,6 +23,9 @@ pub struct Check {
     pub fingerprint: Digest,
     pub status: Status,
     pub engine: Option<String>,
+    /// False if it is proved only because no run enters its function.
+    #[serde(default = "is_reached_by_default")]
+    pub reached: bool,
     /// Only with `--certify`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certified: Option<bool>,
@@ -79,6 +82,10 @@ pub struct Counterexample {
     pub calls: Vec<Place>,
 }
 
+fn is_reached_by_default() -> bool {
+    true
+}
+
 /// A recursion may be far deeper.
 const MOST_CALLS: usize = 32;
 
@@ -91,6 +98,7 @@ impl Check {
             fingerprint,
             status: Status::Unknown,
             engine: None,
+            reached: true,
             certified: args.certify.then_some(false),
             reason: None,
             cause: None,
@@ -118,7 +126,16 @@ impl Check {
                 invariants: args.shows_invariants().then_some(invariants),
                 ..check.decided(Status::Proved, "horn")
             },
-            Finding::Unknown(unknown) => Check { reason: Some(unknown.reason), cause: Some(unknown.cause), ..check },
+            Finding::Unknown(unknown) => {
+                let reason = match subject.program.outlets.get(&id.site) {
+                    Some(functions) => {
+                        let functions = Vec::from_iter(functions.iter().map(String::as_str)).join("`, `");
+                        format!("this lets outside code run `{functions}`, where it may panic: {}", unknown.reason)
+                    }
+                    None => unknown.reason,
+                };
+                Check { reason: Some(reason), cause: Some(unknown.cause), ..check }
+            }
             Finding::Refuted(Refutation { entry, sites, replayed, program, inputs, message }) => {
                 let entry = subject.program.entries[entry].name.clone();
                 let call = |&site| Place::new(subject, CheckId { site, kind: CheckKind::Call });

@@ -29,13 +29,16 @@ pub fn statuses(program: &Program, findings: &Findings, elsewhere: Status) -> Ve
     let lets_code_out =
         |function| leaky.contains(&function) || hides_code(program, program.functions[function].body.output());
 
+    let open_outlets: BTreeSet<&str> = (program.checks.iter())
+        .filter(|&&check| program.outlets.contains_key(&check.site) && is_open(check))
+        .map(|check| program.sites[check.site].function.as_str())
+        .collect();
+
     let statuses = program.entries.iter_enumerated().map(|(id, entry)| {
         if findings.values().any(|finding| matches!(finding, Finding::Refuted(run) if run.entry == id)) {
             Status::Refuted
-        } else if entry
-            .functions
-            .iter()
-            .any(|&it| doubtful.contains(&it) || loose_code_is_doubtful && lets_code_out(it))
+        } else if open_outlets.contains(entry.name.as_str())
+            || entry.functions.iter().any(|&it| doubtful.contains(&it) || loose_code_is_doubtful && lets_code_out(it))
         {
             Status::Unknown
         } else {

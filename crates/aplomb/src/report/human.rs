@@ -27,7 +27,7 @@ pub fn render(report: &Report, elapsed: Option<Duration>) -> String {
     }
     if report.entries.is_empty() && report.verdict == Status::Proved {
         let title = Level::WARNING.primary_title("nothing here is public, so no run reaches any check");
-        let help = Level::HELP.message("name a private function with --entry, as in `--entry main`");
+        let help = Level::HELP.message("name a private function with --entry, as in `--entry parse`");
         sections.push(Renderer::styled().render(&[title.element(help)]));
     }
     if !report.stale.is_empty() {
@@ -94,12 +94,16 @@ fn plural(count: usize, noun: &str) -> String {
 
 pub(super) fn counts(report: &Report) -> String {
     let documented = report.checks.iter().filter(|check| check.status == Status::Refuted && check.documented).count();
+    let unreached_count = report.checks.iter().filter(|check| !check.reached).count();
+    let unreached = if unreached_count == 0 { String::new() } else { format!(", {unreached_count} never reached") };
+    let is_certified = |check: &&Check| check.reached && check.certified == Some(true);
+    let certified = report.certified.map(|_| report.checks.iter().filter(is_certified).count());
     let among = |count: Option<usize>, word| count.map(|count| format!(" of which {count} {word}")).unwrap_or_default();
     format!(
-        "{} ({} proved{}, {} refuted{}, {} unknown); read {} of {}",
+        "{} ({} proved{}{unreached}, {} refuted{}, {} unknown); read {} of {}",
         plural(report.checks.len(), "check"),
-        report.count(Status::Proved),
-        among(report.certified, "certified"),
+        report.count(Status::Proved) - unreached_count,
+        among(certified, "certified"),
         report.count(Status::Refuted),
         among(Some(documented).filter(|&count| count > 0), "documented"),
         report.count(Status::Unknown),

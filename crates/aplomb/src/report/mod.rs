@@ -207,9 +207,11 @@ impl Report {
             statuses = Box::new(move |elsewhere| vec![status.unwrap_or(elsewhere); program.entries.len()]);
             self.checks.extend(check);
         } else {
-            let check =
-                |(&id, finding)| Check::new(args, subject, (id, finding), outcome.certified.contains(&id), sources);
-            self.checks.extend(outcome.findings.iter().map(check));
+            let reached = aplomb_ir::Blame::new(program).checks_from(&program.roots);
+            for (&id, finding) in &outcome.findings {
+                let check = Check::new(args, subject, (id, finding), outcome.certified.contains(&id), sources);
+                self.checks.push(Check { reached: check.status != Status::Proved || reached.contains(&id), ..check });
+            }
         }
         let mut within_shard = args.ci.shard.into_iter().flat_map(|_| statuses(Status::Proved));
         self.entries.extend(program.entries.iter().zip(statuses(Status::Unknown)).map(|(entry, status)| Entry {

@@ -1,14 +1,11 @@
 //! Makes roots of the trait impls that come with a type when it escapes.
 
-use super::{Reach, Subject, subject};
+use super::{Reach, Subject, subject, subjects_of};
 use crate::Mono;
 use crate::instances::{Instance, Signature};
 use crate::traits::Truth;
-use aplomb_ir::generic::{Exposure, Impl, ItemId, ItemKind, Library};
+use aplomb_ir::generic::{Exposure, Impl, ImplId, ItemId, Library, TraitId};
 use aplomb_ir::*;
-
-/// A method may return its receiver wrapped, and so on without end.
-const MAX_INSTANCE_DEPTH: u32 = 8;
 
 fn can_be_named(library: &Library, block: &Impl) -> bool {
     block.trait_ref.as_ref().map(|implemented| &library.traits[implemented.id]).is_some_and(|declared| {
@@ -33,84 +30,62 @@ impl Mono<'_> {
         }
     }
 
+    /// Whether outside code has all the package's types in the impl's header, and can use its trait.
+    fn is_at_hand(&self, block: ImplId, subjects: &[Subject]) -> bool {
+        let has = |subject: &Subject| match *subject {
+            Subject::Adt(id) => {
+                self.escapes.escaped.contains(subject) || self.library.adts[id].adt.public_path.is_some()
+            }
+            Subject::Object(_) => true,
+        };
+        can_be_named(self.library, &self.library.impls[block]) && subjects.iter().all(has)
+    }
+
+    /// Outside code has the types that it can name, even if no signature mentions them.
+    pub fn root_inherited_methods_of_public_types(&mut self) {
+        for (id, block) in self.library.impls.iter_enumerated() {
+            if block.origin == Origin::Package
+                && self.is_at_hand(id, &subjects_of(self.library, &self.program.types, id))
+            {
+                self.root_inherited_methods(id);
+            }
+        }
+    }
+
     pub(super) fn root_impls_of(&mut self, subject: Subject, reach: Reach) {
         self.escapes.escaped.insert(subject);
         let library = self.library;
-        for (block, subjects) in self.escapes.impls_of.get(&subject).cloned().unwrap_or_default() {
-            let block = &library.impls[block];
-            let is_at_hand = |subject: &Subject| match *subject {
-                Subject::Adt(id) => {
-                    self.escapes.escaped.contains(subject) || library.adts[id].adt.public_path.is_some()
-                }
-                Subject::Object(_) => true,
-            };
-            if !can_be_named(library, block) || !subjects.iter().all(is_at_hand) {
+        for (id, subjects) in self.escapes.impls_of.get(&subject).cloned().unwrap_or_default() {
+            if !self.is_at_hand(id, &subjects) {
                 continue;
             }
+            let block = &library.impls[id];
             for &(_, item) in &block.items {
                 if reach != Reach::Interface || library.items[item].exposure != Exposure::Public {
                     self.root_item(item);
                 }
+            }
+            if reach != Reach::Interface || self.program.roots_cover_api {
+                self.root_inherited_methods(id);
             }
             // The impl's associated types come with it: a `Deserialize` may name its visitor there and nowhere else.
             block.types.iter().for_each(|&(_, ty)| self.escape_declared(ty, reach));
         }
     }
 
-    /// A generic root takes its parameters for the caller's types, whose panics are not ours. In an impl that is no entry
-    /// the package chose them: `Ratio<u8>` divides by zero where `Ratio<T>` only calls a `div`.
-    /// Where we cannot tell a parameter it is an unknown type, whose methods may panic.
-    pub(super) fn root_instances_of_impls(&mut self, subject: Subject, ty: Ty) {
-        let library = self.library;
-        for (block, _) in self.escapes.impls_of.get(&subject).cloned().unwrap_or_default() {
-            let block = &library.impls[block];
-            let is_entry = |&(_, item): &(String, ItemId)| library.items[item].exposure == Exposure::Public;
-            if block.generics.bounds.is_empty() || block.items.iter().all(is_entry) || !can_be_named(library, block) {
-                continue;
-            }
-            let header = block.trait_ref.as_ref().map_or(&[][..], |implemented| &implemented.args);
-            let mut parts = header.to_vec();
-            while let Some(pattern) = parts.pop() {
-                parts.extend(self.kind(pattern).children());
-                if super::subject(library, self.kind(pattern)) == Some(subject) {
-                    self.root_instance(block, header, pattern, ty);
-                }
-            }
-        }
-    }
-
-    /// Roots the impl's methods where `pattern`, a part of its header, is `ty`.
-    fn root_instance(&mut self, block: &Impl, header: &[Ty], pattern: Ty, ty: Ty) {
-        let mut matched = Match::new(block.generics.params.len());
-        let is_chosen = |arg: &Ty, types: &Types| !matches!(types[*arg], TyKind::Opaque { .. });
-        if !matched.unify(&self.program.types, pattern, ty)
-            || !matched.args.iter().flatten().any(|arg| is_chosen(arg, &self.program.types))
-        {
+    /// An associated type of a type that the caller chooses may be what any of the package's impls makes it, and that
+    /// may be private. The impls of a foreign trait are left to the escape of their types.
+    pub fn let_associated_types_out(&mut self, id: TraitId, name: &str) {
+        if self.escapes.frozen || self.library.traits[id].origin != Origin::Package {
             return;
         }
-        let unknown = self.intern(TyKind::Unknown("a type argument".into()));
-        for (position, arg) in (0..).zip(&mut matched.args) {
-            let is_it = |kind: &TyKind| *kind == TyKind::Generic(GenericTy::Param(position));
-            if arg.is_none() && header.iter().any(|&part| self.program.types.mentions(part, &is_it)) {
-                *arg = Some(unknown);
+        for block in self.impls_of(id) {
+            let block = &self.library.impls[block];
+            if let Some(ty) = generic::named(&block.types, name) {
+                self.escape_declared(ty, Reach::Interface);
+            } else if let Some(method) = generic::anonymous_type(name).and_then(|(method, _)| block.item(method)) {
+                self.root_item(method);
             }
-        }
-        let satisfied = match self.depth(ty) > MAX_INSTANCE_DEPTH {
-            true => Some((Vec::new(), Truth::Maybe)),
-            false => self.satisfy(&block.generics, matched),
-        };
-        let Some((known, truth)) = satisfied else { return };
-        let library = self.library;
-        for &(_, id) in block.items.iter().filter(|&&(_, id)| library.items[id].kind != ItemKind::Constant) {
-            let generics = &library.items[id].generics;
-            // Opaque arguments come with the impl's bounds assumed, so those must hold.
-            let mut args = match truth == Truth::Yes && generics.params.len() > known.len() {
-                true => self.opaque_args_but(generics, &known.iter().copied().map(Some).collect::<Vec<_>>()),
-                false => known.clone(),
-            };
-            args.resize(generics.params.len(), unknown);
-            let function = self.item_function(id, args);
-            self.root(function);
         }
     }
 
@@ -125,6 +100,18 @@ impl Mono<'_> {
             && self.escapes.declared.insert((subject, reach))
         {
             self.root_impls_of(subject, reach);
+            if let Subject::Adt(id) = subject {
+                // Its destructor and its public fields come with it.
+                let args = self.opaque_args(&self.library.adts[id].generics);
+                let instance = self.intern(TyKind::Adt(id, args));
+                self.escape(&[instance], reach);
+            }
+        }
+        // `Self::Inner::Key` may be whatever an impl of that trait makes it.
+        if let TyKind::Generic(GenericTy::Projection { bound, name, .. }) = &kind
+            && self.escapes.projected.insert((bound.id, name.clone()))
+        {
+            self.let_associated_types_out(bound.id, name);
         }
         kind.children().into_iter().for_each(|part| self.escape_declared(part, reach));
     }

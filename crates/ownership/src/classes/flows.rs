@@ -217,7 +217,7 @@ impl<'a> Flows<'a> {
         }
         if let Some(external) = program.external(callee) {
             let (given, made) = match external.kind {
-                ExternalKind::Caller => (Reach::Public, Reach::Public),
+                ExternalKind::Caller | ExternalKind::Chosen => (Reach::Public, Reach::Public),
                 ExternalKind::Unmodelled => (Reach::Public, Reach::Private),
                 ExternalKind::Unsupported | ExternalKind::Unreadable => (Reach::Bytes, Reach::Bytes),
             };

@@ -1,0 +1,54 @@
+//! Finds the structs that unsafe code may make from any bytes, on the word of a trait such as `Pod`. They have no
+//! invariants, and neither has anything that they hold.
+
+use crate::Mono;
+use aplomb_ir::*;
+use rustc_hash::FxHashSet;
+
+impl Mono<'_> {
+    pub fn find_forgeable_types(&mut self) {
+        let library = self.library;
+        for block in library.impls.iter().filter(|block| block.origin == Origin::Package && block.is_unsafe) {
+            let Some(header) = &block.trait_ref else { continue };
+            if library.traits[header.id].origin == Origin::Std {
+                continue;
+            }
+            let args = self.opaque_args(&block.generics);
+            for ty in self.concrete_all(&header.args, &args) {
+                self.forge(ty);
+            }
+            let this = self.concrete(block.self_ty, &args);
+            if matches!(self.kind(this), TyKind::Opaque { .. } | TyKind::Unknown(_)) && !self.forge_candidates(this) {
+                self.program.adts.iter_mut().for_each(|adt| adt.is_forgeable = true);
+            }
+        }
+    }
+
+    /// An opaque type is made from bytes. Its bounds may promise that it is one of a few of the package's types.
+    /// Returns whether they do.
+    pub fn forge_candidates(&mut self, opaque: Ty) -> bool {
+        let candidates = self.candidates(opaque);
+        for ty in candidates.iter().flatten().copied().chain(self.known_associated_types(opaque)) {
+            self.forge(ty);
+        }
+        candidates.is_some()
+    }
+
+    fn forge(&mut self, ty: Ty) {
+        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            if !seen.insert(ty) {
+                continue;
+            }
+            if let TyKind::Adt(id, args) = self.kind(ty).clone() {
+                self.program.adts[id].is_forgeable = true;
+                // The declared fields, since a union has no layout.
+                if self.depth(ty) <= crate::types::MAX_DEPTH {
+                    let fields = self.library.adts[id].variants.iter().flat_map(|variant| &variant.fields);
+                    pending.extend(fields.map(|&field| self.concrete(field, &args)));
+                }
+            }
+            pending.extend(self.kind(ty).children());
+        }
+    }
+}
