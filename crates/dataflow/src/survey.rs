@@ -259,7 +259,7 @@ fn guarded_structs(program: &Program, reached: &BTreeSet<FunctionId>) -> BTreeSe
     };
     let mut guarded: BTreeSet<AdtId> =
         program.adts.iter_enumerated().filter(|(_, adt)| is_candidate(adt)).map(|(id, _)| id).collect();
-    if !program.roots_cover_api || program.externals.iter().any(|it| it.kind == ExternalKind::Unreadable) {
+    if !program.roots_cover_api {
         return BTreeSet::new();
     }
     let adts = |ty: Ty| -> BTreeSet<AdtId> {

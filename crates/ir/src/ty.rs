@@ -379,7 +379,7 @@ pub struct Adt {
     pub kind: AdtKind,
     /// How code outside the crate names it, if it can.
     pub public_path: Option<String>,
-    /// It has an unsafe trait such as `Pod`, on whose word other code may make one from any bytes.
+    /// Code that we do not follow may make or change one: an unread body, or unsafe code that trusts a trait like `Pod`.
     pub is_forgeable: bool,
     pub variants: Vec<Variant>,
 }

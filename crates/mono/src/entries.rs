@@ -125,6 +125,7 @@ impl Mono<'_> {
                 && item.exposure != Exposure::Private
                 && !matches!(item.definition, Definition::Absent)
         };
+        let has_unsafe_macro = self.library.fallible_macros.iter().any(|exported| exported.has_unsafe);
         let mut functions = IndexVec::new();
         for (id, item) in self.library.items.iter_enumerated().filter(is_exposed) {
             match item.kind {
@@ -134,6 +135,7 @@ impl Mono<'_> {
                 }
                 // The crate that declares the trait may call it from safe code.
                 ItemKind::Function { is_unsafe: true } if self.implements_foreign_trait(item) => self.root_item(id),
+                ItemKind::Function { is_unsafe: true } if has_unsafe_macro => self.root_item(id),
                 ItemKind::Constant | ItemKind::Static { .. } if self.program.integer(item.output).is_none() => {
                     self.root_item(id)
                 }

@@ -1,7 +1,8 @@
-//! Finds the structs that unsafe code may make from any bytes, on the word of a trait such as `Pod`. They have no
-//! invariants, and neither has anything that they hold.
+//! Finds the structs that can have no invariant, since code that we do not follow may make or change one: unsafe code
+//! on the word of a trait such as `Pod`, or a body that we cannot read.
 
 use crate::Mono;
+use aplomb_ir::generic::ItemId;
 use aplomb_ir::*;
 use rustc_hash::FxHashSet;
 
@@ -21,6 +22,19 @@ impl Mono<'_> {
             if matches!(self.kind(this), TyKind::Opaque { .. } | TyKind::Unknown(_)) && !self.forge_candidates(this) {
                 self.program.adts.iter_mut().for_each(|adt| adt.is_forgeable = true);
             }
+        }
+    }
+
+    /// An unread body may do anything with the fields that it can name, and with `unsafe` to any others.
+    pub fn spoil_invariants_near(&mut self, unread: ItemId) {
+        let item = &self.library.items[unread];
+        // It may also use a generic function that makes any type from bytes.
+        let can_forge = item.may_use_unsafe || self.escapes.has_opaque_bytes;
+        for (id, decl) in self.library.adts.iter_enumerated() {
+            let rest = item.module.strip_prefix(&decl.private_to);
+            let can_name =
+                decl.private_to.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("::"));
+            self.program.adts[id].is_forgeable |= can_forge || can_name;
         }
     }
 

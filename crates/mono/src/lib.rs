@@ -107,6 +107,9 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
         mono.close()?;
     }
     mono.add_gaps_for_unrevealed_types();
+    for (_, unread) in mono.instances.damaged.clone() {
+        mono.spoil_invariants_near(unread);
+    }
     mono.escapes.freeze();
     mono.add_api(&entries);
     mono.close()?;

@@ -232,3 +232,16 @@ pub fn swap_beside<T>(first: &std::cell::Cell<u8>, second: &std::cell::Cell<T>, 
     let _ = 8 / first.get(); //~ panics: let cell = std::cell::Cell::new(1); swap_beside(&cell, &cell, 0)
     old
 }
+
+/// # Safety
+/// None.
+pub unsafe fn inverse(value: u8) -> u8 {
+    1 / value //~ panics: invert!(0)
+}
+
+#[macro_export]
+macro_rules! invert {
+    ($value:expr) => {
+        unsafe { $crate::inverse($value) }
+    };
+}

@@ -58,6 +58,8 @@ pub struct Escapes {
     exposed: FxHashMap<Ty, Reach>,
     /// Set by a body that we cannot read, which may erase any type.
     all_exposed: bool,
+    /// Whether some code handles the bytes of a type that may be any.
+    pub has_opaque_bytes: bool,
     /// The package's trait impls, each with all its subjects.
     impls_of: FxHashMap<Subject, Vec<(ImplId, Vec<Subject>)>>,
     escaped: FxHashSet<Subject>,
@@ -68,6 +70,7 @@ pub struct Escapes {
     generic_roots: FxHashMap<ItemId, FunctionId>,
     covering_roots: FxHashMap<ItemId, Vec<FunctionId>>,
     roots: FxHashSet<FunctionId>,
+    signatures_let_out: FxHashSet<FunctionId>,
     overrides_rooted: FxHashSet<TraitRef>,
     inherited_rooted: FxHashSet<ImplId>,
     /// The functions with an `impl Trait` whose type we could not find.
@@ -210,8 +213,8 @@ impl Mono<'_> {
 
     fn lay_open(&mut self, ty: Ty) {
         self.expose(ty, Reach::Representation);
-        if matches!(self.kind(ty), TyKind::Opaque { .. }) {
-            self.forge_candidates(ty);
+        if matches!(self.kind(ty), TyKind::Opaque { .. }) && !self.forge_candidates(ty) {
+            self.escapes.has_opaque_bytes = true;
         }
         let inside = [self.parts(ty).unwrap_or_default(), self.kind(ty).children()].concat();
         self.escape(&inside, Reach::Representation);

@@ -21,7 +21,8 @@ impl Mono<'_> {
                 return self.escape(&signature.types(), Reach::Interface);
             }
         };
-        if self.add_root(function) {
+        self.add_root(function);
+        if self.escapes.signatures_let_out.insert(function) {
             self.at(self.outlet_of(item), |this| {
                 this.escape(&signature.types(), Reach::Interface);
                 this.root_hidden_results(item, &args);
@@ -29,13 +30,10 @@ impl Mono<'_> {
         }
     }
 
-    /// Returns whether it is new.
-    pub(super) fn add_root(&mut self, function: FunctionId) -> bool {
-        let is_new = self.escapes.roots.insert(function);
-        if is_new {
+    pub(super) fn add_root(&mut self, function: FunctionId) {
+        if self.escapes.roots.insert(function) {
             self.program.roots.push(function);
         }
-        is_new
     }
 
     /// The item with opaque arguments, which stands for all its instances.

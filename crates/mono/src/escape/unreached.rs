@@ -3,6 +3,7 @@
 //! A body is dead if it has no symbol, nothing live names it, and it is in no trait impl. An `unsafe fn` in an impl of
 //! the package's own trait is dead too if nothing live names that method.
 
+use super::{Reach, Subject};
 use crate::Mono;
 use crate::instances::Instance;
 use aplomb_ir::generic::{self, Definition, Item, ItemId, ItemKind, Parent};
@@ -31,7 +32,8 @@ impl Mono<'_> {
 
         let root_count = self.program.roots.len();
         for (id, item) in library.items.iter_enumerated() {
-            let is_code = matches!(item.kind, ItemKind::Function { .. } | ItemKind::Closure);
+            let is_code = matches!(item.kind, ItemKind::Function { .. } | ItemKind::Closure)
+                && !matches!(item.definition, Definition::Absent);
             if item.origin != Origin::Package || !is_code || live.contains(&id) {
                 continue;
             }
@@ -42,10 +44,29 @@ impl Mono<'_> {
             };
             if is_alive && !self.arbitrary.contains(&ItemRef::Direct(id, Vec::new())) {
                 tracing::debug!("no root reaches `{}`, which is not plainly dead", item.name);
-                self.root_item(id);
+                self.at(self.outlet_of(id), |this| this.root_unreached(id));
             }
         }
         self.program.roots.len() > root_count
+    }
+
+    /// The package's own types do not escape by such a root. Else the unused `Clone` that nearly every private type
+    /// derives would make roots of its other impls, which have their callers.
+    fn root_unreached(&mut self, id: ItemId) {
+        let function = self.generic_instance(id);
+        self.add_root(function);
+        let mut pending = self.instances.get(function).1.types();
+        while let Some(ty) = pending.pop() {
+            let is_own =
+                |kind: &TyKind| super::subject(self.library, kind).is_some_and(|it| matches!(it, Subject::Adt(_)));
+            if self.program.types.mentions(ty, &is_own)
+                && !matches!(self.kind(ty), TyKind::Dyn(_) | TyKind::FnPtr { .. })
+            {
+                pending.extend(self.kind(ty).children());
+            } else {
+                self.escape(&[ty], Reach::Interface);
+            }
+        }
     }
 
     /// Whether the item is in a trait impl, where a call can reach it without naming it.
