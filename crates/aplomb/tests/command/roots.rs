@@ -1,0 +1,84 @@
+//! Who may call what, where that takes a second crate or a whole report.
+
+use crate::{Folder, finding, manifest, support};
+
+/// Makes a crate too large to be read.
+const BULK: &str = "pub static BULK: [u8; 700_000] = [1; 700_000];";
+
+fn with_helper(source: &str, helper: &str) -> Folder {
+    let folder = Folder::package(source, "[dependencies]\nhelper = { path = \"helper\" }\n[workspace]");
+    folder.write("helper/Cargo.toml", &manifest("helper", ""));
+    folder.write("helper/src/lib.rs", helper);
+    folder
+}
+
+fn open_lines(folder: &Folder) -> Vec<u32> {
+    let line = |doubt: String| doubt.rsplit(':').next().unwrap().parse().unwrap();
+    let mut lines: Vec<u32> = folder.doubts(&[]).into_iter().map(line).collect();
+    lines.dedup();
+    lines
+}
+
+#[test]
+fn what_a_dependency_may_have_supplied_is_not_the_caller_s() {
+    let helper = "
+        pub trait Gauge { fn read(&self) -> u8; fn name(&self) -> u8; }
+        impl Gauge for u8 { fn read(&self) -> u8 { self + 1 } fn name(&self) -> u8 { 0 } }
+        pub struct Rule(fn(u8) -> u8);
+        impl Rule {
+            pub fn inverse() -> Rule { Rule(|x| 1 / x) }
+            pub fn apply(&self, x: u8) -> u8 { self.0(x) }
+        }
+        pub fn doubler() -> impl Fn(u8) -> u8 { |x| x * 2 }";
+    let source = "\
+        pub fn by_field(rule: &helper::Rule) -> u8 { rule.apply(0) }
+        pub fn by_parameter(gauge: impl helper::Gauge) -> u8 { gauge.read() }
+        pub fn by_object(gauge: &dyn helper::Gauge) -> u8 { gauge.read() }
+        pub fn by_closure() -> impl Fn(u8) -> u8 { helper::doubler() }
+        pub fn harmless(gauge: impl helper::Gauge) -> u8 { gauge.name() }";
+    assert_eq!(open_lines(&with_helper(source, helper)), [1, 2, 3, 4]);
+}
+
+#[test]
+fn a_dependency_s_provided_methods_count() {
+    let helper = "
+        pub trait Dice { fn sides(&self) -> u8; fn roll(&self, seed: u8) -> u8 { seed % self.sides() } }
+        pub trait Tape { unsafe fn wind(&mut self, by: u8); fn rewind(&mut self) { unsafe { self.wind(9) } } }";
+    let source = "\
+        pub struct Coin; pub struct Sphere; pub struct Reel(pub u8);
+        impl helper::Dice for Coin { fn sides(&self) -> u8 { 2 } }
+        impl helper::Dice for Sphere { fn sides(&self) -> u8 { 0 } }
+        impl helper::Tape for Reel {
+            unsafe fn wind(&mut self, by: u8) { self.0 -= by }
+        }";
+    assert_eq!(open_lines(&with_helper(source, helper)), [3, 5]);
+    // Unread, either trait may have any provided method.
+    assert_eq!(open_lines(&with_helper(source, &format!("{helper}{BULK}"))), [2, 3, 4, 5]);
+}
+
+#[test]
+fn the_reason_at_an_outlet_names_what_gets_out() {
+    let source = "pub fn all(items: Vec<Option<u8>>) -> impl Iterator<Item = u8> { items.into_iter().map(Option::unwrap) }";
+    let report = Folder::with(&[("lib.rs", source)]).check(&["lib.rs", "--engines=dataflow"]);
+    let reason = support::field(finding(&report), "reason");
+    assert!(reason.starts_with("this lets outside code run `") && reason.contains("unwrap`"), "{reason}");
+    assert_eq!(report["entries"][0]["status"], "unknown");
+}
+
+#[test]
+fn the_summary_counts_unreached_checks_apart() {
+    let source = "pub fn half(x: u8) -> u8 { x / 2 }\nfn _unused(x: u8) -> u8 { x + 1 }\n";
+    let counts = "2 checks (1 proved, 1 never reached, 0 refuted, 0 unknown)";
+    Folder::with(&[("lib.rs", source)]).expect(&["check", "lib.rs"], 0, counts);
+}
+
+#[test]
+fn exit_and_abort_fail_a_harness_and_nothing_else() {
+    let source = "\
+        pub fn quit() { std::process::exit(0) }
+        pub fn stop() { std::process::abort() }
+        #[cfg(kani)] #[kani::proof] fn quits() { if kani::any() { quit() } else { stop() } }";
+    let folder = Folder::with(&[("lib.rs", source)]);
+    assert_eq!(crate::refutations(&folder.check(&["lib.rs", "--kani"])).len(), 2);
+    assert_eq!(folder.doubts(&["lib.rs"]), [""; 0]);
+}
