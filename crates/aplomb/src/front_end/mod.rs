@@ -250,6 +250,7 @@ fn instantiate(
     {
         return Err(Failure::Unfinished(format!("internal error: invalid IR: {invalid}")));
     }
+    aplomb_ir::audit(&program).map_err(|fault| Failure::Unfinished(format!("internal error: {fault}")))?;
     Ok(Some((program, names)))
 }
 
