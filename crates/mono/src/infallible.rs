@@ -85,7 +85,7 @@ const SYSTEM_PATH_FUNCTIONS: &str = "absolute canonicalize exists is_dir is_file
     read_link symlink_metadata try_exists";
 
 /// The models have this constant if the platform is Unix.
-const UNIX_MARK: &str = "::TARGET_IS_UNIX";
+const UNIX_MARK: &str = "TARGET_IS_UNIX";
 
 /// What a function without a model may do.
 pub struct Conduct {

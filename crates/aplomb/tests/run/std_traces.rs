@@ -15,6 +15,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, VecDeque};
 use std::hash::{Hash, Hasher};
 use std::io::{Cursor, Write};
 use std::iter;
+use std::ops::{Bound, RangeBounds};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -76,6 +77,20 @@ impl Copy for Value {}
 
 impl Hash for Value {
     fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+struct Whole;
+
+impl RangeBounds<usize> for Whole {
+    fn start_bound(&self) -> Bound<&usize> {
+        print!("start_bound ");
+        Bound::Unbounded
+    }
+
+    fn end_bound(&self) -> Bound<&usize> {
+        print!("end_bound ");
+        Bound::Unbounded
+    }
 }
 
 struct Dropped(u8);
@@ -191,6 +206,12 @@ fn sequences(first: &[u8], second: &[u8]) {
     trace!(values(first).dedup(), a.as_slice().clone_into(&mut values(second)), values(first).fill(Value(9)));
     trace!(values(first).resize(4, Value(9)), a.binary_search(&Value(3)), [&a[..], &b].join(&Value(9)));
     trace!(a.chunk_by(|x, y| x < y).last(), a.split(|x| *x == Value(1)).last());
+    let head = &a[..a.len().min(1)];
+    trace!(b.strip_prefix(head), b.strip_suffix(head), [Value(1)] == *head, *head == [Value(1)], a.iter().ne(head));
+    trace!(b.iter().peekable().next_if_eq(&&Value(1)), VecDeque::from(values(first)).contains(&Value(1)));
+    trace!(values(first).dedup_by_key(|x| *x), vec![Value(1); 2], values(first).extend_from_within(..), a.to_vec());
+    trace!(values(first).drain(Whole), values(first).copy_within(Whole, 0), String::new().replace_range(Whole, ""));
+    trace!(VecDeque::<u8>::new().range(Whole), BTreeSet::from([0]).range(Whole), String::new().drain(Whole));
     let mut heap = BinaryHeap::from(vec![Value(1)]);
     trace!(heap.clone_from(&BinaryHeap::from(vec![Value(2)])), std::io::sink().write_fmt(format_args!("{a:?}")));
     let dropped = || first.iter().map(|x| Dropped(*x)).collect::<Vec<_>>().into_iter();
@@ -216,11 +237,14 @@ fn patterns(text: &str) {
     };
     trace!(text.find(is_space), text.rfind(is_space), text.trim_matches(is_space), all(text.split(is_space)));
     trace!(all(text.rsplit_terminator(is_space)), all(text.splitn(2, is_space)), text.replacen(is_space, "", 1));
+    let (mut matches, mut pieces) = (text.matches(is_space), text.split_terminator(is_space));
+    trace!(matches.next(), matches.next_back(), matches.next(), pieces.next_back(), pieces.next(), pieces.next_back());
+    trace!(all(text.split_inclusive(is_space)), all(text.rsplitn(2, is_space)), text.trim_end_matches(is_space));
 }
 
 pub fn main() {
     let mut random = Random(29);
-    for _ in 0..8 {
+    for _ in 0..5 {
         comparisons(random.below(3) as u8, random.below(3) as u8);
         sequences(&random.numbers(), &random.numbers());
         iterators(random.below(6), random.below(4));

@@ -116,7 +116,14 @@ impl<K: Ord, V> Extend<(K, V)> for BTreeMap<K, V> {
 impl<K: Ord + cmp::Ord, V> FromIterator<(K, V)> for BTreeMap<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
         let mut pairs = Vec::from_iter(pairs);
-        slice::sort(&mut pairs, K::model_is_total(), |a, b| Ord::cmp(&a.0, &b.0).is_lt());
+        slice::sort(&mut pairs, K::model_is_total(), |a, b| {
+            // A set is sorted with `<`.
+            if perhaps() {
+                PartialOrd::lt(&a.0, &b.0)
+            } else {
+                Ord::cmp(&a.0, &b.0).is_lt()
+            }
+        });
         pairs.dedup_by(|later, earlier| {
             let same = if perhaps() { earlier.0 == later.0 } else { !PartialEq::ne(&earlier.0, &later.0) };
             if same {

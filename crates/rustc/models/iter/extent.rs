@@ -8,9 +8,6 @@ pub(super) const SHORT_ARRAY: usize = 16;
 const LOOSE_SMALL_SIZE: u64 = 1 << 40;
 
 fn is_small<T>() -> bool {
-    if usize::BITS < 64 {
-        return max_size_of::<T>() <= 1;
-    }
     min_size_of::<T>() as u64 <= SMALL_SIZE && max_size_of::<T>() as u64 <= LOOSE_SMALL_SIZE
 }
 
@@ -42,6 +39,9 @@ impl Extent {
     /// Whether room for the items that the `size_hint` of an `I` promises can be reserved without a check, if each takes
     /// that of a `T`. Few items can still be too many if they are large, or if addresses are short.
     pub(crate) fn fits_memory<I: Iterator, T>(self) -> bool {
+        if usize::BITS < 64 {
+            return matches!(self, Extent::Stored) && max_size_of::<T>() <= 1;
+        }
         matches!(self, Extent::Stored | Extent::PartlyStored) && (Shortcuts::<I>::IS_IN_MEMORY || is_small::<T>())
     }
 

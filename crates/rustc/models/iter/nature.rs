@@ -19,7 +19,7 @@ pub struct Nature {
     pub(crate) uneven: bool,
     /// Its `nth` or its `find` may do something else than the same steps of `next`.
     pub(crate) overrides: bool,
-    /// Its items take no more room than what it reads them from.
+    /// Its items are small, or take no more room than what it reads them from.
     pub(crate) in_memory: bool,
     /// std knows that it has at most one item.
     pub(crate) single: bool,

@@ -118,7 +118,8 @@ bounds! {
 
 /// The start and end that `range` selects in a sequence of this length. Fails if it does not fit.
 pub(crate) fn resolve<R: RangeBounds<usize>>(range: &R, length: usize) -> (usize, usize) {
-    let end = match range.end_bound() {
+    let (start, end) = (range.start_bound(), range.end_bound());
+    let end = match end {
         Included(&last) => {
             check::range(last < length);
             last + 1
@@ -129,7 +130,7 @@ pub(crate) fn resolve<R: RangeBounds<usize>>(range: &R, length: usize) -> (usize
         }
         Unbounded => length,
     };
-    let start = match range.start_bound() {
+    let start = match start {
         Included(&start) => {
             check::range(start <= end);
             start

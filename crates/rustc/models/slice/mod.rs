@@ -242,7 +242,7 @@ impl<T> Of<[T]> {
         T: PartialEq,
     {
         let prefix = prefix.as_ref();
-        if self.starts_with(prefix) {
+        if len(prefix) <= len(&self.0) && equal(subslice(&self.0, 0, len(prefix)), prefix) {
             Some(split_at(&self.0, len(prefix)).1)
         } else {
             None
@@ -254,7 +254,7 @@ impl<T> Of<[T]> {
         T: PartialEq,
     {
         let suffix = suffix.as_ref();
-        if self.ends_with(suffix) {
+        if len(suffix) <= len(&self.0) && equal(split_at(&self.0, len(&self.0) - len(suffix)).1, suffix) {
             Some(subslice(&self.0, 0, len(&self.0) - len(suffix)))
         } else {
             None

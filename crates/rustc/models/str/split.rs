@@ -49,10 +49,12 @@ impl<'a, P: Pattern> Searcher<'a, P> {
         Some((self.front + start, self.front + end))
     }
 
-    fn found(&self, found: Option<(usize, usize)>) -> Option<(usize, &'a str)> {
+    fn found(&mut self, found: Option<(usize, usize)>) -> Option<(usize, &'a str)> {
         if let Some((start, end)) = found {
             Some((start, between(self.text, start, end)))
         } else {
+            // What has been searched is not searched again.
+            self.front = self.back;
             None
         }
     }
