@@ -21,6 +21,7 @@ mod ownership;
 mod platform;
 mod processes;
 mod report;
+mod roots;
 mod settings;
 mod shards;
 #[cfg(unix)]
