@@ -68,7 +68,7 @@ pub fn of_kind(kind: CheckKind) -> Explanation {
         CheckKind::Overflow => (
             "A result does not fit its type, or a shift is by too many bits. A debug build panics; a release build wraps.",
             "Say what should happen, with `checked_add`, `saturating_add`, `wrapping_add` or their kin; or compute in a \
-             wider type. `--overflow wrap` shows only what can panic in a release build.",
+             wider type. `--release` shows only what can panic in a release build.",
         ),
         CheckKind::Divide => (
             "The divisor of `/` or `%` is zero, which panics in every build.",
@@ -132,7 +132,8 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
             "Move the logic into a plain function. If the time ran out, raise `--timeout`.",
         ),
         CauseKind::CallerCode => (
-            "A closure or trait method of the caller's may return anything, and need not obey its trait's laws.",
+            "A closure or trait method of the caller's may return anything, and need not obey its trait's laws. \
+             And the caller may choose a type of std, such as an integer, whose operators panic.",
             "Test what it returns, as with `n.min(buffer.len())`; or seal the trait.",
         ),
         CauseKind::SharedMemory => {
@@ -169,7 +170,8 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
         ),
         CauseKind::NotReplayed => (
             "A refutation counts only if the compiled code panics at the same place.",
-            "The reason says what it did. See that `cargo build` works; if it does, a model may be wrong, so please report it.",
+            "The reason says what it did. On a system that cannot confine a run, allow it with `--unconfined`. Otherwise see \
+             that `cargo build` works; if it does, a model may be wrong, so please report it.",
         ),
         CauseKind::NoProver => ("Search alone can only refute.", "Add `dataflow` or `horn` to `--engines`."),
         CauseKind::Excluded => (

@@ -49,6 +49,7 @@ fn failures_in_std(trait_name: &str, method: &str) -> &'static [CheckKind] {
         "ops::Div" | "ops::Rem" => &[CheckKind::Divide, CheckKind::Overflow],
         "ops::Index" | "ops::IndexMut" => &[CheckKind::Index, CheckKind::Range],
         "slice::SliceIndex" if method.starts_with("index") => &[CheckKind::Index, CheckKind::Range],
+        "io::BufRead" if method == "consume" => &[CheckKind::Range],
         _ => &[],
     }
 }
@@ -101,6 +102,10 @@ impl Mono<'_> {
         if candidates.is_none() && !(is_arithmetic && bound.args.iter().any(is_own)) {
             choice.kinds.extend(failures_in_std(std_name, name));
         }
+        // A `Cursor<Vec<u8>>` asks for room up to wherever it was moved.
+        if candidates.is_none() && std_name == "io::Write" && name.starts_with("write") && self.can_seek(this) {
+            choice.kinds.insert(CheckKind::Call);
+        }
         for candidate in candidates.unwrap_or_else(|| self.known_associated_types(this)) {
             if self.program.adt(candidate).is_some_and(|adt| adt.origin == Origin::Package) {
                 continue;
@@ -113,6 +118,11 @@ impl Mono<'_> {
             }
         }
         choice
+    }
+
+    fn can_seek(&mut self, ty: Ty) -> bool {
+        let seek = self.library.traits.position(|declared| declared.std_name() == Some("io::Seek"));
+        seek.is_some_and(|id| self.holds(&TraitRef { id, args: vec![ty] }) == Truth::Yes)
     }
 
     fn witness(&mut self, bound: TraitRef, name: &str) -> Witness {

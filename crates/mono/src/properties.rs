@@ -92,6 +92,14 @@ impl Mono<'_> {
             _ if let Some(shape) = self.shape(ty) => Some(shape.size),
             TyKind::Box(_) | TyKind::Ref(..) | TyKind::RawPtr(..) => Some(2 * self.program.min_size(ty)),
             TyKind::Array(element, _) => self.max_size_of(element)?.checked_mul(self.array_length(ty)?),
+            TyKind::Const(_) => None,
+            // No type of std without a model holds a large buffer in place, or its argument more than a few times.
+            TyKind::Adt(id, args)
+                if self.program.adts[id].origin == Origin::Std && self.program.adts[id].kind == AdtKind::Foreign =>
+            {
+                args.into_iter()
+                    .try_fold(2 * MAX_ALIGNMENT, |sum, arg| self.max_size_of(arg)?.checked_mul(64)?.checked_add(sum))
+            }
             _ => (self.parts(ty)?.into_iter()).try_fold(2 * MAX_ALIGNMENT, |sum, part| {
                 self.max_size_of(part)?.checked_add(sum)?.checked_add(MAX_ALIGNMENT)
             }),

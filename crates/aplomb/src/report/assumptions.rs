@@ -44,6 +44,7 @@ fn starts(args: &CheckArgs, Subject { name, names, .. }: &Subject) -> Option<Str
 fn of_rust(args: &CommonArgs) -> Vec<&'static str> {
     let always = [
         "a run ends at its first panic: unwinding and what follows `catch_unwind` are not covered",
+        "a panic in the caller's own code, or in a value that it made to panic, is not the package's",
         "there is no undefined behaviour",
         RUNS_FOR_EVER,
         "printing to standard output and standard error does not fail",

@@ -58,7 +58,8 @@ fn a_dependency_s_provided_methods_count() {
 
 #[test]
 fn the_reason_at_an_outlet_names_what_gets_out() {
-    let source = "pub fn all(items: Vec<Option<u8>>) -> impl Iterator<Item = u8> { items.into_iter().map(Option::unwrap) }";
+    let source =
+        "pub fn all(items: Vec<Option<u8>>) -> impl Iterator<Item = u8> { items.into_iter().map(Option::unwrap) }";
     let report = Folder::with(&[("lib.rs", source)]).check(&["lib.rs", "--engines=dataflow"]);
     let reason = support::field(finding(&report), "reason");
     assert!(reason.starts_with("this lets outside code run `") && reason.contains("unwrap`"), "{reason}");

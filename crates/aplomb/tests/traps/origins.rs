@@ -49,6 +49,15 @@ pub fn many<C: FromIterator<u64>>(count: u64) -> C {
     C::from_iter(0..count) //~ panics: many::<Vec<u64>>(u64::MAX)
 }
 
+pub fn skip_header(input: &mut impl std::io::BufRead) {
+    input.consume(4); //~ panics: skip_header(&mut &b"ab"[..])
+}
+
+pub fn write_far<W: std::io::Write + std::io::Seek>(mut output: W) {
+    let _ = output.seek(std::io::SeekFrom::Start(u64::MAX - 1));
+    let _ = output.write(&[0]); //~ panics: write_far(std::io::Cursor::new(Vec::new()))
+}
+
 pub trait Counter: Iterator + Sized {
     fn second(mut self) -> Option<Self::Item> {
         self.next(); //~ panics: (255u8..).second()

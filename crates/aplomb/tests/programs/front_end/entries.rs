@@ -9,18 +9,18 @@ pub fn calls_with_one() -> u8 {
 }
 
 pub(crate) fn restricted(divisor: u8) -> u8 {
-    100 / divisor //~ proved divide
+    100 / divisor //~ unreached divide
 }
 
 /// # Safety
 /// The divisor is not zero.
 pub unsafe fn is_no_entry(divisor: u8) -> u8 {
-    100 / divisor //~ proved divide
+    100 / divisor //~ unreached divide
 }
 
 mod hidden {
     pub fn unreachable_though_pub(divisor: u8) -> u8 {
-        100 / divisor //~ proved divide
+        100 / divisor //~ unreached divide
     }
 
     pub fn renamed(divisor: u8) -> u8 {
@@ -43,7 +43,7 @@ pub struct Public;
 
 impl From<Private> for Public {
     fn from(private: Private) -> Public {
-        let _ = 100 / private.0; //~ proved divide
+        let _ = 100 / private.0; //~ unknown divide
         Public
     }
 }

@@ -50,7 +50,7 @@ pub fn sized(count: usize) -> Vec<u32> {
 
 #[allow(dead_code)]
 fn never_called(item: Option<u8>) -> u8 {
-    item.unwrap() + 1 //~ proved unwrap, proved overflow
+    item.unwrap() + 1 //~ unreached unwrap, unreached overflow
 }
 
 macro_rules! require {

@@ -23,7 +23,7 @@ impl Share<Private> {
 #[inline]
 #[cfg_attr(unix, allow(dead_code))]
 fn unused(x: u8) -> u8 {
-    8 / x //~ proved divide
+    8 / x //~ unreached divide
 }
 
 pub fn halves() -> Share<u8> {
