@@ -170,7 +170,7 @@ fn measure<B: ?Sized, V: Borrow<B>>(parts: &[V]) -> bool {
 
 /// std makes room for the whole result at once. The parts may all be one slice, or take no room themselves, so the sum
 /// of their lengths is not bounded by what is in memory.
-fn check_joined<T, V>(parts: &[V]) {
+fn check_joined<V>(parts: &[V]) {
     let may_overflow = usize::BITS < 64 || may_be_zero_sized::<V>();
     if may_overflow && len(parts) > 1 {
         check::call(!perhaps());
@@ -180,7 +180,7 @@ fn check_joined<T, V>(parts: &[V]) {
 fn join<T: Clone, V: Borrow<[T]>>(parts: &[V], separate: impl Fn(&mut Vec<T>)) -> Vec<T> {
     let mut result = Vec::new();
     measure(parts);
-    check_joined::<T, V>(parts);
+    check_joined(parts);
     for index in 0..len(parts) {
         if index > 0 {
             separate(&mut result);
@@ -224,7 +224,7 @@ impl<S: Borrow<str>> Join<&str> for [S] {
     fn join(parts: &[S], separator: &str) -> String {
         let mut result = String::new();
         check::call(!measure(parts));
-        check_joined::<u8, S>(parts);
+        check_joined(parts);
         for index in 0..len(parts) {
             if index > 0 {
                 result.push_str(separator);
