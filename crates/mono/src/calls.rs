@@ -24,6 +24,14 @@ impl Call {
         out.call(self.result, callee, self.args, self.site);
     }
 
+    /// Calls `choice` from the same site.
+    fn precede(&self, out: &mut Emitter, choice: Option<FunctionId>) {
+        if let Some(choice) = choice {
+            let result = out.body.add_local(Ty::UNIT);
+            out.call(result, Callee::Function(choice), Vec::new(), self.site);
+        }
+    }
+
     fn assign(self, out: &mut Emitter, value: Rvalue) {
         out.assign(self.result, value);
     }
@@ -63,6 +71,7 @@ impl Mono<'_> {
                 }
                 let reference = self.intern(TyKind::Ref(Mutability::Mutable, ty));
                 call.args = vec![out.temporary(reference, Rvalue::Borrow(Mutability::Mutable, place))];
+                call.precede(out, self.choice_behind_drop(ty));
                 self.dropper(ty)
             }
             generic::Callee::Unsupported { what, mentions } => {
@@ -108,10 +117,7 @@ impl Mono<'_> {
             }
             item => {
                 let callee = self.resolve_for(call.site, &item, &call.signature);
-                if let Some(choice) = self.choice_behind(&item) {
-                    let result = out.body.add_local(Ty::UNIT);
-                    out.call(result, Callee::Function(choice), Vec::new(), call.site);
-                }
+                call.precede(out, self.choice_behind(&item));
                 match callee {
                     Callee::Function(function) => self.call_function(out, call, function)?,
                     callee => call.emit(out, callee),
@@ -267,11 +273,8 @@ impl Mono<'_> {
         self.root_hidden_implementations(bound.id, name);
         self.escape(&[&args[..], &signature.types()].concat(), Reach::Caller);
         self.root_hidden_arguments(default, &args, bound.args.len());
-        let (collect, name) = (self.vector_in_place_of(bound, &args), self.member_name(bound, name));
+        let name = self.member_name(bound, name);
         Some(match declared.definition {
-            _ if let Some(collect) = collect => {
-                Callee::Function(self.function(Instance::MaybeVector { collect, name }, signature.clone()))
-            }
             Definition::Absent => Callee::External(self.external(ExternalKind::Caller, name, false)),
             _ => Callee::Function(self.function(
                 Instance::MaybeOverridden { default: ItemRef::Direct(default, args), name },

@@ -12,7 +12,7 @@ use crate::Mono;
 use crate::emitter::Emitter;
 use crate::instances::{Instance, Signature};
 use crate::traits::{Selection, Truth};
-use aplomb_ir::generic::{ImplId, ItemId, ItemKind, named};
+use aplomb_ir::generic::{ImplId, ItemId, ItemKind};
 use aplomb_ir::*;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -32,7 +32,7 @@ struct Choice {
     /// The failures that are known without looking.
     kinds: BTreeSet<CheckKind>,
     /// The method at each type that may be chosen.
-    witnesses: Vec<FunctionId>,
+    witnesses: BTreeSet<FunctionId>,
     /// The trait object that it is called on. Only one that unseen code can supply has a choice.
     object: Option<Ty>,
 }
@@ -50,6 +50,8 @@ fn failures_in_std(trait_name: &str, method: &str) -> &'static [CheckKind] {
         "ops::Index" | "ops::IndexMut" => &[CheckKind::Index, CheckKind::Range],
         "slice::SliceIndex" if method.starts_with("index") => &[CheckKind::Index, CheckKind::Range],
         "io::BufRead" if method == "consume" => &[CheckKind::Range],
+        // They may ask for too much room, or for too many digits.
+        "iter::FromIterator" | "iter::Extend" | "fmt::LowerExp" | "fmt::UpperExp" => &[CheckKind::Call],
         _ => &[],
     }
 }
@@ -61,7 +63,7 @@ impl Mono<'_> {
         let declared = &self.library.traits[bound.id];
         let method = &self.library.items[declared.item(name)?];
         // The package's own impls have their own checks.
-        if self.is_parametric || declared.origin == Origin::Package || method.kind == ItemKind::Constant {
+        if declared.origin == Origin::Package || method.kind == ItemKind::Constant {
             return None;
         }
         let object = match self.select(bound) {
@@ -69,14 +71,29 @@ impl Mono<'_> {
             Selection::Object => Some(bound.args[0]),
             Selection::Impl { .. } | Selection::Callable | Selection::Unresolved(_) => return None,
         };
-        let key = (bound.clone(), name.clone());
+        self.choice_function(bound, name, object)
+    }
+
+    /// The choice for dropping a value of an opaque type.
+    pub fn choice_behind_drop(&mut self, ty: Ty) -> Option<FunctionId> {
+        let id = self.solver.drop_trait.filter(|_| matches!(self.kind(ty), TyKind::Opaque { .. }))?;
+        self.choice_function(&TraitRef { id, args: vec![ty] }, "drop", None)
+    }
+
+    fn choice_function(&mut self, bound: &TraitRef, name: &str, object: Option<Ty>) -> Option<FunctionId> {
+        if self.is_parametric {
+            return None;
+        }
+        let key = (bound.clone(), name.to_owned());
         if let Some(&known) = self.choices.known.get(&key) {
             return known;
         }
         let choice = Choice { object, ..self.choice(bound, name) };
-        let function = (!choice.kinds.is_empty() || !choice.witnesses.is_empty()).then(|| {
+        // What an associated type may be depends on what the package hands out, which is not all known yet.
+        let may_grow = self.own_projection(self.chosen_type(bound)).is_some();
+        let function = (may_grow || !choice.kinds.is_empty() || !choice.witnesses.is_empty()).then(|| {
             let signature = Signature { inputs: Vec::new(), output: Ty::UNIT };
-            let function = self.function(Instance::Choice(bound.clone(), name.clone()), signature);
+            let function = self.function(Instance::Choice(bound.clone(), name.to_owned()), signature);
             self.choices.all.insert(function, choice);
             function
         });
@@ -84,27 +101,43 @@ impl Mono<'_> {
         function
     }
 
+    /// The `T` of `T: Add` and of `&T: Add`.
+    fn chosen_type(&self, bound: &TraitRef) -> Ty {
+        self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0])
+    }
+
+    /// Adds the witnesses that the complete roots call for. Returns whether there were any.
+    pub fn extend_choices(&mut self) -> bool {
+        let mut has_grown = false;
+        for function in Vec::from_iter(self.choices.all.keys().copied()) {
+            let Instance::Choice(bound, name) = self.instances.get(function).0.clone() else { continue };
+            let Choice { kinds, witnesses, .. } = self.choice(&bound, &name);
+            let known = &mut self.choices.all[&function];
+            has_grown |= !witnesses.is_subset(&known.witnesses);
+            known.kinds.extend(kinds);
+            known.witnesses.extend(witnesses);
+        }
+        has_grown
+    }
+
     fn choice(&mut self, bound: &TraitRef, name: &str) -> Choice {
         let mut choice = Choice::default();
         let Some(std_name) = self.std_trait(bound.id) else {
             for block in self.impls_of(bound.id).into_iter().map(|block| &self.library.impls[block]) {
                 if let Some(method) = block.item(name).filter(|_| block.origin == Origin::Dependency) {
-                    choice.witnesses.push(self.generic_instance(method));
+                    choice.witnesses.insert(self.generic_instance(method));
                 }
             }
             return choice;
         };
-        let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
+        let this = self.chosen_type(bound);
         let candidates = self.candidates(this);
-        // std has no arithmetic on a type that it does not know.
-        let is_arithmetic = std_name.starts_with("ops::") && !std_name.starts_with("ops::Index");
-        let is_own = |&arg: &Ty| self.program.adt(arg).is_some_and(|adt| adt.origin == Origin::Package);
-        if candidates.is_none() && !(is_arithmetic && bound.args.iter().any(is_own)) {
+        if candidates.is_none() {
             choice.kinds.extend(failures_in_std(std_name, name));
-        }
-        // A `Cursor<Vec<u8>>` asks for room up to wherever it was moved.
-        if candidates.is_none() && std_name == "io::Write" && name.starts_with("write") && self.can_seek(this) {
-            choice.kinds.insert(CheckKind::Call);
+            // A `Cursor<Vec<u8>>` asks for room up to wherever it was moved.
+            if std_name == "io::Write" && name.starts_with("write") && self.can_seek(this) {
+                choice.kinds.insert(CheckKind::Call);
+            }
         }
         for candidate in candidates.unwrap_or_else(|| self.known_associated_types(this)) {
             if self.program.adt(candidate).is_some_and(|adt| adt.origin == Origin::Package) {
@@ -112,7 +145,9 @@ impl Mono<'_> {
             }
             let args = bound.args.iter().map(|&arg| self.exchange(arg, this, candidate)).collect();
             match self.witness(TraitRef { id: bound.id, args }, name) {
-                Witness::Function(function) => choice.witnesses.push(function),
+                Witness::Function(function) => {
+                    choice.witnesses.insert(function);
+                }
                 Witness::Unresolved => choice.kinds.extend(failures_in_std(std_name, name)),
                 Witness::None => {}
             }
@@ -126,6 +161,10 @@ impl Mono<'_> {
     }
 
     fn witness(&mut self, bound: TraitRef, name: &str) -> Witness {
+        if Some(bound.id) == self.solver.drop_trait {
+            let ty = bound.args[0];
+            return if self.needs_drop(ty) { Witness::Function(self.drop_glue(ty)) } else { Witness::None };
+        }
         let provided = match self.select(&bound) {
             Selection::Impl { id, args, .. } => self.library.impls[id].item(name).map(|method| (method, args)),
             Selection::Unresolved(Truth::No) => None,
@@ -168,7 +207,8 @@ impl Mono<'_> {
         }
         let mut types = Vec::new();
         for block in self.impls_of(bound.id) {
-            let ty = self.in_impl(block, self.library.impls[block].self_ty);
+            let args = self.impl_args(block);
+            let ty = self.concrete(self.library.impls[block].self_ty, &args);
             if self.is_wildcard(ty) {
                 return None;
             }
@@ -177,16 +217,25 @@ impl Mono<'_> {
         Some(types)
     }
 
-    /// For an associated type of a trait of the package or of a dependency, what their impls make it.
+    /// If `ty` is an associated type of a trait of the package or of a dependency: the trait, the name and its arguments.
+    fn own_projection(&self, ty: Ty) -> Option<(TraitRef, String, Vec<Ty>)> {
+        self.solver
+            .projected
+            .get(&ty)
+            .filter(|(bound, ..)| self.library.traits[bound.id].origin != Origin::Std)
+            .cloned()
+    }
+
+    /// For such a type, what the trait's impls make it, as they are written and at the types that are handed out.
     pub fn known_associated_types(&mut self, ty: Ty) -> Vec<Ty> {
+        let Some((bound, name, own_args)) = self.own_projection(ty) else { return Vec::new() };
         let mut types = Vec::new();
-        if let Some((bound, name, _)) = self.solver.projected.get(&ty).cloned()
-            && self.library.traits[bound.id].origin != Origin::Std
-        {
-            for block in self.impls_of(bound.id) {
-                if let Some(associated) = named(&self.library.impls[block].types, &name) {
-                    types.push(self.in_impl(block, associated));
-                }
+        for id in self.impls_of(bound.id) {
+            let Some(header) = &self.library.impls[id].trait_ref else { continue };
+            let written = self.impl_args(id);
+            for args in [vec![written.clone()], self.handed_out_args(id, &written)].concat() {
+                let implemented = self.concrete_bound(header, &args);
+                types.push(self.project(implemented, &name, &own_args));
             }
         }
         types.retain(|&ty| !self.is_wildcard(ty));
@@ -197,29 +246,13 @@ impl Mono<'_> {
         matches!(self.kind(ty), TyKind::Opaque { .. } | TyKind::Unknown(_))
     }
 
-    fn in_impl(&mut self, block: ImplId, ty: Ty) -> Ty {
-        let args = match self.choices.impl_args.get(&block) {
-            Some(args) => args.clone(),
-            None => self.opaque_args(&self.library.impls[block].generics),
-        };
-        self.choices.impl_args.insert(block, args.clone());
-        self.concrete(ty, &args)
-    }
-
-    /// For `from_iter` or `extend` of an opaque collection with `args`: `Vec`'s own `from_iter`, which asks for as much
-    /// room as the iterator announces.
-    pub fn vector_in_place_of(&mut self, bound: &TraitRef, args: &[Ty]) -> Option<ItemRef> {
-        let (Some("iter::FromIterator" | "iter::Extend"), &[this, item, iterator]) = (self.std_trait(bound.id), args)
-        else {
-            return None;
-        };
-        if self.candidates(this).is_some() {
-            return None;
+    fn impl_args(&mut self, block: ImplId) -> Vec<Ty> {
+        if let Some(args) = self.choices.impl_args.get(&block) {
+            return args.clone();
         }
-        let vector = self.program.adts.position(|adt| adt.origin == Origin::Std && adt.name == "std::vec::Vec")?;
-        let id = self.library.traits.position(|declared| declared.std_name() == Some("iter::FromIterator"))?;
-        let bound = TraitRef { id, args: vec![self.intern(TyKind::Adt(vector, vec![item])), item] };
-        Some(ItemRef::OfTrait { bound, name: "from_iter".to_owned(), args: vec![iterator] })
+        let args = self.opaque_args(&self.library.impls[block].generics);
+        self.choices.impl_args.insert(block, args.clone());
+        args
     }
 
     /// Gives each choice its checks. A witness may have choices of its own, so this repeats until none grows.

@@ -9,6 +9,10 @@ use rustc_hash::FxHashSet;
 impl Mono<'_> {
     pub fn find_forgeable_types(&mut self) {
         let library = self.library;
+        // Such a macro is like an unread body.
+        if self.program.roots_cover_api && library.fallible_macros.iter().any(|exported| exported.has_unsafe) {
+            self.program.adts.iter_mut().for_each(|adt| adt.is_forgeable = true);
+        }
         for block in library.impls.iter().filter(|block| block.origin == Origin::Package && block.is_unsafe) {
             let Some(header) = &block.trait_ref else { continue };
             if library.traits[header.id].origin == Origin::Std {

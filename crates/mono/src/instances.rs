@@ -47,11 +47,6 @@ pub enum Instance {
     Gap(ExternalId, Option<SiteId>),
     /// Fails as this method can for the types of std and of dependencies that the caller may choose.
     Choice(TraitRef, String),
-    /// `from_iter` or `extend` of a collection that the caller chooses. It may be a `Vec`, which this function makes.
-    MaybeVector {
-        collect: ItemRef,
-        name: String,
-    },
     /// Serves only counterexamples.
     Api(crate::api::Shim),
 }
@@ -124,7 +119,7 @@ impl Mono<'_> {
                 self.program.ty_name(*ty)
             }
             Instance::Fact(generic::Property::OverflowChecks) => "overflow checks".to_owned(),
-            Instance::MaybeOverridden { name, .. } | Instance::MaybeVector { name, .. } => name.clone(),
+            Instance::MaybeOverridden { name, .. } => name.clone(),
             Instance::Outlet(function, _) => self.program.functions[*function].name.clone(),
             Instance::Gap(external, _) => self.program.externals[*external].name.clone(),
             Instance::Choice(bound, name) => self.member_name(bound, name),

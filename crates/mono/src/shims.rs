@@ -19,17 +19,6 @@ impl Mono<'_> {
             Instance::Item(..) | Instance::Record(_) | Instance::Outlet(..) | Instance::Gap(..) => return None,
             // Its checks are added once the rest is built.
             Instance::Choice(..) => {}
-            Instance::MaybeVector { collect, name } => {
-                let vector = self.declared_signature(collect)?.output;
-                let is_vector = out.compute(Ty::BOOL, Callee::Intrinsic(Intrinsic::Any), Vec::new());
-                let [as_vector, as_supplied] = [(); 2].map(|()| out.body.add_block());
-                out.terminate(Terminator::branch(is_vector, as_vector, as_supplied));
-                // Only the failures of this branch matter, since the other may return anything.
-                out.block = as_vector;
-                out.compute(vector, Callee::Item(collect.clone()), vec![out.params().pop()?]);
-                out.block = as_supplied;
-                out.call(Local::RESULT, Callee::Supplied(name.clone()), out.params(), None);
-            }
             Instance::Forward(item) | Instance::Method(item) => {
                 out.call(Local::RESULT, Callee::Item(item.clone()), out.params(), None)
             }

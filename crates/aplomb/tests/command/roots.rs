@@ -29,14 +29,20 @@ fn what_a_dependency_may_have_supplied_is_not_the_caller_s() {
             pub fn inverse() -> Rule { Rule(|x| 1 / x) }
             pub fn apply(&self, x: u8) -> u8 { self.0(x) }
         }
+        pub trait Feed { fn ids(&self) -> impl Iterator<Item = u8>; }
+        impl Feed for u8 { fn ids(&self) -> impl Iterator<Item = u8> { *self.. } }
+        pub trait Session {} pub struct Open; impl Session for Open {}
+        impl Drop for Open { fn drop(&mut self) { panic!() } }
         pub fn doubler() -> impl Fn(u8) -> u8 { |x| x * 2 }";
     let source = "\
         pub fn by_field(rule: &helper::Rule) -> u8 { rule.apply(0) }
         pub fn by_parameter(gauge: impl helper::Gauge) -> u8 { gauge.read() }
         pub fn by_object(gauge: &dyn helper::Gauge) -> u8 { gauge.read() }
         pub fn by_closure() -> impl Fn(u8) -> u8 { helper::doubler() }
+        pub fn by_result(feed: &impl helper::Feed) { feed.ids().next(); }
+        pub fn by_drop(_: impl helper::Session) {}
         pub fn harmless(gauge: impl helper::Gauge) -> u8 { gauge.name() }";
-    assert_eq!(open_lines(&with_helper(source, helper)), [1, 2, 3, 4]);
+    assert_eq!(open_lines(&with_helper(source, helper)), [1, 2, 3, 4, 5, 6]);
 }
 
 #[test]

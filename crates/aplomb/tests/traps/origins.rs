@@ -242,15 +242,58 @@ pub fn swap_beside<T>(first: &std::cell::Cell<u8>, second: &std::cell::Cell<T>, 
     old
 }
 
-/// # Safety
-/// None.
-pub unsafe fn inverse(value: u8) -> u8 {
-    1 / value //~ panics: invert!(0)
+pub fn append(items: &mut impl Extend<()>) {
+    items.extend([()]); //~ panics: append(&mut vec![(); usize::MAX])
 }
 
-#[macro_export]
-macro_rules! invert {
-    ($value:expr) => {
-        unsafe { $crate::inverse($value) }
-    };
+pub trait Supply {
+    type Items: Iterator;
+    fn items(&mut self) -> &mut Self::Items;
+}
+
+impl<I: Iterator> Supply for Labels<I> {
+    type Items = I;
+
+    fn items(&mut self) -> &mut I {
+        &mut self.0
+    }
+}
+
+pub fn discard(supply: &mut impl Supply) {
+    supply.items().next(); //~ panics: discard(&mut numbered(255))
+}
+
+pub struct Late;
+
+impl IntoIterator for Late {
+    type Item = u8;
+    type IntoIter = RangeFrom<u8>;
+
+    fn into_iter(self) -> RangeFrom<u8> {
+        255..
+    }
+}
+
+pub struct Queue<S>(S);
+
+impl<S: IntoIterator> Queue<S> {
+    pub fn front(self) -> Option<S::Item> {
+        self.0.into_iter().next() //~ panics: late().front()
+    }
+}
+
+pub fn late() -> Queue<Late> {
+    Queue(Late)
+}
+
+pub struct Deferred<F>(F);
+
+impl<I: Iterator, F: Fn() -> I> Deferred<F> {
+    pub fn front(&self) -> Option<I::Item> {
+        self.0().next() //~ panics: deferred().front()
+    }
+}
+
+pub fn deferred() -> Deferred<impl Fn() -> RangeFrom<u8>> {
+    Deferred(|| 255..)
 }

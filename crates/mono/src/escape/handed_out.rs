@@ -13,7 +13,7 @@
 use super::{Subject, subject};
 use crate::Mono;
 use crate::traits::Truth;
-use aplomb_ir::generic::{Bound, Generics, ItemId, ItemKind, Parent};
+use aplomb_ir::generic::{Bound, Generics, ImplId, ItemId, ItemKind, Parent};
 use aplomb_ir::*;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -32,7 +32,8 @@ pub struct HandedOut {
 
 impl Mono<'_> {
     pub(super) fn note_handed_out(&mut self, subject: Subject, ty: Ty) {
-        if self.kind(ty).children().into_iter().any(|arg| self.brings_foreign_code(arg)) {
+        let is_chosen = |&arg: &Ty| !matches!(self.kind(arg), TyKind::Opaque { .. } | TyKind::Const(_));
+        if self.kind(ty).children().iter().any(is_chosen) {
             self.escapes.handed_out.types.entry(subject).or_default().insert(ty);
         }
     }
@@ -64,7 +65,7 @@ impl Mono<'_> {
     fn brings_foreign_code(&self, ty: Ty) -> bool {
         match self.kind(ty) {
             TyKind::Adt(id, _) => self.program.adts[*id].origin != Origin::Package,
-            TyKind::Unknown(_) => true,
+            TyKind::Slice(_) | TyKind::Str | TyKind::Array(..) | TyKind::Unknown(_) => true,
             TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::FnPtr { .. } | TyKind::Dyn(_) => false,
             kind => kind.children().into_iter().any(|part| self.brings_foreign_code(part)),
         }
@@ -88,16 +89,8 @@ impl Mono<'_> {
         if !self.may_match(&mut matched, pattern, ty) {
             return;
         }
-        let has_methods = |position: usize| {
-            let is_it = |kind: &TyKind| *kind == TyKind::Generic(GenericTy::Param(position as u32));
-            let mut bounds =
-                generics.bounds.iter().filter(|bound| !self.library.traits[bound.trait_ref.id].is_marker());
-            bounds.any(|bound| bound.trait_ref.args.iter().any(|&arg| self.program.types.mentions(arg, &is_it)))
-        };
-        let matters = |(position, arg): (usize, &Option<Ty>)| {
-            arg.is_some_and(|arg| self.brings_foreign_code(arg)) && has_methods(position)
-        };
-        if !matched.args.iter().enumerate().any(matters) {
+        let Some(mut args) = self.completed_args(generics, matched.args.clone()) else { return };
+        if !self.has_bound_on_foreign_code(generics, &args) {
             return;
         }
         let mut chosen = matched.args;
@@ -105,13 +98,52 @@ impl Mono<'_> {
         if count >= MAX_INSTANCES || self.depth(ty) > MAX_DEPTH {
             let unknown = self.unknown("a type argument".into());
             chosen.iter_mut().flatten().for_each(|arg| *arg = unknown);
+            args = self.completed_args(generics, chosen.clone()).unwrap_or_else(|| vec![unknown; args.len()]);
         }
-        if self.escapes.handed_out.instances.entry(id).or_default().insert(chosen.clone())
-            && let Some(args) = self.completed_args(generics, chosen)
-        {
+        if self.escapes.handed_out.instances.entry(id).or_default().insert(chosen) {
             let function = self.item_function(id, args);
             self.root(function);
         }
+    }
+
+    /// Whether, with `args`, a bound or one that it implies lets the item call code that no other root covers.
+    fn has_bound_on_foreign_code(&mut self, generics: &Generics, args: &[Ty]) -> bool {
+        let is_param = |kind: &TyKind| matches!(kind, TyKind::Generic(GenericTy::Param(_)));
+        for written in &generics.bounds {
+            let bound = self.concrete_bound(&written.trait_ref, args);
+            // The inputs of a closure are only passed on.
+            let count = if self.is_fn_trait(bound.id) { 1 } else { bound.args.len() };
+            let mut pairs = written.trait_ref.args.iter().zip(&bound.args).take(count);
+            let is_foreign = pairs.any(|(&written, &arg)| {
+                self.program.types.mentions(written, &is_param) && self.brings_foreign_code(arg)
+            });
+            if is_foreign && !self.library.traits[bound.id].is_marker() {
+                return true;
+            }
+            for (implied, _) in self.with_implied_bounds(bound).into_iter().skip(1) {
+                if self.brings_foreign_code(implied.args[0]) && !self.library.traits[implied.id].is_marker() {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// The arguments of an impl at each type that is handed out in its header. The others are those of `open`.
+    pub fn handed_out_args(&mut self, block: ImplId, open: &[Ty]) -> Vec<Vec<Ty>> {
+        let mut all = Vec::new();
+        let mut patterns = vec![self.library.impls[block].self_ty];
+        while let Some(pattern) = patterns.pop() {
+            patterns.extend(self.kind(pattern).children());
+            let types = subject(self.library, self.kind(pattern)).and_then(|it| self.escapes.handed_out.types.get(&it));
+            for &ty in types.into_iter().flatten() {
+                let mut matched = Match::new(open.len());
+                if self.may_match(&mut matched, pattern, ty) {
+                    all.push(matched.args.iter().zip(open).map(|(arg, &open)| arg.unwrap_or(open)).collect());
+                }
+            }
+        }
+        all
     }
 
     /// As [`Match::unify`], but an opaque or unknown part of `ty` may be whatever the pattern has there.

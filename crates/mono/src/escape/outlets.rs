@@ -230,7 +230,7 @@ impl Mono<'_> {
     pub fn root_hidden_arguments(&mut self, method: ItemId, args: &[Ty], first_own: usize) {
         let is_own = |kind: &TyKind| matches!(*kind, TyKind::Generic(GenericTy::Param(at)) if at as usize >= first_own);
         for bound in &self.library.items[method].generics.bounds {
-            if self.program.types.mentions(bound.trait_ref.args[0], &is_own) {
+            if bound.trait_ref.args.iter().any(|&arg| self.program.types.mentions(arg, &is_own)) {
                 let bound = self.concrete_bound(&bound.trait_ref, args);
                 self.root_hidden_methods(bound);
             }
@@ -239,37 +239,51 @@ impl Mono<'_> {
 
     /// Outside code has a value of a type that it knows only by this bound, so it cannot tell what may panic.
     pub(super) fn root_hidden_methods(&mut self, bound: TraitRef) {
-        let mut pending = vec![(bound, 0)];
-        while let Some((bound, depth)) = pending.pop() {
+        if self.escapes.frozen || !self.escapes.outlets.hidden.insert((bound.clone(), self.escapes.outlet)) {
+            return;
+        }
+        for (bound, is_cut_short) in self.with_implied_bounds(bound) {
             let declared = &self.library.traits[bound.id];
-            let is_news =
-                !self.escapes.frozen && self.escapes.outlets.hidden.insert((bound.clone(), self.escapes.outlet));
-            if !is_news || declared.is_marker() || matches!(self.kind(bound.args[0]), TyKind::Opaque { .. }) {
+            if declared.is_marker() || !self.has_foreign_methods(&bound) {
                 continue;
             }
-            if self.has_foreign_methods(&bound) {
-                // An unmodelled trait of std has no list of methods.
-                if !declared.declared || depth > MAX_HIDDEN_DEPTH {
-                    self.let_unseen_code_out(declared.name.clone());
-                    continue;
-                }
-                for (name, method) in self.answerable_methods(bound.id) {
-                    self.root_method(&bound, name, method);
-                }
+            // An unmodelled trait of std has no list of methods.
+            if !declared.declared || is_cut_short {
+                self.let_unseen_code_out(declared.name.clone());
+                continue;
             }
-            // Its supertraits, and the bounds of its associated types.
-            for implied in self.implied_bounds(bound.id).into_iter().filter(|_| depth <= MAX_HIDDEN_DEPTH) {
+            for (name, method) in self.answerable_methods(bound.id) {
+                self.root_method(&bound, name, method);
+            }
+        }
+    }
+
+    /// `bound` first, then its supertraits and the bounds of its associated types, and so on. Each comes with whether
+    /// the search was cut short there.
+    pub(super) fn with_implied_bounds(&mut self, bound: TraitRef) -> Vec<(TraitRef, bool)> {
+        let (mut found, mut pending) = (Vec::<(TraitRef, bool)>::new(), vec![(bound, 0)]);
+        while let Some((bound, depth)) = pending.pop() {
+            if found.iter().any(|(known, _)| *known == bound) {
+                continue;
+            }
+            found.push((bound.clone(), depth > MAX_HIDDEN_DEPTH));
+            if depth > MAX_HIDDEN_DEPTH || matches!(self.kind(bound.args[0]), TyKind::Opaque { .. }) {
+                continue;
+            }
+            for implied in self.implied_bounds(bound.id) {
                 let implied = self.concrete_bound(&implied.trait_ref, &bound.args);
                 let is_same_type = implied.args[0] == bound.args[0];
                 pending.push((implied, if is_same_type { depth } else { depth + 1 }));
             }
         }
+        found
     }
 
     /// The package's own impls, and closures and functions, become roots as their types escape.
     fn has_foreign_methods(&mut self, bound: &TraitRef) -> bool {
         let declared = &self.library.traits[bound.id];
-        if declared.origin == Origin::Package || declared.std_name() == Some("any::Any") {
+        let is_callers = matches!(self.kind(bound.args[0]), TyKind::Opaque { .. });
+        if is_callers || declared.origin == Origin::Package || declared.std_name() == Some("any::Any") {
             return false;
         }
         match self.select(bound) {

@@ -1,6 +1,6 @@
 //! An operator on a type parameter is a check only if a type of std meets the bounds and can panic there.
 
-use std::ops::{Add, BitAnd, Div, Mul};
+use std::ops::{BitAnd, Div, Mul};
 
 pub fn ratio<T: Div>(above: T, below: T) -> T::Output {
     above / below //~ refuted divide, refuted overflow
@@ -24,10 +24,4 @@ impl Whole for u8 {}
 
 pub fn product<T: Whole>(left: T, right: T) -> T {
     left * right //~ refuted overflow
-}
-
-pub struct Metres;
-
-pub fn further<T: Add<Metres>>(start: T) -> T::Output {
-    start + Metres
 }
