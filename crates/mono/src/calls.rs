@@ -10,6 +10,10 @@ use crate::types::MAX_DEPTH;
 use aplomb_ir::generic::{self, Definition, ItemId, ItemKind};
 use aplomb_ir::*;
 
+/// The caller can override the methods that give these, since `Default` builds them, in a state of its choosing.
+const ADAPTORS_WITH_DEFAULT: [&str; 4] =
+    ["std::iter::Chain", "std::iter::Enumerate", "std::iter::Flatten", "std::iter::Fuse"];
+
 /// A call whose callee is not resolved yet.
 pub struct Call {
     pub result: Place,
@@ -46,6 +50,7 @@ impl Mono<'_> {
             generic::Callee::Intrinsic(intrinsic) => Callee::Intrinsic(intrinsic),
             generic::Callee::Raw(operation) => {
                 self.escape(&call.signature.types(), Reach::Representation);
+                self.note_unseen_value(&call.signature.inputs, call.signature.output);
                 let (kind, name) = (ExternalKind::Unsupported, operation.description().to_owned());
                 let external = External { kind, name, may_panic: false, meaning: Some(operation) };
                 Callee::External(self.intern_external(external))
@@ -85,6 +90,7 @@ impl Mono<'_> {
 
     fn unsupported(&mut self, what: String, signature: &Signature) -> Callee {
         self.escape(&signature.types(), Reach::Representation);
+        self.note_unseen_value(&signature.inputs, signature.output);
         Callee::External(self.external(ExternalKind::Unsupported, what, false))
     }
 
@@ -266,7 +272,9 @@ impl Mono<'_> {
         args: Vec<Ty>,
         signature: &Signature,
     ) -> Option<Callee> {
-        if self.cannot_be_overridden(default) {
+        let has_default =
+            self.program.adt(signature.output).is_some_and(|adt| ADAPTORS_WITH_DEFAULT.contains(&&*adt.name));
+        if self.cannot_be_overridden(default) && !has_default {
             return self.direct(default, args, signature);
         }
         let declared = &self.library.items[default];
@@ -283,7 +291,7 @@ impl Mono<'_> {
         })
     }
 
-    /// An adaptor such as `Iterator::map` gives a struct around `Self` that no other code could build, and the real
+    /// Most adaptors, such as `Iterator::map`, give a struct around `Self` that no other code could build, and the real
     /// traits lack the methods named `model_*`.
     pub fn cannot_be_overridden(&mut self, method: ItemId) -> bool {
         let method = &self.library.items[method];
@@ -345,11 +353,13 @@ impl Mono<'_> {
                     (!matches!(item.definition, Definition::Absent)).then(|| self.item_function(id, Vec::new()));
                 if initializer.is_none() {
                     self.escape(&[ty], Reach::Unmodelled);
+                    self.note_unseen_value(&[], ty);
                 } else if item.origin != Origin::Package {
                     // The caller can use a dependency too, and so store its own code there, or the dependency's.
                     self.escape(&[ty], Reach::Caller);
                     if item.origin == Origin::Dependency {
                         self.expose_to_dependency(ty);
+                        self.note_unseen_value(&[], ty);
                     }
                 }
                 self.instances.statics.push(id);

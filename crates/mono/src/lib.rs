@@ -152,6 +152,7 @@ impl<'l> Mono<'l> {
     fn list_checks(&mut self) -> Result<(), Error> {
         let uncalled = self.instantiate_uncalled()?;
         self.fill_choices();
+        self.add_missing_sites();
         let blame = Blame::new(&self.program);
         let outlets = self.describe_outlets(&blame);
         let mut checks = blame.checks_from(&self.program.roots);

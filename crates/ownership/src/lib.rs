@@ -68,7 +68,8 @@ impl Prepared {
     /// `program`, which has lost these roots.
     fn rewritten(&self, mut program: Program, left_out: &[FunctionId], is_exact: bool) -> Rewritten {
         program.roots.retain(|root| !left_out.contains(root));
-        debug_assert_eq!(aplomb_ir::validate(&program).err().map(|invalid| invalid.to_string()), None);
+        // An ill-typed rewrite must prove nothing. The stage that it ends reports an internal error.
+        assert_eq!(aplomb_ir::validate(&program).err().map(|invalid| invalid.to_string()), None);
         tracing::trace!("{program}");
         let answers_for = &program.checks - &Blame::new(&self.program).checks_from(left_out);
         Rewritten { program, answers_for, is_exact }

@@ -210,7 +210,7 @@ fn a_dependency_that_is_not_read_may_run_the_package_s_impls_and_its_own() {
         ("large/Cargo.toml", &manifest("large", "")),
         ("large/src/lib.rs", &large),
     ]);
-    assert_eq!(folder.doubts(&[]), ["demo src/lib.rs:3", "demo src/lib.rs:6"]);
+    assert_eq!(folder.doubts(&[]), [3, 3, 4, 5, 6].map(|line| format!("demo src/lib.rs:{line}")));
 }
 
 #[test]

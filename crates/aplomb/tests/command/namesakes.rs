@@ -30,8 +30,11 @@ fn namesakes_in_an_unread_crate_select_no_impl() {
     let source = "pub struct S; mod quiet { impl dep::a::Go for crate::S { fn go(&self) {} } } use dep::b::*;
         pub fn by_trait() { S.go() }
         pub fn by_type(error: dep::a::Error) { std::mem::forget(Error::from(error)) }
-        impl dep::Only for S { fn only(&self) {} } pub fn by_a_known_path() { dep::Only::only(&S) }";
-    assert_eq!(lines(&with_dependency(source, "dep", &format!("{dependency} {PADDING}"))), ["lib.rs:2", "lib.rs:3"]);
+        impl dep::Only for S { fn only(&self) {} }
+        pub fn by_a_known_path() { dep::Only::only(&S) }";
+    // The impls on lines 1 and 4 may inherit any method.
+    let open = lines(&with_dependency(source, "dep", &format!("{dependency} {PADDING}")));
+    assert_eq!(open, ["lib.rs:1", "lib.rs:2", "lib.rs:3", "lib.rs:4"]);
 }
 
 #[test]

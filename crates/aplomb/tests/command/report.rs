@@ -24,7 +24,7 @@ fn the_json_has_its_documented_fields_and_its_program_stands_alone() {
         "package": "demo", "function": "fail", "kind": "overflow", "file": "demo.rs", "line": 1, "column": 28,
         "status": "refuted", "engine": "search", "reason": null, "documented": false,
         "end": { "line": 1, "column": 33 }, "path": "demo.rs", "code": "x + 1", "fingerprint": refuted["fingerprint"],
-        "suppressed": null, "fails": true,
+        "suppressed": null, "fails": true, "reached": true,
         "counterexample": {
             "entry": "fail", "replayed": "native", "message": "attempt to add with overflow",
             "program": run_to_it["program"], "inputs": run_to_it["inputs"], "calls": [],
@@ -70,8 +70,8 @@ fn the_human_report_shows_refutations_then_doubts_then_a_summary() {
 
 #[test]
 fn a_file_without_entries_says_so() {
-    let folder = Folder::with(&[("a.rs", "fn main() { panic!() }")]);
-    assert!(text(&run(&mut folder.aplomb(&["check", "a.rs"])).stdout).contains("`--entry main`"));
+    let folder = Folder::with(&[("a.rs", "fn start() { panic!() }")]);
+    assert!(text(&run(&mut folder.aplomb(&["check", "a.rs"])).stdout).contains("`--entry parse`"));
 }
 
 #[test]

@@ -89,3 +89,29 @@ fn exit_and_abort_fail_a_harness_and_nothing_else() {
     assert_eq!(crate::refutations(&folder.check(&["lib.rs", "--kani"])).len(), 2);
     assert_eq!(folder.doubts(&["lib.rs"]), [""; 0]);
 }
+
+#[test]
+fn code_in_an_unread_constant_gets_out_with_it() {
+    let helper = "pub const HOOK: fn() = || panic!(); pub const KEPT: fn(u8) = |_| (); pub const LIMIT: u8 = 1;";
+    let source = "\
+        pub fn hook() -> fn() { helper::HOOK }
+        pub fn kept() { let _unused = helper::KEPT; }
+        pub fn limit() -> u8 { helper::LIMIT }";
+    assert_eq!(open_lines(&with_helper(source, &format!("{helper}{BULK}"))), [1]);
+}
+
+#[test]
+fn the_error_of_main_is_printed() {
+    let program = |printed: &str| {
+        let source = format!(
+            "struct Fault;
+            impl std::fmt::Debug for Fault {{
+                fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {{ {printed} }}
+            }}
+            fn main() -> Result<(), Fault> {{ Err(Fault) }}"
+        );
+        Folder::with(&[("app.rs", &source)]).doubts(&["app.rs"])
+    };
+    assert_eq!(program("Err(std::fmt::Error)"), ["app app.rs:5"]);
+    assert_eq!(program("f.write_str(\"fault\")"), [""; 0]);
+}

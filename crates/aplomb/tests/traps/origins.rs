@@ -297,3 +297,7 @@ impl<I: Iterator, F: Fn() -> I> Deferred<F> {
 pub fn deferred() -> Deferred<impl Fn() -> RangeFrom<u8>> {
     Deferred(|| 255..)
 }
+
+pub fn starts_at_zero(items: impl Iterator) {
+    assert!(items.enumerate().next().is_none_or(|(index, _)| index == 0)); //~ panics: #[derive(Default)] struct M; impl Iterator for M { type Item = (); fn next(&mut self) -> Option<()> { Some(()) } fn enumerate(self) -> std::iter::Enumerate<M> { let mut all = std::iter::Enumerate::default(); all.next(); all } } starts_at_zero(M)
+}

@@ -56,6 +56,7 @@ pub struct Escapes {
     pending: Vec<(Ty, Reach, Option<Outlet>)>,
     seen: FxHashSet<(Ty, Reach, Option<Outlet>)>,
     exposed: FxHashMap<Ty, Reach>,
+    given_to_caller: FxHashSet<Ty>,
     /// Set by a body that we cannot read, which may erase any type.
     all_exposed: bool,
     /// Whether some code handles the bytes of a type that may be any.
@@ -167,6 +168,7 @@ impl Mono<'_> {
             }
         }
         self.root_handed_out_instances();
+        self.let_unseen_values_out();
         has_escapes || !self.escapes.pending.is_empty() || self.program.roots.len() > root_count
     }
 
@@ -208,6 +210,9 @@ impl Mono<'_> {
         if matches!(self.kind(ty), TyKind::Dyn(_) | TyKind::FnPtr { .. }) {
             let known = self.escapes.exposed.entry(ty).or_insert(reach);
             *known = reach.max(*known);
+            if reach <= Reach::Caller {
+                self.escapes.given_to_caller.insert(ty);
+            }
         }
     }
 

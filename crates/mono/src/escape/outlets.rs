@@ -15,7 +15,7 @@ use crate::Mono;
 use crate::emitter::Emitter;
 use crate::instances::Instance;
 use crate::traits::Selection;
-use aplomb_ir::generic::{Bound, Definition, ImplId, ItemId, ItemKind, TraitId};
+use aplomb_ir::generic::{Bound, Definition, ImplId, Item, ItemId, ItemKind, TraitId};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,6 +32,9 @@ const CALLERS_OWN_USE: [&str; 8] = [
     "iter::Iterator",
     "ops::RangeBounds",
 ];
+
+/// The function of the models that formats a value with `{:?}`.
+const PRINT_ERROR: &str = "witness::debug";
 
 /// A bound may promise associated types with bounds of their own, and so on without end.
 const MAX_HIDDEN_DEPTH: u32 = 4;
@@ -55,6 +58,8 @@ pub struct Outlets {
     /// For each function's name, the first ordinal that none of its sites has.
     free_ordinals: FxHashMap<String, u32>,
     hidden: FxHashSet<(TraitRef, Option<Outlet>)>,
+    /// The erased types of values whose making we cannot see, while they have not got out.
+    unseen_values: Vec<(Ty, Option<Outlet>)>,
 }
 
 impl Mono<'_> {
@@ -114,6 +119,84 @@ impl Mono<'_> {
         self.add_gap(external, site);
     }
 
+    /// Only calls that the source writes come with a site. Any other statement of the package that can fail, such as the
+    /// use of a constant that we know nothing of, gets one here.
+    pub fn add_missing_sites(&mut self) {
+        let (blame, mut missing) = (Blame::new(&self.program), Vec::new());
+        for (id, function) in self.program.functions.iter_enumerated() {
+            let is_own = function.origin == Origin::Package && !blame.passed_up(id).is_empty();
+            let Some(outlet) = self.instances.outlets[id].filter(|_| is_own) else { continue };
+            for (block, statements) in function.body.blocks.iter_enumerated() {
+                for (position, statement) in statements.statements.iter().enumerate() {
+                    if matches!(blame.failures(&statement.kind), (None, kinds) if !kinds.is_empty()) {
+                        missing.push((id, block, position, outlet.narrowed(statement.span)));
+                    }
+                }
+            }
+        }
+        for (function, block, position, outlet) in missing {
+            let new = Some(self.site_of(outlet));
+            let statement = &mut self.program.functions[function].body.blocks[block].statements[position];
+            if let StatementKind::Check { site, .. } | StatementKind::Call { site, .. } = &mut statement.kind {
+                *site = new;
+            }
+        }
+    }
+
+    /// What the runtime does with the result of `main`: it prints an error with `{:?}`, and drops it.
+    pub(super) fn root_termination(&mut self, result: Ty) {
+        let TyKind::Adt(id, args) = self.kind(result).clone() else { return };
+        let adt = &self.library.adts[id].adt;
+        match (adt.origin, adt.name.as_str(), &args[..]) {
+            (Origin::Std, "std::result::Result", &[value, error]) => {
+                self.root_termination(value);
+                self.escape(&[error], Reach::Drop);
+                let is_it = |item: &Item| item.origin == Origin::Std && item.name.ends_with(PRINT_ERROR);
+                match self.library.items.position(is_it) {
+                    Some(print) => {
+                        let print = self.item_function(print, vec![error]);
+                        self.root_at_outlet(print);
+                    }
+                    None => self.let_unseen_code_out("std::process::Termination".to_owned()),
+                }
+            }
+            (Origin::Std, ..) => {}
+            (Origin::Package, ..) => self.escape(&[result], Reach::Caller),
+            (Origin::Dependency, ..) => {
+                self.escape(&[result], Reach::Unmodelled);
+                self.let_unseen_code_out(format!("<{} as std::process::Termination>::report", adt.name));
+            }
+        }
+    }
+
+    /// An operation that we cannot follow, such as the use of an unread constant, makes a value of type `output`. The
+    /// trait objects and function pointers in it may be any code, which gets out if their types do.
+    pub fn note_unseen_value(&mut self, inputs: &[Ty], output: Ty) {
+        let (mut pending, mut seen) = (vec![output], FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            let kind = self.kind(ty).clone();
+            if !seen.insert(ty) || inputs.iter().any(|&input| self.program.types.mentions(input, &|it| *it == kind)) {
+                continue;
+            }
+            if matches!(kind, TyKind::Dyn(_) | TyKind::FnPtr { .. }) {
+                self.escapes.outlets.unseen_values.push((ty, self.escapes.outlet));
+            } else if self.program.adt(ty).is_none_or(|adt| adt.origin != Origin::Std) {
+                pending.extend(self.parts(ty).unwrap_or_default());
+            }
+            pending.extend(kind.children());
+        }
+    }
+
+    pub(super) fn let_unseen_values_out(&mut self) {
+        for (erased, outlet) in std::mem::take(&mut self.escapes.outlets.unseen_values) {
+            if self.erasures.views_of(erased).iter().any(|view| self.escapes.given_to_caller.contains(view)) {
+                self.at(outlet, |this| this.let_unseen_code_out(this.program.ty_name(erased)));
+            } else {
+                self.escapes.outlets.unseen_values.push((erased, outlet));
+            }
+        }
+    }
+
     /// For each outlet, the functions that can fail there.
     pub fn describe_outlets(&self, blame: &Blame) -> BTreeMap<SiteId, BTreeSet<String>> {
         let mut outlets: BTreeMap<SiteId, BTreeSet<String>> = BTreeMap::new();
@@ -136,6 +219,9 @@ impl Mono<'_> {
     /// A method goes without its `Self`, which may fill lines.
     fn short_name(&self, function: FunctionId) -> String {
         match &self.instances.get(function).0 {
+            Instance::Item(item, _) if self.library.items[*item].name.ends_with(PRINT_ERROR) => {
+                "std::process::Termination::report".to_owned()
+            }
             Instance::Forward(ItemRef::OfTrait { bound, name, .. }) => {
                 format!("{}::{name}", self.library.traits[bound.id].name)
             }

@@ -24,8 +24,15 @@ impl Mono<'_> {
         self.add_root(function);
         if self.escapes.signatures_let_out.insert(function) {
             self.at(self.outlet_of(item), |this| {
-                this.escape(&signature.types(), Reach::Interface);
-                this.root_hidden_results(item, &args);
+                let declared = &this.library.items[item];
+                let is_main = matches!(declared.exposure, Exposure::Main(_));
+                if is_main {
+                    this.root_termination(signature.output);
+                }
+                if !is_main || declared.public_path.is_some() {
+                    this.escape(&signature.types(), Reach::Interface);
+                    this.root_hidden_results(item, &args);
+                }
             });
         }
     }

@@ -47,7 +47,25 @@ impl<'a> Crate<'a> {
         }
         let mut certain = self.assign_public_paths();
         certain.extend(self.enums_with_exported_variants());
+        self.name_ambiguous_traits(&ambiguous);
         Exports { certain, ambiguous, mains }
+    }
+
+    /// A trait without a public path counts as sealed, so one that may get through a glob needs a path.
+    fn name_ambiguous_traits(&mut self, ambiguous: &FxHashSet<Def>) {
+        let (mut pending, mut seen) = (Vec::from_iter(ambiguous.iter().copied()), ambiguous.clone());
+        while let Some(def) = pending.pop() {
+            match def {
+                Def::Module(module) => {
+                    let offered = self.namespace.modules[module].values().filter(|export| export.public);
+                    pending.extend(offered.filter_map(|export| export.def).filter(|&def| seen.insert(def)));
+                }
+                Def::Trait(id) if self.dump.role != Role::Dependency => {
+                    self.set_public_path(def, format!("{}::{}", self.dump.extern_name, self.library.traits[id].name));
+                }
+                _ => {}
+            }
+        }
     }
 
     /// True also for a member of a trait or of a trait's impl, which has no visibility of its own.

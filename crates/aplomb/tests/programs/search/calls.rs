@@ -117,7 +117,7 @@ impl Gauge {
     }
 }
 
-impl std::fmt::Display for Gauge {
+impl std::fmt::Display for Gauge { //~ unknown call
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         assert!(f.width() != Some(9)); //~ refuted assert
         Ok(())
