@@ -61,7 +61,9 @@ impl Mono<'_> {
         let by_order = || Role::Unsupported("the order of a hash table, which differs from run to run".to_owned());
         match method {
             "finish" if receiver.name == "std::hash::DefaultHasher" => Some(Role::Unspecified("a hash of std's")),
-            "next" if is_hashed.iter().any(|module| receiver.name.starts_with(module)) => Some(by_order()),
+            "next" | "nth" | "fold" if is_hashed.iter().any(|module| receiver.name.starts_with(module)) => {
+                Some(by_order())
+            }
             "retain" | "fmt" if is_table => Some(by_order()),
             _ => None,
         }

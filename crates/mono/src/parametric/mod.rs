@@ -4,6 +4,7 @@
 //! the record `I: Iterator`. Its caller `sum::<Bytes>` then reaches the record `Bytes: Iterator`, which reaches
 //! `Bytes::next`, and so on until nothing new is reached.
 
+mod choices;
 mod declarations;
 mod defaults;
 pub mod inexact;

@@ -1,5 +1,6 @@
 //! Decides what each function is, and applies generic functions to their arguments.
 
+use super::choices::QUIET_KEYS;
 use super::shortcuts::NATURE;
 use super::{Builder, KeptDefault};
 use crate::Mono;
@@ -57,10 +58,13 @@ impl Mono<'_> {
         self.intern(kind)
     }
 
-    /// Whether generic code, which takes a `T` to hide no borrow and no destructor, is wrong for it.
+    /// Whether generic code, which takes a `T` to hide no borrow, no destructor and no choice of std's, is wrong for it.
     fn needs_own_instance(&mut self, ty: Ty) -> bool {
         self.lay_out(ty);
-        self.program.holds_borrows(ty) || self.needs_drop(ty) || self.mentions_unknown(ty)
+        self.program.holds_borrows(ty)
+            || self.needs_drop(ty)
+            || self.mentions_unknown(ty)
+            || self.holds_unsteady_take(ty)
     }
 }
 
@@ -68,9 +72,13 @@ impl Builder<'_> {
     pub fn role(&mut self, function: FunctionId) -> Role {
         self.mono.instances.get(function).1.types().into_iter().for_each(|ty| self.mono.lay_out(ty));
         let inputs = self.mono.instances.get(function).1.inputs.clone();
+        let library = self.mono.library;
         match self.instance(function) {
+            Instance::Item(item, _) if let Some(role) = self.mono.unspecified_role(&library.items[item], &inputs) => {
+                role
+            }
             Instance::Item(item, _)
-                if let Some(role) = self.mono.unspecified_role(&self.mono.library.items[item], &inputs) =>
+                if let Some(role) = self.visible_choice(function, &library.items[item], &inputs) =>
             {
                 role
             }
@@ -165,6 +173,12 @@ impl Builder<'_> {
     fn inherit_defaults(&mut self, function: FunctionId, of: FunctionId, with: &Substitution) -> bool {
         for mut default in self.mono.kept_defaults.get(&of).cloned().unwrap_or_default() {
             default.bound.args.iter_mut().for_each(|arg| *arg = self.mono.replace(*arg, with));
+            if default.name == QUIET_KEYS {
+                if self.accepts_keys(function, default.bound) {
+                    continue;
+                }
+                return false;
+            }
             match self.mono.select(&default.bound) {
                 Selection::Impl { .. } if default.name == NATURE && self.mono.has_own_search(default.bound.args[0]) => {
                     return false;

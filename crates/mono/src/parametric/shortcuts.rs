@@ -55,12 +55,12 @@ impl Builder<'_> {
 }
 
 impl Mono<'_> {
-    fn std_trait_named(&self, name: &str) -> Option<generic::TraitId> {
+    pub(super) fn std_trait_named(&self, name: &str) -> Option<generic::TraitId> {
         self.library.traits.position(|declared| declared.std_name() == Some(name))
     }
 
     /// `ty`, its arguments, theirs, and so on.
-    fn types_within(&self, ty: Ty) -> Vec<Ty> {
+    pub(super) fn types_within(&self, ty: Ty) -> Vec<Ty> {
         let mut all = super::Ordered::from_iter([ty]);
         let mut next = 0;
         while let Some(&part) = all.get_index(next) {

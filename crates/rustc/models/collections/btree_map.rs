@@ -15,7 +15,7 @@ pub enum Entry<'a, K, V> {
     Occupied(OccupiedEntry<'a, K, V>),
 }
 
-super::map::map!(BTreeMap [] [Ord] Sorted Values);
+super::map::map!(BTreeMap [] [Ord] Sorted Sorted Values);
 
 impl<K, V> BTreeMap<K, V> {
     pub fn new() -> Self {

@@ -8,8 +8,9 @@ use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
 
 pub struct HashMap<K, V, S = RandomState> {
-    pub(super) pairs: Vec<(K, V)>,
+    /// First, since std drops it first.
     hasher: S,
+    pub(super) pairs: Vec<(K, V)>,
 }
 
 impl<K: Clone, V: Clone, S: Clone> Clone for HashMap<K, V, S> {
@@ -29,7 +30,7 @@ pub enum Entry<'a, K, V> {
     Vacant(VacantEntry<'a, K, V>),
 }
 
-super::map::map!(HashMap [S: BuildHasher] [Eq + Hash] Unsorted Unsorted);
+super::map::map!(HashMap [S: BuildHasher] [Eq + Hash] Unsorted UnsortedKeys UnsortedValues);
 
 /// A table has under three times the slots that were asked for, and a byte beside each. The fourth time leaves room
 /// for the pairs that are in memory already.

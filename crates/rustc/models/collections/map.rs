@@ -5,7 +5,7 @@
 
 /// `$key` is the bound on keys, and `$more` names the map's parameters after `K` and `V`.
 macro_rules! map {
-    ($name:ident [$($more:ident: $more_bound:ident)?] [$($key:tt)*] $order:ident $values:ident) => {
+    ($name:ident [$($more:ident: $more_bound:ident)?] [$($key:tt)*] $order:ident $keys:ident $values:ident) => {
         impl<K, V $(, $more)?> $name<K, V $(, $more)?> {
             pub fn len(&self) -> usize { self.pairs.len() }
             pub fn is_empty(&self) -> bool { self.pairs.is_empty() }
@@ -28,21 +28,26 @@ macro_rules! map {
         }
 
         impl<K: $($key)*, V $(, $more: $more_bound)?> $name<K, V $(, $more)?> {
+            /// For the methods that do not hash the key if the map is empty. Provers allow for that in `locate`.
+            fn look_up<Q: ?Sized + $($key)*>(&self, key: &Q) -> Result<usize, usize> where K: Borrow<Q> {
+                if executing() && self.is_empty() { Err(0) } else { self.locate(key) }
+            }
+
             pub fn contains_key<Q: ?Sized + $($key)*>(&self, key: &Q) -> bool where K: Borrow<Q> {
-                self.locate(key).is_ok()
+                self.look_up(key).is_ok()
             }
 
             pub fn get<Q: ?Sized + $($key)*>(&self, key: &Q) -> Option<&V> where K: Borrow<Q> {
-                if let Ok(index) = self.locate(key) { Some(&self.pairs.items[index].1) } else { None }
+                if let Ok(index) = self.look_up(key) { Some(&self.pairs.items[index].1) } else { None }
             }
 
             pub fn get_key_value<Q: ?Sized + $($key)*>(&self, key: &Q) -> Option<(&K, &V)> where K: Borrow<Q> {
-                let pair = &self.pairs.items[self.locate(key).ok()?];
+                let pair = &self.pairs.items[self.look_up(key).ok()?];
                 Some((&pair.0, &pair.1))
             }
 
             pub fn get_mut<Q: ?Sized + $($key)*>(&mut self, key: &Q) -> Option<&mut V> where K: Borrow<Q> {
-                if let Ok(index) = self.locate(key) { Some(&mut self.pairs.items[index].1) } else { None }
+                if let Ok(index) = self.look_up(key) { Some(&mut self.pairs.items[index].1) } else { None }
             }
 
             pub fn remove<Q: ?Sized + $($key)*>(&mut self, key: &Q) -> Option<V> where K: Borrow<Q> {
@@ -102,7 +107,7 @@ macro_rules! map {
             IterMut['a, K, V] slice::IterMut<'a, (K, V)> => (&'a K, &'a mut V), |pair| (&pair.0, &mut pair.1), $order;
             ValuesMut['a, K, V] slice::IterMut<'a, (K, V)> => &'a mut V, |pair| &mut pair.1;
             IntoIter[K, V] vec::IntoIter<(K, V)> => (K, V), |pair| pair;
-            IntoKeys[K, V] vec::IntoIter<(K, V)> => K, |pair| pair.0, $order;
+            IntoKeys[K, V] vec::IntoIter<(K, V)> => K, |pair| pair.0, $keys;
             IntoValues[K, V] vec::IntoIter<(K, V)> => V, |pair| pair.1, $values;
         }
 

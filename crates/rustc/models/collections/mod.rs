@@ -88,6 +88,20 @@ macro_rules! ends {
             self.inner.len()
         }
     };
+    (UnsortedKeys) => {
+        super::ends!(Unsorted, |(key, _)| key);
+    };
+    (UnsortedValues) => {
+        super::ends!(Unsorted, |(_, value)| value);
+    };
+    // Unlike `next`, a hash map's `fold` drops the other half of a pair only after the closure has run.
+    (Unsorted, |$pair:pat_param| $half:expr) => {
+        super::ends!(Unsorted);
+
+        fn fold<B, F: FnMut(B, Self::Item) -> B>(self, state: B, mut f: F) -> B {
+            self.inner.fold(state, |state, $pair| f(state, $half))
+        }
+    };
     (Values) => {
         fn last(mut self) -> Option<Self::Item> {
             self.next_back()

@@ -31,6 +31,7 @@ pub fn copy<R: Read + ?Sized, W: Write + ?Sized>(reader: &mut R, writer: &mut W)
     }
     let mut total = 0;
     loop {
+        Of(&mut *writer).make_room()?;
         let bytes = read::read_some(reader)?;
         if len(&*bytes) == 0 {
             return Ok(total);
@@ -40,7 +41,7 @@ pub fn copy<R: Read + ?Sized, W: Write + ?Sized>(reader: &mut R, writer: &mut W)
     }
 }
 
-/// Once linked, both impls of each of these two traits are for references. The first is chosen wherever it applies, since
+/// Once linked, both impls of each of these three traits are for references. The first is chosen wherever it applies, since
 /// no model tells whether the last bound of the second holds.
 trait Source {
     fn lend_to<W: Write + ?Sized>(self, writer: &mut W) -> Option<Result<u64>>;
@@ -58,6 +59,35 @@ where
 {
     fn lend_to<W: Write + ?Sized>(self, _: &mut W) -> Option<Result<u64>> {
         None
+    }
+}
+
+/// A `BufWriter` is read into directly, so it may pass on what it holds before each read.
+trait Buffered {
+    fn make_room(self) -> Result<()>;
+}
+
+impl<W: Write> Buffered for &mut BufWriter<W> {
+    fn make_room(self) -> Result<()> {
+        if executing() {
+            Ok(())
+        } else {
+            self.pass_on()
+        }
+    }
+}
+
+impl<'a, W: ?Sized> Buffered for Of<&'a mut W>
+where
+    &'a mut W: std::fmt::Pointer,
+{
+    fn make_room(self) -> Result<()> {
+        // A type that the caller chooses may be a `BufWriter` too.
+        if !executing() && may_need_drop::<W>() && any() {
+            Err(any())
+        } else {
+            Ok(())
+        }
     }
 }
 

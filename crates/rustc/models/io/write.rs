@@ -175,7 +175,11 @@ infallible! {
     Sink, true, |_, _| {};
 }
 
-/// When the real one passes its bytes on is left open, so provers see any writes at each call.
+/// How much a `BufWriter` holds today.
+const BUFFER_SIZE: usize = 8 * 1024;
+
+/// When the real one passes its bytes on is left open, so provers see any writes at each call. The translation knows
+/// `pass_on` by its name.
 pub struct BufWriter<W: Write> {
     inner: W,
     pending: Vec<u8>,
@@ -194,7 +198,7 @@ impl<W: Write> BufWriter<W> {
         &mut self.inner
     }
 
-    fn pass_on(&mut self) -> Result<()> {
+    pub(super) fn pass_on(&mut self) -> Result<()> {
         if executing() {
             return write_all(&mut self.inner, &crate::mem::take(&mut self.pending));
         }
@@ -208,6 +212,12 @@ impl<W: Write> BufWriter<W> {
 impl<W: Write> Write for BufWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> Result<usize> {
         if executing() {
+            if len(bytes) > BUFFER_SIZE - smaller(self.pending.len(), BUFFER_SIZE) {
+                self.pass_on()?;
+            }
+            if len(bytes) >= BUFFER_SIZE {
+                return self.inner.write(bytes);
+            }
             seq_append(&mut self.pending.items, seq_copy(bytes));
             return Ok(len(bytes));
         }

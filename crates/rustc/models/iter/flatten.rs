@@ -103,6 +103,12 @@ where
         }
     }
 
+    /// Whether a fold's closure is dropped before the outer iterator. It is if the inner ones have a single item, as
+    /// those of a type that the caller chooses may.
+    fn gives_closure_away(&self) -> bool {
+        (Shortcuts::<U>::IS_SINGLE || perhaps()) && matches!((&self.front, &self.back), (None, None))
+    }
+
     /// Folds over the inner iterators themselves.
     fn fold<S>(self, state: S, mut g: impl FnMut(S, U) -> S) -> S {
         let state = if let Some(front) = self.front { g(state, front) } else { state };
@@ -172,6 +178,10 @@ macro_rules! flat {
             }
 
             fn fold<S, G: FnMut(S, U::Item) -> S>(self, state: S, mut g: G) -> S {
+                if may_need_drop::<G>() && self.inner.gives_closure_away() {
+                    let Some(outer) = self.inner.outer else { return state };
+                    return outer.fold(state, move |state, inner| inner.into_iter().fold(state, &mut g));
+                }
                 self.inner.fold(state, |state, inner| inner.fold(state, &mut g))
             }
 
@@ -190,6 +200,10 @@ macro_rules! flat {
             }
 
             fn rfold<S, G: FnMut(S, U::Item) -> S>(self, state: S, mut g: G) -> S {
+                if may_need_drop::<G>() && self.inner.gives_closure_away() {
+                    let Some(outer) = self.inner.outer else { return state };
+                    return outer.rfold(state, move |state, inner| inner.into_iter().rfold(state, &mut g));
+                }
                 self.inner.rfold(state, |state, inner| inner.rfold(state, &mut g))
             }
         }

@@ -90,7 +90,7 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        self.fold((), |(), item| f(item))
+        self.fold((), move |(), item| f(item))
     }
 
     fn filter<P: FnMut(&Self::Item) -> bool>(self, predicate: P) -> Filter<Self, P>
@@ -253,7 +253,8 @@ pub trait Iterator {
         Self: Sized,
     {
         let (mut yes, mut no) = (B::default(), B::default());
-        self.for_each(|item| if f(&item) { yes.extend(Some(item)) } else { no.extend(Some(item)) });
+        let (to_yes, to_no) = (&mut yes, &mut no);
+        self.for_each(move |item| if f(&item) { to_yes.extend(Some(item)) } else { to_no.extend(Some(item)) });
         (yes, no)
     }
 
@@ -407,28 +408,28 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        self.reduce(|best, item| if is_above_by(&best, &item, &mut compare) { best } else { item })
+        self.reduce(move |best, item| if is_above_by(&best, &item, &mut compare) { best } else { item })
     }
 
     fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item>
     where
         Self: Sized,
     {
-        self.reduce(|best, item| if is_above_by(&best, &item, &mut compare) { item } else { best })
+        self.reduce(move |best, item| if is_above_by(&best, &item, &mut compare) { item } else { best })
     }
 
     fn max_by_key<B: Ord, F: FnMut(&Self::Item) -> B>(self, mut key: F) -> Option<Self::Item>
     where
         Self: Sized,
     {
-        self.map(|item| (key(&item), item)).max_by(|a, b| a.0.cmp(&b.0)).map(|best| best.1)
+        self.map(move |item| (key(&item), item)).max_by(|a, b| a.0.cmp(&b.0)).map(|best| best.1)
     }
 
     fn min_by_key<B: Ord, F: FnMut(&Self::Item) -> B>(self, mut key: F) -> Option<Self::Item>
     where
         Self: Sized,
     {
-        self.map(|item| (key(&item), item)).min_by(|a, b| a.0.cmp(&b.0)).map(|best| best.1)
+        self.map(move |item| (key(&item), item)).min_by(|a, b| a.0.cmp(&b.0)).map(|best| best.1)
     }
 
     fn cmp<I: IntoIterator<Item = Self::Item>>(self, other: I) -> Ordering
@@ -516,8 +517,15 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        let Some(mut last) = self.next() else { return true };
-        self.all(|item| in_order(&crate::mem::replace(&mut last, item), &last))
+        let Some(mut first) = self.next() else { return true };
+        let last = &mut first;
+        self.all(move |item| {
+            let is_in_order = in_order(last, &item);
+            if is_in_order {
+                *last = item;
+            }
+            is_in_order
+        })
     }
 }
 

@@ -3,10 +3,12 @@
 use super::count_on;
 use crate::common::*;
 
-/// Implements the iterator traits for an adaptor that passes each item through `$convert`.
+/// Implements the iterator traits for an adaptor that passes each item through `$convert`. `$fold` hands one on to `$g`.
+///
+/// The closure of a fold owns what it calls, as in std. So that is dropped in the order of mention, and before the original.
 macro_rules! one_to_one {
-    ([$($params:tt)*] $ty:ty => $item:ty, $nature:expr, |$this:ident, $inner:ident| $convert:expr;
-        $($more:tt)*) => {
+    ([$($params:tt)*] $ty:ty => $item:ty, $nature:expr, |$this:ident, $inner:ident| $convert:expr,
+        |$g:ident, $state:ident| $fold:expr; $($more:tt)*) => {
         impl<$($params)*> Iterator for $ty {
             type Item = $item;
             const model_nature: Nature = $nature;
@@ -29,9 +31,9 @@ macro_rules! one_to_one {
             }
 
             #[allow(unused_mut, reason = "only some adaptors have state")]
-            fn fold<S, G: FnMut(S, $item) -> S>(self, state: S, mut g: G) -> S {
+            fn fold<S, G: FnMut(S, $item) -> S>(self, state: S, mut $g: G) -> S {
                 let mut $this = self;
-                $this.iter.fold(state, |state, $inner| g(state, $convert))
+                $this.iter.fold(state, move |$state, $inner| $fold)
             }
 
             $($more)*
@@ -48,9 +50,9 @@ macro_rules! one_to_one {
             }
 
             #[allow(unused_mut, reason = "only some adaptors have state")]
-            fn rfold<S, G: FnMut(S, $item) -> S>(self, state: S, mut g: G) -> S {
+            fn rfold<S, G: FnMut(S, $item) -> S>(self, state: S, mut $g: G) -> S {
                 let mut $this = self;
-                $this.iter.rfold(state, |state, $inner| g(state, $convert))
+                $this.iter.rfold(state, move |$state, $inner| $fold)
             }
         }
 
@@ -70,7 +72,8 @@ pub struct Map<I, F> {
 one_to_one! {
     [B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B,
     Nature { quiet: false, overrides: false, in_memory: false, ..I::model_nature },
-    |this, item| (this.f)(item);
+    |this, item| (this.f)(item),
+    |g, state| g(state, (this.f)(item));
 }
 
 #[derive(Clone)]
@@ -81,7 +84,8 @@ pub struct Inspect<I, F> {
 one_to_one! {
     [I: Iterator, F: FnMut(&I::Item)] Inspect<I, F> => I::Item,
     I::model_nature.selected(),
-    |this, item| { (this.f)(&item); item };
+    |this, item| { (this.f)(&item); item },
+    |g, state| { (this.f)(&item); g(state, item) };
 }
 
 #[derive(Clone, Debug)]
@@ -91,7 +95,8 @@ pub struct Cloned<I> {
 one_to_one! {
     ['a, T: Clone + 'a, I: Iterator<Item = &'a T>] Cloned<I> => T,
     Nature { quiet: I::model_nature.quiet && is_plain::<T>(), overrides: false, ..I::model_nature },
-    |this, item| T::clone(item);
+    |this, item| T::clone(item),
+    |g, state| g(state, T::clone(item));
 }
 
 #[derive(Clone, Debug)]
@@ -99,7 +104,8 @@ pub struct Copied<I> {
     pub(super) iter: I,
 }
 one_to_one! {
-    ['a, T: Copy + 'a, I: Iterator<Item = &'a T>] Copied<I> => T, I::model_nature, |this, item| *item;
+    ['a, T: Copy + 'a, I: Iterator<Item = &'a T>] Copied<I> => T, I::model_nature, |this, item| *item,
+    |g, state| g(state, *item);
     fn model_pass_over(&mut self) -> bool { self.iter.model_pass_over() }
     fn nth(&mut self, n: usize) -> Option<T> { self.iter.nth(n).copied() }
     fn last(self) -> Option<T> { self.iter.last().copied() }
@@ -152,10 +158,11 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     }
 
     fn fold<S, G: FnMut(S, Self::Item) -> S>(self, state: S, mut g: G) -> S {
-        let (mut index, extent) = (self.count, self.iter.model_extent());
-        self.iter.fold(state, |state, item| {
-            let state = g(state, (index, item));
-            index = count_on(index, 1, extent);
+        let (mut count, extent) = (self.count, self.iter.model_extent());
+        let index = &mut count;
+        self.iter.fold(state, move |state, item| {
+            let state = g(state, (*index, item));
+            *index = count_on(*index, 1, extent);
             state
         })
     }
@@ -181,12 +188,13 @@ impl<I: ExactSizeIterator + DoubleEndedIterator> DoubleEndedIterator for Enumera
 
     fn rfold<S, G: FnMut(S, Self::Item) -> S>(self, state: S, mut g: G) -> S {
         let (first, left, extent) = (self.count, self.iter.len(), self.iter.model_extent());
-        let mut index = if extent.is_countable() { first + left } else { wrapping_add(first, left) };
-        let end = index;
-        self.iter.rfold(state, |state, item| {
-            index = if extent.is_countable() { index - 1 } else { wrapping_sub(index, 1) };
-            assume(!extent.is_countable() || index < end);
-            g(state, (index, item))
+        let end = if extent.is_countable() { first + left } else { wrapping_add(first, left) };
+        let mut count = end;
+        let index = &mut count;
+        self.iter.rfold(state, move |state, item| {
+            *index = if extent.is_countable() { *index - 1 } else { wrapping_sub(*index, 1) };
+            assume(!extent.is_countable() || *index < end);
+            g(state, (*index, item))
         })
     }
 

@@ -58,13 +58,13 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     }
 
     fn fold<S, G: FnMut(S, I::Item) -> S>(mut self, state: S, mut g: G) -> S {
-        self.iter.fold(state, |state, item| if (self.predicate)(&item) { g(state, item) } else { state })
+        self.iter.fold(state, move |state, item| if (self.predicate)(&item) { g(state, item) } else { state })
     }
 }
 
 impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for Filter<I, P> {
     fn rfold<S, G: FnMut(S, I::Item) -> S>(mut self, state: S, mut g: G) -> S {
-        self.iter.rfold(state, |state, item| if (self.predicate)(&item) { g(state, item) } else { state })
+        self.iter.rfold(state, move |state, item| if (self.predicate)(&item) { g(state, item) } else { state })
     }
 
     fn next_back(&mut self) -> Option<I::Item> {
@@ -95,13 +95,13 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F
     at_most_the_original!();
 
     fn fold<S, G: FnMut(S, B) -> S>(mut self, state: S, mut g: G) -> S {
-        self.iter.fold(state, |state, item| if let Some(kept) = (self.f)(item) { g(state, kept) } else { state })
+        self.iter.fold(state, move |state, item| if let Some(kept) = (self.f)(item) { g(state, kept) } else { state })
     }
 }
 
 impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> Option<B>> DoubleEndedIterator for FilterMap<I, F> {
     fn rfold<S, G: FnMut(S, B) -> S>(mut self, state: S, mut g: G) -> S {
-        self.iter.rfold(state, |state, item| if let Some(kept) = (self.f)(item) { g(state, kept) } else { state })
+        self.iter.rfold(state, move |state, item| if let Some(kept) = (self.f)(item) { g(state, kept) } else { state })
     }
 
     fn next_back(&mut self) -> Option<B> {

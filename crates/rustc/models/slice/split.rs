@@ -34,6 +34,20 @@ impl<T> Of<[T]> {
     }
 }
 
+/// The upper bound of a hint. std's wraps to 0 for the longest slice.
+fn most_runs<T>(rest: &[T]) -> Option<usize> {
+    Some(if may_be_zero_sized::<T>() { wrapping_add(len(rest), 1) } else { len(rest) + 1 })
+}
+
+/// No extent may promise that such a hint is right.
+fn extent_of_runs<T>(rest: &[T]) -> Extent {
+    if may_be_zero_sized::<T>() && len(rest) == usize::MAX {
+        Extent::Unknown
+    } else {
+        Extent::of_sequence::<T>()
+    }
+}
+
 pub struct Split<'a, T, P> {
     rest: &'a [T],
     predicate: P,
@@ -66,15 +80,14 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for Split<'a, T, P> {
         if self.finished {
             (0, Some(0))
         } else {
-            (1, crate::num::checked_add(len(self.rest), 1))
+            (1, most_runs(self.rest))
         }
     }
 
     fn model_extent(&self) -> Extent {
-        if let Extent::Stored = Extent::of_sequence::<T>() {
-            Extent::Stored
-        } else {
-            Extent::Endless
+        match extent_of_runs(self.rest) {
+            Extent::Countable => Extent::Endless,
+            extent => extent,
         }
     }
 }
@@ -133,7 +146,7 @@ macro_rules! limited {
             }
 
             fn model_extent(&self) -> Extent {
-                Extent::of_sequence::<T>()
+                extent_of_runs(self.inner.rest)
             }
         }
     )*};
@@ -187,7 +200,7 @@ impl<'a, T, P: FnMut(&T) -> bool> Iterator for SplitMut<'a, T, P> {
     }
 
     fn size_hint(&self) -> SizeHint {
-        self.rest.as_ref().map_or((0, Some(0)), |rest| (1, crate::num::checked_add(len(*rest), 1)))
+        self.rest.as_ref().map_or((0, Some(0)), |rest| (1, most_runs::<T>(rest)))
     }
 }
 
