@@ -6,13 +6,13 @@
 //!
 //! With `T: Div` alone any integer will do, and a table gives the failures. With `T: Div + Real`, and `Real` a trait of
 //! the package that `f32` and `f64` implement, no other type of std can meet the bounds: the orphan rule forbids it. Those
-//! two are the *candidates*, `<f32 as Div>::div` and `<f64 as Div>::div` cannot fail, and the choice is empty.
+//! two are the [candidates](crate::candidates), `<f32 as Div>::div` and `<f64 as Div>::div` cannot fail, and the choice is empty.
 
 use crate::Mono;
 use crate::emitter::Emitter;
 use crate::instances::{Instance, Signature};
 use crate::traits::{Selection, Truth};
-use aplomb_ir::generic::{ImplId, ItemId, ItemKind};
+use aplomb_ir::generic::{ImplId, TraitId};
 use aplomb_ir::*;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -20,11 +20,8 @@ use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Choices {
-    known: FxHashMap<(TraitRef, String), Option<FunctionId>>,
     all: IndexMap<FunctionId, Choice, FxBuildHasher>,
-    /// The opaque arguments of each impl whose types are candidates.
-    impl_args: FxHashMap<ImplId, Vec<Ty>>,
-    witnesses: FxHashMap<(ItemId, Vec<Option<Ty>>), FunctionId>,
+    witnesses: FxHashMap<(TraitRef, String), Option<FunctionId>>,
 }
 
 #[derive(Default)]
@@ -33,8 +30,6 @@ struct Choice {
     kinds: BTreeSet<CheckKind>,
     /// The method at each type that may be chosen.
     witnesses: BTreeSet<FunctionId>,
-    /// The trait object that it is called on. Only one that unseen code can supply has a choice.
-    object: Option<Ty>,
 }
 
 /// How the methods of a trait of std can fail for their operands, on std's own types.
@@ -57,67 +52,50 @@ fn failures_in_std(trait_name: &str, method: &str) -> &'static [CheckKind] {
 }
 
 impl Mono<'_> {
-    /// The choice for a call of `item`, if the caller has one.
+    /// The choice for a call of `item`, if the caller has one. It is empty until [`Mono::fill_choices`].
     pub fn choice_behind(&mut self, item: &ItemRef) -> Option<FunctionId> {
         let ItemRef::OfTrait { bound, name, .. } = item else { return None };
         let declared = &self.library.traits[bound.id];
-        let method = &self.library.items[declared.item(name)?];
-        // The package's own impls have their own checks.
-        if declared.origin == Origin::Package || method.kind == ItemKind::Constant {
+        // The package's own impls have their own checks, and what is not declared is unknown already.
+        if declared.origin == Origin::Package || declared.item(name).is_none() {
             return None;
         }
-        let object = match self.select(bound) {
-            Selection::Assumed => None,
-            Selection::Object => Some(bound.args[0]),
-            Selection::Impl { .. } | Selection::Callable | Selection::Unresolved(_) => return None,
-        };
-        self.choice_function(bound, name, object)
+        match self.select(bound) {
+            Selection::Assumed | Selection::Object => self.choice_function(bound.clone(), name),
+            Selection::Impl { .. } | Selection::Callable | Selection::Unresolved(_) => None,
+        }
     }
 
-    /// The choice for dropping a value of an opaque type.
+    /// The same for dropping a value.
     pub fn choice_behind_drop(&mut self, ty: Ty) -> Option<FunctionId> {
-        let id = self.solver.drop_trait.filter(|_| matches!(self.kind(ty), TyKind::Opaque { .. }))?;
-        self.choice_function(&TraitRef { id, args: vec![ty] }, "drop", None)
+        let id = self.solver.drop_trait.filter(|_| matches!(self.kind(ty), TyKind::Opaque { .. } | TyKind::Dyn(_)))?;
+        self.choice_function(TraitRef { id, args: vec![ty] }, "drop")
     }
 
-    fn choice_function(&mut self, bound: &TraitRef, name: &str, object: Option<Ty>) -> Option<FunctionId> {
+    fn choice_function(&mut self, bound: TraitRef, name: &str) -> Option<FunctionId> {
         if self.is_parametric {
             return None;
         }
-        let key = (bound.clone(), name.to_owned());
-        if let Some(&known) = self.choices.known.get(&key) {
-            return known;
-        }
-        let choice = Choice { object, ..self.choice(bound, name) };
-        // What an associated type may be depends on what the package hands out, which is not all known yet.
-        let may_grow = self.own_projection(self.chosen_type(bound)).is_some();
-        let function = (may_grow || !choice.kinds.is_empty() || !choice.witnesses.is_empty()).then(|| {
-            let signature = Signature { inputs: Vec::new(), output: Ty::UNIT };
-            let function = self.function(Instance::Choice(bound.clone(), name.to_owned()), signature);
-            self.choices.all.insert(function, choice);
-            function
-        });
-        self.choices.known.insert(key, function);
-        function
+        let signature = Signature { inputs: Vec::new(), output: Ty::UNIT };
+        let function = self.function(Instance::Choice(bound, name.to_owned()), signature);
+        self.choices.all.entry(function).or_default();
+        Some(function)
     }
 
-    /// The `T` of `T: Add` and of `&T: Add`.
-    fn chosen_type(&self, bound: &TraitRef) -> Ty {
-        self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0])
-    }
-
-    /// Adds the witnesses that the complete roots call for. Returns whether there were any.
+    /// Finds the failures and the witnesses of each choice. Returns whether there is a new witness to build.
     pub fn extend_choices(&mut self) -> bool {
-        let mut has_grown = false;
+        self.candidates.forget_found();
+        let function_count = self.program.functions.len();
         for function in Vec::from_iter(self.choices.all.keys().copied()) {
             let Instance::Choice(bound, name) = self.instances.get(function).0.clone() else { continue };
-            let Choice { kinds, witnesses, .. } = self.choice(&bound, &name);
-            let known = &mut self.choices.all[&function];
-            has_grown |= !witnesses.is_subset(&known.witnesses);
-            known.kinds.extend(kinds);
-            known.witnesses.extend(witnesses);
+            // A trait object that only the package can make has just the targets that it is given.
+            let is_closed =
+                matches!(self.kind(bound.args[0]), TyKind::Dyn(_)) && self.escapes.exposure(bound.args[0]).is_none();
+            if !is_closed {
+                self.choices.all[&function] = self.choice(&bound, &name);
+            }
         }
-        has_grown
+        self.program.functions.len() > function_count
     }
 
     fn choice(&mut self, bound: &TraitRef, name: &str) -> Choice {
@@ -130,135 +108,84 @@ impl Mono<'_> {
             }
             return choice;
         };
-        let this = self.chosen_type(bound);
-        let candidates = self.candidates(this);
-        if candidates.is_none() {
+        // The `T` of `T: Add` and of `&T: Add`.
+        let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
+        if !self.has_only_candidates(this) {
             choice.kinds.extend(failures_in_std(std_name, name));
             // A `Cursor<Vec<u8>>` asks for room up to wherever it was moved.
             if std_name == "io::Write" && name.starts_with("write") && self.can_seek(this) {
                 choice.kinds.insert(CheckKind::Call);
             }
         }
-        for candidate in candidates.unwrap_or_else(|| self.known_associated_types(this)) {
-            if self.program.adt(candidate).is_some_and(|adt| adt.origin == Origin::Package) {
-                continue;
-            }
-            let args = bound.args.iter().map(|&arg| self.exchange(arg, this, candidate)).collect();
-            match self.witness(TraitRef { id: bound.id, args }, name) {
-                Witness::Function(function) => {
-                    choice.witnesses.insert(function);
-                }
-                Witness::Unresolved => choice.kinds.extend(failures_in_std(std_name, name)),
-                Witness::None => {}
-            }
+        for bound in self.at_candidates(bound) {
+            self.add_witness(&mut choice, bound, name);
         }
         choice
     }
 
-    fn can_seek(&mut self, ty: Ty) -> bool {
-        let seek = self.library.traits.position(|declared| declared.std_name() == Some("io::Seek"));
-        seek.is_some_and(|id| self.holds(&TraitRef { id, args: vec![ty] }) == Truth::Yes)
+    fn can_seek(&self, ty: Ty) -> bool {
+        let has_seek = |id: TraitId| self.ancestors(id).into_iter().any(|id| self.std_trait(id) == Some("io::Seek"));
+        if let TyKind::Dyn(DynTy { principal: Some(id), .. }) = *self.kind(ty) {
+            return has_seek(id);
+        }
+        let pointers =
+            [Mutability::Shared, Mutability::Mutable].map(|it| self.program.types.find(&TyKind::Ref(it, ty)));
+        let bounds = pointers.into_iter().flatten().chain([ty]).filter_map(|it| self.solver.bounds_on.get(&it));
+        bounds.flatten().any(|bound| has_seek(bound.id))
     }
 
-    fn witness(&mut self, bound: TraitRef, name: &str) -> Witness {
+    /// Adds the method `name` of `bound`, whose types are a candidate's.
+    fn add_witness(&mut self, choice: &mut Choice, bound: TraitRef, name: &str) {
+        let this = bound.args[0];
         if Some(bound.id) == self.solver.drop_trait {
-            let ty = bound.args[0];
-            return if self.needs_drop(ty) { Witness::Function(self.drop_glue(ty)) } else { Witness::None };
-        }
-        let provided = match self.select(&bound) {
-            Selection::Impl { id, args, .. } => self.library.impls[id].item(name).map(|method| (method, args)),
-            Selection::Unresolved(Truth::No) => None,
-            _ => return Witness::Unresolved,
-        };
-        // The call itself covers a default that the type keeps.
-        let Some((method, args)) = provided else { return Witness::None };
-        let chosen: Vec<Option<Ty>> = args.into_iter().map(Some).collect();
-        let key = (method, chosen.clone());
-        if let Some(&known) = self.choices.witnesses.get(&key) {
-            return Witness::Function(known);
-        }
-        let Some(args) = self.completed_args(&self.library.items[method].generics, chosen) else {
-            return Witness::None;
-        };
-        let function = self.item_function(method, args);
-        self.choices.witnesses.insert(key, function);
-        Witness::Function(function)
-    }
-
-    /// If the bounds of an opaque type allow only a few types besides the caller's own, those.
-    pub fn candidates(&mut self, ty: Ty) -> Option<Vec<Ty>> {
-        let bounds = match self.kind(ty) {
-            TyKind::Opaque { .. } => self.solver.bounds_on.get(&ty).cloned().unwrap_or_default(),
-            TyKind::Dyn(DynTy { principal: Some(id), args, .. }) => {
-                vec![TraitRef { id: *id, args: [&[ty], &args[..]].concat() }]
+            if self.needs_drop(this) {
+                choice.witnesses.insert(self.drop_glue(this));
             }
-            _ => return None,
+            return;
+        }
+        let is_foreign_code = match self.select(&bound) {
+            // The call itself covers a default that the type keeps.
+            Selection::Impl { id, .. } => {
+                self.library.impls[id].origin != Origin::Package && self.library.impls[id].item(name).is_some()
+            }
+            Selection::Callable => true,
+            Selection::Unresolved(Truth::No) => false,
+            Selection::Assumed | Selection::Object | Selection::Unresolved(_) => {
+                choice.kinds.extend(failures_in_std(self.std_trait(bound.id).unwrap_or_default(), name));
+                let method = ItemRef::OfTrait { bound: bound.clone(), name: name.to_owned(), args: Vec::new() };
+                if self.may_have_unseen_impl(&bound) && self.conduct(&method, &bound.args).may_panic {
+                    choice.kinds.insert(CheckKind::Call);
+                }
+                false
+            }
         };
-        let lists: Vec<Vec<Ty>> = bounds.iter().filter_map(|bound| self.implementors(bound)).collect();
-        lists.into_iter().min_by_key(Vec::len)
-    }
-
-    /// The types that have a trait of the package or of a dependency, if nobody else can give it to a foreign type.
-    fn implementors(&mut self, bound: &TraitRef) -> Option<Vec<Ty>> {
-        let declared = &self.library.traits[bound.id];
-        // With an argument of its own, the caller may implement a generic trait for any type.
-        if declared.origin == Origin::Std || !declared.declared || self.mentions_opaque(&bound.args[1..]) {
-            return None;
+        if is_foreign_code {
+            let key = (bound, name.to_owned());
+            let known = self.choices.witnesses.get(&key).copied();
+            let witness = known.unwrap_or_else(|| self.method_function(&key.0, name));
+            self.choices.witnesses.insert(key, witness);
+            choice.witnesses.extend(witness);
         }
-        let mut types = Vec::new();
-        for block in self.impls_of(bound.id) {
-            let args = self.impl_args(block);
-            let ty = self.concrete(self.library.impls[block].self_ty, &args);
-            if self.is_wildcard(ty) {
-                return None;
-            }
-            types.push(ty);
-        }
-        Some(types)
     }
 
-    /// If `ty` is an associated type of a trait of the package or of a dependency: the trait, the name and its arguments.
-    fn own_projection(&self, ty: Ty) -> Option<(TraitRef, String, Vec<Ty>)> {
-        self.solver
-            .projected
-            .get(&ty)
-            .filter(|(bound, ..)| self.library.traits[bound.id].origin != Origin::Std)
-            .cloned()
-    }
-
-    /// For such a type, what the trait's impls make it, as they are written and at the types that are handed out.
-    pub fn known_associated_types(&mut self, ty: Ty) -> Vec<Ty> {
-        let Some((bound, name, own_args)) = self.own_projection(ty) else { return Vec::new() };
-        let mut types = Vec::new();
-        for id in self.impls_of(bound.id) {
-            let Some(header) = &self.library.impls[id].trait_ref else { continue };
-            let written = self.impl_args(id);
-            for args in [vec![written.clone()], self.handed_out_args(id, &written)].concat() {
-                let implemented = self.concrete_bound(header, &args);
-                types.push(self.project(implemented, &name, &own_args));
-            }
-        }
-        types.retain(|&ty| !self.is_wildcard(ty));
-        types
-    }
-
-    fn is_wildcard(&self, ty: Ty) -> bool {
-        matches!(self.kind(ty), TyKind::Opaque { .. } | TyKind::Unknown(_))
-    }
-
-    fn impl_args(&mut self, block: ImplId) -> Vec<Ty> {
-        if let Some(args) = self.choices.impl_args.get(&block) {
-            return args.clone();
-        }
-        let args = self.opaque_args(&self.library.impls[block].generics);
-        self.choices.impl_args.insert(block, args.clone());
-        args
+    /// For a bound that no impl of ours fits. A type that we know, with no impl of even its shape, lacks the trait.
+    fn may_have_unseen_impl(&self, bound: &TraitRef) -> bool {
+        let is_unseen = |kind: &TyKind| match *kind {
+            TyKind::Adt(id, _) => self.program.adts[id].kind == AdtKind::Foreign,
+            _ => matches!(kind, TyKind::Unknown(_)),
+        };
+        let has_its_shape =
+            |id: ImplId| self.program.types.zip(self.library.impls[id].self_ty, bound.args[0]).is_some();
+        let is_own = self.program.adt(bound.args[0]).is_some_and(|adt| adt.origin == Origin::Package);
+        !is_own
+            && (bound.args.iter().any(|&arg| self.program.types.mentions(arg, &is_unseen))
+                || self.impls_of(bound.id).into_iter().any(has_its_shape))
     }
 
     /// Gives each choice its checks. A witness may have choices of its own, so this repeats until none grows.
     pub fn fill_choices(&mut self) {
         let mut choices = std::mem::take(&mut self.choices.all);
-        choices.retain(|_, choice| choice.object.is_none_or(|object| self.escapes.exposure(object).is_some()));
+        choices.retain(|_, choice| !choice.kinds.is_empty() || !choice.witnesses.is_empty());
         let mut has_grown = !choices.is_empty();
         while has_grown {
             for (&function, choice) in choices.iter().filter(|(_, choice)| !choice.kinds.is_empty()) {
@@ -279,11 +206,4 @@ impl Mono<'_> {
             }
         }
     }
-}
-
-enum Witness {
-    Function(FunctionId),
-    /// The type has the method, for all that we know.
-    Unresolved,
-    None,
 }

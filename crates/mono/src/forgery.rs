@@ -45,11 +45,10 @@ impl Mono<'_> {
     /// An opaque type is made from bytes. Its bounds may promise that it is one of a few of the package's types.
     /// Returns whether they do.
     pub fn forge_candidates(&mut self, opaque: Ty) -> bool {
-        let candidates = self.candidates(opaque);
-        for ty in candidates.iter().flatten().copied().chain(self.known_associated_types(opaque)) {
+        for ty in self.candidates(opaque) {
             self.forge(ty);
         }
-        candidates.is_some()
+        self.has_only_candidates(opaque)
     }
 
     fn forge(&mut self, ty: Ty) {

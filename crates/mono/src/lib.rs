@@ -8,6 +8,7 @@
 mod api;
 mod bodies;
 mod calls;
+mod candidates;
 mod choices;
 mod constants;
 mod dispatch;
@@ -66,6 +67,7 @@ struct Mono<'l> {
     kept_defaults: FxHashMap<FunctionId, parametric::Ordered<parametric::KeptDefault>>,
     has_harnesses: bool,
     arbitrary: entries::Arbitrary,
+    candidates: candidates::Candidates,
     choices: choices::Choices,
     instances: instances::Instances,
     normalizer: types::Normalizer,
@@ -125,6 +127,7 @@ impl<'l> Mono<'l> {
             is_parametric: false,
             kept_defaults: Default::default(),
             has_harnesses: options.has_harnesses,
+            candidates: Default::default(),
             choices: Default::default(),
             arbitrary: entries::Arbitrary::named(library, &options.any)?,
             solver: traits::Solver::new(library, &program.types),
@@ -151,6 +154,9 @@ impl<'l> Mono<'l> {
 
     fn list_checks(&mut self) -> Result<(), Error> {
         let uncalled = self.instantiate_uncalled()?;
+        while self.extend_choices() {
+            self.build_all()?;
+        }
         self.fill_choices();
         self.add_missing_sites();
         let blame = Blame::new(&self.program);

@@ -96,7 +96,7 @@ impl Mono<'_> {
     }
 
     /// The trait and its supertraits.
-    fn ancestors(&self, id: TraitId) -> Vec<TraitId> {
+    pub fn ancestors(&self, id: TraitId) -> Vec<TraitId> {
         let inherited = self.supertraits(id).into_iter().flat_map(|parent| self.ancestors(parent.trait_ref.id));
         inherited.chain([id]).collect()
     }

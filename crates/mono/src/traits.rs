@@ -7,6 +7,7 @@
 //! `impl<I: Iterator> IntoIterator for I` has every shape, so it is not, and the call stays unresolved.
 
 use crate::Mono;
+use crate::candidates::Member;
 use aplomb_ir::generic::{Bound, Impl, ImplId, Library, ParamKind, TraitId, named};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -154,12 +155,14 @@ impl<'l> Mono<'l> {
         for (name, ty) in &bound.bindings {
             let key = (self.declaring(trait_ref.clone(), name), name.clone());
             let ty = self.program.types.substitute(*ty, args);
+            self.link(&key.0, Member::Type(name.clone(), Vec::new()), ty);
             self.solver.bindings.entry(key).or_insert(ty);
         }
         self.solver.selections.remove(&trait_ref);
         if !self.solver.assumed.insert(trait_ref.clone()) {
             return None;
         }
+        self.link_arguments(&trait_ref);
         self.solver.bounds_on.entry(trait_ref.args[0]).or_default().push(trait_ref.clone());
         Some(trait_ref)
     }
@@ -219,6 +222,7 @@ impl<'l> Mono<'l> {
         self.solver.projected.insert(ty, key.clone());
         self.solver.opaque_projections.insert(key, ty);
         self.solver.maybe_unsized.insert(ty);
+        self.link(bound, Member::Type(name.to_owned(), own_args.to_vec()), ty);
         let is_on_it = |promise: &&Bound| matches!(self.kind(promise.trait_ref.args[0]), TyKind::Generic(GenericTy::Projection { name: own, .. }) if own == name);
         let promised: Vec<Bound> =
             self.library.traits[bound.id].generics.bounds.iter().filter(is_on_it).cloned().collect();

@@ -104,16 +104,6 @@ impl Mono<'_> {
         }
     }
 
-    /// `ty` with `new` wherever it has `old`.
-    pub fn exchange(&mut self, ty: Ty, old: Ty, new: Ty) -> Ty {
-        if ty == old {
-            return new;
-        }
-        let mut kind = self.kind(ty).clone();
-        kind.for_each_child(|child| *child = self.exchange(*child, old, new));
-        self.intern(kind)
-    }
-
     pub fn depth(&mut self, ty: Ty) -> u32 {
         if let Some(&depth) = self.normalizer.depths.get(&ty) {
             return depth;

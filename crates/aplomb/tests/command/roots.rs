@@ -115,3 +115,26 @@ fn the_error_of_main_is_printed() {
     assert_eq!(program("Err(std::fmt::Error)"), ["app app.rs:5"]);
     assert_eq!(program("f.write_str(\"fault\")"), [""; 0]);
 }
+
+#[test]
+fn all_of_a_hidden_type_s_own_code_gets_out() {
+    let helper = "
+        pub struct Items; pub struct Guard;
+        impl Iterator for Items {
+            type Item = u8;
+            fn next(&mut self) -> Option<u8> { None }
+            fn nth(&mut self, _: usize) -> Option<u8> { panic!() }
+        }
+        impl std::fmt::Display for Items {
+            fn fmt(&self, _: &mut std::fmt::Formatter) -> std::fmt::Result { Err(std::fmt::Error) }
+        }
+        impl Drop for Guard { fn drop(&mut self) { panic!() } }";
+    let source = "\
+        pub fn by_override() -> impl Iterator { helper::Items.fuse() }
+        pub fn by_to_string() -> impl std::fmt::Display { helper::Items }
+        pub fn by_item() -> impl Iterator<Item = impl Sized> { std::iter::repeat_with(|| helper::Guard) }
+        pub trait Sink { fn put<T>(&self, value: T); } pub fn by_argument(sink: &impl Sink) { sink.put(helper::Guard) }
+        #[macro_export] macro_rules! by_macro { () => { $crate::openly() } }
+        pub fn openly() -> helper::Guard { helper::Guard }";
+    assert_eq!(open_lines(&with_helper(source, helper)), [1, 2, 3, 4, 5]);
+}

@@ -11,6 +11,7 @@
 //! the closure and `Key::cmp` become roots, so their checks must hold for all arguments. A root's own signature
 //! escapes in turn, since its caller sees it.
 
+mod foreign_methods;
 mod handed_out;
 mod impls;
 mod outlets;
@@ -73,6 +74,10 @@ pub struct Escapes {
     roots: FxHashSet<FunctionId>,
     signatures_let_out: FxHashSet<FunctionId>,
     overrides_rooted: FxHashSet<TraitRef>,
+    methods_rooted: FxHashSet<(TraitRef, String, Option<Outlet>)>,
+    hidden_rooted: FxHashSet<(TraitRef, Option<Outlet>)>,
+    /// Stands for the arguments of a generic associated type.
+    any_argument: Option<Ty>,
     inherited_rooted: FxHashSet<ImplId>,
     /// The functions with an `impl Trait` whose type we could not find.
     unrevealed: IndexSet<ItemId, FxBuildHasher>,
@@ -210,6 +215,7 @@ impl Mono<'_> {
         if matches!(self.kind(ty), TyKind::Dyn(_) | TyKind::FnPtr { .. }) {
             let known = self.escapes.exposed.entry(ty).or_insert(reach);
             *known = reach.max(*known);
+            self.link_object(ty);
             if reach <= Reach::Caller {
                 self.escapes.given_to_caller.insert(ty);
             }

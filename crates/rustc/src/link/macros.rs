@@ -5,7 +5,7 @@ use super::macro_body::{Scope, has_unsafe};
 use super::{Crate, Def, LinkError, Role, Space};
 use crate::hir::{self, Owner};
 use aplomb_ir::generic::{Definition, ExportedMacro, Exposure, ItemId, ItemKind};
-use aplomb_ir::{Origin, Span, TyKind};
+use aplomb_ir::{GenericTy, Origin, Span, TyKind};
 use proc_macro2::TokenStream;
 use rustc_hash::FxHashSet;
 
@@ -87,5 +87,18 @@ impl Crate<'_> {
             && item.exposure == Exposure::Public
             && matches!(item.kind, ItemKind::Function { is_unsafe: false } | ItemKind::Constant)
             && !matches!(item.definition, Definition::Absent)
+            && !self.library.types.mentions(item.output, &|kind| self.has_foreign_code(kind))
+    }
+
+    /// The macro would run such a type's code if it dropped the value, dereferenced it or passed it to a generic entry.
+    fn has_foreign_code(&self, kind: &TyKind) -> bool {
+        const PLAIN: [&str; 4] = ["std::option::Option", "std::result::Result", "std::string::String", "std::vec::Vec"];
+        match *kind {
+            TyKind::Adt(id, _) => {
+                let adt = &self.library.adts[id].adt;
+                adt.origin != Origin::Package && !PLAIN.contains(&adt.name.as_str())
+            }
+            _ => matches!(kind, TyKind::Unknown(_) | TyKind::Generic(GenericTy::Projection { .. })),
+        }
     }
 }

@@ -1,0 +1,235 @@
+//! The types that an opaque type is known to stand for, besides the caller's own.
+//!
+//! An impl in the package or in a dependency is a choice of types that its author has made. After
+//!
+//! ```text
+//! impl Source for File { type Lines = Vec<Line>; }
+//! fn read<S: Source<Lines = L>, L: IntoIterator>(source: S)
+//! ```
+//!
+//! `S` may be `File`, by its bound. So `L` may be `Vec<Line>`, since a *link* ties it to `S::Lines`. And `L::IntoIter`,
+//! which is linked to `L`, may be `vec::IntoIter<Line>`.
+
+use crate::Mono;
+use crate::traits::Truth;
+use aplomb_ir::generic::ImplId;
+use aplomb_ir::*;
+use rustc_hash::FxHashMap;
+
+/// An opaque type is a part of `pattern`, which `bound` has as its associated type or as one of its arguments.
+#[derive(Clone, PartialEq)]
+struct Link {
+    bound: TraitRef,
+    member: Member,
+    pattern: Ty,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Member {
+    /// With the associated type's own arguments.
+    Type(String, Vec<Ty>),
+    Argument(usize),
+}
+
+#[derive(Default)]
+pub struct Candidates {
+    links: FxHashMap<Ty, Vec<Link>>,
+    /// The opaque arguments of each impl that is looked at.
+    impl_args: FxHashMap<ImplId, Vec<Ty>>,
+    found: FxHashMap<Ty, Vec<Ty>>,
+}
+
+impl Candidates {
+    /// More types may have been handed out since.
+    pub fn forget_found(&mut self) {
+        self.found.clear();
+    }
+}
+
+impl Mono<'_> {
+    pub fn link(&mut self, bound: &TraitRef, member: Member, pattern: Ty) {
+        let link = Link { bound: bound.clone(), member, pattern };
+        for opaque in self.opaque_parts(&[pattern]) {
+            let links = self.candidates.links.entry(opaque).or_default();
+            if !links.contains(&link) {
+                links.push(link.clone());
+            }
+        }
+    }
+
+    pub fn link_arguments(&mut self, bound: &TraitRef) {
+        for (position, &arg) in bound.args.iter().enumerate().skip(1) {
+            self.link(bound, Member::Argument(position), arg);
+        }
+    }
+
+    pub fn link_object(&mut self, object: Ty) {
+        let TyKind::Dyn(DynTy { bindings, .. }) = self.kind(object).clone() else { return };
+        for bound in self.bounds_on(object) {
+            self.link_arguments(&bound);
+            for (name, ty) in &bindings {
+                self.link(&bound, Member::Type(name.clone(), Vec::new()), *ty);
+            }
+        }
+    }
+
+    pub fn opaque_parts(&self, types: &[Ty]) -> Vec<Ty> {
+        let (mut pending, mut parts) = (types.to_vec(), Vec::new());
+        while let Some(ty) = pending.pop() {
+            if matches!(self.kind(ty), TyKind::Opaque { .. }) && !parts.contains(&ty) {
+                parts.push(ty);
+            }
+            pending.extend(self.kind(ty).children());
+        }
+        parts
+    }
+
+    fn bounds_on(&self, ty: Ty) -> Vec<TraitRef> {
+        match self.kind(ty) {
+            TyKind::Dyn(DynTy { principal: Some(id), args, .. }) => {
+                vec![TraitRef { id: *id, args: [&[ty], &args[..]].concat() }]
+            }
+            _ => self.solver.bounds_on.get(&ty).cloned().unwrap_or_default(),
+        }
+    }
+
+    /// Those on `ty` whose trait is not std's, and whose impls we have read.
+    fn listed_bounds_on(&self, ty: Ty) -> Vec<TraitRef> {
+        let mut bounds = self.bounds_on(ty);
+        bounds.retain(|bound| {
+            self.library.traits[bound.id].origin != Origin::Std && self.library.traits[bound.id].declared
+        });
+        bounds
+    }
+
+    /// Whether no type of std can meet the bounds but for the candidates. The orphan rule keeps the caller from giving
+    /// it another crate's trait, unless it has an argument of its own to put in.
+    pub fn has_only_candidates(&mut self, ty: Ty) -> bool {
+        self.listed_bounds_on(ty).into_iter().any(|bound| {
+            let is_wildcard = |header: &TraitRef, types: &Types| {
+                matches!(types[header.args[0]], TyKind::Opaque { .. } | TyKind::Unknown(_))
+            };
+            !self.mentions_opaque(&bound.args[1..])
+                && !self.headers(&bound).iter().any(|header| is_wildcard(header, &self.program.types))
+        })
+    }
+
+    /// What an opaque type, or the type behind a trait object, is known to stand for.
+    pub fn candidates(&mut self, ty: Ty) -> Vec<Ty> {
+        if let Some(found) = self.candidates.found.get(&ty) {
+            return found.clone();
+        }
+        // The answer to a type that is linked to itself.
+        self.candidates.found.insert(ty, Vec::new());
+        let mut named = Vec::new();
+        for bound in self.listed_bounds_on(ty) {
+            named.extend(self.headers(&bound).into_iter().map(|header| header.args[0]));
+        }
+        for link in self.candidates.links.get(&ty).cloned().unwrap_or_default() {
+            for actual in self.values_of(&link) {
+                self.find_parts(link.pattern, actual, ty, &mut named);
+            }
+        }
+        let mut found = Vec::new();
+        for candidate in named {
+            let is_opaque = matches!(self.kind(candidate), TyKind::Opaque { .. });
+            for candidate in if is_opaque { self.candidates(candidate) } else { vec![candidate] } {
+                if !found.contains(&candidate) && self.may_meet_listed_bounds(ty, candidate) {
+                    found.push(candidate);
+                }
+            }
+        }
+        self.candidates.found.insert(ty, found.clone());
+        found
+    }
+
+    /// What the impls make the member of a link.
+    fn values_of(&mut self, Link { bound, member, .. }: &Link) -> Vec<Ty> {
+        let mut implemented = if self.std_trait(bound.id).is_none() { self.headers(bound) } else { Vec::new() };
+        let (name, own_args) = match member {
+            Member::Argument(position) => {
+                return implemented.iter().filter_map(|it| it.args.get(*position).copied()).collect();
+            }
+            Member::Type(name, own_args) => (name, own_args),
+        };
+        if self.std_trait(bound.id).is_some() {
+            implemented.extend(self.at_candidates(bound));
+        }
+        let mut values = Vec::new();
+        for bound in implemented {
+            if self.holds(&bound) != Truth::No {
+                values.push(self.project(bound, name, own_args));
+            }
+        }
+        values
+    }
+
+    /// `bound` with a candidate in place of one of its opaque types, or of its trait object, in every way.
+    pub fn at_candidates(&mut self, bound: &TraitRef) -> Vec<TraitRef> {
+        // The inputs of a closure do not choose its code.
+        let choosing = if self.is_fn_trait(bound.id) { &bound.args[..1] } else { &bound.args[..] };
+        let mut chosen = self.opaque_parts(choosing);
+        if matches!(self.kind(bound.args[0]), TyKind::Dyn(_)) {
+            chosen.push(bound.args[0]);
+        }
+        let mut bounds = Vec::new();
+        for ty in chosen {
+            for candidate in self.candidates(ty) {
+                let args = bound.args.iter().map(|&arg| self.exchange(arg, ty, candidate)).collect();
+                bounds.push(TraitRef { id: bound.id, args });
+            }
+        }
+        bounds
+    }
+
+    /// Adds what `actual` has wherever `pattern` has `opaque`.
+    fn find_parts(&self, pattern: Ty, actual: Ty, opaque: Ty, found: &mut Vec<Ty>) {
+        if pattern == opaque {
+            return found.push(actual);
+        }
+        for (pattern, actual) in self.program.types.zip(pattern, actual).unwrap_or_default() {
+            self.find_parts(pattern, actual, opaque, found);
+        }
+    }
+
+    fn may_meet_listed_bounds(&mut self, ty: Ty, candidate: Ty) -> bool {
+        let is_vague = |kind: &TyKind| matches!(kind, TyKind::Opaque { .. } | TyKind::Unknown(_));
+        self.listed_bounds_on(ty).into_iter().all(|bound| {
+            let headers = self.headers(&bound);
+            self.mentions_opaque(&bound.args[1..])
+                || headers.iter().any(|header| self.program.types.may_be_equal(header.args[0], candidate, &is_vague))
+        })
+    }
+
+    /// What the impls of the bound's trait implement, as they are written and at the types that are handed out.
+    fn headers(&mut self, bound: &TraitRef) -> Vec<TraitRef> {
+        let mut headers = Vec::new();
+        for id in self.impls_of(bound.id) {
+            let Some(header) = &self.library.impls[id].trait_ref else { continue };
+            let written = self.impl_args(id);
+            for args in [vec![written.clone()], self.handed_out_args(id, &written)].concat() {
+                headers.push(self.concrete_bound(header, &args));
+            }
+        }
+        headers
+    }
+
+    fn impl_args(&mut self, block: ImplId) -> Vec<Ty> {
+        if let Some(args) = self.candidates.impl_args.get(&block) {
+            return args.clone();
+        }
+        let args = self.opaque_args(&self.library.impls[block].generics);
+        self.candidates.impl_args.insert(block, args.clone());
+        args
+    }
+
+    /// `ty` with `new` wherever it has `old`.
+    fn exchange(&mut self, ty: Ty, old: Ty, new: Ty) -> Ty {
+        if ty == old {
+            return new;
+        }
+        let mut kind = self.kind(ty).clone();
+        kind.for_each_child(|child| *child = self.exchange(*child, old, new));
+        self.intern(kind)
+    }
+}
