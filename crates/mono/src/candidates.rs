@@ -14,7 +14,11 @@ use crate::Mono;
 use crate::traits::Truth;
 use aplomb_ir::generic::ImplId;
 use aplomb_ir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Beyond these, the candidates that are left count as one unknown type.
+const MAX_DEPTH: u32 = 12;
+const MAX_CANDIDATES: usize = 1000;
 
 /// An opaque type is a part of `pattern`, which `bound` has as its associated type or as one of its arguments.
 #[derive(Clone, PartialEq)]
@@ -36,13 +40,20 @@ pub struct Candidates {
     links: FxHashMap<Ty, Vec<Link>>,
     /// The opaque arguments of each impl that is looked at.
     impl_args: FxHashMap<ImplId, Vec<Ty>>,
+    /// These only grow. Types may be linked in a circle, so they are found in rounds.
     found: FxHashMap<Ty, Vec<Ty>>,
+    seen_this_round: FxHashSet<Ty>,
+    has_grown: bool,
 }
 
 impl Candidates {
-    /// More types may have been handed out since.
-    pub fn forget_found(&mut self) {
-        self.found.clear();
+    pub fn start_round(&mut self) {
+        self.seen_this_round.clear();
+        self.has_grown = false;
+    }
+
+    pub fn has_grown(&self) -> bool {
+        self.has_grown
     }
 }
 
@@ -79,7 +90,9 @@ impl Mono<'_> {
             if matches!(self.kind(ty), TyKind::Opaque { .. }) && !parts.contains(&ty) {
                 parts.push(ty);
             }
-            pending.extend(self.kind(ty).children());
+            if !matches!(self.kind(ty), TyKind::Generic(_)) {
+                pending.extend(self.kind(ty).children());
+            }
         }
         parts
     }
@@ -116,11 +129,10 @@ impl Mono<'_> {
 
     /// What an opaque type, or the type behind a trait object, is known to stand for.
     pub fn candidates(&mut self, ty: Ty) -> Vec<Ty> {
-        if let Some(found) = self.candidates.found.get(&ty) {
-            return found.clone();
+        let mut found = self.candidates.found.get(&ty).cloned().unwrap_or_default();
+        if !self.candidates.seen_this_round.insert(ty) {
+            return found;
         }
-        // The answer to a type that is linked to itself.
-        self.candidates.found.insert(ty, Vec::new());
         let mut named = Vec::new();
         for bound in self.listed_bounds_on(ty) {
             named.extend(self.headers(&bound).into_iter().map(|header| header.args[0]));
@@ -130,12 +142,17 @@ impl Mono<'_> {
                 self.find_parts(link.pattern, actual, ty, &mut named);
             }
         }
-        let mut found = Vec::new();
         for candidate in named {
             let is_opaque = matches!(self.kind(candidate), TyKind::Opaque { .. });
             for candidate in if is_opaque { self.candidates(candidate) } else { vec![candidate] } {
-                if !found.contains(&candidate) && self.may_meet_listed_bounds(ty, candidate) {
+                if found.contains(&candidate) || !self.may_meet_listed_bounds(ty, candidate) {
+                    continue;
+                }
+                let is_too_much = self.depth(candidate) > MAX_DEPTH || found.len() >= MAX_CANDIDATES;
+                let candidate = if is_too_much { self.unknown("a type argument".into()) } else { candidate };
+                if !found.contains(&candidate) {
                     found.push(candidate);
+                    self.candidates.has_grown = true;
                 }
             }
         }

@@ -62,6 +62,8 @@ impl Mono<'_> {
         }
         match self.select(bound) {
             Selection::Assumed | Selection::Object => self.choice_function(bound.clone(), name),
+            // A bound that we did not know to assume.
+            Selection::Unresolved(_) if self.mentions_opaque(&bound.args) => self.choice_function(bound.clone(), name),
             Selection::Impl { .. } | Selection::Callable | Selection::Unresolved(_) => None,
         }
     }
@@ -82,9 +84,9 @@ impl Mono<'_> {
         Some(function)
     }
 
-    /// Finds the failures and the witnesses of each choice. Returns whether there is a new witness to build.
+    /// Finds the failures and the witnesses of each choice. Returns whether another round is needed.
     pub fn extend_choices(&mut self) -> bool {
-        self.candidates.forget_found();
+        self.candidates.start_round();
         let function_count = self.program.functions.len();
         for function in Vec::from_iter(self.choices.all.keys().copied()) {
             let Instance::Choice(bound, name) = self.instances.get(function).0.clone() else { continue };
@@ -95,7 +97,7 @@ impl Mono<'_> {
                 self.choices.all[&function] = self.choice(&bound, &name);
             }
         }
-        self.program.functions.len() > function_count
+        self.program.functions.len() > function_count || self.candidates.has_grown()
     }
 
     fn choice(&mut self, bound: &TraitRef, name: &str) -> Choice {

@@ -139,12 +139,21 @@ impl Mono<'_> {
         }
         let outlet = self.escapes.outlet;
         for &ty in types {
-            // A function such as `Option::unwrap` is charged to each place that lets it out; other types to the first.
-            let is_charged_apart = self.program.types.mentions(ty, &|kind| matches!(kind, TyKind::FnItem(_)));
-            if self.escapes.seen.insert((ty, reach, outlet.filter(|_| is_charged_apart))) {
+            let key = (ty, reach, outlet.filter(|_| self.is_charged_at_each_outlet(ty, reach)));
+            if self.escapes.seen.insert(key) {
                 self.escapes.pending.push((ty, reach, outlet));
             }
         }
+    }
+
+    /// So it is with a function such as `Option::unwrap`, and with a dependency's destructor. What comes with one of the
+    /// package's own types is charged to the first outlet alone.
+    fn is_charged_at_each_outlet(&self, ty: Ty, reach: Reach) -> bool {
+        let has = |test: &dyn Fn(&TyKind) -> bool| self.program.types.mentions(ty, &test);
+        let has_adt_of =
+            |origin| has(&|kind| matches!(*kind, TyKind::Adt(id, _) if self.program.adts[id].origin == origin));
+        has(&|kind| matches!(kind, TyKind::FnItem(_)))
+            || (reach == Reach::Drop && has_adt_of(Origin::Dependency) && !has_adt_of(Origin::Package))
     }
 
     /// Returns whether anything escaped.

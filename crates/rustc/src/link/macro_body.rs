@@ -136,7 +136,7 @@ impl Scope<'_> {
     fn word<'t>(&self, word: &str, rest: &'t [TokenTree], context: Context) -> Option<(After, &'t [TokenTree])> {
         match (word, rest) {
             ("crate", [colon, ..]) if is(colon, ':') => self.own_path(rest),
-            ("struct" | "enum" | "type", _) if context == Context::Code => {
+            ("struct" | "enum", _) if context == Context::Code => {
                 let (declaration, rest) = rest.split_at(declaration_length(rest)?);
                 // Its expressions are constants, which the compiler evaluates. A macro or a block might hide an item.
                 (!holds_code(declaration)).then_some((After::Start, rest))
