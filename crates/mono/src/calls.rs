@@ -183,7 +183,9 @@ impl Mono<'_> {
     fn unresolved(&mut self, item: &ItemRef, signature: &Signature) -> Callee {
         let mut types = signature.types();
         item.clone().for_each_ty(|ty| types.push(*ty));
-        let conduct = self.conduct(item, &types);
+        let chosen = if self.is_parametric { Vec::new() } else { self.opaque_parts(&types) };
+        let candidates = Vec::from_iter(chosen.into_iter().flat_map(|ty| self.candidates(ty)));
+        let conduct = self.conduct(item, &[&types[..], &candidates].concat());
         self.escape(&types, conduct.reach);
         match item {
             ItemRef::Direct(id, _) => self.root_item(*id),

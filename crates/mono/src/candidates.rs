@@ -17,7 +17,7 @@ use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Beyond these, the candidates that are left count as one unknown type.
-const MAX_DEPTH: u32 = 12;
+pub const MAX_DEPTH: u32 = 12;
 const MAX_CANDIDATES: usize = 1000;
 
 /// An opaque type is a part of `pattern`, which `bound` has as its associated type or as one of its arguments.
@@ -69,7 +69,8 @@ impl Mono<'_> {
     }
 
     pub fn link_arguments(&mut self, bound: &TraitRef) {
-        for (position, &arg) in bound.args.iter().enumerate().skip(1) {
+        let is_bare = matches!(self.kind(bound.args[0]), TyKind::Opaque { .. } | TyKind::Dyn(_));
+        for (position, &arg) in bound.args.iter().enumerate().skip(is_bare.into()) {
             self.link(bound, Member::Argument(position), arg);
         }
     }
@@ -173,12 +174,53 @@ impl Mono<'_> {
             implemented.extend(self.at_candidates(bound));
         }
         let mut values = Vec::new();
+        for (block, args) in self.named_impls(bound) {
+            let written = self.impl_args(block);
+            let args = Vec::from_iter(args.iter().zip(written).map(|(arg, written)| arg.unwrap_or(written)));
+            if let Some(ty) = generic::named(&self.library.impls[block].types, name) {
+                values.push(self.concrete(ty, &[&args[..], own_args].concat()));
+            }
+        }
         for bound in implemented {
             if self.holds(&bound) != Truth::No {
                 values.push(self.project(bound, name, own_args));
             }
         }
         values
+    }
+
+    /// The foreign impls that may be the one for an assumed bound, each with the arguments that the bound fixes. std's
+    /// count only if the bound says what `Self` is, and a dependency's only if the bound names something of a dependency.
+    pub fn named_impls(&mut self, bound: &TraitRef) -> Vec<(ImplId, Vec<Option<Ty>>)> {
+        let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
+        let names_self = !matches!(self.kind(this), TyKind::Opaque { .. } | TyKind::Dyn(_) | TyKind::Unknown(_));
+        let names_dependency = self.library.traits[bound.id].origin == Origin::Dependency
+            || self.mentions_adt(&bound.args, |adt| adt.origin == Origin::Dependency);
+        let mut named = Vec::new();
+        for id in self.impls_of(bound.id) {
+            let block = &self.library.impls[id];
+            let counts = match block.origin {
+                Origin::Std => names_self,
+                Origin::Dependency => names_dependency,
+                Origin::Package => false,
+            };
+            let Some(header) = block.trait_ref.as_ref().filter(|_| counts) else { continue };
+            let mut matched = Match::new(block.generics.params.len());
+            let is_object = |position: usize| position == 0 && matches!(self.kind(bound.args[0]), TyKind::Dyn(_));
+            let mut pairs =
+                header.args.iter().zip(&bound.args).enumerate().filter(|&(position, _)| !is_object(position));
+            if pairs.all(|(_, (&pattern, &ty))| self.may_match(&mut matched, pattern, ty)) {
+                // The impl's own bounds say more of a parameter than an opaque type from elsewhere does.
+                let is_telling = |arg: &Ty| !matches!(self.kind(*arg), TyKind::Opaque { .. });
+                named.push((id, matched.args.into_iter().map(|arg| arg.filter(is_telling)).collect()));
+            }
+        }
+        named
+    }
+
+    pub fn mentions_adt(&self, types: &[Ty], test: impl Fn(&Adt) -> bool) -> bool {
+        let passes = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if test(&self.program.adts[id]));
+        types.iter().any(|&ty| self.program.types.mentions(ty, &passes))
     }
 
     /// `bound` with a candidate in place of one of its opaque types, or of its trait object, in every way.

@@ -9,10 +9,11 @@
 //! two are the [candidates](crate::candidates), `<f32 as Div>::div` and `<f64 as Div>::div` cannot fail, and the choice is empty.
 
 use crate::Mono;
+use crate::candidates::MAX_DEPTH;
 use crate::emitter::Emitter;
 use crate::instances::{Instance, Signature};
 use crate::traits::{Selection, Truth};
-use aplomb_ir::generic::{ImplId, TraitId};
+use aplomb_ir::generic::{ImplId, ItemId, TraitId};
 use aplomb_ir::*;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -21,7 +22,9 @@ use std::collections::BTreeSet;
 #[derive(Default)]
 pub struct Choices {
     all: IndexMap<FunctionId, Choice, FxBuildHasher>,
+    /// The witnesses that have been made, for a candidate's method and for an impl's.
     witnesses: FxHashMap<(TraitRef, String), Option<FunctionId>>,
+    instances: FxHashMap<(ItemId, Vec<Option<Ty>>), Option<FunctionId>>,
 }
 
 #[derive(Default)]
@@ -102,14 +105,8 @@ impl Mono<'_> {
 
     fn choice(&mut self, bound: &TraitRef, name: &str) -> Choice {
         let mut choice = Choice::default();
-        let Some(std_name) = self.std_trait(bound.id) else {
-            for block in self.impls_of(bound.id).into_iter().map(|block| &self.library.impls[block]) {
-                if let Some(method) = block.item(name).filter(|_| block.origin == Origin::Dependency) {
-                    choice.witnesses.insert(self.generic_instance(method));
-                }
-            }
-            return choice;
-        };
+        self.add_named_impls(&mut choice, bound, name);
+        let Some(std_name) = self.std_trait(bound.id) else { return choice };
         // The `T` of `T: Add` and of `&T: Add`.
         let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
         if !self.has_only_candidates(this) {
@@ -123,6 +120,45 @@ impl Mono<'_> {
             self.add_witness(&mut choice, bound, name);
         }
         choice
+    }
+
+    /// Adds the foreign impls that the bound itself points to, as `RangeFrom<T>: Iterator` and `T: Into<dep::Id>` do.
+    fn add_named_impls(&mut self, choice: &mut Choice, bound: &TraitRef, name: &str) {
+        let converse = match self.std_trait(bound.id) {
+            Some("convert::Into") => Some(("convert::From", "from")),
+            Some("convert::TryInto") => Some(("convert::TryFrom", "try_from")),
+            _ if self.is_fn_trait(bound.id) || Some(bound.id) == self.solver.drop_trait => return,
+            _ => None,
+        };
+        if let (Some((converse, name)), &[from, to]) = (converse, &bound.args[..])
+            && let Some(id) = self.library.traits.position(|declared| declared.std_name() == Some(converse))
+            && self.mentions_adt(&[to], |adt| adt.origin == Origin::Dependency)
+        {
+            self.add_named_impls(choice, &TraitRef { id, args: vec![to, from] }, name);
+        }
+        for (block, args) in self.named_impls(bound) {
+            let Some(method) = self.library.impls[block].item(name) else { continue };
+            let key = (method, args);
+            if !self.choices.instances.contains_key(&key) {
+                let args = self.completed_args(&self.library.items[method].generics, key.1.clone());
+                let instance = args.map(|args| self.witness_at(method, args));
+                self.choices.instances.insert(key.clone(), instance);
+            }
+            choice.witnesses.extend(self.choices.instances[&key]);
+        }
+        let is_unread = |adt: &Adt| adt.kind == AdtKind::Foreign && adt.origin == Origin::Dependency;
+        let is_unmodelled = self.program.adt(bound.args[0]).is_some_and(|adt| adt.kind == AdtKind::Foreign);
+        let method = ItemRef::OfTrait { bound: bound.clone(), name: name.to_owned(), args: Vec::new() };
+        if (is_unmodelled || self.mentions_adt(&bound.args, is_unread)) && self.conduct(&method, &bound.args).may_panic
+        {
+            choice.kinds.insert(CheckKind::Call);
+        }
+    }
+
+    fn witness_at(&mut self, method: ItemId, args: Vec<Ty>) -> FunctionId {
+        // An impl may ask for the same of a larger type, and so on without end.
+        let is_too_deep = args.iter().any(|&arg| self.depth(arg) > MAX_DEPTH);
+        if is_too_deep { self.generic_instance(method) } else { self.item_function(method, args) }
     }
 
     fn can_seek(&self, ty: Ty) -> bool {

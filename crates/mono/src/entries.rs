@@ -95,7 +95,7 @@ impl Mono<'_> {
         }
         if names.is_empty() {
             chosen = self.exposed_functions();
-            self.root_inherited_methods_of_public_types();
+            self.let_public_types_out();
         }
         for &id in &chosen {
             let item = &library.items[id];

@@ -138,3 +138,21 @@ fn all_of_a_hidden_type_s_own_code_gets_out() {
         pub fn openly() -> helper::Guard { helper::Guard }";
     assert_eq!(open_lines(&with_helper(source, helper)), [1, 2, 3, 4, 5]);
 }
+
+#[test]
+fn a_dependency_s_type_that_the_package_names_is_the_package_s_choice() {
+    let helper = "
+        pub struct Id(pub u8); pub struct Name; pub struct Guard;
+        impl From<u32> for Id { fn from(wide: u32) -> Id { Id(wide.try_into().unwrap()) } }
+        impl From<u32> for Name { fn from(_: u32) -> Name { Name } }
+        impl Default for Name { fn default() -> Name { panic!() } }
+        impl Drop for Guard { fn drop(&mut self) { panic!() } }";
+    let source = "\
+        pub fn by_conversion(id: impl Into<helper::Id>) -> u8 { id.into().0 }
+        pub fn harmless(name: impl Into<helper::Name>) { name.into(); }
+        pub struct Maker<T>(fn() -> T); impl<T> Maker<T> { pub fn discard(&self) { self.0(); } }
+        pub fn guards() -> Maker<helper::Guard> { Maker(|| helper::Guard) }
+        pub struct Slot<T>(T); impl<T: Default> Slot<T> { pub fn new() -> Self { Slot(T::default()) } }
+        pub struct Form { pub name: Slot<helper::Name> }";
+    assert_eq!(open_lines(&with_helper(source, helper)), [1, 3, 5]);
+}

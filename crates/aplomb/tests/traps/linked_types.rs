@@ -59,3 +59,32 @@ impl Hosts for RangeFrom<std::net::Ipv4Addr> {}
 pub fn without_a_model(mut hosts: impl Hosts) {
     hosts.next(); //~ panics: without_a_model(std::net::Ipv4Addr::BROADCAST..)
 }
+
+pub fn by_where_clause<T>(first: T)
+where
+    RangeFrom<T>: IntoIterator,
+{
+    (first..).into_iter().next(); //~ panics: by_where_clause(255u8)
+}
+
+pub fn by_own_borrow<T>(cell: std::cell::RefCell<T>)
+where
+    std::cell::RefCell<T>: Clone,
+{
+    let _guard = cell.try_borrow_mut();
+    let _ = cell.clone(); //~ panics: by_own_borrow(std::cell::RefCell::new(1))
+}
+
+pub trait Advance {
+    fn advance(&mut self);
+}
+
+impl<I: Iterator> Advance for I {
+    fn advance(&mut self) {
+        self.next(); //~ panics: hidden().advance()
+    }
+}
+
+pub fn hidden() -> impl Advance {
+    u32::MAX..
+}

@@ -181,15 +181,22 @@ impl<'l> Mono<'l> {
         found
     }
 
-    /// The package's own impls, and closures and functions, become roots as their types escape.
+    /// The package's own impls, and closures and functions, become roots as their types escape. But a generic impl is
+    /// then a root only at the caller's types.
     fn has_foreign_methods(&mut self, bound: &TraitRef) -> bool {
         let declared = &self.library.traits[bound.id];
-        let is_callers = matches!(self.kind(bound.args[0]), TyKind::Opaque { .. });
-        if is_callers || declared.origin == Origin::Package || declared.std_name() == Some("any::Any") {
+        let is_opaque = matches!(self.kind(bound.args[0]), TyKind::Opaque { .. });
+        let is_callers = is_opaque && self.candidates(bound.args[0]).is_empty();
+        if is_callers || declared.std_name() == Some("any::Any") {
             return false;
         }
         match self.select(bound) {
-            Selection::Impl { id, .. } => self.library.impls[id].origin != Origin::Package,
+            _ if is_opaque => declared.origin != Origin::Package,
+            Selection::Impl { id, args, .. } => {
+                self.library.impls[id].origin != Origin::Package
+                    || args.iter().any(|&arg| self.brings_foreign_code(arg))
+            }
+            Selection::Unresolved(_) if declared.origin == Origin::Package => false,
             Selection::Callable | Selection::Object | Selection::Assumed => false,
             Selection::Unresolved(_) => {
                 !self.mentions_unknown(bound.args[0])

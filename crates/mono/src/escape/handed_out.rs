@@ -40,7 +40,7 @@ impl Mono<'_> {
 
     pub(super) fn note_generic_root(&mut self, id: ItemId) {
         let item = &self.library.items[id];
-        if !matches!(item.kind, ItemKind::Function { .. }) || item.generics.bounds.is_empty() {
+        if !matches!(item.kind, ItemKind::Function { .. }) || item.generics.params.is_empty() {
             return;
         }
         let mut pending: Vec<Ty> = item.inputs.iter().map(|&input| self.program.types.substitute(input, &[])).collect();
@@ -62,7 +62,7 @@ impl Mono<'_> {
 
     /// Whether a type argument has impls that no other root covers. The package's own types and closures become roots
     /// as they escape, and what can fail on a number is a check for any type that the caller may choose.
-    fn brings_foreign_code(&self, ty: Ty) -> bool {
+    pub(super) fn brings_foreign_code(&self, ty: Ty) -> bool {
         match self.kind(ty) {
             TyKind::Adt(id, _) => self.program.adts[*id].origin != Origin::Package,
             TyKind::Slice(_) | TyKind::Str | TyKind::Array(..) | TyKind::Unknown(_) => true,
@@ -90,7 +90,11 @@ impl Mono<'_> {
             return;
         }
         let Some(mut args) = self.completed_args(generics, matched.args.clone()) else { return };
-        if !self.has_bound_on_foreign_code(generics, &args) {
+        let may_drop_foreign_code = args
+            .clone()
+            .into_iter()
+            .any(|arg| self.mentions_adt(&[arg], |adt| adt.origin == Origin::Dependency) && self.needs_drop(arg));
+        if !may_drop_foreign_code && !self.has_bound_on_foreign_code(generics, &args) {
             return;
         }
         let mut chosen = matched.args;
@@ -147,7 +151,7 @@ impl Mono<'_> {
     }
 
     /// As [`Match::unify`], but an opaque or unknown part of `ty` may be whatever the pattern has there.
-    fn may_match(&self, matched: &mut Match, pattern: Ty, ty: Ty) -> bool {
+    pub fn may_match(&self, matched: &mut Match, pattern: Ty, ty: Ty) -> bool {
         match (self.kind(pattern), self.kind(ty)) {
             (TyKind::Generic(GenericTy::Param(at)), _) => {
                 let Some(arg) = matched.args.get_mut(*at as usize) else { return false };

@@ -42,14 +42,37 @@ impl Mono<'_> {
     }
 
     /// Outside code has the types that it can name, even if no signature mentions them.
-    pub fn root_inherited_methods_of_public_types(&mut self) {
+    pub fn let_public_types_out(&mut self) {
+        for decl in &self.library.adts {
+            if decl.adt.origin == Origin::Package && decl.adt.public_path.is_some() {
+                let fields = decl.adt.variants.iter().flat_map(|variant| &variant.fields);
+                for (field, &ty) in fields.zip(decl.variants.iter().flat_map(|variant| &variant.fields)) {
+                    if field.public {
+                        self.note_declared_instances(ty);
+                    }
+                }
+            }
+        }
         for (id, block) in self.library.impls.iter_enumerated() {
             if block.origin == Origin::Package
                 && self.is_at_hand(id, &subjects_of(self.library, &self.program.types, id))
             {
                 self.root_inherited_methods(id);
+                block.types.iter().for_each(|&(_, ty)| self.note_declared_instances(ty));
             }
         }
+    }
+
+    /// A declaration that names an instance of a generic type hands that out.
+    fn note_declared_instances(&mut self, declared: Ty) {
+        let kind = self.kind(declared).clone();
+        let ty = self.program.types.substitute(declared, &[]);
+        if let Some(subject) = subject(self.library, &kind)
+            && !self.program.types.mentions(ty, &|kind| matches!(kind, TyKind::Generic(_)))
+        {
+            self.note_handed_out(subject, ty);
+        }
+        kind.children().into_iter().for_each(|part| self.note_declared_instances(part));
     }
 
     pub(super) fn root_impls_of(&mut self, subject: Subject, reach: Reach) {

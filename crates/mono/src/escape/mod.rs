@@ -149,10 +149,8 @@ impl Mono<'_> {
     /// So it is with a function such as `Option::unwrap`, and with a dependency's destructor. What comes with one of the
     /// package's own types is charged to the first outlet alone.
     fn is_charged_at_each_outlet(&self, ty: Ty, reach: Reach) -> bool {
-        let has = |test: &dyn Fn(&TyKind) -> bool| self.program.types.mentions(ty, &test);
-        let has_adt_of =
-            |origin| has(&|kind| matches!(*kind, TyKind::Adt(id, _) if self.program.adts[id].origin == origin));
-        has(&|kind| matches!(kind, TyKind::FnItem(_)))
+        let has_adt_of = |origin| self.mentions_adt(&[ty], |adt| adt.origin == origin);
+        self.program.types.mentions(ty, &|kind| matches!(kind, TyKind::FnItem(_)))
             || (reach == Reach::Drop && has_adt_of(Origin::Dependency) && !has_adt_of(Origin::Package))
     }
 

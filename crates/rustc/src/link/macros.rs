@@ -5,7 +5,7 @@ use super::macro_body::{Scope, has_unsafe};
 use super::{Crate, Def, LinkError, Role, Space};
 use crate::hir::{self, Owner};
 use aplomb_ir::generic::{Definition, ExportedMacro, Exposure, ItemId, ItemKind};
-use aplomb_ir::{GenericTy, Origin, Span, TyKind};
+use aplomb_ir::{AdtId, GenericTy, Origin, Span, TyKind};
 use proc_macro2::TokenStream;
 use rustc_hash::FxHashSet;
 
@@ -81,22 +81,34 @@ impl Crate<'_> {
             || (!members.is_empty() && members.into_iter().all(|id| self.is_entry(id)))
     }
 
+    /// One whose panics are all reported there. With a bound, the macro might choose the type that runs.
     fn is_entry(&self, id: ItemId) -> bool {
         let item = &self.library.items[id];
         item.origin == Origin::Package
             && item.exposure == Exposure::Public
             && matches!(item.kind, ItemKind::Function { is_unsafe: false } | ItemKind::Constant)
             && !matches!(item.definition, Definition::Absent)
+            && item.generics.bounds.iter().all(|bound| self.library.traits[bound.trait_ref.id].is_marker())
             && !self.library.types.mentions(item.output, &|kind| self.has_foreign_code(kind))
     }
 
-    /// The macro would run such a type's code if it dropped the value, dereferenced it or passed it to a generic entry.
+    fn has_deref(&self, adt: AdtId) -> bool {
+        self.library.impls.iter().any(|block| {
+            matches!(self.library.types[block.self_ty], TyKind::Adt(id, _) if id == adt)
+                && block
+                    .trait_ref
+                    .as_ref()
+                    .is_some_and(|it| self.library.traits[it.id].std_name() == Some("ops::Deref"))
+        })
+    }
+
+    /// The macro would run such a type's code if it dropped the value or dereferenced it.
     fn has_foreign_code(&self, kind: &TyKind) -> bool {
         const PLAIN: [&str; 4] = ["std::option::Option", "std::result::Result", "std::string::String", "std::vec::Vec"];
         match *kind {
             TyKind::Adt(id, _) => {
                 let adt = &self.library.adts[id].adt;
-                adt.origin != Origin::Package && !PLAIN.contains(&adt.name.as_str())
+                if adt.origin == Origin::Package { self.has_deref(id) } else { !PLAIN.contains(&adt.name.as_str()) }
             }
             _ => matches!(kind, TyKind::Unknown(_) | TyKind::Generic(GenericTy::Projection { .. })),
         }

@@ -37,6 +37,23 @@ pub fn magnitude() -> fn(i8) -> i8 {
     i8::abs //~ unknown overflow
 }
 
+pub trait Clock {
+    type Ticks: Iterator<Item = u64> + 'static;
+    fn ticks() -> Self::Ticks;
+}
+
+impl Clock for () {
+    type Ticks = std::ops::RangeFrom<u64>;
+
+    fn ticks() -> Self::Ticks {
+        0..
+    }
+}
+
+pub fn ticks<C: Clock>() -> Box<dyn Iterator<Item = u64>> {
+    Box::new(C::ticks()) //~ unknown overflow
+}
+
 pub trait Sink {
     fn fill(&mut self, items: impl Iterator<Item = u32>);
 }
