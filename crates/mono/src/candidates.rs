@@ -12,13 +12,14 @@
 
 use crate::Mono;
 use crate::traits::Truth;
-use aplomb_ir::generic::ImplId;
+use aplomb_ir::generic::{ImplId, TraitId};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
 
 /// Beyond these, the candidates that are left count as one unknown type.
 pub const MAX_DEPTH: u32 = 12;
-const MAX_CANDIDATES: usize = 1000;
+const MAX_CANDIDATES: usize = 200;
 
 /// An opaque type is a part of `pattern`, which `bound` has as its associated type or as one of its arguments.
 #[derive(Clone, PartialEq)]
@@ -43,12 +44,14 @@ pub struct Candidates {
     /// These only grow. Types may be linked in a circle, so they are found in rounds.
     found: FxHashMap<Ty, Vec<Ty>>,
     seen_this_round: FxHashSet<Ty>,
+    headers_this_round: FxHashMap<TraitId, Rc<[TraitRef]>>,
     has_grown: bool,
 }
 
 impl Candidates {
     pub fn start_round(&mut self) {
         self.seen_this_round.clear();
+        self.headers_this_round.clear();
         self.has_grown = false;
     }
 
@@ -136,7 +139,7 @@ impl Mono<'_> {
         }
         let mut named = Vec::new();
         for bound in self.listed_bounds_on(ty) {
-            named.extend(self.headers(&bound).into_iter().map(|header| header.args[0]));
+            named.extend(self.headers(&bound).iter().map(|header| header.args[0]));
         }
         for link in self.candidates.links.get(&ty).cloned().unwrap_or_default() {
             for actual in self.values_of(&link) {
@@ -163,7 +166,8 @@ impl Mono<'_> {
 
     /// What the impls make the member of a link.
     fn values_of(&mut self, Link { bound, member, .. }: &Link) -> Vec<Ty> {
-        let mut implemented = if self.std_trait(bound.id).is_none() { self.headers(bound) } else { Vec::new() };
+        let mut implemented =
+            if self.std_trait(bound.id).is_none() { self.headers(bound).to_vec() } else { Vec::new() };
         let (name, own_args) = match member {
             Member::Argument(position) => {
                 return implemented.iter().filter_map(|it| it.args.get(*position).copied()).collect();
@@ -261,16 +265,22 @@ impl Mono<'_> {
     }
 
     /// What the impls of the bound's trait implement, as they are written and at the types that are handed out.
-    fn headers(&mut self, bound: &TraitRef) -> Vec<TraitRef> {
+    fn headers(&mut self, bound: &TraitRef) -> Rc<[TraitRef]> {
+        if let Some(known) = self.candidates.headers_this_round.get(&bound.id) {
+            return known.clone();
+        }
         let mut headers = Vec::new();
         for id in self.impls_of(bound.id) {
             let Some(header) = &self.library.impls[id].trait_ref else { continue };
             let written = self.impl_args(id);
             for args in [vec![written.clone()], self.handed_out_args(id, &written)].concat() {
-                headers.push(self.concrete_bound(header, &args));
+                let header = self.concrete_bound(header, &args);
+                if !headers.contains(&header) {
+                    headers.push(header);
+                }
             }
         }
-        headers
+        self.candidates.headers_this_round.entry(bound.id).or_insert(headers.into()).clone()
     }
 
     fn impl_args(&mut self, block: ImplId) -> Vec<Ty> {

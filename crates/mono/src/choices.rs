@@ -27,6 +27,14 @@ pub struct Choices {
     instances: FxHashMap<(ItemId, Vec<Option<Ty>>), Option<FunctionId>>,
 }
 
+impl Choices {
+    /// A witness may call for more witnesses, without end. From here on, a method that would need one may just panic.
+    fn is_full(&self) -> bool {
+        const MAX_WITNESSES: usize = 5_000;
+        self.witnesses.len() + self.instances.len() >= MAX_WITNESSES
+    }
+}
+
 #[derive(Default)]
 struct Choice {
     /// The failures that are known without looking.
@@ -90,6 +98,11 @@ impl Mono<'_> {
     /// Finds the failures and the witnesses of each choice. Returns whether another round is needed.
     pub fn extend_choices(&mut self) -> bool {
         self.candidates.start_round();
+        tracing::debug!(
+            "{} choices, {} witnesses",
+            self.choices.all.len(),
+            self.choices.witnesses.len() + self.choices.instances.len()
+        );
         let function_count = self.program.functions.len();
         for function in Vec::from_iter(self.choices.all.keys().copied()) {
             let Instance::Choice(bound, name) = self.instances.get(function).0.clone() else { continue };
@@ -140,6 +153,10 @@ impl Mono<'_> {
             let Some(method) = self.library.impls[block].item(name) else { continue };
             let key = (method, args);
             if !self.choices.instances.contains_key(&key) {
+                if self.choices.is_full() {
+                    choice.kinds.insert(CheckKind::Call);
+                    continue;
+                }
                 let args = self.completed_args(&self.library.items[method].generics, key.1.clone());
                 let instance = args.map(|args| self.witness_at(method, args));
                 self.choices.instances.insert(key.clone(), instance);
@@ -200,6 +217,10 @@ impl Mono<'_> {
         if is_foreign_code {
             let key = (bound, name.to_owned());
             let known = self.choices.witnesses.get(&key).copied();
+            if known.is_none() && self.choices.is_full() {
+                choice.kinds.insert(CheckKind::Call);
+                return;
+            }
             let witness = known.unwrap_or_else(|| self.method_function(&key.0, name));
             self.choices.witnesses.insert(key, witness);
             choice.witnesses.extend(witness);

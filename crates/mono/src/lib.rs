@@ -145,6 +145,9 @@ impl<'l> Mono<'l> {
     /// Builds functions, dispatch targets and roots until none of them calls for more.
     fn close(&mut self) -> Result<(), Error> {
         loop {
+            if self.deadline.has_passed() {
+                return Err(Error::Timeout);
+            }
             self.build_all()?;
             if !(self.extend_dispatches() | self.process_escapes()) && self.instances.next_unbuilt().is_none() {
                 return Ok(());
