@@ -193,19 +193,18 @@ impl Mono<'_> {
         values
     }
 
-    /// The foreign impls that may be the one for an assumed bound, each with the arguments that the bound fixes. std's
-    /// count only if the bound says what `Self` is, and a dependency's only if the bound names something of a dependency.
+    /// The foreign impls that may be the one for an assumed bound, each with the arguments that the bound fixes. They
+    /// count only if the bound names something of a dependency, or for std's if it says what `Self` is.
     pub fn named_impls(&mut self, bound: &TraitRef) -> Vec<(ImplId, Vec<Option<Ty>>)> {
         let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
         let names_self = !matches!(self.kind(this), TyKind::Opaque { .. } | TyKind::Dyn(_) | TyKind::Unknown(_));
-        let names_dependency = self.library.traits[bound.id].origin == Origin::Dependency
-            || self.mentions_adt(&bound.args, |adt| adt.origin == Origin::Dependency);
+        let names_foreign_type = self.mentions_adt(&bound.args, |adt| adt.origin == Origin::Dependency);
         let mut named = Vec::new();
         for id in self.impls_of(bound.id) {
             let block = &self.library.impls[id];
             let counts = match block.origin {
-                Origin::Std => names_self,
-                Origin::Dependency => names_dependency,
+                Origin::Std => names_self || names_foreign_type,
+                Origin::Dependency => names_foreign_type || self.library.traits[bound.id].origin == Origin::Dependency,
                 Origin::Package => false,
             };
             let Some(header) = block.trait_ref.as_ref().filter(|_| counts) else { continue };
@@ -229,12 +228,12 @@ impl Mono<'_> {
 
     /// `bound` with a candidate in place of one of its opaque types, or of its trait object, in every way.
     pub fn at_candidates(&mut self, bound: &TraitRef) -> Vec<TraitRef> {
-        // The inputs of a closure do not choose its code.
-        let choosing = if self.is_fn_trait(bound.id) { &bound.args[..1] } else { &bound.args[..] };
-        let mut chosen = self.opaque_parts(choosing);
-        if matches!(self.kind(bound.args[0]), TyKind::Dyn(_)) {
-            chosen.push(bound.args[0]);
-        }
+        let chosen = match self.kind(bound.args[0]) {
+            TyKind::Dyn(_) => vec![bound.args[0]],
+            // The inputs of a closure do not choose its code.
+            _ if self.is_fn_trait(bound.id) => self.opaque_parts(&bound.args[..1]),
+            _ => self.opaque_parts(&bound.args),
+        };
         let mut bounds = Vec::new();
         for ty in chosen {
             for candidate in self.candidates(ty) {

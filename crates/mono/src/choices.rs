@@ -56,6 +56,8 @@ fn failures_in_std(trait_name: &str, method: &str) -> &'static [CheckKind] {
         "ops::Index" | "ops::IndexMut" => &[CheckKind::Index, CheckKind::Range],
         "slice::SliceIndex" if method.starts_with("index") => &[CheckKind::Index, CheckKind::Range],
         "io::BufRead" if method == "consume" => &[CheckKind::Range],
+        // That of a `BufReader`, if what it reads from cannot seek.
+        "io::Seek" if method == "stream_position" => &[CheckKind::Unwrap],
         // They may ask for too much room, or for too many digits.
         "iter::FromIterator" | "iter::Extend" | "fmt::LowerExp" | "fmt::UpperExp" => &[CheckKind::Call],
         _ => &[],
@@ -98,11 +100,6 @@ impl Mono<'_> {
     /// Finds the failures and the witnesses of each choice. Returns whether another round is needed.
     pub fn extend_choices(&mut self) -> bool {
         self.candidates.start_round();
-        tracing::debug!(
-            "{} choices, {} witnesses",
-            self.choices.all.len(),
-            self.choices.witnesses.len() + self.choices.instances.len()
-        );
         let function_count = self.program.functions.len();
         for function in Vec::from_iter(self.choices.all.keys().copied()) {
             let Instance::Choice(bound, name) = self.instances.get(function).0.clone() else { continue };
@@ -192,13 +189,9 @@ impl Mono<'_> {
     /// Adds the method `name` of `bound`, whose types are a candidate's.
     fn add_witness(&mut self, choice: &mut Choice, bound: TraitRef, name: &str) {
         let this = bound.args[0];
-        if Some(bound.id) == self.solver.drop_trait {
-            if self.needs_drop(this) {
-                choice.witnesses.insert(self.drop_glue(this));
-            }
-            return;
-        }
+        let is_drop = Some(bound.id) == self.solver.drop_trait;
         let is_foreign_code = match self.select(&bound) {
+            _ if is_drop => self.needs_drop(this),
             // The call itself covers a default that the type keeps.
             Selection::Impl { id, .. } => {
                 self.library.impls[id].origin != Origin::Package && self.library.impls[id].item(name).is_some()
@@ -221,7 +214,9 @@ impl Mono<'_> {
                 choice.kinds.insert(CheckKind::Call);
                 return;
             }
-            let witness = known.unwrap_or_else(|| self.method_function(&key.0, name));
+            let witness = known.unwrap_or_else(|| {
+                if is_drop { Some(self.drop_glue(this)) } else { self.method_function(&key.0, name) }
+            });
             self.choices.witnesses.insert(key, witness);
             choice.witnesses.extend(witness);
         }

@@ -156,3 +156,20 @@ fn a_dependency_s_type_that_the_package_names_is_the_package_s_choice() {
         pub struct Form { pub name: Slot<helper::Name> }";
     assert_eq!(open_lines(&with_helper(source, helper)), [1, 3, 5]);
 }
+
+#[test]
+fn a_dependency_s_code_may_run_inside_std_s_or_a_macro_s() {
+    let helper = "
+        pub struct Guard; pub struct Failure(pub std::io::Error);
+        impl Clone for Guard { fn clone(&self) -> Guard { panic!() } }
+        impl Drop for Guard { fn drop(&mut self) { panic!() } }
+        pub fn abort() { panic!() }";
+    let source = "\
+        pub fn by_clone<C: for<'a> From<&'a [helper::Guard]>>(all: &[helper::Guard]) -> C { all.into() }
+        pub fn by_error(_: helper::Failure) {}
+        pub fn by_nth() -> impl Iterator { std::iter::repeat_with(|| helper::Guard) }
+        #[macro_export] macro_rules! by_import { () => { $crate::run(abort) } }
+        #[macro_export] macro_rules! by_operator { ($operator:tt) => { 1 $operator $crate::ZERO } }
+        pub use helper::abort; pub const ZERO: u8 = 0; pub fn run(action: fn()) { action() }";
+    assert_eq!(open_lines(&with_helper(source, helper)), [1, 2, 3, 4, 5]);
+}

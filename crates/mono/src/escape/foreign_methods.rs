@@ -123,6 +123,13 @@ impl<'l> Mono<'l> {
         for (bound, is_cut_short) in self.with_implied_bounds(bound) {
             self.escape(&bound.args[..1], Reach::Drop);
             let declared = &self.library.traits[bound.id];
+            // `nth` and `last` drop the items that they skip.
+            if declared.std_name() == Some("iter::Iterator") {
+                let item = self.project(bound.clone(), "Item", &[]);
+                if self.mentions_adt(&[item], |adt| adt.origin == Origin::Dependency) {
+                    self.escape(&[item], Reach::Drop);
+                }
+            }
             if declared.is_marker() || !self.has_foreign_methods(&bound) {
                 continue;
             }

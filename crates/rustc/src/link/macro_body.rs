@@ -78,7 +78,8 @@ impl Scope<'_> {
         match tokens {
             [dollar, Group(body), rest @ ..] if is(dollar, '$') => self.repetition(body, rest, after, context),
             [dollar, Ident(name), ..] if is(dollar, '$') && name == "crate" => Some((after, &tokens[1..])),
-            [dollar, Ident(_), rest @ ..] if is(dollar, '$') => Some((After::Value, rest)),
+            // After a value it would be an operator, or the arguments of a call.
+            [dollar, Ident(_), rest @ ..] if is(dollar, '$') => (after != After::Value).then_some((After::Value, rest)),
             [hash, Group(attribute), rest @ ..] if is(hash, '#') => {
                 is_harmless_attribute(attribute, rest).then_some((after, rest))
             }

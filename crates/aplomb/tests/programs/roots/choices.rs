@@ -25,3 +25,10 @@ impl Whole for u8 {}
 pub fn product<T: Whole>(left: T, right: T) -> T {
     left * right //~ refuted overflow
 }
+
+/// Each impl makes the next candidate larger, and the search for them must still end.
+pub trait Step<T> {}
+impl<A, B, S: Step<A>> Step<(A, B)> for (S, Box<dyn Step<B>>) {}
+impl<T> Step<T> for Box<dyn Step<T>> {}
+
+pub fn discard<T>(_: impl Step<T>, _: Box<dyn Step<T>>) {}
