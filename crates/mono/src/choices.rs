@@ -56,6 +56,8 @@ fn failures_in_std(trait_name: &str, method: &str) -> &'static [CheckKind] {
         "ops::Index" | "ops::IndexMut" => &[CheckKind::Index, CheckKind::Range],
         "slice::SliceIndex" if method.starts_with("index") => &[CheckKind::Index, CheckKind::Range],
         "io::BufRead" if method == "consume" => &[CheckKind::Range],
+        // That of `repeat`.
+        "iter::Iterator" if method == "last" => &[CheckKind::Panic],
         // That of a `BufReader`, if what it reads from cannot seek.
         "io::Seek" if method == "stream_position" => &[CheckKind::Unwrap],
         // They may ask for too much room, or for too many digits.

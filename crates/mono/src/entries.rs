@@ -2,7 +2,7 @@
 
 use crate::escape::Reach;
 use crate::{Error, Mono, Options};
-use aplomb_ir::generic::{Definition, Exposure, Item, ItemId, ItemKind, Library, Parent};
+use aplomb_ir::generic::{Definition, Exposure, Item, ItemId, ItemKind, Library, Parent, Trait};
 use aplomb_ir::*;
 
 /// The ways to name a function: `<ring::Ring<T> as Iterator>::next` is also `ring::Ring::next`.
@@ -145,10 +145,14 @@ impl Mono<'_> {
         functions
     }
 
+    /// The trait whose impl holds the item.
+    pub fn implemented_trait(&self, item: &Item) -> Option<&Trait> {
+        let Parent::Impl(block) = item.parent else { return None };
+        self.library.impls[block].trait_ref.as_ref().map(|implemented| &self.library.traits[implemented.id])
+    }
+
     pub fn implements_foreign_trait(&self, item: &Item) -> bool {
-        let Parent::Impl(block) = item.parent else { return false };
-        let implemented = self.library.impls[block].trait_ref.as_ref();
-        implemented.is_some_and(|implemented| self.library.traits[implemented.id].origin != Origin::Package)
+        self.implemented_trait(item).is_some_and(|implemented| implemented.origin != Origin::Package)
     }
 
     /// An impl whose header we cannot read is never selected, though it may be the one that runs.

@@ -173,3 +173,13 @@ fn a_dependency_s_code_may_run_inside_std_s_or_a_macro_s() {
         pub use helper::abort; pub const ZERO: u8 = 0; pub fn run(action: fn()) { action() }";
     assert_eq!(open_lines(&with_helper(source, helper)), [1, 2, 3, 4, 5]);
 }
+
+#[test]
+fn a_dependency_may_be_who_passes_an_object() {
+    let helper = "pub trait Visitor { fn visit(&self, child: &dyn Fn()); } pub struct Holder<F>(pub F);";
+    let source = "\
+        pub struct Walk; impl helper::Visitor for Walk { fn visit(&self, child: &dyn Fn()) { child() } }
+        pub fn by_holder(holder: helper::Holder<fn(u8)>) { holder.0(0) }
+        pub fn by_the_caller(action: fn(u16)) { action(0) }";
+    assert_eq!(open_lines(&with_helper(source, helper)), [1, 2]);
+}

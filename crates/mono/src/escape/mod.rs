@@ -303,20 +303,10 @@ impl Mono<'_> {
             if !field.public && adt.origin == Origin::Package || self.depth(ty) > crate::types::MAX_DEPTH {
                 continue;
             }
-            // A dependency fills such a field with its own code too, in functions that we never look at.
-            let is_erased = |kind: &TyKind| {
-                use GenericTy::{Hidden, Projection};
-                self.is_io_error(kind)
-                    || matches!(
-                        kind,
-                        TyKind::Dyn(_) | TyKind::FnPtr { .. } | TyKind::Generic(Projection { .. } | Hidden { .. })
-                    )
-            };
-            let is_filled_unseen =
-                adt.origin == Origin::Dependency && self.program.types.mentions(declared, &is_erased);
             let field_ty = self.concrete(declared, &args);
             self.escape(&[field_ty], reach);
-            if is_filled_unseen {
+            // A dependency fills it with its own code too, in functions that we never look at.
+            if adt.origin == Origin::Dependency {
                 self.expose_to_dependency(field_ty);
             }
         }
@@ -326,13 +316,11 @@ impl Mono<'_> {
     pub fn expose_to_dependency(&mut self, ty: Ty) {
         match self.kind(ty).clone() {
             TyKind::Dyn(_) | TyKind::FnPtr { .. } => self.escape(&[ty], Reach::Unmodelled),
-            kind if self.is_io_error(&kind) => self.escape(&[ty], Reach::Unmodelled),
+            // It holds a `dyn Error`.
+            TyKind::Adt(id, _) if self.program.adts[id].name == "std::io::Error" => {
+                self.escape(&[ty], Reach::Unmodelled)
+            }
             kind => kind.children().into_iter().for_each(|part| self.expose_to_dependency(part)),
         }
-    }
-
-    /// It holds a `dyn Error`.
-    fn is_io_error(&self, kind: &TyKind) -> bool {
-        matches!(*kind, TyKind::Adt(id, _) if self.program.adts[id].name == "std::io::Error")
     }
 }

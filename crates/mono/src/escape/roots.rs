@@ -29,6 +29,10 @@ impl Mono<'_> {
                 if is_main {
                     this.root_termination(signature.output);
                 }
+                // The crate that declares a trait calls its methods, with objects of its own.
+                if this.implemented_trait(declared).is_some_and(|it| it.origin == Origin::Dependency) {
+                    signature.inputs.iter().for_each(|&input| this.expose_to_dependency(input));
+                }
                 if !is_main || declared.public_path.is_some() {
                     this.escape(&signature.types(), Reach::Interface);
                     this.root_hidden_results(item, &args);

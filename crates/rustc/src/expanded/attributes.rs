@@ -31,18 +31,11 @@ pub struct Attributes {
     pub repr: Option<Repr>,
     pub non_exhaustive: bool,
     pub macro_export: bool,
-    /// `#[macro_export(local_inner_macros)]`, under which a bare `name!` means the crate's own macro.
-    pub local_inner_macros: bool,
 }
 
 impl Attributes {
-    pub const NONE: Attributes = Attributes {
-        symbol: Symbol::None,
-        repr: Some(Repr::Rust),
-        non_exhaustive: false,
-        macro_export: false,
-        local_inner_macros: false,
-    };
+    pub const NONE: Attributes =
+        Attributes { symbol: Symbol::None, repr: Some(Repr::Rust), non_exhaustive: false, macro_export: false };
 
     /// Takes in one more attribute, from what stands between its brackets.
     pub fn add(&mut self, content: proc_macro2::TokenStream) {
@@ -56,10 +49,7 @@ impl Attributes {
             "unsafe" => self.add(arguments),
             "repr" => self.add_repr(&arguments.to_string()),
             "non_exhaustive" => self.non_exhaustive = true,
-            "macro_export" => {
-                self.macro_export = true;
-                self.local_inner_macros = arguments.to_string() == "local_inner_macros";
-            }
+            "macro_export" => self.macro_export = true,
             name if FOR_THE_LINKER.contains(&name) => self.symbol = Symbol::Certain,
             name if Attributes::is_inert(name) => {}
             _ => self.symbol = self.symbol.max(Symbol::Possible),
@@ -67,7 +57,7 @@ impl Attributes {
     }
 
     /// Whether an attribute whose path starts with `name` makes neither code nor a symbol.
-    pub fn is_inert(name: &str) -> bool {
+    fn is_inert(name: &str) -> bool {
         INERT.split_whitespace().chain(TOOLS).any(|inert| inert == name)
     }
 

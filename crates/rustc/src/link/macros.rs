@@ -6,7 +6,7 @@ use super::{Crate, Def, LinkError, Role, Space};
 use crate::hir::{self, Owner};
 use aplomb_ir::generic::{Definition, ExportedMacro, Exposure, ItemId, ItemKind};
 use aplomb_ir::{AdtId, GenericTy, Origin, Span, TyKind};
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use rustc_hash::FxHashSet;
 
 impl Crate<'_> {
@@ -49,31 +49,8 @@ impl Crate<'_> {
         let scope = Scope {
             is_own_item: &|path| self.is_own_item(&path.iter().map(String::as_str).collect::<Vec<_>>()),
             is_safe_macro: &|name| safe_names.contains(name),
-            local_inner_macros: self
-                .written
-                .declaration(owner.index)
-                .is_some_and(|it| it.attributes.local_inner_macros),
         };
-        self.rules(owner).is_some_and(|rules| scope.cannot_panic(rules) && !self.may_name_reexport(rules.clone()))
-    }
-
-    /// A bare name means what the caller has imported, which may be another crate's item that this one passes on.
-    fn may_name_reexport(&self, tokens: TokenStream) -> bool {
-        let is_foreign = |def: Option<Def>| match def {
-            Some(Def::Adt(id)) => self.library.adts[id].adt.origin != Origin::Package,
-            Some(Def::Item(id)) => self.library.items[id].origin != Origin::Package,
-            Some(Def::Module(_) | Def::Trait(_)) => false,
-            _ => true,
-        };
-        self.namespace.has_unlisted_exports
-            || tokens.into_iter().any(|token| match token {
-                TokenTree::Group(group) => self.may_name_reexport(group.stream()),
-                TokenTree::Ident(word) => {
-                    let mut exports = self.namespace.modules.iter().flatten();
-                    exports.any(|((_, name), export)| word == name && export.public && is_foreign(export.def))
-                }
-                TokenTree::Punct(_) | TokenTree::Literal(_) => false,
-            })
+        self.rules(owner).is_some_and(|rules| scope.cannot_panic(rules))
     }
 
     /// Whether the path names one of the package's types, variants or entries.
