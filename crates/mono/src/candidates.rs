@@ -39,6 +39,9 @@ pub enum Member {
 #[derive(Default)]
 pub struct Candidates {
     links: FxHashMap<Ty, Vec<Link>>,
+    /// The types of read dependencies that the bounds on each opaque type mention. With `T: Into<dep::Id>`, `T` may well
+    /// be or hold a `dep::Id`.
+    mentioned: FxHashMap<Ty, Vec<Ty>>,
     /// The opaque arguments of each impl that is looked at.
     impl_args: FxHashMap<ImplId, Vec<Ty>>,
     /// These only grow. Types may be linked in a circle, so they are found in rounds.
@@ -62,6 +65,18 @@ impl Candidates {
 
 impl Mono<'_> {
     pub fn link(&mut self, bound: &TraitRef, member: Member, pattern: Ty) {
+        let mut pending = if self.is_fn_trait(bound.id) { Vec::new() } else { vec![pattern] };
+        while let Some(part) = pending.pop() {
+            pending.extend(self.kind(part).children());
+            let is_read = self
+                .program
+                .adt(part)
+                .is_some_and(|adt| adt.origin == Origin::Dependency && adt.kind != AdtKind::Foreign);
+            let mentioned = self.candidates.mentioned.entry(bound.args[0]).or_default();
+            if is_read && !mentioned.contains(&part) {
+                mentioned.push(part);
+            }
+        }
         let link = Link { bound: bound.clone(), member, pattern };
         for opaque in self.opaque_parts(&[pattern]) {
             let links = self.candidates.links.entry(opaque).or_default();
@@ -137,7 +152,8 @@ impl Mono<'_> {
         if !self.candidates.seen_this_round.insert(ty) {
             return found;
         }
-        let mut named = Vec::new();
+        let mentioned = self.candidates.mentioned.get(&ty).cloned().unwrap_or_default();
+        let mut named = self.concrete_all(&mentioned, &[]);
         for bound in self.listed_bounds_on(ty) {
             named.extend(self.headers(&bound).iter().map(|header| header.args[0]));
         }

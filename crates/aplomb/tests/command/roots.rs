@@ -153,8 +153,10 @@ fn a_dependency_s_type_that_the_package_names_is_the_package_s_choice() {
         pub struct Maker<T>(fn() -> T); impl<T> Maker<T> { pub fn discard(&self) { self.0(); } }
         pub fn guards() -> Maker<helper::Guard> { Maker(|| helper::Guard) }
         pub struct Slot<T>(T); impl<T: Default> Slot<T> { pub fn new() -> Self { Slot(T::default()) } }
-        pub struct Form { pub name: Slot<helper::Name> }";
-    assert_eq!(open_lines(&with_helper(source, helper)), [1, 3, 5]);
+        pub struct Form { pub name: Slot<helper::Name> }
+        pub fn by_another_bound<T: Into<helper::Name> + Default>() -> T { T::default() }
+        pub fn by_drop(_: impl Iterator<Item = helper::Guard>) {}";
+    assert_eq!(open_lines(&with_helper(source, helper)), [1, 3, 5, 7, 8]);
 }
 
 #[test]

@@ -68,10 +68,8 @@ impl Scope<'_> {
             [dollar, Ident(name), rest @ ..] if is(dollar, '$') && name == "crate" => self.after_own_path(rest),
             [dollar, Ident(_), rest @ ..] if is(dollar, '$') => Some(rest),
             [dollar, Group(repeated), rest @ ..] if is(dollar, '$') && self.is_list(repeated.stream()) => {
-                let inside = Vec::from_iter(repeated.stream());
-                // Without a separator, one repetition would call or index the one before. The caller's own tokens may.
-                let stands_apart = inside.last().is_some_and(is_separator)
-                    || matches!(&inside[..], [dollar, Ident(_)] if is(dollar, '$'));
+                // Without a separator, one repetition would call or index the one before.
+                let stands_apart = repeated.stream().into_iter().last().is_some_and(|last| is_separator(&last));
                 match rest {
                     [separator, mark, rest @ ..] if is_separator(separator) && is_repeat_mark(mark) => Some(rest),
                     [mark, rest @ ..] if is_repeat_mark(mark) && stands_apart => Some(rest),
@@ -118,7 +116,7 @@ mod tests {
         for body in [
             "$crate::own([$($a),*], \"text\", true)",
             "{ $crate::own($a); $($crate::own($b);)* }",
-            "$crate::safe!($crate::own, $($tokens)*)",
+            "$crate::safe!($crate::own, $a)",
             "($a, 1,)",
         ] {
             assert!(cannot_panic(body), "{body}");
@@ -136,7 +134,7 @@ mod tests {
             "$crate::own $operator $a",
             "$crate::own($a)($a)",
             "$($crate::own)+*",
-            "$([$a])*",
+            "$($tokens)*",
             "$crate::other($a)",
             "$crate::other!($a)",
             "$crate::safe!($a / 0)",
