@@ -2,7 +2,8 @@
 
 use crate::Mono;
 use crate::emitter::Emitter;
-use crate::escape::Reach;
+use crate::escape::{Reach, Reliance};
+use crate::infallible::Conduct;
 use crate::instances::{Instance, Signature};
 use crate::parametric::KeptDefault;
 use crate::traits::Selection;
@@ -183,16 +184,24 @@ impl Mono<'_> {
     fn unresolved(&mut self, item: &ItemRef, signature: &Signature) -> Callee {
         let mut types = signature.types();
         item.clone().for_each_ty(|ty| types.push(*ty));
-        let chosen = if self.is_parametric { Vec::new() } else { self.opaque_parts(&types) };
-        let candidates = Vec::from_iter(chosen.into_iter().flat_map(|ty| self.candidates(ty)));
-        let conduct = self.conduct(item, &[&types[..], &candidates].concat());
+        let conduct = self.conduct_at_candidates(item, &types);
         self.escape(&types, conduct.reach);
         match item {
             ItemRef::Direct(id, _) => self.root_item(*id),
             ItemRef::OfTrait { bound, name, .. } => self.root_implementations(bound.id, name),
             ItemRef::Constructor { .. } | ItemRef::Foreign { .. } => {}
         }
-        Callee::External(self.external(ExternalKind::Unmodelled, self.program.item_name(item), conduct.may_panic))
+        let external = self.external(ExternalKind::Unmodelled, self.program.item_name(item), conduct.may_panic);
+        if self.mentions_opaque(&types) {
+            self.rely_on(Reliance::Call(item.clone(), types, external));
+        }
+        Callee::External(external)
+    }
+
+    pub fn conduct_at_candidates(&mut self, item: &ItemRef, types: &[Ty]) -> Conduct {
+        let chosen = if self.is_parametric { Vec::new() } else { self.opaque_parts(types) };
+        let candidates = Vec::from_iter(chosen.into_iter().flat_map(|ty| self.candidates(ty)));
+        self.conduct(item, &[types, &candidates].concat())
     }
 
     fn direct(&mut self, id: ItemId, args: Vec<Ty>, signature: &Signature) -> Option<Callee> {

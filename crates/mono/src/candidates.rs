@@ -139,7 +139,8 @@ impl Mono<'_> {
     pub fn has_only_candidates(&mut self, ty: Ty) -> bool {
         self.listed_bounds_on(ty).into_iter().any(|bound| {
             let is_wildcard = |header: &TraitRef, types: &Types| {
-                matches!(types[header.args[0]], TyKind::Opaque { .. } | TyKind::Unknown(_))
+                let this = types.pointee(header.args[0]).unwrap_or(header.args[0]);
+                matches!(types[this], TyKind::Opaque { .. } | TyKind::Unknown(_))
             };
             !self.mentions_opaque(&bound.args[1..])
                 && !self.headers(&bound).iter().any(|header| is_wildcard(header, &self.program.types))
@@ -261,12 +262,21 @@ impl Mono<'_> {
     }
 
     /// Adds what `actual` has wherever `pattern` has `opaque`.
-    fn find_parts(&self, pattern: Ty, actual: Ty, opaque: Ty, found: &mut Vec<Ty>) {
-        if pattern == opaque {
+    fn find_parts(&mut self, pattern: Ty, actual: Ty, opaque: Ty, found: &mut Vec<Ty>) {
+        if !self.opaque_parts(&[pattern]).contains(&opaque) {
+            return;
+        }
+        if pattern == opaque || matches!(self.kind(actual), TyKind::Unknown(_)) {
             return found.push(actual);
         }
-        for (pattern, actual) in self.program.types.zip(pattern, actual).unwrap_or_default() {
-            self.find_parts(pattern, actual, opaque, found);
+        let is_opaque = matches!(self.kind(actual), TyKind::Opaque { .. });
+        for actual in if is_opaque { self.candidates(actual) } else { vec![actual] } {
+            if matches!(self.kind(actual), TyKind::Unknown(_)) {
+                found.push(actual);
+            }
+            for (pattern, actual) in self.program.types.zip(pattern, actual).unwrap_or_default() {
+                self.find_parts(pattern, actual, opaque, found);
+            }
         }
     }
 

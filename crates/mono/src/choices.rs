@@ -5,8 +5,8 @@
 //! each way in which the method can, for some type of std or of a dependency that meets the bounds.
 //!
 //! With `T: Div` alone any integer will do, and a table gives the failures. With `T: Div + Real`, and `Real` a trait of
-//! the package that `f32` and `f64` implement, no other type of std can meet the bounds: the orphan rule forbids it. Those
-//! two are the [candidates](crate::candidates), `<f32 as Div>::div` and `<f64 as Div>::div` cannot fail, and the choice is empty.
+//! the package that `f32` and `f64` implement, no other type of std can meet the bounds: the orphan rule forbids it.
+//! Those two are the [candidates](crate::candidates). Neither's `div` can fail, so the choice is empty.
 
 use crate::Mono;
 use crate::candidates::MAX_DEPTH;
@@ -143,7 +143,7 @@ impl Mono<'_> {
             _ => None,
         };
         if let (Some((converse, name)), &[from, to]) = (converse, &bound.args[..])
-            && let Some(id) = self.library.traits.position(|declared| declared.std_name() == Some(converse))
+            && let Some(id) = self.std_trait_named(converse)
             && self.mentions_adt(&[to], |adt| adt.origin == Origin::Dependency)
         {
             self.add_named_impls(choice, &TraitRef { id, args: vec![to, from] }, name);

@@ -2,6 +2,7 @@
 //! on the word of a trait such as `Pod`, or a body that we cannot read.
 
 use crate::Mono;
+use crate::escape::Reliance;
 use aplomb_ir::generic::ItemId;
 use aplomb_ir::*;
 use rustc_hash::FxHashSet;
@@ -45,6 +46,7 @@ impl Mono<'_> {
     /// An opaque type is made from bytes. Its bounds may promise that it is one of a few of the package's types.
     /// Returns whether they do.
     pub fn forge_candidates(&mut self, opaque: Ty) -> bool {
+        self.rely_on(Reliance::Forged(opaque));
         for ty in self.candidates(opaque) {
             self.forge(ty);
         }

@@ -105,7 +105,11 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
     mono.find_forgeable_types();
     let entries = mono.add_entries(options)?;
     mono.close()?;
-    while mono.root_unreached_bodies() || mono.expose_dispatches_without_targets() || mono.extend_choices() {
+    while mono.root_unreached_bodies()
+        || mono.expose_dispatches_without_targets()
+        || mono.extend_choices()
+        || mono.revise_reliances()
+    {
         mono.close()?;
     }
     mono.add_gaps_for_unrevealed_types();

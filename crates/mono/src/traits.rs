@@ -82,6 +82,10 @@ impl<'l> Mono<'l> {
         self.library.traits[id].std_name()
     }
 
+    pub fn std_trait_named(&self, name: &str) -> Option<TraitId> {
+        self.library.traits.position(|declared| declared.std_name() == Some(name))
+    }
+
     pub fn is_fn_trait(&self, id: TraitId) -> bool {
         matches!(self.std_trait(id), Some("ops::Fn" | "ops::FnMut" | "ops::FnOnce"))
     }

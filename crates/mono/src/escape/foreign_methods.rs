@@ -1,7 +1,7 @@
 //! The methods from outside the package that its callers can run on what it gives them: those that its impls inherit,
 //! and those of the foreign types that it hides behind a bound. Each becomes a root at an [outlet](super::outlets).
 
-use super::{Reach, subject};
+use super::{Reach, Reliance, subject};
 use crate::Mono;
 use crate::instances::Instance;
 use crate::traits::Selection;
@@ -57,7 +57,7 @@ impl<'l> Mono<'l> {
 
     /// It panics if `fmt` fails of its own accord.
     fn root_to_string(&mut self, ty: Ty) {
-        let Some(id) = self.library.traits.position(|it| it.std_name() == Some("string::ToString")) else { return };
+        let Some(id) = self.std_trait_named("string::ToString") else { return };
         self.root_method(&TraitRef { id, args: vec![ty] }, "to_string");
     }
 
@@ -193,8 +193,11 @@ impl<'l> Mono<'l> {
     fn has_foreign_methods(&mut self, bound: &TraitRef) -> bool {
         let declared = &self.library.traits[bound.id];
         let is_opaque = matches!(self.kind(bound.args[0]), TyKind::Opaque { .. });
-        let is_callers = is_opaque && self.candidates(bound.args[0]).is_empty();
-        if is_callers || declared.std_name() == Some("any::Any") {
+        if is_opaque && self.candidates(bound.args[0]).is_empty() {
+            self.rely_on(Reliance::CallersOwn(bound.clone()));
+            return false;
+        }
+        if declared.std_name() == Some("any::Any") {
             return false;
         }
         match self.select(bound) {

@@ -15,6 +15,7 @@ mod foreign_methods;
 mod handed_out;
 mod impls;
 mod outlets;
+mod reliance;
 mod roots;
 mod unreached;
 
@@ -24,6 +25,7 @@ use aplomb_ir::generic::{ImplId, ItemId, Library, TraitId};
 use aplomb_ir::*;
 use indexmap::IndexSet;
 pub use outlets::Outlet;
+pub use reliance::Reliance;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// Who meets a type. For an exposed type, a later one is the worse.
@@ -83,6 +85,7 @@ pub struct Escapes {
     unrevealed: IndexSet<ItemId, FxBuildHasher>,
     handed_out: handed_out::HandedOut,
     outlets: outlets::Outlets,
+    reliances: indexmap::IndexSet<(Reliance, Option<Outlet>)>,
     frozen: bool,
 }
 

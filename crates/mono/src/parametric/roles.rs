@@ -34,7 +34,7 @@ impl Mono<'_> {
             [("ops::Fn", "call"), ("ops::FnMut", "call_mut"), ("ops::FnOnce", "call_once")];
         let rung = LADDER.iter().position(|(own, _)| self.std_trait(bound.id) == Some(own)).unwrap_or(0);
         for (stronger, method) in &LADDER[..rung] {
-            let Some(id) = self.library.traits.position(|declared| declared.std_name() == Some(stronger)) else {
+            let Some(id) = self.std_trait_named(stronger) else {
                 continue;
             };
             let bound = TraitRef { id, args: bound.args.clone() };

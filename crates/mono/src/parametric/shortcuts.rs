@@ -55,10 +55,6 @@ impl Builder<'_> {
 }
 
 impl Mono<'_> {
-    pub(super) fn std_trait_named(&self, name: &str) -> Option<generic::TraitId> {
-        self.library.traits.position(|declared| declared.std_name() == Some(name))
-    }
-
     /// `ty`, its arguments, theirs, and so on.
     pub(super) fn types_within(&self, ty: Ty) -> Vec<Ty> {
         let mut all = super::Ordered::from_iter([ty]);
