@@ -93,6 +93,9 @@ pub struct CheckArgs {
     /// Also show the invariants that were inferred, of types and for the checks that Horn clauses proved
     #[arg(short, long)]
     pub verbose: bool,
+    /// Show every finding by itself, with no grouping
+    #[arg(long)]
+    pub all: bool,
     /// Show only why checks are unknown, the commonest cause first
     #[arg(long)]
     pub causes: bool,
@@ -145,6 +148,8 @@ pub struct CiArgs {
 pub enum FailOn {
     /// A panic that no `# Panics` section announces
     Undocumented,
+    /// Any check that is not proved, unless a `# Panics` section announces it
+    Unexpected,
     /// Any panic that was found
     Refuted,
     /// Any check that is not proved

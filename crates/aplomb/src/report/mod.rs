@@ -229,6 +229,7 @@ impl Report {
             check.fails = check.is_unread()
                 || match fail_on(&check.place.package) {
                     FailOn::Unproved => check.is_open(),
+                    FailOn::Unexpected => check.is_open() && !check.documented,
                     FailOn::Refuted => check.is_open() && is_refuted,
                     FailOn::Undocumented => check.is_open() && is_refuted && !check.documented,
                 };
