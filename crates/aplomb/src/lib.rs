@@ -22,7 +22,10 @@ mod cli;
 mod digest;
 mod doubts;
 mod explain;
+mod failure;
 mod front_end;
+mod merge;
+mod output;
 mod ownership;
 mod progress;
 mod replay;
@@ -40,7 +43,8 @@ pub use api::*;
 
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
-use session::Failure;
+use failure::Failure;
+use output::{create_folder, print_json, write_atomically, written};
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
@@ -71,7 +75,7 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
     let outcome = start_log().and_then(|()| match command {
         Command::Check(_) => check::check(args.into_iter().skip(2).collect()),
         Command::Explain(args) => explain::explain(args),
-        Command::Merge(args) => shard::merge(args),
+        Command::Merge(args) => merge::merge(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "aplomb", &mut script);
@@ -102,38 +106,4 @@ fn start_log() -> Result<(), Failure> {
     let log = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_timer(uptime());
     tracing_subscriber::registry().with(log.with_span_events(FmtSpan::CLOSE)).with(filter).init();
     Ok(())
-}
-
-/// A reader that has seen enough, as `head` has, is no error.
-fn written(outcome: io::Result<()>) -> Result<(), Failure> {
-    match outcome {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::BadInput(format!("cannot write to standard output: {error}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
-    let mut stdout = io::BufWriter::new(io::stdout().lock());
-    let outcome = serde_json::to_writer_pretty(&mut stdout, value).map_err(io::Error::from);
-    written(outcome.and_then(|()| writeln!(stdout)).and_then(|()| stdout.flush()))
-}
-
-/// A reader sees the old file or the new one, never a part.
-fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let write = || {
-        // A symbolic link stays one.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = path.with_file_name("");
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(bytes).and_then(|()| file.as_file().sync_all())?;
-        file.persist(path).map(drop).map_err(io::Error::from)
-    };
-    write().map_err(|error| Failure::BadInput(format!("cannot write {}: {error}", path.display())))
-}
-
-fn create_folder(folder: &Path) -> Result<(), Failure> {
-    std::fs::create_dir_all(folder)
-        .map_err(|cause| Failure::BadInput(format!("cannot create {}: {cause}", folder.display())))
 }

@@ -1,11 +1,14 @@
 //! One run of a command: its deadline, its threads, its children and its progress bar.
 
+pub use crate::failure::Failure;
+
 use crate::cli::CommonArgs;
+use crate::output::create_folder;
 use crate::progress::Progress;
 use crate::replay::NativeRuns;
 use crate::z3::LazyZ3;
 use aplomb_ir::Deadline;
-use aplomb_rustc::{Driver, Error, LinkError, Supervisor};
+use aplomb_rustc::{Driver, Supervisor};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,39 +22,6 @@ const GRACE: Duration = Duration::from_secs(1);
 /// What a shell reports for a command that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
 
-#[derive(Debug)]
-pub enum Failure {
-    BadInput(String),
-    /// Cargo or rustc rejects the input, in these words.
-    Rejected(String),
-    /// The input may be fine, but a stage gave no result, for this reason.
-    Unfinished(String),
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Failure {
-        match error {
-            Error::Rejected(message) => Failure::Rejected(message),
-            Error::BadInput(_) | Error::Io { .. } => Failure::BadInput(error.to_string()),
-            Error::Timeout | Error::Link(LinkError::Timeout) => Failure::timeout("the front end"),
-            Error::ModelsTimeout => Failure::Unfinished(error.to_string()),
-            Error::Dump { .. } | Error::Link(_) => Failure::Unfinished(format!("the front end stopped: {error}")),
-        }
-    }
-}
-
-impl Failure {
-    pub fn timeout(stage: &str) -> Failure {
-        Failure::Unfinished(format!("{stage} did not finish within --timeout"))
-    }
-
-    /// One line without colours.
-    pub fn reason(&self) -> String {
-        let (Failure::BadInput(text) | Failure::Rejected(text) | Failure::Unfinished(text)) = self;
-        anstream::adapter::strip_str(text.lines().next().unwrap_or_default()).to_string()
-    }
-}
-
 pub struct Session {
     pub args: CommonArgs,
     pub supervisor: Supervisor,
@@ -64,7 +34,9 @@ pub struct Session {
 impl Session {
     /// Runs `work`, then sees to it that no child, scratch file or progress bar is left; so does Ctrl-C.
     pub fn with<T>(args: &CommonArgs, work: impl FnOnce(&Arc<Session>) -> Result<T, Failure>) -> Result<T, Failure> {
-        args.save_queries.iter().try_for_each(|folder| crate::create_folder(folder))?;
+        if let Some(folder) = &args.save_queries {
+            create_folder(folder)?;
+        }
         let session = Arc::new(Session {
             args: args.clone(),
             supervisor: Supervisor::new(Deadline::after(args.timeout))?,
@@ -78,7 +50,8 @@ impl Session {
             for_handler.is_interrupted.store(true, Ordering::SeqCst);
             for_handler.end();
         };
-        let outcome = match if args.is_embedded { Ok(()) } else { ctrlc::set_handler(interrupt) } {
+        let listening = if args.is_embedded { Ok(()) } else { ctrlc::set_handler(interrupt) };
+        let outcome = match listening {
             Ok(()) => work(&session),
             Err(error) => Err(Failure::BadInput(format!("cannot listen for Ctrl-C: {error}"))),
         };

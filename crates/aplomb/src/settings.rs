@@ -56,25 +56,20 @@ impl Settings {
         };
         let supervisor = Supervisor::new(Deadline::after(common.timeout))?;
         let Manifests { root, workspace, members } =
-            match (Driver { supervisor: &supervisor, overflow: common.overflow() }).manifests(folder) {
+            match (Driver { supervisor: &supervisor, overflow: common.overflow() })
+                .manifests(folder, &common.selection())
+            {
                 // So will the check, whose report says so.
                 Err(Error::Timeout) => return Ok(Settings::default()),
                 manifests => manifests?,
             };
         let cargo = &common.cargo;
-        let is_named = |specs: &[String], name: &str| specs.iter().any(|spec| spec.split('@').next() == Some(name));
         let mut settings = Settings {
             workspace: Table::read(&workspace, "workspace", &root.join("Cargo.toml"))?,
             ..Settings::default()
         };
         for member in members {
-            let is_selected = match cargo.workspace {
-                true => !is_named(&cargo.exclude, &member.name),
-                false => is_named(&cargo.packages, &member.name) || (cargo.packages.is_empty() && member.is_default),
-            };
-            if is_selected {
-                settings.packages.insert(member.name, Table::read(&member.metadata, "package", &member.path)?);
-            }
+            settings.packages.insert(member.name, Table::read(&member.metadata, "package", &member.path)?);
         }
         let is_alone = settings.packages.len() == 1 && cargo.packages.len() <= 1;
         let tables = [&settings.workspace].into_iter().chain(settings.packages.values().filter(|_| is_alone));

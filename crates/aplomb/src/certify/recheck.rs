@@ -61,7 +61,7 @@ enum Verdict {
 pub fn recheck(mut args: RecheckArgs) -> Result<ExitCode, Failure> {
     let (stored, claims) = open(&args.certificate)?;
     take_options(&mut args.common, &stored.options)?;
-    let (checker, compared) = (checker()?, args.common.path.is_some());
+    let (checker, compared) = (checker()?, args.common.names_code());
     let blank = Report {
         schema: SCHEMA,
         verdict: Verdict::Accepted,

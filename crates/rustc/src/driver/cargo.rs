@@ -3,36 +3,17 @@
 
 use super::dependencies::{Dependencies, Dependency};
 use super::profile::Profile;
+use super::selection::Selection;
 use super::{Checks, Crate, Driver, Error, Invocation, Package, Source, hash, succeeded, wrapper};
 use cargo_metadata::{Artifact, Message, Metadata, PackageId};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::Arc;
 
-/// Which packages are wanted, and built how.
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
-    /// Each is `NAME` or `NAME@VERSION`.
-    pub packages: Vec<String>,
-    pub workspace: bool,
-    pub excluded: Vec<String>,
-    /// Whether to refuse to create a lock file. An existing one is never changed.
-    pub locked: bool,
-    /// Flags that `cargo check` and `cargo build` both take.
-    pub cargo_flags: Vec<String>,
-    /// Cargo's profile, if the user names one.
-    pub profile: Option<String>,
-    /// Whether that profile decides each crate's checks, rather than [`Driver::overflow`].
-    pub profile_decides_checks: bool,
-    /// Whether to build with `cfg(kani)` and the crate `kani`.
-    pub kani: bool,
-    /// Whether this process's binary starts with [`act_as_rustc_wrapper`](super::act_as_rustc_wrapper).
-    pub acts_as_wrapper: bool,
-}
-
-/// The `metadata` tables of a workspace and of its members.
+/// The `metadata` tables of a workspace and of its selected members.
 pub struct Manifests {
     pub root: PathBuf,
     pub workspace: Value,
@@ -43,7 +24,6 @@ pub struct Member {
     pub name: String,
     pub path: PathBuf,
     pub metadata: Value,
-    pub is_default: bool,
 }
 
 #[derive(Debug)]
@@ -62,7 +42,7 @@ impl Driver<'_> {
     /// The selected packages of the Cargo project around `folder`, once they are known to compile.
     pub fn cargo_packages(self, folder: &Path, selection: Selection) -> Result<Vec<Package>, Error> {
         let _stage = tracing::info_span!("cargo").entered();
-        let metadata = self.metadata(folder)?;
+        let metadata = self.metadata(folder, &selection)?;
         let forced = (!selection.profile_decides_checks).then(|| Checks::of_mode(self.overflow));
         let profile = Profile { name: selection.profile.clone(), forced };
         let compiler = Invocation::in_folder(folder.to_owned());
@@ -115,7 +95,7 @@ impl Driver<'_> {
             });
             package.crates.push(krate);
         }
-        let mut selected = project.select(packages, &metadata)?;
+        let mut selected = project.selection.among(packages, &metadata)?;
         selected.sort_by(|left, right| left.name.cmp(&right.name));
         let dependencies = Arc::new(dependencies);
         for package in &mut selected {
@@ -128,20 +108,19 @@ impl Driver<'_> {
         Ok(selected)
     }
 
-    pub fn manifests(self, folder: &Path) -> Result<Manifests, Error> {
-        let metadata = self.metadata(folder)?;
+    pub fn manifests(self, folder: &Path, selection: &Selection) -> Result<Manifests, Error> {
+        let metadata = self.metadata(folder, selection)?;
         let member = |package: &cargo_metadata::Package| Member {
             name: package.name.to_string(),
             path: package.manifest_path.clone().into(),
             metadata: package.metadata.clone(),
-            is_default: metadata.workspace_default_members.contains(&package.id),
         };
-        let members = metadata.packages.iter().map(member).collect();
+        let members = selection.members(&metadata).into_iter().map(member).collect();
         Ok(Manifests { root: metadata.workspace_root.into(), workspace: metadata.workspace_metadata, members })
     }
 
-    fn metadata(self, folder: &Path) -> Result<Metadata, Error> {
-        let mut command = cargo(folder, "metadata");
+    pub(super) fn metadata(self, folder: &Path, selection: &Selection) -> Result<Metadata, Error> {
+        let mut command = cargo(folder, selection, "metadata");
         command.args(["--no-deps", "--format-version=1"]);
         let output = succeeded(self.supervisor.run(command)?)?;
         serde_json::from_slice(&output.stdout).map_err(|error| Error::io("read Cargo's metadata")(error.into()))
@@ -151,50 +130,21 @@ impl Driver<'_> {
 impl Project {
     /// `cargo check` or `cargo build`, with JSON messages on its standard output.
     pub(super) fn command(&self, subcommand: &str) -> Command {
-        let mut command = cargo(&self.folder, subcommand);
+        let mut command = cargo(&self.folder, &self.selection, subcommand);
         command.args(["--quiet", "--message-format=json-render-diagnostics"]);
         command.args(self.profile.cargo_flags()).args(&self.selection.cargo_flags);
         command.args(self.selection.packages.iter().map(|spec| format!("--package={spec}")));
-        command.args(self.selection.workspace.then_some("--workspace"));
+        if self.selection.workspace {
+            command.arg("--workspace");
+        }
         command.args(self.selection.excluded.iter().map(|spec| format!("--exclude={spec}")));
-        command.args((self.selection.locked || self.lock_file.exists()).then_some("--locked"));
+        if self.selection.locked || self.lock_file.exists() {
+            command.arg("--locked");
+        }
         command.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
         command.env("CARGO_INCREMENTAL", "0");
         wrapper::install(&mut command, &self.wrapper, &self.more_flags, self.profile.forced);
         command
-    }
-
-    /// Tells the wanted packages from those that were checked only as their dependencies.
-    fn select(&self, mut packages: BTreeMap<PackageId, Package>, metadata: &Metadata) -> Result<Vec<Package>, Error> {
-        let mut wanted = Vec::new();
-        for spec in &self.selection.packages {
-            let named = packages.iter().filter(|(_, package)| package.matches(spec)).map(|(id, _)| id.clone());
-            let Some(id) = named.max_by_key(|id| metadata.workspace_members.contains(id)) else {
-                return Err(Error::BadInput(format!("`{spec}` is not the NAME or NAME@VERSION of a built package")));
-            };
-            wanted.push(id);
-        }
-        if self.selection.workspace {
-            packages.retain(|_, package| !self.selection.excluded.iter().any(|spec| package.matches(spec)));
-            wanted.extend(metadata.workspace_members.iter().cloned());
-        } else if wanted.is_empty() {
-            wanted.extend(metadata.workspace_default_members.iter().cloned());
-        }
-        let selected: Vec<_> = wanted.iter().filter_map(|id| packages.remove(id)).collect();
-        if selected.is_empty() {
-            return Err(Error::BadInput("these flags select no library and no binary".to_owned()));
-        }
-        Ok(selected)
-    }
-}
-
-impl Package {
-    fn matches(&self, spec: &str) -> bool {
-        let (name, wanted) = spec.split_once('@').unwrap_or((spec, ""));
-        let version = self.crates[0].invocation.env.get("CARGO_PKG_VERSION").map_or("", String::as_str);
-        let rest = version.strip_prefix(wanted);
-        name == self.name
-            && rest.is_some_and(|rest| wanted.is_empty() || rest.is_empty() || rest.starts_with(['.', '+']))
     }
 }
 
@@ -220,9 +170,14 @@ fn target_dir(metadata: &Metadata, profile: &Profile, kani: bool) -> PathBuf {
     metadata.target_directory.join("aplomb").join(format!("{:016x}", hash(place))).into()
 }
 
-fn cargo(folder: &Path, subcommand: &str) -> Command {
+fn cargo(folder: &Path, selection: &Selection, subcommand: &str) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.current_dir(folder).args([subcommand, "--color=always"]);
+    if let Some(manifest) = &selection.manifest {
+        let mut flag = OsString::from("--manifest-path=");
+        flag.push(manifest);
+        command.arg(flag);
+    }
     command
 }
 

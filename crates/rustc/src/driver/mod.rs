@@ -13,13 +13,15 @@ mod native;
 mod platform;
 mod profile;
 mod read;
+mod selection;
 mod supervisor;
 mod version;
 mod wrapper;
 
-pub use cargo::{Manifests, Selection};
+pub use cargo::Manifests;
 pub use native::{Native, Wanted};
 pub use profile::Checks;
+pub use selection::Selection;
 pub use supervisor::Supervisor;
 pub use wrapper::act_as_rustc_wrapper;
 
@@ -93,6 +95,11 @@ impl Package {
     /// Cargo's name for it.
     pub fn id(&self) -> Option<&str> {
         if let Source::Cargo { id, .. } = &self.source { Some(&id.repr) } else { None }
+    }
+
+    /// Empty for a single file.
+    fn version(&self) -> &str {
+        self.crates[0].invocation.env.get("CARGO_PKG_VERSION").map_or("", String::as_str)
     }
 
     pub fn workspace_root(&self) -> &Path {
