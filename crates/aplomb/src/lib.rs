@@ -20,6 +20,7 @@ mod certify;
 mod check;
 mod cli;
 mod digest;
+mod docs;
 mod doubts;
 mod explain;
 mod failure;

@@ -26,8 +26,19 @@ pub struct Library {
     pub namesakes: std::collections::BTreeSet<String>,
     /// The package's exported macros whose expansion may panic.
     pub fallible_macros: Vec<ExportedMacro>,
+    /// The doc comments, as Markdown. The models have none.
+    pub docs: std::collections::BTreeMap<Documented, String>,
     pub pointer_bits: u32,
     pub big_endian: bool,
+}
+
+/// What a doc comment is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Documented {
+    Item(ItemId),
+    Impl(ImplId),
+    Adt(AdtId),
+    Trait(TraitId),
 }
 
 /// A `macro_rules!` that outside code can expand, with any arguments.

@@ -3,13 +3,15 @@
 use litrs::Literal;
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::BTreeSet;
+use std::path::Path;
 
 const MOST_TEXTS: usize = 256;
 const LONGEST: usize = 200;
 
-pub fn example_texts(sources: impl IntoIterator<Item = TokenStream>) -> Vec<Vec<u8>> {
+pub fn example_texts(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<Vec<u8>> {
     let mut texts = BTreeSet::new();
-    for tokens in sources {
+    for file in files {
+        let tokens = std::fs::read_to_string(file).unwrap_or_default().parse().unwrap_or_default();
         let mut docs = String::new();
         collect_docs(tokens, &mut docs);
         for fenced in docs.split("```").skip(1).step_by(2) {
@@ -28,7 +30,7 @@ fn text_of(literal: &proc_macro2::Literal) -> Option<Vec<u8>> {
 }
 
 /// A comment reaches us as `doc = "..."`.
-pub fn collect_docs(tokens: TokenStream, docs: &mut String) {
+fn collect_docs(tokens: TokenStream, docs: &mut String) {
     match &tokens.into_iter().collect::<Vec<_>>()[..] {
         [TokenTree::Ident(name), _, TokenTree::Literal(line)] if name == "doc" => {
             *docs += &String::from_utf8_lossy(&text_of(line).unwrap_or_default());

@@ -3,8 +3,6 @@
 //! The driver runs Cargo and rustc to get a crate's dumps. The readers turn those into a
 //! [`Library`](aplomb_ir::generic::Library), linked against the models of the standard library.
 
-mod comments;
-mod docs;
 mod driver;
 mod examples;
 mod expanded;
@@ -14,9 +12,8 @@ mod lower;
 mod mir;
 mod source;
 
-pub use comments::doc_comments;
-pub use docs::{DocumentedPanics, read_docs};
 pub use driver::*;
+pub use examples::example_texts;
 pub use link::{CrateDump, LinkError, Linker, Role, Upstream};
 
 /// Why a body cannot be read, for the user.

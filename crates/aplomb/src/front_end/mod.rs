@@ -5,12 +5,13 @@ pub mod kani;
 mod mixed_checks;
 
 use crate::cli::CommonArgs;
+use crate::docs::Announcements;
 use crate::report::Functions;
 use crate::session::{Failure, Session};
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::{FileId, Origin, Overflow, Program};
 use aplomb_mono::Options;
-use aplomb_rustc::{DocumentedPanics, Package};
+use aplomb_rustc::Package;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,7 +26,7 @@ pub struct Subject {
     pub package: Option<Arc<Package>>,
     pub program: Arc<Program>,
     pub functions: Functions,
-    pub documented: Arc<DocumentedPanics>,
+    pub documented: Arc<Announcements>,
     /// Those of the user's names that apply to it.
     pub names: Names,
     /// Present if all its checks together decide one claim about a Kani harness.
@@ -193,7 +194,8 @@ fn one(
     mut is_alone: bool,
 ) -> Result<Vec<Subject>, Failure> {
     let library = library(session, &package)?;
-    let (functions, (documented, examples)) = (count_functions(&library), aplomb_rustc::read_docs(&library));
+    let (functions, documented) = (count_functions(&library), Announcements::read(&library));
+    let examples = aplomb_rustc::example_texts(&library.files);
     let untested = session.driver().untested_compiler(&package)?;
     let (name, root, documented) = (package.name.clone(), package.root.clone(), Arc::new(documented));
     let (package, program, harness, warnings) = (Some(package), Arc::default(), None, untested.into_iter().collect());

@@ -118,7 +118,7 @@ impl Check {
         sources: &mut Sources,
     ) -> Check {
         let mut check = Check::blank(args, Place::new(subject, id), sources);
-        check.documented = subject.documented.covers(&check.place.function);
+        check.documented = subject.documented.get(aplomb_ir::enclosing_function(&check.place.function)).is_some();
         check.certified = check.certified.map(|_| is_certified);
         match finding.clone() {
             Finding::Proved(Proof::Dataflow) => check.decided(Status::Proved, "dataflow"),
@@ -140,7 +140,7 @@ impl Check {
                 let entry = subject.program.entries[entry].name.clone();
                 let call = |&site| Place::new(subject, CheckId { site, kind: CheckKind::Call });
                 let calls = sites.iter().skip(1).take(MOST_CALLS).rev().map(call).collect();
-                check.documented |= subject.documented.covers(&entry);
+                check.documented |= subject.documented.get(&entry).is_some();
                 check.counterexample = Some(Counterexample { entry, replayed, program, inputs, message, calls });
                 check.decided(Status::Refuted, "search")
             }

@@ -2,13 +2,13 @@
 
 use aplomb_ir::IntTy;
 use aplomb_ir::generic::Repr;
-use syn::Meta;
+use syn::{Expr, ExprLit, Lit, Meta};
 
 /// These let the linker, or the runtime, reach a function or a static.
 const FOR_THE_LINKER: [&str; 5] = ["no_mangle", "export_name", "link_section", "used", "panic_handler"];
 
 /// These are known to do no such thing, and to make no code.
-const INERT: &str = "allow automatically_derived cfg cold coverage deny deprecated doc expect forbid ignore inline \
+const INERT: &str = "allow automatically_derived cfg cold coverage deny deprecated expect forbid ignore inline \
     instruction_set link_name must_use non_exhaustive optimize repr should_panic target_feature thread_local \
     track_caller warn";
 
@@ -31,11 +31,18 @@ pub struct Attributes {
     pub repr: Option<Repr>,
     pub non_exhaustive: bool,
     pub macro_export: bool,
+    /// Its doc comments, each ended by a line break.
+    pub docs: String,
 }
 
 impl Attributes {
-    pub const NONE: Attributes =
-        Attributes { symbol: Symbol::None, repr: Some(Repr::Rust), non_exhaustive: false, macro_export: false };
+    pub const NONE: Attributes = Attributes {
+        symbol: Symbol::None,
+        repr: Some(Repr::Rust),
+        non_exhaustive: false,
+        macro_export: false,
+        docs: String::new(),
+    };
 
     /// Takes in one more attribute, from what stands between its brackets.
     pub fn add(&mut self, content: proc_macro2::TokenStream) {
@@ -47,6 +54,7 @@ impl Attributes {
         let arguments = meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
         match name.trim_start_matches("r#") {
             "unsafe" => self.add(arguments),
+            "doc" => self.add_docs(&meta),
             "repr" => self.add_repr(&arguments.to_string()),
             "non_exhaustive" => self.non_exhaustive = true,
             "macro_export" => self.macro_export = true,
@@ -59,6 +67,21 @@ impl Attributes {
     /// Whether an attribute whose path starts with `name` makes neither code nor a symbol.
     fn is_inert(name: &str) -> bool {
         INERT.split_whitespace().chain(TOOLS).any(|inert| inert == name)
+    }
+
+    fn add_docs(&mut self, meta: &Meta) {
+        if let Meta::NameValue(pair) = meta
+            && let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = &pair.value
+        {
+            // The later lines of a `/** .. */` may each start with a star.
+            let text = text.value();
+            let is_starred = text.lines().skip(1).all(|line| line.trim().is_empty() || line.trim().starts_with('*'));
+            for (number, line) in text.split('\n').enumerate() {
+                let after_star = line.trim_start().strip_prefix('*').filter(|_| is_starred && number > 0);
+                self.docs += after_star.unwrap_or(line).trim_end_matches('\r');
+                self.docs.push('\n');
+            }
+        }
     }
 
     fn add_repr(&mut self, arguments: &str) {

@@ -14,6 +14,7 @@ impl<'a> Crate<'a> {
         for owner in outer.into_iter().chain(members) {
             if let Some(def) = self.declare_owner(owner) {
                 self.defs.insert(owner.index, def);
+                self.keep_docs(owner, def);
                 self.namespace.define(
                     if matches!(def, Def::Item(_)) { Space::Value } else { Space::Type },
                     &owner.path,
@@ -22,6 +23,20 @@ impl<'a> Crate<'a> {
             }
         }
         self.declare_unnamed_items();
+    }
+
+    fn keep_docs(&mut self, owner: &Owner, def: Def) {
+        let documented = match def {
+            Def::Item(id) => Documented::Item(id),
+            Def::Impl(id) => Documented::Impl(id),
+            Def::Adt(id) => Documented::Adt(id),
+            Def::Trait(id) => Documented::Trait(id),
+            _ => return,
+        };
+        let docs = self.written.declaration(owner.index).map_or("", |it| &it.attributes.docs);
+        if self.dump.role != Role::Models && !docs.trim().is_empty() {
+            self.library.docs.insert(documented, docs.to_owned());
+        }
     }
 
     fn declare_owner(&mut self, owner: &'a Owner) -> Option<Def> {
