@@ -1,6 +1,7 @@
-//! The findings as SARIF 2.1.0, for code scanning.
+//! The findings as SARIF 2.1.0, for code scanning. GitHub opens an alert for every result, whatever its
+//! `suppressions` say, so the results are only the findings that fail the run.
 
-use super::{Check, Place, Report, Status, Suppression};
+use super::{Check, Place, Report, Status};
 use crate::explain;
 use aplomb_ir::CheckKind;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -11,11 +12,16 @@ use std::path::Path;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn log(report: &Report) -> Value {
-    let mut seen = BTreeMap::new();
-    let results = report.checks.iter().filter(|check| check.status != Status::Proved).map(|check| {
+    let (mut seen, mut results, mut excused) = (BTreeMap::new(), Vec::new(), 0);
+    for check in report.checks.iter().filter(|check| check.status != Status::Proved) {
+        // Excused findings count too, so that excusing one does not rename its twin's alert.
         let occurrence = seen.entry(&check.fingerprint).and_modify(|count| *count += 1).or_insert(1);
-        result(check, *occurrence)
-    });
+        if check.fails {
+            results.push(result(check, *occurrence));
+        } else {
+            excused += 1;
+        }
+    }
     let notifications =
         report.warnings.iter().map(|warning| json!({ "level": "warning", "message": message(warning) }));
     let mut run = json!({
@@ -25,8 +31,13 @@ pub fn log(report: &Report) -> Value {
             "executionSuccessful": !report.checks.iter().any(Check::is_unread),
             "toolExecutionNotifications": Vec::from_iter(notifications),
         }],
-        "results": Vec::from_iter(results),
-        "properties": { "verdict": report.verdict, "proved": report.count(Status::Proved), "assumptions": report.assumptions },
+        "results": results,
+        "properties": {
+            "verdict": report.verdict,
+            "proved": report.count(Status::Proved),
+            "excused": excused,
+            "assumptions": report.assumptions,
+        },
     });
     if report.base.is_absolute() {
         run["originalUriBaseIds"] = json!({ "SRCROOT": { "uri": file_uri(&report.base.join("")) } });
@@ -55,11 +66,7 @@ fn result(check: &Check, occurrence: usize) -> Value {
     let mut result = json!({
         "ruleId": check.place.kind.name(),
         "ruleIndex": CheckKind::ALL.iter().position(|&kind| kind == check.place.kind),
-        "level": match (check.status, check.fails) {
-            (Status::Refuted, true) => "error",
-            (Status::Refuted, false) | (_, true) => "warning",
-            (_, false) => "note",
-        },
+        "level": if check.status == Status::Refuted { "error" } else { "warning" },
         "message": message(&text),
         "locations": [location(&check.place)],
         "partialFingerprints": { "aplomb/v1": format!("{}:{occurrence}", check.fingerprint.0) },
@@ -69,10 +76,6 @@ fn result(check: &Check, occurrence: usize) -> Value {
         let step = |(depth, place)| json!({ "nestingLevel": depth, "location": location(place) });
         let steps = Vec::from_iter(run.calls.iter().chain([&check.place]).enumerate().map(step));
         result["codeFlows"] = json!([{ "threadFlows": [{ "locations": steps }] }]);
-    }
-    if let Some(suppression) = &check.suppressed {
-        let reason = if let Suppression::Exclusion { reason } = suppression { reason } else { "it is in the baseline" };
-        result["suppressions"] = json!([{ "kind": "external", "justification": reason }]);
     }
     result
 }
