@@ -44,16 +44,19 @@ fn test(args: Vec<String>) -> Outcome {
             run(Command::new(tools::conda("actionlint", "", &["actionlint"])?)
                 .arg(root().join("examples/github-actions.yml")))?;
             Ok::<_, String>([
-                ("APLOMB_LAKE", lake),
-                ("APLOMB_CHROMIUM", tools::chromium()?),
-                ("APLOMB_RUST_SRC", tools::rust_src()?),
+                ("APLOMB_LAKE", lake.into_os_string()),
+                ("APLOMB_CHROMIUM", tools::chromium()?.into_os_string()),
+                ("APLOMB_RUST_SRC", tools::rust_src()?.into_os_string()),
+                ("PATH", tools::path_with_pip_and_uv()?),
             ])
         });
         (run(cargo_test().args(["--no-run", "--quiet"])), tools.join().expect("installing does not panic"))
     });
     let tools = built.and(tools)?;
     // The tests' build has made the binary, beside this program.
-    run(Command::new(env::current_exe().unwrap_or_default().with_file_name("aplomb")).arg("setup"))?;
+    run(Command::new(env::current_exe().unwrap_or_default().with_file_name("aplomb"))
+        .arg("setup")
+        .envs(tools.clone()))?;
     run(cargo_test().arg("--no-fail-fast").args(&args).envs(tools))
 }
 

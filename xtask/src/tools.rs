@@ -1,6 +1,7 @@
 //! The programs that the tests need besides Rust and Z3.
 
 use crate::{root, succeeds};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -33,6 +34,17 @@ pub fn conda(program: &str, version: &str, packages: &[&str]) -> Result<PathBuf,
 
 pub fn lake() -> Result<PathBuf, String> {
     conda("lake", &format!("Lean version {LEAN_VERSION}"), &[&format!("lean4={LEAN_VERSION}")])
+}
+
+/// The `PATH`, followed by the folders of those of the two that had to be installed.
+pub fn path_with_pip_and_uv() -> Result<OsString, String> {
+    let mut folders = Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+    for program in [conda("pip3", "", &["pip"])?, conda("uv", "", &["uv"])?] {
+        if program.is_absolute() {
+            folders.push(program.with_file_name(""));
+        }
+    }
+    std::env::join_paths(folders).map_err(|error| format!("cannot extend the PATH: {error}"))
 }
 
 /// The folder with the source of `core`, `alloc` and `std`, of the release that the models are held against.

@@ -35,6 +35,7 @@ mod run;
 mod schedule;
 mod session;
 mod settings;
+mod setup;
 mod shard;
 mod sources;
 mod translate;
@@ -87,7 +88,7 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
         Command::Recheck(args) => certify::recheck(args),
         Command::Run(args) => run::run(args),
         Command::Translate(args) => translate::translate(args),
-        Command::Setup(args) => z3::setup(args),
+        Command::Setup(args) => setup::setup(args),
     });
     outcome.unwrap_or_else(|failure| {
         let style = annotate_snippets::renderer::DEFAULT_ERROR_STYLE;

@@ -6,9 +6,10 @@ use crate::cli::CommonArgs;
 use crate::output::create_folder;
 use crate::progress::Progress;
 use crate::replay::NativeRuns;
-use crate::z3::LazyZ3;
+use crate::z3::{LazyZ3, Usage};
 use aplomb_ir::Deadline;
 use aplomb_rustc::{Driver, Supervisor};
+use aplomb_smt::Z3;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,13 +21,13 @@ const STACK_BYTES: usize = 256 << 20;
 /// How long a stage may take to hand back what it has, once its deadline has passed.
 const GRACE: Duration = Duration::from_secs(1);
 /// What a shell reports for a command that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
+pub const INTERRUPTED: u8 = 130;
 
 pub struct Session {
     pub args: CommonArgs,
     pub supervisor: Supervisor,
     pub progress: Progress,
-    pub lazy_z3: LazyZ3,
+    lazy_z3: LazyZ3,
     pub native_runs: NativeRuns,
     is_interrupted: AtomicBool,
 }
@@ -50,11 +51,8 @@ impl Session {
             for_handler.is_interrupted.store(true, Ordering::SeqCst);
             for_handler.end();
         };
-        let listening = if args.is_embedded { Ok(()) } else { ctrlc::set_handler(interrupt) };
-        let outcome = match listening {
-            Ok(()) => work(&session),
-            Err(error) => Err(Failure::BadInput(format!("cannot listen for Ctrl-C: {error}"))),
-        };
+        let listening = if args.is_embedded { Ok(()) } else { on_ctrl_c(interrupt) };
+        let outcome = listening.and_then(|()| work(&session));
         session.end();
         outcome
     }
@@ -63,7 +61,7 @@ impl Session {
         self.supervisor.stop();
         self.progress.clear();
         if self.is_interrupted.load(Ordering::SeqCst) {
-            std::process::exit(INTERRUPTED);
+            std::process::exit(INTERRUPTED.into());
         }
     }
 
@@ -73,6 +71,19 @@ impl Session {
 
     pub fn driver(&self) -> Driver<'_> {
         Driver { supervisor: &self.supervisor, overflow: self.args.overflow() }
+    }
+
+    /// The error says why there is none, for the user.
+    pub fn z3(&self) -> Result<&Z3, String> {
+        self.lazy_z3.get(&self.args, &self.supervisor, &self.progress)
+    }
+
+    pub fn recall_z3(&self, version: &str) {
+        self.lazy_z3.recall(version);
+    }
+
+    pub fn z3_usage(&self) -> Usage {
+        self.lazy_z3.usage()
     }
 
     /// Runs one stage on a pool of its own. One that panics, or that overruns its deadline and is left behind, costs
@@ -98,6 +109,11 @@ impl Session {
             Err(_) => Err(Failure::timeout(name)),
         }
     }
+}
+
+/// A process may do this once.
+pub fn on_ctrl_c(handler: impl FnMut() + Send + 'static) -> Result<(), Failure> {
+    ctrlc::set_handler(handler).map_err(|error| Failure::BadInput(format!("cannot listen for Ctrl-C: {error}")))
 }
 
 fn message(panic: &(dyn Any + Send)) -> &str {

@@ -1,194 +1,140 @@
-//! Installs a made-up wheel from indexes that each test serves on the loopback interface.
+//! Has the real pip and uv fetch made-up wheels from a folder. A shell script stands in for Z3.
 
 use super::*;
-use settings::Environment;
-use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use tempfile::TempDir;
 
-const CONTENT: &[u8] = b"not really Z3";
-const PAGE: &str = r#"<a href="z3-0.whl">old</a> <a href="../../files/z3-1.whl?a=1&amp;b=2#sha256=0">new</a>"#;
+const TOOLS: [Tool; 2] = [Tool::Pip, Tool::Uv];
+const WORKS: &str = "#!/bin/sh\necho 'Z3 version 5.5.0 - 64 bit'\n";
+const LINUX: Wheel =
+    Wheel { tag: "manylinux_2_38_aarch64", uv_platform: "aarch64-manylinux_2_38", needs: "glibc 2.38", sha256: "" };
+const WINDOWS: Wheel = Wheel { tag: "win_amd64", uv_platform: "x86_64-pc-windows-msvc", ..LINUX };
 
-fn archive() -> Vec<u8> {
+/// A folder that offers one wheel, and a cache to install it in.
+struct Site {
+    folder: TempDir,
+    platform: Wheel<'static>,
+    sha256: String,
+    downloads: AtomicUsize,
+}
+
+impl Site {
+    fn offering(platform: Wheel<'static>, z3: &str) -> Site {
+        let folder = TempDir::with_prefix("aplomb tést ").unwrap();
+        let archive = archive(&platform, z3);
+        fs::create_dir(folder.path().join("wheels")).unwrap();
+        fs::write(folder.path().join("wheels").join(platform.file_name()), &archive).unwrap();
+        Site { folder, platform, sha256: wheel::sha256(&archive), downloads: AtomicUsize::new(0) }
+    }
+
+    fn target(&self) -> PathBuf {
+        self.folder.path().join("cache").join(self.platform.executable())
+    }
+
+    /// As a user would whose tools know of our folder and of no index.
+    fn run(&self, mut command: Command) -> io::Result<Output> {
+        if !command.get_args().any(|arg| arg == "--version") {
+            self.downloads.fetch_add(1, Ordering::SeqCst);
+        }
+        command.current_dir(&self.folder);
+        command.envs([("PIP_CONFIG_FILE", "/dev/null"), ("PIP_NO_INDEX", "1"), ("PIP_FIND_LINKS", "wheels")]);
+        command.envs([("UV_NO_CONFIG", "1"), ("UV_OFFLINE", "1"), ("UV_FIND_LINKS", "wheels"), ("UV_NO_CACHE", "1")]);
+        command.output()
+    }
+
+    /// The error is the message for the user.
+    fn install(&self, tool: Tool, deadline: Deadline) -> Result<(), String> {
+        let scratch = TempDir::new_in(&self.folder).unwrap();
+        let installer =
+            Installer { tool: Some(tool), run: &|command| self.run(command), scratch: scratch.path(), deadline };
+        let wheel = Wheel { sha256: &self.sha256, ..self.platform };
+        installer.install_wheel(&wheel, &self.target()).map_err(|error| error.to_string())
+    }
+
+    fn installed(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.folder.path().join("cache")).unwrap();
+        let mut names = Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
+        names.retain(|name| name != "z3.lock");
+        names.sort();
+        names
+    }
+}
+
+fn archive(platform: &Wheel, z3: &str) -> Vec<u8> {
+    let about = format!("Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-{}\n", platform.tag);
+    let executable = format!("z3_solver-5.5.0.0.data/data/bin/{}", platform.executable());
+    let mut files = vec![
+        (&*executable, z3),
+        ("z3/lib/libz3.dll", "library"),
+        ("z3/lib/vcruntime140.dll", "runtime"),
+        ("z3_solver-5.5.0.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: z3-solver\nVersion: 5.5.0.0\n"),
+        ("z3_solver-5.5.0.0.dist-info/WHEEL", &about),
+    ];
+    let record: String = files.iter().map(|(name, _)| format!("{name},,\n")).collect();
+    files.push(("z3_solver-5.5.0.0.dist-info/RECORD", &record));
+
     let mut archive = rawzip::ZipArchiveWriter::new(Vec::new());
-    let name = format!("z3.data/data/bin/z3{}", std::env::consts::EXE_SUFFIX);
-    let (mut entry, config) = archive.new_file(name.as_str()).start().unwrap();
-    let mut writer = config.wrap(&mut entry);
-    writer.write_all(&miniz_oxide::deflate::compress_to_vec(CONTENT, 1)).unwrap();
-    let (_, descriptor) = writer.finish().unwrap();
-    entry.finish(descriptor).unwrap();
+    for (name, content) in files {
+        let file = archive.new_file(name).compression_method(rawzip::CompressionMethod::DEFLATE);
+        let (mut entry, config) = file.start().unwrap();
+        // The descriptor is that of the plain content.
+        let mut plain = config.wrap(io::sink());
+        plain.write_all(content.as_bytes()).unwrap();
+        entry.write_all(&miniz_oxide::deflate::compress_to_vec(content.as_bytes(), 1)).unwrap();
+        entry.finish(plain.finish().unwrap().1).unwrap();
+    }
     archive.finish().unwrap()
-}
-
-struct Server {
-    address: String,
-    /// The head of each request so far.
-    requests: Arc<Mutex<Vec<String>>>,
-}
-
-impl Server {
-    /// `respond` maps a request's target to a status and a body, or to silence. It also serves as a proxy to itself.
-    fn start(respond: impl Fn(&str) -> Option<(u16, Vec<u8>)> + Send + 'static) -> Server {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Server { address: listener.local_addr().unwrap().to_string(), requests: Arc::default() };
-        let requests = server.requests.clone();
-        std::thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let mut lines = BufReader::new(&stream).lines().map_while(Result::ok);
-                let mut read_head =
-                    || lines.by_ref().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-                let mut head = read_head();
-                if head.starts_with("CONNECT") {
-                    (&stream).write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-                    head = read_head();
-                }
-                requests.lock().unwrap().push(head.clone());
-                let Some((status, body)) = respond(head.split(' ').nth(1).unwrap()) else {
-                    lines.for_each(drop);
-                    continue;
-                };
-                let head =
-                    format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
-                (&stream).write_all(&[head.as_bytes(), &body].concat()).unwrap();
-            }
-        });
-        server
-    }
-
-    fn offering(wheel: Vec<u8>) -> Server {
-        Server::start(move |target| match target {
-            _ if target.ends_with("/simple/z3-solver/") => Some((200, PAGE.into())),
-            _ if target.ends_with("/files/z3-1.whl?a=1&b=2") => Some((200, wheel.clone())),
-            _ => Some((404, Vec::new())),
-        })
-    }
-
-    fn index(&self) -> String {
-        format!("http://{}/simple", self.address)
-    }
-
-    fn requests(&self) -> Vec<String> {
-        self.requests.lock().unwrap().clone()
-    }
-}
-
-fn environment(variables: &[(&str, &str)]) -> Environment {
-    variables.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect()
-}
-
-/// The content that was installed, or the message for the user.
-fn attempt(cache: &TempDir, variables: &[(&str, &str)], deadline: Deadline) -> Result<Vec<u8>, String> {
-    let wheel = Wheel { file_name: "z3-1.whl".to_owned(), sha256: wheel::sha256(&archive()) };
-    let target = cache.path().join("z3-1").join("z3");
-    let settings = Settings::read(&[], &environment(variables));
-    let outcome = settings.and_then(|settings| install_from(&settings, &wheel, &target, deadline));
-    assert_eq!(target.exists(), outcome.is_ok());
-    outcome.map(|()| fs::read(target).unwrap()).map_err(|error| error.to_string())
-}
-
-fn install_with(variables: &[(&str, &str)]) -> Result<Vec<u8>, String> {
-    attempt(&TempDir::new().unwrap(), variables, Deadline::NEVER)
 }
 
 #[test]
 fn racing_runs_download_once() {
-    let (server, cache) = (Server::offering(archive()), TempDir::new().unwrap());
-    let run = || assert_eq!(attempt(&cache, &[("PIP_INDEX_URL", &server.index())], Deadline::NEVER).unwrap(), CONTENT);
-    std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(run))));
-    assert_eq!(server.requests().len(), 2);
-}
-
-#[test]
-fn each_failure_of_an_index_is_named_and_installs_nothing() {
-    let mut tampered = archive();
-    tampered[40] ^= 1;
-    for (server, message) in [
-        (Server::offering(tampered), "/files/z3-1.whl does not have the expected checksum"),
-        (Server::start(|_| Some((200, b"<html>\xff".into()))), "/simple/z3-solver/ does not offer z3-1.whl"),
-        (Server::start(|_| Some((503, Vec::new()))), "503"),
-    ] {
-        let error = install_with(&[("PIP_INDEX_URL", &server.index())]).unwrap_err();
-        assert!(error.contains(message), "{error}");
+    for tool in TOOLS {
+        let site = Site::offering(LINUX, WORKS);
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| site.install(tool, Deadline::NEVER).unwrap());
+            }
+        });
+        assert_eq!(site.downloads.load(Ordering::SeqCst), 1);
+        assert_eq!(site.installed(), ["z3"]);
+        assert_eq!(fs::read_to_string(site.target()).unwrap(), WORKS);
     }
 }
 
 #[test]
-fn neither_a_silent_index_nor_another_run_holds_us_past_the_deadline() {
-    let (server, cache) = (Server::start(|_| None), TempDir::new().unwrap());
-    let soon = || attempt(&cache, &[("PIP_INDEX_URL", &server.index())], Deadline::after(Duration::from_millis(200)));
-    assert!(soon().unwrap_err().contains("timeout"));
-    let _held = lock(&cache.path().join("z3-1/z3.lock"), Deadline::NEVER).unwrap();
-    assert_eq!(soon().unwrap_err(), "another run is still installing it");
+fn on_windows_the_runtime_is_beside_the_executable_when_that_starts() {
+    let z3 = WORKS.replace("echo", r#"test -f "$(dirname "$0")/vcruntime140.dll" && echo"#);
+    for tool in TOOLS {
+        let site = Site::offering(WINDOWS, &z3);
+        site.install(tool, Deadline::NEVER).unwrap();
+        assert_eq!(site.installed(), ["vcruntime140.dll", "z3.exe"]);
+    }
 }
 
 #[test]
-fn a_login_goes_to_its_own_index_only_and_into_no_message() {
-    let files = Server::offering(archive());
-    let page = format!("<a href='http://{}/files/z3-1.whl?a=1&b=2'>", files.address);
-    let (elsewhere, own) = (Server::start(move |_| Some((200, page.clone().into()))), Server::offering(Vec::new()));
-    let with_login = |server: &Server| install_with(&[("PIP_INDEX_URL", &server.index().replace("//", "//me:s%40t@"))]);
-    let logins = |server: &Server| server.requests().iter().filter(|head| head.contains("Basic bWU6c0B0")).count();
-    assert_eq!(with_login(&elsewhere).unwrap(), CONTENT);
-    assert!(!with_login(&own).unwrap_err().contains("me:"));
-    assert_eq!([logins(&elsewhere), logins(&files), logins(&own)], [1, 0, 2]);
+fn a_wheel_with_another_checksum_is_not_installed() {
+    for (tool, words) in [(Tool::Pip, "DO NOT MATCH THE HASHES"), (Tool::Uv, "Hash mismatch")] {
+        let site = Site { sha256: wheel::sha256(b"another"), ..Site::offering(LINUX, WORKS) };
+        let error = site.install(tool, Deadline::NEVER).unwrap_err();
+        assert!(error.contains(words) && site.installed().is_empty(), "{error}");
+    }
 }
 
 #[test]
-fn requests_go_through_the_proxy() {
-    let (index, proxy) = (Server::start(|_| Some((403, Vec::new()))), Server::offering(archive()));
-    let variables = [("PIP_INDEX_URL", &*index.index()), ("PIP_PROXY", &format!("http://{}", proxy.address))];
-    assert_eq!(install_with(&variables).unwrap(), CONTENT);
-    assert_eq!(index.requests().len(), 0);
+fn an_executable_that_does_not_start_is_not_installed() {
+    let old_glibc = "#!/bin/sh\necho \"version GLIBC_2.38 not found\" >&2; exit 1\n";
+    for (z3, words) in [(old_glibc, "GLIBC_2.38 not found"), ("#!/no/such/loader\n", "No such file")] {
+        let site = Site::offering(LINUX, z3);
+        let error = site.install(Tool::Uv, Deadline::NEVER).unwrap_err();
+        assert!(error.contains("needs glibc 2.38, does not start") && error.contains(words), "{error}");
+        assert!(site.installed().is_empty());
+    }
 }
 
 #[test]
-fn extra_indexes_and_folders_of_wheels_are_tried() {
-    let (broken, extra) = (Server::start(|_| Some((500, Vec::new()))), Server::offering(archive()));
-    let indexes = [("PIP_INDEX_URL", &*broken.index()), ("PIP_EXTRA_INDEX_URL", &extra.index())];
-    assert_eq!(install_with(&indexes).unwrap(), CONTENT);
-
-    let wheels = TempDir::new().unwrap();
-    let offline = [indexes[0], indexes[1], ("PIP_NO_INDEX", "1"), ("PIP_FIND_LINKS", wheels.path().to_str().unwrap())];
-    assert!(install_with(&offline).unwrap_err().contains("does not offer"));
-    fs::write(wheels.path().join("z3-1.whl"), archive()).unwrap();
-    assert_eq!(install_with(&offline).unwrap(), CONTENT);
-    assert_eq!(broken.requests().len(), 1);
-}
-
-#[test]
-fn a_bundle_without_certificates_is_an_error() {
-    let (server, empty) = (Server::offering(archive()), tempfile::NamedTempFile::new().unwrap());
-    let outcome = install_with(&[("PIP_INDEX_URL", &server.index()), ("PIP_CERT", empty.path().to_str().unwrap())]);
-    assert!(outcome.unwrap_err().contains("no certificate can be read"));
-}
-
-#[cfg(unix)]
-#[test]
-fn settings_override_each_other_as_in_pip() {
-    let home = TempDir::new().unwrap();
-    let write = |name: &str, text: &str| {
-        fs::create_dir_all(home.path().join(name).parent().unwrap()).unwrap();
-        fs::write(home.path().join(name), text).unwrap();
-    };
-    let indexes = |more: &[(&str, &str)]| {
-        let environment = environment(&[&[("HOME", home.path().to_str().unwrap())], more].concat());
-        let mut files = settings::files(&environment);
-        files.retain(|file| file.starts_with(&home));
-        Settings::read(&files, &environment).unwrap().indexes.join(" ")
-    };
-    write(".pip/pip.conf", "[global]\nindex-url = legacy\nextra-index-url =\n    one\n    two#x\n");
-    assert_eq!(indexes(&[]), "legacy one two#x");
-    write(".config/pip/pip.conf", "# a comment\n[global]\nindex-url = global\n[install]\nindex_url: install\n");
-    assert_eq!(indexes(&[]), "install one two#x");
-    assert_eq!(indexes(&[("PIP_INDEX_URL", "variable")]), "variable one two#x");
-    write("chosen", "[global]\nindex-url = chosen\n");
-    assert_eq!(indexes(&[("PIP_CONFIG_FILE", home.path().join("chosen").to_str().unwrap())]), "chosen");
-}
-
-#[test]
-fn the_default_index_is_the_one_that_pip_names() {
-    let help = "  --retries <n>  (default 5 times).\n  -i, --index-url <url>  Base URL (default https://index.example/simple).";
-    assert_eq!(settings::index_in_help(help).as_deref(), Some("https://index.example/simple"));
-    assert_eq!(settings::index_in_help("No module named pip"), None);
+fn another_run_does_not_hold_us_past_the_deadline() {
+    let site = Site::offering(LINUX, WORKS);
+    let _held = lock(&site.target().with_extension("lock"), Deadline::NEVER).unwrap();
+    let outcome = site.install(Tool::Pip, Deadline::after(Duration::from_millis(100)));
+    assert_eq!(outcome.unwrap_err(), "another run is still installing it");
 }

@@ -110,7 +110,7 @@ pub struct CheckArgs {
     /// Print the intermediate representation and stop
     #[arg(long, hide = true)]
     pub emit_ir: bool,
-    /// Write each counterexample to this folder as a test, unless its file is there already
+    /// Write each new counterexample to this folder as a test; `tests` means each package's own
     #[arg(long, value_name = "FOLDER")]
     pub write_tests: Option<PathBuf>,
     /// Take the slow steps on a whole package too; a single file and --entry always get them
@@ -229,6 +229,9 @@ pub struct TranslateArgs {
 
 #[derive(Args)]
 pub struct SetupArgs {
+    /// The tool that fetches Z3 [default: pip, or uv if there is no pip]
+    #[arg(long, value_name = "TOOL", value_parser = tool())]
+    pub with: Option<aplomb_setup::Tool>,
     /// The limit for the download
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     pub timeout: Duration,

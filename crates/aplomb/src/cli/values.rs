@@ -2,6 +2,7 @@
 
 use aplomb_imp::AliasMode;
 use aplomb_ir::Overflow;
+use aplomb_setup::Tool;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::num::NonZeroUsize;
@@ -89,6 +90,10 @@ pub(super) fn alias() -> impl TypedValueParser<Value = AliasMode> {
         "ignore" => AliasMode::Ignore,
         _ => AliasMode::Check,
     })
+}
+
+pub(super) fn tool() -> impl TypedValueParser<Value = Tool> {
+    PossibleValuesParser::new(["pip", "uv"]).map(|name| if name == "uv" { Tool::Uv } else { Tool::Pip })
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
