@@ -32,7 +32,9 @@ pub fn check(words: Vec<OsString>) -> Result<ExitCode, Failure> {
         }
         format => report::print(&report, format, Some(start.elapsed()))?,
     }
-    args.write_tests.iter().try_for_each(|folder| report::write_tests(&report, folder))?;
+    if let Some(folder) = &args.write_tests {
+        report::write_tests(&report, &args.common, folder)?;
+    }
     Ok(report.exit_code())
 }
 

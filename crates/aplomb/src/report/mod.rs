@@ -81,6 +81,8 @@ pub struct Package {
     /// Cargo's.
     id: Option<String>,
     path: String,
+    #[serde(skip)]
+    library: Option<aplomb_rustc::BuiltLibrary>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -188,9 +190,10 @@ impl Report {
             (self.functions.total + functions.total, self.functions.read + functions.read);
         self.base = subject.base();
         let id = subject.package.as_ref().and_then(|package| package.id()).map(str::to_owned);
+        let library = subject.package.as_ref().and_then(|package| package.built_library());
         add_new(
             &mut self.packages,
-            [Package { name: package.clone(), id, path: file_name(&self.base, &subject.root) }],
+            [Package { name: package.clone(), id, path: file_name(&self.base, &subject.root), library }],
         );
         add_new(&mut self.assumptions, assumptions::of_subject(args, subject));
         add_new(&mut self.warnings, subject.warnings.iter().chain(&outcome.warnings).cloned());

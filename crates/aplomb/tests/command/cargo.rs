@@ -1,4 +1,5 @@
 mod profiles;
+mod written_tests;
 
 use crate::support::{self, checks, field};
 use crate::{Folder, OVERFLOWS, SAFE, doubts, finding, manifest, refutations};
@@ -74,6 +75,62 @@ fn members_and_dependencies_are_selected_as_cargo_selects_them() {
     let report = folder.check(&["-p", "out-side@1.2.3"]);
     assert_eq!(refutations(&report), ["code.rs:1:28 native"]);
     assert!(field(&finding(&report)["counterexample"], "program").contains("renamed::fail("));
+}
+
+#[test]
+fn a_glob_selects_members_with_their_settings_and_never_a_dependency() {
+    let excused = "[package.metadata.aplomb]\nfail-on = 'refuted'\n[dependencies]\nnet-lib = { path = '../outside' }";
+    let folder = Folder::with(&[
+        ("Cargo.toml", "[workspace]\nmembers = ['a', 'b', 'c']\nexclude = ['outside']\n"),
+        ("a/Cargo.toml", &manifest("net-a", excused)),
+        ("b/Cargo.toml", &manifest("net-b", "")),
+        ("c/Cargo.toml", &manifest("tool", "[package.metadata.aplomb]\nmisspelt = true")),
+        ("outside/Cargo.toml", &manifest("net-lib", "")),
+    ]);
+    for name in ["a", "b", "c", "outside"] {
+        folder.write(&format!("{name}/src/lib.rs"), OVERFLOWS);
+    }
+    let both = ["net-a src/lib.rs:1", "net-b src/lib.rs:1"];
+    assert_eq!(folder.doubts(&["-p", "net-*"]), both);
+    assert_eq!(folder.doubts(&["--workspace", "--exclude=t??l"]), both);
+    assert_eq!(folder.outcome(&["check", "--engines=dataflow", "-p", "net-[!b]"]).0, 0);
+    folder.expect(&["check", "-p", "t*"], 2, "unknown key `misspelt`");
+    folder.expect(&["check", "-p", "web-*"], 2, "`web-*` not found in workspace");
+    folder.expect(&["check", "-p", "net-["], 2, "net-[");
+}
+
+#[test]
+fn with_a_manifest_path_the_configuration_is_still_that_of_the_current_folder() {
+    let folder = Folder::with(&[
+        (".cargo/config.toml", "build.rustflags = ['--cfg=outer']"),
+        ("in ner/.cargo/config.toml", "build.rustflags = ['--cfg=inner']"),
+        ("in ner/Cargo.toml", &manifest("demo", "")),
+        ("in ner/src/lib.rs", &format!("#[cfg(all(outer, not(inner)))]\n{OVERFLOWS}")),
+    ]);
+    let flag = "--manifest-path=in ner/Cargo.toml";
+    assert_eq!(refutations(&folder.check(&[flag])), ["src/lib.rs:2:28 native"]);
+    folder.expect(&["check", flag, "--engines=dataflow", "--update-baseline"], 0, "");
+    assert!(folder.read("in ner/aplomb-baseline.json").contains("overflow"));
+    folder.expect(&["check", flag, "in ner"], 2, "cannot be used with");
+    folder.expect(&["check", "--manifest-path=absent/Cargo.toml"], 2, "does not exist");
+}
+
+#[test]
+fn sarif_has_only_the_findings_that_fail() {
+    let exclusion = "[package.metadata.aplomb]\nexclude = [{ function = 'excluded', reason = 'intended' }]";
+    let folder = Folder::package(OVERFLOWS, exclusion);
+    folder.expect(&["check", "--engines=dataflow", "--update-baseline"], 0, "");
+    let more = "pub fn excluded(x: u8) -> u8 { x * 2 }\npub fn fresh(x: u8) -> u8 { x - 1 }\n";
+    folder.write("src/lib.rs", &format!("{OVERFLOWS}{more}"));
+    let alerts = |fail_on: &str| {
+        let output = support::run(&mut folder.aplomb(&["check", "--engines=dataflow", "--format=sarif", fail_on]));
+        let run = serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["runs"][0].take();
+        let line =
+            |result: &serde_json::Value| field(&result["locations"][0]["physicalLocation"]["region"], "startLine");
+        (Vec::from_iter(run["results"].as_array().unwrap().iter().map(line)), field(&run["properties"], "excused"))
+    };
+    assert_eq!(alerts("--fail-on=unproved"), (vec!["3".to_owned()], "2".to_owned()));
+    assert_eq!(alerts("--fail-on=refuted"), (Vec::new(), "3".to_owned()));
 }
 
 #[test]

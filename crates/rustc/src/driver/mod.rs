@@ -15,6 +15,7 @@ mod profile;
 mod read;
 mod selection;
 mod supervisor;
+mod test_hosts;
 mod version;
 mod wrapper;
 
@@ -23,6 +24,7 @@ pub use native::{Native, Wanted};
 pub use profile::Checks;
 pub use selection::Selection;
 pub use supervisor::Supervisor;
+pub use test_hosts::{BuiltLibrary, TestHost, Workspace};
 pub use wrapper::act_as_rustc_wrapper;
 
 use crate::LinkError;
