@@ -58,6 +58,11 @@ impl Candidates {
         self.has_grown = false;
     }
 
+    /// The types that `bound` gives its associated types, where those are written with opaque ones.
+    pub fn linked_to(&self, bound: &TraitRef) -> impl Iterator<Item = Ty> {
+        self.links.values().flatten().filter(move |link| link.bound == *bound).map(|link| link.pattern)
+    }
+
     pub fn has_grown(&self) -> bool {
         self.has_grown
     }

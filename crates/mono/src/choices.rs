@@ -12,8 +12,9 @@ use crate::Mono;
 use crate::candidates::MAX_DEPTH;
 use crate::emitter::Emitter;
 use crate::instances::{Instance, Signature};
+use crate::std_failures::failures_in_std;
 use crate::traits::{Selection, Truth};
-use aplomb_ir::generic::{ImplId, ItemId, TraitId};
+use aplomb_ir::generic::{ImplId, ItemId};
 use aplomb_ir::*;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -41,29 +42,6 @@ struct Choice {
     kinds: BTreeSet<CheckKind>,
     /// The method at each type that may be chosen.
     witnesses: BTreeSet<FunctionId>,
-}
-
-/// How the methods of a trait of std can fail for their operands, on std's own types.
-///
-/// A value that panics whatever is done to it, such as a `RefCell` that the caller keeps borrowed or an iterator that
-/// overflows, counts as the caller's own code.
-fn failures_in_std(trait_name: &str, method: &str) -> &'static [CheckKind] {
-    match trait_name.strip_suffix("Assign").unwrap_or(trait_name) {
-        "ops::Add" | "ops::Sub" | "ops::Mul" | "ops::Neg" | "ops::Shl" | "ops::Shr" | "iter::Sum" | "iter::Product" => {
-            &[CheckKind::Overflow]
-        }
-        "ops::Div" | "ops::Rem" => &[CheckKind::Divide, CheckKind::Overflow],
-        "ops::Index" | "ops::IndexMut" => &[CheckKind::Index, CheckKind::Range],
-        "slice::SliceIndex" if method.starts_with("index") => &[CheckKind::Index, CheckKind::Range],
-        "io::BufRead" if method == "consume" => &[CheckKind::Range],
-        // That of `repeat`.
-        "iter::Iterator" if method == "last" => &[CheckKind::Panic],
-        // That of a `BufReader`, if what it reads from cannot seek.
-        "io::Seek" if method == "stream_position" => &[CheckKind::Unwrap],
-        // They may ask for too much room, or for too many digits.
-        "iter::FromIterator" | "iter::Extend" | "fmt::LowerExp" | "fmt::UpperExp" => &[CheckKind::Call],
-        _ => &[],
-    }
 }
 
 impl Mono<'_> {
@@ -123,10 +101,7 @@ impl Mono<'_> {
         let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
         if !self.has_only_candidates(this) {
             choice.kinds.extend(failures_in_std(std_name, name));
-            // A `Cursor<Vec<u8>>` asks for room up to wherever it was moved.
-            if std_name == "io::Write" && name.starts_with("write") && self.can_seek(this) {
-                choice.kinds.insert(CheckKind::Call);
-            }
+            choice.kinds.extend(self.failure_in_context(bound, name));
         }
         for bound in self.at_candidates(bound) {
             self.add_witness(&mut choice, bound, name);
@@ -175,17 +150,6 @@ impl Mono<'_> {
         // An impl may ask for the same of a larger type, and so on without end.
         let is_too_deep = args.iter().any(|&arg| self.depth(arg) > MAX_DEPTH);
         if is_too_deep { self.generic_instance(method) } else { self.item_function(method, args) }
-    }
-
-    fn can_seek(&self, ty: Ty) -> bool {
-        let has_seek = |id: TraitId| self.ancestors(id).into_iter().any(|id| self.std_trait(id) == Some("io::Seek"));
-        if let TyKind::Dyn(DynTy { principal: Some(id), .. }) = *self.kind(ty) {
-            return has_seek(id);
-        }
-        let pointers =
-            [Mutability::Shared, Mutability::Mutable].map(|it| self.program.types.find(&TyKind::Ref(it, ty)));
-        let bounds = pointers.into_iter().flatten().chain([ty]).filter_map(|it| self.solver.bounds_on.get(&it));
-        bounds.flatten().any(|bound| has_seek(bound.id))
     }
 
     /// Adds the method `name` of `bound`, whose types are a candidate's.

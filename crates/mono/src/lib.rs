@@ -26,6 +26,7 @@ mod parametric;
 mod properties;
 mod sealed;
 mod shims;
+mod std_failures;
 mod traits;
 mod types;
 mod unbounded;
