@@ -30,6 +30,22 @@ pub struct Site {
     /// Its number among that definition's sites.
     pub ordinal: u32,
     pub span: Span,
+    /// Present in a function that a derive wrote, and in code from any other macro of a dependency.
+    pub expansion: Option<Expansion>,
+}
+
+/// The invocation of a macro that a site comes from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Expansion {
+    /// As written: `Parser`, `json`. It may be empty for a macro that is no derive.
+    pub name: String,
+    /// The crates that it may come from. None for a derive of std's, or of unknown origin.
+    pub crates: Vec<String>,
+    pub is_derive: bool,
+    /// For a derive, its name in the attribute.
+    pub call: Span,
+    /// True only if the code is surely the macro's, and no part of what its user gave it.
+    pub is_macros_own: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -26,6 +26,8 @@ pub struct Library {
     pub namesakes: std::collections::BTreeSet<String>,
     /// The package's exported macros whose expansion may panic.
     pub fallible_macros: Vec<ExportedMacro>,
+    /// The names of the macros that the package's source calls.
+    pub called_macros: std::collections::BTreeSet<String>,
     /// The doc comments, as Markdown. The models have none.
     pub docs: std::collections::BTreeMap<Documented, String>,
     pub pointer_bits: u32,

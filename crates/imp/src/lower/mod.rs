@@ -138,7 +138,12 @@ impl<'t> Lowering<'_, 't> {
     /// A check of this kind at `expr`. With no kind, a failure only ends the run.
     fn requirement(&mut self, expr: &Expr, kind: Option<CheckKind>) -> Option<CheckId> {
         let (span, kind) = (self.locate(expr), kind?);
-        let site = self.program.sites.push(Site { function: self.name.to_owned(), ordinal: self.sites, span });
+        let site = self.program.sites.push(Site {
+            function: self.name.to_owned(),
+            ordinal: self.sites,
+            span,
+            expansion: None,
+        });
         self.sites += 1;
         self.program.checks.insert(CheckId { site, kind });
         Some(CheckId { site, kind })

@@ -36,21 +36,45 @@ impl Dependencies {
             }
         }
         let shared = self.0.iter().filter(|(_, libraries)| libraries.len() > 1);
-        Upstream { names, shared_names: shared.map(|(name, _)| name.clone()).collect(), real_names }
+        let shared_names = shared.map(|(name, _)| name.clone()).collect();
+        let libraries = names.iter().flat_map(|name| self.named(name)).map(|library| (library, Some(&library.name)));
+        let mut folders = BTreeMap::new();
+        for (owner, name) in libraries.chain([(krate, None)]) {
+            if let Some(folder) = owner.invocation.env.get("CARGO_MANIFEST_DIR") {
+                folders.insert(folder.into(), name.cloned());
+            }
+        }
+        Upstream { names, shared_names, real_names, macro_crates: macro_dependencies(krate), folders }
+    }
+
+    /// Each version of a library.
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &Crate> {
+        self.0.get(name).into_iter().flatten().map(|dependency| &dependency.krate)
     }
 }
 
-/// `--extern old=deps/libring-3f2a.rmeta` gives `old` and `ring`. Procedural macros, which no dump names, are left out.
-fn direct_dependencies(krate: &Crate) -> BTreeMap<String, String> {
+/// The libraries that a crate is given, each by the name that it knows and by its real name.
+pub(super) fn direct_dependencies(krate: &Crate) -> BTreeMap<String, String> {
+    externs(krate, &["rmeta", "rlib"])
+}
+
+/// The same for procedural macros.
+pub(super) fn macro_dependencies(krate: &Crate) -> BTreeMap<String, String> {
+    externs(krate, &[std::env::consts::DLL_EXTENSION])
+}
+
+/// `--extern old=deps/libring-3f2a.rmeta` gives `old` and `ring`, if the file has one of the extensions.
+fn externs(krate: &Crate, extensions: &[&str]) -> BTreeMap<String, String> {
     let (mut found, mut args) = (BTreeMap::new(), krate.invocation.args.iter().map(String::as_str));
     while let Some(arg) = args.next() {
         let value = if arg == "--extern" { args.next() } else { arg.strip_prefix("--extern=") };
         let Some((alias, file)) = value.and_then(|value| value.split_once('=')) else { continue };
         let file_name = Path::new(file).file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        let stem = file_name.strip_suffix(".rmeta").or(file_name.strip_suffix(".rlib"));
+        let Some((stem, extension)) = file_name.rsplit_once('.') else { continue };
         // Under `-Zbuild-std`, the standard library is passed as `noprelude:core`.
         let (options, alias) = alias.split_once(':').unwrap_or(("", alias));
-        if let Some(stem) = stem.and_then(|stem| stem.strip_prefix("lib"))
+        if let Some(stem) = if extension == "dll" { Some(stem) } else { stem.strip_prefix("lib") }
+            && extensions.contains(&extension)
             && !options.contains("noprelude")
         {
             found.insert(alias.to_owned(), stem.split_once('-').map_or(stem, |(name, _)| name).to_owned());

@@ -13,6 +13,7 @@ impl<'a> Crate<'a> {
     pub(super) fn lower_bodies(&mut self, deadline: Deadline) -> Result<(), LinkError> {
         if self.origin() == Origin::Package {
             self.find_own_files();
+            self.find_invocations();
             self.locate_impls();
         }
         let mut macro_uses = MacroUses::default();
@@ -54,7 +55,7 @@ impl<'a> Crate<'a> {
     }
 
     pub(super) fn site_at_start(&mut self, function: String, span: Span) -> SiteId {
-        self.library.sites.push(Site { function, ordinal: 0, span: Span { end: span.start, ..span } })
+        self.library.sites.push(Site { function, ordinal: 0, span: Span { end: span.start, ..span }, expansion: None })
     }
 
     /// A body without a declaration shows that we misread the declarations, and its checks would vanish.

@@ -6,10 +6,12 @@
 
 mod bodies;
 mod declare;
+mod expansions;
 mod exports;
 mod exposure;
 mod hir_types;
 mod inference;
+mod invocations;
 mod linkage;
 mod macro_body;
 mod macros;
@@ -64,6 +66,10 @@ pub struct Upstream {
     pub shared_names: BTreeSet<String>,
     /// The real name of each direct dependency, by the name that the manifest gives it.
     pub real_names: BTreeMap<String, String>,
+    /// The same for the crates of procedural macros.
+    pub macro_crates: BTreeMap<String, String>,
+    /// The crate whose manifest is in each folder. `None` stands for the package itself.
+    pub folders: BTreeMap<PathBuf, Option<String>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -119,6 +125,7 @@ impl Linker {
             items: Vec::new(),
             unprepared: FxHashMap::default(),
             own_files: FxHashMap::default(),
+            invocations: FxHashMap::default(),
         };
         krate.declare();
         krate.account_for_bodies()?;
@@ -151,6 +158,7 @@ pub(crate) struct Crate<'a> {
     pub body_files: BTreeMap<String, PathBuf>,
     /// The package's own files, by the names that spans give them.
     pub own_files: FxHashMap<Box<str>, FileId>,
+    invocations: FxHashMap<FileId, Vec<invocations::Invocation>>,
     /// The paths of the methods whose local types may get out of them.
     pub leaking_methods: BTreeSet<&'a str>,
     owners: BTreeMap<u32, &'a Owner>,

@@ -36,6 +36,9 @@ struct Lowering<'l, 'a> {
     /// The position of each block's terminator, for a body of the package.
     positions: FxHashMap<u32, sites::Located>,
     site_count: u32,
+    extent: Option<Span>,
+    /// The block of MIR that is being lowered.
+    source: Option<&'l syntax::Block>,
     /// The pairs of a result and an overflow flag, which become two locals.
     checked_operations: FxHashMap<u32, rvalues::CheckedOperation>,
     hidden: Vec<(u32, Ty)>,
@@ -65,6 +68,8 @@ pub fn body<'a>(
         span: None,
         positions,
         site_count: 0,
+        extent,
+        source: None,
         checked_operations: FxHashMap::default(),
         hidden: Vec::new(),
     };
@@ -148,7 +153,9 @@ impl Lowering<'_, '_> {
         let span = self.span?;
         self.site_count += 1;
         let function = self.krate.library.items[self.item.id].name.clone();
-        Some(self.krate.library.sites.push(Site { function, ordinal: self.site_count, span }))
+        let expansion =
+            self.extent.and_then(|extent| self.krate.expansion(self.item.owner, extent, self.source?, span));
+        Some(self.krate.library.sites.push(Site { function, ordinal: self.site_count, span, expansion }))
     }
 
     fn own_span(&self, span: Option<&SourceSpan>) -> Option<Span> {
@@ -184,7 +191,7 @@ impl Lowering<'_, '_> {
                     self.body.add_block()
                 });
             }
-            self.block = self.blocks[&number];
+            (self.block, self.source) = (self.blocks[&number], Some(block));
             for (position, assignment) in block.assignments.iter().enumerate() {
                 self.span = self.own_span(assignment.span.as_ref());
                 self.assign(assignment, &block.assignments[..position])?;
