@@ -1,6 +1,6 @@
 //! Why a check is unknown: in words, and as a cause by which checks can be counted.
 
-use aplomb_dataflow::Obstacle;
+use aplomb_dataflow::{Missing, Obstacle};
 use aplomb_ir::{External, ExternalKind};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -22,8 +22,47 @@ pub struct Doubts {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Unknown {
-    pub reason: String,
     pub cause: Cause,
+    pub doubt: Doubt,
+    /// Why the other engines did not decide it.
+    pub notes: Vec<String>,
+}
+
+/// The main reason why a check is unknown.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Doubt {
+    /// Dataflow lacks this fact, which a report words in terms of the source. `origin` says where the values come from.
+    Lacks {
+        missing: Missing,
+        origin: Option<String>,
+    },
+    Other(String),
+}
+
+impl Unknown {
+    pub fn new(reason: String, cause: Cause) -> Unknown {
+        Unknown { cause, doubt: Doubt::Other(reason), notes: Vec::new() }
+    }
+
+    /// The main reason. `words` may have a better way to say which fact is missing.
+    pub fn summary(&self, words: impl FnOnce(&Missing) -> Option<String>) -> String {
+        match &self.doubt {
+            Doubt::Lacks { missing, origin } => {
+                let missing = words(missing).unwrap_or_else(|| missing.to_string());
+                origin.as_ref().map_or(missing.clone(), |origin| format!("{missing} ({origin})"))
+            }
+            Doubt::Other(reason) => reason.clone(),
+        }
+    }
+
+    /// The main reason, as given, and then the others.
+    pub fn reason_after(&self, summary: String) -> String {
+        self.notes.iter().fold(summary, |reason, note| format!("{reason}; {note}"))
+    }
+
+    pub fn reason(&self) -> String {
+        self.reason_after(self.summary(|_| None))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -66,7 +105,7 @@ impl CauseKind {
             CauseKind::Unsupported => "a construct is not supported",
             CauseKind::Unread => "code could not be read",
             CauseKind::CallerCode => "a value comes from code that the caller supplies",
-            CauseKind::SharedMemory => "a value comes from a cell, a static or a raw pointer",
+            CauseKind::SharedMemory => "a value comes from shared memory, such as a lock, a cell or a static",
             CauseKind::Float => "a value comes from floating point",
             CauseKind::Summary => "a value comes from a function that is too large to inline, or recursive",
             CauseKind::NoBound => "no bound was found for an operand",
@@ -97,7 +136,38 @@ impl Doubts {
     }
 
     pub fn conclude(self) -> Unknown {
-        Unknown { cause: self.cause(), reason: self.reason() }
+        let cause = self.cause();
+        if self.is_excluded {
+            return Unknown::new("the settings exclude it, so only dataflow has looked at it".to_owned(), cause);
+        } else if let Some(problem) = self.replay {
+            return Unknown::new(format!("the interpreter fails here, but {problem}"), cause);
+        }
+        // Dataflow names the cause of a possible failure, which the Horn clauses cannot.
+        let adds_nothing = |reason: &aplomb_horn::Reason| matches!(reason, aplomb_horn::Reason::MayFail(_));
+        let horn = self.horn.filter(|reason| self.dataflow.is_none() || !adds_nothing(reason));
+        let provers = self.dataflow.iter().map(ToString::to_string).chain(horn.iter().map(ToString::to_string));
+        let mut notes: Vec<String> = provers.collect();
+        for step in self.unfinished {
+            // An engine that runs out of time may say so itself, just as its time is called.
+            if !notes.contains(&step) {
+                notes.push(step);
+            }
+        }
+        if notes.is_empty() {
+            return Unknown::new("no failing run was found, and --engines names no prover".to_owned(), cause);
+        }
+        if self.is_retried {
+            let retried = "it was unknown before the last edit too, and was searched only briefly";
+            notes.push(format!("{retried} (--no-cache tries in full)"));
+        }
+        let first = notes.remove(0);
+        let doubt = match self.dataflow {
+            Some(aplomb_dataflow::Reason::Undecided(missing, obstacle)) => {
+                Doubt::Lacks { missing, origin: obstacle.origin() }
+            }
+            _ => Doubt::Other(first),
+        };
+        Unknown { cause, doubt, notes }
     }
 
     fn cause(&self) -> Cause {
@@ -109,28 +179,6 @@ impl Doubts {
             _ if self.unfinished.is_empty() => CauseKind::NoProver.alone(),
             _ => CauseKind::Unfinished.alone(),
         }
-    }
-
-    fn reason(self) -> String {
-        if self.is_excluded {
-            return "the settings exclude it, so only dataflow has looked at it".to_owned();
-        } else if let Some(problem) = self.replay {
-            return format!("the interpreter fails here, but {problem}");
-        }
-        // Dataflow names the cause of a possible failure, which the Horn clauses cannot.
-        let adds_nothing = |reason: &aplomb_horn::Reason| matches!(reason, aplomb_horn::Reason::MayFail(_));
-        let horn = self.horn.filter(|reason| self.dataflow.is_none() || !adds_nothing(reason));
-        let provers = self.dataflow.iter().map(ToString::to_string).chain(horn.iter().map(ToString::to_string));
-        let mut reasons: Vec<String> = provers.chain(self.unfinished).collect();
-        // An engine that runs out of time may say so itself, just as its time is called.
-        reasons.dedup();
-        if reasons.is_empty() {
-            return "no failing run was found, and --engines names no prover".to_owned();
-        }
-        let retried =
-            "it was unknown before the last edit too, and was searched only briefly (--no-cache tries in full)";
-        reasons.extend(self.is_retried.then(|| retried.to_owned()));
-        reasons.join("; ")
     }
 }
 
@@ -155,7 +203,7 @@ fn dataflow_cause(reason: &aplomb_dataflow::Reason) -> Cause {
         Undecided(_, Obstacle::Relation) => CauseKind::NoRelation.alone(),
         Undecided(_, Obstacle::Path) => CauseKind::Path.alone(),
         Budget(function) => CauseKind::Budget.of(function),
-        Timeout => CauseKind::Unfinished.alone(),
+        Timeout(_) => CauseKind::Unfinished.alone(),
         Irreducible(_) => CauseKind::Unsupported.of("a loop with two ways in"),
         Internal { function, .. } => CauseKind::Internal.of(function),
     }

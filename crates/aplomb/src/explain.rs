@@ -165,8 +165,9 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
             "Split it, or start from a smaller function with `--entry`.",
         ),
         CauseKind::Unfinished => (
-            "An engine ran out of time, or its solver stopped.",
-            "Add `--thorough`, raise `--timeout`, or split the run with `--shard`.",
+            "An engine used up its trial, its share of the run's time or all of that time; or its solver stopped.",
+            "The reason says which. `--thorough` lifts the trials. For the rest, raise `--timeout` or split the run \
+             with `--shard`.",
         ),
         CauseKind::NotReplayed => (
             "A refutation counts only if the compiled code panics at the same place.",

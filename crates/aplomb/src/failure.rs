@@ -1,5 +1,6 @@
 //! Why a command, or one of its stages, gives no result.
 
+use aplomb_ir::Limit;
 use aplomb_rustc::{Error, LinkError};
 
 #[derive(Debug)]
@@ -25,7 +26,11 @@ impl From<Error> for Failure {
 
 impl Failure {
     pub fn timeout(stage: &str) -> Failure {
-        Failure::Unfinished(format!("{stage} did not finish within --timeout"))
+        Failure::stopped(stage, Limit::Timeout)
+    }
+
+    pub fn stopped(stage: &str, limit: Limit) -> Failure {
+        Failure::Unfinished(format!("{stage} {limit}"))
     }
 
     /// One line without colours.

@@ -96,7 +96,7 @@ impl Session {
     ) -> Result<T, Failure> {
         let _stage = tracing::info_span!("stage", name).entered();
         if deadline.has_passed() {
-            return Err(Failure::timeout(name));
+            return Err(Failure::stopped(name, deadline.limit()));
         }
         let threads = self.args.jobs.map_or(0, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
@@ -106,7 +106,7 @@ impl Session {
         match receiver.recv_timeout(deadline.remaining().saturating_add(GRACE)) {
             Ok(Ok(outcome)) => outcome,
             Ok(Err(panic)) => Err(Failure::Unfinished(format!("internal error in {name}: {}", message(&*panic)))),
-            Err(_) => Err(Failure::timeout(name)),
+            Err(_) => Err(Failure::stopped(name, deadline.limit())),
         }
     }
 }

@@ -30,7 +30,7 @@ pub use budget::Budget;
 pub use invariants::{TypeInvariant, comparisons, field_name, variant_claim};
 pub use liveness::{Liveness, places_read};
 pub use prove::{Proofs, prove};
-pub use reason::{Obstacle, Reason, number};
+pub use reason::{Harmful, Missing, Obstacle, Reason, number};
 pub use residue::{Goal, Residue, Seed, Seeds};
 pub use survey::{call_components, callees, may_keep_pointers, mentions_raw_pointer, types_inside};
 

@@ -4,17 +4,18 @@ use crate::framework::Failure;
 use crate::numeric::{Interval, Number, power_of_two};
 use crate::solve::{Doubt, Gap};
 use crate::symbolic::Source;
-use aplomb_ir::{Deadline, External, ExternalKind, Integer, Program};
+use aplomb_ir::{Deadline, External, ExternalKind, Integer, Limit, Program};
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
     /// The check is a call of code that we cannot see.
     Unseen(External),
-    /// The analysis finished, and what it found allows a failure, as described here.
-    Undecided(String, Obstacle),
+    /// The analysis finished, and what it found allows a failure.
+    Undecided(Missing, Obstacle),
     /// The named function took more steps than the budget allows.
     Budget(String),
-    Timeout,
+    Timeout(Limit),
     /// The named function has a loop with two ways in.
     Irreducible(String),
     /// A fault of ours in the analysis of a function.
@@ -22,6 +23,47 @@ pub enum Reason {
         function: String,
         fault: String,
     },
+}
+
+/// The fact that a proof lacks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Missing {
+    /// That one value is not among these. It is an operand, or a value from which an operand is computed.
+    Bound(Harmful),
+    /// A relation between the operands.
+    Relation,
+    /// That the check's condition holds, where that is no comparison.
+    Condition,
+    /// That the branch to a certain failure is never taken.
+    Path,
+}
+
+/// The values at which a check fails.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Harmful {
+    /// As `0` or `in 33..=255`.
+    pub text: String,
+    /// The two ends saturate at those of their type.
+    pub low: i64,
+    pub high: i64,
+}
+
+impl Harmful {
+    fn new(interval: &Interval) -> Harmful {
+        let saturated = |end: Number| end.clamp(i64::MIN.into(), i64::MAX.into()).as_i64();
+        Harmful { text: values(interval), low: saturated(interval.low()), high: saturated(interval.high()) }
+    }
+}
+
+impl std::fmt::Display for Missing {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Missing::Bound(harmful) => write!(f, "it fails if a value is {}, which nothing rules out", harmful.text),
+            Missing::Relation => f.write_str("found no relation between the operands that rules out a failure"),
+            Missing::Condition => f.write_str("found nothing that makes its condition hold"),
+            Missing::Path => f.write_str("found nothing that rules out this path"),
+        }
+    }
 }
 
 /// What stood in the way of a proof.
@@ -43,12 +85,10 @@ pub enum Obstacle {
 
 impl Obstacle {
     /// Where the doubtful values came from, if that is to blame.
-    fn origin(&self) -> Option<String> {
+    pub fn origin(&self) -> Option<String> {
         match self {
             Obstacle::External(external) => Some(external.reason()),
-            Obstacle::SharedMemory => {
-                Some("it depends on memory that has other names, such as a cell or a static".into())
-            }
+            Obstacle::SharedMemory => Some("it depends on shared memory, such as a lock, a cell or a static".into()),
             Obstacle::Float => Some("it depends on floating point".into()),
             Obstacle::Summary(function) => Some(format!("only a summary of `{function}` is known")),
             Obstacle::Range | Obstacle::Relation | Obstacle::Path => None,
@@ -60,12 +100,12 @@ impl std::fmt::Display for Reason {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Reason::Unseen(external) => f.write_str(&external.reason()),
-            Reason::Undecided(gap, obstacle) => match obstacle.origin() {
-                Some(origin) => write!(f, "{gap} ({origin})"),
-                None => f.write_str(gap),
+            Reason::Undecided(missing, obstacle) => match obstacle.origin() {
+                Some(origin) => write!(f, "{missing} ({origin})"),
+                None => missing.fmt(f),
             },
             Reason::Budget(function) => write!(f, "the dataflow analysis of `{function}` ran out of steps"),
-            Reason::Timeout => f.write_str("the dataflow analysis ran out of time"),
+            Reason::Timeout(limit) => write!(f, "the dataflow analysis {limit}"),
             Reason::Irreducible(function) => write!(f, "unsupported: a loop with two ways in, under `{function}`"),
             Reason::Internal { function, fault } => {
                 write!(f, "internal error in the analysis of `{function}`: {fault}")
@@ -76,7 +116,7 @@ impl std::fmt::Display for Reason {
 
 impl Reason {
     pub(crate) fn exhausted(function: &str, deadline: Deadline) -> Reason {
-        if deadline.has_passed() { Reason::Timeout } else { Reason::Budget(function.to_owned()) }
+        if deadline.has_passed() { Reason::Timeout(deadline.limit()) } else { Reason::Budget(function.to_owned()) }
     }
 
     pub(crate) fn of_failure(failure: Failure, function: &str, deadline: Deadline) -> Reason {
@@ -89,17 +129,11 @@ impl Reason {
     }
 
     pub(crate) fn of_doubt(doubt: &Doubt, program: &Program) -> Reason {
-        let gap = match (doubt.gap, doubt.is_reachability) {
-            (Gap::Range { known, harmful }, _) if known != harmful => {
-                format!("an operand may be {}, and must not be {}", values(&known), values(&harmful))
-            }
-            (Gap::Range { known, .. }, _) => format!("an operand may be {}", values(&known)),
-            (Gap::Relation, false) => "found no relation between the operands that rules out a failure".to_owned(),
-            (Gap::Relation, true) => {
-                "found no relation between the compared values that rules out this path".to_owned()
-            }
-            (Gap::Other, false) => "the condition may be false for all that is known".to_owned(),
-            (Gap::Other, true) => "found nothing that rules out this path".to_owned(),
+        let missing = match (doubt.gap, doubt.is_reachability) {
+            (Gap::Range { harmful }, _) => Missing::Bound(Harmful::new(&harmful)),
+            (_, true) => Missing::Path,
+            (Gap::Relation, false) => Missing::Relation,
+            (Gap::Other, false) => Missing::Condition,
         };
         let ranked = |source: &Source| match *source {
             Source::External(id) => {
@@ -117,7 +151,7 @@ impl Reason {
             (None, Gap::Relation) if !doubt.is_reachability => Obstacle::Relation,
             (None, _) => Obstacle::Path,
         };
-        Reason::Undecided(gap, obstacle)
+        Reason::Undecided(missing, obstacle)
     }
 }
 

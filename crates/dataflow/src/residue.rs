@@ -123,7 +123,9 @@ impl Residue {
             }
         }
         let budget = Budget::new(SOLVE_WORK / 2, deadline);
-        let solve = || facts_at_joins(&mut copy, &self.contracts, &goals, &budget).map_err(|_| Reason::Timeout);
+        let solve = || {
+            facts_at_joins(&mut copy, &self.contracts, &goals, &budget).map_err(|_| Reason::Timeout(deadline.limit()))
+        };
         for (node, facts) in guarded("", solve).unwrap_or_default() {
             seeds.at_nodes.insert(node, seeds_of(&facts, &copy, unit.graph.terms.atoms.len()));
         }

@@ -52,7 +52,7 @@ impl Unit {
         let goals = graph
             .steps()
             .filter(|(_, step)| matches!(step, Step::Check { .. } | Step::Unseen { .. } | Step::Call { .. }));
-        Ok(Unit { function, open: goals.map(|(id, _)| (id, Reason::Timeout)).collect(), graph })
+        Ok(Unit { function, open: goals.map(|(id, _)| (id, Reason::Timeout(deadline.limit()))).collect(), graph })
     }
 
     pub fn step(&self, (node, index): StepId) -> &Step {

@@ -182,7 +182,10 @@ impl<'a> Prover<'a> {
                 }
                 Err(reason) => {
                     solver.take_if(|_| matches!(reason, Reason::Solver(_)));
-                    self.close(check, if self.deadline.has_passed() { Reason::Deadline } else { reason });
+                    self.close(
+                        check,
+                        if self.deadline.has_passed() { Reason::Deadline(self.deadline.limit()) } else { reason },
+                    );
                 }
             }
         }
@@ -246,7 +249,9 @@ impl<'a> Prover<'a> {
                 task.cancel.cancel();
                 self.board().last_proof = Some(Instant::now());
             }
-            (Err(Reason::Solver(Error::Timeout)), _) if self.deadline.has_passed() => *open = Some(Reason::Deadline),
+            (Err(Reason::Solver(Error::Timeout)), _) if self.deadline.has_passed() => {
+                *open = Some(Reason::Deadline(self.deadline.limit()))
+            }
             (Err(Reason::Solver(Error::Timeout)), Some(Reason::Budget(longest))) if *longest > budget => {}
             (Err(Reason::Solver(Error::Timeout)), _) => *open = Some(Reason::Budget(budget)),
             (Err(reason), _) if reason.may_be_overcome() => *open = Some(reason),

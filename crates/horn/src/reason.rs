@@ -14,12 +14,14 @@ pub enum Reason {
     Budget(Duration),
     #[error("the Horn solver had stopped making progress before it got to this check")]
     NotReached,
-    #[error("the Horn solver did not finish within --timeout")]
-    Deadline,
+    #[error("the Horn solver {0}")]
+    Deadline(aplomb_ir::Limit),
     #[error("`{0}` is too large for Horn clauses")]
     TooLarge(String),
-    #[error("unsupported in Horn clauses: a raw pointer to memory that has another owner")]
+    #[error("unsupported in Horn clauses: memory that may be changed under a second name")]
     Aliasing,
+    #[error("Horn clauses cannot follow a `&mut` that unseen code may keep ({})", .0.reason())]
+    KeptBorrow(aplomb_ir::External),
     #[error("unsupported in Horn clauses: a place is read while a call's argument borrows it")]
     TwoPhaseBorrow,
     #[error("unsupported in Horn clauses: a loop with two ways in, in `{0}`")]
@@ -41,7 +43,7 @@ impl Reason {
             self,
             Reason::Budget(_)
                 | Reason::NotReached
-                | Reason::Deadline
+                | Reason::Deadline(_)
                 | Reason::Unconfirmed
                 | Reason::GaveUp(_)
                 | Reason::Solver(_)

@@ -38,6 +38,8 @@ pub struct Outline {
 struct Effects {
     /// It gives a second name to memory that the clauses follow.
     aliases: bool,
+    /// The unseen code, if any, that may do so by keeping a mutable reference.
+    keeper: Option<ExternalId>,
     /// It writes through a raw pointer.
     writes_raw: bool,
     has_two_phase_borrow: bool,
@@ -46,6 +48,7 @@ struct Effects {
 impl Effects {
     fn add(&mut self, other: Effects) {
         self.aliases |= other.aliases;
+        self.keeper = self.keeper.or(other.keeper);
         self.writes_raw |= other.writes_raw;
         self.has_two_phase_borrow |= other.has_two_phase_borrow;
     }
@@ -119,7 +122,11 @@ impl<'p> Survey<'p> {
     /// Why prophecies would not describe the runs of a function, if so.
     pub fn obstacle(&self, function: FunctionId) -> Option<Reason> {
         let effects = self.effects[function];
-        effects.aliases.then_some(Reason::Aliasing).or(effects.has_two_phase_borrow.then_some(Reason::TwoPhaseBorrow))
+        match effects.keeper {
+            Some(keeper) => Some(Reason::KeptBorrow(self.program.externals[keeper].clone())),
+            None if effects.aliases => Some(Reason::Aliasing),
+            None => effects.has_two_phase_borrow.then_some(Reason::TwoPhaseBorrow),
+        }
     }
 
     pub fn outline(&self, function: FunctionId) -> &Outline {
@@ -144,6 +151,7 @@ impl<'p> Survey<'p> {
         let program = self.program;
         let mut effects = Effects {
             aliases: ends::duplicates_borrow(program, &self.shapes, body),
+            keeper: None,
             writes_raw: false,
             has_two_phase_borrow: ends::reads_reserved_place(body),
         };
@@ -174,7 +182,10 @@ impl<'p> Survey<'p> {
                     if let Some(external) = program.external(*callee) {
                         let inputs = || args.iter().map(|arg| program.operand_ty(body, arg));
                         effects.writes_raw |= inputs().any(|ty| mentions_raw_pointer(program, ty));
-                        effects.aliases |= may_keep_pointers(program, external, written) && inputs().any(has_borrow);
+                        if may_keep_pointers(program, external, written) && inputs().any(has_borrow) {
+                            effects.aliases = true;
+                            effects.keeper = effects.keeper.or(program.externals.position(|it| it == external));
+                        }
                     }
                 }
                 _ => {}

@@ -31,7 +31,7 @@ pub use blame::Blame;
 pub use body::*;
 pub use builder::Builder;
 pub use check::*;
-pub use deadline::Deadline;
+pub use deadline::{Deadline, Limit};
 pub use index_vec::IndexVec;
 pub use intrinsic::*;
 pub use paths::{enclosing_function, path_ends_with};

@@ -45,13 +45,14 @@ pub struct SourceFile {
     text: String,
     line_starts: Vec<usize>,
     macro_calls: OnceCell<Vec<MacroCall>>,
+    is_expression: OnceCell<bool>,
 }
 
 impl SourceFile {
     fn read(path: &Path) -> Option<SourceFile> {
         let text = std::fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}').to_owned();
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Some(SourceFile { text, line_starts, macro_calls: OnceCell::new() })
+        Some(SourceFile { text, line_starts, macro_calls: OnceCell::new(), is_expression: OnceCell::new() })
     }
 
     fn offset(&self, position: Position) -> Option<usize> {
@@ -77,6 +78,11 @@ impl SourceFile {
         let Position { line, column } = position(token.span().start());
         let column = if line == 1 { region.start.column + column - 1 } else { column };
         Some(Position { line: region.start.line + line - 1, column })
+    }
+
+    /// Whether it is one expression, as a file is that a function takes in with `include!`.
+    pub fn is_expression(&self) -> bool {
+        *self.is_expression.get_or_init(|| syn::parse_str::<syn::Expr>(&self.text).is_ok())
     }
 
     fn between(&self, start: Position, end: Position) -> Option<&str> {

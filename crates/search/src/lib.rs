@@ -12,6 +12,7 @@ mod corpus;
 mod dictionary;
 mod feedback;
 mod generate;
+mod hash_order;
 mod mutate;
 mod plan;
 mod print;
@@ -50,6 +51,8 @@ pub struct Counterexample {
     pub chooses_results: bool,
     /// Whether the run may rest on addresses or capacities, so that only the compiled code can confirm it.
     pub chooses_layout: bool,
+    /// Whether the run may rest on the random keys of a hash table. `program` then repeats its calls.
+    pub depends_on_hashes: bool,
 }
 
 /// Looks for one failing run for each of the `wanted` checks, until it stops making progress.
@@ -88,7 +91,8 @@ fn find(
     let counterexamples = failures.into_par_iter().filter_map(|(check, (plan, cost))| {
         let shrink::Shrunk { plan, chooses_layout, sites } = shrink::shrink(&catalogue, check, plan, cost, deadline);
         let entry = plan.steps.iter().rev().find_map(|step| catalogue.callable(step.callable()?).entry)?;
-        let (program, inputs) = print::print(&catalogue, &plan);
+        let rounds = hash_order::rounds(&catalogue, &plan, cost);
+        let (program, inputs) = print::print(&catalogue, &plan, rounds);
         Some(Counterexample {
             check,
             entry,
@@ -97,6 +101,7 @@ fn find(
             inputs,
             chooses_results: !plan.choices.is_empty(),
             chooses_layout,
+            depends_on_hashes: rounds.is_some(),
         })
     });
     counterexamples.collect()

@@ -107,8 +107,7 @@ impl Certifier {
             (Ruling::Died(how), _) => Err(Failure::Unfinished(how)),
             (Ruling::Rejected(objection) | Ruling::Unreadable(objection), _) => {
                 let reason = format!("internal error: the checker rejected aplomb's certificate: {objection}");
-                let unknown =
-                    || Unknown { reason: reason.clone(), cause: CauseKind::Internal.of("a rejected certificate") };
+                let unknown = || Unknown::new(reason.clone(), CauseKind::Internal.of("a rejected certificate"));
                 outcome.findings.extend(claimed.into_iter().map(|id| (id, Finding::Unknown(unknown()))));
                 outcome.warnings.push(format!("{reason}; this is a fault in aplomb, and not in `{}`", subject.name));
                 Ok(None)

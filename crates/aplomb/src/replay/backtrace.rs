@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use aplomb_ir::{CheckId, FileId, Position, Program};
+use aplomb_rustc::Native;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -41,15 +42,25 @@ pub struct Sources<'p> {
 }
 
 impl Sources<'_> {
-    pub fn of(program: &Program) -> Sources<'_> {
-        Sources { program, files: program.files.iter_enumerated().map(|(id, path)| (canonical(path), id)).collect() }
+    pub fn of<'p>(program: &'p Program, build: &Native) -> Sources<'p> {
+        let mut files = BTreeMap::new();
+        for (id, path) in program.files.iter_enumerated() {
+            files.insert(canonical(path), id);
+            // A build script that wrote something else this time has made another program, whose lines say nothing.
+            if let Some(copy) = build.generated_again(path)
+                && std::fs::read(&copy).is_ok_and(|text| std::fs::read(path).is_ok_and(|read| read == text))
+            {
+                files.insert(canonical(&copy), id);
+            }
+        }
+        Sources { program, files }
     }
 
     /// Whether the innermost frame in the package is at `check`.
     pub fn confirm(&self, panic: &Panic, check: CheckId) -> Outcome<()> {
         let in_package = |(path, position): &(PathBuf, Position)| Some((*self.files.get(&canonical(path))?, *position));
         let Some((file, position)) = panic.frames.iter().find_map(in_package) else {
-            return Err("the compiled program panics outside the package".to_owned());
+            return Err("the compiled program panics in none of the files that were checked".to_owned());
         };
         let span = self.program.sites[check.site].span;
         let is_inside =

@@ -9,7 +9,7 @@ pub use confinement::NativeRuns;
 
 use crate::front_end::Subject;
 use crate::session::{Failure, Session};
-use aplomb_ir::{Access, CheckId, EntryId, Overflow, SiteId};
+use aplomb_ir::{Access, CheckId, Deadline, EntryId, Overflow, SiteId};
 use aplomb_process::NativeRun;
 use aplomb_rustc::{Error, Native, Wanted};
 use aplomb_search::Counterexample;
@@ -21,6 +21,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
+/// How often a run that may depend on the order of a hash table is started, before it counts as not confirmed.
+const HASH_ORDERS: usize = 64;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Refutation {
@@ -127,7 +129,7 @@ fn replay_natively(
     let programs =
         counterexamples.iter().enumerate().filter_map(|(index, each)| Some((index, each.program.as_deref()?)));
     let mut compiled = batch::compile(&session.supervisor, build, programs.collect());
-    let sources = Sources::of(&subject.program);
+    let sources = Sources::of(&subject.program, build);
 
     let executables =
         counterexamples.iter().enumerate().map(|(index, counterexample)| match binary_of(counterexample) {
@@ -144,18 +146,41 @@ fn replay_natively(
     let executables: Vec<_> = executables.collect();
     let replay_one = |(mut counterexample, executable): (Counterexample, Option<Outcome<Executable>>)| {
         let Some(executable) = executable else { return unreplayed(counterexample) };
-        let panic = executable.and_then(|executable| run(session, &executable));
-        let confirmed = panic.and_then(|panic| sources.confirm(&panic, counterexample.check).map(|()| panic));
+        let confirmed = executable.and_then(|executable| confirm(session, &sources, &executable, &counterexample));
         let panic = confirmed.inspect_err(|problem| tracing::info!(problem, program = counterexample.program))?;
+        // A `main` cannot be repeated from outside, so it is no program that is sure to panic.
         if binary_of(&counterexample).is_some()
+            && !counterexample.depends_on_hashes
             && let Some((program, executable)) = whole_file::compile(session, build)
-            && run(session, &executable).is_ok_and(|panic| sources.confirm(&panic, counterexample.check).is_ok())
+            && confirm(session, &sources, &executable, &counterexample).is_ok()
         {
             counterexample.program = Some(program);
         }
         Ok(refutation(counterexample, Some(panic)))
     };
     counterexamples.into_par_iter().zip(executables).map(replay_one).collect()
+}
+
+/// The panic of a run that fails at the counterexample's check.
+///
+/// Each process hashes with other keys, and one order of a table may lead to another panic, or to none. So such a run
+/// is started several times, within the time limit of one.
+fn confirm(
+    session: &Session,
+    sources: &Sources,
+    executable: &Executable,
+    counterexample: &Counterexample,
+) -> Outcome<Panic> {
+    let deadline = Deadline::after(TIME_LIMIT);
+    let mut runs_left = if counterexample.depends_on_hashes { HASH_ORDERS } else { 1 };
+    loop {
+        let outcome = run(session, executable);
+        let outcome = outcome.and_then(|panic| sources.confirm(&panic, counterexample.check).map(|()| panic));
+        runs_left -= 1;
+        if outcome.is_ok() || runs_left == 0 || deadline.has_passed() {
+            return outcome;
+        }
+    }
 }
 
 /// The one place where the user's compiled code runs.

@@ -130,9 +130,9 @@ impl Check {
                 let reason = match subject.program.outlets.get(&id.site) {
                     Some(functions) => {
                         let functions = Vec::from_iter(functions.iter().map(String::as_str)).join("`, `");
-                        format!("this lets outside code run `{functions}`, where it may panic: {}", unknown.reason)
+                        format!("this lets outside code run `{functions}`, where it may panic: {}", unknown.reason())
                     }
-                    None => unknown.reason,
+                    None => unknown.reason(),
                 };
                 Check { reason: Some(reason), cause: Some(unknown.cause), ..check }
             }
@@ -169,7 +169,7 @@ impl Check {
                 return check.decided(Status::Proved, "search");
             }
             (_, Some(doubt)) => {
-                (format!("it should panic, and no panic was found: {}", doubt.reason), doubt.cause.clone())
+                (format!("it should panic, and no panic was found: {}", doubt.reason()), doubt.cause.clone())
             }
             (_, None) => {
                 let by_horn = outcome.findings.values().any(|it| matches!(it, Finding::Proved(Proof::Horn(_))));

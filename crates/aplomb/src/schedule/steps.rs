@@ -6,7 +6,7 @@
 use super::{Board, Outcome, Task};
 use crate::cli::Engines;
 use crate::session::Session;
-use aplomb_ir::Deadline;
+use aplomb_ir::{Deadline, Limit};
 use aplomb_search::Effort::{self, Brief, Thorough};
 use std::sync::Arc;
 use std::time::Duration;
@@ -114,7 +114,8 @@ fn run(
 fn take_turn(board: &mut Board, step: Step, mut trial: Duration, deadline: Deadline) {
     loop {
         let (open, is_last) = (board.open.len(), trial >= deadline.remaining() || matches!(step, Step::SearchAgain));
-        board.run(step, Deadline::after(trial.min(deadline.remaining())));
+        let limit = if matches!(step, Step::SearchAgain) { Limit::Retry } else { Limit::Trial };
+        board.run(step, deadline.at_most(trial, limit));
         if is_last || board.open.len() == open || board.wanted(step).is_empty() {
             return;
         }

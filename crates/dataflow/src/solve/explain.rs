@@ -18,9 +18,8 @@ pub struct Doubt {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Gap {
-    /// A value may be anywhere in `known`, and must not be in `harmful`.
+    /// A value must not be in `harmful`.
     Range {
-        known: Interval,
         harmful: Interval,
     },
     /// The outcome depends on how several values are related.
@@ -39,7 +38,7 @@ impl Solution<'_> {
                 let value = terms.atoms[terms.forms[form].parts[0].0].term;
                 let mut failing = self.problem.reasoner(reasoner.facts().clone());
                 failing.assume(condition, false);
-                Gap::Range { known: reasoner.quick_value(value).interval, harmful: failing.quick_value(value).interval }
+                Gap::Range { harmful: failing.quick_value(value).interval }
             }
             _ => Gap::Other,
         };

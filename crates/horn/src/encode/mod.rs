@@ -172,7 +172,7 @@ impl<'a> Encoder<'a> {
         if self.steps > MOST_STEPS {
             Err(Reason::TooLarge(self.program.functions[self.function].name.clone()))
         } else if self.deadline.has_passed() {
-            Err(Reason::Deadline)
+            Err(Reason::Deadline(self.deadline.limit()))
         } else {
             Ok(())
         }

@@ -38,8 +38,8 @@ pub use system::Reason;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
-    #[error("the inference of ownership did not finish within --timeout")]
-    Timeout,
+    #[error("the inference of ownership {0}")]
+    Timeout(aplomb_ir::Limit),
     #[error("the fractions of ownership grew too large")]
     Overflow,
     #[error("internal error: the inferred ownership breaks one of its constraints")]

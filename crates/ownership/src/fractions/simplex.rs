@@ -139,7 +139,7 @@ impl Simplex {
         while let Some(basic) = self.suspects.pop_first() {
             let Some((side, bound)) = self.breach(basic) else { continue };
             if deadline.has_passed() {
-                return Err(Failure::Timeout);
+                return Err(Failure::Timeout(deadline.limit()));
             }
             let limit = |(&variable, factor): (&usize, &Rational64)| {
                 (variable, if (*factor > Rational64::zero()) == (side == Side::Low) { Side::High } else { Side::Low })

@@ -16,6 +16,14 @@ pub struct Native {
     /// Compiles a program that uses the library, given its source.
     client: Option<Invocation>,
     binaries: BTreeMap<String, PathBuf>,
+    out_dirs: Option<OutDirs>,
+}
+
+/// The package's `OUT_DIR`, which Cargo chooses anew for each profile.
+#[derive(Debug)]
+struct OutDirs {
+    checked: PathBuf,
+    built: PathBuf,
 }
 
 /// Which forms of a single file are needed. Cargo builds all of a package's targets.
@@ -63,7 +71,12 @@ impl Driver<'_> {
         if let Some(rlib) = &rlib {
             succeeded(compile(&krate.invocation, rlib)?)?;
         }
-        Ok(Native { runs_here: true, client: Some(self.client(package, rlib.as_deref(), Vec::new())), binaries })
+        Ok(Native {
+            runs_here: true,
+            client: Some(self.client(package, rlib.as_deref(), Vec::new())),
+            binaries,
+            out_dirs: None,
+        })
     }
 
     fn build_with_cargo(self, package: &Package, project: &Project, id: &PackageId) -> Result<Native, Error> {
@@ -72,9 +85,15 @@ impl Driver<'_> {
         let output = self.supervisor.run(command)?;
 
         let (mut rlib, mut search_paths, mut binaries) = (None, Vec::new(), BTreeMap::new());
+        let mut out_dirs = None;
         for message in cargo::messages(&output) {
             match message {
                 Message::BuildScriptExecuted(script) => {
+                    if script.package_id == *id
+                        && let Some(checked) = package.crates[0].invocation.env.get("OUT_DIR")
+                    {
+                        out_dirs = Some(OutDirs { checked: checked.into(), built: script.out_dir.into() });
+                    }
                     search_paths.extend(script.linked_paths.iter().map(|path| format!("-L{path}")));
                 }
                 Message::CompilerArtifact(artifact) => {
@@ -101,6 +120,7 @@ impl Driver<'_> {
             runs_here: true,
             client: rlib.map(|rlib| self.client(package, Some(rlib.as_ref()), search_paths)),
             binaries,
+            out_dirs,
         })
     }
 
@@ -120,6 +140,12 @@ impl Driver<'_> {
 impl Native {
     pub fn runs_here(&self) -> bool {
         self.runs_here
+    }
+
+    /// Where this build has a file that the build script wrote when the package was checked.
+    pub fn generated_again(&self, checked: &Path) -> Option<PathBuf> {
+        let out_dirs = self.out_dirs.as_ref()?;
+        Some(out_dirs.built.join(checked.strip_prefix(&out_dirs.checked).ok()?))
     }
 
     /// The executable of the binary crate with this name.

@@ -115,11 +115,16 @@ impl<'a> Crate<'a> {
         let mut names = Vec::from_iter(names);
         names.sort();
         for name in names {
-            let path = self.sources.path(&name);
-            let known = self.library.files.position(|file| *file == path);
-            let file = known.unwrap_or_else(|| self.library.files.push(path));
-            self.own_files.insert(name, file);
+            self.adopt_file(name);
         }
+    }
+
+    /// Takes the file that spans call `name` as the package's own.
+    pub fn adopt_file(&mut self, name: Box<str>) {
+        let path = self.sources.path(&name);
+        let known = self.library.files.position(|file| *file == path);
+        let file = known.unwrap_or_else(|| self.library.files.push(path));
+        self.own_files.insert(name, file);
     }
 
     pub fn own_span(&self, span: &SourceSpan) -> Option<Span> {

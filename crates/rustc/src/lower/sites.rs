@@ -18,9 +18,10 @@
 use super::calls::is_panic;
 use crate::link::Crate;
 use crate::mir::syntax::{self, Allocation, Block, Literal, Operand, Terminator, Type};
-use crate::source::{MacroCall, SourceSpan};
+use crate::source::{MacroCall, SourceFile, SourceSpan};
 use aplomb_ir::{FileId, Position, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 pub(super) struct Located {
     pub span: Span,
@@ -86,6 +87,7 @@ pub(super) fn locate(
     uses: &mut MacroUses,
 ) -> FxHashMap<u32, Located> {
     let mut locator = Locator { krate, mir, extent, uses, claims: FxHashMap::default() };
+    locator.adopt_included_expressions();
     let mut panics: Vec<Panic> =
         mir.blocks.iter().filter_map(|(&number, block)| panic_in(mir, number, block)).collect();
     panics.sort_by_key(|panic| panic.local);
@@ -142,6 +144,22 @@ fn encloses(call: &MacroCall, position: Position) -> bool {
 }
 
 impl<'l> Locator<'l, '_> {
+    /// A file that the item takes in with `include!` is the package's own, though nothing is declared in it.
+    fn adopt_included_expressions(&mut self) {
+        let extent = self.extent;
+        let is_include = |call: &MacroCall| call.name == "include" && (extent.start..extent.end).contains(&call.start);
+        if self.calls_in(extent.file, is_include).is_empty() {
+            return;
+        }
+        let spans = self.mir.blocks.values().flat_map(|block| block.spans.iter().chain(&block.terminator_span));
+        for name in BTreeSet::from_iter(spans.map(|span| &span.file)) {
+            // The other files that spans name define macros, and so are no expressions.
+            if self.krate.sources.file(name).is_some_and(SourceFile::is_expression) {
+                self.krate.adopt_file(name.clone());
+            }
+        }
+    }
+
     /// A method call's own span starts at its receiver, but it panics on the line of the method's name.
     fn own_position(&self, block: &Block) -> Option<Span> {
         let callee =
@@ -224,7 +242,8 @@ impl<'l> Locator<'l, '_> {
         let mut leaves = Vec::new();
         let is_recursive = call.definition.as_ref() == Some(&call.name) && nesting > 0;
         for own in self.krate.library.files.indices().filter(|_| nesting < MAX_NESTING && !is_recursive) {
-            for inner in self.calls_in(own, |inner| inner.definition.as_ref() == Some(&call.name)) {
+            let is_included = call.name == "include" && own != file && self.is_expression_in_body(own);
+            for inner in self.calls_in(own, |inner| is_included || inner.definition.as_ref() == Some(&call.name)) {
                 leaves.extend(self.leaves(panic, own, &inner, nesting + 1));
             }
         }
@@ -232,6 +251,13 @@ impl<'l> Locator<'l, '_> {
             leaves.push((file, call.clone()));
         }
         leaves
+    }
+
+    /// Whether `file` is an expression, and a part of this body.
+    fn is_expression_in_body(&mut self, file: FileId) -> bool {
+        let mut spans = self.mir.blocks.values().flat_map(|block| &block.spans);
+        let span = spans.find(|span| self.krate.own_span(span).is_some_and(|own| own.file == file));
+        span.and_then(|span| self.krate.sources.file(&span.file)).is_some_and(SourceFile::is_expression)
     }
 
     fn calls_in(&mut self, file: FileId, test: impl Fn(&MacroCall) -> bool) -> Vec<MacroCall> {

@@ -40,8 +40,9 @@ struct Printer<'c> {
     is_public: bool,
 }
 
-/// The whole program, if outside code can write it, and the inputs for people to read.
-pub(crate) fn print(catalogue: &Catalogue, plan: &Plan) -> (Option<String>, Vec<String>) {
+/// The whole program, if outside code can write it, and the inputs for people to read. With `rounds`, the program
+/// makes its calls that many times.
+pub(crate) fn print(catalogue: &Catalogue, plan: &Plan, rounds: Option<u64>) -> (Option<String>, Vec<String>) {
     let new_printer = || Printer {
         catalogue,
         plan,
@@ -59,17 +60,23 @@ pub(crate) fn print(catalogue: &Catalogue, plan: &Plan) -> (Option<String>, Vec<
     for (number, choice) in (1..).zip(&plan.choices) {
         inputs.push(format!("choice {number} = {}", new_printer().expr(choice, Context::PLAIN)));
     }
-    ((is_complete && printer.is_public).then(|| printer.program()), inputs)
+    ((is_complete && printer.is_public).then(|| printer.program(rounds)), inputs)
 }
 
 impl Printer<'_> {
-    fn program(&self) -> String {
+    fn program(&self, rounds: Option<u64>) -> String {
         let types = &self.catalogue.program.types;
         let mut program = String::new();
         for (ty, definition) in &self.catalogue.program.api.definitions {
             if self.plan.count(0, &|expr| types.mentions(expr.ty, &|kind| *kind == types[*ty])) > 0 {
                 program += &format!("{definition}\n\n");
             }
+        }
+        if let Some(rounds) = rounds {
+            let comment = "// Each new hash table has another order, and not every order need fail.";
+            let calls = self.statements.join("\n        ");
+            return program
+                + &format!("fn main() {{\n    {comment}\n    for _ in 0..{rounds} {{\n        {calls}\n    }}\n}}");
         }
         match &self.statements[..] {
             [only] if only.len() <= SHORT_LINE => program + &format!("fn main() {{ {only} }}"),

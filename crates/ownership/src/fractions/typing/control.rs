@@ -40,7 +40,7 @@ pub fn walk(generator: &mut Generator, function: FunctionId) -> Result<FunctionT
     let order = Order::new(&Flow::of_body(body), Direction::Forward).nodes();
     loop {
         if generator.deadline.has_passed() {
-            return Err(Failure::Timeout);
+            return Err(Failure::Timeout(generator.deadline.limit()));
         }
         let (shares, aliases) = (generator.signature(function).entry, generator.summaries[&function].entry.clone());
         let state = State { aliases: aliases.expect("a run gets to the function"), shares };
