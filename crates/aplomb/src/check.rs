@@ -1,5 +1,7 @@
 //! `aplomb check`
 
+mod harnesses;
+
 use crate::baseline::{Accepted, Baseline};
 use crate::cache::Cache;
 use crate::certify::Certifier;
@@ -46,7 +48,8 @@ pub fn configured(words: Vec<OsString>) -> Result<(CheckArgs, Settings), Failure
 }
 
 fn names(args: &CheckArgs, settings: &Settings) -> Names {
-    Names { entries: args.entries.clone(), any: args.any.clone(), configured: settings.entries() }
+    let harnesses = front_end::kani::Filter { patterns: args.harnesses.clone(), is_exact: args.exact };
+    Names { entries: args.entries.clone(), harnesses, any: args.any.clone(), configured: settings.entries() }
 }
 
 pub fn report(args: &CheckArgs, settings: &Settings) -> Result<Report, Failure> {
@@ -54,10 +57,14 @@ pub fn report(args: &CheckArgs, settings: &Settings) -> Result<Report, Failure> 
     let certifier = args.certify.then(|| Certifier::new(args)).transpose()?;
     let mut report = Session::with(&args.common, |session| {
         let (subjects, unread) = front_end::read(session, &names(args, settings))?;
-        let mut outcomes = decide(session, args, settings, &subjects);
+        let outcomes = decide(session, args, settings, &harnesses::with_probes(&subjects));
+        let mut outcomes = harnesses::settle(&subjects, outcomes);
         certifier.iter().try_for_each(|certifier| certifier.certify(session, &subjects, &mut outcomes))?;
         Ok(Report::new(args, settings, subjects.iter().zip(outcomes), unread, session.z3_usage()))
     })?;
+    if args.common.kani {
+        harnesses::drop_repeated(&mut report.checks);
+    }
     if let Some(mut baseline) = baseline {
         let packages: Vec<String> = report.packages.iter().map(|package| package.name.clone()).collect();
         let is_narrowed = !args.entries.is_empty() || args.common.kani;

@@ -2,20 +2,17 @@
 
 pub use kani_macros::*;
 use std::num::*;
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Bound, Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 
-/// The attributes leave calls of these, by which aplomb finds them.
 #[doc(hidden)]
-pub mod aplomb_marks {
-    pub const fn proof() {}
-    pub const fn should_panic() {}
-    pub const fn stub() {}
-    pub const fn stub_verified() {}
-    pub const fn proof_for_contract() {}
-    pub const fn requires() {}
-    pub const fn ensures() {}
-    pub const fn cover() {}
-    pub const fn asynchronous() {}
+pub mod aplomb_marks;
+mod bounded;
+
+pub use aplomb_marks::cover;
+pub use bounded::{bounded_any, BoundedAny, BoundedArbitrary};
+
+pub mod contracts {
+    pub use kani_macros::{ensures, modifies, proof_for_contract, requires, stub_verified};
 }
 
 /// aplomb lets each call return any value.
@@ -51,14 +48,6 @@ pub fn assume(condition: bool) {
 
 pub const fn assert(condition: bool, _message: &'static str) {
     assert!(condition);
-}
-
-#[macro_export]
-macro_rules! cover {
-    ($($condition:expr $(, $message:expr)? $(,)?)?) => {{
-        $crate::aplomb_marks::cover();
-        $(let _: bool = $condition;)?
-    }};
 }
 
 #[macro_export]
@@ -124,6 +113,10 @@ composites! {
     <T> Box<T> = Box::new(any());
     <T> Range<T> = any()..any();
     <T> RangeInclusive<T> = any()..=any();
+    <T> RangeFrom<T> = any()..;
+    <T> RangeTo<T> = ..any();
+    <T> RangeToInclusive<T> = ..=any();
+    <T> Bound<T> = if any() { Bound::Included(any()) } else if any() { Bound::Excluded(any()) } else { Bound::Unbounded };
     <> std::time::Duration = Self::new(any(), any_where(|&nanos: &u32| nanos < 1_000_000_000));
 }
 

@@ -84,8 +84,14 @@ pub enum Command {
 #[derive(Args)]
 pub struct CheckArgs {
     /// Start only from this function, which may be private, or from this harness; repeatable
-    #[arg(long = "entry", alias = "harness", value_name = "NAME")]
+    #[arg(long = "entry", value_name = "NAME")]
     pub entries: Vec<String>,
+    /// With --kani: run only the harnesses whose paths contain this text; repeatable
+    #[arg(long = "harness", value_name = "NAME")]
+    pub harnesses: Vec<String>,
+    /// Each --harness is a whole path, such as `proofs::stays_between`
+    #[arg(long, requires = "harnesses")]
+    pub exact: bool,
     /// Calls of this function return any value of their type; repeatable
     #[arg(long, value_name = "NAME")]
     pub any: Vec<String>,
@@ -241,7 +247,13 @@ impl CheckArgs {
     /// `args` are those after `aplomb check`.
     pub fn parse(args: impl IntoIterator<Item = OsString>) -> Result<CheckArgs, clap::Error> {
         match Cli::try_parse_from(["aplomb".into(), "check".into()].into_iter().chain(args))?.command {
-            Command::Check(args) => Ok(*args),
+            Command::Check(mut args) => {
+                // Without Kani's harnesses, the function that serves as one is an entry.
+                if !args.common.kani {
+                    args.entries.append(&mut args.harnesses);
+                }
+                Ok(*args)
+            }
             _ => unreachable!("the command is `check`"),
         }
     }

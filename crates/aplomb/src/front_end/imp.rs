@@ -34,6 +34,7 @@ pub fn read(path: &Path, args: &CommonArgs, names: Names) -> Result<Subject, Fai
         documented: Arc::default(),
         names,
         harness: None,
+        obligations: Default::default(),
         warnings: Vec::new(),
     })
 }

@@ -31,6 +31,7 @@ pub struct Subject {
     pub names: Names,
     /// Present if all its checks together decide one claim about a Kani harness.
     pub harness: Option<kani::Harness>,
+    pub obligations: kani::Obligations,
     pub warnings: Vec<String>,
 }
 
@@ -58,10 +59,11 @@ pub struct Unread {
     pub reason: String,
 }
 
-/// The functions that `--entry` and `--any` name.
+/// The functions that `--entry`, `--harness` and `--any` name.
 #[derive(Clone, Default)]
 pub struct Names {
     pub entries: Vec<String>,
+    pub harnesses: kani::Filter,
     pub any: Vec<String>,
     /// The entries that packages' settings name, which `entries` overrides.
     pub configured: BTreeMap<String, Vec<String>>,
@@ -111,7 +113,12 @@ pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<
         let has_entry = |name: &String| {
             subjects.iter().flat_map(|it| &it.names.entries).any(|it| aplomb_ir::path_ends_with(it, name))
         };
-        if let Some(name) = names.entries.iter().find(|name| !has_entry(name)) {
+        let has_harness = |pattern: &String| {
+            subjects.iter().flat_map(|it| &it.names.entries).any(|it| names.harnesses.matches(pattern, it))
+        };
+        if let Some(pattern) = names.harnesses.patterns.iter().find(|pattern| !has_harness(pattern)) {
+            return Err(kani::no_harness(Some(pattern)));
+        } else if let Some(name) = names.entries.iter().find(|name| !has_entry(name)) {
             return Err(if args.kani { kani::no_harness(Some(name)) } else { no_such_function("--entry", name) });
         } else if let Some(name) = names.any.iter().find(|name| !subjects.iter().any(|it| it.names.any.contains(name)))
         {
@@ -199,8 +206,18 @@ fn one(
     let untested = session.driver().untested_compiler(&package)?;
     let (name, root, documented) = (package.name.clone(), package.root.clone(), Arc::new(documented));
     let (package, program, harness, warnings) = (Some(package), Arc::default(), None, untested.into_iter().collect());
-    let blank =
-        Subject { name, root, package, program, functions, documented, names: Names::default(), harness, warnings };
+    let blank = Subject {
+        name,
+        root,
+        package,
+        program,
+        functions,
+        documented,
+        names: Names::default(),
+        harness,
+        obligations: Default::default(),
+        warnings,
+    };
     if session.args.kani {
         return kani::subjects(session, &library, &names, blank);
     }
@@ -247,13 +264,18 @@ fn instantiate(
             Err(aplomb_mono::Error::UnknownFunction(name)) => names.any.retain(|function| *function != name),
         }
     };
+    confirm(&program)?;
+    Ok(Some((program, names)))
+}
+
+/// Makes sure that the program is well-formed, and has lost no failure.
+fn confirm(program: &Program) -> Result<(), Failure> {
     if cfg!(debug_assertions)
-        && let Err(invalid) = aplomb_ir::validate(&program)
+        && let Err(invalid) = aplomb_ir::validate(program)
     {
         return Err(Failure::Unfinished(format!("internal error: invalid IR: {invalid}")));
     }
-    aplomb_ir::audit(&program).map_err(|fault| Failure::Unfinished(format!("internal error: {fault}")))?;
-    Ok(Some((program, names)))
+    aplomb_ir::audit(program).map_err(|fault| Failure::Unfinished(format!("internal error: {fault}")))
 }
 
 fn no_such_function(flag: &str, name: &str) -> Failure {

@@ -36,6 +36,9 @@ fn build(args: &CommonArgs, subject: &Subject) -> Option<String> {
 fn starts(args: &CheckArgs, Subject { name, names, .. }: &Subject) -> Option<String> {
     match args.common.kani {
         _ if !args.entries.is_empty() || names.entries.is_empty() => None,
+        true if !args.harnesses.is_empty() => {
+            Some(format!("runs start only at the harnesses that match `{}`", args.harnesses.join("`, `")))
+        }
         true => Some("runs start only at the `#[kani::proof]` harnesses".to_owned()),
         false => Some(format!("runs of `{name}` start only at `{}`", names.entries.join("`, `"))),
     }

@@ -16,6 +16,10 @@ pub const USERS_WRAPPER: &str = "APLOMB_WRAPPER_NEXT";
 pub const MORE_FLAGS: &str = "APLOMB_WRAPPER_FLAGS";
 /// The [`check_flags`] for those crates. If it is empty, each keeps the checks that Cargo gives it.
 pub const FORCED_CHECKS: &str = "APLOMB_WRAPPER_CHECKS";
+/// Among [`MORE_FLAGS`] if the crates are built as Kani builds them.
+pub const KANI_CFG: &str = "--cfg=kani";
+/// Set to 1 for those crates: Kani's compiler is a nightly one, so they may use `#![feature]`.
+pub const UNSTABLE_FEATURES: &str = "RUSTC_BOOTSTRAP";
 pub const FLAG_SEPARATOR: &str = "\x1f";
 /// A note is words, each ended by a zero: the compiler, its folder, its variables as `name=value`, an empty word,
 /// and its arguments.
@@ -40,6 +44,12 @@ fn wrap() -> io::Result<ExitCode> {
     let mut args = env::args_os().skip(1).map(text).collect::<io::Result<Vec<String>>>()?.into_iter();
     let (rustc, mut args) =
         (args.next().ok_or_else(|| io::Error::other("no compiler is named"))?, Vec::from_iter(args));
+    let is_for_kani = flags_in(MORE_FLAGS).iter().any(|flag| flag == KANI_CFG);
+    let mut command = compiler(&rustc);
+    // Cargo asks which `cfg`s are set, to choose among the `[target]` tables. It calls its empty crate `___`.
+    if is_for_kani && value_of(&args, "--crate-name") == Some("___") {
+        args.push(KANI_CFG.to_owned());
+    }
     // Other calls ask for the compiler's version, or are a build script's experiments.
     if value_of(&args, "--json").is_some() {
         // Spans and backtraces must name the real files.
@@ -47,6 +57,7 @@ fn wrap() -> io::Result<ExitCode> {
         let links = value_of(&args, "--emit").is_some_and(|outputs| outputs.contains("link"));
         // A replay is built to abort on a panic, which Cargo never asks of a crate that runs at build time.
         let runs_at_build_time = links && !args.iter().any(|arg| arg.ends_with("panic=abort"));
+        let mut variables = added_by_cargo();
         if runs_at_build_time {
             fs::write(beside_output(&args, BUILD_TIME_EXTENSION)?, "")?;
         } else {
@@ -55,15 +66,19 @@ fn wrap() -> io::Result<ExitCode> {
             args.extend(flags_in(MORE_FLAGS));
             args.extend(PLAIN_CODE.map(String::from));
             args.extend(checks);
+            if is_for_kani {
+                command.env(UNSTABLE_FEATURES, "1");
+                variables.push(format!("{UNSTABLE_FEATURES}=1"));
+            }
         }
         if !links {
             let (folder, kept) = (text(env::current_dir()?.into())?, without(&args, &OUTPUT_FLAGS));
-            let words = [vec![rustc.clone(), folder], added_by_cargo(), vec![String::new()], kept].concat();
+            let words = [vec![rustc.clone(), folder], variables, vec![String::new()], kept].concat();
             fs::write(beside_output(&args, NOTE_EXTENSION)?, words.join("\0") + "\0")?;
         }
         args.extend(["--cap-lints=allow", "-Cforce-unwind-tables=yes"].map(String::from));
     }
-    let status = compiler(&rustc).args(args).status()?;
+    let status = command.args(args).status()?;
     Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
