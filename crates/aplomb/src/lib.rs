@@ -12,6 +12,7 @@
 
 #![warn(missing_docs)]
 
+mod acceptance;
 mod analyze;
 mod api;
 mod baseline;
@@ -22,6 +23,7 @@ mod cli;
 mod digest;
 mod docs;
 mod doubts;
+mod excuses;
 mod explain;
 mod failure;
 mod front_end;
@@ -38,7 +40,9 @@ mod settings;
 mod setup;
 mod shard;
 mod sources;
+mod syntax;
 mod translate;
+mod ways;
 mod z3;
 
 pub use api::*;

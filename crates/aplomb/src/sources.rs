@@ -45,11 +45,19 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
 
 /// Reads JSON of ours that has its version in a field.
 pub fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str, (field, known): (&str, u64)) -> Result<T, Failure> {
+    parse_versioned((path, &read_text(path)?), what, (field, known..=known))
+}
+
+pub fn parse_versioned<T: DeserializeOwned>(
+    (path, text): (&Path, &str),
+    what: &str,
+    (field, known): (&str, std::ops::RangeInclusive<u64>),
+) -> Result<T, Failure> {
     let damaged = |error| Failure::BadInput(format!("`{}` is not {what}, or is damaged: {error}", path.display()));
-    let json: serde_json::Value = serde_json::from_str(&read_text(path)?).map_err(damaged)?;
-    if let Some(version) = json[field].as_u64().filter(|&version| version != known) {
-        let problem = format!("has {field} {version}, and this release reads {field} {known}; use a newer aplomb");
-        return Err(Failure::BadInput(format!("`{}` {problem}", path.display())));
+    let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
+    if let Some(version) = json[field].as_u64().filter(|version| !known.contains(version)) {
+        let problem = format!("has {field} {version}, and this release reads {field} {}", known.end());
+        return Err(Failure::BadInput(format!("`{}` {problem}; use a newer aplomb", path.display())));
     }
     T::deserialize(json).map_err(damaged)
 }

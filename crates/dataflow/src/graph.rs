@@ -3,6 +3,7 @@
 
 use crate::symbolic::{Atom, Moment, Term, Terms};
 use aplomb_ir::{AdtId, BlockId, CheckKind, ExternalId, FunctionId, SiteId};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// Runs start at node 0. Nodes are in topological order, but for the edges back to a loop's head.
@@ -12,6 +13,8 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// The variables that are items of sequences. One may be listed for several views.
     pub reads: Vec<Read>,
+    /// The sites of the inlined calls in which each step stands, the outermost first. Only [`leads`](crate::leads) asks.
+    pub calls_around: FxHashMap<StepId, Vec<SiteId>>,
 }
 
 /// Integers at positions. Two reads of one content at equal positions agree.

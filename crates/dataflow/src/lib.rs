@@ -16,6 +16,7 @@ pub mod graph;
 mod infer;
 pub mod inspect;
 mod invariants;
+mod leads;
 mod liveness;
 pub mod numeric;
 mod prove;
@@ -28,6 +29,7 @@ mod unit;
 
 pub use budget::Budget;
 pub use invariants::{TypeInvariant, comparisons, field_name, variant_claim};
+pub use leads::{End, Lead, leads};
 pub use liveness::{Liveness, places_read};
 pub use prove::{Proofs, prove};
 pub use reason::{Harmful, Missing, Obstacle, Reason, number};

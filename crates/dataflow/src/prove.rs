@@ -28,12 +28,30 @@ pub struct Proofs {
 
 pub fn prove(program: &Program, deadline: Deadline) -> Proofs {
     let survey = Survey::new(program);
-    let (mut units, failed) = build_units(&survey, deadline);
+    let Solved { units, failed, contracts, unknowable } = solve_units(&survey, deadline);
+    let unanalysed = unanalysed_checks(program, &failed);
+    let mut open = charge(program, &units, &failed, &unanalysed);
+    let retriable = open.keys().copied().filter(|check| !unanalysed.contains_key(check)).collect();
+    let checks = program.checks.iter().map(|&check| (check, open.remove(&check).map_or(Ok(()), Err))).collect();
+    let invariants = invariants::describe(program, &contracts);
+    Proofs { checks, invariants, residue: Residue::new(units, contracts, unknowable, retriable) }
+}
+
+pub struct Solved {
+    pub units: Vec<Unit>,
+    failed: BTreeMap<FunctionId, Reason>,
+    contracts: Contracts,
+    unknowable: BTreeSet<Contract>,
+}
+
+pub fn solve_units(survey: &Survey, deadline: Deadline) -> Solved {
+    let program = survey.program;
+    let (mut units, failed) = build_units(survey, deadline);
 
     let shapes = failed.keys().flat_map(|&function| &survey.effects[function].shapes);
     let unknowable = shapes.map(|&adt| Contract::Invariant(adt));
     let unknowable = unknowable.chain(failed.keys().map(|&function| Contract::Postcondition(function))).collect();
-    let contracts = infer(&survey, &mut units, &unknowable, deadline.portion(0.5));
+    let contracts = infer(survey, &mut units, &unknowable, deadline.portion(0.5));
 
     let mut lost = BTreeSet::new();
     units.sort_by_key(|unit| (unit.has_open_checks(), unit.graph.nodes.len()));
@@ -44,22 +62,20 @@ pub fn prove(program: &Program, deadline: Deadline) -> Proofs {
             }
             unit.prove(program, &contracts, Depth::Relations, &lost, deadline);
         });
-        lost.extend(wave.iter().flat_map(|unit| unit.open.keys().filter_map(|&id| unit.check(id))));
+        if !survey.tells_calls_apart {
+            lost.extend(wave.iter().flat_map(|unit| unit.open.keys().filter_map(|&id| unit.check(id))));
+        }
     }
-    let unanalysed = unanalysed_checks(program, &failed);
-    let mut open = charge(program, &units, &failed, &unanalysed);
-    let retriable = open.keys().copied().filter(|check| !unanalysed.contains_key(check)).collect();
-    let checks = program.checks.iter().map(|&check| (check, open.remove(&check).map_or(Ok(()), Err))).collect();
-    let invariants = invariants::describe(program, &contracts);
-    Proofs { checks, invariants, residue: Residue::new(units, contracts, unknowable, retriable) }
+    Solved { units, failed, contracts, unknowable }
 }
 
 /// A unit for each root that matters and each function that some unit does not inline, or why there is none. Each
 /// gets its cheapest solution at once, so that a run that is short of time still proves something.
 fn build_units(survey: &Survey, deadline: Deadline) -> (Vec<Unit>, BTreeMap<FunctionId, Reason>) {
     let policies = Policies::new(survey);
-    let matters =
-        |&root: &FunctionId| survey.effects[root].has_own_checks || !survey.effects[root].own_shapes.is_empty();
+    let matters = |&root: &FunctionId| {
+        survey.tells_calls_apart || survey.effects[root].has_own_checks || !survey.effects[root].own_shapes.is_empty()
+    };
     let mut pending: Vec<FunctionId> = survey.roots.iter().copied().filter(matters).collect();
     // A root that turns out to need a summary is built again, so those that are too large to inline get one at once.
     let (mut built, mut summarised) = (BTreeMap::new(), &survey.called() & &pending.iter().copied().collect());

@@ -14,6 +14,8 @@ pub struct Survey<'p> {
     pub guarded: BTreeSet<AdtId>,
     pub effects: IndexVec<FunctionId, Effects>,
     pub roots: BTreeSet<FunctionId>,
+    /// Whether it is asked through which calls a check fails, so that no instance of it may stand for another.
+    pub tells_calls_apart: bool,
     /// The strongly connected components of the call graph, callees first.
     components: Vec<Vec<FunctionId>>,
     outlines: IndexVec<FunctionId, OnceLock<Outline>>,
@@ -45,6 +47,7 @@ impl<'p> Survey<'p> {
         let reached = components.iter().flatten().copied().collect();
         let mut survey = Survey {
             program,
+            tells_calls_apart: false,
             guarded: guarded_structs(program, &reached),
             effects: program.functions.iter().map(|_| Effects::default()).collect(),
             roots: program.roots.iter().copied().collect(),

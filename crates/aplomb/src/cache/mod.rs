@@ -10,7 +10,7 @@ use crate::digest::Digest;
 use crate::doubts::CauseKind;
 use crate::schedule::{Finding, Outcome, Task};
 use crate::session::Session;
-use crate::{write_atomically, z3};
+use crate::{ways, write_atomically, z3};
 use aplomb_dataflow::TypeInvariant;
 use aplomb_ir::{CheckId, Deadline};
 use keys::{CheckKeys, Keys};
@@ -34,6 +34,7 @@ struct Saved {
     z3: Option<String>,
     invariants: Vec<TypeInvariant>,
     results: Vec<Remembered>,
+    ways: ways::Known,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +52,8 @@ pub struct Cache {
     keys: Keys,
     allowed: Duration,
     used: Duration,
+    /// Kept only while nothing changes.
+    pub ways: ways::Known,
 }
 
 impl Cache {
@@ -65,7 +68,14 @@ impl Cache {
         let name = format!("{:?}", (package.id()?, flags, may_replay, &names.entries, &names.any, cargo_flags));
         let path = package.target_dir()?.join(format!("results-{}", Digest::of([name]).0));
         let (toolchain, keys) = (session.driver().toolchain(package).ok()?, Keys::of(&subject.program));
-        let mut cache = Cache { path, toolchain, keys, allowed: deadline.remaining(), used: Duration::ZERO };
+        let mut cache = Cache {
+            path,
+            toolchain,
+            keys,
+            allowed: deadline.remaining(),
+            used: Duration::ZERO,
+            ways: Default::default(),
+        };
         if let Some(saved) = cache.load().filter(|_| !args.no_cache && args.common.save_queries.is_none()) {
             saved.z3.iter().for_each(|version| session.recall_z3(version));
             cache.recall(saved, task, args.shows_invariants());
@@ -88,6 +98,7 @@ impl Cache {
     fn recall(&mut self, mut saved: Saved, task: &mut Task, shows_invariants: bool) {
         if self.allowed.as_secs_f64() > MORE_TIME * saved.allowed.as_secs_f64() {
             saved.results.retain(|it| !matches!(it.finding, Finding::Unknown(_)));
+            saved.ways = ways::Known::default();
         } else {
             (self.allowed, self.used) = (saved.allowed, saved.used);
         }
@@ -98,7 +109,7 @@ impl Cache {
                 .filter(|it| task.checks.contains(&it.id))
                 .map(|it| (it.id, it.finding))
                 .collect();
-            task.invariants = saved.invariants;
+            (task.invariants, self.ways) = (saved.invariants, saved.ways);
             return;
         }
         let keyed = saved.results.iter().filter_map(|it| Some((it.keys.as_ref()?, &it.finding)));
@@ -120,7 +131,7 @@ impl Cache {
     }
 
     /// A cache that cannot be written only costs time.
-    pub fn save(self, session: &Session, outcome: &Outcome, used: Duration) {
+    pub fn save(mut self, session: &Session, outcome: &Outcome, used: Duration) {
         let z3 = session.z3_usage();
         let is_lasting = |finding: &Finding| match finding {
             Finding::Unknown(unknown) => {
@@ -131,7 +142,9 @@ impl Cache {
         let results = outcome.findings.iter().filter(|(_, finding)| is_lasting(finding)).map(|(&id, finding)| {
             Remembered { id, keys: self.keys.checks.get(&id).cloned(), finding: finding.clone() }
         });
+        self.ways.decided.retain(|(_, finding)| is_lasting(finding));
         let saved = Saved {
+            ways: std::mem::take(&mut self.ways),
             results: results.collect(),
             tools: self.tools(),
             snapshot: self.keys.snapshot.clone(),

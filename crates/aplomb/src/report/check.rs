@@ -1,9 +1,10 @@
 //! One check of a report.
 
-use super::{Status, fingerprint};
+use super::{Status, WayIn, fingerprint};
 use crate::cli::CheckArgs;
 use crate::digest::Digest;
 use crate::doubts::{Cause, CauseKind};
+use crate::excuses::Excuses;
 use crate::explain;
 use crate::front_end::kani::{Claim, Harness};
 use crate::front_end::{Subject, Unread, file_name};
@@ -33,7 +34,7 @@ pub struct Check {
     /// Only if it is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
-    /// Whether a `# Panics` section announces the failure.
+    /// Whether the documentation announces the failure.
     pub documented: bool,
     pub suppressed: Option<Suppression>,
     /// Whether it counts for the exit status.
@@ -42,6 +43,33 @@ pub struct Check {
     /// Only with `--verbose`, for a check that Horn clauses proved.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub invariants: Option<Vec<String>>,
+    /// Only for a finding at a call: the check that the call makes fail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub leads_to: Option<Place>,
+    /// The position of its subject, and what it is there.
+    #[serde(skip)]
+    pub origin: Option<(usize, CheckId)>,
+    /// As far as they were asked for.
+    #[serde(skip)]
+    pub ways: Vec<WayIn>,
+}
+
+/// An entry of the baseline, as people read it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Accepted {
+    pub package: String,
+    pub function: String,
+    pub kind: CheckKind,
+    pub code: String,
+    pub fingerprint: Digest,
+    pub status: Status,
+}
+
+impl Accepted {
+    pub fn of(Check { place, code, fingerprint, status, .. }: &Check) -> Accepted {
+        let (package, function, kind) = (place.package.clone(), place.function.clone(), place.kind);
+        Accepted { package, function, kind, code: code.clone(), fingerprint: fingerprint.clone(), status: *status }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,6 +77,7 @@ pub struct Check {
 pub enum Suppression {
     Baseline,
     Exclusion { reason: String },
+    Comment { reason: String },
 }
 
 /// Where a check is.
@@ -107,6 +136,9 @@ impl Check {
             fails: false,
             counterexample: None,
             invariants: None,
+            leads_to: None,
+            origin: None,
+            ways: Vec::new(),
         }
     }
 
@@ -118,7 +150,6 @@ impl Check {
         sources: &mut Sources,
     ) -> Check {
         let mut check = Check::blank(args, Place::new(subject, id), sources);
-        check.documented = subject.documented.get(aplomb_ir::enclosing_function(&check.place.function)).is_some();
         check.certified = check.certified.map(|_| is_certified);
         match finding.clone() {
             Finding::Proved(Proof::Dataflow) => check.decided(Status::Proved, "dataflow"),
@@ -140,11 +171,16 @@ impl Check {
                 let entry = subject.program.entries[entry].name.clone();
                 let call = |&site| Place::new(subject, CheckId { site, kind: CheckKind::Call });
                 let calls = sites.iter().skip(1).take(MOST_CALLS).rev().map(call).collect();
-                check.documented |= subject.documented.get(&entry).is_some();
                 check.counterexample = Some(Counterexample { entry, replayed, program, inputs, message, calls });
                 check.decided(Status::Refuted, "search")
             }
         }
+    }
+
+    /// With what it stands for, and what excuses it.
+    pub(super) fn placed(self, origin: (usize, CheckId), excuses: &Excuses) -> Check {
+        let suppressed = if self.status == Status::Proved { None } else { excuses.of(origin.1) };
+        Check { origin: Some(origin), suppressed, ..self }
     }
 
     fn decided(self, status: Status, engine: &str) -> Check {
@@ -207,6 +243,10 @@ impl Check {
         match self.status {
             _ if self.is_unread() && package.is_empty() => "nothing was checked".to_owned(),
             _ if self.is_unread() => format!("`{package}` was not checked"),
+            status if let Some(Place { function: callee, .. }) = &self.leads_to => {
+                let verb = if status == Status::Refuted { "found" } else { "cannot rule out" };
+                format!("{verb} {failure} in `{callee}`, through this call in `{function}`")
+            }
             Status::Proved => format!("ruled out {failure} in `{function}`"),
             Status::Unknown => format!("cannot rule out {failure} in `{function}`"),
             Status::Refuted if self.counterexample.is_none() => format!("the harness `{function}` cannot panic"),
@@ -226,15 +266,16 @@ impl Check {
                 .or(self.invariants.as_ref().map(|all| all.join("\n")))
                 .filter(|it| !it.is_empty());
         };
+        let here = self.leads_to.as_ref().map_or("here".to_owned(), |it| format!("at {}:{}", it.path, it.line));
         let inputs: String = run.inputs.iter().map(|input| format!("\n{input}")).collect();
         Some(match (&run.program, run.replayed) {
-            (Some(program), Replayed::Native) => format!("this program panics here:\n{}", program.trim_end()),
+            (Some(program), Replayed::Native) => format!("this program panics {here}:\n{}", program.trim_end()),
             (Some(program), Replayed::Interpreter) => {
-                format!("on the interpreter, this program fails here:\n{}", program.trim_end())
+                format!("on the interpreter, this program fails {here}:\n{}", program.trim_end())
             }
-            (None, Replayed::Native) => format!("running `{}` panics here", run.entry),
-            (None, _) if inputs.is_empty() => format!("on the interpreter, `{}` fails here", run.entry),
-            (None, _) => format!("on the interpreter, `{}` fails here, given:{inputs}", run.entry),
+            (None, Replayed::Native) => format!("running `{}` panics {here}", run.entry),
+            (None, _) if inputs.is_empty() => format!("on the interpreter, `{}` fails {here}", run.entry),
+            (None, _) => format!("on the interpreter, `{}` fails {here}, given:{inputs}", run.entry),
         })
     }
 }

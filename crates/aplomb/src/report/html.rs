@@ -143,6 +143,9 @@ impl Page<'_> {
                 Some(Suppression::Exclusion { reason }) => {
                     write!(out, "<p><small>Excluded: {}</small></p>", Text(reason))?
                 }
+                Some(Suppression::Comment { reason }) => {
+                    write!(out, "<p><small>Accepted: {}</small></p>", Text(reason))?
+                }
                 None => {}
             }
             let details = check.details().unwrap_or_default();

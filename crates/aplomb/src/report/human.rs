@@ -118,6 +118,7 @@ fn excuses(report: &Report) -> String {
     let excused = [
         (count(|it| matches!(it.suppressed, Some(Suppression::Baseline))), "in the baseline"),
         (count(|it| matches!(it.suppressed, Some(Suppression::Exclusion { .. }))), "excluded"),
+        (count(|it| matches!(it.suppressed, Some(Suppression::Comment { .. }))), "accepted in the source"),
         (count(|it| it.is_open() && !it.fails), "allowed by fail-on"),
     ];
     let excused =

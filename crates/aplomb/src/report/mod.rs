@@ -10,14 +10,16 @@ mod html;
 mod human;
 mod sarif;
 mod test_files;
+mod ways;
 
-pub use check::{Check, Counterexample, Place, Suppression};
+pub use check::{Accepted, Check, Counterexample, Place, Suppression};
 pub use human::{render_causes, render_failure};
 pub use test_files::write_tests;
+pub use ways::WayIn;
 
-use crate::baseline::Accepted;
 use crate::cli::{CheckArgs, FailOn, Format};
 use crate::digest::Digest;
+use crate::excuses::Excuses;
 use crate::front_end::{Subject, Unread, file_name};
 use crate::schedule::Outcome;
 use crate::session::Failure;
@@ -25,6 +27,7 @@ use crate::settings::Settings;
 use crate::shard::Part;
 use crate::sources::Sources;
 use crate::{print_json, written, z3};
+use aplomb_ir::enclosing_function;
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -145,11 +148,11 @@ fn add_new<T: PartialEq>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
 }
 
 impl Report {
-    /// Follow it with [`Report::judge`] and [`Report::conclude`].
+    /// Follow it with [`Report::add_findings_at_calls`], [`Report::judge`] and [`Report::conclude`].
     pub fn new<'a>(
         args: &CheckArgs,
         settings: &Settings,
-        decided: impl Iterator<Item = (&'a Subject, Outcome)>,
+        decided: impl Iterator<Item = (&'a Excuses<'a>, Outcome)>,
         unread: Vec<Unread>,
         z3: z3::Usage,
     ) -> Report {
@@ -162,29 +165,33 @@ impl Report {
         };
         let mut run =
             vec![Digest::of([env!("CARGO_PKG_VERSION").to_owned(), format!("{:?}", (args.engines, args.certify))])];
-        for (subject, outcome) in decided {
+        for (position, (excuses, outcome)) in decided.enumerate() {
+            let subject = excuses.subject;
             let mut sources = Sources::default();
             run.extend(
                 subject.program.files.iter().map(|file| Digest::of(sources.text(file).unwrap_or_default().lines())),
             );
             run.push(Digest::of([&subject.name, &subject.program.checks.len().to_string()]));
-            report.add(args, subject, outcome, &mut sources);
+            report.add(args, (position, excuses), outcome, &mut sources);
         }
         report.shard = args
             .ci
             .shard
             .map(|shard| Part { shard, run: Digest::of(run.into_iter().chain([Digest::of(&report.assumptions)])) });
-        for check in report.checks.iter_mut().filter(|check| check.status != Status::Proved) {
-            check.suppressed =
-                settings.exclusion(&check.place).map(|reason| Suppression::Exclusion { reason: reason.to_owned() });
-        }
         report.checks.extend(unread.into_iter().map(|unread| Check::unread(args, unread)));
-        report.checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
+        report.sort_checks();
         report.assumptions.extend(z3.version.iter().map(|version| format!("Z3 {version} is right")));
         Report { z3: z3.version, certified: args.certify.then_some(0), ..report }
     }
 
-    fn add(&mut self, args: &CheckArgs, subject: &Subject, outcome: Outcome, sources: &mut Sources) {
+    fn add(
+        &mut self,
+        args: &CheckArgs,
+        (position, excuses): (usize, &Excuses),
+        outcome: Outcome,
+        sources: &mut Sources,
+    ) {
+        let subject = excuses.subject;
         let Subject { name: package, program, functions, .. } = subject;
         (self.functions.total, self.functions.read) =
             (self.functions.total + functions.total, self.functions.read + functions.read);
@@ -208,12 +215,20 @@ impl Report {
             let check = is_ours.then(|| Check::of_harness(args, subject, harness, &outcome, sources));
             let status = check.as_ref().map(|check| check.status);
             statuses = Box::new(move |elsewhere| vec![status.unwrap_or(elsewhere); program.entries.len()]);
-            self.checks.extend(check);
+            let id = aplomb_ir::CheckId { site: harness.site, kind: aplomb_ir::CheckKind::Panic };
+            self.checks.extend(check.map(|check| check.placed((position, id), excuses)));
         } else {
             let reached = aplomb_ir::Blame::new(program).checks_from(&program.roots);
             for (&id, finding) in &outcome.findings {
                 let check = Check::new(args, subject, (id, finding), outcome.certified.contains(&id), sources);
-                self.checks.push(Check { reached: check.status != Status::Proved || reached.contains(&id), ..check });
+                let reached = check.status != Status::Proved || reached.contains(&id);
+                let ways = outcome.ways.open.get(&id).into_iter().flatten();
+                let ways = ways.map(|way| WayIn::new(args, excuses, way, sources)).collect();
+                let documented = match check.status {
+                    Status::Proved => subject.documented.get(enclosing_function(&check.place.function)).is_some(),
+                    _ => outcome.ways.documented.contains(&id),
+                };
+                self.checks.push(Check { reached, documented, ways, ..check }.placed((position, id), excuses));
             }
         }
         let mut within_shard = args.ci.shard.into_iter().flat_map(|_| statuses(Status::Proved));
@@ -269,7 +284,7 @@ impl Report {
             .for_each(|(entry, other)| entry.status = entry.status.max(other.status));
         // Each shard tells of the code that it did not read.
         self.checks.extend(other.checks.into_iter().filter(|check| !check.is_unread()));
-        self.checks.sort_by(|left, right| left.place.order().cmp(&right.place.order()));
+        self.sort_checks();
         self.stale.extend(other.stale);
         self.stale.sort();
         add_new(&mut self.assumptions, other.assumptions);
@@ -282,7 +297,10 @@ impl Report {
     pub fn locate(&mut self, base: PathBuf) {
         for check in self.checks.iter_mut().filter(|check| !check.is_unread()) {
             let calls = check.counterexample.iter_mut().flat_map(|run| &mut run.calls);
-            calls.chain([&mut check.place]).for_each(|place| place.source = Some(base.join(&place.path)));
+            calls
+                .chain(&mut check.leads_to)
+                .chain([&mut check.place])
+                .for_each(|place| place.source = Some(base.join(&place.path)));
         }
         self.base = base;
     }

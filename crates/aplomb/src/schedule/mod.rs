@@ -3,11 +3,12 @@
 mod steps;
 mod views;
 
-pub use steps::decide;
+pub use steps::{FEW_CHECKS, decide};
 
 use crate::doubts::{CauseKind, Doubts, Unknown};
 use crate::front_end::Subject;
 use crate::replay::{self, Refutation, Replayed};
+use crate::report::Status;
 use crate::session::{Failure, Session};
 use aplomb_dataflow::{Proofs, Residue, TypeInvariant};
 use aplomb_horn::{Detail, Refinement};
@@ -33,6 +34,14 @@ pub enum Finding {
 }
 
 impl Finding {
+    pub fn status(&self) -> Status {
+        match self {
+            Finding::Proved(_) => Status::Proved,
+            Finding::Unknown(_) => Status::Unknown,
+            Finding::Refuted(_) => Status::Refuted,
+        }
+    }
+
     /// Whether compiled code has confirmed it, or was to.
     pub fn needed_replay(&self) -> bool {
         match self {
@@ -59,6 +68,8 @@ pub struct Task<'a> {
     pub checks: BTreeSet<CheckId>,
     /// Not worth more than dataflow.
     pub excluded: BTreeSet<CheckId>,
+    /// Search has failed on them already.
+    pub searched: BTreeSet<CheckId>,
     pub known: Findings,
     pub invariants: Vec<TypeInvariant>,
     /// What the checks were before an edit; for the unknown ones, an edit outside their own functions.
@@ -70,11 +81,12 @@ pub struct Task<'a> {
 
 impl Task<'_> {
     pub fn new(subject: &Subject) -> Task<'_> {
-        let (excluded, known, invariants, were_refuted, were_unknown) = Default::default();
+        let (excluded, searched, known, invariants, were_refuted, were_unknown) = Default::default();
         Task {
             subject,
             checks: subject.program.checks.clone(),
             excluded,
+            searched,
             known,
             invariants,
             were_refuted,
@@ -91,6 +103,8 @@ pub struct Outcome {
     /// The proved checks that the Lean checker has confirmed.
     pub certified: BTreeSet<CheckId>,
     pub warnings: Vec<String>,
+    /// Empty until they are asked for.
+    pub ways: crate::ways::Ways,
 }
 
 /// The checks of one package.
@@ -100,6 +114,7 @@ struct Board<'a> {
     decided: Findings,
     open: BTreeMap<CheckId, Doubts>,
     were_refuted: BTreeSet<CheckId>,
+    searched: BTreeSet<CheckId>,
     invariants: Vec<TypeInvariant>,
     residue: Option<Residue>,
     views: Vec<View>,
@@ -109,7 +124,9 @@ struct Board<'a> {
 
 impl<'a> Board<'a> {
     fn new(session: &'a Arc<Session>, task: Task<'a>) -> Board<'a> {
-        let Task { subject, checks, excluded, known: decided, invariants, were_refuted, were_unknown, .. } = task;
+        let Task {
+            subject, checks, excluded, searched, known: decided, invariants, were_refuted, were_unknown, ..
+        } = task;
         let doubts = |id| Doubts {
             is_excluded: excluded.contains(&id),
             is_retried: were_unknown.contains(&id),
@@ -117,13 +134,14 @@ impl<'a> Board<'a> {
         };
         let open = checks.into_iter().filter(|id| !decided.contains_key(id)).map(|id| (id, doubts(id))).collect();
         let (residue, views, near_cells) = Default::default();
-        Board { session, subject, decided, open, were_refuted, invariants, residue, views, near_cells }
+        Board { session, subject, decided, open, were_refuted, searched, invariants, residue, views, near_cells }
     }
 
     fn finish(self) -> Outcome {
         let unknown = self.open.into_iter().map(|(id, doubts)| (id, Finding::Unknown(doubts.conclude())));
         let findings = self.decided.into_iter().chain(unknown).collect();
-        Outcome { findings, invariants: self.invariants, certified: BTreeSet::new(), warnings: Vec::new() }
+        let (certified, warnings, ways) = Default::default();
+        Outcome { findings, invariants: self.invariants, certified, warnings, ways }
     }
 
     /// The checks on which a step is worth its time.
@@ -135,6 +153,7 @@ impl<'a> Board<'a> {
             _ if doubts.is_excluded => false,
             Step::SearchAgain => doubts.is_retried || self.were_refuted.contains(id),
             _ if doubts.is_retried => false,
+            Step::Search | Step::Symbolic(_) if self.searched.contains(id) => false,
             Step::Search => true,
             Step::Symbolic(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
             Step::Symbolic(Brief) => !doubts.was_searched_symbolically,

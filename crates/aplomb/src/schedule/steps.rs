@@ -13,7 +13,7 @@ use std::time::Duration;
 
 /// With so few checks open, the Horn clauses are tried before search. They answer at once, whereas search takes a
 /// while to give up on a check that is safe. A package with no more checks than this is always tried thoroughly.
-const FEW_CHECKS: usize = 24;
+pub const FEW_CHECKS: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
@@ -76,8 +76,7 @@ const QUICK: &[Turn] = &[SEARCH, REFINE, HORN.on_trial(1200), CELLS.on_trial(400
 
 /// The outcome for each of `tasks`, in their order.
 pub fn decide(session: &Arc<Session>, engines: Engines, tasks: Vec<Task>, deadline: Deadline) -> Vec<Outcome> {
-    let is_thorough = !(engines.dataflow && engines.search)
-        || tasks.iter().all(|task| task.is_thorough || task.checks.len() <= FEW_CHECKS);
+    let is_thorough = !(engines.dataflow && engines.search) || tasks.iter().all(|task| task.is_thorough);
     let mut boards: Vec<Board> = tasks.into_iter().map(|task| Board::new(session, task)).collect();
     let first = [Step::Dataflow.with(0.6), Step::SearchAgain.with(0.3).on_trial(800)];
     run(session, &mut boards, (engines, deadline), &first, engines.search || engines.horn);

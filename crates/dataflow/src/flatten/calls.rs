@@ -81,20 +81,23 @@ impl Flattener<'_> {
     ) -> Result<Vec<State>, Halt> {
         let arguments: Vec<Typed> = args.iter().map(|arg| self.operand(frame, &mut state, arg)).collect();
         let output = self.program.place_ty(frame.body, result);
+        let depth = self.call_sites.len();
+        self.call_sites.extend(charge.site);
         let outcomes = match callee {
-            Callee::Function(function) => self.call_function(state, function, arguments, charge)?,
-            Callee::Dispatch(id) => self.dispatch(state, &self.program.dispatches[id], &arguments, output, charge)?,
-            Callee::External(external) => vec![self.call_unseen(state, external, &arguments, output, charge)],
+            Callee::Function(function) => self.call_function(state, function, arguments, charge),
+            Callee::Dispatch(id) => self.dispatch(state, &self.program.dispatches[id], &arguments, output, charge),
+            Callee::External(external) => Ok(vec![self.call_unseen(state, external, &arguments, output, charge)]),
             Callee::Intrinsic(intrinsic) => {
                 let value = self.intrinsic(&mut state, intrinsic, &arguments, output);
-                vec![(state, value)]
+                Ok(vec![(state, value)])
             }
         };
+        self.call_sites.truncate(depth);
         let finish = |(mut state, value): (State, Val)| {
             self.assign(frame, &mut state, result, value);
             state
         };
-        Ok(outcomes.into_iter().map(finish).filter(|state| !state.is_dead()).collect())
+        Ok(outcomes?.into_iter().map(finish).filter(|state| !state.is_dead()).collect())
     }
 
     fn call_function(&mut self, state: State, function: FunctionId, arguments: Vec<Typed>, charge: Charge) -> Outcomes {
@@ -103,6 +106,7 @@ impl Flattener<'_> {
             && self.policy().inlines(self.survey, function)
         {
             let is_covered = self.survey.roots.contains(&function)
+                && !self.survey.tells_calls_apart
                 && !arguments
                     .iter()
                     .flat_map(|(_, ty)| self.survey.guarded_inside(*ty))

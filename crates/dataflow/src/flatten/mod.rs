@@ -33,7 +33,7 @@ mod value;
 
 use crate::budget::Budget;
 use crate::framework::{Bounded, Lattice};
-use crate::graph::{Edge, Graph, Node, Step};
+use crate::graph::{Edge, Graph, Node, Step, StepId};
 use crate::numeric::Scalar;
 use crate::survey::{Outline, Survey};
 use crate::symbolic::{Arithmetic, Depth, Facts, Moment, Reasoner, Term, Terms};
@@ -74,6 +74,8 @@ pub fn flatten(
         now: Moment(0),
         unknowns: unknown::Unknowns::default(),
         stack: Vec::new(),
+        call_sites: Vec::new(),
+        calls_around: FxHashMap::default(),
         frames: 0,
         not_unrollable: FxHashSet::default(),
         constants: FxHashMap::default(),
@@ -83,7 +85,8 @@ pub fn flatten(
     let node = flattener.add_node(Vec::new());
     let state = State { node, facts: Facts::top(), memory: BTreeMap::new(), exposed: Vec::new(), boxes_exposed: false };
     flattener.run_unit(function, summarised, state)?;
-    Ok(Graph { terms: flattener.terms, nodes: flattener.nodes, reads: flattener.unknowns.reads.into_iter().collect() })
+    let Flattener { terms, nodes, unknowns, calls_around, .. } = flattener;
+    Ok(Graph { terms, nodes, reads: unknowns.reads.into_iter().collect(), calls_around })
 }
 
 /// The runs that have reached the end of one node of the graph.
@@ -145,6 +148,8 @@ struct Flattener<'a> {
     now: Moment,
     unknowns: unknown::Unknowns,
     stack: Vec<FunctionId>,
+    call_sites: Vec<SiteId>,
+    calls_around: FxHashMap<StepId, Vec<SiteId>>,
     frames: u32,
     not_unrollable: FxHashSet<(FunctionId, BlockId)>,
     /// Keyed by the address of the constant in the program.
@@ -166,9 +171,15 @@ impl Flattener<'_> {
     }
 
     fn emit(&mut self, state: &State, step: Step) {
-        if !state.is_dead() {
-            self.nodes[state.node].steps.push(step);
+        if state.is_dead() {
+            return;
         }
+        let steps = &mut self.nodes[state.node].steps;
+        if self.survey.tells_calls_apart && matches!(step, Step::Check { .. } | Step::Unseen { .. } | Step::Call { .. })
+        {
+            self.calls_around.insert((state.node, steps.len()), self.call_sites.clone());
+        }
+        steps.push(step);
     }
 
     fn arithmetic<'b>(&'b mut self, state: &'b State) -> Arithmetic<'b> {

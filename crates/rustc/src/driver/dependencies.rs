@@ -83,6 +83,14 @@ fn externs(krate: &Crate, extensions: &[&str]) -> BTreeMap<String, String> {
     found
 }
 
+impl Package {
+    /// Where the sources are of each library of the build that has this name.
+    pub fn dependency_folders(&self, name: &str) -> Vec<std::path::PathBuf> {
+        let folders = self.dependencies.named(name).filter_map(|krate| krate.invocation.env.get("CARGO_MANIFEST_DIR"));
+        folders.map(Into::into).filter(|folder| *folder != self.root).collect()
+    }
+}
+
 struct Reading<'a> {
     driver: Driver<'a>,
     available: &'a Dependencies,

@@ -1,0 +1,138 @@
+//! Today's code of one package, as a baseline knows it.
+
+use super::expression::{Context, Expression};
+use super::unseen::{self, Unseen};
+use crate::digest::Digest;
+use crate::front_end::Subject;
+use crate::syntax::{File, Locals};
+use aplomb_ir::{CheckId, CheckKind, FileId, IndexVec, SiteId, enclosing_function};
+use serde::{Deserialize, Serialize};
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+const SHOWN_CHARACTERS: usize = 120;
+
+/// What tells a check from the others of its kind in its function.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Identity {
+    #[serde(flatten)]
+    expression: Expression,
+    /// Of the code behind it that we could not see into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unseen: Option<Digest>,
+}
+
+pub struct Code<'s> {
+    pub subject: &'s Subject,
+    files: IndexVec<FileId, OnceCell<File>>,
+    /// Each function, with the first of its sites.
+    functions: BTreeMap<&'s str, SiteId>,
+    last_names: BTreeSet<&'s str>,
+    unseen: BTreeMap<SiteId, Unseen>,
+    shapes: RefCell<BTreeMap<SiteId, Digest>>,
+    dependencies: RefCell<BTreeMap<String, Option<Digest>>>,
+}
+
+/// One check, with the function around it.
+pub struct Located<'c> {
+    pub identity: Identity,
+    /// The expression, for people to read.
+    pub text: String,
+    code: &'c Code<'c>,
+    file: &'c File,
+    locals: Locals,
+}
+
+pub fn last_name(function: &str) -> &str {
+    function.rsplit("::").next().unwrap_or(function)
+}
+
+impl<'s> Code<'s> {
+    pub fn new(subject: &'s Subject) -> Code<'s> {
+        let program = &subject.program;
+        let mut functions = BTreeMap::new();
+        for (id, site) in program.sites.iter_enumerated() {
+            functions.entry(enclosing_function(&site.function)).or_insert(id);
+        }
+        Code {
+            subject,
+            files: program.files.iter().map(|_| OnceCell::new()).collect(),
+            last_names: functions.keys().map(|name| last_name(name)).collect(),
+            functions,
+            unseen: unseen::by_site(program),
+            shapes: RefCell::default(),
+            dependencies: RefCell::default(),
+        }
+    }
+
+    pub fn has(&self, function: &str) -> bool {
+        self.functions.contains_key(function)
+    }
+
+    fn tokens_of(&self, site: SiteId) -> (&File, Range<usize>) {
+        let span = self.subject.program.sites[site].span;
+        let file = self.files[span.file].get_or_init(|| File::read(&self.subject.program.files[span.file]));
+        (file, file.between(span.start, span.end))
+    }
+
+    /// A digest of a function that stays when it, its variables or its callees are renamed. A derived one has none.
+    pub fn shape(&self, function: &str) -> Digest {
+        let Some(&site) = self.functions.get(function) else { return Digest::default() };
+        let shape = || {
+            let (file, tokens) = self.tokens_of(site);
+            let Some(function) = file.function_around(tokens.start) else { return Digest::default() };
+            let context = Context { file, locals: &Locals::of(file, function.clone()), functions: &self.last_names };
+            context.digest(after_name(function), false)
+        };
+        self.shapes.borrow_mut().entry(site).or_insert_with(shape).clone()
+    }
+
+    pub fn locate(&self, check: CheckId) -> Located<'_> {
+        let (file, tokens) = self.tokens_of(check.site);
+        let function = file.function_around(tokens.start);
+        let locals = function.clone().map(|function| Locals::of(file, function)).unwrap_or_default();
+        let context = Context { file, locals: &locals, functions: &self.last_names };
+        let mut whole = file.whole_expression(tokens.clone());
+        if check.kind == CheckKind::Panic && !whole.is_empty() {
+            whole = file.with_condition(whole);
+        }
+        let text = file.source(&whole).chars().take(SHOWN_CHARACTERS).collect();
+
+        let behind = self.unseen.get(&check.site).filter(|_| check.kind == CheckKind::Call);
+        let mut unseen = Vec::from_iter(behind.iter().flat_map(|it| &it.crates).filter_map(|it| self.dependency(it)));
+        let is_macro = self.subject.program.sites[check.site].function.ends_with('!');
+        if behind.is_some_and(|it| it.is_own) || is_macro {
+            unseen.push(context.digest(function.map_or_else(|| file.item_at(tokens.start), after_name), true));
+            whole = 0..0;
+        }
+        let identity = Identity {
+            expression: context.expression(whole),
+            unseen: (!unseen.is_empty()).then(|| Digest::of(unseen)),
+        };
+        Located { identity, text, code: self, file, locals }
+    }
+
+    /// Of the sources of the libraries with this name, if the build has any.
+    fn dependency(&self, name: &str) -> Option<Digest> {
+        let digest = || {
+            let folders = self.subject.package.as_ref()?.dependency_folders(name);
+            let digests = BTreeSet::from_iter(folders.iter().map(|folder| unseen::sources_in(folder)));
+            (!digests.is_empty()).then(|| Digest::of(digests))
+        };
+        self.dependencies.borrow_mut().entry(name.to_owned()).or_insert_with(digest).clone()
+    }
+}
+
+/// Without `fn NAME`.
+fn after_name(function: Range<usize>) -> Range<usize> {
+    (function.start + 2).min(function.end)..function.end
+}
+
+impl Located<'_> {
+    pub fn was(&self, old: &Identity, is_only_renamed: bool) -> bool {
+        let context = Context { file: self.file, locals: &self.locals, functions: &self.code.last_names };
+        old.unseen == self.identity.unseen
+            && old.expression.has_become(&self.identity.expression, &context, is_only_renamed)
+    }
+}

@@ -1,0 +1,112 @@
+//! Lists the ways into some checks, by the call graph or by what dataflow leaves of it.
+
+use super::trail::{Tracer, Trail, Way};
+use aplomb_dataflow::{End, Lead};
+use aplomb_ir::{Blame, CheckId, CheckKind, Deadline, FunctionId, Program, StatementKind};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+/// What dataflow has found of each function that it analysed.
+pub type Leads = BTreeMap<FunctionId, BTreeSet<Lead>>;
+
+/// Who calls whom, and where the checks are.
+pub struct CallGraph {
+    /// Each call and each failure in a function's own body.
+    leads: Leads,
+    callers: BTreeMap<FunctionId, Vec<FunctionId>>,
+    holders: BTreeMap<CheckId, Vec<FunctionId>>,
+    /// The functions whose failures belong to their callers.
+    passing_up: BTreeSet<FunctionId>,
+}
+
+impl CallGraph {
+    pub fn new(program: &Program) -> CallGraph {
+        let blame = Blame::new(program);
+        let (leads, callers, holders, passing_up) = Default::default();
+        let mut graph = CallGraph { leads, callers, holders, passing_up };
+        for (id, function) in program.functions.iter_enumerated() {
+            let leads = graph.leads.entry(id).or_default();
+            for statement in function.body.statements() {
+                let (site, ends) = match *statement {
+                    StatementKind::Check { kind, site, .. } => (site, vec![End::Failure(kind)]),
+                    StatementKind::Call { callee, site, .. } => {
+                        let mut ends = Vec::from_iter(program.targets(callee).into_iter().map(End::Call));
+                        if program.external(callee).is_some_and(|external| external.may_panic) {
+                            ends.push(End::Failure(CheckKind::Call));
+                        }
+                        (site, ends)
+                    }
+                    _ => continue,
+                };
+                for end in ends {
+                    if let End::Call(callee) = end {
+                        graph.callers.entry(callee).or_default().push(id);
+                    }
+                    leads.insert(Lead { sites: Vec::from_iter(site), end });
+                }
+            }
+            for check in blame.checks_in(id) {
+                graph.holders.entry(check).or_default().push(id);
+            }
+            if !blame.passed_up(id).is_empty() {
+                graph.passing_up.insert(id);
+            }
+        }
+        graph
+    }
+
+    /// The functions that hold one of the checks, and all that call them.
+    pub fn reaching<'c>(&self, checks: impl IntoIterator<Item = &'c CheckId>) -> BTreeSet<FunctionId> {
+        let holders = checks.into_iter().filter_map(|check| self.holders.get(check));
+        let mut pending = Vec::from_iter(holders.flatten().copied());
+        let mut found = BTreeSet::new();
+        while let Some(function) = pending.pop() {
+            if found.insert(function) {
+                pending.extend(self.callers.get(&function).into_iter().flatten());
+            }
+        }
+        found
+    }
+}
+
+/// `None` if there are more than `most`, or if the time runs out.
+pub fn list(
+    tracer: Tracer,
+    (graph, analysed): (&CallGraph, &Leads),
+    checks: &BTreeSet<CheckId>,
+    most: usize,
+    deadline: Deadline,
+) -> Option<BTreeSet<Way>> {
+    let reaching = graph.reaching(checks);
+    let sites = BTreeSet::from_iter(checks.iter().map(|check| check.site));
+    let mut ways = BTreeSet::new();
+    for &root in tracer.program.roots.iter().filter(|root| reaching.contains(root)) {
+        // A function's analysis relies on its callers', so below one that has none only the call graph holds.
+        let mut pending = vec![(root, Trail::default(), true)];
+        let mut seen = HashSet::new();
+        while let Some((function, trail, is_analysed)) = pending.pop() {
+            let leads = analysed.get(&function).filter(|_| is_analysed);
+            for lead in leads.unwrap_or(&graph.leads[&function]) {
+                let may_fail_here = lead.sites.last().is_none_or(|site| sites.contains(site));
+                let after = || tracer.along(&trail, lead.sites.iter().copied());
+                match lead.end {
+                    End::Failure(kind) if may_fail_here => {
+                        ways.extend(tracer.way(&after(), kind).filter(|way| checks.contains(&way.check)));
+                    }
+                    End::Call(callee)
+                        if reaching.contains(&callee) || (may_fail_here && graph.passing_up.contains(&callee)) =>
+                    {
+                        let next = (callee, after(), leads.is_some());
+                        if seen.insert(next.clone()) {
+                            pending.push(next);
+                        }
+                    }
+                    End::Failure(_) | End::Call(_) => {}
+                }
+            }
+            if ways.len() > most || deadline.has_passed() {
+                return None;
+            }
+        }
+    }
+    Some(ways)
+}
