@@ -31,7 +31,7 @@ pub fn settle(subjects: &[Subject], mut outcomes: Vec<Outcome>) -> Vec<Outcome> 
             // Another shard's check has no finding.
             if let Some(finding) = outcome.findings.get_mut(id) {
                 let cause = CauseKind::Unsupported.of("a feature of Kani");
-                *finding = Finding::Unknown(Unknown { reason: reason.clone(), cause });
+                *finding = Finding::Unknown(Unknown::new(reason.clone(), cause));
             }
         }
         let Some(probes) = &subject.obligations.probes else { continue };
@@ -88,14 +88,13 @@ fn vacuity(probe: Finding) -> Option<Unknown> {
     let run = "calls the function with arguments that meet its `requires`";
     match probe {
         Finding::Refuted(_) => None,
-        Finding::Proved(_) => Some(Unknown {
-            reason: format!("the proof of the contract is vacuous: no run of the harness {run}"),
-            cause: CauseKind::Unsupported.of("a vacuous contract"),
-        }),
-        Finding::Unknown(Unknown { cause, .. }) => Some(Unknown {
-            reason: format!("the proof of the contract may be vacuous: no run was found that {run}"),
-            cause,
-        }),
+        Finding::Proved(_) => Some(Unknown::new(
+            format!("the proof of the contract is vacuous: no run of the harness {run}"),
+            CauseKind::Unsupported.of("a vacuous contract"),
+        )),
+        Finding::Unknown(Unknown { cause, .. }) => {
+            Some(Unknown::new(format!("the proof of the contract may be vacuous: no run was found that {run}"), cause))
+        }
     }
 }
 
