@@ -11,6 +11,7 @@ mod faults;
 mod files;
 mod formats;
 mod fuzz;
+mod gate;
 mod horn;
 mod imp;
 mod kani;
