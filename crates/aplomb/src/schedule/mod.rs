@@ -68,8 +68,7 @@ pub struct Task<'a> {
     pub checks: BTreeSet<CheckId>,
     /// Not worth more than dataflow.
     pub excluded: BTreeSet<CheckId>,
-    /// Search has failed on them already.
-    pub searched: BTreeSet<CheckId>,
+    pub restricted: BTreeMap<CheckId, Restriction>,
     pub known: Findings,
     pub invariants: Vec<TypeInvariant>,
     /// What the checks were before an edit; for the unknown ones, an edit outside their own functions.
@@ -79,14 +78,21 @@ pub struct Task<'a> {
     pub is_thorough: bool,
 }
 
+/// For a check on which some engines would only repeat a failure.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Restriction {
+    NoSearch,
+    OnlyDataflow,
+}
+
 impl Task<'_> {
     pub fn new(subject: &Subject) -> Task<'_> {
-        let (excluded, searched, known, invariants, were_refuted, were_unknown) = Default::default();
+        let (excluded, restricted, known, invariants, were_refuted, were_unknown) = Default::default();
         Task {
             subject,
             checks: subject.program.checks.clone(),
             excluded,
-            searched,
+            restricted,
             known,
             invariants,
             were_refuted,
@@ -114,7 +120,7 @@ struct Board<'a> {
     decided: Findings,
     open: BTreeMap<CheckId, Doubts>,
     were_refuted: BTreeSet<CheckId>,
-    searched: BTreeSet<CheckId>,
+    restricted: BTreeMap<CheckId, Restriction>,
     invariants: Vec<TypeInvariant>,
     residue: Option<Residue>,
     views: Vec<View>,
@@ -125,7 +131,7 @@ struct Board<'a> {
 impl<'a> Board<'a> {
     fn new(session: &'a Arc<Session>, task: Task<'a>) -> Board<'a> {
         let Task {
-            subject, checks, excluded, searched, known: decided, invariants, were_refuted, were_unknown, ..
+            subject, checks, excluded, restricted, known: decided, invariants, were_refuted, were_unknown, ..
         } = task;
         let doubts = |id| Doubts {
             is_excluded: excluded.contains(&id),
@@ -134,7 +140,7 @@ impl<'a> Board<'a> {
         };
         let open = checks.into_iter().filter(|id| !decided.contains_key(id)).map(|id| (id, doubts(id))).collect();
         let (residue, views, near_cells) = Default::default();
-        Board { session, subject, decided, open, were_refuted, searched, invariants, residue, views, near_cells }
+        Board { session, subject, decided, open, were_refuted, restricted, invariants, residue, views, near_cells }
     }
 
     fn finish(self) -> Outcome {
@@ -153,7 +159,8 @@ impl<'a> Board<'a> {
             _ if doubts.is_excluded => false,
             Step::SearchAgain => doubts.is_retried || self.were_refuted.contains(id),
             _ if doubts.is_retried => false,
-            Step::Search | Step::Symbolic(_) if self.searched.contains(id) => false,
+            _ if self.restricted.get(id) == Some(&Restriction::OnlyDataflow) => false,
+            Step::Search | Step::Symbolic(_) if self.restricted.contains_key(id) => false,
             Step::Search => true,
             Step::Symbolic(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
             Step::Symbolic(Brief) => !doubts.was_searched_symbolically,

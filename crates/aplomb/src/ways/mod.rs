@@ -28,7 +28,7 @@ use crate::cli::Engines;
 use crate::digest::Digest;
 use crate::failure::Failure;
 use crate::front_end::Subject;
-use crate::schedule::{self, Finding, Findings, Task};
+use crate::schedule::{self, Finding, Findings, Restriction, Task};
 use crate::session::Session;
 use aplomb_ir::{CheckId, Deadline, Program};
 use listing::{CallGraph, Leads};
@@ -155,7 +155,7 @@ impl Question<'_> {
         findings: &Findings,
         ways: &'w BTreeSet<Way>,
         decided: &BTreeMap<Way, Finding>,
-    ) -> Vec<&'w Way> {
+    ) -> Vec<(&'w Way, Need)> {
         let is_documented = |way: &&Way| matches!(way.standing, Standing::Announced | Standing::AgainstDocs);
         let documented = BTreeSet::from_iter(ways.iter().filter(is_documented).map(|way| way.check));
         let mut wanted = Vec::new();
@@ -174,7 +174,7 @@ impl Question<'_> {
             }
         }
         wanted.sort();
-        wanted.into_iter().take(MOST_WAYS).map(|(.., way)| way).collect()
+        wanted.into_iter().take(MOST_WAYS).map(|(need, _, way)| (way, need)).collect()
     }
 
     fn decide(
@@ -182,14 +182,14 @@ impl Question<'_> {
         tracer: Tracer,
         graph: &CallGraph,
         findings: &Findings,
-        mut wanted: Vec<&Way>,
+        mut wanted: Vec<(&Way, Need)>,
         deadline: Deadline,
     ) -> BTreeMap<Way, Finding> {
         let copied = loop {
             if wanted.is_empty() {
                 return BTreeMap::new();
             }
-            match copies::copy(tracer, graph, &wanted) {
+            match copies::copy(tracer, graph, &Vec::from_iter(wanted.iter().map(|it| it.0))) {
                 Some(copied) => break copied,
                 None => wanted.truncate(wanted.len() / 2),
             }
@@ -201,7 +201,11 @@ impl Question<'_> {
             if way.call.is_some_and(|site| (self.is_excluded)(CheckId { site, kind: id.kind })) {
                 task.excluded.insert(id);
             } else if !was_excluded && !matches!(findings[&way.check], Finding::Refuted(_)) {
-                task.searched.insert(id);
+                // The engines have all failed on its check, so only a call that may become a finding is worth a solver.
+                let is_worth_solver = matches!(way.standing, Standing::AgainstDocs | Standing::AgainstExcusedGuard)
+                    || wanted.contains(&(way, Need::New));
+                let restriction = if is_worth_solver { Restriction::NoSearch } else { Restriction::OnlyDataflow };
+                task.restricted.insert(id, restriction);
             }
         }
         let mut decided: BTreeMap<Way, Finding> = BTreeMap::new();

@@ -42,7 +42,11 @@ fn format_1_excuses_what_it_did_until_it_is_updated() {
 
     // A run of another package's keeps its entries as they are.
     folder.write("other.rs", OVERFLOWS);
-    folder.expect(&["check", "other.rs", "--baseline=aplomb-baseline.json", "--update-baseline"], 0, "1 in the baseline");
+    folder.expect(
+        &["check", "other.rs", "--baseline=aplomb-baseline.json", "--update-baseline"],
+        0,
+        "1 in the baseline",
+    );
     folder.expect(&["check"], 0, "passed: 2 in the baseline");
 
     folder.write("aplomb-baseline.json", FORMAT_1);
@@ -54,7 +58,8 @@ fn format_1_excuses_what_it_did_until_it_is_updated() {
 #[test]
 fn an_update_resolves_a_merge_conflict() {
     let folder = Folder::with(&[("ours.rs", OVERFLOWS), ("theirs.rs", OVERFLOWS), ("own.rs", OVERFLOWS)]);
-    let check = |file, more: &[&'static str]| [&["check", file, "--engines=dataflow", "--baseline=b.json"], more].concat();
+    let check =
+        |file, more: &[&'static str]| [&["check", file, "--engines=dataflow", "--baseline=b.json"], more].concat();
     let side = |file| {
         folder.write("b.json", r#"{"format": 2, "findings": []}"#);
         folder.expect(&check(file, &["--update-baseline"]), 0, "1 in the baseline");

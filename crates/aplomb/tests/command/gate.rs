@@ -53,7 +53,8 @@ fn a_comment_accepts_what_follows_it() {
     assert_eq!(*accepted, serde_json::json!({ "by": "comment", "reason": "both are counted" }));
 
     let warnings = report["warnings"].as_array().unwrap();
-    let expected = ["a.rs:44 accepts nothing: it gives no reason", "the nearest is `overflow`", "no check of that kind"];
+    let expected =
+        ["a.rs:44 accepts nothing: it gives no reason", "the nearest is `overflow`", "no check of that kind"];
     assert_eq!(warnings.len(), expected.len(), "{warnings:?}");
     for (warning, words) in warnings.iter().zip(expected) {
         assert!(warning.as_str().unwrap().contains(words), "{warning}");
@@ -81,7 +82,8 @@ fn a_harness_that_fails_is_never_documented() {
 /// With so many callers, it is dataflow that picks out the careless ones.
 #[test]
 fn one_careless_caller_is_found_among_many() {
-    let callers = String::from_iter((0..250).map(|n| format!("pub fn f{n}(x: u8) -> u8 {{ middle(x % {}) }}\n", n + 1)));
+    let callers =
+        String::from_iter((0..250).map(|n| format!("pub fn f{n}(x: u8) -> u8 {{ middle(x % {}) }}\n", n + 1)));
     let before = format!("pub fn next(x: u8) -> u8 {{ x + 1 }}\nfn middle(x: u8) -> u8 {{ next(x) }}\n{callers}");
     let folder = Folder::with(&[("a.rs", &before)]);
     folder.expect(&["check", "a.rs", "--baseline=b.json", "--update-baseline"], 0, "1 in the baseline");
