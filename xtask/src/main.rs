@@ -72,7 +72,7 @@ fn hunt(args: Vec<String>) -> Outcome {
 fn compilers(versions: Vec<String>) -> Outcome {
     for version in if versions.is_empty() { COMPILERS.map(String::from).to_vec() } else { versions } {
         let rustc = tools::conda("rustc", &format!("rustc {version}"), &[&format!("rust={version}")])?;
-        for filter in ["run/", "programs/front_end", "traps/"] {
+        for filter in ["run/", "programs/front_end", "programs/roots", "traps/"] {
             run(cargo_test().args(["--test=programs", "--", filter]).env("APLOMB_RUSTC", &rustc))?;
         }
     }

@@ -46,3 +46,9 @@ pub fn compared() -> usize {
 pub fn rounded_towards_zero() {
     assert!((-3i8).midpoint(0) != -1) //~ panics: rounded_towards_zero()
 }
+
+pub fn zipped_with(other: impl Iterator) {
+    let mut is_called = false;
+    for _ in [0].iter().map(|_| is_called = true).zip(other) {}
+    assert!(is_called) //~ panics: zipped_with([0u8; 0].iter())
+}

@@ -146,12 +146,6 @@ pub fn passed_over() -> u8 {
     clones.get() - 1 //~ panics: passed_over()
 }
 
-pub fn zipped_with(other: impl Iterator) {
-    let mut is_called = false;
-    for _ in [0].iter().map(|_| is_called = true).zip(other) {}
-    assert!(is_called) //~ panics: zipped_with([0u8; 0].iter())
-}
-
 pub fn collected_in_place() {
     let mut is_called = false;
     let note = |x| {
