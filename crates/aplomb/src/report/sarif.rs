@@ -74,8 +74,12 @@ fn result(check: &Check, occurrence: usize) -> Value {
     });
     if let Some(run) = &check.counterexample {
         let step = |(depth, place)| json!({ "nestingLevel": depth, "location": location(place) });
-        let steps = Vec::from_iter(run.calls.iter().chain([&check.place]).enumerate().map(step));
+        let places = run.calls.iter().chain([&check.place]).chain(&check.leads_to);
+        let steps = Vec::from_iter(places.enumerate().map(step));
         result["codeFlows"] = json!([{ "threadFlows": [{ "locations": steps }] }]);
+    }
+    if let Some(failing) = &check.leads_to {
+        result["relatedLocations"] = json!([location(failing)]);
     }
     result
 }

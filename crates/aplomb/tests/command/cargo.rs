@@ -116,24 +116,6 @@ fn with_a_manifest_path_the_configuration_is_still_that_of_the_current_folder() 
 }
 
 #[test]
-fn sarif_has_only_the_findings_that_fail() {
-    let exclusion = "[package.metadata.aplomb]\nexclude = [{ function = 'excluded', reason = 'intended' }]";
-    let folder = Folder::package(OVERFLOWS, exclusion);
-    folder.expect(&["check", "--engines=dataflow", "--update-baseline"], 0, "");
-    let more = "pub fn excluded(x: u8) -> u8 { x * 2 }\npub fn fresh(x: u8) -> u8 { x - 1 }\n";
-    folder.write("src/lib.rs", &format!("{OVERFLOWS}{more}"));
-    let alerts = |fail_on: &str| {
-        let output = support::run(&mut folder.aplomb(&["check", "--engines=dataflow", "--format=sarif", fail_on]));
-        let run = serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["runs"][0].take();
-        let line =
-            |result: &serde_json::Value| field(&result["locations"][0]["physicalLocation"]["region"], "startLine");
-        (Vec::from_iter(run["results"].as_array().unwrap().iter().map(line)), field(&run["properties"], "excused"))
-    };
-    assert_eq!(alerts("--fail-on=unproved"), (vec!["3".to_owned()], "2".to_owned()));
-    assert_eq!(alerts("--fail-on=refuted"), (Vec::new(), "3".to_owned()));
-}
-
-#[test]
 fn features_choose_the_code() {
     let source = "#[cfg(feature = \"usual\")] pub fn a(x: u8) -> u8 { x + 1 }\n\
                   #[cfg(feature = \"extra\")] pub fn b(x: u8) -> u8 { x + 1 }\n";

@@ -23,6 +23,7 @@ mod platform;
 mod processes;
 mod report;
 mod roots;
+mod sarif;
 mod settings;
 mod shards;
 #[cfg(unix)]
