@@ -28,7 +28,7 @@ pub fn check(words: Vec<OsString>) -> Result<ExitCode, Failure> {
         Format::Human if args.causes => {
             written(anstream::stdout().write_all(report::render_causes(&report, start.elapsed()).as_bytes()))?;
         }
-        format => report::print(&report, format, Some(start.elapsed()))?,
+        format => report::print(&report, format, args.all, Some(start.elapsed()))?,
     }
     if let Some(folder) = &args.write_tests {
         report::write_tests(&report, &args.common, folder)?;

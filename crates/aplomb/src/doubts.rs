@@ -56,12 +56,12 @@ impl Unknown {
     }
 
     /// The main reason, as given, and then the others.
-    pub fn reason_after(&self, summary: String) -> String {
-        self.notes.iter().fold(summary, |reason, note| format!("{reason}; {note}"))
+    pub fn reason_after(&self, summary: &str) -> String {
+        self.notes.iter().fold(summary.to_owned(), |reason, note| format!("{reason}; {note}"))
     }
 
     pub fn reason(&self) -> String {
-        self.reason_after(self.summary(|_| None))
+        self.reason_after(&self.summary(|_| None))
     }
 }
 
@@ -105,7 +105,7 @@ impl CauseKind {
             CauseKind::Unsupported => "a construct is not supported",
             CauseKind::Unread => "code could not be read",
             CauseKind::CallerCode => "a value comes from code that the caller supplies",
-            CauseKind::SharedMemory => "a value comes from shared memory, such as a lock, a cell or a static",
+            CauseKind::SharedMemory => "a value is in memory that other code may change",
             CauseKind::Float => "a value comes from floating point",
             CauseKind::Summary => "a value comes from a function that is too large to inline, or recursive",
             CauseKind::NoBound => "no bound was found for an operand",

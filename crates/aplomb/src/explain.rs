@@ -10,9 +10,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 const WIDTH: usize = 100;
-const IF_INTENDED: &str = "If the panic is intended, describe it in a `# Panics` section and set `fail-on = \"undocumented\"`. \
-    `--write-tests tests` turns a counterexample into a test.";
-const IF_ACCEPTED: &str = "To live with it, run with `--update-baseline`, or add it to `exclude` with a reason.";
+const IF_INTENDED: &str = "If the panic is intended, describe it in a `# Panics` section and set `fail-on = \"unexpected\"`, \
+    or write `// aplomb: accept(KIND) REASON` above it. `--write-tests tests` turns a counterexample into a test.";
+const IF_ACCEPTED: &str =
+    "To live with it, write `// aplomb: accept(KIND) REASON` above it, or run with `--update-baseline`.";
 
 pub struct Explanation {
     pub meaning: &'static str,
@@ -63,6 +64,36 @@ pub fn failure(kind: CheckKind) -> &'static str {
     }
 }
 
+/// The usual repair, in a few words.
+pub fn fix(kind: CheckKind) -> &'static str {
+    match kind {
+        CheckKind::Overflow => "use a `checked_`, `saturating_` or `wrapping_` operation",
+        CheckKind::Divide => "test the divisor, or use `checked_div`",
+        CheckKind::Index => "use `get`, or compare with `len()` first",
+        CheckKind::Range => "use `get(..)`, or test the ends first",
+        CheckKind::Unwrap => "pass it on with `?`, or handle it",
+        CheckKind::Assert | CheckKind::Panic => "return an error, or keep this case from arising",
+        CheckKind::Borrow => "end the other borrow sooner, or use `try_borrow_mut`",
+        CheckKind::Call => "meet the callee's conditions",
+        CheckKind::Alias => "correct or remove the annotation",
+        CheckKind::Null => "test the reference with `ifnull`",
+    }
+}
+
+/// In a few words, for the checks of which nothing is known but this cause.
+pub fn way_out(cause: CauseKind) -> &'static str {
+    match cause {
+        CauseKind::NoModel => "`--any NAME`, or `// aplomb: accept(call) REASON`",
+        CauseKind::Unsupported => "use a supported form, or `// aplomb: accept(KIND) REASON`",
+        CauseKind::Unread => "move its logic into a plain function, or accept it; `--all` says what was not read",
+        CauseKind::Budget => "split it, or start further in with `--entry`",
+        CauseKind::Unfinished => "give it more time; `--all` says which limit stopped it",
+        CauseKind::NoProver => "add `dataflow` to `--engines`",
+        CauseKind::Internal => "please report it",
+        _ => "`aplomb explain` has advice for each cause",
+    }
+}
+
 pub fn of_kind(kind: CheckKind) -> Explanation {
     let (meaning, advice) = match kind {
         CheckKind::Overflow => (
@@ -101,8 +132,8 @@ pub fn of_kind(kind: CheckKind) -> Explanation {
         ),
         CheckKind::Call => (
             "A function outside the package panics on these arguments, or aplomb cannot see into it.",
-            "Meet the conditions in its `# Panics` section, or use a variant that returns an error. If you trust it not \
-             to panic or change its arguments, name it in `--any`.",
+            "Meet the conditions in its `# Panics` section, or use a variant that returns an error. If you trust its \
+             crate, name that in `--trust`; `--any` does the like for one function.",
         ),
         CheckKind::Alias => (
             "In .imp, the two sides of an `alias` differ.",
@@ -120,8 +151,8 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
     let (meaning, advice) = match cause {
         CauseKind::NoModel => (
             "The function is in a part of the standard library without a model, or in a large dependency.",
-            "If you trust it not to panic or change its arguments, name it in `--any`. If a check rests on its result, \
-             test that result before using it.",
+            "If you trust its crate to panic only where its docs say so, name that in `--trust`; `--any` takes one function \
+             as harmless. If a check rests on its result, test that result before using it.",
         ),
         CauseKind::Unsupported => (
             "aplomb takes the result of a transmute, a union's field or pointer arithmetic as arbitrary.",
@@ -136,9 +167,11 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
              And the caller may choose a type of std, such as an integer, whose operators panic.",
             "Test what it returns, as with `n.min(buffer.len())`; or seal the trait.",
         ),
-        CauseKind::SharedMemory => {
-            ("Other code may change such a value between two reads.", "Read it once into a variable, and test that.")
-        }
+        CauseKind::SharedMemory => (
+            "A value in a lock, a cell or a static may change between two reads. So may one that was lent to code which aplomb \
+             cannot follow.",
+            "Read it once into a variable, and test that.",
+        ),
         CauseKind::Float => (
             "The provers know nothing of a float but what a cast to an integer keeps.",
             "Bound the integer after the cast, with `min` or `clamp`.",
@@ -149,7 +182,7 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
         CauseKind::NoBound => (
             "No failing run was found, but one may need a huge input, as a counter that overflows after 2^64 steps does.",
             "Use a saturating or wrapping operation, or a narrower type for the input. Make a field private if only the \
-             package should set it.",
+             package should set it. `--assume counters` takes it that no 64-bit counter wraps.",
         ),
         CauseKind::NoRelation => (
             "The check holds only if several values stay related, perhaps in a way that is not linear.",

@@ -33,6 +33,6 @@ pub fn merge(args: MergeArgs) -> Result<ExitCode, Failure> {
     let mut merged = reports.into_iter().map(|(.., report)| report).reduce(Report::joined).expect("one is required");
     merged.locate(std::env::current_dir().unwrap_or_default());
     merged.conclude();
-    report::print(&merged, args.format, None)?;
+    report::print(&merged, args.format, args.all, None)?;
     Ok(merged.exit_code())
 }

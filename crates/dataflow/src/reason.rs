@@ -53,6 +53,12 @@ impl Harmful {
         let saturated = |end: Number| end.clamp(i64::MIN.into(), i64::MAX.into()).as_i64();
         Harmful { text: values(interval), low: saturated(interval.low()), high: saturated(interval.high()) }
     }
+
+    /// Whether one of them is small enough to turn up in everyday input.
+    pub fn is_modest(&self) -> bool {
+        const LARGEST: i64 = 1 << 24;
+        self.low <= LARGEST && self.high >= -LARGEST
+    }
 }
 
 impl std::fmt::Display for Missing {
@@ -88,7 +94,9 @@ impl Obstacle {
     pub fn origin(&self) -> Option<String> {
         match self {
             Obstacle::External(external) => Some(external.reason()),
-            Obstacle::SharedMemory => Some("it depends on shared memory, such as a lock, a cell or a static".into()),
+            Obstacle::SharedMemory => {
+                Some("it depends on memory that other code may change, for all that is known".into())
+            }
             Obstacle::Float => Some("it depends on floating point".into()),
             Obstacle::Summary(function) => Some(format!("only a summary of `{function}` is known")),
             Obstacle::Range | Obstacle::Relation | Obstacle::Path => None,

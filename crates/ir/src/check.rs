@@ -32,6 +32,8 @@ pub struct Site {
     pub span: Span,
     /// Present in a function that a derive wrote, and in code from any other macro of a dependency.
     pub expansion: Option<Expansion>,
+    /// For a call, the dependency that the callee's path names. Reports group by it, and no verdict rests on it.
+    pub callee_crate: Option<String>,
 }
 
 /// The invocation of a macro that a site comes from.

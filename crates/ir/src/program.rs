@@ -150,6 +150,9 @@ impl External {
             ExternalKind::Chosen => {
                 format!("the caller may choose a type of std or of a dependency for which `{}` can panic", self.name)
             }
+            ExternalKind::Unmodelled if self.name.starts_with("<dyn ") => {
+                format!("no model for `{}` on a value that may come from unseen code", self.name)
+            }
             ExternalKind::Unmodelled => format!("no model for `{}`", self.name),
             ExternalKind::Unsupported => format!("unsupported: {}", self.name),
             ExternalKind::Unreadable => format!("cannot read the body: {}", self.name),

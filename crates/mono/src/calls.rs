@@ -52,7 +52,9 @@ impl Mono<'_> {
             generic::Callee::Raw(operation) => {
                 self.escape(&call.signature.types(), Reach::Representation);
                 self.note_unseen_value(&call.signature.inputs, call.signature.output);
-                let (kind, name) = (ExternalKind::Unsupported, operation.description().to_owned());
+                // Only the package's own statements have spans.
+                let place = if out.span.is_some() { "" } else { ", in a dependency or in std" };
+                let (kind, name) = (ExternalKind::Unsupported, format!("{}{place}", operation.description()));
                 let external = External { kind, name, may_panic: false, meaning: Some(operation) };
                 Callee::External(self.intern_external(external))
             }

@@ -165,6 +165,9 @@ pub struct MergeArgs {
     /// The form of the joined report
     #[arg(long, default_value = "human", value_parser = format(&REPORT_FORMATS))]
     pub format: Format,
+    /// Show every finding by itself, with no grouping
+    #[arg(long)]
+    pub all: bool,
 }
 
 #[derive(Args)]

@@ -36,7 +36,7 @@ fn message(report: &Report, check: &Check, sources: &mut Sources) -> Value {
             "level": if check.status == Status::Refuted && check.fails { "error" } else { "warning" },
             "spans": spans,
             "children": Vec::from_iter(notes),
-            "rendered": format!("{}\n", anstream::adapter::strip_str(&sources.check(check))),
+            "rendered": format!("{}\n", anstream::adapter::strip_str(&sources.check(check, None, None))),
         },
     })
 }

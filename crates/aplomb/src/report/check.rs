@@ -1,5 +1,6 @@
 //! One check of a report.
 
+use super::triage::Triage;
 use super::{Status, WayIn, fingerprint};
 use crate::cli::CheckArgs;
 use crate::digest::Digest;
@@ -34,6 +35,8 @@ pub struct Check {
     /// Only if it is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
+    #[serde(flatten)]
+    pub triage: Triage,
     /// Whether the documentation announces the failure.
     pub documented: bool,
     pub suppressed: Option<Suppression>,
@@ -131,6 +134,7 @@ impl Check {
             certified: args.certify.then_some(false),
             reason: None,
             cause: None,
+            triage: Triage::default(),
             documented: false,
             suppressed: None,
             fails: false,
@@ -158,12 +162,14 @@ impl Check {
                 ..check.decided(Status::Proved, "horn")
             },
             Finding::Unknown(unknown) => {
+                check.triage = Triage::of_unknown(subject, (id, &check.place), &unknown, sources);
+                let reason = unknown.reason_after(check.triage.summary.as_deref().unwrap_or_default());
                 let reason = match subject.program.outlets.get(&id.site) {
                     Some(functions) => {
                         let functions = Vec::from_iter(functions.iter().map(String::as_str)).join("`, `");
-                        format!("this lets outside code run `{functions}`, where it may panic: {}", unknown.reason())
+                        format!("this lets outside code run `{functions}`, where it may panic: {reason}")
                     }
-                    None => unknown.reason(),
+                    None => reason,
                 };
                 Check { reason: Some(reason), cause: Some(unknown.cause), ..check }
             }

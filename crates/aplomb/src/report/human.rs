@@ -1,30 +1,22 @@
 //! The report in the style of rustc's diagnostics.
 
-use super::{Check, Place, Report, Status, Suppression, TypeInvariant, causes};
+use super::{Check, Place, Report, Status, Suppression, TypeInvariant, causes, overview};
 use crate::explain::failure;
 use crate::sources::Sources;
 use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_NOTE_STYLE, DEFAULT_WARNING_STYLE};
 use annotate_snippets::{Group, Level, Renderer, normalize_untrusted_str as printable};
-use std::cmp::Reverse;
 use std::time::Duration;
 
 /// A panic's message is cut to this many characters beside the source line.
 const LABEL_LIMIT: usize = 100;
-/// With fewer unknown checks, a ranking of their causes would only repeat them.
-const WORTH_RANKING: usize = 5;
 
-/// With colours, which the stream removes where they are not wanted.
-pub fn render(report: &Report, elapsed: Option<Duration>) -> String {
+/// With colours, which the stream removes where they are not wanted. With `all`, no findings are shown as a group.
+pub fn render(report: &Report, all: bool, elapsed: Option<Duration>) -> String {
     let mut sources = Sources::default();
     let mut sections = Vec::from_iter(report.type_invariants.iter().flatten().map(type_invariant));
-    sections.extend(report.checks.iter().filter(|it| it.invariants.is_some()).map(|check| sources.check(check)));
-    let mut open: Vec<&Check> = report.checks.iter().filter(|check| check.is_open()).collect();
-    open.sort_by_key(|check| (Reverse(check.status), check.documented));
-    sections.extend(open.iter().map(|check| sources.check(check)));
-    if open.iter().filter(|check| check.status == Status::Unknown).count() >= WORTH_RANKING {
-        let table = causes::table(&report.causes, false);
-        sections.push(note(&format!("why checks are unknown (--causes and `aplomb explain NAME` say more){table}")));
-    }
+    let with_invariants = report.checks.iter().filter(|check| check.invariants.is_some());
+    sections.extend(with_invariants.map(|check| sources.check(check, None, None)));
+    sections.extend(overview::findings(report, all, &mut sources));
     if report.entries.is_empty() && report.verdict == Status::Proved {
         let title = Level::WARNING.primary_title("nothing here is public, so no run reaches any check");
         let help = Level::HELP.message("name a private function with --entry, as in `--entry parse`");
@@ -88,7 +80,7 @@ fn summary(report: &Report, elapsed: Option<Duration>) -> String {
     format!("{style}{}{style:#}: {}{time}{}", report.verdict.name(), counts(report), excuses(report))
 }
 
-fn plural(count: usize, noun: &str) -> String {
+pub(super) fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -143,7 +135,8 @@ fn label(message: &str) -> String {
 }
 
 impl Sources {
-    pub(super) fn check(&mut self, check: &Check) -> String {
+    /// One check in full, and after it the others of its group and the way out, if given.
+    pub(super) fn check(&mut self, check: &Check, symptoms: Option<String>, advice: Option<&str>) -> String {
         let level = match check.status {
             Status::Proved => Level::NOTE,
             Status::Refuted if check.fails => Level::ERROR,
@@ -161,7 +154,9 @@ impl Sources {
             .map(|it| format!("called through {}", it.join(", ")));
         let (label, notes) =
             (run.and_then(|run| run.message.as_deref()).map(label), calls.into_iter().chain(check.details()));
-        self.diagnostic(level, check.title(), &check.place, label, notes.collect())
+        let notes = notes.chain(symptoms).map(|note| (Level::NOTE, note));
+        let help = advice.map(|advice| (Level::HELP, advice.to_owned()));
+        self.diagnostic(level, check.title(), &check.place, label, notes.chain(help).collect())
     }
 
     fn diagnostic(
@@ -170,13 +165,14 @@ impl Sources {
         title: String,
         place: &Place,
         label: Option<String>,
-        notes: Vec<String>,
+        notes: Vec<(Level, String)>,
     ) -> String {
         let mut group = Group::with_title(level.primary_title(title).id(place.kind.name()));
         if let Some(path) = &place.source {
             group = self.quote(group, path, (place.start(), place.end), label);
         }
         // A message may hold styles, so it is not cleaned for us.
-        Renderer::styled().render(&[group.elements(notes.iter().map(|note| Level::NOTE.message(printable(note))))])
+        Renderer::styled()
+            .render(&[group.elements(notes.into_iter().map(|(level, note)| level.message(printable(&note))))])
     }
 }

@@ -6,10 +6,16 @@ mod causes;
 mod check;
 pub mod entries;
 mod fingerprint;
+mod groups;
 mod html;
 mod human;
+mod operands;
+mod overview;
 mod sarif;
+mod scenario;
 mod test_files;
+mod topics;
+mod triage;
 mod ways;
 
 pub use check::{Accepted, Check, Counterexample, Place, Suppression};
@@ -66,6 +72,9 @@ pub struct Report {
     functions: Functions,
     entries: Vec<Entry>,
     pub checks: Vec<Check>,
+    /// The findings by cause, in the order in which to read them.
+    #[serde(skip_deserializing)]
+    groups: Vec<groups::Group>,
     /// The baseline's entries that excuse nothing.
     pub stale: Vec<Accepted>,
     #[serde(skip_deserializing)]
@@ -129,13 +138,14 @@ impl Status {
     }
 }
 
-pub fn print(report: &Report, format: Format, elapsed: Option<Duration>) -> Result<(), Failure> {
+/// With `all`, the terminal shows each finding by itself.
+pub fn print(report: &Report, format: Format, all: bool, elapsed: Option<Duration>) -> Result<(), Failure> {
     match format {
         Format::Json => print_json(report),
         Format::Sarif => print_json(&sarif::log(report)),
         Format::Html => written(io::stdout().write_all(html::page(report).as_bytes())),
         Format::Cargo => written(io::stdout().write_all(cargo::messages(report).as_bytes())),
-        _ => written(anstream::stdout().write_all(human::render(report, elapsed).as_bytes())),
+        _ => written(anstream::stdout().write_all(human::render(report, all, elapsed).as_bytes())),
     }
 }
 
@@ -259,6 +269,7 @@ impl Report {
         self.verdict = self.checks.iter().map(|check| check.status).max().unwrap_or(Status::Proved);
         self.certified = self.certified.map(|_| self.checks.iter().filter(|it| it.certified == Some(true)).count());
         self.causes = causes::rank(&self.checks);
+        self.groups = groups::gather(&mut self.checks);
     }
 
     /// The worst of the findings that fail.

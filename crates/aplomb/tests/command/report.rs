@@ -1,3 +1,6 @@
+mod groups;
+mod reasons;
+
 use crate::support::{self, checks, field, run, text};
 use crate::{Folder, OVERFLOWS, SAFE, finding};
 use serde_json::{Value, json};
@@ -25,6 +28,7 @@ fn the_json_has_its_documented_fields_and_its_program_stands_alone() {
         "status": "refuted", "engine": "search", "reason": null, "documented": false,
         "end": { "line": 1, "column": 33 }, "path": "demo.rs", "code": "x + 1", "fingerprint": refuted["fingerprint"],
         "suppressed": null, "fails": true, "reached": true,
+        "group": "demo/site:demo.rs:1:28", "needs": "ordinary-input",
         "counterexample": {
             "entry": "fail", "replayed": "native", "message": "attempt to add with overflow",
             "program": run_to_it["program"], "inputs": run_to_it["inputs"], "calls": [],

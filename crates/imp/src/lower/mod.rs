@@ -143,6 +143,7 @@ impl<'t> Lowering<'_, 't> {
             ordinal: self.sites,
             span,
             expansion: None,
+            callee_crate: None,
         });
         self.sites += 1;
         self.program.checks.insert(CheckId { site, kind });

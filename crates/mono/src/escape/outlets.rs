@@ -74,7 +74,7 @@ impl Mono<'_> {
             let function = sites[outlet.holder].function.clone();
             let free = outlets.free_ordinals.entry(function.clone()).or_default();
             *free += 1;
-            sites.push(Site { function, ordinal: *free - 1, span: outlet.span, expansion: None })
+            sites.push(Site { function, ordinal: *free - 1, span: outlet.span, expansion: None, callee_crate: None })
         })
     }
 

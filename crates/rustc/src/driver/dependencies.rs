@@ -63,6 +63,13 @@ pub(super) fn macro_dependencies(krate: &Crate) -> BTreeMap<String, String> {
     externs(krate, &[std::env::consts::DLL_EXTENSION])
 }
 
+impl Package {
+    /// Whether the build has a library of this name, other than the package's own.
+    pub fn depends_on(&self, name: &str) -> bool {
+        self.dependencies.0.contains_key(name) && self.crates.iter().all(|own| own.name != name)
+    }
+}
+
 /// `--extern old=deps/libring-3f2a.rmeta` gives `old` and `ring`, if the file has one of the extensions.
 fn externs(krate: &Crate, extensions: &[&str]) -> BTreeMap<String, String> {
     let (mut found, mut args) = (BTreeMap::new(), krate.invocation.args.iter().map(String::as_str));

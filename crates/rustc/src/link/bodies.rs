@@ -55,7 +55,13 @@ impl<'a> Crate<'a> {
     }
 
     pub(super) fn site_at_start(&mut self, function: String, span: Span) -> SiteId {
-        self.library.sites.push(Site { function, ordinal: 0, span: Span { end: span.start, ..span }, expansion: None })
+        self.library.sites.push(Site {
+            function,
+            ordinal: 0,
+            span: Span { end: span.start, ..span },
+            expansion: None,
+            callee_crate: None,
+        })
     }
 
     /// A body without a declaration shows that we misread the declarations, and its checks would vanish.

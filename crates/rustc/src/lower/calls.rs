@@ -96,6 +96,10 @@ impl Lowering<'_, '_> {
             _ => None,
         };
         let printed = printed.map(|ty| self.with_own_name(ty)).transpose()?;
+        let callee_crate = match printed.as_deref() {
+            Some(syntax::Type::Fn { item: Some(path), .. }) if self.span.is_some() => self.dependency_in(path),
+            _ => None,
+        };
         let mut inputs = Vec::new();
         if let Some(syntax::Type::Fn { inputs: printed_inputs, output, .. }) = printed.as_deref() {
             // These only give hints, and may hold types that we cannot read.
@@ -125,6 +129,9 @@ impl Lowering<'_, '_> {
             _ => return Err(Unreadable("MIR calls something that is no function".into())),
         };
         let site = self.site();
+        if let Some(site) = site {
+            self.krate.library.sites[site].callee_crate = callee_crate;
+        }
         self.emit(StatementKind::Call { result, callee, args, site });
         Ok(())
     }

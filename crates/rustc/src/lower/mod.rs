@@ -155,7 +155,13 @@ impl Lowering<'_, '_> {
         let function = self.krate.library.items[self.item.id].name.clone();
         let expansion =
             self.extent.and_then(|extent| self.krate.expansion(self.item.owner, extent, self.source?, span));
-        Some(self.krate.library.sites.push(Site { function, ordinal: self.site_count, span, expansion }))
+        Some(self.krate.library.sites.push(Site {
+            function,
+            ordinal: self.site_count,
+            span,
+            expansion,
+            callee_crate: None,
+        }))
     }
 
     fn own_span(&self, span: Option<&SourceSpan>) -> Option<Span> {

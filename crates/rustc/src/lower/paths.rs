@@ -183,6 +183,17 @@ impl Lowering<'_, '_> {
             .map_or(Target::Foreign(names.clone()), Target::Known))
     }
 
+    /// The dependency that has the item at `path`, or else its `Self` or its trait. This only serves a report.
+    pub(super) fn dependency_in(&self, path: &Path) -> Option<String> {
+        let Some(qualifier) = &path.qualifier else {
+            let root = self.absolute(&syntax::join(&path.segments)).into_iter().next()?;
+            let is_local = self.krate.namespace.defined(Space::Type, &root).is_some();
+            return (!is_local && !is_std(&root) && self.krate.is_upstream(&root)).then_some(root);
+        };
+        let of_self = if let Type::Path(ty) = &qualifier.self_ty { self.dependency_in(ty) } else { None };
+        of_self.or_else(|| self.dependency_in(qualifier.as_trait.as_ref()?))
+    }
+
     fn may_be_foreign(&self, path: &Path) -> bool {
         let names: Vec<&str> = path.segments.iter().map(|segment| segment.name.as_str()).collect();
         path.qualifier.is_none() && self.krate.may_be_foreign(&names)

@@ -1,19 +1,35 @@
 //! Quotes the user's files in messages.
 
+mod operations;
+
+pub use operations::{Operand, Operation};
+
 use crate::session::Failure;
 use annotate_snippets::{AnnotationKind, Group, Origin, Snippet};
 use aplomb_ir::Position;
+use operations::Operations;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// The files that have been quoted; `None` for one that can no longer be read.
 #[derive(Default)]
-pub struct Sources(BTreeMap<PathBuf, Option<String>>);
+pub struct Sources {
+    /// The files that have been quoted; `None` for one that can no longer be read.
+    texts: BTreeMap<PathBuf, Option<String>>,
+    operations: BTreeMap<PathBuf, Operations>,
+}
 
 impl Sources {
     pub fn text(&mut self, path: &Path) -> Option<&str> {
-        self.0.entry(path.to_owned()).or_insert_with(|| read_text(path).ok()).as_deref()
+        self.texts.entry(path.to_owned()).or_insert_with(|| read_text(path).ok()).as_deref()
+    }
+
+    pub fn operations(&mut self, path: &Path) -> &Operations {
+        if !self.operations.contains_key(path) {
+            let operations = Operations::parse(self.text(path).unwrap_or_default());
+            self.operations.insert(path.to_owned(), operations);
+        }
+        &self.operations[path]
     }
 
     /// Adds the lines from `start` to `end` to a message, with the part between the two underlined.

@@ -1,0 +1,138 @@
+//! What a report records of a finding in order to group and rank it. It is all in the JSON, for `aplomb merge`.
+
+use super::{Place, operands};
+use crate::doubts::{CauseKind, Doubt, Unknown};
+use crate::front_end::Subject;
+use crate::sources::{Operation, Sources};
+use aplomb_dataflow::Missing;
+use aplomb_ir::{CheckId, CheckKind, Site};
+use serde::{Deserialize, Serialize};
+
+/// The largest constant that counts as one step of a counter.
+const COUNTER_STEP: u64 = 1000;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Triage {
+    /// Shared by the findings that have one cause.
+    pub group: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<Needs>,
+    /// The main part of the reason, without what the later engines add.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub derive: Option<Derive>,
+    /// The crate in whose code it would fail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dependency: Option<String>,
+}
+
+/// What a failure takes, from the likeliest to the least likely. For an unknown check it is a guess, and only ranks it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Needs {
+    OrdinaryInput,
+    Unclear,
+    ExtremeValue,
+    /// About 2^63 small steps.
+    WrappedCounter,
+    AbsurdCapacity,
+    Forget,
+    LyingStream,
+}
+
+/// The derive that wrote a check's function.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Derive {
+    pub name: String,
+    /// Those that it may come from.
+    pub crates: Vec<String>,
+    pub line: u32,
+}
+
+impl Needs {
+    /// Whether only a caller who is out to break the code would do this.
+    pub fn is_contrived(self) -> bool {
+        self >= Needs::AbsurdCapacity
+    }
+}
+
+impl Triage {
+    pub(super) fn of_unknown(
+        subject: &Subject,
+        (id, place): (CheckId, &Place),
+        unknown: &Unknown,
+        sources: &mut Sources,
+    ) -> Triage {
+        let site = &subject.program.sites[id.site];
+        // A failure that is charged to an outlet, or that a macro wrote, is not that of the operation at its span.
+        let is_written_here = !subject.program.outlets.contains_key(&id.site)
+            && site.expansion.as_ref().is_none_or(|expansion| !expansion.is_macros_own);
+        let source = place.source.as_ref().filter(|_| is_written_here);
+        let operation = source.and_then(|path| sources.operations(path).at(place.start(), place.end));
+        let derive = site.expansion.as_ref().filter(|it| it.is_derive && !it.crates.is_empty());
+        Triage {
+            group: None,
+            needs: Some(guess_needs(id.kind, operation, unknown)),
+            summary: Some(unknown.summary(|missing| operands::claim(id.kind, operation?, missing))),
+            derive: derive.map(|it| Derive {
+                name: it.name.clone(),
+                crates: it.crates.clone(),
+                line: it.call.start.line,
+            }),
+            dependency: dependency(subject, site, operation, unknown),
+        }
+    }
+}
+
+fn dependency(subject: &Subject, site: &Site, operation: Option<&Operation>, unknown: &Unknown) -> Option<String> {
+    if let Some(expansion) = site.expansion.as_ref().filter(|expansion| expansion.is_macros_own) {
+        return expansion.crates.first().cloned();
+    }
+    if let Doubt::Lacks { .. } = unknown.doubt {
+        // An index or an operator is the package's to get right, whoever implements it.
+        let is_operator = matches!(operation, Some(Operation::Index { .. } | Operation::Binary { .. }));
+        return site.callee_crate.clone().filter(|_| !is_operator);
+    }
+    // A drop, or generic code of std, may lead to a dependency that the site does not name.
+    site.callee_crate.clone().or_else(|| {
+        let (unseen, package) = (unknown.cause.subject.as_ref()?, subject.package.as_ref()?);
+        let paths = unseen.split(|it: char| !(it.is_alphanumeric() || it == '_' || it == ':'));
+        let mut roots = paths.filter_map(|path| Some(path.split_once("::")?.0));
+        roots.find(|root| unknown.cause.kind == CauseKind::NoModel && package.depends_on(root)).map(str::to_owned)
+    })
+}
+
+/// A check is more likely a bug if a small value fails it, or a value from outside that nothing has tested. It is less
+/// likely one if it rests on a field, of which the author tends to know more than we have inferred.
+fn guess_needs(kind: CheckKind, operation: Option<&Operation>, unknown: &Unknown) -> Needs {
+    let Doubt::Lacks { missing, .. } = &unknown.doubt else {
+        return if unknown.cause.kind == CauseKind::NotReplayed { Needs::OrdinaryInput } else { Needs::Unclear };
+    };
+    let is_from_outside = matches!(unknown.cause.kind, CauseKind::NoModel | CauseKind::CallerCode);
+    let rests_on_field = match operation {
+        Some(Operation::Binary { left: main, .. } | Operation::Index { base: main, .. })
+        | Some(Operation::Method { receiver: main, .. }) => main.text.starts_with("self."),
+        Some(Operation::Macro { .. }) | None => false,
+    };
+    match (kind, missing) {
+        (CheckKind::Overflow, Missing::Bound(harmful))
+            if harmful.low >= i64::MAX - COUNTER_STEP as i64 && operation.is_some_and(is_small_step) =>
+        {
+            Needs::WrappedCounter
+        }
+        (_, Missing::Bound(harmful)) if !harmful.is_modest() => Needs::ExtremeValue,
+        _ if rests_on_field => Needs::Unclear,
+        (_, Missing::Bound(_)) => Needs::OrdinaryInput,
+        (CheckKind::Divide | CheckKind::Index | CheckKind::Range | CheckKind::Unwrap, _) if is_from_outside => {
+            Needs::OrdinaryInput
+        }
+        _ => Needs::Unclear,
+    }
+}
+
+fn is_small_step(operation: &Operation) -> bool {
+    let Operation::Binary { operator, right, .. } = operation else { return false };
+    operator == "+=" && right.text.parse().is_ok_and(|step: u64| step <= COUNTER_STEP)
+}
