@@ -54,6 +54,8 @@ pub struct Check {
     pub column: u32,
     /// Whether it can fail.
     pub status: Status,
+    /// What its proof takes from `trust` and `assume`, as in `trust:clap`.
+    pub assumes: Vec<String>,
     /// Why it is unknown.
     pub reason: Option<String>,
     /// How it fails.
@@ -109,6 +111,16 @@ impl Checker {
         self.flag(format!("--profile={name}"))
     }
 
+    /// Calls into this dependency, and the code of its macros, panic only where its docs say so. Repeatable.
+    pub fn trust(self, dependency: &str) -> Checker {
+        self.flag(format!("--trust={dependency}"))
+    }
+
+    /// Takes this for granted, as in `counters`. Repeatable.
+    pub fn assume(self, what: &str) -> Checker {
+        self.flag(format!("--assume={what}"))
+    }
+
     /// What is undecided by then is unknown.
     pub fn timeout(self, limit: Duration) -> Checker {
         self.flag(format!("--timeout={}", limit.as_secs_f64()))
@@ -138,7 +150,7 @@ impl Checker {
 }
 
 impl Check {
-    fn of(report::Check { place, status, reason, counterexample, fingerprint, .. }: report::Check) -> Check {
+    fn of(report::Check { place, status, assumes, reason, counterexample, fingerprint, .. }: report::Check) -> Check {
         let report::Place { package, function, kind, file, line, column, .. } = place;
         let counterexample =
             counterexample.map(|report::Counterexample { entry, program, inputs, message, .. }| Counterexample {
@@ -148,6 +160,6 @@ impl Check {
                 message,
             });
         let (kind, fingerprint) = (kind.name(), fingerprint.0);
-        Check { package, function, kind, file, line, column, status, reason, counterexample, fingerprint }
+        Check { package, function, kind, file, line, column, status, assumes, reason, counterexample, fingerprint }
     }
 }

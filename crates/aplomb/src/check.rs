@@ -7,7 +7,7 @@ use crate::baseline::{Baseline, Code};
 use crate::certify::Certifier;
 use crate::cli::{CheckArgs, Format};
 use crate::excuses::Excuses;
-use crate::front_end::{self, Names};
+use crate::front_end::{self, Granted, Names};
 use crate::report::{self, Accepted, Report};
 use crate::session::{Failure, Session};
 use crate::settings::Settings;
@@ -45,7 +45,17 @@ pub fn configured(words: Vec<OsString>) -> Result<(CheckArgs, Settings), Failure
 
 fn names(args: &CheckArgs, settings: &Settings) -> Names {
     let harnesses = front_end::kani::Filter { patterns: args.harnesses.clone(), is_exact: args.exact };
-    Names { entries: args.entries.clone(), harnesses, any: args.any.clone(), configured: settings.entries() }
+    let mut granted =
+        Granted { trust: args.trust.iter().cloned().collect(), assume: args.assume.iter().copied().collect() };
+    granted.add(settings.granted());
+    Names {
+        entries: args.entries.clone(),
+        harnesses,
+        any: args.any.clone(),
+        configured: settings.entries(),
+        granted,
+        granted_by_package: settings.granted_by_package(),
+    }
 }
 
 pub fn report(args: &CheckArgs, settings: &Settings) -> Result<Report, Failure> {

@@ -126,7 +126,7 @@ fn only_subject(session: &Arc<Session>, entry: &str) -> Result<Subject, Failure>
     if let Some(unread) = unread.into_iter().next() {
         return Err(Failure::Unfinished(unread.reason));
     }
-    let count: usize = subjects.iter().map(|subject| subject.program.entries.len()).sum();
+    let count = subjects.iter().flat_map(|subject| &subject.program.entries).filter(|it| !it.is_support).count();
     subjects.pop().filter(|_| count == 1).ok_or_else(|| {
         Failure::BadInput(format!("`{entry}` names {count} functions; choose one with its path, --package or --bin"))
     })

@@ -1,7 +1,7 @@
 //! `[package.metadata.aplomb]` and `[workspace.metadata.aplomb]`
 
 use crate::cli::{self, CheckArgs, FailOn};
-use crate::front_end::{self, Input};
+use crate::front_end::{self, Granted, Input};
 use crate::report::Place;
 use crate::session::Failure;
 use aplomb_ir::{CheckKind, Deadline, Overflow};
@@ -13,8 +13,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const BASELINE: &str = "aplomb-baseline.json";
-const KEYS: [&str; 9] =
-    ["thorough", "entries", "exclude", "fail-on", "baseline", "timeout", "engines", "overflow", "profile"];
+const KEYS: [&str; 11] = [
+    "thorough", "entries", "exclude", "fail-on", "baseline", "timeout", "engines", "overflow", "profile", "trust",
+    "assume",
+];
 const EXCLUSION_KEYS: [&str; 4] = ["function", "file", "kind", "reason"];
 
 #[derive(Default)]
@@ -32,6 +34,7 @@ pub struct Settings {
 struct Table {
     entries: Vec<String>,
     exclusions: Vec<Exclusion>,
+    granted: Granted,
     fail_on: Option<FailOn>,
     baseline: Option<PathBuf>,
     flags: Vec<String>,
@@ -105,6 +108,15 @@ impl Settings {
         named.map(|(name, table)| (name.clone(), table.entries.clone())).collect()
     }
 
+    /// What the workspace's table grants to every package.
+    pub fn granted(&self) -> &Granted {
+        &self.workspace.granted
+    }
+
+    pub fn granted_by_package(&self) -> BTreeMap<String, Granted> {
+        self.packages.iter().map(|(name, table)| (name.clone(), table.granted.clone())).collect()
+    }
+
     pub fn fail_on(&self, package: &str) -> Option<FailOn> {
         self.packages.get(package).and_then(|table| table.fail_on).or(self.workspace.fail_on)
     }
@@ -160,6 +172,10 @@ impl Table {
         Ok(Table {
             entries: table.get("entries")?.unwrap_or_default(),
             exclusions: exclusions.iter().map(exclusion).collect::<Result<_, _>>()?,
+            granted: Granted {
+                trust: table.get("trust")?.unwrap_or_default(),
+                assume: table.get("assume")?.unwrap_or_default(),
+            },
             fail_on: table.get("fail-on")?,
             baseline: table.get::<PathBuf>("baseline")?.map(|path| folder.join(path)),
             flags: flags

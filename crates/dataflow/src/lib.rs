@@ -10,6 +10,7 @@
 
 mod budget;
 mod contracts;
+mod counters;
 mod flatten;
 pub mod framework;
 pub mod graph;
@@ -28,6 +29,7 @@ pub mod symbolic;
 mod unit;
 
 pub use budget::Budget;
+pub use counters::counter_checks;
 pub use invariants::{TypeInvariant, comparisons, field_name, variant_claim};
 pub use leads::{End, Lead, leads};
 pub use liveness::{Liveness, places_read};

@@ -76,6 +76,7 @@ fn what_the_interpreter_cannot_know_is_no_failure() {
     let mut program = program_of(Body::new(&[], Ty::U8), vec![call(Callee::External(ExternalId::new(0)), None)]);
     program.externals.push(External {
         kind: ExternalKind::Unmodelled,
+        trust: None,
         name: "g".into(),
         may_panic: true,
         meaning: None,

@@ -26,6 +26,12 @@ pub struct Library {
     pub namesakes: std::collections::BTreeSet<String>,
     /// The package's exported macros whose expansion may panic.
     pub fallible_macros: Vec<ExportedMacro>,
+    /// The paths by which we know each definition of a dependency, each with its crate first. A type or a trait that we
+    /// have not read may have several, and they may be those of namesakes.
+    pub dependency_paths: std::collections::BTreeMap<Documented, std::collections::BTreeSet<String>>,
+    /// The crate behind each unknown type that stands for an `impl Trait` without type arguments.
+    pub hidden_types: std::collections::BTreeMap<Ty, String>,
+    pub trusted: Vec<TrustedCrate>,
     /// The names of the macros that the package's source calls.
     pub called_macros: std::collections::BTreeSet<String>,
     /// The doc comments, as Markdown. The models have none.

@@ -55,7 +55,7 @@ pub struct Program {
     /// from every root. Functions that no root reaches serve constants or `api`, and do not matter to a proof.
     pub roots: Vec<FunctionId>,
     /// Whether the roots hold every way in which outside code can get or change a value of the package's types, the
-    /// public constants and statics included. They do not when the user chose the entries.
+    /// public constants and statics included. They do not when the user chose entries that need no support.
     pub roots_cover_api: bool,
     /// What a counterexample may call.
     pub api: Api,
@@ -68,6 +68,10 @@ pub struct Program {
     pub outlets: BTreeMap<SiteId, BTreeSet<String>>,
     /// For each unknown type in a root's signature, the site of a check that stays open for it.
     pub unrevealed: BTreeMap<Ty, SiteId>,
+    /// The sites that call trusted code. Each has a check of kind `Call`, and a proof of it rests on that trust.
+    pub trusted_calls: BTreeMap<SiteId, BTreeSet<Assumption>>,
+    /// The checks that hold by these assumptions, whatever the engines can show.
+    pub granted: BTreeMap<CheckId, BTreeSet<Assumption>>,
 
     pub overflow: Overflow,
     pub pointer_bits: u32,
@@ -126,6 +130,8 @@ pub struct External {
     pub may_panic: bool,
     /// What the interpreter does for it, rather than stop.
     pub meaning: Option<crate::RawOperation>,
+    /// Present if it is the code of a trusted crate.
+    pub trust: Option<Trust>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -145,6 +151,16 @@ pub enum ExternalKind {
 impl External {
     /// Why a check that depends on this call is undecided, for the user.
     pub fn reason(&self) -> String {
+        match &self.trust {
+            Some(Trust::Relied(_)) => return format!("`{}` is trusted, and may return any value", self.name),
+            Some(Trust::Documented) => {
+                return format!("`{}` is trusted, but its docs say that it can panic", self.name);
+            }
+            Some(Trust::CallsBack(ty)) => {
+                return format!("`{}` is trusted, but may run the code of `{ty}`, which is not", self.name);
+            }
+            None => {}
+        }
         match self.kind {
             ExternalKind::Caller => format!("`{}` is supplied by the caller", self.name),
             ExternalKind::Chosen => {
@@ -177,6 +193,8 @@ pub struct Entry {
     pub access: Access,
     /// A run calls it once and nothing else, as it does `main` or a harness.
     pub is_whole_run: bool,
+    /// The user did not choose it. It only builds the arguments of those that they chose, and has no checks.
+    pub is_support: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -12,7 +12,10 @@ pub type GenericBody = Body<generic::Callee>;
 impl Mono<'_> {
     pub fn build(&mut self, function: FunctionId) {
         if self.instances.claim(function) {
+            let outer = self.trusting.keeps_bodies;
+            self.trusting.keeps_bodies = self.keeps_bodies_in(function);
             self.at(self.instances.outlets[function], |this| this.build_claimed(function));
+            self.trusting.keeps_bodies = outer;
         }
     }
 

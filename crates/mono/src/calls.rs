@@ -55,7 +55,7 @@ impl Mono<'_> {
                 // Only the package's own statements have spans.
                 let place = if out.span.is_some() { "" } else { ", in a dependency or in std" };
                 let (kind, name) = (ExternalKind::Unsupported, format!("{}{place}", operation.description()));
-                let external = External { kind, name, may_panic: false, meaning: Some(operation) };
+                let external = External { kind, name, may_panic: false, meaning: Some(operation), trust: None };
                 Callee::External(self.intern_external(external))
             }
             generic::Callee::Initializer(item) => Callee::Function(self.item_function(item, Vec::new())),
@@ -79,7 +79,8 @@ impl Mono<'_> {
                 }
                 let reference = self.intern(TyKind::Ref(Mutability::Mutable, ty));
                 call.args = vec![out.temporary(reference, Rvalue::Borrow(Mutability::Mutable, place))];
-                call.precede(out, self.choice_behind_drop(ty));
+                let choice = self.choice_behind_drop(ty).filter(|&choice| !self.is_arbitrary_function(choice));
+                call.precede(out, choice);
                 self.dropper(ty)
             }
             generic::Callee::Unsupported { what, mentions } => {
@@ -111,10 +112,7 @@ impl Mono<'_> {
                 let (condition, kind) = (Operand::boolean(false), CheckKind::Panic);
                 out.emit(StatementKind::Check { condition, expected: true, kind, site: call.site })
             }
-            item if self.arbitrary.contains(&item) => {
-                self.expose_arbitrary(call.signature.output);
-                out.call(call.result, Callee::Intrinsic(Intrinsic::Any), Vec::new(), None)
-            }
+            item if self.is_arbitrary_item(&item) => self.call_arbitrary(out, call),
             // Only an iterator can be its own `IntoIter`, and it has std's blanket impl.
             ItemRef::OfTrait { bound, .. }
                 if self.std_trait(bound.id) == Some("iter::IntoIterator")
@@ -128,6 +126,9 @@ impl Mono<'_> {
                 let callee = self.resolve_for(call.site, &item, &call.signature);
                 call.precede(out, self.choice_behind(&item));
                 match callee {
+                    Callee::Function(function) if self.is_arbitrary_function(function) => {
+                        self.call_arbitrary(out, call)
+                    }
                     Callee::Function(function) => self.call_function(out, call, function)?,
                     callee => call.emit(out, callee),
                 }
@@ -151,11 +152,12 @@ impl Mono<'_> {
         Some(())
     }
 
-    /// An arbitrary trait object or function pointer need not be one that the program makes.
-    fn expose_arbitrary(&mut self, ty: Ty) {
-        if self.program.integer(ty).is_none() {
-            self.escape(&[ty], Reach::Caller);
+    fn call_arbitrary(&mut self, out: &mut Emitter, call: Call) {
+        // An arbitrary trait object or function pointer need not be one that the program makes.
+        if self.program.integer(call.signature.output).is_none() {
+            self.escape(&[call.signature.output], Reach::Caller);
         }
+        out.call(call.result, Callee::Intrinsic(Intrinsic::Any), Vec::new(), None)
     }
 
     fn resolve_for(&mut self, site: Option<SiteId>, item: &ItemRef, signature: &Signature) -> Callee {
@@ -183,7 +185,7 @@ impl Mono<'_> {
         resolved.unwrap_or_else(|| self.unresolved(item, signature))
     }
 
-    fn unresolved(&mut self, item: &ItemRef, signature: &Signature) -> Callee {
+    pub fn unresolved(&mut self, item: &ItemRef, signature: &Signature) -> Callee {
         let mut types = signature.types();
         item.clone().for_each_ty(|ty| types.push(*ty));
         let conduct = self.conduct_at_candidates(item, &types);
@@ -193,7 +195,7 @@ impl Mono<'_> {
             ItemRef::OfTrait { bound, name, .. } => self.root_implementations(bound.id, name),
             ItemRef::Constructor { .. } | ItemRef::Foreign { .. } => {}
         }
-        let external = self.external(ExternalKind::Unmodelled, self.program.item_name(item), conduct.may_panic);
+        let external = self.unmodelled(self.program.item_name(item), conduct);
         if self.mentions_opaque(&types) {
             self.rely_on(Reliance::Call(item.clone(), types, external));
         }
@@ -203,13 +205,16 @@ impl Mono<'_> {
     pub fn conduct_at_candidates(&mut self, item: &ItemRef, types: &[Ty]) -> Conduct {
         let chosen = if self.is_parametric { Vec::new() } else { self.opaque_parts(types) };
         let candidates = Vec::from_iter(chosen.into_iter().flat_map(|ty| self.candidates(ty)));
-        self.conduct(item, &[types, &candidates].concat())
+        self.trusted_conduct(item, &candidates).unwrap_or_else(|| self.conduct(item, &[types, &candidates].concat()))
     }
 
     fn direct(&mut self, id: ItemId, args: Vec<Ty>, signature: &Signature) -> Option<Callee> {
         let item = &self.library.items[id];
         if args.len() != item.generics.params.len() || args.iter().any(|&arg| self.depth(arg) > MAX_DEPTH) {
             return None;
+        }
+        if let Some(callee) = self.trusted_callee(id, &args, signature) {
+            return Some(callee);
         }
         let own = match item.definition {
             _ if self.is_parametric && crate::parametric::inexact::is_tabulated(item) => return None,
@@ -270,7 +275,9 @@ impl Mono<'_> {
                 self.supplied_method(bound, name, default, args, signature)
             }
             Selection::Unresolved(_) => {
-                let (default, args) = default.filter(|&(default, _)| self.cannot_be_overridden(default))?;
+                let (default, args) = default.filter(|&(default, _)| {
+                    self.cannot_be_overridden(default) || self.keeps_std_default(bound, name)
+                })?;
                 self.direct(default, args, signature)
             }
         }
@@ -371,7 +378,7 @@ impl Mono<'_> {
                     // The caller can use a dependency too, and so store its own code there, or the dependency's.
                     self.escape(&[ty], Reach::Caller);
                     if item.origin == Origin::Dependency {
-                        self.expose_to_dependency(ty);
+                        self.expose_to_dependency(ty, Reach::of_dependency(self.vouchers_for_item(id).is_some()));
                         self.note_unseen_value(&[], ty);
                     }
                 }

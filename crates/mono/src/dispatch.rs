@@ -5,6 +5,7 @@
 
 use crate::Mono;
 use crate::escape::{Outlet, Reach};
+use crate::infallible::Conduct;
 use crate::instances::{Instance, Signature};
 use aplomb_ir::*;
 use indexmap::{IndexMap, IndexSet};
@@ -174,6 +175,13 @@ impl Mono<'_> {
         };
         // The caller's type may keep a provided method, and a panic there is not the caller's own.
         let may_run_default = matches!(&key.action, Action::Method(bound, name) if self.default_may_panic(bound, name));
+        if reach == Reach::Trusted {
+            let method = if let Action::Method(bound, name) = &key.action { Some((bound, &**name)) } else { None };
+            let is_trusted_default = method.is_some_and(|(bound, _)| self.vouchers_for_trait(bound.id).is_some());
+            if !may_run_default || is_trusted_default {
+                return self.unmodelled(name, Conduct::of(self.trusted_target(method)));
+            }
+        }
         match reach > Reach::Caller || may_run_default {
             true => self.external(ExternalKind::Unmodelled, name, key.action != Action::Drop || reach > Reach::Caller),
             false => self.external(ExternalKind::Caller, name, false),

@@ -8,7 +8,7 @@ use aplomb_ir::generic::{self, TraitId};
 use aplomb_ir::*;
 
 /// How the names start of std's types that do nothing to what they hold but drop it.
-const PLAIN_OWNERS: [&str; 10] = [
+const PLAIN_OWNERS: [&str; 11] = [
     "std::collections::LinkedList",
     "std::collections::linked_list::",
     "std::future::",
@@ -16,6 +16,7 @@ const PLAIN_OWNERS: [&str; 10] = [
     "std::pin::Pin",
     "std::rc::Weak",
     "std::sync::Weak",
+    "std::sync::mpmc::",
     "std::sync::mpsc::",
     "std::task::Poll",
     "std::thread::",
@@ -82,6 +83,10 @@ impl Mono<'_> {
     pub fn dropper(&mut self, ty: Ty) -> Callee {
         self.lay_out(ty);
         let name = format!("drop of {}", self.program.ty_name(ty));
+        if let Some(conduct) = self.trusted_drop(ty) {
+            self.escape(&[ty], conduct.reach);
+            return Callee::External(self.unmodelled(name, conduct));
+        }
         match self.kind(ty) {
             TyKind::Dyn(_) => self.drop_dispatch(ty),
             TyKind::Opaque { .. } => Callee::External(self.external(ExternalKind::Caller, name, false)),
@@ -109,6 +114,7 @@ impl Mono<'_> {
             |out: &mut ShimEmitter, place| _ = out.compute(Ty::UNIT, generic::Callee::Drop, vec![Operand::Move(place)]);
         match self.kind(ty).clone() {
             _ if !self.needs_drop(ty) => {}
+            _ if self.trusted_drop(ty).is_some() => drop(out, place),
             TyKind::Box(_) => drop(out, place.deref()),
             TyKind::Array(..) | TyKind::Slice(_) => each_element(out, place, drop),
             TyKind::Adt(id, _) if self.program.variants(ty).is_some() || self.drop_trait_of(id).is_some() => {

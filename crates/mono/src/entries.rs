@@ -15,11 +15,11 @@ fn spellings(item: &Item) -> Vec<String> {
 }
 
 /// The functions with this whole name, or failing that those whose path ends in it.
-fn functions_named(library: &Library, name: &str, origin: impl Fn(Origin) -> bool) -> Vec<ItemId> {
+pub fn functions_named(library: &Library, name: &str, origin: Origin) -> Vec<ItemId> {
     let functions = library
         .items
         .iter_enumerated()
-        .filter(|(_, item)| origin(item.origin) && matches!(item.kind, ItemKind::Function { .. }));
+        .filter(|(_, item)| item.origin == origin && matches!(item.kind, ItemKind::Function { .. }));
     let matching = |test: &dyn Fn(&str) -> bool| -> Vec<ItemId> {
         functions
             .clone()
@@ -32,60 +32,13 @@ fn functions_named(library: &Library, name: &str, origin: impl Fn(Origin) -> boo
         .unwrap_or_else(|| matching(&|spelling| path_ends_with(spelling, name)))
 }
 
-/// The functions whose calls return any value.
-pub struct Arbitrary {
-    items: Vec<ItemId>,
-    foreign: Vec<String>,
-}
-
-impl Arbitrary {
-    pub fn named(library: &Library, names: &[String]) -> Result<Arbitrary, Error> {
-        let mut arbitrary = Arbitrary { items: Vec::new(), foreign: Vec::new() };
-        for name in names {
-            let mut items = functions_named(library, name, |origin| origin == Origin::Package);
-            if items.is_empty() {
-                items = functions_named(library, name, |origin| origin == Origin::Dependency);
-            }
-            let foreign: Vec<String> = foreign_callees(library)
-                .filter(|path| items.is_empty() && path_ends_with(path, name))
-                .cloned()
-                .collect();
-            if items.is_empty() && foreign.is_empty() {
-                return Err(Error::UnknownFunction(name.clone()));
-            }
-            arbitrary.items.extend(items);
-            arbitrary.foreign.extend(foreign);
-        }
-        Ok(arbitrary)
-    }
-
-    pub fn contains(&self, item: &ItemRef) -> bool {
-        match item {
-            ItemRef::Direct(id, _) => self.items.contains(id),
-            ItemRef::Foreign { path, .. } => self.foreign.contains(path),
-            ItemRef::OfTrait { .. } | ItemRef::Constructor { .. } => false,
-        }
-    }
-}
-
-fn foreign_callees(library: &Library) -> impl Iterator<Item = &String> {
-    let bodies = library.items.iter().filter_map(|item| match &item.definition {
-        Definition::Body(body) if item.origin == Origin::Package => Some(body),
-        _ => None,
-    });
-    bodies.flat_map(Body::statements).filter_map(|statement| match statement {
-        StatementKind::Call { callee: generic::Callee::Item(ItemRef::Foreign { path, .. }), .. } => Some(path),
-        _ => None,
-    })
-}
-
 impl Mono<'_> {
     /// Returns the item of each entry.
     pub fn add_entries(&mut self, options: &Options) -> Result<IndexVec<EntryId, ItemId>, Error> {
         let (library, names) = (self.library, &options.entries);
         let mut chosen = IndexVec::new();
         for name in names {
-            let mut found = functions_named(library, name, |origin| origin == Origin::Package);
+            let mut found = functions_named(library, name, Origin::Package);
             found.retain(|&id| !matches!(library.items[id].definition, Definition::Absent));
             if found.is_empty() {
                 return Err(Error::UnknownEntry(name.clone()));
@@ -99,12 +52,7 @@ impl Mono<'_> {
         }
         for &id in &chosen {
             let item = &library.items[id];
-            let access = match &item.exposure {
-                Exposure::Public if item.kind == (ItemKind::Function { is_unsafe: false }) => Access::Public,
-                Exposure::Main(_) if item.public_path.is_some() => Access::Public,
-                Exposure::Main(binary) => Access::Main(binary.clone()),
-                _ => Access::Private,
-            };
+            let access = self.access(id);
             let functions = self.roots_for(id);
             for &function in functions.iter().filter(|_| !names.is_empty()) {
                 // Functions that we do not look at have filled its arguments' private fields.
@@ -112,14 +60,30 @@ impl Mono<'_> {
                 self.at(self.outlet_of(id), |this| this.escape(&inputs, Reach::Representation));
             }
             let is_whole_run = options.has_harnesses || matches!(item.exposure, Exposure::Main(_));
-            self.program.entries.push(Entry { name: item.name.clone(), functions, access, is_whole_run });
+            self.program.entries.push(Entry {
+                name: item.name.clone(),
+                functions,
+                access,
+                is_whole_run,
+                is_support: false,
+            });
         }
         self.root_unmatchable_impls();
         Ok(chosen)
     }
 
+    pub fn access(&self, id: ItemId) -> Access {
+        let item = &self.library.items[id];
+        match &item.exposure {
+            Exposure::Public if item.kind == (ItemKind::Function { is_unsafe: false }) => Access::Public,
+            Exposure::Main(_) if item.public_path.is_some() => Access::Public,
+            Exposure::Main(binary) => Access::Main(binary.clone()),
+            _ => Access::Private,
+        }
+    }
+
     /// The safe functions that outside code can call. Constants and statics that it can read become roots.
-    fn exposed_functions(&mut self) -> IndexVec<EntryId, ItemId> {
+    pub fn exposed_functions(&mut self) -> IndexVec<EntryId, ItemId> {
         let is_exposed = |(_, item): &(ItemId, &Item)| {
             item.origin == Origin::Package
                 && item.exposure != Exposure::Private

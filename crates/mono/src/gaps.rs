@@ -45,7 +45,7 @@ impl Mono<'_> {
 
     /// An exported macro expands in its caller's crate, with any arguments. So its uses here prove nothing about it.
     pub fn add_gaps_for_exported_macros(&mut self) {
-        if !self.program.roots_cover_api {
+        if self.has_chosen_entries {
             return;
         }
         for exported in &self.library.fallible_macros {

@@ -24,7 +24,9 @@ const POINTER_METHODS: &str = "len is_empty is_aligned with_addr expose_provenan
 const LOW_LEVEL_MODULES: [&str; 3] = ["std::arch::", "std_detect::", "std::core_arch::"];
 
 /// Safe functions that may convert their arguments, with `AsRef` or `Into`.
-const CONVERTING: [(&str, &str); 5] = [
+const CONVERTING: [(&str, &str); 7] = [
+    ("std::sync::mpsc", "channel"),
+    ("std::thread", "available_parallelism panicking"),
     ("std::process", "id"),
     ("std::env", "var var_os vars_os args_os current_dir current_exe temp_dir home_dir set_current_dir"),
     ("std::path", "is_separator absolute"),
@@ -37,7 +39,8 @@ const CONVERTING: [(&str, &str); 5] = [
 ];
 
 /// Types whose own methods cannot panic, but for [`FALLIBLE_METHODS`]; nor can their impls of [`CALM_TRAITS`].
-const CALM_TYPES: [(&str, &str); 4] = [
+const CALM_TYPES: [(&str, &str); 5] = [
+    ("std::sync::mpsc", "Sender SyncSender Receiver Iter IntoIter TryIter"),
     ("std::path", "Path PathBuf Component Components Iter Ancestors Display StripPrefixError"),
     ("std::ffi", "OsStr OsString CStr CString NulError"),
     ("std::fs", "File OpenOptions Metadata Permissions FileType DirEntry ReadDir"),
@@ -47,7 +50,8 @@ const CALM_TYPES: [(&str, &str); 4] = [
 const FALLIBLE_METHODS: &str = "with_capacity reserve reserve_exact truncate slice_encoded_bytes set_extension \
     add_extension with_extension with_added_extension set_modified set_times";
 
-const CALM_TRAITS: [(&str, &str); 9] = [
+const CALM_TRAITS: [(&str, &str); 10] = [
+    ("iter::IntoIterator", "into_iter"),
     ("convert::From", "from"),
     ("default::Default", "default"),
     ("borrow::Borrow", "borrow"),
@@ -74,11 +78,12 @@ const TRAITS: [(&str, &str); 11] = [
     ("error::Error", "source description cause"),
 ];
 
-const FALLIBLE_TYPES: [&str; 3] = ["std::cell::RefCell", "std::cell::LazyCell", "std::sync::LazyLock"];
+pub const FALLIBLE_TYPES: [&str; 3] = ["std::cell::RefCell", "std::cell::LazyCell", "std::sync::LazyLock"];
 
 /// What asks the operating system. It is checked against std's code for Unix alone: on WebAssembly, for one,
 /// `env::temp_dir` and `process::id` always panic.
-const SYSTEM_MODULES: [&str; 4] = ["std::env::", "std::fs::", "std::process::id", "std::backtrace::"];
+const SYSTEM_MODULES: [&str; 6] =
+    ["std::sync::mpsc::", "std::thread::", "std::env::", "std::fs::", "std::process::id", "std::backtrace::"];
 
 /// The functions of `std::path` that do so.
 const SYSTEM_PATH_FUNCTIONS: &str = "absolute canonicalize exists is_dir is_file is_symlink metadata read_dir \
@@ -92,6 +97,7 @@ pub struct Conduct {
     /// With the types that it meets.
     pub reach: Reach,
     pub may_panic: bool,
+    pub trust: Option<Trust>,
 }
 
 fn has_word(words: &str, word: &str) -> bool {
@@ -122,7 +128,11 @@ impl Mono<'_> {
 
     /// `types` are all those that the call involves. The package's own impls have their own checks.
     pub fn conduct(&self, item: &ItemRef, types: &[Ty]) -> Conduct {
+        if let Some(conduct) = self.trusted_conduct(item, &[]) {
+            return conduct;
+        }
         let may_run_unseen_code = |kind: &TyKind| match kind {
+            _ if self.vouchers_for_type(kind).is_some() => false,
             TyKind::Adt(id, _) => {
                 let adt = &self.program.adts[*id];
                 adt.origin == Origin::Dependency || FALLIBLE_TYPES.contains(&adt.name.as_str())
@@ -134,7 +144,7 @@ impl Mono<'_> {
             ItemRef::Foreign { path, .. } => {
                 let (owner, name) = path.rsplit_once("::").unwrap_or_default();
                 if lists(&LOW_LEVEL, owner, name) || LOW_LEVEL_MODULES.iter().any(|it| path.starts_with(it)) {
-                    return Conduct { reach: Reach::Unmodelled, may_panic: false };
+                    return Conduct { reach: Reach::Unmodelled, may_panic: false, trust: None };
                 }
                 let is_calm_method = is_calm_type(owner) && !has_word(FALLIBLE_METHODS, name);
                 let is_listed = is_calm_method || lists(&CONVERTING, owner, name);
@@ -151,10 +161,12 @@ impl Mono<'_> {
         // An error that comes out of a trait object or a function pointer may be a dependency's.
         let is_erased = |kind: &TyKind| matches!(kind, TyKind::Dyn(_) | TyKind::FnPtr { .. });
         let calls_erased = types.iter().any(|&ty| self.program.types.mentions(ty, &is_erased));
+        let vouchers = self.vouchers_among(types);
         match (is_std && is_all_seen, is_calm) {
-            (true, true) => Conduct { reach: Reach::Caller, may_panic: false },
-            (true, false) if !calls_erased => Conduct { reach: Reach::Std, may_panic: true },
-            _ => Conduct { reach: Reach::Unmodelled, may_panic: true },
+            (true, true) if !vouchers.is_empty() => Conduct::of(self.relied(vouchers)),
+            (true, true) => Conduct { reach: Reach::Caller, may_panic: false, trust: None },
+            (true, false) if !calls_erased => Conduct { reach: Reach::Std, may_panic: true, trust: None },
+            _ => Conduct { reach: Reach::Unmodelled, may_panic: true, trust: None },
         }
     }
 }

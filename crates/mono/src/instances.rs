@@ -2,6 +2,7 @@
 
 use crate::Mono;
 use crate::escape::Outlet;
+use crate::infallible::Conduct;
 use aplomb_ir::generic::{Definition, ItemId, ItemKind};
 use aplomb_ir::*;
 use indexmap::IndexSet;
@@ -180,10 +181,18 @@ impl Mono<'_> {
     }
 
     pub fn external(&mut self, kind: ExternalKind, name: String, may_panic: bool) -> ExternalId {
-        self.intern_external(External { kind, name, may_panic, meaning: None })
+        self.intern_external(External { kind, name, may_panic, meaning: None, trust: None })
     }
 
-    pub fn intern_external(&mut self, external: External) -> ExternalId {
+    pub fn unmodelled(&mut self, name: String, Conduct { may_panic, trust, .. }: Conduct) -> ExternalId {
+        self.intern_external(External { kind: ExternalKind::Unmodelled, name, may_panic, meaning: None, trust })
+    }
+
+    pub fn intern_external(&mut self, mut external: External) -> ExternalId {
+        let is_function = !matches!(external.kind, ExternalKind::Unsupported | ExternalKind::Unreadable);
+        if is_function && self.arbitrary.has_printed(&external.name, true) {
+            external.may_panic = false;
+        }
         let (index, is_new) = self.instances.externals.insert_full(external.clone());
         if is_new {
             self.program.externals.push(external);

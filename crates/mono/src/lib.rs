@@ -6,6 +6,7 @@
 //! each that is left over and not plainly dead. `docs/roots.md` has the rules, and [`audit`] confirms the outcome.
 
 mod api;
+mod arbitrary;
 mod bodies;
 mod calls;
 mod candidates;
@@ -27,7 +28,9 @@ mod properties;
 mod sealed;
 mod shims;
 mod std_failures;
+mod support;
 mod traits;
+mod trust;
 mod types;
 mod unbounded;
 
@@ -67,7 +70,9 @@ struct Mono<'l> {
     /// For [`parametrize`], the defaults that each function or its callees run in place of a method of an unknown type.
     kept_defaults: FxHashMap<FunctionId, parametric::Ordered<parametric::KeptDefault>>,
     has_harnesses: bool,
-    arbitrary: entries::Arbitrary,
+    has_chosen_entries: bool,
+    arbitrary: arbitrary::Arbitrary,
+    trusting: trust::Trusting,
     candidates: candidates::Candidates,
     choices: choices::Choices,
     instances: instances::Instances,
@@ -102,17 +107,11 @@ fn empty_program(library: &mut Library, options: &Options) -> Program {
 pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) -> Result<Program, Error> {
     let mut program = empty_program(&mut library, options);
     api::add_scripts(&mut library, &mut program);
-    let mut mono = Mono::new(&library, program, options, deadline)?;
+    let mut mono = Mono::new(&library, program, options, deadline);
     mono.find_forgeable_types();
-    let entries = mono.add_entries(options)?;
-    mono.close()?;
-    while mono.root_unreached_bodies()
-        || mono.expose_dispatches_without_targets()
-        || mono.extend_choices()
-        || mono.revise_reliances()
-    {
-        mono.close()?;
-    }
+    let mut entries = mono.add_entries(options)?;
+    mono.find_all_roots()?;
+    let support = if mono.needs_support() { Some(mono.add_support(&mut entries)?) } else { None };
     mono.add_gaps_for_unrevealed_types();
     for (_, unread) in mono.instances.damaged.clone() {
         mono.spoil_invariants_near(unread);
@@ -122,19 +121,26 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
     mono.close()?;
     mono.evaluate_constants()?;
     mono.list_checks()?;
+    mono.confirm_arbitrary_names()?;
+    mono.record_trust();
+    if let Some(support) = support {
+        support::silence(&mut mono.program, &support);
+    }
     Ok(mono.program)
 }
 
 impl<'l> Mono<'l> {
-    fn new(library: &'l Library, program: Program, options: &Options, deadline: Deadline) -> Result<Mono<'l>, Error> {
-        Ok(Mono {
+    fn new(library: &'l Library, program: Program, options: &Options, deadline: Deadline) -> Mono<'l> {
+        Mono {
             library,
             is_parametric: false,
             kept_defaults: Default::default(),
             has_harnesses: options.has_harnesses,
             candidates: Default::default(),
             choices: Default::default(),
-            arbitrary: entries::Arbitrary::named(library, &options.any)?,
+            has_chosen_entries: !options.entries.is_empty(),
+            arbitrary: arbitrary::Arbitrary::named(library, &options.any),
+            trusting: Default::default(),
             solver: traits::Solver::new(library, &program.types),
             escapes: escape::Escapes::new(library, &program.types),
             instances: Default::default(),
@@ -144,7 +150,19 @@ impl<'l> Mono<'l> {
             unknown_sizes: Default::default(),
             program,
             deadline,
-        })
+        }
+    }
+
+    fn find_all_roots(&mut self) -> Result<(), Error> {
+        self.close()?;
+        while self.root_unreached_bodies()
+            || self.expose_dispatches_without_targets()
+            || self.extend_choices()
+            || self.revise_reliances()
+        {
+            self.close()?;
+        }
+        Ok(())
     }
 
     /// Builds functions, dispatch targets and roots until none of them calls for more.
@@ -165,6 +183,7 @@ impl<'l> Mono<'l> {
         while self.extend_choices() {
             self.build_all()?;
         }
+        self.distrust_below_documented_panics();
         self.fill_choices();
         self.add_missing_sites();
         let blame = Blame::new(&self.program);

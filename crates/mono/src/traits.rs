@@ -189,7 +189,11 @@ impl<'l> Mono<'l> {
             (Selection::Assumed, _) => Some(self.opaque_projection(&bound, name, own_args)),
             _ => None,
         };
-        found.unwrap_or_else(|| self.unknown(self.member_name(&bound, name)))
+        found.unwrap_or_else(|| {
+            let ty = self.unknown(self.member_name(&bound, name));
+            self.note_unknown_projection(&bound, own_args, ty);
+            ty
+        })
     }
 
     /// What an impl's method returns where the trait's has its `index`th `impl Trait`.

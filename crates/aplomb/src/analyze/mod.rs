@@ -101,7 +101,7 @@ pub fn analyze(args: AnalyzeArgs) -> Result<ExitCode, Failure> {
 fn package(subject: &Subject, analysis: Analysis, only_entries: bool, deadline: Deadline) -> BTreeSet<Function> {
     let program = &subject.program;
     let chosen: Vec<FunctionId> = match only_entries {
-        true => program.entries.iter().flat_map(|entry| entry.functions.clone()).collect(),
+        true => program.entries.iter().filter(|it| !it.is_support).flat_map(|entry| entry.functions.clone()).collect(),
         false => program.reachable_from(&program.roots).into_iter().collect(),
     };
     let inspector = Inspector::new(program);

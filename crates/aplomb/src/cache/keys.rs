@@ -61,7 +61,7 @@ impl Keys {
             }
         }
         let Program { api, entries, adts, trait_names, sites, roots, checks: listed, .. } = program;
-        let rest = format!("{:?}", (modes, api, entries, adts, trait_names, sites, roots, listed));
+        let rest = format!("{:?}", (modes, api, entries, adts, trait_names, sites, roots, listed, &program.granted));
         let all = Vec::from_iter(program.functions.indices());
         let snapshot =
             Digest::of([&rest, &traverse(program, &all).1].into_iter().chain(bodies.iter().map(|body| &body.0)));

@@ -65,7 +65,10 @@ impl Cache {
         let flags = (args.engines, args.thorough, args.ci.shard, args.shows_invariants(), args.common.overflow());
         let (names, may_replay) = (&subject.names, session.native_runs.are_allowed());
         let cargo_flags = args.common.selection().cargo_flags;
-        let name = format!("{:?}", (package.id()?, flags, may_replay, &names.entries, &names.any, cargo_flags));
+        let name = format!(
+            "{:?}",
+            (package.id()?, flags, may_replay, &names.entries, &names.any, &subject.granted, cargo_flags)
+        );
         let path = package.target_dir()?.join(format!("results-{}", Digest::of([name]).0));
         let (toolchain, keys) = (session.driver().toolchain(package).ok()?, Keys::of(&subject.program));
         let mut cache = Cache {

@@ -9,7 +9,7 @@ pub use recheck::recheck;
 use crate::cli::CheckArgs;
 use crate::doubts::{CauseKind, Unknown};
 use crate::front_end::Subject;
-use crate::schedule::{Finding, Outcome};
+use crate::schedule::{Finding, Outcome, Proof};
 use crate::session::{Failure, Session};
 use crate::{create_folder, progress, write_atomically};
 use aplomb_certify::{Checker, Ruling};
@@ -92,7 +92,10 @@ impl Certifier {
         outcome: &mut Outcome,
         deadline: Deadline,
     ) -> Result<Option<Vec<u8>>, Failure> {
-        let proved = outcome.findings.iter().filter(|(_, finding)| matches!(finding, Finding::Proved(_)));
+        let proved = outcome
+            .findings
+            .iter()
+            .filter(|(_, finding)| matches!(finding, Finding::Proved(proof) if !matches!(proof, Proof::Granted)));
         let wanted: BTreeSet<CheckId> = proved.map(|(&id, _)| id).collect();
         let (program, search_deadline) = (subject.program.clone(), deadline.portion(SEARCH_SHARE));
         let search = move |_: &Session| Ok(aplomb_certify::draft(&program, &wanted, search_deadline));

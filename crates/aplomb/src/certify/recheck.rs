@@ -140,7 +140,9 @@ fn objection_to_labels(stored: &Opened, claims: &Claims) -> Option<String> {
 
 /// The package at PATH that lowers to the certificate's program.
 fn same_in_source(session: &Arc<Session>, stored: &Opened) -> Result<Option<Subject>, Failure> {
-    let names = Names { entries: stored.options.entries.clone(), any: stored.options.any.clone(), ..Names::default() };
+    let granted = front_end::Granted { trust: stored.options.trust.clone(), ..Default::default() };
+    let names =
+        Names { entries: stored.options.entries.clone(), any: stored.options.any.clone(), granted, ..Names::default() };
     let (mut subjects, unread) = front_end::read(session, &names)?;
     // Two members of a workspace may lower to the same program.
     subjects.sort_by_key(|subject| subject.name != stored.package);

@@ -7,6 +7,7 @@ use crate::report::Place;
 use aplomb_certify::{Certificate, Draft, Failure, Plan, Program};
 use aplomb_ir::{CheckId, Overflow, SiteId};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 pub const FORMAT: u64 = 1;
 
@@ -38,6 +39,8 @@ pub struct Options {
     pub any: Vec<String>,
     #[serde(default)]
     pub kani: bool,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub trust: BTreeSet<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -61,7 +64,14 @@ impl Options {
     pub fn of(args: &CommonArgs, subject: &Subject) -> Options {
         let Names { entries, any, .. } = subject.names.clone();
         let overflow = (!args.profile_decides_checks()).then(|| args.overflow());
-        Options { overflow, profile: args.profile().map(str::to_owned), entries, any, kani: args.kani }
+        Options {
+            overflow,
+            profile: args.profile().map(str::to_owned),
+            entries,
+            any,
+            kani: args.kani,
+            trust: subject.granted.trust.clone(),
+        }
     }
 
     /// Those that are not the default, as on the command line.
@@ -77,6 +87,7 @@ impl Options {
             flags.push("--kani".to_owned());
         }
         flags.extend(self.entries.iter().map(|name| format!("--entry={name}")));
+        flags.extend(self.trust.iter().map(|name| format!("--trust={name}")));
         flags.extend(self.any.iter().map(|name| format!("--any={name}")));
         flags
     }

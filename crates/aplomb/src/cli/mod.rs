@@ -95,6 +95,12 @@ pub struct CheckArgs {
     /// Calls of this function return any value of their type; repeatable
     #[arg(long, value_name = "NAME")]
     pub any: Vec<String>,
+    /// Calls into this dependency, and the code of its macros, panic only where its docs say so; repeatable
+    #[arg(long, value_name = "CRATE", value_delimiter = ',')]
+    pub trust: Vec<String>,
+    /// Take this for granted; repeatable
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    pub assume: Vec<Assume>,
     /// The engines to use, separated by commas
     #[arg(long, value_name = "LIST", default_value = "dataflow,search,horn", value_parser = engines)]
     pub engines: Engines,

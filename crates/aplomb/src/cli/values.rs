@@ -22,6 +22,13 @@ pub enum FailOn {
     Unproved,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Assume {
+    /// A 64-bit value that grows by small constant steps does not wrap
+    Counters,
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Analysis {

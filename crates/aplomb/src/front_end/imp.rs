@@ -33,6 +33,7 @@ pub fn read(path: &Path, args: &CommonArgs, names: Names) -> Result<Subject, Fai
         program: Arc::new(program),
         documented: Arc::default(),
         names,
+        granted: Default::default(),
         harness: None,
         obligations: Default::default(),
         warnings: Vec::new(),

@@ -3,6 +3,9 @@
 mod imp;
 pub mod kani;
 mod mixed_checks;
+mod trust;
+
+pub use trust::Granted;
 
 use crate::cli::CommonArgs;
 use crate::docs::Announcements;
@@ -29,6 +32,8 @@ pub struct Subject {
     pub documented: Arc<Announcements>,
     /// Those of the user's names that apply to it.
     pub names: Names,
+    /// With only the crates that it is built with.
+    pub granted: Granted,
     /// Present if all its checks together decide one claim about a Kani harness.
     pub harness: Option<kani::Harness>,
     pub obligations: kani::Obligations,
@@ -59,7 +64,7 @@ pub struct Unread {
     pub reason: String,
 }
 
-/// The functions that `--entry`, `--harness` and `--any` name.
+/// The functions that `--entry`, `--harness` and `--any` name, and what is trusted and assumed.
 #[derive(Clone, Default)]
 pub struct Names {
     pub entries: Vec<String>,
@@ -67,6 +72,10 @@ pub struct Names {
     pub any: Vec<String>,
     /// The entries that packages' settings name, which `entries` overrides.
     pub configured: BTreeMap<String, Vec<String>>,
+    /// For every package.
+    pub granted: Granted,
+    /// What each package's own settings add.
+    pub granted_by_package: BTreeMap<String, Granted>,
 }
 
 /// Reads every selected package that has one of the wanted entries. Only bad input is an error.
@@ -77,6 +86,9 @@ pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<
         if has_cargo_options || args.edition.is_some() || args.kani || args.overflow() == Overflow::Wrap {
             let problem = "is an .imp file, so Cargo's options, --edition, --kani and --overflow do not apply";
             return Err(Failure::BadInput(format!("`{}` {problem}", path.display())));
+        }
+        if !names.granted.is_empty() {
+            return Err(Failure::BadInput("--trust and --assume do not apply to an .imp file".to_owned()));
         }
         let read = move |session: &Session| imp::read(&path, &session.args, for_stage);
         return match session.stage("the front end", session.deadline(), read) {
@@ -91,6 +103,7 @@ pub fn read(session: &Arc<Session>, names: &Names) -> Result<(Vec<Subject>, Vec<
         Err(Failure::Unfinished(reason)) => return Ok((Vec::new(), vec![Unread { package: None, reason }])),
         packages => packages?,
     };
+    names.granted.check_names(&packages)?;
     let is_alone = packages.len() == 1;
     let (mut subjects, mut unread) = (Vec::new(), Vec::new());
     for package in packages.into_iter().map(Arc::new) {
@@ -200,7 +213,11 @@ fn one(
     mut names: Names,
     mut is_alone: bool,
 ) -> Result<Vec<Subject>, Failure> {
-    let library = library(session, &package)?;
+    let mut granted = names.granted_by_package.remove(&package.name).unwrap_or_default();
+    granted.check_names(std::slice::from_ref(&package))?;
+    granted.add(&names.granted);
+    let mut library = library(session, &package)?;
+    library.trusted = granted.read_crates(session, &package)?;
     let (functions, documented) = (count_functions(&library), Announcements::read(&library));
     let examples = aplomb_rustc::example_texts(&library.files);
     let untested = session.driver().untested_compiler(&package)?;
@@ -214,6 +231,7 @@ fn one(
         functions,
         documented,
         names: Names::default(),
+        granted,
         harness,
         obligations: Default::default(),
         warnings,
@@ -242,7 +260,7 @@ fn instantiate(
     let _stage = tracing::info_span!("instantiate").entered();
     let driver = session.driver();
     let overflow = subject.package.as_ref().map_or(driver.overflow, |package| driver.overflow_in(package));
-    let program = loop {
+    let mut program = loop {
         let options = Options {
             overflow,
             entries: names.entries.clone(),
@@ -265,6 +283,7 @@ fn instantiate(
         }
     };
     confirm(&program)?;
+    subject.granted.apply_assumptions(session, &mut program);
     Ok(Some((program, names)))
 }
 

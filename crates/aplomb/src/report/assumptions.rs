@@ -1,9 +1,11 @@
 //! What every proof of a run takes for granted.
 
-use crate::cli::{CheckArgs, CommonArgs, ImpArgs};
+use crate::cli::{Assume, CheckArgs, CommonArgs, ImpArgs};
 use crate::front_end::{self, Input, Subject};
+use crate::schedule::{Finding, Proof};
 use aplomb_imp::AliasMode;
-use aplomb_ir::Overflow;
+use aplomb_ir::{Assumption, CheckId, CheckKind, Overflow, Program};
+use std::collections::BTreeSet;
 
 const RUNS_FOR_EVER: &str = "non-termination, stack overflow and running out of memory are not failures";
 
@@ -16,7 +18,36 @@ pub fn list(args: &CheckArgs) -> Vec<String> {
 }
 
 pub fn of_subject(args: &CheckArgs, subject: &Subject) -> Vec<String> {
-    [build(&args.common, subject), starts(args, subject)].into_iter().flatten().collect()
+    let stated = [build(&args.common, subject), starts(args, subject), support(subject)].into_iter().flatten();
+    stated.chain(granted(subject)).collect()
+}
+
+/// What the proof of one check takes from `trust` and `assume`.
+pub fn of_check(program: &Program, id: CheckId, finding: &Finding) -> Vec<String> {
+    let Finding::Proved(proof) = finding else { return Vec::new() };
+    let of_calls = program.trusted_calls.get(&id.site).filter(|_| id.kind == CheckKind::Call);
+    let of_grant = program.granted.get(&id).filter(|_| matches!(proof, Proof::Granted));
+    let all: BTreeSet<&Assumption> = of_calls.into_iter().chain(of_grant).flatten().collect();
+    all.into_iter().map(ToString::to_string).collect()
+}
+
+fn granted(Subject { granted, .. }: &Subject) -> impl Iterator<Item = String> {
+    let trusted = granted.trust.iter().map(|name| {
+        format!("`{name}` is trusted, with its macros and what it re-exports: it panics only where its docs say so")
+    });
+    let assumed = granted.assume.iter().map(|assumed| match assumed {
+        Assume::Counters => "64-bit counters, which grow by small constant steps, do not wrap".to_owned(),
+    });
+    trusted.chain(assumed)
+}
+
+fn support(Subject { name, program, .. }: &Subject) -> Option<String> {
+    let has_support = program.entries.iter().any(|entry| entry.is_support);
+    has_support.then(|| {
+        format!(
+            "the entries' arguments are built through the public API of `{name}`, whose other functions are not checked"
+        )
+    })
 }
 
 /// What the profile makes of a package, if the user names one.

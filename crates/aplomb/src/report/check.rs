@@ -28,6 +28,9 @@ pub struct Check {
     /// False if it is proved only because no run enters its function.
     #[serde(default = "is_reached_by_default")]
     pub reached: bool,
+    /// What its proof takes from `trust` and `assume`.
+    #[serde(default)]
+    pub assumes: Vec<String>,
     /// Only with `--certify`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certified: Option<bool>,
@@ -131,6 +134,7 @@ impl Check {
             status: Status::Unknown,
             engine: None,
             reached: true,
+            assumes: Vec::new(),
             certified: args.certify.then_some(false),
             reason: None,
             cause: None,
@@ -155,7 +159,9 @@ impl Check {
     ) -> Check {
         let mut check = Check::blank(args, Place::new(subject, id), sources);
         check.certified = check.certified.map(|_| is_certified);
+        check.assumes = super::assumptions::of_check(&subject.program, id, finding);
         match finding.clone() {
+            Finding::Proved(Proof::Granted) => check.decided(Status::Proved, "assumption"),
             Finding::Proved(Proof::Dataflow) => check.decided(Status::Proved, "dataflow"),
             Finding::Proved(Proof::Horn(invariants)) => Check {
                 invariants: args.shows_invariants().then_some(invariants),

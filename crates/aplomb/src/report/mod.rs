@@ -231,7 +231,7 @@ impl Report {
             let reached = aplomb_ir::Blame::new(program).checks_from(&program.roots);
             for (&id, finding) in &outcome.findings {
                 let check = Check::new(args, subject, (id, finding), outcome.certified.contains(&id), sources);
-                let reached = check.status != Status::Proved || reached.contains(&id);
+                let reached = check.status != Status::Proved || reached.contains(&id) || !check.assumes.is_empty();
                 let ways = outcome.ways.open.get(&id).into_iter().flatten();
                 let ways = ways.map(|way| WayIn::new(args, excuses, way, sources)).collect();
                 let documented = match check.status {
@@ -242,7 +242,8 @@ impl Report {
             }
         }
         let mut within_shard = args.ci.shard.into_iter().flat_map(|_| statuses(Status::Proved));
-        self.entries.extend(program.entries.iter().zip(statuses(Status::Unknown)).map(|(entry, status)| Entry {
+        let chosen = program.entries.iter().zip(statuses(Status::Unknown)).filter(|(entry, _)| !entry.is_support);
+        self.entries.extend(chosen.map(|(entry, status)| Entry {
             package: package.clone(),
             name: entry.name.clone(),
             status,

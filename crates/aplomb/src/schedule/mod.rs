@@ -57,6 +57,8 @@ pub enum Proof {
     Dataflow,
     /// With its invariants, for people to read.
     Horn(Vec<String>),
+    /// By `trust` or `assume` alone.
+    Granted,
 }
 
 /// One for each check of a program.
@@ -131,8 +133,22 @@ struct Board<'a> {
 impl<'a> Board<'a> {
     fn new(session: &'a Arc<Session>, task: Task<'a>) -> Board<'a> {
         let Task {
-            subject, checks, excluded, restricted, known: decided, invariants, were_refuted, were_unknown, ..
+            subject,
+            checks,
+            excluded,
+            restricted,
+            known: mut decided,
+            invariants,
+            were_refuted,
+            were_unknown,
+            ..
         } = task;
+        // An edit far from a check can change whether it is granted.
+        decided.retain(|id, finding| match finding {
+            Finding::Proved(Proof::Granted) => subject.program.granted.contains_key(id),
+            Finding::Proved(_) => true,
+            Finding::Refuted(_) | Finding::Unknown(_) => !subject.program.granted.contains_key(id),
+        });
         let doubts = |id| Doubts {
             is_excluded: excluded.contains(&id),
             is_retried: were_unknown.contains(&id),
@@ -144,8 +160,11 @@ impl<'a> Board<'a> {
     }
 
     fn finish(self) -> Outcome {
-        let unknown = self.open.into_iter().map(|(id, doubts)| (id, Finding::Unknown(doubts.conclude())));
-        let findings = self.decided.into_iter().chain(unknown).collect();
+        let conclude = |(id, doubts): (CheckId, Doubts)| match self.subject.program.granted.contains_key(&id) {
+            true => (id, Finding::Proved(Proof::Granted)),
+            false => (id, Finding::Unknown(doubts.conclude())),
+        };
+        let findings = self.decided.into_iter().chain(self.open.into_iter().map(conclude)).collect();
         let (certified, warnings, ways) = Default::default();
         Outcome { findings, invariants: self.invariants, certified, warnings, ways }
     }
@@ -156,7 +175,7 @@ impl<'a> Board<'a> {
         let is_near_cells = |id| near_cells().contains(id);
         let is_wanted = |id, doubts: &Doubts| match step {
             Step::Dataflow => true,
-            _ if doubts.is_excluded => false,
+            _ if doubts.is_excluded || self.subject.program.granted.contains_key(id) => false,
             Step::SearchAgain => doubts.is_retried || self.were_refuted.contains(id),
             _ if doubts.is_retried => false,
             _ if self.restricted.get(id) == Some(&Restriction::OnlyDataflow) => false,

@@ -31,6 +31,7 @@ mod solver;
 #[path = "../support/mod.rs"]
 mod support;
 mod translate;
+mod trust;
 
 use serde_json::Value;
 use std::fs;

@@ -60,6 +60,7 @@ fn add_entry(program: &mut Program, function: FunctionId) {
         functions: vec![function],
         access: Access::Private,
         is_whole_run: false,
+        is_support: false,
     });
     let holds = vec![Hold::Call; body.param_count];
     program.api.callables.push(Callable { function, spelling: None, entry: Some(entry), holds });

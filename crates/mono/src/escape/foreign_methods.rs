@@ -36,7 +36,7 @@ impl<'l> Mono<'l> {
         }
         self.at(block.site.map(|site| self.outlet_at(site)), |this| {
             if declared.origin == Origin::Dependency && !declared.declared {
-                return this.let_unseen_code_out(declared.name.clone());
+                return this.let_unseen_methods_out(header);
             }
             let mut inherited = this.answerable_methods(header.id);
             inherited.retain(|name| block.item(name).is_none());
@@ -134,8 +134,11 @@ impl<'l> Mono<'l> {
                 continue;
             }
             // An unmodelled trait of std has no list of methods.
-            if !declared.declared || is_cut_short {
+            if is_cut_short {
                 self.let_unseen_code_out(declared.name.clone());
+                continue;
+            } else if !declared.declared {
+                self.let_unseen_methods_out(&bound);
                 continue;
             }
             for name in self.answerable_methods(bound.id) {

@@ -37,12 +37,20 @@ pub enum Reach {
     Interface,
     /// Code that the caller supplies, or a safe function of std that cannot panic.
     Caller,
+    /// A trusted crate.
+    Trusted,
     /// Any other function of std that runs no unread dependency.
     Std,
     /// Any other code, such as the part of a dependency that the package does not call.
     Unmodelled,
     /// An operation such as a transmute, which calls nothing but ignores privacy.
     Representation,
+}
+
+impl Reach {
+    pub fn of_dependency(is_trusted: bool) -> Reach {
+        if is_trusted { Reach::Trusted } else { Reach::Unmodelled }
+    }
 }
 
 /// A part of an impl's header that belongs to the package.
@@ -104,6 +112,12 @@ impl Escapes {
     /// The roots are complete. What is instantiated from now on only serves counterexamples.
     pub fn freeze(&mut self) {
         self.frozen = true;
+    }
+
+    /// Lets each type escape afresh.
+    pub fn forget_what_escaped(&mut self) {
+        self.seen.clear();
+        self.declared.clear();
     }
 
     pub fn exposure(&self, erased: Ty) -> Option<Reach> {
@@ -310,20 +324,21 @@ impl Mono<'_> {
             self.escape(&[field_ty], reach);
             // A dependency fills it with its own code too, in functions that we never look at.
             if adt.origin == Origin::Dependency {
-                self.expose_to_dependency(field_ty);
+                self.expose_to_dependency(
+                    field_ty,
+                    Reach::of_dependency(self.vouchers_for_type(self.kind(ty)).is_some()),
+                );
             }
         }
     }
 
     /// The trait objects and function pointers that `ty` names may hold any code of a dependency.
-    pub fn expose_to_dependency(&mut self, ty: Ty) {
+    pub fn expose_to_dependency(&mut self, ty: Ty, reach: Reach) {
         match self.kind(ty).clone() {
-            TyKind::Dyn(_) | TyKind::FnPtr { .. } => self.escape(&[ty], Reach::Unmodelled),
+            TyKind::Dyn(_) | TyKind::FnPtr { .. } => self.escape(&[ty], reach),
             // It holds a `dyn Error`.
-            TyKind::Adt(id, _) if self.program.adts[id].name == "std::io::Error" => {
-                self.escape(&[ty], Reach::Unmodelled)
-            }
-            kind => kind.children().into_iter().for_each(|part| self.expose_to_dependency(part)),
+            TyKind::Adt(id, _) if self.program.adts[id].name == "std::io::Error" => self.escape(&[ty], reach),
+            kind => kind.children().into_iter().for_each(|part| self.expose_to_dependency(part, reach)),
         }
     }
 }

@@ -13,6 +13,7 @@
 use super::Reach;
 use crate::Mono;
 use crate::emitter::Emitter;
+use crate::infallible::Conduct;
 use crate::instances::Instance;
 use aplomb_ir::generic::{Item, ItemId};
 use aplomb_ir::*;
@@ -101,6 +102,15 @@ impl Mono<'_> {
         self.add_gap(external, site);
     }
 
+    /// The same for the methods of a trait that we have not read.
+    pub(super) fn let_unseen_methods_out(&mut self, bound: &TraitRef) {
+        let name = self.library.traits[bound.id].name.clone();
+        let Some(trust) = self.trusted_methods(bound) else { return self.let_unseen_code_out(name) };
+        let external = self.unmodelled(name, Conduct::of(trust));
+        let site = self.escapes.outlet.map(|outlet| self.site_of(outlet));
+        self.add_gap(external, site);
+    }
+
     /// Only calls that the source writes come with a site. Any other statement of the package that can fail, such as the
     /// use of a constant that we know nothing of, gets one here.
     pub fn add_missing_sites(&mut self) {
@@ -135,6 +145,7 @@ impl Mono<'_> {
                 self.escape(&[error], Reach::Drop);
                 let is_it = |item: &Item| item.origin == Origin::Std && item.name.ends_with(PRINT_ERROR);
                 match self.library.items.position(is_it) {
+                    _ if self.arbitrary.has_printed("std::process::Termination::report", true) => {}
                     Some(print) => {
                         let print = self.item_function(print, vec![error]);
                         self.root_at_outlet(print);

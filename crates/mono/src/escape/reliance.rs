@@ -47,7 +47,10 @@ impl Mono<'_> {
             Reliance::Call(item, types, external) => {
                 let conduct = self.conduct_at_candidates(item, types);
                 self.escape(types, conduct.reach);
-                self.program.externals[*external].may_panic |= conduct.may_panic;
+                let external = &mut self.program.externals[*external];
+                if conduct.may_panic && !external.may_panic {
+                    (external.may_panic, external.trust) = (true, conduct.trust);
+                }
             }
         }
     }

@@ -31,7 +31,7 @@ impl Mono<'_> {
                 }
                 // The crate that declares a trait calls its methods, with objects of its own.
                 if this.implemented_trait(declared).is_some_and(|it| it.origin == Origin::Dependency) {
-                    signature.inputs.iter().for_each(|&input| this.expose_to_dependency(input));
+                    signature.inputs.iter().for_each(|&input| this.expose_to_dependency(input, Reach::Unmodelled));
                 }
                 if !is_main || declared.public_path.is_some() {
                     this.escape(&signature.types(), Reach::Interface);

@@ -42,7 +42,7 @@ impl Mono<'_> {
                 Parent::Trait(_) => self.program.roots_cover_api && named.contains(&id),
                 _ => named.contains(&id) || self.program.roots_cover_api && self.may_be_selected(id, item, &named),
             };
-            if is_alive && !self.arbitrary.contains(&ItemRef::Direct(id, Vec::new())) {
+            if is_alive && !self.arbitrary.has_item(id) {
                 tracing::debug!("no root reaches `{}`, which is not plainly dead", item.name);
                 self.at(self.outlet_of(id), |this| this.root_unreached(id));
             }

@@ -43,7 +43,7 @@ struct Builder<'l> {
 
 pub fn parametrize(mut library: Library, options: &Options, deadline: Deadline) -> Result<Parametric, Error> {
     let program = crate::empty_program(&mut library, options);
-    let mut mono = Mono::new(&library, program, options, deadline)?;
+    let mut mono = Mono::new(&library, program, options, deadline);
     mono.is_parametric = true;
     mono.escapes.freeze();
     let mut builder = Builder {

@@ -16,6 +16,7 @@ mod read;
 mod selection;
 mod supervisor;
 mod test_hosts;
+mod trust;
 mod version;
 mod wrapper;
 

@@ -1,9 +1,11 @@
 //! Reads visibility and attributes from the code that `-Zunpretty=expanded` prints. The other dumps lack them.
 
 mod attributes;
+mod interface;
 mod parse;
 
 pub use attributes::{Attributes, Symbol};
+pub use interface::{Import, Interface, read_interface};
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
 

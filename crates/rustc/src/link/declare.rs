@@ -14,7 +14,7 @@ impl<'a> Crate<'a> {
         for owner in outer.into_iter().chain(members) {
             if let Some(def) = self.declare_owner(owner) {
                 self.defs.insert(owner.index, def);
-                self.keep_docs(owner, def);
+                self.keep_docs_and_path(owner, def);
                 self.namespace.define(
                     if matches!(def, Def::Item(_)) { Space::Value } else { Space::Type },
                     &owner.path,
@@ -25,7 +25,7 @@ impl<'a> Crate<'a> {
         self.declare_unnamed_items();
     }
 
-    fn keep_docs(&mut self, owner: &Owner, def: Def) {
+    fn keep_docs_and_path(&mut self, owner: &Owner, def: Def) {
         let documented = match def {
             Def::Item(id) => Documented::Item(id),
             Def::Impl(id) => Documented::Impl(id),
@@ -33,6 +33,9 @@ impl<'a> Crate<'a> {
             Def::Trait(id) => Documented::Trait(id),
             _ => return,
         };
+        if self.dump.role == Role::Dependency {
+            self.library.dependency_paths.insert(documented, [format!("{}::{}", self.dump.name, owner.path)].into());
+        }
         let docs = self.written.declaration(owner.index).map_or("", |it| &it.attributes.docs);
         if self.dump.role != Role::Models && !docs.trim().is_empty() {
             self.library.docs.insert(documented, docs.to_owned());

@@ -8,8 +8,8 @@
 use super::symbols::std_key;
 use super::{Crate, Upstream, is_std};
 use crate::hir::{self, DefId, Node, Owner};
-use aplomb_ir::generic::{AdtDecl, Generics, Trait, TraitId};
-use aplomb_ir::{Adt, AdtId, AdtKind, Origin};
+use aplomb_ir::generic::{AdtDecl, Documented, Generics, Trait, TraitId};
+use aplomb_ir::{Adt, AdtId, AdtKind, Origin, Ty, TyKind};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -105,7 +105,7 @@ impl Crate<'_> {
     /// A type that we have not read, by a path of it.
     pub fn foreign_adt(&mut self, krate: &str, segments: &[&str]) -> AdtId {
         let (key, name, origin) = self.identify(krate, segments);
-        *self.symbols.foreign_adts.entry(key).or_insert_with(|| {
+        let id = *self.symbols.foreign_adts.entry(key).or_insert_with(|| {
             let (kind, variants) = (AdtKind::Foreign, Vec::new());
             self.library.adts.push(AdtDecl {
                 adt: Adt { name, origin, kind, public_path: None, is_forgeable: false, variants },
@@ -114,17 +114,38 @@ impl Crate<'_> {
                 repr: None,
                 private_to: String::new(),
             })
-        })
+        });
+        self.note_path(Documented::Adt(id), krate, segments);
+        id
     }
 
     /// A trait that we have not read, by a path of it.
     pub fn foreign_trait(&mut self, krate: &str, segments: &[&str]) -> TraitId {
         let (key, name, origin) = self.identify(krate, segments);
-        *self.symbols.foreign_traits.entry(key).or_insert_with(|| {
+        let id = *self.symbols.foreign_traits.entry(key).or_insert_with(|| {
             let public_path = (origin == Origin::Std).then(|| name.clone());
             let (generics, types, items) = Default::default();
             self.library.traits.push(Trait { name, origin, public_path, declared: false, generics, types, items })
-        })
+        });
+        self.note_path(Documented::Trait(id), krate, segments);
+        id
+    }
+
+    /// The type behind an `impl Trait` of a crate that we have not read. `id` is absent if it has type arguments.
+    pub fn foreign_hidden_type(&mut self, id: Option<DefId>) -> Ty {
+        let Some(id) = id.filter(|id| !id.is_local) else {
+            return self.intern(TyKind::Unknown("an `impl Trait` of another crate".into()));
+        };
+        let ty = self.intern(TyKind::Unknown(format!("an `impl Trait` of `{}`", id.krate)));
+        self.library.hidden_types.insert(ty, id.krate.to_owned());
+        ty
+    }
+
+    fn note_path(&mut self, definition: Documented, krate: &str, segments: &[&str]) {
+        if !is_std(krate) {
+            let path = format!("{krate}::{}", segments.join("::"));
+            self.library.dependency_paths.entry(definition).or_default().insert(path);
+        }
     }
 
     /// Its key, its name and its origin. Notes it among the namesakes if the key may stand for something else too.

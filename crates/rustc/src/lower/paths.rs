@@ -59,7 +59,7 @@ impl Lowering<'_, '_> {
             }
             Type::Hidden { def_id, args } => match DefId::parse(def_id).and_then(|id| self.hidden(id)) {
                 Some((owner, index)) => TyKind::Generic(GenericTy::Hidden { owner, index, args: self.tys(args)? }),
-                None => TyKind::Unknown("an `impl Trait` of another crate".into()),
+                None => return Ok(self.krate.foreign_hidden_type(DefId::parse(def_id).filter(|_| args.is_empty()))),
             },
             Type::Unevaluated { def_id } => match DefId::parse(def_id).and_then(|id| self.krate.constant(id)) {
                 Some(constant) => return Ok(constant),

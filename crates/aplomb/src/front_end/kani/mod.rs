@@ -191,7 +191,13 @@ fn without_code(
     blank: &Subject,
 ) -> Result<Subject, Failure> {
     let site = item.site.ok_or_else(|| cannot_start(&item.name))?;
-    let entry = Entry { name: item.name.clone(), functions: Vec::new(), access: Access::Private, is_whole_run: true };
+    let entry = Entry {
+        name: item.name.clone(),
+        functions: Vec::new(),
+        access: Access::Private,
+        is_whole_run: true,
+        is_support: false,
+    };
     let program = Program {
         entries: [entry].into_iter().collect(),
         files: library.files.clone(),

@@ -1,0 +1,146 @@
+//! `--entry` for a function that takes a struct with private fields, which only the rest of the API can build.
+//!
+//! That rest becomes *support*: roots and entries like any other, so that the provers infer the struct's invariant and
+//! search finds the calls that make a value. But its own failures were not asked about. So it runs on copies of the
+//! functions in which each check is an assumption: a run that fails there never gets to the chosen entry.
+
+use crate::escape::Reach;
+use crate::{Error, Mono};
+use aplomb_ir::generic::ItemId;
+use aplomb_ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+impl Mono<'_> {
+    /// Whether outside code calls the chosen entries, and needs other functions to build their arguments.
+    pub fn needs_support(&mut self) -> bool {
+        let entries = &self.program.entries;
+        if self.program.roots_cover_api || self.has_harnesses || entries.iter().any(|it| it.access != Access::Public) {
+            return false;
+        }
+        let functions = entries.iter().flat_map(|entry| &entry.functions);
+        let mut pending = Vec::from_iter(functions.flat_map(|&it| self.program.functions[it].body.inputs()));
+        let mut seen = FxHashSet::default();
+        while let Some(ty) = pending.pop() {
+            let has_private_field = |adt: &Adt| adt.variants.iter().flat_map(|it| &it.fields).any(|it| !it.public);
+            if self.program.adt(ty).is_some_and(|adt| adt.origin == Origin::Package && has_private_field(adt)) {
+                return true;
+            } else if seen.insert(ty) {
+                pending.extend(self.kind(ty).children());
+                pending.extend(self.parts(ty).unwrap_or_default());
+            }
+        }
+        false
+    }
+
+    /// Adds the rest of the API to `entries`, and returns the roots that only it needs.
+    pub fn add_support(&mut self, entries: &mut IndexVec<EntryId, ItemId>) -> Result<Vec<FunctionId>, Error> {
+        let own_roots = self.program.roots.clone();
+        self.program.roots_cover_api = true;
+        self.find_forgeable_types();
+        // What has escaped so far brings more with it now, such as its destructor.
+        self.escapes.forget_what_escaped();
+        for &root in &own_roots {
+            let types = self.instances.get(root).1.types();
+            self.at(self.instances.outlets[root], |this| this.escape(&types, Reach::Interface));
+        }
+        for id in self.exposed_functions() {
+            let (functions, access) = (self.roots_for(id), self.access(id));
+            if access == Access::Public && !entries.contains(&id) {
+                let name = self.library.items[id].name.clone();
+                self.program.entries.push(Entry { name, functions, access, is_whole_run: false, is_support: true });
+                entries.push(id);
+            }
+        }
+        self.let_public_types_out();
+        self.find_all_roots()?;
+        Ok(self.program.roots[own_roots.len()..].to_vec())
+    }
+}
+
+/// Puts copies that cannot fail in the place of the `support` roots, and of all that a counterexample may call on its
+/// way to a chosen entry.
+pub fn silence(program: &mut Program, support: &[FunctionId]) {
+    let mut copier =
+        Copier { program, functions: FxHashMap::default(), callees: FxHashMap::default(), pending: Vec::new() };
+    for at in 0..copier.program.roots.len() {
+        if support.contains(&copier.program.roots[at]) {
+            copier.program.roots[at] = copier.function(copier.program.roots[at]);
+        }
+    }
+    for id in copier.program.entries.indices() {
+        if copier.program.entries[id].is_support {
+            let functions = copier.program.entries[id].functions.clone();
+            copier.program.entries[id].functions = functions.into_iter().map(|it| copier.function(it)).collect();
+        }
+    }
+    for at in 0..copier.program.api.callables.len() {
+        let Callable { function, entry, .. } = copier.program.api.callables[at];
+        if entry.is_none_or(|entry| copier.program.entries[entry].is_support) {
+            copier.program.api.callables[at].function = copier.function(function);
+        }
+    }
+    while let Some(copy) = copier.pending.pop() {
+        copier.remove_checks(copy);
+    }
+    // The places where only the support lets code out are no checks of this run.
+    let reached = Blame::new(program).checks_from(&program.roots);
+    program.checks.retain(|check| !program.outlets.contains_key(&check.site) || reached.contains(check));
+}
+
+struct Copier<'p> {
+    program: &'p mut Program,
+    functions: FxHashMap<FunctionId, FunctionId>,
+    /// The copies of dispatches and of externals.
+    callees: FxHashMap<Callee, Callee>,
+    /// The copies that still have their checks.
+    pending: Vec<FunctionId>,
+}
+
+impl Copier<'_> {
+    fn function(&mut self, original: FunctionId) -> FunctionId {
+        *self.functions.entry(original).or_insert_with(|| {
+            let copy = self.program.functions.push(self.program.functions[original].clone());
+            self.pending.push(copy);
+            copy
+        })
+    }
+
+    fn external(&mut self, original: ExternalId) -> ExternalId {
+        let harmless = External { may_panic: false, ..self.program.externals[original].clone() };
+        let known = self.program.externals.position(|external| *external == harmless);
+        known.unwrap_or_else(|| self.program.externals.push(harmless))
+    }
+
+    fn callee(&mut self, original: Callee) -> Callee {
+        if let Some(&copy) = self.callees.get(&original) {
+            return copy;
+        }
+        let copy = match original {
+            Callee::Function(function) => return Callee::Function(self.function(function)),
+            Callee::Intrinsic(_) => return original,
+            Callee::External(id) => Callee::External(self.external(id)),
+            Callee::Dispatch(id) => {
+                let Dispatch { targets, otherwise } = self.program.dispatches[id].clone();
+                let targets = targets.into_iter().map(|(ty, function)| (ty, self.function(function))).collect();
+                let otherwise = otherwise.map(|id| self.external(id));
+                Callee::Dispatch(self.program.dispatches.push(Dispatch { targets, otherwise }))
+            }
+        };
+        self.callees.insert(original, copy);
+        copy
+    }
+
+    fn remove_checks(&mut self, copy: FunctionId) {
+        let mut blocks = std::mem::take(&mut self.program.functions[copy].body.blocks);
+        for statement in blocks.iter_mut().flat_map(|block| &mut block.statements) {
+            match &mut statement.kind {
+                StatementKind::Check { condition, expected, .. } => {
+                    statement.kind = StatementKind::Assume { condition: condition.clone(), expected: *expected };
+                }
+                StatementKind::Call { callee, site, .. } => (*callee, *site) = (self.callee(*callee), None),
+                StatementKind::Assign(..) | StatementKind::Assume { .. } => {}
+            }
+        }
+        self.program.functions[copy].body.blocks = blocks;
+    }
+}
