@@ -36,6 +36,8 @@ pub struct TrustedCrate {
     pub name: String,
     /// Itself, and the crates of which it re-exports everything.
     pub whole: BTreeSet<String>,
+    /// Itself, and every crate from which it may re-export anything.
+    pub sources: BTreeSet<String>,
     /// The items and modules that it re-exports from other crates. Each path starts with its crate.
     pub parts: BTreeSet<Vec<String>>,
     /// The names that it only re-exports from std, whose panics it does not document.

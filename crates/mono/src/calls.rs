@@ -113,6 +113,11 @@ impl Mono<'_> {
                 out.emit(StatementKind::Check { condition, expected: true, kind, site: call.site })
             }
             item if self.is_arbitrary_item(&item) => self.call_arbitrary(out, call),
+            ItemRef::OfTrait { ref bound, ref name, .. }
+                if matches!(&**name, "fmt" | "model_is_builtin") && self.formats_plainly(bound) =>
+            {
+                self.format_plainly(out, call, &item)?
+            }
             // Only an iterator can be its own `IntoIter`, and it has std's blanket impl.
             ItemRef::OfTrait { bound, .. }
                 if self.std_trait(bound.id) == Some("iter::IntoIterator")

@@ -47,10 +47,18 @@ const CALM_TYPES: [(&str, &str); 5] = [
     ("std::env", "VarError ArgsOs VarsOs"),
 ];
 
+/// The associated types of those that are such types themselves, as we name them.
+const CALM_TARGETS: [&str; 3] = [
+    "<std::path::PathBuf as std::ops::Deref>::Target",
+    "<std::ffi::OsString as std::ops::Deref>::Target",
+    "<std::ffi::CString as std::ops::Deref>::Target",
+];
+
 const FALLIBLE_METHODS: &str = "with_capacity reserve reserve_exact truncate slice_encoded_bytes set_extension \
     add_extension with_extension with_added_extension set_modified set_times";
 
-const CALM_TRAITS: [(&str, &str); 10] = [
+const CALM_TRAITS: [(&str, &str); 11] = [
+    ("string::ToString", "to_string"),
     ("iter::IntoIterator", "into_iter"),
     ("convert::From", "from"),
     ("default::Default", "default"),
@@ -133,6 +141,7 @@ impl Mono<'_> {
         }
         let may_run_unseen_code = |kind: &TyKind| match kind {
             _ if self.vouchers_for_type(kind).is_some() => false,
+            TyKind::Unknown(name) if CALM_TARGETS.contains(&name.as_str()) => false,
             TyKind::Adt(id, _) => {
                 let adt = &self.program.adts[*id];
                 adt.origin == Origin::Dependency || FALLIBLE_TYPES.contains(&adt.name.as_str())

@@ -33,6 +33,7 @@ mod traits;
 mod trust;
 mod types;
 mod unbounded;
+mod unseen_formatting;
 
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::*;

@@ -5,6 +5,7 @@
 //! functions in which each check is an assumption: a run that fails there never gets to the chosen entry.
 
 use crate::escape::Reach;
+use crate::instances::Instance;
 use crate::{Error, Mono};
 use aplomb_ir::generic::ItemId;
 use aplomb_ir::*;
@@ -34,7 +35,7 @@ impl Mono<'_> {
 
     /// Adds the rest of the API to `entries`, and returns the roots that only it needs.
     pub fn add_support(&mut self, entries: &mut IndexVec<EntryId, ItemId>) -> Result<Vec<FunctionId>, Error> {
-        let own_roots = self.program.roots.clone();
+        let (own_roots, chosen) = (self.program.roots.clone(), entries.clone());
         self.program.roots_cover_api = true;
         self.find_forgeable_types();
         // What has escaped so far brings more with it now, such as its destructor.
@@ -53,7 +54,9 @@ impl Mono<'_> {
         }
         self.let_public_types_out();
         self.find_all_roots()?;
-        Ok(self.program.roots[own_roots.len()..].to_vec())
+        // A generic entry gains an instance for each type at which the API hands out its arguments.
+        let is_chosen = |root| matches!(self.instances.get(root).0, Instance::Item(id, _) if chosen.contains(&id));
+        Ok(self.program.roots[own_roots.len()..].iter().copied().filter(|&root| !is_chosen(root)).collect())
     }
 }
 

@@ -12,7 +12,7 @@ use crate::docs::Announcements;
 use crate::report::Functions;
 use crate::session::{Failure, Session};
 use aplomb_ir::generic::{Definition, ItemKind, Library};
-use aplomb_ir::{FileId, Origin, Overflow, Program};
+use aplomb_ir::{FileId, Origin, Overflow, Program, TrustedCrate};
 use aplomb_mono::Options;
 use aplomb_rustc::Package;
 use std::collections::BTreeMap;
@@ -197,8 +197,8 @@ pub fn input(args: &CommonArgs) -> Result<Input<'_>, Failure> {
 }
 
 /// The package with all that it is linked to.
-pub fn library(session: &Session, package: &Package) -> Result<Library, Failure> {
-    let mut library = session.driver().read(package, &|what| session.progress.announce("Preparing", what))?;
+pub fn library(session: &Session, package: &Package, trusted: Vec<TrustedCrate>) -> Result<Library, Failure> {
+    let mut library = session.driver().read(package, trusted, &|what| session.progress.announce("Preparing", what))?;
     if package.mixes_overflow_checks() {
         mixed_checks::allow_both(&mut library);
     }
@@ -216,8 +216,7 @@ fn one(
     let mut granted = names.granted_by_package.remove(&package.name).unwrap_or_default();
     granted.check_names(std::slice::from_ref(&package))?;
     granted.add(&names.granted);
-    let mut library = library(session, &package)?;
-    library.trusted = granted.read_crates(session, &package)?;
+    let library = library(session, &package, granted.read_crates(session, &package)?)?;
     let (functions, documented) = (count_functions(&library), Announcements::read(&library));
     let examples = aplomb_rustc::example_texts(&library.files);
     let untested = session.driver().untested_compiler(&package)?;

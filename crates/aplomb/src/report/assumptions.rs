@@ -33,7 +33,8 @@ pub fn of_check(program: &Program, id: CheckId, finding: &Finding) -> Vec<String
 
 fn granted(Subject { granted, .. }: &Subject) -> impl Iterator<Item = String> {
     let trusted = granted.trust.iter().map(|name| {
-        format!("`{name}` is trusted, with its macros and what it re-exports: it panics only where its docs say so")
+        let promise = "it panics only where its docs say so, and fails to format only if the writer fails";
+        format!("`{name}` is trusted, with its macros and what it re-exports: {promise}")
     });
     let assumed = granted.assume.iter().map(|assumed| match assumed {
         Assume::Counters => "64-bit counters, which grow by small constant steps, do not wrap".to_owned(),

@@ -200,6 +200,6 @@ fn an_entry_s_receiver_is_built_through_the_public_api() {
 
     let report = folder.check(&["--entry=Ring::inverse", "--engines=dataflow,search"]);
     let run = &finding(&report)["counterexample"];
-    assert_eq!((field(run, "entry"), field(run, "replayed")), ("Ring::inverse", "native"), "{report:#}");
+    assert_eq!([field(run, "entry"), field(run, "replayed")], ["Ring::inverse", "native"], "{report:#}");
     assert!(field(run, "program").contains("put"), "{run:#}");
 }

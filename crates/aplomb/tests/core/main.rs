@@ -17,7 +17,7 @@ use std::process::Command;
 
 fn read(path: &Path, overflow: Overflow) -> Program {
     let (supervisor, package) = (Supervisor::new(Deadline::NEVER).unwrap(), Package::from_file(path, "2021").unwrap());
-    let library = Driver { supervisor: &supervisor, overflow }.read(&package, &|_| {}).unwrap();
+    let library = Driver { supervisor: &supervisor, overflow }.read(&package, Vec::new(), &|_| {}).unwrap();
     let options = aplomb_mono::Options { overflow, ..Default::default() };
     aplomb_mono::instantiate(library, &options, Deadline::NEVER).unwrap()
 }

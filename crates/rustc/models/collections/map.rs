@@ -92,7 +92,7 @@ macro_rules! map {
 
         impl<K: crate::fmt::Debug, V: crate::fmt::Debug $(, $more)?> crate::fmt::Debug for $name<K, V $(, $more)?> {
             fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
-                f.debug_map().entries(self.iter()).finish()
+                f.debug_map().finish_with(self.iter())
             }
         }
 

@@ -152,11 +152,25 @@ impl DebugMap<'_, '_> {
 
     pub fn key(&mut self, key: &dyn Debug) -> &mut Self {
         self.check_turn(false);
+        self.write_key(key);
+        self.has_key = true;
+        self
+    }
+
+    fn write_key(&mut self, key: &dyn Debug) {
         self.entries.begin("", "");
         self.entries.value(key);
         self.entries.write(&[": "]);
-        self.has_key = true;
-        self
+    }
+
+    /// For std's own maps, whose keys and values surely take turns. Provers need not show that they do.
+    pub(crate) fn finish_with<K: Debug, V: Debug, I: Iterator<Item = (K, V)>>(&mut self, mut pairs: I) -> Result {
+        while let Some((key, value)) = pairs.next() {
+            self.write_key(&key);
+            self.entries.value(&value);
+            self.entries.end();
+        }
+        self.entries.close("}")
     }
 
     pub fn value(&mut self, value: &dyn Debug) -> &mut Self {

@@ -2,13 +2,19 @@
 
 use super::{Crate, Driver, Error, Package, Source, models, side_by_side};
 use crate::{CrateDump, Linker, Role};
+use aplomb_ir::TrustedCrate;
 use aplomb_ir::generic::Library;
 use std::thread;
 
 impl Driver<'_> {
     /// Dumps the package's crates and links them against the models and their dependencies.
     /// `announce` names what a first run must prepare.
-    pub fn read(self, package: &Package, announce: &dyn Fn(&str)) -> Result<Library, Error> {
+    pub fn read(
+        self,
+        package: &Package,
+        trusted: Vec<TrustedCrate>,
+        announce: &dyn Fn(&str),
+    ) -> Result<Library, Error> {
         let dump = |krate: &Crate| {
             let role = match package.source {
                 Source::File => Role::File,
@@ -20,6 +26,7 @@ impl Driver<'_> {
         let first = &package.crates[0];
         let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation, announce), || dump(first));
         let (first_dump, mut linker) = (first_dump?, linker?);
+        linker.trust(trusted);
         let own: Vec<CrateDump> =
             [Ok(first_dump)].into_iter().chain(package.crates[1..].iter().map(dump)).collect::<Result<_, _>>()?;
         for dump in self.dump_dependencies(package, &own)?.into_iter().chain(own) {

@@ -86,6 +86,7 @@ impl Driver<'_> {
                 }
             }
         }
+        trusted.sources = interfaces.keys().cloned().collect();
         let exporters = Vec::from_iter(interfaces.values().flatten());
         let is_declared = |name: &String| exporters.iter().any(|it| it.interface.declared.contains(name));
         trusted.from_std = exporters.iter().flat_map(|it| it.names_from_std()).filter(|it| !is_declared(it)).collect();
@@ -112,35 +113,44 @@ struct Exporter {
 }
 
 impl Exporter {
-    /// The paths in other crates that `path` may mean, going by names alone. Each starts with its crate's real name.
-    fn resolve(&self, path: &[String], hops: usize) -> Vec<Vec<String>> {
-        let is_relative = |name: &String| matches!(&**name, "crate" | "self" | "super");
-        let Some((root, rest)) = path.split_first() else { return Vec::new() };
+    /// The paths in other crates that an import may mean, going by names alone. Each starts with its crate's real name.
+    fn sources_of(&self, import: &Import) -> BTreeSet<Vec<String>> {
+        self.resolve(&import.path, import.name.is_none(), MOST_HOPS)
+    }
+
+    fn resolve(&self, path: &[String], is_module: bool, hops: usize) -> BTreeSet<Vec<String>> {
+        let Some((root, rest)) = path.split_first() else { return BTreeSet::new() };
         if let Some(krate) = self.dependencies.get(root).or(Some(root).filter(|root| is_std(root))) {
-            return vec![[std::slice::from_ref(krate), rest].concat()];
-        } else if is_relative(root) || (self.interface.declared.contains(root) && !rest.is_empty()) {
-            return self.resolve(rest, hops);
+            return [[std::slice::from_ref(krate), rest].concat()].into();
         }
-        let imports = self.interface.imports.iter().filter(|it| hops > 0 && it.name.as_ref() == Some(root));
-        let paths = BTreeSet::from_iter(imports.map(|import| [&import.path, rest].concat()).filter(|it| it != path));
-        paths.iter().flat_map(|path| self.resolve(path, hops - 1)).collect()
+        let mut found = BTreeSet::new();
+        if matches!(&**root, "crate" | "self" | "super") || self.interface.declared.contains(root) {
+            found = self.resolve(rest, is_module, hops);
+        }
+        // A module may be one that is imported. An item that is, and gets out, has a `pub use` of its own.
+        if hops > 0 && (is_module || !rest.is_empty()) {
+            for import in self.interface.imports.iter().filter(|it| it.name.as_ref() == Some(root)) {
+                found.extend(self.resolve(&[&import.path, rest].concat(), is_module, hops - 1));
+            }
+        }
+        found
     }
 
     /// The crates whose functions may be reached through this one, and whose docs are therefore needed.
     fn possible_sources(&self) -> Vec<String> {
         let imports = self.interface.imports.iter().filter(|import| import.is_public || import.name.is_none());
-        imports.flat_map(|import| self.resolve(&import.path, MOST_HOPS)).map(|mut path| path.swap_remove(0)).collect()
+        imports.flat_map(|import| self.sources_of(import)).map(|mut path| path.swap_remove(0)).collect()
     }
 
-    /// What it surely re-exports. Scopes are not followed, so a path must name its crate outright.
+    /// What it surely re-exports. Scopes are not followed, so a path must have one meaning, and name no local module.
     fn exports(&self) -> Vec<Vec<String>> {
         let is_exported = |import: &&Import| import.is_public && self.is_visible(import, MOST_HOPS);
-        let is_outright = |import: &&Import| {
-            let is_dependency = |root| self.dependencies.contains_key(root) && !self.interface.declared.contains(root);
-            import.path.first().is_some_and(is_dependency)
+        let is_plain = |import: &&Import| {
+            let root = import.path.iter().find(|name| !matches!(&***name, "crate" | "self" | "super"));
+            root.is_some_and(|root| !self.interface.declared.contains(root))
         };
-        let exported = self.interface.imports.iter().filter(is_exported).filter(is_outright);
-        exported.flat_map(|import| self.resolve(&import.path, 0)).collect()
+        let exported = self.interface.imports.iter().filter(is_exported).filter(is_plain);
+        exported.map(|import| self.sources_of(import)).filter(|paths| paths.len() == 1).flatten().collect()
     }
 
     /// Whether it stands in a public module, or a `pub use` there takes it out of its private one.

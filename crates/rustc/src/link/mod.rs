@@ -99,6 +99,11 @@ impl Linker {
         Linker { library: Library { pointer_bits, big_endian, ..Library::default() }, symbols: Symbols::default() }
     }
 
+    /// Goes before the crates that name their types.
+    pub fn trust(&mut self, trusted: Vec<aplomb_ir::TrustedCrate>) {
+        self.library.trusted = trusted;
+    }
+
     /// The models come first, and a crate after those that it uses. A crate that is left out is foreign code.
     pub fn add_crate(&mut self, dump: &CrateDump, deadline: Deadline) -> Result<(), LinkError> {
         let owners = hir::read(&dump.hir_file, deadline)?;

@@ -104,7 +104,12 @@ impl Crate<'_> {
 
     /// A type that we have not read, by a path of it.
     pub fn foreign_adt(&mut self, krate: &str, segments: &[&str]) -> AdtId {
-        let (key, name, origin) = self.identify(krate, segments);
+        let (mut key, name, origin) = self.identify(krate, segments);
+        // Nearly every crate has an `Error`, and one that is not trusted must not spoil those that are. Should this make
+        // two types of one, they are still namesakes, and a body that mixes them fails its type check.
+        if self.library.trusted.iter().any(|trusted| !is_std(krate) && trusted.sources.contains(krate)) {
+            key.insert_str(0, "trusted ");
+        }
         let id = *self.symbols.foreign_adts.entry(key).or_insert_with(|| {
             let (kind, variants) = (AdtKind::Foreign, Vec::new());
             self.library.adts.push(AdtDecl {
