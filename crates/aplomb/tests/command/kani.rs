@@ -207,7 +207,7 @@ fn a_proof_that_says_nothing_does_not_pass() {
         #[kani::proof_for_contract(bare)] fn no_contract() { bare() } // unknown: no function `bare` with a contract
 
         static mut LEVEL: u8 = 0;
-        #[kani::ensures(|result| *result == 0)] fn level() -> u8 { unsafe { LEVEL } }
+        #[kani::ensures(|_| true)] fn level() -> u8 { unsafe { LEVEL } }
         #[kani::proof_for_contract(level)] // unknown: any value of the static `LEVEL`
         fn first_value() { level(); }
 

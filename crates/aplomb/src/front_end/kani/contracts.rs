@@ -262,7 +262,7 @@ impl Copier<'_> {
                 ));
             } else if let Some(name) = effects::static_used(self.program, self.library, harness) {
                 return Some(format!(
-                    "a contract must hold for any value of the static `{name}`, and aplomb tries only its first"
+                    "a contract must hold for any value of the static `{name}`, but a harness starts with its first"
                 ));
             }
         }
