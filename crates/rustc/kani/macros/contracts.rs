@@ -15,7 +15,7 @@
 //! Whether a clause is asserted, assumed or skipped depends on the harness, and aplomb decides that later.
 
 use crate::call_of_mark;
-use crate::tokens::{error, fill, group_in, is, nested, parse, regroup, split, stream, text, Function};
+use crate::tokens::{call_at, check_of, error, fill, group_in, is, nested, parse, regroup, split, stream, text, Function};
 use proc_macro::{Delimiter, TokenStream, TokenTree};
 
 pub fn add_clause(name: &str, clause: TokenStream, item: TokenStream) -> Result<TokenStream, TokenStream> {
@@ -37,15 +37,15 @@ pub fn add_clause(name: &str, clause: TokenStream, item: TokenStream) -> Result<
     let (entry, rest) = statements[split_at..].split_at(parse(ENTERED).into_iter().count());
     let (mut before, mut olds, mut after) = (TokenStream::new(), Vec::new(), TokenStream::new());
     match name {
-        "requires" => before = fill("::kani::aplomb_marks::requires(|| $);", &[clause]),
+        "requires" => before = check_of(clause, name),
         "modifies" => {
             for target in split(&Vec::from_iter(clause), true) {
                 before.extend(call_of_mark(name, &[text(&target)]));
             }
         }
         _ => {
-            let clause = hoist_olds(clause, statements.len(), &mut olds);
-            after = fill("let $ = ::kani::aplomb_marks::ensures($, $);", &[result.clone(), result.clone(), clause]);
+            let arguments = fill("$, $", &[result.clone(), hoist_olds(clause.clone(), statements.len(), &mut olds)]);
+            after = fill("let $ = $;", &[result.clone(), call_at(&clause, name, arguments)]);
         }
     }
     let olds = olds.into_iter().collect();

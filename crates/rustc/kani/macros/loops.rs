@@ -1,6 +1,6 @@
 //! Contracts of loops. aplomb finds its own invariants, so the user's is only a claim to check at the head of the loop.
 
-use crate::tokens::{error, fill, group_in, is, stream, without_invisible_groups};
+use crate::tokens::{check_of, error, fill, group_in, is, stream, without_invisible_groups};
 use proc_macro::{Delimiter, TokenStream, TokenTree};
 
 pub fn add_clause(name: &str, clause: TokenStream, item: TokenStream) -> Result<TokenStream, TokenStream> {
@@ -15,9 +15,9 @@ pub fn add_clause(name: &str, clause: TokenStream, item: TokenStream) -> Result<
         let keyword = tokens[keyword].clone().into();
         fill("$ $ { ::kani::aplomb_marks::unchecked_loop_clause(); $ }", &[keyword, head, block])
     } else if is(&tokens[keyword], "while") {
-        fill("loop { ::kani::aplomb_marks::invariant(|| $); if $ $ else { break } }", &[clause, head, block])
+        fill("loop { $ if $ $ else { break } }", &[check_of(clause, "invariant"), head, block])
     } else {
-        fill("loop { ::kani::aplomb_marks::invariant(|| $); $ }", &[clause, block])
+        fill("loop { $ $ }", &[check_of(clause, "invariant"), block])
     };
     Ok([stream(&tokens[..keyword]), changed, stream(&tokens[body + 1..])].into_iter().collect())
 }

@@ -22,6 +22,25 @@ pub fn fill(template: &str, parts: &[TokenStream]) -> TokenStream {
     replace(parse(template), &mut parts.iter())
 }
 
+/// A call of the mark `name` that rustc takes to lie where `clause` does, which is where a failure is then reported.
+pub fn call_at(clause: &TokenStream, name: &str, arguments: TokenStream) -> TokenStream {
+    let spans = Vec::from_iter(clause.clone().into_iter().map(|token| token.span()));
+    let mut call = Vec::from_iter(fill(&format!("::kani::aplomb_marks::{name}($)"), &[arguments]));
+    // The name ends the path, and the brackets after it end the call.
+    let name_index = call.len() - 2;
+    for (index, token) in call.iter_mut().enumerate() {
+        if let Some(&span) = if index < name_index { spans.first() } else { spans.last() } {
+            token.set_span(token.span().located_at(span));
+        }
+    }
+    stream(&call)
+}
+
+/// The same for a mark that takes the clause as a closure without parameters.
+pub fn check_of(clause: TokenStream, name: &str) -> TokenStream {
+    fill("$;", &[call_at(&clause, name, fill("|| $", &[clause.clone()]))])
+}
+
 /// The same brackets around other tokens.
 pub fn regroup(group: &Group, stream: TokenStream) -> TokenTree {
     let mut changed = Group::new(group.delimiter(), stream);
