@@ -98,3 +98,47 @@ pub fn check_steady_take(a: u8, b: u8, c: u8) -> u32 {
     let pieces = "a,b".split(',').take(c as usize).count();
     odd.all(|n| n < 5) as u32 + (odd.size_hint().1.unwrap_or(9) + pieces) as u32
 }
+
+pub struct Tally<'a>(&'a mut u8);
+
+impl Drop for Tally<'_> {
+    fn drop(&mut self) {
+        *self.0 = 1;
+    }
+}
+
+impl Iterator for Tally<'_> {
+    type Item = u8;
+
+    fn next(&mut self) -> Option<u8> {
+        None
+    }
+}
+
+impl std::iter::FusedIterator for Tally<'_> {}
+
+pub fn fused_and_forgotten(count: &mut u8) {
+    let mut fused = Tally(count).fuse();
+    fused.next(); //~ skipped: drops an iterator that has ended
+    std::mem::forget(fused);
+}
+
+pub struct Loud(u8);
+
+impl Drop for Loud {
+    fn drop(&mut self) {
+        assert!(self.0 != 0);
+    }
+}
+
+pub fn closure_with_a_destructor(rows: &[u8], loud: Loud) -> Option<u8> {
+    let mut items = rows.iter().flat_map(move |row| {
+        let whole = &loud;
+        [*row, whole.0]
+    });
+    items.next() //~ skipped: drops an iterator that has ended
+}
+
+pub fn items_with_destructors(items: Vec<Loud>) -> bool {
+    items.into_iter().fuse().next().is_some()
+}

@@ -1,4 +1,4 @@
-//! Three choices of std's that only some types can tell. A function that makes one with such a type is skipped.
+//! Four choices of std's that only some types can tell. A function that makes one with such a type is skipped.
 //!
 //! A `HashMap<u8, V>` gives the same result whichever keys it compares, so it is translated. With a key whose `==` is
 //! written by hand, a comparison may panic or disagree with the hash, so that table is not.
@@ -24,6 +24,10 @@ const ADAPTORS: &str = "Cloned Copied Enumerate Filter FilterMap FlatMap Flatten
 const SOURCES: &str = "array:: collections::btree_map::I collections::btree_map::Keys collections::btree_map::Values \
                        collections::btree_set::I collections::vec_deque:: iter::Empty iter::Once iter::Repeat \
                        iter::Successors ops::Range option:: result:: slice:: str::Bytes str::Char vec::";
+
+/// The adaptors that end only when their first argument does. Any other argument is a closure that they keep.
+const EMPTYING: [&str; 6] =
+    ["iter::Enumerate", "iter::Filter", "iter::FilterMap", "iter::Inspect", "iter::Map", "iter::Rev"];
 
 /// These take every byte and run none of the package's code.
 const QUIET_WRITERS: [&str; 6] =
@@ -51,6 +55,12 @@ impl Builder<'_> {
             }
             (Some(("io::BufWriter", &[writer])), "pass_on") if !self.mono.is_quiet_writer(writer) => {
                 "when a `BufWriter` writes, which its writer can tell"
+            }
+            (Some(("option::Option", &[iterator])), "step_fused") => {
+                if !self.mono.may_outlive_its_end(iterator) {
+                    return None;
+                }
+                "when `fuse`, `flatten` or `flat_map` drops an iterator that has ended, which a destructor can tell"
             }
             _ if self.mono.may_fold(item, method, receiver) && self.mono.holds_unsteady_take(receiver) => {
                 "whether `take` counts a step that finds nothing, which its hint or a later step can tell"
@@ -108,6 +118,27 @@ impl Mono<'_> {
     fn derives_equality(&mut self, ty: Ty) -> bool {
         let Some(id) = self.std_trait_named("marker::StructuralPartialEq") else { return false };
         matches!(self.select(&TraitRef { id, args: vec![ty] }), Selection::Impl { .. })
+    }
+
+    /// Whether std may keep it in a `Fuse` after its end, with a destructor still to run. std keeps one that is a
+    /// `FusedIterator`, but the models cannot ask that of a type, and drop each at once.
+    fn may_outlive_its_end(&mut self, iterator: Ty) -> bool {
+        let is_own = self.program.adt(iterator).is_some_and(|adt| adt.origin == Origin::Package);
+        if is_own && let Some(id) = self.std_trait_named("iter::FusedIterator") {
+            let is_it =
+                |ty| matches!((self.kind(ty), self.kind(iterator)), (TyKind::Adt(a, _), TyKind::Adt(b, _)) if a == b);
+            let mut impls = self.library.impls.iter();
+            if !impls.any(|block| block.trait_ref.as_ref().is_some_and(|it| it.id == id) && is_it(block.self_ty)) {
+                return false;
+            }
+        }
+        match self.std_type(iterator).map(|(name, args)| (name.to_owned(), args.to_vec())) {
+            Some((name, _)) if name.ends_with("::IntoIter") => false,
+            Some((name, args)) if EMPTYING.contains(&name.as_str()) => {
+                self.may_outlive_its_end(args[0]) || args[1..].iter().any(|&closure| self.needs_drop(closure))
+            }
+            _ => self.needs_drop(iterator),
+        }
     }
 
     fn is_quiet_writer(&self, ty: Ty) -> bool {
