@@ -124,6 +124,11 @@ impl Mono<'_> {
             self.add_named_impls(choice, &TraitRef { id, args: vec![to, from] }, name);
         }
         for (block, args) in self.named_impls(bound) {
+            // A range's impl for any `Step` is for types of the caller's own, since std's have other models.
+            let bounds = &self.library.impls[block].generics.bounds;
+            if bounds.iter().any(|bound| self.std_trait(bound.trait_ref.id) == Some("iter::Step")) {
+                continue;
+            }
             let Some(method) = self.library.impls[block].item(name) else { continue };
             let key = (method, args);
             if !self.choices.instances.contains_key(&key) {

@@ -42,6 +42,29 @@ impl Layout {
     pub fn align(&self) -> usize {
         self.align
     }
+
+    pub fn align_to(&self, align: usize) -> Result<Layout, LayoutError> {
+        if align.is_power_of_two() {
+            Layout::from_size_align(self.size, self.align.max(align))
+        } else {
+            Err(LayoutError(()))
+        }
+    }
+
+    pub fn pad_to_align(&self) -> Layout {
+        Layout { size: self.size_padded_to(self.align), align: self.align }
+    }
+
+    pub fn extend(&self, next: Layout) -> Result<(Layout, usize), LayoutError> {
+        let offset = self.size_padded_to(next.align);
+        Ok((Layout::from_size_align(offset.wrapping_add(next.size), self.align.max(next.align))?, offset))
+    }
+
+    /// Nothing wraps, since a size is at most `isize::MAX` and an alignment one more.
+    fn size_padded_to(&self, align: usize) -> usize {
+        let mask = align.wrapping_sub(1);
+        self.size.wrapping_add(mask) & !mask
+    }
 }
 
 pub fn alloc(layout: Layout) -> *mut u8 {

@@ -90,6 +90,14 @@ fn by_hand() {
         println!("{:?}", Box::from_raw(boxed));
     }
     println!("{} {}", Layout::from_size_align(1, 3).is_err(), Layout::array::<u16>(usize::MAX / 2).is_err());
+    let parts = |layout: Layout| (layout.size(), layout.align());
+    for (size, align) in [(0, 1), (5, 4), (8, 8), (isize::MAX as usize - 1, 2)] {
+        let layout = Layout::from_size_align(size, align).unwrap();
+        let extended = layout.extend(Layout::new::<u32>()).ok().map(|(whole, offset)| (parts(whole), offset));
+        let aligned = [2, 3, 16].map(|align| layout.align_to(align).ok().map(parts));
+        println!("{:?} {extended:?} {aligned:?}", parts(layout.pad_to_align()));
+    }
+    println!("{}", unsafe { 200u8.unchecked_sub(190).unchecked_mul(25).unchecked_add(5) });
 }
 
 pub fn main() {

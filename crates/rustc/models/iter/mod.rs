@@ -14,6 +14,7 @@ mod nature;
 mod range;
 mod select;
 mod sources;
+mod step;
 pub(crate) mod steps;
 mod traits;
 mod window;
@@ -26,6 +27,7 @@ pub use lookahead::*;
 pub use mapping::*;
 pub use select::*;
 pub use sources::*;
+pub use step::Step;
 pub use traits::*;
 pub use window::*;
 

@@ -123,6 +123,18 @@ macro_rules! integer {
                 checked_mul(self.0, b)
             }
 
+            pub fn unchecked_add(self, b: $T) -> $T {
+                checked_add(self.0, b).unwrap_or_else(|| unreachable())
+            }
+
+            pub fn unchecked_sub(self, b: $T) -> $T {
+                checked_sub(self.0, b).unwrap_or_else(|| unreachable())
+            }
+
+            pub fn unchecked_mul(self, b: $T) -> $T {
+                checked_mul(self.0, b).unwrap_or_else(|| unreachable())
+            }
+
             pub fn checked_div(self, b: $T) -> Option<$T> {
                 checked_div(self.0, b)
             }
