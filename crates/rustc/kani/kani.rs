@@ -102,12 +102,6 @@ macro_rules! composites {
 }
 composites! {
     <> () = ();
-    <A> (A,) = (any(),);
-    <A, B> (A, B) = (any(), any());
-    <A, B, C> (A, B, C) = (any(), any(), any());
-    <A, B, C, D> (A, B, C, D) = (any(), any(), any(), any());
-    <A, B, C, D, E> (A, B, C, D, E) = (any(), any(), any(), any(), any());
-    <A, B, C, D, E, F> (A, B, C, D, E, F) = (any(), any(), any(), any(), any(), any());
     <T> Option<T> = if any() { Some(any()) } else { None };
     <T, E> Result<T, E> = if any() { Ok(any()) } else { Err(any()) };
     <T> Box<T> = Box::new(any());
@@ -119,6 +113,16 @@ composites! {
     <T> Bound<T> = if any() { Bound::Included(any()) } else if any() { Bound::Excluded(any()) } else { Bound::Unbounded };
     <> std::time::Duration = Self::new(any(), any_where(|&nanos: &u32| nanos < 1_000_000_000));
 }
+
+/// The tuple of these types, and each shorter one.
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        composites! { <$first $(, $rest)*> ($first, $($rest,)*) = ($first::any(), $($rest::any(),)*); }
+        tuples!($($rest)*);
+    };
+}
+tuples!(A B C D E F G H I J K L);
 
 impl<T: Arbitrary, const N: usize> Arbitrary for [T; N] {
     fn any() -> Self {

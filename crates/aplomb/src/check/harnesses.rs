@@ -3,7 +3,7 @@
 use crate::doubts::{CauseKind, Unknown};
 use crate::front_end::Subject;
 use crate::front_end::kani::{self, Probe};
-use crate::report::{Check, Place, Status};
+use crate::report::{Check, Place};
 use crate::schedule::{Finding, Outcome};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -98,8 +98,7 @@ fn vacuity(probe: Finding) -> Option<Unknown> {
     }
 }
 
-/// Harnesses with different stubs are different subjects, and each may list a check. A proof of it is listed once, and
-/// only if all agree.
+/// Harnesses with different stubs are different subjects, and each may list a check. Only its worst result stays.
 pub fn drop_repeated(checks: &mut Vec<Check>) {
     let key = |check: &Check| {
         let Place { package, function, kind, path, line, column, end, .. } = check.place.clone();
@@ -112,6 +111,5 @@ pub fn drop_repeated(checks: &mut Vec<Check>) {
         *known = rank(check).max(*known);
     }
     let mut seen = BTreeSet::new();
-    checks
-        .retain(|check| check.status != Status::Proved || worst[&key(check)] == rank(check) && seen.insert(key(check)));
+    checks.retain(|check| worst[&key(check)] == rank(check) && seen.insert(key(check)));
 }

@@ -316,6 +316,50 @@ fn only_a_harness_is_unknown_for_being_unreadable() {
 }
 
 #[test]
+fn each_clause_of_a_cfg_attr_has_its_own_place() {
+    check_marked(
+        r#"
+        #[cfg_attr(kani,
+            kani::ensures(|result| *result < 200),
+            kani::ensures(|result| *result < 100), // refuted
+        )]
+        fn half(x: u8) -> u8 { x / 2 }
+        #[kani::proof] fn halves() { half(kani::any::<(u8, u8, u8, u8, u8, u8, u8, u8)>().7); }
+        fn unused() {}
+        #[kani::proof] #[kani::stub(unused, halves)] fn reports_it_once() { half(255); }
+        "#,
+    );
+}
+
+#[test]
+fn a_range_takes_the_steps_of_the_package_s_own_type() {
+    check_marked(
+        r#"#![feature(step_trait)]
+        #[derive(Clone, Copy, PartialEq, PartialOrd)] struct Floor(usize);
+        impl std::iter::Step for Floor {
+            fn steps_between(low: &Floor, high: &Floor) -> (usize, Option<usize>) {
+                (high.0.saturating_sub(low.0), high.0.checked_sub(low.0))
+            }
+            fn forward_checked(low: Floor, by: usize) -> Option<Floor> { low.0.checked_add(by).map(Floor) }
+            fn backward_checked(high: Floor, by: usize) -> Option<Floor> { high.0.checked_sub(by).map(Floor) }
+        }
+        #[kani::proof] fn open() {
+            let mut floors = Floor(1)..Floor(6);
+            assert!(floors.nth(1).unwrap().0 == 2 && floors.nth_back(1).unwrap().0 == 4);
+            assert!(floors.next().unwrap().0 == 3);
+            assert!(floors.next_back().is_some()); // refuted
+        }
+        #[kani::proof] fn closed() {
+            let mut floors = Floor(1)..=Floor(2);
+            assert!(floors.next_back().unwrap().0 == 2);
+            assert!(floors.nth(0).is_none()); // refuted
+        }
+        #[kani::proof] fn too_far() { std::iter::Step::backward(Floor(0), 1); } // refuted
+        "#,
+    );
+}
+
+#[test]
 fn what_is_missing_is_named() {
     let folder = Folder::with(&[("none.rs", SAFE), ("new.rs", "#[kani::proof] fn a() { kani::block_on(async {}) }")]);
     folder.expect(&["check", "none.rs", "--kani"], 2, "there is no `#[kani::proof]` harness");

@@ -15,7 +15,9 @@
 //! Whether a clause is asserted, assumed or skipped depends on the harness, and aplomb decides that later.
 
 use crate::call_of_mark;
-use crate::tokens::{call_at, check_of, error, fill, group_in, is, nested, parse, regroup, split, stream, text, Function};
+use crate::tokens::{
+    call_at, check_of, error, fill, group_in, is, nested, parse, regroup, split, stream, text, Function,
+};
 use proc_macro::{Delimiter, TokenStream, TokenTree};
 
 pub fn add_clause(name: &str, clause: TokenStream, item: TokenStream) -> Result<TokenStream, TokenStream> {
