@@ -252,6 +252,10 @@ fn a_stub_holds_in_its_own_harness_only() {
         #[kani::proof] fn real() { assert!(clock::read() == 0) }
         #[kani::proof] #[kani::stub(crate::clock::pick, anything)]
         fn generic() { assert!(clock::pick::<u8>() == 0) } // refuted
+        mod inner {
+            fn one() -> u8 { 2 }
+            fn around() { #[kani::proof] #[kani::stub(crate::clock::read, super::one)] fn up() { assert!(crate::clock::read() == 1) } }
+        }
         fn process() -> u32 { 5 }
         #[kani::proof] #[kani::stub(std::process::id, process)]
         fn of_std() { assert!(std::process::id() == 5) }

@@ -93,7 +93,7 @@ pub struct Resolver {
     aliases: BTreeSet<String>,
     /// The names that it imports from other crates.
     imported: BTreeSet<String>,
-    /// Every segment of the paths of its functions.
+    /// Every segment of the paths of its functions and types.
     own_names: BTreeSet<String>,
 }
 
@@ -124,7 +124,11 @@ impl Resolver {
             let is_method = path.end(2)[0].starts_with(char::is_uppercase);
             candidates.push(Candidate { function: Function::Foreign(name.clone()), path, is_own: false, is_method });
         }
-        let own_segments = candidates.iter().filter(|it| it.is_own).flat_map(|it| it.path.segments.iter().cloned());
+        // The path of a trait's method starts with that of a type, which may be another crate's.
+        let functions = candidates.iter().filter(|it| it.is_own && it.path.implemented.is_none());
+        let types = library.adts.iter().filter(|decl| decl.adt.origin == Origin::Package);
+        let own_segments =
+            functions.flat_map(|it| it.path.segments.clone()).chain(types.flat_map(|decl| split(&decl.adt.name)));
         let own_names = own_segments.chain(["crate", "self", "super"].map(String::from)).collect();
         let mut resolver = Resolver { candidates, aliases: BTreeSet::new(), imported: BTreeSet::new(), own_names };
         for file in &library.files {
@@ -162,15 +166,23 @@ impl Resolver {
             let found = if same.is_empty() && path.implemented.is_none() { other } else { same };
             BTreeSet::from_iter(found.into_iter().map(|it| it.function.clone()))
         };
-        let around = if let Parent::Item(id) = harness.parent { Some(&library.items[id].name) } else { None };
+        let Some(first) = path.segments.first() else { return Err(format!("`{written}` is no path")) };
+        let names_a_crate = written.trim_start().starts_with("::");
+        let scopes = match harness.parent {
+            _ if names_a_crate => Vec::new(),
+            Parent::Item(around) if first != "self" && first != "super" => {
+                vec![&library.items[around].name, &harness.module]
+            }
+            _ => vec![&harness.module],
+        };
         let mut found = BTreeSet::new();
-        for whole in around.into_iter().chain([&harness.module]).map(|scope| path.from(scope)) {
+        for whole in scopes.into_iter().map(|scope| path.from(scope)) {
             if found.is_empty() {
                 found = matching(&|it| it.is_own && it.path.segments == whole);
             }
         }
-        let Some(first) = path.segments.first() else { return Err(format!("`{written}` is no path")) };
-        if found.is_empty() && !self.own_names.contains(first) && !self.aliases.contains(first) {
+        let starts_in_package = !names_a_crate && self.own_names.contains(first);
+        if found.is_empty() && !starts_in_package && !self.aliases.contains(first) {
             found = matching(&|it| !it.is_own && path.segments.len() > 1 && it.path.segments == path.segments);
         }
         if found.is_empty() {
@@ -181,7 +193,7 @@ impl Resolver {
                     "`{alias}` may be an alias, which aplomb does not follow: write the path from `crate`"
                 ));
             }
-            let may_be_own = self.own_names.contains(first);
+            let may_be_own = starts_in_package || path.implemented.is_some();
             found = matching(&|it| {
                 it.is_method == (kept.len() == 2) && it.path.end(kept.len()) == kept && (may_be_own || !it.is_own)
             });
