@@ -58,6 +58,9 @@ impl Topic {
             return Topic::site(check);
         } else if let Some(derive) = &triage.derive {
             return Topic::Derive { path: place.path.clone(), derive: derive.clone() };
+        } else if triage.trusted {
+            // What is left is a precondition that the package must meet.
+            return Topic::site(check);
         } else if let Some(dependency) = &triage.dependency {
             return Topic::Dependency(dependency.clone());
         }
@@ -139,6 +142,7 @@ impl Topic {
             }
             Topic::Assertions { .. } => format!("`# Panics`, or {accept}"),
             Topic::Counters => "`--assume counters`".to_owned(),
+            Topic::Derive { .. } if first.triage.trusted => format!("{accept}, as its crate is trusted already"),
             Topic::Derive { derive, .. } => {
                 Vec::from_iter(derive.crates.iter().map(|name| format!("`--trust {name}`"))).join(" and ")
             }

@@ -1,6 +1,7 @@
 //! What a report records of a finding in order to group and rank it. It is all in the JSON, for `aplomb merge`.
 
 use super::{Place, operands};
+use crate::cli::Assume;
 use crate::doubts::{CauseKind, Doubt, Unknown};
 use crate::front_end::Subject;
 use crate::sources::{Operation, Sources};
@@ -26,6 +27,9 @@ pub struct Triage {
     /// The crate in whose code it would fail.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dependency: Option<String>,
+    /// Whether that crate, or the derive's, is trusted already, so that trust is no way out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub trusted: bool,
 }
 
 /// What a failure takes, from the likeliest to the least likely. For an unknown check it is a guess, and only ranks it.
@@ -72,16 +76,28 @@ impl Triage {
         let source = place.source.as_ref().filter(|_| is_written_here);
         let operation = source.and_then(|path| sources.operations(path).at(place.start(), place.end));
         let derive = site.expansion.as_ref().filter(|it| it.is_derive && !it.crates.is_empty());
+        let dependency = dependency(subject, site, operation, unknown);
+        let is_trusted = |name: &String| subject.granted.trust.iter().any(|it| it.replace('-', "_") == *name);
+        let trusted = match derive {
+            Some(derive) => derive.crates.iter().all(is_trusted),
+            None => dependency.as_ref().is_some_and(is_trusted) || subject.program.trusted_calls.contains_key(&id.site),
+        };
+        let needs = match guess_needs(id.kind, operation, unknown) {
+            // What that assumption has left open is no counter in its sense.
+            Needs::WrappedCounter if subject.granted.assume.contains(&Assume::Counters) => Needs::ExtremeValue,
+            needs => needs,
+        };
         Triage {
             group: None,
-            needs: Some(guess_needs(id.kind, operation, unknown)),
+            needs: Some(needs),
             summary: Some(unknown.summary(|missing| operands::claim(id.kind, operation?, missing))),
             derive: derive.map(|it| Derive {
                 name: it.name.clone(),
                 crates: it.crates.clone(),
                 line: it.call.start.line,
             }),
-            dependency: dependency(subject, site, operation, unknown),
+            dependency,
+            trusted,
         }
     }
 }

@@ -121,7 +121,18 @@ impl Crate<'_> {
             })
         });
         self.note_path(Documented::Adt(id), krate, segments);
+        self.name_all_namesakes(id);
         id
+    }
+
+    /// A type that stands for those of several crates must not print as the first of them: `{clap | serde_json}::Error`.
+    fn name_all_namesakes(&mut self, id: AdtId) {
+        let paths = self.library.dependency_paths.get(&Documented::Adt(id)).into_iter().flatten();
+        let crates = BTreeSet::from_iter(paths.filter_map(|path| Some(path.split_once("::")?.0)));
+        if crates.len() > 1 {
+            let name = &mut self.library.adts[id].adt.name;
+            *name = format!("{{{}}}::{}", Vec::from_iter(crates).join(" | "), hir::last_segment(name));
+        }
     }
 
     /// A trait that we have not read, by a path of it.

@@ -118,4 +118,6 @@ pub fn derive(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let report = folder.check(&["--engines=dataflow"]);
     assert_eq!(groups(&report), ["Square::area Square::rim", "one two"]);
     assert_eq!([0, 1].map(|it| field(&report["groups"][it], "advice")), ["`--trust shapes`", "`--trust gauge`"]);
+    let trusting = folder.check(&["--engines=dataflow", "--trust=gauge", "--trust=shapes"]);
+    assert!(!trusting["groups"].to_string().contains("--trust"), "{trusting:#}");
 }
