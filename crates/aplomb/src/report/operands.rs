@@ -13,9 +13,14 @@ const CUTS: [&str; 9] =
     ["drain", "insert", "insert_str", "remove", "replace_range", "split_at", "split_at_mut", "split_off", "truncate"];
 
 /// `None` if the operation is not one that fails in this way, as when the failure is in a macro's expansion.
-pub fn claim(kind: CheckKind, operation: &Operation, missing: &Missing) -> Option<String> {
+pub fn claim(kind: CheckKind, operation: Option<&Operation>, missing: &Missing) -> Option<String> {
     // The bytes in the middle of a character in UTF-8.
     let cuts_character = matches!(missing, Missing::Bound(harmful) if harmful.low >= 0x80 && harmful.high == 0xBF);
+    let Some(operation) = operation.filter(|it| kind != CheckKind::Range || !matches!(it, Operation::Macro { .. }))
+    else {
+        return (kind == CheckKind::Range && cuts_character)
+            .then(|| "a string may be cut inside a character".to_owned());
+    };
     Some(match (kind, operation) {
         (CheckKind::Overflow, Operation::Binary { left, operator, right }) => overflow(left, operator, right, missing),
         (CheckKind::Divide, Operation::Binary { right, .. }) => format!("`{}` may be 0", right.text),

@@ -79,7 +79,7 @@ fn own_code(groups: &[Open], sources: &mut Sources) -> String {
             text += &format!("\n     {style}|{style:#} {}", printable(&shortened(line.trim())));
         }
         if checks.len() > 1 {
-            text += &format!("\n     {style}={style:#} also at {}", printable(&places(&checks[1..])));
+            text += &format!("\n     {style}={style:#} also {}", printable(&others(place, &checks[1..])));
         }
     }
     let help = format!("{DEFAULT_HELP_STYLE}help{DEFAULT_HELP_STYLE:#}");
@@ -111,10 +111,20 @@ fn position(place: &Place) -> String {
     format!("{}:{}:{}", place.source.as_deref().map_or(place.path.clone(), shown), place.line, place.column)
 }
 
-fn places(checks: &[&Check]) -> String {
-    let named = checks.iter().take(MOST_PLACES).map(|check| format!("{}:{}", check.place.file, check.place.line));
-    let named = Vec::from_iter(named).join(", ");
-    if checks.len() > MOST_PLACES { format!("{named} and {} more", checks.len() - MOST_PLACES) } else { named }
+/// The rest of a group whose first check is at `first`.
+fn others(first: &Place, rest: &[&Check]) -> String {
+    let describe = |check: &&Check| {
+        let place = &check.place;
+        if place.start() == first.start() && place.file == first.file {
+            format!("{} here", place.kind.name())
+        } else {
+            format!("at {}:{}", place.file, place.line)
+        }
+    };
+    let mut named = Vec::from_iter(rest.iter().take(MOST_PLACES).map(describe));
+    named.dedup();
+    let named = named.join(", ");
+    if rest.len() > MOST_PLACES { format!("{named} and {} more", rest.len() - MOST_PLACES) } else { named }
 }
 
 fn shortened(line: &str) -> String {

@@ -33,6 +33,8 @@ pub enum Topic {
         derive: Derive,
     },
     Dependency(String),
+    /// Code of std or of some dependency, which no call names.
+    Outside,
     /// Checks of which nothing is known but why no engine got to them.
     Cause(Cause),
 }
@@ -70,6 +72,7 @@ impl Topic {
             | (CauseKind::NoModel | CauseKind::Unread | CauseKind::Unsupported, CheckKind::Call) => {
                 Topic::Cause(cause.kind.alone())
             }
+            _ if triage.outside => Topic::Outside,
             _ if triage.needs == Some(Needs::WrappedCounter) => Topic::Counters,
             (_, CheckKind::Assert | CheckKind::Panic) => Topic::Assertions { function: function.to_owned() },
             // A summary that names no operand says too little to tell that two checks are alike.
@@ -100,6 +103,7 @@ impl Topic {
             Topic::AbsurdCapacity => "absurd-capacity".to_owned(),
             Topic::Doubt { scope, summary } => format!("doubt:{scope}:{summary}"),
             Topic::Assertions { function } => format!("assertions:{function}"),
+            Topic::Outside => "outside".to_owned(),
             Topic::Counters => "counters".to_owned(),
             Topic::Derive { path, derive } => format!("derive:{}:{path}:{}", derive.name, derive.line),
             Topic::Dependency(name) => format!("dependency:{name}"),
@@ -118,6 +122,9 @@ impl Topic {
             Topic::AbsurdCapacity => "with a capacity that no machine has".to_owned(),
             Topic::Doubt { summary, .. } => format!("where {summary}"),
             Topic::Assertions { function } => format!("in the assertions and panics of `{function}`"),
+            Topic::Outside => {
+                "in other crates' code that the package hands out, or that its macro calls run".to_owned()
+            }
             Topic::Counters => "in 64-bit counters that grow by small steps".to_owned(),
             Topic::Derive { derive, .. } => format!("in the code of `derive({})`", derive.name),
             Topic::Dependency(name) => format!("in calls into `{name}`"),
@@ -141,6 +148,7 @@ impl Topic {
                 format!("use `try_reserve`, document it under `# Panics`, or accept it with {accept}")
             }
             Topic::Assertions { .. } => format!("`# Panics`, or {accept}"),
+            Topic::Outside => format!("`--trust` for the crate that has that code, or {}", accept_comment("KIND")),
             Topic::Counters => "`--assume counters`".to_owned(),
             Topic::Derive { .. } if first.triage.trusted => format!("{accept}, as its crate is trusted already"),
             Topic::Derive { derive, .. } => {

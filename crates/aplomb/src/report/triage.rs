@@ -6,7 +6,7 @@ use crate::doubts::{CauseKind, Doubt, Unknown};
 use crate::front_end::Subject;
 use crate::sources::{Operation, Sources};
 use aplomb_dataflow::Missing;
-use aplomb_ir::{CheckId, CheckKind, Site};
+use aplomb_ir::{CheckId, CheckKind, Expansion, Program, Site, Span};
 use serde::{Deserialize, Serialize};
 
 /// The largest constant that counts as one step of a counter.
@@ -30,6 +30,9 @@ pub struct Triage {
     /// Whether that crate, or the derive's, is trusted already, so that trust is no way out.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub trusted: bool,
+    /// Whether it would fail in another crate's code that the package hands out, or that a macro such as `format!` runs.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outside: bool,
 }
 
 /// What a failure takes, from the likeliest to the least likely. For an unknown check it is a guess, and only ranks it.
@@ -71,11 +74,14 @@ impl Triage {
     ) -> Triage {
         let site = &subject.program.sites[id.site];
         // A failure that is charged to an outlet, or that a macro wrote, is not that of the operation at its span.
-        let is_written_here = !subject.program.outlets.contains_key(&id.site)
-            && site.expansion.as_ref().is_none_or(|expansion| !expansion.is_macros_own);
+        let is_outlet = subject.program.outlets.contains_key(&id.site);
+        let is_written_here = !is_outlet && site.expansion.as_ref().is_none_or(|expansion| !expansion.is_macros_own);
         let source = place.source.as_ref().filter(|_| is_written_here);
         let operation = source.and_then(|path| sources.operations(path).at(place.start(), place.end));
-        let derive = site.expansion.as_ref().filter(|it| it.is_derive && !it.crates.is_empty());
+        let expansion = if is_outlet { expansion_at(&subject.program, site.span) } else { site.expansion.as_ref() };
+        let derive = expansion.filter(|it| it.is_derive && !it.crates.is_empty());
+        let is_run_by_macro = matches!(operation, Some(Operation::Macro { .. }))
+            && !matches!(id.kind, CheckKind::Assert | CheckKind::Panic);
         let dependency = dependency(subject, site, operation, unknown);
         let is_trusted = |name: &String| subject.granted.trust.iter().any(|it| it.replace('-', "_") == *name);
         let trusted = match derive {
@@ -90,7 +96,7 @@ impl Triage {
         Triage {
             group: None,
             needs: Some(needs),
-            summary: Some(unknown.summary(|missing| operands::claim(id.kind, operation?, missing))),
+            summary: Some(unknown.summary(|missing| operands::claim(id.kind, operation, missing))),
             derive: derive.map(|it| Derive {
                 name: it.name.clone(),
                 crates: it.crates.clone(),
@@ -98,8 +104,15 @@ impl Triage {
             }),
             dependency,
             trusted,
+            outside: is_outlet || is_run_by_macro,
         }
     }
+}
+
+/// For an outlet, which has no expansion of its own: that of the other sites there.
+fn expansion_at(program: &Program, span: Span) -> Option<&Expansion> {
+    let starts_here = |other: Span| (other.file, other.start) == (span.file, span.start);
+    program.sites.iter().find_map(|site| site.expansion.as_ref().filter(|it| starts_here(it.call) || site.span == span))
 }
 
 fn dependency(subject: &Subject, site: &Site, operation: Option<&Operation>, unknown: &Unknown) -> Option<String> {
