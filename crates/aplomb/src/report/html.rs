@@ -50,6 +50,7 @@ struct Finding<'r> {
 #[derive(Serialize)]
 struct Link<'r> {
     place: &'r Place,
+    path: &'r str,
     /// Its position among the page's files, if it is one of them.
     file: Option<usize>,
 }
@@ -108,7 +109,7 @@ impl<'r> Page<'r> {
                 by_file.entry(&check.place.path).or_default().push((number, check));
             }
         }
-        let files = by_file.iter().map(|(path, checks)| File::new(path, checks, &mut sources)).collect();
+        let files = by_file.values().map(|checks| File::new(checks, &mut sources)).collect();
         let paths = Vec::from_iter(by_file.into_keys());
         let mut finding = |number: usize| Finding::new((number, &report.checks[number]), &paths, &mut sources);
         let groups = report.groups.iter().map(|group| GroupView {
@@ -143,7 +144,11 @@ impl<'r> Page<'r> {
 
 impl<'r> Finding<'r> {
     fn new((number, check): Numbered<'r>, paths: &[&str], sources: &mut Sources) -> Finding<'r> {
-        let link = |place: &'r Place| Link { place, file: paths.binary_search(&place.path.as_str()).ok() };
+        let link = |place: &'r Place| Link {
+            place,
+            path: place.short_path(),
+            file: paths.binary_search(&place.path.as_str()).ok(),
+        };
         let line = sources.line(&check.place).unwrap_or_default();
         Finding {
             number,
@@ -178,10 +183,10 @@ fn entries(report: &Report) -> Vec<EntryRow<'_>> {
 }
 
 impl<'r> File<'r> {
-    fn new(path: &'r str, checks: &[Numbered], sources: &mut Sources) -> File<'r> {
+    fn new(checks: &[Numbered<'r>], sources: &mut Sources) -> File<'r> {
         let text = checks[0].1.place.source.as_ref().and_then(|path| sources.text(path)).unwrap_or_default();
         File {
-            path,
+            path: checks[0].1.place.short_path(),
             checks: checks.len(),
             findings: checks.iter().filter(|(_, check)| check.status != Status::Proved).count(),
             lines: (1..).zip(text.lines()).map(|(line, text)| pieces(line, text, checks)).collect(),

@@ -147,8 +147,10 @@ impl Sources {
             return Renderer::styled().render(&[level.primary_title(check.title()).elements(reason)]);
         }
         let run = check.counterexample.as_ref();
-        let calls =
-            run.iter().flat_map(|run| &run.calls).map(|it| format!("`{}` ({}:{})", it.function, it.path, it.line));
+        let calls = run
+            .iter()
+            .flat_map(|run| &run.calls)
+            .map(|it| format!("`{}` ({}:{})", it.function, it.short_path(), it.line));
         let calls = Some(Vec::from_iter(calls))
             .filter(|it| !it.is_empty())
             .map(|it| format!("called through {}", it.join(", ")));

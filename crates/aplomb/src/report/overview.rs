@@ -6,7 +6,7 @@ use super::human::plural;
 use super::topics::accept_comment;
 use super::{Check, Place, Report, Status};
 use crate::explain;
-use crate::sources::{Sources, shown};
+use crate::sources::Sources;
 use annotate_snippets::normalize_untrusted_str as printable;
 use annotate_snippets::renderer::{DEFAULT_HELP_STYLE, DEFAULT_LINE_NUM_STYLE, DEFAULT_WARNING_STYLE};
 use std::collections::BTreeSet;
@@ -106,9 +106,8 @@ fn heading(groups: &[Open], which: &str) -> String {
     format!("{DEFAULT_WARNING_STYLE}warning{DEFAULT_WARNING_STYLE:#}: {} {which}", plural(count, "unknown check"))
 }
 
-/// As a terminal can follow it.
 fn position(place: &Place) -> String {
-    format!("{}:{}:{}", place.source.as_deref().map_or(place.path.clone(), shown), place.line, place.column)
+    format!("{}:{}:{}", place.short_path(), place.line, place.column)
 }
 
 /// The rest of a group whose first check is at `first`.
@@ -129,6 +128,13 @@ fn others(first: &Place, rest: &[&Check]) -> String {
 
 fn shortened(line: &str) -> String {
     line.char_indices().nth(LONGEST_LINE).map_or(line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
+}
+
+impl Place {
+    /// For a list, in which the whole path to a package in Cargo's registry would fill each line.
+    pub(super) fn short_path(&self) -> &str {
+        if std::path::Path::new(&self.path).is_absolute() { &self.file } else { &self.path }
+    }
 }
 
 impl Sources {

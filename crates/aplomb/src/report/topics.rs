@@ -59,7 +59,7 @@ impl Topic {
         if cause.kind == CauseKind::NotReplayed || check.leads_to.is_some() {
             return Topic::site(check);
         } else if let Some(derive) = &triage.derive {
-            return Topic::Derive { path: place.path.clone(), derive: derive.clone() };
+            return Topic::Derive { path: place.short_path().to_owned(), derive: derive.clone() };
         } else if triage.trusted {
             // What is left is a precondition that the package must meet.
             return Topic::site(check);
@@ -85,7 +85,7 @@ impl Topic {
     }
 
     fn site(check: &Check) -> Topic {
-        Topic::Site { path: check.place.path.clone(), start: check.place.start() }
+        Topic::Site { path: check.place.short_path().to_owned(), start: check.place.start() }
     }
 
     /// Whether its unknown checks are the package's own arithmetic, indexing and unwraps, which a report lists one by one.
