@@ -52,7 +52,7 @@ pub fn gather(checks: &mut [Check]) -> Vec<Group> {
                 (if topic.is_own_code() { Section::OwnCode } else { Section::Other }, topic)
             }
         };
-        check.triage.group = Some(format!("{}/{}", check.place.package, topic.key()));
+        check.triage.group = Some(format!("{}/{}/{}", check.place.package, check.status.name(), topic.key()));
         members.entry((section, check.place.package.clone(), topic)).or_default().push(index);
     }
     let mut ranked = Vec::new();

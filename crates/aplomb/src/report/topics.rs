@@ -147,7 +147,7 @@ impl Topic {
             Topic::AbsurdCapacity => {
                 format!("use `try_reserve`, document it under `# Panics`, or accept it with {accept}")
             }
-            Topic::Assertions { .. } => format!("`# Panics`, or {accept}"),
+            Topic::Assertions { .. } => format!("document it under `# Panics`, or add {accept}"),
             Topic::Outside => format!("`--trust` for the crate that has that code, or {}", accept_comment("KIND")),
             Topic::Counters => "`--assume counters`".to_owned(),
             Topic::Derive { .. } if first.triage.trusted => format!("{accept}, as its crate is trusted already"),
