@@ -27,7 +27,7 @@ fn the_json_has_its_documented_fields_and_its_program_stands_alone() {
         "package": "demo", "function": "fail", "kind": "overflow", "file": "demo.rs", "line": 1, "column": 28,
         "status": "refuted", "engine": "search", "reason": null, "documented": false,
         "end": { "line": 1, "column": 33 }, "path": "demo.rs", "code": "x + 1", "fingerprint": refuted["fingerprint"],
-        "suppressed": null, "fails": true, "reached": true,
+        "suppressed": null, "fails": true, "reached": true, "assumes": [],
         "group": "demo/refuted/site:demo.rs:1:28", "needs": "ordinary-input",
         "counterexample": {
             "entry": "fail", "replayed": "native", "message": "attempt to add with overflow",
