@@ -36,7 +36,7 @@ pub struct TrustedCrate {
     pub name: String,
     /// Itself, and the crates of which it re-exports everything.
     pub whole: BTreeSet<String>,
-    /// Itself, and every crate from which it may re-export anything.
+    /// Itself, and every crate from which it re-exports anything.
     pub sources: BTreeSet<String>,
     /// The items and modules that it re-exports from other crates. Each path starts with its crate.
     pub parts: BTreeSet<Vec<String>>,

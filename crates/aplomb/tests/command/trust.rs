@@ -177,7 +177,7 @@ fn any_accepts_each_name_that_a_report_prints() {
     let open = checks(&report).iter().filter(|check| check["status"] != "proved");
     let flags = Vec::from_iter(open.map(|check| format!("--any={}", field(&check["cause"], "subject"))));
     assert!(flags.len() >= 3 && flags.iter().any(|flag| flag.contains(" as ")), "{flags:?}");
-    let mut args = vec!["check", "lib.rs", "--engines=dataflow"];
+    let mut args = vec!["check", "lib.rs", "--engines=dataflow", "--format=json"];
     args.extend(flags.iter().map(String::as_str));
     folder.expect(&args, 0, "returns any value");
     folder.expect(&["check", "lib.rs", "--any=Extend::extent"], 2, "no function named `Extend::extent`");

@@ -183,6 +183,13 @@ impl Mono<'_> {
         match item {
             ItemRef::Direct(id, _) => {
                 let item = &self.library.items[*id];
+                // Where we have its own docs, those of its namesakes do not matter.
+                let own_docs = self.library.docs.get(&Documented::Item(*id));
+                if self.implemented_trait(item).is_none()
+                    && own_docs.is_some_and(|docs| !docs.to_lowercase().contains("panic"))
+                {
+                    return false;
+                }
                 called.name = last_name(&item.name);
                 match item.parent {
                     Parent::Trait(id) => (called.types, called.of_trait) = (vec![None], Some(trait_name(id))),

@@ -86,7 +86,7 @@ impl Driver<'_> {
                 }
             }
         }
-        trusted.sources = interfaces.keys().cloned().collect();
+        trusted.sources = trusted.whole.iter().chain(trusted.parts.iter().map(|part| &part[0])).cloned().collect();
         let exporters = Vec::from_iter(interfaces.values().flatten());
         let is_declared = |name: &String| exporters.iter().any(|it| it.interface.declared.contains(name));
         trusted.from_std = exporters.iter().flat_map(|it| it.names_from_std()).filter(|it| !is_declared(it)).collect();
