@@ -50,12 +50,21 @@ impl<'s> Acceptances<'s> {
     fn accepts(&self, comment: &Acceptance, check: CheckId) -> bool {
         let Span { file, start, end } = self.subject.program.sites[check.site].span;
         let is_in_scope = match &comment.scope {
-            Scope::OwnLine => comment.line == start.line || comment.line == end.line,
+            // In a sum that goes on below, the comment is about the part on its line.
+            Scope::OwnLine => comment.line == end.line || (comment.line == start.line && !self.has_part_on_line(check)),
             Scope::Code(code) => code.contains(&start),
         };
         file == comment.file
             && is_in_scope
             && comment.content.as_ref().is_ok_and(|(kinds, _)| kinds.contains(&check.kind))
+    }
+
+    /// Whether another check of its kind starts where it does, and ends on that line.
+    fn has_part_on_line(&self, check: CheckId) -> bool {
+        let program = &self.subject.program;
+        let whole = program.sites[check.site].span;
+        let mut spans = program.checks.iter().filter(|it| it.kind == check.kind).map(|it| program.sites[it.site].span);
+        spans.any(|part| (part.file, part.start, part.end.line) == (whole.file, whole.start, whole.start.line))
     }
 
     /// One for each comment that is malformed, or that accepts none of `findings` if those are all that there are.

@@ -1,17 +1,19 @@
 //! Today's code of one package, as a baseline knows it.
 
 use super::expression::{Context, Expression};
+use super::route::Step;
 use super::unseen::{self, Unseen};
 use crate::digest::Digest;
 use crate::front_end::Subject;
 use crate::syntax::{File, Locals};
-use aplomb_ir::{CheckId, CheckKind, FileId, IndexVec, SiteId, enclosing_function};
+use aplomb_ir::{CheckId, CheckKind, FileId, IndexVec, Position, SiteId, enclosing_function};
 use serde::{Deserialize, Serialize};
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 const SHOWN_CHARACTERS: usize = 120;
+const HINT_DIGITS: usize = 4;
 
 /// What tells a check from the others of its kind in its function.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -25,12 +27,13 @@ pub struct Identity {
 
 pub struct Code<'s> {
     pub subject: &'s Subject,
-    files: IndexVec<FileId, OnceCell<File>>,
+    files: IndexVec<FileId, File>,
     /// Each function, with the first of its sites.
     functions: BTreeMap<&'s str, SiteId>,
-    last_names: BTreeSet<&'s str>,
+    declared: BTreeSet<String>,
     unseen: BTreeMap<SiteId, Unseen>,
     shapes: RefCell<BTreeMap<SiteId, Digest>>,
+    outlines: RefCell<BTreeMap<SiteId, Digest>>,
     dependencies: RefCell<BTreeMap<String, Option<Digest>>>,
 }
 
@@ -42,6 +45,7 @@ pub struct Located<'c> {
     code: &'c Code<'c>,
     file: &'c File,
     locals: Locals,
+    at: Position,
 }
 
 pub fn last_name(function: &str) -> &str {
@@ -55,13 +59,15 @@ impl<'s> Code<'s> {
         for (id, site) in program.sites.iter_enumerated() {
             functions.entry(enclosing_function(&site.function)).or_insert(id);
         }
+        let files: IndexVec<FileId, File> = program.files.iter().map(|path| File::read(path)).collect();
         Code {
             subject,
-            files: program.files.iter().map(|_| OnceCell::new()).collect(),
-            last_names: functions.keys().map(|name| last_name(name)).collect(),
+            declared: files.iter().flat_map(File::declared_names).map(str::to_owned).collect(),
+            files,
             functions,
             unseen: unseen::by_site(program),
             shapes: RefCell::default(),
+            outlines: RefCell::default(),
             dependencies: RefCell::default(),
         }
     }
@@ -72,7 +78,7 @@ impl<'s> Code<'s> {
 
     fn tokens_of(&self, site: SiteId) -> (&File, Range<usize>) {
         let span = self.subject.program.sites[site].span;
-        let file = self.files[span.file].get_or_init(|| File::read(&self.subject.program.files[span.file]));
+        let file = &self.files[span.file];
         (file, file.between(span.start, span.end))
     }
 
@@ -82,7 +88,7 @@ impl<'s> Code<'s> {
         let shape = || {
             let (file, tokens) = self.tokens_of(site);
             let Some(function) = file.function_around(tokens.start) else { return Digest::default() };
-            let context = Context { file, locals: &Locals::of(file, function.clone()), functions: &self.last_names };
+            let context = Context { file, locals: &Locals::of(file, function.clone()), declared: &self.declared };
             context.digest(after_name(function), false)
         };
         self.shapes.borrow_mut().entry(site).or_insert_with(shape).clone()
@@ -92,25 +98,40 @@ impl<'s> Code<'s> {
         let (file, tokens) = self.tokens_of(check.site);
         let function = file.function_around(tokens.start);
         let locals = function.clone().map(|function| Locals::of(file, function)).unwrap_or_default();
-        let context = Context { file, locals: &locals, functions: &self.last_names };
-        let mut whole = file.whole_expression(tokens.clone());
-        if check.kind == CheckKind::Panic && !whole.is_empty() {
-            whole = file.with_condition(whole);
+        let context = Context { file, locals: &locals, declared: &self.declared };
+        let mut parts = Vec::new();
+        if check.kind == CheckKind::Panic && !tokens.is_empty() {
+            parts = file.conditions(tokens.start);
         }
-        let text = file.source(&whole).chars().take(SHOWN_CHARACTERS).collect();
+        parts.push(file.whole_expression(tokens.clone()));
+        let text = Vec::from_iter(parts.iter().map(|part| file.source(part))).join(" ");
+        let text = text.chars().take(SHOWN_CHARACTERS).collect();
 
         let behind = self.unseen.get(&check.site).filter(|_| check.kind == CheckKind::Call);
         let mut unseen = Vec::from_iter(behind.iter().flat_map(|it| &it.crates).filter_map(|it| self.dependency(it)));
+        if behind.is_some_and(|it| it.is_in_some_dependency) {
+            let names = self.subject.package.iter().flat_map(|package| package.dependency_names().into_values());
+            unseen.extend(names.filter_map(|name| self.dependency(&name)));
+        }
         let is_macro = self.subject.program.sites[check.site].function.ends_with('!');
         if behind.is_some_and(|it| it.is_own) || is_macro {
             unseen.push(context.digest(function.map_or_else(|| file.item_at(tokens.start), after_name), true));
-            whole = 0..0;
+            parts.clear();
         }
         let identity = Identity {
-            expression: context.expression(whole),
+            expression: context.expression(parts),
             unseen: (!unseen.is_empty()).then(|| Digest::of(unseen)),
         };
-        Located { identity, text, code: self, file, locals }
+        Located { identity, text, code: self, file, locals, at: self.subject.program.sites[check.site].span.start }
+    }
+
+    /// A call, as a way records it.
+    pub fn step(&self, function: &str, call: Option<SiteId>) -> Step {
+        let hint = |site| {
+            let new = || self.locate(CheckId { site, kind: CheckKind::Overflow }).identity.expression.outline().clone();
+            self.outlines.borrow_mut().entry(site).or_insert_with(new).0[..HINT_DIGITS].to_owned()
+        };
+        Step { function: function.to_owned(), hint: call.map(hint).unwrap_or_default() }
     }
 
     /// Of the sources of the libraries with this name, if the build has any.
@@ -131,8 +152,8 @@ fn after_name(function: Range<usize>) -> Range<usize> {
 
 impl Located<'_> {
     pub fn was(&self, old: &Identity, is_only_renamed: bool) -> bool {
-        let context = Context { file: self.file, locals: &self.locals, functions: &self.code.last_names };
+        let context = Context { file: self.file, locals: &self.locals, declared: &self.code.declared };
         old.unseen == self.identity.unseen
-            && old.expression.has_become(&self.identity.expression, &context, is_only_renamed)
+            && old.expression.has_become((&self.identity.expression, self.at), &context, is_only_renamed)
     }
 }

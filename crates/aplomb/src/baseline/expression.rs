@@ -6,6 +6,7 @@
 
 use crate::digest::Digest;
 use crate::syntax::{Binding, File, Kind, Locals};
+use aplomb_ir::Position;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -30,17 +31,17 @@ struct Name {
 enum Meaning {
     Parameter(usize),
     Variable,
-    /// It is called, and the package has a function of that name.
-    OwnFunction,
-    OtherFunction,
+    /// The package declares an item or a field of that name.
+    Own,
+    Other,
 }
 
 /// Where an expression stands.
 pub struct Context<'a> {
     pub file: &'a File,
     pub locals: &'a Locals,
-    /// The last names of the package's functions.
-    pub functions: &'a BTreeSet<&'a str>,
+    /// The names of the package's items and fields.
+    pub declared: &'a BTreeSet<String>,
 }
 
 /// A token, or a part of a format string.
@@ -48,12 +49,13 @@ enum Piece<'a> {
     Text(&'a str),
     Local(&'a str, usize),
     Called(&'a str),
+    Name(&'a str),
 }
 
 impl<'a> Context<'a> {
-    pub fn expression(&self, tokens: Range<usize>) -> Expression {
+    pub fn expression(&self, parts: Vec<Range<usize>>) -> Expression {
         let (mut outline, mut names) = (Vec::new(), Vec::new());
-        let variables = self.write(tokens, &mut outline, &mut names);
+        let variables = Vec::from_iter(parts.into_iter().flat_map(|part| self.write(part, &mut outline, &mut names)));
         for variable in variables {
             if let Binding::Pattern(number, Some(value)) = self.locals.binding(variable) {
                 let value = self.file.between(value.start, value.end);
@@ -75,8 +77,8 @@ impl<'a> Context<'a> {
                     outline.push(text.to_owned());
                     continue;
                 }
-                Piece::Called(text) if self.functions.contains(text) => (text, Meaning::OwnFunction),
-                Piece::Called(text) => (text, Meaning::OtherFunction),
+                Piece::Called(text) | Piece::Name(text) if self.declared.contains(text) => (text, Meaning::Own),
+                Piece::Called(text) | Piece::Name(text) => (text, Meaning::Other),
                 Piece::Local(text, local) => match *self.locals.binding(local) {
                     Binding::Parameter(number) => (text, Meaning::Parameter(number)),
                     Binding::Pattern(..) => {
@@ -95,7 +97,7 @@ impl<'a> Context<'a> {
         Digest::of(self.pieces(tokens).into_iter().map(|piece| match piece {
             Piece::Local(_, number) => format!("${number}"),
             Piece::Called(_) if !keeps_calls => String::new(),
-            Piece::Text(text) | Piece::Called(text) => text.to_owned(),
+            Piece::Text(text) | Piece::Called(text) | Piece::Name(text) => text.to_owned(),
         }))
     }
 
@@ -104,9 +106,15 @@ impl<'a> Context<'a> {
         for index in self.file.significant(tokens) {
             let token = &self.file.tokens[index];
             if let Some(local) = self.locals.at(self.file, index) {
+                // `Point { x }` is `Point { x: x }`.
+                if self.file.is_shorthand(index) {
+                    pieces.extend([Piece::Name(&token.text), Piece::Text(":")]);
+                }
                 pieces.push(Piece::Local(&token.text, local));
             } else if self.file.is_called(index) {
                 pieces.push(Piece::Called(&token.text));
+            } else if self.file.is_name(index) {
+                pieces.push(Piece::Name(&token.text));
             } else if token.kind == Kind::Literal {
                 // A format string names variables, as in `{width:?}`.
                 for (count, part) in token.text.split('{').enumerate() {
@@ -133,15 +141,21 @@ fn position_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 }
 
 impl Expression {
-    /// Whether `new` is this one still. If the function `is_only_renamed`, its variables may even swap their names.
-    pub fn has_become(&self, new: &Expression, context: &Context, is_only_renamed: bool) -> bool {
+    pub fn outline(&self) -> &Digest {
+        &self.outline
+    }
+
+    /// Whether `new`, which stands `at` a position, is this one still. If the function `is_only_renamed`, its variables
+    /// may even swap their names.
+    pub fn has_become(&self, (new, at): (&Expression, Position), context: &Context, is_only_renamed: bool) -> bool {
+        let is_gone = |name: &str| context.locals.number_of(name, at).is_none();
         let is_same = |(old, new): (&Name, &Name)| {
             old.text == new.text
                 || (old.meaning == new.meaning
                     && match old.meaning {
-                        Meaning::Parameter(_) | Meaning::Variable => is_only_renamed || !context.locals.has(&old.text),
-                        Meaning::OwnFunction => !context.functions.contains(&*old.text),
-                        Meaning::OtherFunction => false,
+                        Meaning::Parameter(_) | Meaning::Variable => is_only_renamed || is_gone(&old.text),
+                        Meaning::Own => !context.declared.contains(&old.text),
+                        Meaning::Other => false,
                     })
         };
         self.outline == new.outline && self.names.iter().zip(&new.names).all(is_same)
@@ -153,8 +167,8 @@ impl From<Name> for String {
         match meaning {
             Meaning::Parameter(number) => format!("{text}: parameter {number}"),
             Meaning::Variable => format!("{text}: variable"),
-            Meaning::OwnFunction => format!("{text}: own function"),
-            Meaning::OtherFunction => format!("{text}: function"),
+            Meaning::Own => format!("{text}: own"),
+            Meaning::Other => text,
         }
     }
 }
@@ -163,12 +177,12 @@ impl TryFrom<String> for Name {
     type Error = String;
 
     fn try_from(written: String) -> Result<Name, String> {
-        let (text, meaning) = written.split_once(": ").unwrap_or_default();
+        let (text, meaning) = written.split_once(": ").unwrap_or((&written, ""));
         let meaning = match (meaning, meaning.strip_prefix("parameter ").map(str::parse)) {
             (_, Some(Ok(number))) => Meaning::Parameter(number),
             ("variable", _) => Meaning::Variable,
-            ("own function", _) => Meaning::OwnFunction,
-            ("function", _) => Meaning::OtherFunction,
+            ("own", _) => Meaning::Own,
+            ("", _) => Meaning::Other,
             _ => return Err(format!("`{written}` is no name")),
         };
         Ok(Name { text: text.to_owned(), meaning })

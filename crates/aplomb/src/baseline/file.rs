@@ -1,6 +1,7 @@
 //! The baseline's file. What one release wrote, every later one must read.
 
 use super::code::Identity;
+use super::route::Route;
 use crate::digest::Digest;
 use crate::failure::Failure;
 use crate::output::write_atomically;
@@ -30,9 +31,10 @@ pub struct Entry {
     /// Without one, it is matched by its fingerprint, and excuses every way.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub identity: Option<Identity>,
-    /// The root of each way in, as often as it has one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub documented: bool,
     #[serde(default)]
-    pub ways: BTreeMap<WayStatus, Vec<String>>,
+    pub ways: BTreeMap<WayStatus, Vec<Route>>,
 }
 
 /// In the order of how much an entry with it excuses.
@@ -59,6 +61,9 @@ impl File {
     pub fn read(path: &Path, is_to_be_updated: bool) -> Result<File, Failure> {
         let parse = |text: &str| parse_versioned::<File>((path, text), "a baseline", ("format", 1..=FORMAT));
         let text = read_text(path)?;
+        if is_to_be_updated && text.trim().is_empty() {
+            return Ok(File::default());
+        }
         let Some([ours, theirs]) = sides_of_conflict(&text) else { return parse(&text) };
         if !is_to_be_updated {
             let problem = "has the markers of a merge conflict; --update-baseline resolves it";
@@ -109,9 +114,13 @@ impl Entry {
         aplomb_ir::enclosing_function(&self.accepted.function)
     }
 
-    /// Its own, and the roots of its ways.
+    pub fn routes(&self) -> impl Iterator<Item = (WayStatus, &Route)> {
+        self.ways.iter().flat_map(|(&status, routes)| routes.iter().map(move |route| (status, route)))
+    }
+
+    /// Its own, and those on its ways.
     pub fn functions(&self) -> impl Iterator<Item = &str> {
-        self.ways.values().flatten().map(String::as_str).chain([self.function()])
+        self.routes().flat_map(|(_, route)| route.steps()).map(|step| &*step.function).chain([self.function()])
     }
 }
 

@@ -3,18 +3,20 @@
 mod code;
 mod expression;
 mod file;
+mod route;
 mod unseen;
 
 pub use code::Code;
 
 use crate::digest::Digest;
 use crate::failure::Failure;
-use crate::report::{Accepted, Check, Place, Report, Status, Suppression, WayIn};
+use crate::report::{Accepted, Check, Novelty, Place, Report, Status, Suppression, WayIn};
 use crate::schedule::Findings;
-use crate::ways::Need;
+use crate::ways::{Need, Way};
 use aplomb_ir::{CheckId, enclosing_function};
 use code::{Located, last_name};
 use file::{Entry, File, WayStatus};
+use route::{Route, Step};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -44,27 +46,23 @@ impl Baseline {
         self.is_to_be_updated || self.file.findings.iter().any(|entry| entry.identity.is_some())
     }
 
-    /// Tells whether the engines should decide the ways into a check from a root, given how many there are.
-    pub fn needs<'a>(
-        &'a self,
-        code: &'a Code,
-        findings: &Findings,
-    ) -> impl Fn(CheckId, &str, usize) -> Option<Need> + use<'a> {
+    /// Tells whether the engines should decide the ways into one check from one root.
+    pub fn needs<'a>(&'a self, code: &'a Code, findings: &Findings) -> impl Fn(&[&Way]) -> Option<Need> + use<'a> {
         let mut entries = BTreeMap::new();
         for (&id, finding) in findings.iter().filter(|(_, finding)| finding.status() != Status::Proved) {
             let (place, located) = (Place::new(code.subject, id), code.locate(id));
             let fitting = Vec::from_iter(self.file.findings.iter().filter(|it| self.fits(it, code, &place, &located)));
             entries.insert(id, (finding.status(), fitting));
         }
-        move |check, root, count| {
-            let (status, entries) = entries.get(&check)?;
+        move |ways| {
+            let (status, entries) = entries.get(&ways.first()?.check)?;
+            let routes = Vec::from_iter(ways.iter().map(|way| (Route::of(way, code), None)));
             let need = |entry: &&Entry| {
-                let ways = entry.ways.iter().flat_map(|(status, roots)| roots.iter().map(move |old| (*status, old)));
-                let recorded = Vec::from_iter(ways.filter(|(_, old)| self.has_become(code, old, root)).map(|it| it.0));
-                if count > recorded.len() {
+                let recorded = self.recorded_for(entry, code, &routes);
+                if recorded.contains(&None) {
                     return Some(Need::New);
                 }
-                (*status == Status::Refuted && recorded.contains(&WayStatus::Unknown)).then_some(Need::Record)
+                (*status == Status::Refuted && recorded.contains(&Some(WayStatus::Unknown))).then_some(Need::Record)
             };
             if self.is_to_be_updated { Some(Need::Record) } else { entries.iter().filter_map(need).min() }
         }
@@ -87,7 +85,7 @@ impl Baseline {
         let mut entries = Vec::new();
         for (position, check) in report.checks.iter().enumerate().filter(|(_, check)| needs_entry(check)) {
             let Some((code, id)) = origin(check, codes) else { continue };
-            let mut entry = entry_for(check, code.locate(id));
+            let mut entry = entry_for(check, code, id);
             let shapes = self.file.functions.entry(check.place.package.clone()).or_default();
             shapes.extend(entry.functions().map(|function| (function.to_owned(), code.shape(function))));
             if let Some(old) = pairs.get(&position).map(|&old| &self.file.findings[old])
@@ -106,18 +104,22 @@ impl Baseline {
 
     /// Lets each entry excuse one finding that is no worse than it was, and lists those that are left over.
     pub fn apply(&self, report: &mut Report, codes: &[Code], covers: impl Fn(&Accepted) -> bool) {
-        let pairs = self.pair(report, codes, true);
+        // The entry of a finding that has become worse is not stale.
+        let (pairs, fitting) = (self.pair(report, codes, true), self.pair(report, codes, false));
         for (&position, &entry) in &pairs {
             let (check, entry) = (&mut report.checks[position], &self.file.findings[entry]);
             let Some((code, _)) = origin(check, codes) else { continue };
             self.excuse_ways(entry, code, check);
             // A function that has become a root has no call to stand for it.
-            let is_new_root = check.ways.iter().any(|way| way.at_call.is_none() && !way.is_in_baseline);
-            if check.is_open() && !is_new_root {
+            let new_ways = Vec::from_iter(ways_to_record(check).filter(|it| it.novelty != Novelty::Recorded));
+            let is_new_root = new_ways.iter().any(|it| it.way.call.is_none());
+            let has_lost_docs = entry.documented && !check.documented && new_ways.is_empty();
+            if check.is_open() && !is_new_root && !has_lost_docs {
                 check.suppressed = Some(Suppression::Baseline);
             }
         }
-        let used = BTreeSet::from_iter(pairs.into_values());
+        let worse = fitting.into_iter().filter(|(check, _)| !pairs.contains_key(check)).map(|(_, entry)| entry);
+        let used = BTreeSet::from_iter(worse.chain(pairs.values().copied()));
         let unused = self.file.findings.iter().enumerate().filter(|(position, _)| !used.contains(position));
         report.stale = unused.map(|(_, entry)| entry.accepted.clone()).filter(&covers).collect();
         if self.file.findings.iter().any(|entry| entry.identity.is_none() && covers(&entry.accepted)) {
@@ -138,9 +140,10 @@ impl Baseline {
                     None => entry.accepted.fingerprint == check.fingerprint,
                 };
                 if fits && !is_worse {
-                    let is_moved = entry.function() != enclosing_function(&check.place.function);
-                    let new_ways = ways_to_record(check).filter(|way| !entry.functions().any(|it| it == way.root));
-                    let order = (is_moved, Reverse(check.status), new_ways.count(), entry.accepted.status);
+                    let (old, new) = (entry.function(), enclosing_function(&check.place.function));
+                    let distance = (old != new, last_name(old) != last_name(new));
+                    let new_ways = ways_to_record(check).filter(|way| !entry.functions().any(|it| it == way.way.root));
+                    let order = (distance, Reverse(check.status), new_ways.count(), entry.accepted.status);
                     candidates.push((order, position, number));
                 }
             }
@@ -177,18 +180,42 @@ impl Baseline {
         self.file.functions.get(&code.subject.name)?.get(function)
     }
 
-    /// Each recorded way excuses one from the same root that is no worse.
     fn excuse_ways(&self, entry: &Entry, code: &Code, check: &mut Check) {
-        let recorded = entry.ways.iter().flat_map(|(status, roots)| roots.iter().map(move |root| (*status, root)));
-        let mut unused = Vec::from_iter(recorded);
         let is_open = check.is_open();
         let mut ways = Vec::from_iter(check.ways.iter_mut().filter(|way| way.counts(is_open)));
         ways.sort_by_key(|way| Reverse(way.status));
-        for way in ways {
-            let is_no_worse = |status| way.status != Some(Status::Refuted) || status != WayStatus::Unknown;
-            let fitting = unused.iter().position(|&(it, old)| is_no_worse(it) && self.has_become(code, old, &way.root));
-            way.is_in_baseline = fitting.map(|position| unused.remove(position)).is_some() || entry.identity.is_none();
+        let routes = Vec::from_iter(ways.iter().map(|it| (Route::of(&it.way, code), it.status)));
+        for ((way, (route, _)), recorded) in ways.into_iter().zip(&routes).zip(self.recorded_for(entry, code, &routes))
+        {
+            let has_its_call = |(_, old): (_, &Route)| self.is_same_step(code, (&old.root, &route.root), true);
+            way.novelty = match recorded {
+                _ if entry.identity.is_none() => Novelty::Recorded,
+                Some(_) => Novelty::Recorded,
+                None if entry.routes().any(has_its_call) => Novelty::NewBelow,
+                None => Novelty::New,
+            };
         }
+    }
+
+    /// For each of today's ways, the status of the recorded one that excuses it. That goes through the same functions,
+    /// is no better, and excuses no other. Calls that have not been edited are paired first.
+    fn recorded_for(&self, entry: &Entry, code: &Code, ways: &[(Route, Option<Status>)]) -> Vec<Option<WayStatus>> {
+        let (mut unused, mut paired) = (Vec::from_iter(entry.routes()), vec![None; ways.len()]);
+        for must_be_unedited in [true, false] {
+            for ((new, status), pair) in ways.iter().zip(&mut paired).filter(|(_, pair)| pair.is_none()) {
+                let excuses = |&(recorded, old): &(WayStatus, &Route)| {
+                    (*status != Some(Status::Refuted) || recorded != WayStatus::Unknown)
+                        && old.caller.is_some() == new.caller.is_some()
+                        && old.steps().zip(new.steps()).all(|steps| self.is_same_step(code, steps, must_be_unedited))
+                };
+                *pair = unused.iter().position(excuses).map(|position| unused.remove(position).0);
+            }
+        }
+        paired
+    }
+
+    fn is_same_step(&self, code: &Code, (old, new): (&Step, &Step), must_be_unedited: bool) -> bool {
+        (!must_be_unedited || old.hint == new.hint) && self.has_become(code, &old.function, &new.function)
     }
 }
 
@@ -205,13 +232,15 @@ fn ways_to_record(check: &Check) -> impl Iterator<Item = &WayIn> {
     check.ways.iter().filter(|way| way.counts(check.is_open()))
 }
 
-fn entry_for(check: &Check, located: Located) -> Entry {
-    let mut ways: BTreeMap<WayStatus, Vec<String>> = BTreeMap::new();
+fn entry_for(check: &Check, code: &Code, id: CheckId) -> Entry {
+    let mut ways: BTreeMap<WayStatus, Vec<Route>> = BTreeMap::new();
     for way in ways_to_record(check) {
-        ways.entry(WayStatus::of(way.status)).or_default().push(way.root.clone());
+        ways.entry(WayStatus::of(way.status)).or_default().push(Route::of(&way.way, code));
     }
-    ways.values_mut().for_each(|roots| roots.sort());
-    Entry { accepted: Accepted { code: located.text, ..Accepted::of(check) }, identity: Some(located.identity), ways }
+    ways.values_mut().for_each(|routes| routes.sort());
+    let Located { identity, text, .. } = code.locate(id);
+    let accepted = Accepted { code: text, ..Accepted::of(check) };
+    Entry { accepted, identity: Some(identity), documented: check.documented, ways }
 }
 
 impl Entry {
@@ -220,11 +249,9 @@ impl Entry {
             (self.identity, self.ways) = (None, BTreeMap::new());
         }
         self.accepted.status = self.accepted.status.max(old.accepted.status);
-        let seen = BTreeSet::from_iter(self.ways.values().flatten().cloned());
-        for (status, roots) in &old.ways {
-            for root in roots.iter().filter(|root| !seen.contains(*root)) {
-                self.ways.entry(*status).or_default().push(root.clone());
-            }
+        let seen = BTreeSet::from_iter(self.routes().map(|(_, route)| route.root.function.clone()));
+        for (status, route) in old.routes().filter(|(_, route)| !seen.contains(&route.root.function)) {
+            self.ways.entry(status).or_default().push(route.clone());
         }
     }
 }

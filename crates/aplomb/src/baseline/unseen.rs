@@ -10,6 +10,8 @@ use std::path::Path;
 pub struct Unseen {
     /// Whether it stands for a body of the package's own.
     pub is_own: bool,
+    /// Whether it is in a dependency that was read, whose items' names do not say which.
+    pub is_in_some_dependency: bool,
     /// The first segments of the paths that name the rest, among which are its crates.
     pub crates: BTreeSet<String>,
 }
@@ -26,10 +28,8 @@ pub fn by_site(program: &Program) -> BTreeMap<SiteId, Unseen> {
                 if let Some(external) = program.external(callee).filter(|external| external.may_panic) {
                     let (unseen, caller) = (found.entry(site).or_default(), &program.functions[caller]);
                     unseen.is_own |= external.kind == ExternalKind::Unreadable && caller.origin == Origin::Package;
+                    unseen.is_in_some_dependency |= caller.origin == Origin::Dependency;
                     unseen.crates.extend(first_segments(&external.name));
-                    if caller.origin == Origin::Dependency {
-                        unseen.crates.extend(first_segments(&caller.name));
-                    }
                 }
                 for target in program.targets(callee) {
                     if blame.passed_up(target).contains(&aplomb_ir::CheckKind::Call) && seen.insert(target) {

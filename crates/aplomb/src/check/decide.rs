@@ -106,7 +106,9 @@ impl Run<'_> {
 
     fn add_warnings_of_comments(&self, excuses: &Excuses, outcome: &mut Outcome) {
         let ways = outcome.ways.open.values().flatten().map(|open| &open.way);
-        let calls = ways.filter_map(|way| Some(CheckId { site: way.call?, kind: way.check.kind }));
+        let calls = ways.flat_map(|way| {
+            way.call.into_iter().chain(way.last_call).map(|site| CheckId { site, kind: way.check.kind })
+        });
         let findings = Vec::from_iter(open_checks(outcome).chain(calls));
         // Only a whole run shows that a comment is idle.
         let is_whole = !self.args.is_narrowed() && self.args.ci.shard.is_none();

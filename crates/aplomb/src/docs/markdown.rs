@@ -10,6 +10,8 @@ const LINKS: [&str; 7] = ["and", "or", "but", "otherwise", "also", "always", "on
 const AUXILIARIES: [&str; 7] = ["will", "may", "can", "might", "shall", "could", "must"];
 const CAUSING: [&str; 8] = ["cause", "causes", "result", "results", "trigger", "triggers", "raise", "raises"];
 const NEGATIONS: [&str; 9] = ["never", "not", "no", "cannot", "without", "none", "nothing", "neither", "nor"];
+/// These show that "panics" before them is a noun.
+const AFTER_NOUN: [&str; 6] = ["are", "is", "were", "can", "will", "from"];
 const EXCEPTIONS: [&str; 2] = ["unless", "except"];
 /// After one of these, it is something else that panics, or nothing.
 const SUBORDINATORS: [&str; 13] = [
@@ -68,41 +70,65 @@ fn blocks(markdown: &str) -> Vec<Block> {
 fn is_title(block: &Block) -> bool {
     let words = words(&block.text);
     let is_panic = |word: &String| matches!(&**word, "panics" | "panic" | "panicking");
-    let may_go_with_it = |word: &String| matches!(&**word, "and" | "errors" | "conditions" | "if" | "when");
-    words.iter().any(is_panic) && words.iter().all(|word| is_panic(word) || may_go_with_it(word))
+    let may_go_with_it = |word: &String| matches!(&**word, "and" | "errors" | "safety" | "conditions" | "if" | "when");
+    words != ["panic", "safety"]
+        && words.iter().any(is_panic)
+        && words.iter().all(|word| is_panic(word) || may_go_with_it(word))
 }
 
-/// "Never.", "This function does not panic."
+/// Nothing, "Never.", "N/A", "This function does not panic."
 fn is_denial(section: &str) -> bool {
-    let denies = |sentence: &str| {
-        let words = words(sentence);
-        let Some(at) = words.iter().position(|word| is_negation(word)) else { return false };
-        let is_about_panics = words.len() <= 2 || words[at..].iter().any(|word| word.starts_with("panic"));
-        is_about_panics && !words.iter().any(|word| EXCEPTIONS.contains(&&**word))
-    };
-    sentences(section).next().is_some_and(denies) && !sentences(section).any(announces)
+    let Some(first) = sentences(section).next().map(words) else { return true };
+    let is_denied = |at: usize| first[at.saturating_sub(2)..at].iter().any(|word| is_negation(word));
+    let denies = (first.len() <= 2 && first.iter().any(|word| is_negation(word) || word == "n/a"))
+        || first.iter().any(|word| word == "panic-free")
+        || (0..first.len()).any(|at| first[at].starts_with("panic") && is_denied(at));
+    denies && !first.iter().any(|word| EXCEPTIONS.contains(&&**word)) && !sentences(section).any(announces)
 }
 
 fn announces(sentence: &str) -> bool {
     sentence.split([',', ';', '(']).any(|clause| {
         let words = words(clause);
-        let Some(at) = words.iter().position(|word| matches!(&**word, "panics" | "panic" | "`panic!`")) else {
-            return false;
+        let is_verb = |word: &String| matches!(&**word, "panics" | "panic" | "panicking" | "`panic!`");
+        let Some(at) = words.iter().position(is_verb) else { return false };
+        // In "note that this will panic" and "if it is full this method panics", the clause starts at "this".
+        let is_subject = |from: usize| {
+            let starts_note = words[..from].ends_with(&["note".to_owned(), "that".to_owned()]);
+            let is_after_condition =
+                from > 2 && matches!(&*words[0], "if" | "when") && !words[1..from].iter().any(|it| it == "if");
+            starts_note || (is_after_condition && matches!(&*words[from], "this" | "it") && at - from <= 3)
         };
-        let (before, after) = (&words[..at], &words[at + 1..]);
+        let from = (0..at).rfind(|&from| is_subject(from)).unwrap_or(0);
+        let (before, next) = (&words[from..at], words.get(at + 1).map_or("", String::as_str));
         let is_other = |word: &String| is_negation(word) || SUBORDINATORS.contains(&&**word);
-        let goes_on_as_noun = |word: &String| matches!(&**word, "are" | "is" | "were" | "can" | "will" | "from");
-        if before.iter().any(is_other) || after.first().is_some_and(|it| is_negation(it) || goes_on_as_noun(it)) {
+        if before.iter().any(is_other) || is_negation(next) || AFTER_NOUN.contains(&next) {
             return false;
         }
         let has = |list: &[&str]| before.iter().any(|word| list.contains(&&**word));
-        match before.last().map(String::as_str) {
-            None => words[at] == "panics" || after.first().is_some_and(|it| it == "if" || it == "when"),
-            Some(last) if words[at] == "panics" => SUBJECTS.contains(&last) || LINKS.contains(&last),
-            Some("a") => has(&CAUSING),
-            Some(last) => AUXILIARIES.contains(&last) || (LINKS.contains(&last) && has(&AUXILIARIES)),
+        let states_condition = matches!(next, "if" | "when" | "on" | "otherwise" | "unless");
+        let has_subject = has(&SUBJECTS) || has(&LINKS) || before.len() <= 1 || states_condition;
+        match (before.last().map(String::as_str), &*words[at]) {
+            (None, "panics") => next != "in" || words[at..].iter().any(|word| word == "if" || word == "when"),
+            (None, _) => states_condition,
+            (Some(last), "panics") if last.starts_with('`') => before.len() == 1 && states_condition,
+            (Some(last), "panics" | "panicking") => SUBJECTS.contains(&last) || LINKS.contains(&last),
+            (Some("a"), _) => has(&CAUSING),
+            (Some(last), _) => {
+                has_subject && has(&AUXILIARIES) && (AUXILIARIES.contains(&last) || LINKS.contains(&last))
+            }
         }
     })
+}
+
+/// Those that the text does not deny, as "never overflows" does.
+pub fn affirmed_words(text: &str) -> Vec<String> {
+    let mut affirmed = Vec::new();
+    for clause in sentences(text).flat_map(|sentence| sentence.split([',', ';'])) {
+        let words = words(clause);
+        let is_denied = |at: usize| at > 0 && matches!(&*words[at - 1], "never" | "cannot" | "no" | "without");
+        affirmed.extend((0..words.len()).filter(|&at| !is_denied(at)).map(|at| words[at].clone()));
+    }
+    affirmed
 }
 
 fn is_negation(word: &str) -> bool {
@@ -114,7 +140,7 @@ fn sentences(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// In lower case, without the punctuation around them.
-pub fn words(text: &str) -> Vec<String> {
+fn words(text: &str) -> Vec<String> {
     let words = text.split_whitespace().map(|word| word.trim_matches(|it: char| !it.is_alphanumeric() && it != '`'));
     words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
@@ -135,6 +161,13 @@ mod tests {
             "This function will panic when `n` is 0.",
             "If `i` is out of bounds, this method panics.",
             "Returns the item, and panics otherwise.",
+            "# Panics\nIf `i` is not below 8 then the function panics.",
+            "# Safety and Panics\n`i` must not exceed 7, or a panic will occur.",
+            "Note that this function will panic if it is full.",
+            "If `i` is too large this function will panic.",
+            "`get` panics if it is full.",
+            "Gets the item, panicking if `i` is out of bounds.",
+            "Panic on overflow.",
             "An empty slice causes a panic.",
             "# Panics\nNever, unless `n` is 0.",
             "# Panics\nIt does not panic on empty input. It panics if `n` is 0.",
@@ -152,6 +185,11 @@ mod tests {
             "# Panics\nNever.",
             "# Panics\n\nThis function does not panic.\n\n# Examples\nAs above.",
             "Panics: never",
+            "# Panics\n# Examples",
+            "# Panics\nN/A",
+            "# Panics\nThis function is panic-free.",
+            "Panics in the callback are propagated.",
+            "The old version may panic.",
             "Returns `None` instead of panicking.",
             "Unlike `at`, which panics, it returns `None`.",
             "If the closure panics, the lock is poisoned.",

@@ -69,7 +69,7 @@ fn holders(library: &Library, id: ItemId) -> Vec<Documented> {
 
 impl Announcement {
     fn new(text: &str) -> Announcement {
-        Announcement(markdown::words(text))
+        Announcement(markdown::affirmed_words(text))
     }
 
     /// Whether its prose speaks of this kind of failure.
@@ -77,7 +77,7 @@ impl Announcement {
         let starts: &[&str] = match kind {
             CheckKind::Overflow => &["overflow", "underflow"],
             CheckKind::Divide => &["divid", "divis", "remainder", "modul", "denominator"],
-            CheckKind::Index => &["index", "indices", "bounds", "out-of-bounds"],
+            CheckKind::Index => &["index", "indices", "range", "bounds", "out-of-bounds"],
             CheckKind::Range => &["range", "bounds", "out-of-bounds", "boundar"],
             CheckKind::Borrow => &["borrow"],
             CheckKind::Call => &["capacity", "allocat"],

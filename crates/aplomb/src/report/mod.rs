@@ -21,7 +21,7 @@ mod ways;
 pub use check::{Accepted, Check, Counterexample, Place, Suppression};
 pub use human::{render_causes, render_failure};
 pub use test_files::write_tests;
-pub use ways::WayIn;
+pub use ways::{Novelty, WayIn};
 
 use crate::cli::{CheckArgs, FailOn, Format};
 use crate::digest::Digest;

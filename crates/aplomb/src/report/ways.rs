@@ -6,27 +6,37 @@ use crate::doubts::{CauseKind, Unknown};
 use crate::excuses::Excuses;
 use crate::schedule::Finding;
 use crate::sources::Sources;
-use crate::ways::{OpenWay, Standing};
+use crate::ways::{OpenWay, Standing, Way};
 use aplomb_ir::CheckId;
 
 const UNTRIED: &str = "more calls lead to findings than the engines can take one by one";
 
 /// One that is not proved.
 pub struct WayIn {
-    pub root: String,
+    pub way: Way,
     /// Absent if no engine was given it.
     pub status: Option<Status>,
     /// The finding that it would be. Absent if the check is in the root.
-    pub at_call: Option<Check>,
+    at_call: Option<Check>,
+    at_last_call: Option<Check>,
     stands_alone: bool,
-    pub is_in_baseline: bool,
+    pub novelty: Novelty,
+}
+
+/// What a baseline says of a way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Novelty {
+    Recorded,
+    New,
+    /// The root's call is old, and the last call is new.
+    NewBelow,
 }
 
 impl WayIn {
     pub(super) fn new(args: &CheckArgs, excuses: &Excuses, open: &OpenWay, sources: &mut Sources) -> WayIn {
         let OpenWay { way, finding, stands_alone } = open;
         let subject = excuses.subject;
-        let at_call = way.call.map(|site| {
+        let mut finding_at = |site| {
             let untried = Finding::Unknown(Unknown::new(UNTRIED.to_owned(), CauseKind::Budget.alone()));
             let id = CheckId { site, kind: way.check.kind };
             let mut check = Check::new(args, subject, (id, finding.as_ref().unwrap_or(&untried)), false, sources);
@@ -45,14 +55,15 @@ impl WayIn {
             }
             let documented = way.standing == Standing::Announced;
             Check { leads_to: Some(target), documented, suppressed: excuses.of(id), ..check }
-        });
+        };
+        let (at_call, at_last_call) = (way.call.map(&mut finding_at), way.last_call.map(&mut finding_at));
         let status = finding.as_ref().map(Finding::status);
-        WayIn { root: way.root.clone(), status, at_call, stands_alone: *stands_alone, is_in_baseline: false }
+        WayIn { way: way.clone(), status, at_call, at_last_call, stands_alone: *stands_alone, novelty: Novelty::New }
     }
 
     /// Whether only a baseline could keep it from failing the run.
     pub fn counts(&self, is_check_open: bool) -> bool {
-        (is_check_open || self.stands_alone) && self.at_call.as_ref().is_none_or(Check::is_open)
+        (is_check_open || self.stands_alone) && self.at_call.iter().chain(&self.at_last_call).all(Check::is_open)
     }
 }
 
@@ -63,9 +74,11 @@ impl Report {
         for check in &mut self.checks {
             let is_in_baseline = matches!(check.suppressed, Some(Suppression::Baseline));
             for way in std::mem::take(&mut check.ways) {
-                let is_finding = way.stands_alone || (is_in_baseline && !way.is_in_baseline);
-                let Some(mut at_call) = way.at_call.filter(|_| is_finding) else { continue };
-                if way.is_in_baseline {
+                let is_finding = way.stands_alone || (is_in_baseline && way.novelty != Novelty::Recorded);
+                let is_below = way.novelty == Novelty::NewBelow || way.at_last_call.iter().any(|it| !it.is_open());
+                let at_call = way.at_last_call.filter(|_| is_below).or(way.at_call);
+                let Some(mut at_call) = at_call.filter(|_| is_finding) else { continue };
+                if way.novelty == Novelty::Recorded {
                     at_call.suppressed.get_or_insert(Suppression::Baseline);
                 }
                 found.push(at_call);

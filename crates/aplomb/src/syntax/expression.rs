@@ -13,6 +13,10 @@ impl File {
         if start == end {
             return start..end;
         }
+        // The span of an index that is overloaded has only the brackets.
+        if self.text_at(start) == "[" && start > 0 && self.can_end_operand(start - 1) {
+            start = self.start_of_operand(start - 1);
+        }
         while self.text_before(start, 1) == "." && self.text_before(start, 2) != "." && start >= 2 {
             start = self.start_of_operand(start - 2);
         }
@@ -26,15 +30,33 @@ impl File {
         start..end
     }
 
-    /// With the condition or the arm under which it stands, since one `unreachable!()` is like another.
-    pub fn with_condition(&self, Range { mut start, end }: Range<usize>) -> Range<usize> {
-        if self.text_before(start, 1) == "{" {
-            start -= 1;
+    /// The pattern of the arm, or the heads of the `if`s, under which a token stands. They tell one `unreachable!()`
+    /// from another.
+    pub fn conditions(&self, index: usize) -> Vec<Range<usize>> {
+        let own = self.head_before(index);
+        if own.clone().any(|it| self.text_at(it) == "=" && self.text_at(it + 1) == ">") {
+            return vec![own];
         }
+        let mut heads = Vec::new();
+        let mut block = self.tokens[index].parent.filter(|&open| self.text_at(open) == "{");
+        while let Some(head) = block.map(|open| self.head_before(open)) {
+            block = match head.start.checked_sub(1).map(|before| self.tokens[before].kind) {
+                Some(Kind::Close(open)) if self.text_at(head.start) == "else" => Some(open),
+                _ => None,
+            };
+            if !head.clone().any(|it| self.text_at(it) == "fn") {
+                heads.insert(0, head);
+            }
+        }
+        heads
+    }
+
+    /// What stands before a token in its statement or arm, back to the last braces.
+    fn head_before(&self, end: usize) -> Range<usize> {
+        let mut start = end;
         while let Some(token) = start.checked_sub(1).map(|before| &self.tokens[before]) {
             start = match token.kind {
                 _ if matches!(&*token.text, ";" | "," | "}") => break,
-                Kind::Word if token.text == "fn" => return self.tokens[end - 1].parent.map_or(start, |it| it + 1)..end,
                 Kind::Open(_) => break,
                 Kind::Close(open) => open,
                 _ => start - 1,
@@ -70,7 +92,7 @@ impl File {
     fn can_end_operand(&self, index: usize) -> bool {
         let token = &self.tokens[index];
         match token.kind {
-            Kind::Word => !KEYWORDS.contains(&&*token.text),
+            Kind::Word => self.is_name(index),
             Kind::Literal => true,
             Kind::Close(_) => token.text != "}",
             Kind::Open(_) => false,
@@ -103,7 +125,7 @@ impl File {
         Vec::from_iter(code.split_whitespace()).join(" ").replace(" .", ".")
     }
 
-    /// Without what a formatter may add or drop, documentation, and the modules before a name.
+    /// Without what a formatter may add or drop, attributes, messages, and the modules before a function or a type.
     pub fn significant(&self, range: Range<usize>) -> Vec<usize> {
         let mut kept = Vec::new();
         let mut index = range.start;
@@ -112,8 +134,21 @@ impl File {
             index = match this {
                 "{" | "}" | ";" => index + 1,
                 "," if matches!(next, ")" | "]" | "}" | ">") || self.text_before(index, 1) == "}" => index + 1,
-                "#" if next == "[" && after == "doc" => self.end_of(index + 1),
-                _ if [next, after] == [":", ":"] && self.text_at(index + 3) != "<" && is_module(this) => index + 3,
+                "#" if next == "[" => self.end_of(index + 1),
+                "expect" if next == "(" && after.starts_with('"') => {
+                    kept.extend([index, index + 1]);
+                    self.end_of(index + 1) - 1
+                }
+                "," if next.starts_with('"') && self.is_in_assertion(index) => {
+                    self.tokens[index].parent.map_or(index + 1, |open| self.end_of(open) - 1)
+                }
+                _ if [next, after] == [":", ":"]
+                    && is_module(this)
+                    && !self.is_constant(index + 3)
+                    && self.text_at(index + 3) != "<" =>
+                {
+                    index + 3
+                }
                 _ => {
                     kept.push(index);
                     index + 1
@@ -123,11 +158,51 @@ impl File {
         kept
     }
 
+    /// Whether a token is in an `assert!`, or after the operands of an `assert_eq!`.
+    fn is_in_assertion(&self, index: usize) -> bool {
+        let Some(open) = self.tokens[index].parent.filter(|&open| self.text_before(open, 1) == "!") else {
+            return false;
+        };
+        let commas = self.siblings(open + 1).filter(|&it| it < index && self.text_at(it) == ",").count();
+        let name = self.text_before(open, 2).trim_start_matches("debug_");
+        name == "assert" || (name.starts_with("assert_") && commas > 0)
+    }
+
+    /// Whether a path ends at a token, and is not called.
+    fn is_constant(&self, index: usize) -> bool {
+        index < self.tokens.len() && !self.is_called(index) && !matches!(self.text_at(index + 1), ":" | "!")
+    }
+
+    /// The names of the items and fields that it declares.
+    pub fn declared_names(&self) -> impl Iterator<Item = &str> {
+        let is_in_struct = |index: usize| {
+            let head = self.tokens[index].parent.map_or(0..0, |open| self.head_before(open));
+            head.into_iter().any(|it| self.text_at(it) == "struct")
+        };
+        let is_declared = move |&index: &usize| {
+            matches!(self.text_before(index, 1), "fn" | "struct" | "enum" | "const" | "static" | "type" | "trait")
+                || (self.text_at(index + 1) == ":" && self.text_at(index + 2) != ":" && is_in_struct(index))
+        };
+        (0..self.tokens.len()).filter(is_declared).map(|index| self.text_at(index))
+    }
+
+    /// Whether a name stands alone in the braces after a type's.
+    pub fn is_shorthand(&self, index: usize) -> bool {
+        let is_struct = |open| self.text_at(open) == "{" && self.text_before(open, 1).starts_with(char::is_uppercase);
+        matches!(self.text_before(index, 1), "{" | ",")
+            && matches!(self.text_at(index + 1), "}" | ",")
+            && self.tokens[index].parent.is_some_and(is_struct)
+    }
+
+    /// Whether it is a word other than the keywords that may stand before an expression.
+    pub fn is_name(&self, index: usize) -> bool {
+        self.tokens[index].kind == Kind::Word && !KEYWORDS.contains(&self.text_at(index))
+    }
+
     /// Whether it is the name of a function or a method that is called there.
     pub fn is_called(&self, index: usize) -> bool {
-        let token = &self.tokens[index];
         let has_types = [":", ":", "<"] == [1, 2, 3].map(|distance| self.text_at(index + distance));
-        token.kind == Kind::Word && !KEYWORDS.contains(&&*token.text) && (self.text_at(index + 1) == "(" || has_types)
+        self.is_name(index) && (self.text_at(index + 1) == "(" || has_types)
     }
 }
 
@@ -141,12 +216,6 @@ fn is_module(name: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn around(code: &str, word: &str, widen: fn(&File, Range<usize>) -> Range<usize>) -> String {
-        let file = File::parse(code.to_owned());
-        let index = file.tokens.iter().position(|token| token.text == word).unwrap();
-        file.source(&widen(&file, index..index + 1))
-    }
-
     #[test]
     fn a_method_comes_with_its_receiver() {
         for (before, expression) in [
@@ -157,14 +226,23 @@ mod tests {
             ("{ f() } ", "vec![1].pop().unwrap()"),
             ("-", "\"1\".unwrap::<u8>(2)"),
         ] {
-            assert_eq!(around(&format!("{before}{expression}.len();"), "unwrap", File::whole_expression), expression);
+            let file = File::parse(format!("{before}{expression}.len();"));
+            let index = file.tokens.iter().position(|token| token.text == "unwrap").unwrap();
+            assert_eq!(file.source(&file.whole_expression(index..index + 1)), expression);
         }
     }
 
     #[test]
-    fn a_panic_comes_with_its_condition() {
-        assert_eq!(around("a(); if f(x) > 3 { todo }", "todo", File::with_condition), "if f(x) > 3 { todo");
-        assert_eq!(around("match x { 1 => 2, _ => todo }", "todo", File::with_condition), "_ => todo");
-        assert_eq!(around("fn f() -> u8 { todo }", "todo", File::with_condition), "todo");
+    fn a_panic_comes_with_its_conditions() {
+        for (code, expected) in [
+            ("a(); if f(x) > 3 { log(); todo }", &["if f(x) > 3"][..]),
+            ("if a { 1 } else if b { 2 } else { todo }", &["if a", "else if b", "else"]),
+            ("match x { 1 => 2, _ => todo }", &["_ =>"]),
+            ("fn f() -> u8 { todo }", &[]),
+        ] {
+            let file = File::parse(code.to_owned());
+            let index = file.tokens.iter().position(|token| token.text == "todo").unwrap();
+            assert_eq!(Vec::from_iter(file.conditions(index).iter().map(|it| file.source(it))), expected);
+        }
     }
 }

@@ -37,8 +37,12 @@ impl Locals {
         let mut collector = Collector { locals: Vec::new(), block_end: Position::default() };
         if let Ok(item) = syn::parse2::<syn::ItemFn>(file.stream(function)) {
             for input in &item.sig.inputs {
-                if let syn::FnArg::Typed(typed) = input {
-                    collector.bind(&typed.pat, None, extent(&item.block));
+                match input {
+                    syn::FnArg::Typed(typed) => collector.bind(&typed.pat, None, extent(&item.block)),
+                    syn::FnArg::Receiver(receiver) => {
+                        let (at, scope) = (extent(&receiver.self_token).start, extent(&item.block));
+                        collector.locals.push(Local { name: "self".into(), at, scope, binding: Binding::Parameter(0) });
+                    }
                 }
             }
             for (number, parameter) in collector.locals.iter_mut().enumerate() {
@@ -47,10 +51,6 @@ impl Locals {
             collector.visit_block(&item.block);
         }
         Locals(collector.locals)
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|local| local.name == name)
     }
 
     pub fn binding(&self, number: usize) -> &Binding {

@@ -51,8 +51,8 @@ pub enum Need {
     Record,
 }
 
-/// What the baseline needs of the ways into a check from a root, given how many there are.
-pub type BaselineNeed<'a> = &'a dyn Fn(CheckId, &str, usize) -> Option<Need>;
+/// What the baseline needs of all the ways into one check from one root.
+pub type BaselineNeed<'a> = &'a dyn Fn(&[&Way]) -> Option<Need>;
 
 pub struct Question<'a> {
     pub session: &'a Arc<Session>,
@@ -159,9 +159,9 @@ impl Question<'_> {
         let is_documented = |way: &&Way| matches!(way.standing, Standing::Announced | Standing::AgainstDocs);
         let documented = BTreeSet::from_iter(ways.iter().filter(is_documented).map(|way| way.check));
         let mut wanted = Vec::new();
-        for ((check, root), alike) in group(ways.iter(), |way| (way.check, &way.root)) {
+        for ((check, _), alike) in group(ways.iter(), |way| (way.check, &way.root)) {
             let baseline = self.baseline.filter(|_| !self.excused.contains_key(&check));
-            let of_baseline = baseline.and_then(|need| need(check, root, alike.len()));
+            let of_baseline = baseline.and_then(|need| need(&alike));
             for way in alike.into_iter().filter(|way| !decided.contains_key(way)) {
                 let bears_on_precondition = match way.standing {
                     Standing::Announced => false,

@@ -4,7 +4,7 @@ use super::preconditions::{Preconditions, holder};
 use aplomb_ir::{CheckId, CheckKind, Program, SiteId};
 use serde::{Deserialize, Serialize};
 
-/// The runs that get from one root to a check through one call.
+/// The runs that get from one root to a check through the same calls.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Way {
     pub check: CheckId,
@@ -12,6 +12,9 @@ pub struct Way {
     pub root: String,
     /// The call that breaks a precondition, or else the root's own. Absent if the check is in the root.
     pub call: Option<SiteId>,
+    /// The call of the function that holds the check, if that is further down and no precondition is broken. Without
+    /// it, all that a `main` does would be one way.
+    pub last_call: Option<SiteId>,
     pub standing: Standing,
 }
 
@@ -32,6 +35,7 @@ pub struct Trail<'p> {
     pub root: Option<&'p str>,
     last: Option<SiteId>,
     root_call: Option<SiteId>,
+    last_call: Option<SiteId>,
     /// The calls of functions that have preconditions, the outermost first.
     guarded_calls: Vec<(SiteId, &'p str)>,
 }
@@ -52,6 +56,7 @@ impl<'p> Tracer<'p> {
         let mut trail = Trail { last: Some(site), ..trail.clone() };
         if holder(self.program, last) != function {
             trail.root_call.get_or_insert(last);
+            trail.last_call = Some(last);
             if self.preconditions.has_any(function) && trail.guarded_calls.iter().all(|call| call.1 != function) {
                 trail.guarded_calls.push((last, function));
             }
@@ -71,7 +76,11 @@ impl<'p> Tracer<'p> {
     /// The way of a failure at the trail's last site.
     pub fn way(self, trail: &Trail, kind: CheckKind) -> Option<Way> {
         let (check, root) = (CheckId { site: trail.last?, kind }, trail.root?);
-        let way = |call, standing| Some(Way { check, root: root.to_owned(), call, standing });
+        let way = |call, standing| {
+            let is_free = matches!(standing, Standing::Announced | Standing::Plain);
+            let last_call = trail.last_call.filter(|&last| is_free && Some(last) != call);
+            Some(Way { check, root: root.to_owned(), call, last_call, standing })
+        };
         if self.preconditions.documents(root, check) {
             return way(trail.root_call, Standing::Announced);
         }

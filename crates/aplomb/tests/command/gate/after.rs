@@ -104,3 +104,42 @@ macro_rules! edited_macro { //~ fails
 macro_rules! kept_macro {
     ($x:expr) => { $x + 1 };
 }
+
+pub struct Rows {
+    pub names: Vec<u8>,
+    pub sizes: Vec<u8>,
+    pub sum: u8,
+}
+
+pub fn lookup(rows: &Rows, at: usize) -> u8 {
+    rows.sizes[at] //~ fails
+}
+
+impl Rows {
+    pub fn to_be_method(&self, more: u8) -> u8 {
+        self.sum.checked_add(more).expect("it fits")
+    }
+}
+
+pub fn small(x: u8) -> u8 {
+    if x < 2 { x } else { panic!() } //~ fails
+}
+
+fn digit(at: usize) -> u8 {
+    b"012"[at]
+}
+
+fn work(at: usize) -> u8 {
+    if at == 50 {
+        return digit(7); //~ fails
+    }
+    digit(at % 4)
+}
+
+pub fn start(at: usize) -> u8 {
+    work(at)
+}
+
+pub fn loses_its_docs(items: &[i8]) -> i8 {
+    items[5] //~ fails
+}

@@ -82,3 +82,38 @@ macro_rules! kept_macro {
         $x + 1
     };
 }
+
+pub struct Rows {
+    pub names: Vec<u8>,
+    pub sizes: Vec<u8>,
+    pub total: u8,
+}
+
+pub fn lookup(rows: &Rows, at: usize) -> u8 {
+    rows.names[at]
+}
+
+pub fn to_be_method(rows: &Rows, more: u8) -> u8 {
+    rows.total.checked_add(more).expect("it fist")
+}
+
+pub fn small(x: u8) -> u8 {
+    if x < 200 { x } else { panic!() }
+}
+
+fn digit(at: usize) -> u8 {
+    b"012"[at]
+}
+
+fn work(at: usize) -> u8 {
+    digit(at % 4)
+}
+
+pub fn start(at: usize) -> u8 {
+    work(at)
+}
+
+/// Panics if there is none.
+pub fn loses_its_docs(items: &[i8]) -> i8 {
+    items[5]
+}
