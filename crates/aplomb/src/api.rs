@@ -2,7 +2,7 @@
 
 pub use crate::report::Status;
 
-use crate::session::Failure;
+use crate::failure::Failure;
 use crate::{check, report};
 use std::ffi::OsString;
 use std::fmt;

@@ -2,9 +2,9 @@
 
 use crate::cli::ExplainArgs;
 use crate::doubts::CauseKind;
-use crate::session::Failure;
+use crate::failure::Failure;
+use crate::output::written;
 use crate::settings::nearest;
-use crate::written;
 use aplomb_ir::CheckKind;
 use std::io::{self, Write};
 use std::process::ExitCode;

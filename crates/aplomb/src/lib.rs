@@ -50,7 +50,7 @@ pub use api::*;
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
 use failure::Failure;
-use output::{create_folder, print_json, write_atomically, written};
+use output::written;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;

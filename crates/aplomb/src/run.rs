@@ -1,10 +1,11 @@
 //! `aplomb run`
 
 use crate::cli::{Format, RunArgs};
+use crate::failure::Failure;
 use crate::front_end::{self, Names, Subject};
+use crate::output::{print_json, written};
 use crate::report::{self, Place, SCHEMA, Status};
-use crate::session::{Failure, Session};
-use crate::{print_json, written};
+use crate::session::Session;
 use annotate_snippets::renderer::DEFAULT_WARNING_STYLE;
 use aplomb_interp::{Host, Limits, Stop, Stuck};
 use aplomb_ir::{FunctionId, Language, Ty, Value};

@@ -1,8 +1,7 @@
 //! One run of a command: its deadline, its threads, its children and its progress bar.
 
-pub use crate::failure::Failure;
-
 use crate::cli::CommonArgs;
+use crate::failure::Failure;
 use crate::output::create_folder;
 use crate::progress::Progress;
 use crate::replay::NativeRuns;

@@ -1,9 +1,9 @@
 //! `[package.metadata.aplomb]` and `[workspace.metadata.aplomb]`
 
 use crate::cli::{self, CheckArgs, FailOn};
+use crate::failure::Failure;
 use crate::front_end::{self, Granted, Input};
 use crate::report::Place;
-use crate::session::Failure;
 use aplomb_ir::{CheckKind, Deadline, Overflow};
 use aplomb_rustc::{Driver, Error, Manifests, Supervisor};
 use serde::Deserialize;

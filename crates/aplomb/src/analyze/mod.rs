@@ -3,11 +3,12 @@
 mod render;
 
 use crate::cli::{Analysis, AnalyzeArgs, Format};
+use crate::failure::Failure;
 use crate::front_end::{self, Names, Subject};
+use crate::output::{print_json, written};
 use crate::report::{SCHEMA, Status};
-use crate::session::{Failure, Session};
+use crate::session::Session;
 use crate::sources::Sources;
-use crate::{print_json, written};
 use aplomb_dataflow::inspect::{ByLine, Inspector, Integer, Lines, Numbers, Station, live_variables};
 use aplomb_dataflow::numeric::Number;
 use aplomb_dataflow::symbolic::Depth;

@@ -8,10 +8,12 @@ pub use recheck::recheck;
 
 use crate::cli::CheckArgs;
 use crate::doubts::{CauseKind, Unknown};
+use crate::failure::Failure;
 use crate::front_end::Subject;
+use crate::output::{create_folder, write_atomically};
+use crate::progress;
 use crate::schedule::{Finding, Outcome, Proof};
-use crate::session::{Failure, Session};
-use crate::{create_folder, progress, write_atomically};
+use crate::session::Session;
 use aplomb_certify::{Checker, Ruling};
 use aplomb_ir::{CheckId, Deadline};
 use serde::Serialize;

@@ -3,11 +3,12 @@
 use super::stored::{Claim, FORMAT, Options, Stored};
 use super::{checker, held, rule};
 use crate::cli::{self, CommonArgs, Format, RecheckArgs};
+use crate::failure::Failure;
 use crate::front_end::{self, Names, Subject};
+use crate::output::{print_json, written};
 use crate::report::SCHEMA;
-use crate::session::{Failure, Session};
+use crate::session::Session;
 use crate::sources::read_versioned;
-use crate::{print_json, written};
 use aplomb_certify::Ruling;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -2,8 +2,8 @@
 
 use super::{Names, Subject, no_such_function};
 use crate::cli::CommonArgs;
+use crate::failure::Failure;
 use crate::report::Functions;
-use crate::session::Failure;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use aplomb_imp::{Error, Options};
 use std::path::Path;

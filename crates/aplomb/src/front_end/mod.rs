@@ -9,8 +9,9 @@ pub use trust::Granted;
 
 use crate::cli::CommonArgs;
 use crate::docs::Announcements;
+use crate::failure::Failure;
 use crate::report::Functions;
-use crate::session::{Failure, Session};
+use crate::session::Session;
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::{FileId, Origin, Overflow, Program, TrustedCrate};
 use aplomb_mono::Options;

@@ -2,7 +2,8 @@
 
 use crate::cli::Assume;
 use crate::docs::panics_text;
-use crate::session::{Failure, Session};
+use crate::failure::Failure;
+use crate::session::Session;
 use crate::settings::nearest;
 use aplomb_ir::{Assumption, Program, TrustedCrate};
 use aplomb_rustc::Package;

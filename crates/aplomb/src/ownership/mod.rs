@@ -1,10 +1,11 @@
 //! `aplomb ownership`. Its types are the JSON, whose fields may be added to but never changed.
 
 use crate::cli::{Format, OwnershipArgs};
+use crate::failure::Failure;
 use crate::front_end::{self, Names, Subject};
+use crate::output::{print_json, written};
 use crate::report::{SCHEMA, Status};
-use crate::session::{Failure, Session};
-use crate::{print_json, written};
+use crate::session::Session;
 use aplomb_ir::{FileId, Position};
 use aplomb_ownership::{Explanation, Reason};
 use serde::Serialize;

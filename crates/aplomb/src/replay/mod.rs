@@ -7,8 +7,9 @@ mod whole_file;
 
 pub use confinement::NativeRuns;
 
+use crate::failure::Failure;
 use crate::front_end::Subject;
-use crate::session::{Failure, Session};
+use crate::session::Session;
 use aplomb_ir::{Access, CheckId, Deadline, EntryId, Overflow, SiteId};
 use aplomb_process::NativeRun;
 use aplomb_rustc::{Error, Native, Wanted};

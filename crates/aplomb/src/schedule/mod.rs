@@ -6,10 +6,11 @@ mod views;
 pub use steps::{FEW_CHECKS, decide};
 
 use crate::doubts::{CauseKind, Doubts, Unknown};
+use crate::failure::Failure;
 use crate::front_end::Subject;
 use crate::replay::{self, Refutation, Replayed};
 use crate::report::Status;
-use crate::session::{Failure, Session};
+use crate::session::Session;
 use aplomb_dataflow::{Proofs, Residue, TypeInvariant};
 use aplomb_horn::{Detail, Refinement};
 use aplomb_ir::{CheckId, Deadline, Language};

@@ -1,7 +1,8 @@
 //! The Horn clauses' views of a package: itself or a rewrite of its cells, each in more or less detail.
 
 use super::{Board, Finding, Proof};
-use crate::session::{Failure, Session};
+use crate::failure::Failure;
+use crate::session::Session;
 use aplomb_horn::{Detail, Effort};
 use aplomb_ir::{CheckId, Deadline, Program};
 use aplomb_ownership::{Contexts, Method};

@@ -4,7 +4,7 @@ mod operations;
 
 pub use operations::{Operand, Operation};
 
-use crate::session::Failure;
+use crate::failure::Failure;
 use annotate_snippets::{AnnotationKind, Group, Origin, Snippet};
 use aplomb_ir::Position;
 use operations::Operations;

@@ -2,10 +2,11 @@
 
 use super::Translated;
 use crate::cli::Engines;
+use crate::failure::Failure;
 use crate::front_end::{self, Names};
 use crate::report::{Status, entries};
 use crate::schedule::{self, Finding};
-use crate::session::{Failure, Session};
+use crate::session::Session;
 use aplomb_ir::{Blame, CheckId};
 use aplomb_pure::lean::Goal;
 use std::collections::BTreeSet;

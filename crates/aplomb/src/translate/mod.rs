@@ -6,9 +6,11 @@ mod project;
 mod report;
 
 use crate::cli::{Format, Prover, TranslateArgs};
+use crate::failure::Failure;
+use crate::front_end;
+use crate::output::{print_json, written};
 use crate::report::Status;
-use crate::session::{Failure, Session};
-use crate::{front_end, print_json, written};
+use crate::session::Session;
 use aplomb_borrows::Translation;
 use aplomb_ir::Overflow;
 use aplomb_ir::parametric::Parametric;

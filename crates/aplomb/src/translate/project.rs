@@ -1,7 +1,7 @@
 //! Writes the project, and never over what the user wrote.
 
-use crate::session::Failure;
-use crate::{create_folder, write_atomically};
+use crate::failure::Failure;
+use crate::output::{create_folder, write_atomically};
 use aplomb_pure::lean::{Goal, MARKER, PROOFS, Printer};
 use std::io::ErrorKind;
 use std::path::Path;

@@ -11,8 +11,9 @@ mod stubs;
 pub use probes::{Probe, Probes};
 
 use super::{Names, Subject, instantiate};
+use crate::failure::Failure;
 use crate::report::Functions;
-use crate::session::{Failure, Session};
+use crate::session::Session;
 use aplomb_ir::generic::{Item, Library};
 use aplomb_ir::{
     Access, Blame, BlockId, CheckId, Entry, Operand, Program, SiteId, Statement, StatementKind, path_ends_with,
