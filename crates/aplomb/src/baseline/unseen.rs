@@ -12,7 +12,7 @@ pub struct Unseen {
     pub is_own: bool,
     /// Whether it is in a dependency that was read, whose items' names do not say which.
     pub is_in_some_dependency: bool,
-    /// The first segments of the paths that name the rest, among which are its crates.
+    /// The words of the paths that name the rest, among which are its crates.
     pub crates: BTreeSet<String>,
 }
 
@@ -29,7 +29,8 @@ pub fn by_site(program: &Program) -> BTreeMap<SiteId, Unseen> {
                     let (unseen, caller) = (found.entry(site).or_default(), &program.functions[caller]);
                     unseen.is_own |= external.kind == ExternalKind::Unreadable && caller.origin == Origin::Package;
                     unseen.is_in_some_dependency |= caller.origin == Origin::Dependency;
-                    unseen.crates.extend(first_segments(&external.name));
+                    let words = external.name.split(|it: char| !it.is_alphanumeric() && it != '_');
+                    unseen.crates.extend(words.map(str::to_owned));
                 }
                 for target in program.targets(callee) {
                     if blame.passed_up(target).contains(&aplomb_ir::CheckKind::Call) && seen.insert(target) {
@@ -44,12 +45,6 @@ pub fn by_site(program: &Program) -> BTreeMap<SiteId, Unseen> {
         }
     }
     found
-}
-
-/// `<serde_json::Map as a::b::Trait>::f` has `serde_json` and `a`.
-fn first_segments(name: &str) -> impl Iterator<Item = String> {
-    let paths = name.split(|it: char| !it.is_alphanumeric() && it != '_' && it != ':');
-    paths.filter_map(|path| Some(path.split_once("::")?.0.to_owned()))
 }
 
 /// Of the Rust files in a folder, whatever ends their lines.
