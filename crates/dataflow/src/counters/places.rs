@@ -248,8 +248,8 @@ impl<'p> Places<'p> {
 fn of_constant(value: &Value) -> Growth {
     match value {
         Value::Scalar(bits) => match (*bits as i128).unsigned_abs() {
-            0..=LARGEST_STEP => Growth::Step,
-            ..=LARGEST_START => Growth::Counter,
+            size if size <= LARGEST_STEP => Growth::Step,
+            size if size <= LARGEST_START => Growth::Counter,
             _ => Growth::Anything,
         },
         Value::Pointer(target) => of_constant(target),

@@ -65,12 +65,13 @@ impl Driver<'_> {
         let mut interfaces: BTreeMap<String, Vec<Exporter>> = BTreeMap::new();
         let mut pending = vec![name.to_owned()];
         while let Some(name) = pending.pop() {
-            if !interfaces.contains_key(&name) {
-                let read = package.dependencies.named(&name).map(|krate| self.exporter(krate, announces_panic));
-                let versions: Vec<Exporter> = read.collect::<Result<_, _>>()?;
-                pending.extend(versions.iter().flat_map(Exporter::possible_sources));
-                interfaces.insert(name, versions);
+            if interfaces.contains_key(&name) {
+                continue;
             }
+            let read = package.dependencies.named(&name).map(|krate| self.exporter(krate, announces_panic));
+            let versions: Vec<Exporter> = read.collect::<Result<_, _>>()?;
+            pending.extend(versions.iter().flat_map(Exporter::possible_sources));
+            interfaces.insert(name, versions);
         }
 
         let mut pending = vec![name.to_owned()];
