@@ -159,7 +159,7 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
             "Use a safe equivalent such as `from_ne_bytes`, or test the value afterwards.",
         ),
         CauseKind::Unread => (
-            "A function has a form that aplomb cannot read, such as `async`; or reading did not finish.",
+            "A function has a form that aplomb cannot read, such as inline assembly; or reading did not finish.",
             "Move the logic into a plain function. If the time ran out, raise `--timeout`.",
         ),
         CauseKind::CallerCode => (

@@ -30,7 +30,8 @@ impl Mono<'_> {
             },
             shim => self.shim(shim, &signature).ok_or_else(|| "its types do not fit".to_owned()),
         };
-        let built = generic.and_then(|generic| self.lower(function, generic));
+        let built =
+            self.supplied_body(function).unwrap_or_else(|| generic.and_then(|generic| self.lower(function, generic)));
         self.program.functions[function].body = built.unwrap_or_else(|reason| {
             tracing::debug!("cannot instantiate `{}`: {reason}", self.program.functions[function].name);
             self.unseen_body(function, &instance, &signature, reason)

@@ -254,6 +254,10 @@ impl Mono<'_> {
             }
         }
         let default = declared.item(name).map(|default| (default, [&bound.args, own_args].concat()));
+        let is_poll = self.is_future_trait(bound.id) && name == "poll";
+        if is_poll {
+            self.note_poll(bound.args[0]);
+        }
         match self.select(bound) {
             Selection::Callable => shim(self, Instance::CallWithTuple),
             Selection::Object | Selection::Assumed if self.is_parametric && !self.keeps_default(bound, name) => {
@@ -269,6 +273,7 @@ impl Mono<'_> {
                 }
                 Some(callee)
             }
+            Selection::Object if is_poll => self.poll_of_object(bound.args[0], signature),
             Selection::Object => self.object_dispatch(bound, name, signature),
             Selection::Impl { id, args, .. } => {
                 let provided = self.library.impls[id].item(name).map(|provided| (provided, [&args, own_args].concat()));
@@ -299,15 +304,18 @@ impl Mono<'_> {
     ) -> Option<Callee> {
         let has_default =
             self.program.adt(signature.output).is_some_and(|adt| ADAPTORS_WITH_DEFAULT.contains(&&*adt.name));
-        if self.cannot_be_overridden(default) && !has_default {
+        // All that happens while the caller's future is awaited is the caller's code.
+        let is_await = self.is_future_trait(bound.id) && name.starts_with("model_await");
+        if self.cannot_be_overridden(default) && !has_default && !is_await {
             return self.direct(default, args, signature);
         }
         let declared = &self.library.items[default];
         self.root_hidden_implementations(bound.id, name);
         self.escape(&[&args[..], &signature.types()].concat(), Reach::Caller);
         self.root_hidden_arguments(default, &args, bound.args.len());
-        let name = self.member_name(bound, name);
+        let name = self.member_name(bound, if is_await { "poll" } else { name });
         Some(match declared.definition {
+            _ if is_await => Callee::External(self.external(ExternalKind::Caller, name, false)),
             Definition::Absent => Callee::External(self.external(ExternalKind::Caller, name, false)),
             _ => Callee::Function(self.function(
                 Instance::MaybeOverridden { default: ItemRef::Direct(default, args), name },

@@ -188,12 +188,14 @@ impl Mono<'_> {
         }
     }
 
-    /// The package's own provided methods are entries, and those of `fmt` and `Error` only pass the call on.
+    /// The package's own provided methods are entries, and those of `fmt`, `Error` and `Future` only pass the call on.
     fn default_may_panic(&self, bound: &TraitRef, name: &str) -> bool {
         let declared = &self.library.traits[bound.id];
         let is_required =
             |method: generic::ItemId| matches!(self.library.items[method].definition, generic::Definition::Absent);
-        let passes_on = declared.std_name().is_some_and(|name| name.starts_with("fmt::") || name == "error::Error");
+        let passes_on = declared
+            .std_name()
+            .is_some_and(|name| name.starts_with("fmt::") || matches!(name, "error::Error" | "future::Future"));
         declared.origin != Origin::Package && !passes_on && !declared.item(name).is_some_and(is_required)
     }
 }

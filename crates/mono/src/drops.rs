@@ -8,17 +8,14 @@ use aplomb_ir::generic::{self, TraitId};
 use aplomb_ir::*;
 
 /// How the names start of std's types that do nothing to what they hold but drop it.
-const PLAIN_OWNERS: [&str; 11] = [
+const PLAIN_OWNERS: [&str; 8] = [
     "std::collections::LinkedList",
     "std::collections::linked_list::",
-    "std::future::",
     "std::panic::AssertUnwindSafe",
-    "std::pin::Pin",
     "std::rc::Weak",
     "std::sync::Weak",
     "std::sync::mpmc::",
     "std::sync::mpsc::",
-    "std::task::Poll",
     "std::thread::",
 ];
 

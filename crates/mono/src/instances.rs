@@ -129,6 +129,7 @@ impl Mono<'_> {
             Instance::Copy | Instance::CloneCaptures(_) => on_first("copy"),
             Instance::DropGlue => on_first("drop"),
             Instance::Unsize => on_first("unsize"),
+            Instance::Api(crate::api::Shim::Drive(call, _)) => self.program.functions[*call].name.clone(),
             Instance::Api(_) => on_first("use"),
         }
     }

@@ -18,6 +18,7 @@ mod emitter;
 mod entries;
 mod escape;
 mod forgery;
+mod futures;
 mod gaps;
 mod infallible;
 mod instances;
@@ -27,6 +28,7 @@ mod parametric;
 mod properties;
 mod sealed;
 mod shims;
+mod state_machine;
 mod std_failures;
 mod support;
 mod traits;
@@ -81,6 +83,7 @@ struct Mono<'l> {
     solver: traits::Solver,
     erasures: dispatch::Erasures,
     escapes: escape::Escapes,
+    polls: futures::Polls,
     needs_drop: FxHashMap<Ty, bool>,
     /// For each type of unknown size, an opaque constant that stands for that size.
     unknown_sizes: FxHashMap<Ty, Ty>,
@@ -147,6 +150,7 @@ impl<'l> Mono<'l> {
             instances: Default::default(),
             normalizer: Default::default(),
             erasures: Default::default(),
+            polls: Default::default(),
             needs_drop: Default::default(),
             unknown_sizes: Default::default(),
             program,

@@ -93,6 +93,8 @@ impl Mono<'_> {
             TyKind::Box(_) | TyKind::Ref(..) | TyKind::RawPtr(..) => Some(2 * self.program.min_size(ty)),
             TyKind::Array(element, _) => self.max_size_of(element)?.checked_mul(self.array_length(ty)?),
             TyKind::Const(_) => None,
+            // The real one holds its locals in place.
+            _ if self.is_coroutine(ty) => None,
             // No type of std without a model holds a large buffer in place, or its argument more than a few times.
             TyKind::Adt(id, args)
                 if self.program.adts[id].origin == Origin::Std && self.program.adts[id].kind == AdtKind::Foreign =>

@@ -70,7 +70,7 @@ impl Mono<'_> {
                 return Some(body);
             }
             Instance::Unsize => self.unsize_fields(out, signature)?,
-            Instance::Api(shim) => shim.emit(out),
+            Instance::Api(shim) => shim.emit(out)?,
             Instance::StaticValue(item) => {
                 let ty = self.program.types.pointee(signature.output)?;
                 let value = out.compute(ty, Callee::Initializer(*item), Vec::new());
@@ -100,6 +100,9 @@ impl Mono<'_> {
                 let this = match *self.kind(wanted) {
                     TyKind::Ref(mutability, _) => {
                         is_left_to_drop = place.projections.is_empty();
+                        if is_left_to_drop && self.may_lend_to_future(ty, out.body.output()) {
+                            return None;
+                        }
                         out.temporary(wanted, Rvalue::Borrow(mutability, place.clone()))
                     }
                     _ => Operand::Move(place.clone()),

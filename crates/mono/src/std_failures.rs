@@ -18,6 +18,8 @@ pub fn failures_in_std(trait_name: &str, method: &str) -> &'static [CheckKind] {
         "ops::Index" | "ops::IndexMut" => &[CheckKind::Index, CheckKind::Range],
         "slice::SliceIndex" if method.starts_with("index") => &[CheckKind::Index, CheckKind::Range],
         "io::BufRead" if method == "consume" => &[CheckKind::Range],
+        // It may have completed already.
+        "future::Future" if method == "poll" => &[CheckKind::Panic],
         // That of `repeat`.
         "iter::Iterator" if method == "last" => &[CheckKind::Panic],
         // That of a `BufReader`, if what it reads from cannot seek.

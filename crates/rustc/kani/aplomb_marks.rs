@@ -8,11 +8,11 @@ use std::mem::{forget, ManuallyDrop};
 pub const fn proof() {}
 pub const fn proof_for_contract(_target: &str) {}
 pub const fn should_panic() {}
-pub const fn asynchronous() {}
 pub const fn stub(_original: &str, _replacement: &str) {}
 pub const fn stub_verified(_target: &str) {}
 pub const fn cover(_condition: bool, _message: &'static str) {}
 pub const fn unchecked_loop_clause() {}
+pub const fn unchecked_async_clause() {}
 
 /// The condition among the arguments of `cover!`.
 #[doc(hidden)]

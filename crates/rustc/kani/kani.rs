@@ -40,6 +40,16 @@ pub fn any_array<T: Arbitrary, const N: usize>() -> [T; N] {
     T::any_array()
 }
 
+pub fn block_on<T>(future: impl std::future::Future<Output = T>) -> T {
+    let mut future = std::pin::pin!(future);
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    loop {
+        if let std::task::Poll::Ready(output) = future.as_mut().poll(&mut context) {
+            return output;
+        }
+    }
+}
+
 pub fn assume(condition: bool) {
     if !condition {
         discard_run()

@@ -62,6 +62,8 @@ intrinsics! {
     fn executing() -> bool;
     fn uninit<T>() -> T;
     fn print(&str);
+    /// Code of the caller's, which may call any root. It stops the interpreter.
+    fn other_task();
 
     /// False under `--overflow wrap` and `unbounded`.
     fn overflow_checks() -> bool;

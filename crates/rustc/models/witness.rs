@@ -3,7 +3,10 @@
 
 #![allow(dead_code, reason = "only counterexamples call these")]
 
+use crate::future::Future;
 use crate::intrinsics::read;
+use crate::pin::Pin;
+use crate::task::{Context, Poll, Waker};
 use std::fmt::{Binary, Debug, Display, LowerHex, Octal, UpperHex};
 
 fn vector<T>(items: Box<[T]>) -> Vec<T> {
@@ -100,4 +103,69 @@ impl crate::io::Write for Claiming {
     fn flush(&mut self) -> crate::io::Result<()> {
         Ok(())
     }
+}
+
+/// Polls a future, and never after it has completed.
+struct Task<F>(Option<Box<F>>);
+
+impl<F: Future> Task<F> {
+    fn poll(&mut self) -> Option<F::Output> {
+        let future = self.0.as_mut()?;
+        let Poll::Ready(output) = F::poll(Pin::new(&mut **future), &mut Context::from_waker(Waker::noop())) else {
+            return None;
+        };
+        self.0 = None;
+        Some(output)
+    }
+}
+
+fn new_task<F>(future: F) -> Task<F> {
+    Task(Some(Box::new(future)))
+}
+
+fn poll_task<F: Future>(task: &mut Task<F>) -> Option<F::Output> {
+    task.poll()
+}
+
+fn start_task<F: Future>(mut task: Task<F>) -> Task<F> {
+    task.poll();
+    task
+}
+
+fn cancel_task<F: Future>(mut task: Task<F>, polls: u8) {
+    for _ in 0..polls {
+        task.poll();
+    }
+}
+
+fn finish_task<F: Future>(mut task: Task<F>) -> Option<F::Output> {
+    (0..100u8).find_map(|_| task.poll())
+}
+
+/// A future that first waits once, if it is told to. Without a value it waits for ever.
+pub struct Later<T>(pub bool, pub Option<T>);
+
+impl<T> Future for Later<T> {
+    type Output = T;
+    fn poll(this: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<T> {
+        if std::mem::take(&mut this.pointer.0) {
+            return Poll::Pending;
+        }
+        this.pointer.1.take().map_or(Poll::Pending, Poll::Ready)
+    }
+}
+
+macro_rules! promising {
+    ($($name:ident($($input:ident),*);)*) => {$(
+        fn $name<$($input,)* T: Clone>(result: Later<T>) -> impl Fn($($input),*) -> Later<T> {
+            move |$(_: $input),*| Later(result.0, result.1.clone())
+        }
+    )*};
+}
+
+promising! {
+    promising0();
+    promising1(A);
+    promising2(A, B);
+    promising3(A, B, C);
 }

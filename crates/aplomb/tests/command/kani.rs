@@ -365,9 +365,9 @@ fn a_range_takes_the_steps_of_the_package_s_own_type() {
 
 #[test]
 fn what_is_missing_is_named() {
-    let folder = Folder::with(&[("none.rs", SAFE), ("new.rs", "#[kani::proof] fn a() { kani::block_on(async {}) }")]);
+    let folder = Folder::with(&[("none.rs", SAFE), ("new.rs", "#[kani::proof] fn a() { kani::spawn(async {}) }")]);
     folder.expect(&["check", "none.rs", "--kani"], 2, "there is no `#[kani::proof]` harness");
-    folder.expect(&["check", "new.rs", "--kani"], 2, "cannot find function `block_on` in crate `kani`");
+    folder.expect(&["check", "new.rs", "--kani"], 2, "cannot find function `spawn` in crate `kani`");
 }
 
 #[test]
@@ -378,19 +378,21 @@ fn no_harness_is_dropped_in_silence() {
                   #[kani::proof_for_contract(plain)] #[kani::unwind(2)] async fn contract() -> Option<()> { None? }\n\
                   macro_rules! harness { ($item:item) => { #[kani::proof] $item } }\n\
                   harness! { async fn passed_on() {} }\n\
+                  #[kani::requires(false)] async fn picky() {}\n\
+                  #[kani::proof] async fn rude() { picky().await }\n\
                   macro_rules! named { ($name:ident $body:block) => { #[kani::proof] pub fn $name() $body } }\n\
                   named! { public { assert!(1 + 1 == 3) } }\n";
     let report = Folder::with(&[("a.rs", source)]).check(&["a.rs", "--kani"]);
     let expected = [
         "contract unknown",
-        "passed_on unknown",
+        "passed_on proved",
         "plain proved",
         "public refuted",
-        "scheduled unknown",
-        "waits unknown",
+        "rude unknown",
+        "scheduled refuted",
+        "waits refuted",
     ];
     assert_eq!(statuses(&report), expected, "{report:#}");
-    assert_eq!(report.to_string().matches("cannot read the body of an `async` harness").count(), 3);
 
     let folder = Folder::with(&[("a.rs", "pub trait Checked { #[kani::proof] fn bodiless(); }")]);
     folder.expect(&["check", "a.rs", "--kani"], 2, "belongs on a function with a body");

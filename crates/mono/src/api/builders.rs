@@ -23,16 +23,20 @@ pub enum Shim {
     Erase,
     /// Takes a mutable reference to a struct, and a new value for this field.
     AssignField(u32),
+    /// Calls the first function, and has the second poll its future. Its body is written where it is made.
+    Drive(FunctionId, FunctionId),
 }
 
 impl Shim {
-    pub fn emit(self, out: &mut ShimEmitter) {
+    pub fn emit(self, out: &mut ShimEmitter) -> Option<()> {
         let (first, mut params) = (Place::from(Local::new(1)), out.params());
         match self {
             Shim::Unsize => out.call(Local::RESULT, generic::Callee::Unsize, params, None),
             Shim::Erase => out.assign(Local::RESULT, Rvalue::Cast(Cast::Erase, params.remove(0))),
             Shim::AssignField(index) => out.assign(first.deref().field(0, index), Rvalue::Use(params.remove(1))),
+            Shim::Drive(..) => return None,
         }
+        Some(())
     }
 }
 

@@ -4,6 +4,7 @@ mod builders;
 mod samples;
 mod scripts;
 mod spelling;
+mod tasks;
 
 use crate::Mono;
 use crate::instances::Instance;
@@ -50,11 +51,13 @@ impl Mono<'_> {
             ApiBuilder { mono: self, witnesses, samples: Vec::new(), claiming: None, closures: FxHashMap::default() };
         api.samples = api.common_samples();
         api.claiming = api.define_claiming();
+        api.define_task_types();
         for (entry, &item) in entries.iter_enumerated() {
             if api.mono.deadline.has_passed() {
                 return;
             }
             for args in api.sample_args(item) {
+                api.add_drivers(entry, item, &args);
                 api.add_entry(entry, item, args);
             }
         }

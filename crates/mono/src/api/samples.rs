@@ -165,6 +165,14 @@ impl<'l> ApiBuilder<'_, 'l> {
                     let bound = self.std_type("std::ops::Bound", vec![end]);
                     candidates.splice(..0, bound.map(|bound| self.mono.intern(TyKind::Tuple(vec![bound, bound]))));
                 }
+                (Some("future::Future" | "future::IntoFuture"), _, output) => {
+                    return Vec::from_iter(self.later(output.unwrap_or(Ty::U8)));
+                }
+                (Some("ops::AsyncFn" | "ops::AsyncFnMut" | "ops::AsyncFnOnce"), &[inputs], output) => {
+                    let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
+                    let future = self.later(output.unwrap_or(Ty::UNIT));
+                    return Vec::from_iter(future.and_then(|future| self.constant_closure(&inputs, future)));
+                }
                 (Some("convert::Into"), &[target], _) => candidates.push(target),
                 (Some("convert::AsRef" | "borrow::Borrow"), &[target], _) => {
                     candidates.push(self.mono.intern(TyKind::Ref(Mutability::Shared, target)));
@@ -220,12 +228,14 @@ impl<'l> ApiBuilder<'_, 'l> {
 
     /// The type of a closure that always gives the same value.
     pub(super) fn constant_closure(&mut self, inputs: &[Ty], output: Ty) -> Option<Ty> {
-        if self.mono.needs_drop(output) || self.owns_memory(output) {
-            return None;
-        }
+        let (family, result) = match self.promised_by(output) {
+            Some(promised) => ("promising", promised),
+            None if self.mono.needs_drop(output) || self.owns_memory(output) => return None,
+            None => ("constant", output),
+        };
         let param = |&ty: &Ty| self.mono.program.ty_source(ty).map_or("_".into(), |source| format!("_: {source}"));
         let head = format!("|{}|", inputs.iter().map(param).collect::<Vec<String>>().join(", "));
-        let (name, args) = (format!("constant{}", inputs.len()), [inputs, &[output]].concat());
+        let (name, args) = (format!("{family}{}", inputs.len()), [inputs, &[result]].concat());
         let maker = self.witness(&name, args, Spelling::Closure(head))?;
         Some(self.closure_made_by(maker))
     }

@@ -130,7 +130,7 @@ impl<'l> Mono<'l> {
                     self.escape(&[item], Reach::Drop);
                 }
             }
-            if declared.is_marker() || !self.has_foreign_methods(&bound) {
+            if declared.is_marker() || !self.has_foreign_methods(&bound) || self.defer_poll(&bound) {
                 continue;
             }
             // An unmodelled trait of std has no list of methods.
@@ -218,7 +218,7 @@ impl<'l> Mono<'l> {
         }
     }
 
-    fn root_method(&mut self, bound: &TraitRef, name: &str) {
+    pub fn root_method(&mut self, bound: &TraitRef, name: &str) {
         if self.escapes.methods_rooted.insert((bound.clone(), name.to_owned(), self.escapes.outlet))
             && let Some(function) = self.method_function(bound, name)
         {

@@ -197,6 +197,7 @@ impl Mono<'_> {
             }
         }
         self.root_handed_out_instances();
+        self.root_deferred_polls();
         self.let_unseen_values_out();
         has_escapes || !self.escapes.pending.is_empty() || self.program.roots.len() > root_count
     }

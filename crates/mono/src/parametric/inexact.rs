@@ -46,6 +46,9 @@ impl Mono<'_> {
         if item.origin != Origin::Std {
             return None;
         }
+        if crate::futures::is_about_coroutines(item) {
+            return Some(Role::Unsupported("`async` code".to_owned()));
+        }
         if let Some((_, choice)) = CHOICES.iter().find(|(name, _)| item.name.ends_with(name)) {
             return Some(Role::Unsupported((*choice).to_owned()));
         }

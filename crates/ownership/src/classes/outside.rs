@@ -78,6 +78,7 @@ impl Outside {
             known.into_iter().for_each(|node| self.expose(nodes, Some(node), Reach::Bytes));
         }
         self.part_overlapping(nodes);
+        give_up_if_tasks_are_reordered(nodes);
         self.mark_reachable(nodes);
         mark_dropped(nodes);
         mark_untracked(nodes);
@@ -104,6 +105,18 @@ impl Outside {
             if !std::mem::replace(&mut nodes.graph.facts_mut(node).is_outside, true) {
                 pending.extend(nodes.graph.children(node));
             }
+        }
+    }
+}
+
+/// Where the package polls an `async` body by hand, provers run it ahead of the code that comes between its parts. So
+/// the order of the writes to any cell may be wrong.
+fn give_up_if_tasks_are_reordered(nodes: &mut Grower) {
+    let program = nodes.program;
+    let mut reached = program.reachable_from(&program.roots).into_iter().map(|id| &program.functions[id]);
+    if reached.any(|function| function.origin == Origin::Std && function.name.ends_with("coroutine::reorder_tasks")) {
+        for node in nodes.graph.representatives() {
+            nodes.graph.facts_mut(node).is_untracked = true;
         }
     }
 }

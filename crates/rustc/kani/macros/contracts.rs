@@ -25,9 +25,8 @@ pub fn add_clause(name: &str, clause: TokenStream, item: TokenStream) -> Result<
     if clause.is_empty() {
         return Err(error(&format!("`#[kani::{name}]` takes an expression")));
     }
-    // aplomb cannot read such a body, so whatever runs it is unknown already.
     if function.qualifier("async").is_some() {
-        let statements = function.body.stream();
+        let statements = fill("::kani::aplomb_marks::unchecked_async_clause(); $", &[function.body.stream()]);
         return Ok(function.with_body(statements));
     }
     let mut statements = Vec::from_iter(function.body.stream());

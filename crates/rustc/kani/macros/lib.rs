@@ -46,23 +46,27 @@ fn call_of_mark(name: &str, texts: &[String]) -> TokenStream {
 
 /// Starts a function's body with a call that tells aplomb of the attribute.
 fn mark(name: &str, texts: Vec<String>, item: TokenStream) -> Result<TokenStream, TokenStream> {
-    let function = Function::read(name, item)?;
-    let statements = fill("$ $", &[call_of_mark(name, &texts), function.block()]);
-    Ok(function.with_body(statements))
+    let mut function = Function::read(name, item)?;
+    let rest = make_synchronous(&mut function);
+    Ok(function.with_body(fill("$ $", &[call_of_mark(name, &texts), rest])))
 }
 
 /// Also declares a constant in the body, which shows that the function is a harness even if the body cannot be read.
 fn harness(name: &str, texts: Vec<String>, item: TokenStream) -> Result<TokenStream, TokenStream> {
     let mut function = Function::read(name, item)?;
-    let mut rest = function.block();
-    // A call in an `async` body would be hidden in its future. So, as in Kani, the harness becomes a plain function
-    // that holds the `async` one.
-    if let Some(start) = function.qualifier("async") {
-        let inner = function.head.split_off(start);
-        rest = fill("::kani::aplomb_marks::asynchronous(); $ $", &[tokens::stream(&inner), rest]);
-        function.head.extend(fill("$ ()", &[tokens::stream(&inner[function.keyword - start..][..2])]));
-    }
+    let rest = make_synchronous(&mut function);
     Ok(function.with_body(fill("const APLOMB_HARNESS: () = (); $ $", &[call_of_mark(name, &texts), rest])))
+}
+
+/// A mark in an `async` body would be hidden in its future. So, as in Kani, such a harness becomes a plain function that
+/// holds the `async` one and runs it. Returns the statements of the plain function.
+fn make_synchronous(function: &mut Function) -> TokenStream {
+    let Some(start) = function.qualifier("async") else { return function.block() };
+    let inner = function.head.split_off(start);
+    let keyword_and_name = &inner[function.keyword - start..][..2];
+    function.head.extend(fill("$ ()", &[tokens::stream(keyword_and_name)]));
+    let name = tokens::stream(&keyword_and_name[1..]);
+    fill("$ $ let _ = ::kani::block_on($());", &[tokens::stream(&inner), function.block(), name])
 }
 
 /// Not a `macro_rules!`, whose expansion would have no place in the user's source.

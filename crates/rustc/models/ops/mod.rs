@@ -1,9 +1,11 @@
 mod arithmetic;
+mod async_function;
 mod control;
 mod function;
 mod range;
 
 pub use arithmetic::*;
+pub use async_function::*;
 pub use control::*;
 pub use function::*;
 pub use range::*;

@@ -33,6 +33,10 @@ impl Lowering<'_, '_> {
     pub(super) fn terminator(&mut self, number: u32, terminator: &syntax::Terminator) -> Outcome<Terminator> {
         match terminator {
             syntax::Terminator::Return => return Ok(Terminator::Return),
+            syntax::Terminator::Yield { resume, drop } => {
+                return self.suspension(self.blocks[resume], self.blocks[drop]);
+            }
+            syntax::Terminator::CoroutineDrop => return Ok(Terminator::Goto(self.pending_exit())),
             syntax::Terminator::Unreachable | syntax::Terminator::Goto(_) => {}
             syntax::Terminator::Switch { value, cases, otherwise } => {
                 let (value, ty) =

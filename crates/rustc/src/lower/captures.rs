@@ -7,26 +7,57 @@
 
 use super::{Lowering, Outcome, anonymous_names};
 use crate::Unreadable;
-use crate::hir::DefId;
+use crate::hir::{self, DefId};
 use crate::link::{Def, Space};
 use crate::mir::{self, syntax};
 use aplomb_ir::generic::Callee;
 use aplomb_ir::*;
+
+const UNREAD: &str = "a closure or `async` block whose body is unread";
 
 fn lost<T>() -> Outcome<T> {
     Err(Unreadable("cannot tell what a closure captures".into()))
 }
 
 impl Lowering<'_, '_> {
+    /// rustc gives no `def_id` for an `async` closure. So it is the one in this body that has none and fits `ty`.
+    pub(super) fn path_of_closure(&self, def_id: &str, ty: Ty) -> Outcome<String> {
+        if let Some(id) = DefId::parse(def_id) {
+            return Ok(id.path.to_owned());
+        }
+        let mut named = Vec::new();
+        for assignment in self.mir.blocks.values().flat_map(|block| &block.assignments) {
+            if let syntax::Rvalue::Closure { def_id, .. } = &assignment.value {
+                named.extend(DefId::parse(def_id).map(|id| id.path));
+            }
+        }
+        let mut found = Vec::new();
+        for path in self.krate.body_files.keys().map(String::as_str) {
+            let is_inside = hir::parent_path(path) == self.item.path && hir::last_segment(path).starts_with("{closure");
+            if !is_inside || named.contains(&path) {
+                continue;
+            }
+            let fits = match *self.kind(ty) {
+                TyKind::Closure { body, .. } => {
+                    self.krate.namespace.defined(Space::Value, path) == Some(Def::Item(body))
+                }
+                _ => true,
+            };
+            if fits {
+                found.push(path);
+            }
+        }
+        if let [only] = found[..] { Ok(only.to_owned()) } else { lost() }
+    }
+
     pub(super) fn closure(
         &mut self,
         target: Place,
         ty: Ty,
-        def_id: &str,
+        path: &str,
         printed: &[syntax::Operand],
         before: &[syntax::Assignment],
     ) -> Outcome<()> {
-        let path = DefId::parse(def_id).map_or_else(lost, Ok)?.path;
         let Some(Def::Item(body)) = self.krate.namespace.defined(Space::Value, path) else { return lost() };
         let (mut fields, _) = self.operands(printed, &[])?;
         let closure = match self.kind(ty) {
@@ -39,8 +70,8 @@ impl Lowering<'_, '_> {
         let Some((closure, TyKind::Closure { captures, .. })) =
             closure.map(|closure| (closure, self.kind(closure).clone()))
         else {
-            // A coroutine, or a closure that we could not read. The borrows before it may be its unprinted captures.
-            let actual = self.krate.intern(TyKind::Unknown("an `async` block".into()));
+            // We could not read its body. The borrows before it may be its unprinted captures.
+            let actual = self.krate.intern(TyKind::Unknown(UNREAD.into()));
             self.relate(ty, actual);
             let is_borrow = |assignment: &&syntax::Assignment| matches!(assignment.value, syntax::Rvalue::Borrow(..));
             for borrow in before.iter().rev().take_while(is_borrow) {
@@ -49,11 +80,7 @@ impl Lowering<'_, '_> {
                     fields.push(Operand::Copy(borrow));
                 }
             }
-            self.operation(
-                target,
-                Callee::Unsupported { what: "an `async` block".into(), mentions: vec![body] },
-                fields,
-            );
+            self.operation(target, Callee::Unsupported { what: UNREAD.into(), mentions: vec![body] }, fields);
             return Ok(());
         };
         self.relate(ty, closure);

@@ -136,6 +136,7 @@ impl Lowering<'_, '_> {
             }
             (_, "assume", [condition], _) => StatementKind::Assume { condition: condition.clone(), expected: true },
             (_, "unreachable", ..) => return Ok(()),
+            (_, "other_task", ..) => call(Callee::Supplied("another task".to_owned()), args),
             (_, "overflow_checks", ..) => call(Callee::Property(Property::OverflowChecks), args),
             (_, _, _, Some(ty)) if let Some(fact) = type_fact(name) => {
                 call(Callee::Property(Property::OfType(fact, ty)), args)

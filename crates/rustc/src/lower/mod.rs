@@ -2,6 +2,7 @@
 
 mod calls;
 mod captures;
+mod coroutines;
 mod function_types;
 mod intrinsics;
 mod paths;
@@ -42,6 +43,8 @@ struct Lowering<'l, 'a> {
     /// The pairs of a result and an overflow flag, which become two locals.
     checked_operations: FxHashMap<u32, rvalues::CheckedOperation>,
     hidden: Vec<(u32, Ty)>,
+    /// In an `async` body, the block that returns `Pending`.
+    pending_exit: Option<BlockId>,
 }
 
 /// `extent` is where the package writes the item, and is absent outside the package.
@@ -55,7 +58,10 @@ pub fn body<'a>(
     let declared = &krate.library.items[item.id];
     let mut params = declared.generics.params.clone();
     let text = twins::rename(text, &mut params, &declared.inputs, &krate.library.types)?;
-    let mir = mir::parse(&text, &anonymous_names(&params))?;
+    let mut mir = mir::parse(&text, &anonymous_names(&params))?;
+    if mir.is_coroutine {
+        coroutines::remove_context(&mut mir)?;
+    }
     let positions = extent.map(|extent| sites::locate(krate, &mir, extent, macro_uses)).unwrap_or_default();
     let mut lowering = Lowering {
         krate,
@@ -72,9 +78,13 @@ pub fn body<'a>(
         source: None,
         checked_operations: FxHashMap::default(),
         hidden: Vec::new(),
+        pending_exit: None,
     };
     lowering.locals()?;
     lowering.blocks()?;
+    if mir.is_coroutine {
+        lowering.wrap_result_in_poll()?;
+    }
     let Lowering { mut body, hidden, .. } = lowering;
     two_phase::delay_borrows(&mut body);
     let declared = &mut krate.library.items[item.id];
@@ -203,7 +213,8 @@ impl Lowering<'_, '_> {
                 self.assign(assignment, &block.assignments[..position])?;
             }
             self.span = self.positions.get(&number).map(|located| located.span);
-            self.body.blocks[self.block].terminator = self.terminator(number, &block.terminator)?;
+            let terminator = self.terminator(number, &block.terminator)?;
+            self.body.blocks[self.block].terminator = terminator;
         }
         Ok(())
     }

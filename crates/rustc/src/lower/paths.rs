@@ -52,7 +52,11 @@ impl Lowering<'_, '_> {
                 let body = self.unnamed_item(path)?;
                 TyKind::Closure { body, args: self.own_args(), captures: self.tys(captures)? }
             }
-            Type::Coroutine => TyKind::Unknown("an `async` block".into()),
+            Type::Coroutine { closure, output } => {
+                let (closure, output) = (self.ty(closure)?, self.ty(output)?);
+                return self.coroutine_ty(closure, output);
+            }
+            Type::Witness => TyKind::Unknown("the state of an `async` block".into()),
             Type::Dyn(traits) => {
                 let bounds = traits.iter().map(|path| self.bound(Ty::UNIT, path)).collect::<Outcome<_>>()?;
                 return Ok(self.krate.trait_object(bounds));

@@ -81,7 +81,13 @@ impl Lowering<'_, '_> {
             }
             syntax::Rvalue::Cast { operand, to, kind } => return self.cast(target, ty, operand, to, kind),
             syntax::Rvalue::Apply(path, operands) => return self.apply(target, ty, path, operands),
-            syntax::Rvalue::Closure { def_id, captures } => return self.closure(target, ty, def_id, captures, before),
+            syntax::Rvalue::Closure { def_id, captures, is_coroutine } => {
+                let path = self.path_of_closure(def_id, ty)?;
+                return match is_coroutine {
+                    true => self.coroutine(target, ty, &path, captures, before),
+                    false => self.closure(target, ty, &path, captures, before),
+                };
+            }
             syntax::Rvalue::Layout => return Ok(()),
             syntax::Rvalue::EmptyBox => {
                 let content = self.krate.library.types.pointee(ty).unwrap_or(ty);

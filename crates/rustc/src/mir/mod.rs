@@ -92,8 +92,9 @@ impl<'a, L: Iterator<Item = &'a str>> Parser<'a, L> {
             self.body.param_count = params.len();
             self.locals.extend(params.into_iter().map(|(number, ty)| (number, Local { ty, span: None })));
         }
-        if self.lines.peek().is_some_and(|line| line.starts_with("yields ")) {
-            return Err(Unreadable("`async` code is not supported".into()));
+        if self.lines.next_if(|line| line.starts_with("yields ")).is_some() {
+            self.body.is_coroutine = true;
+            self.next_line()?.expect("{")?;
         }
         Ok(())
     }

@@ -33,6 +33,11 @@ impl Cursor<'_> {
         }
         let place = self.place()?;
         self.expect(" = ")?;
+        if self.eat("yield(") {
+            self.until(") -> [resume: ")?;
+            let (resume, drop) = (self.numbered("bb")?, self.numbered(", drop: bb")?);
+            return Ok(Line::Terminator(Terminator::Yield { resume, drop }));
+        }
         if !["copy ", "move ", "const ", "ConstValue("].iter().any(|start| self.at(start)) {
             return Ok(self.rvalue()?.map_or(Line::Ignored, |value| Line::Assign(place, value)));
         }
@@ -58,6 +63,8 @@ impl Cursor<'_> {
             Ok(Terminator::Return)
         } else if self.eat("unreachable;") {
             Ok(Terminator::Unreachable)
+        } else if self.eat("coroutine_drop;") {
+            Ok(Terminator::CoroutineDrop)
         } else if self.eat("drop(") {
             let place = self.place()?;
             self.expect(") -> [return: ")?;
@@ -110,8 +117,8 @@ impl Cursor<'_> {
         } else if self.eat("[") {
             self.array()?
         } else if self.eat("{") {
-            self.until("}")?;
-            Rvalue::Closure { def_id: String::new(), captures: self.fields()? }
+            let is_coroutine = self.until("}")?.starts_with("coroutine@");
+            Rvalue::Closure { def_id: String::new(), captures: self.fields()?, is_coroutine }
         } else if self.eat("deref_copy ") {
             Rvalue::Use(Operand::Copy(self.place()?))
         } else if self.eat("discriminant(") {

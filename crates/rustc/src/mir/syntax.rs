@@ -24,7 +24,13 @@ pub enum Type {
         path: Path,
         captures: Vec<Type>,
     },
-    Coroutine,
+    /// The future of an `async` body. `closure` is a closure with that body and its captures.
+    Coroutine {
+        closure: Box<Type>,
+        output: Box<Type>,
+    },
+    /// What a coroutine holds across its suspensions, which older compilers print as a part of its type.
+    Witness,
     Dyn(Vec<Path>),
     /// The type behind an `impl Trait`, named by its `DefId`.
     Hidden {
@@ -126,6 +132,7 @@ pub enum Rvalue {
     Closure {
         def_id: String,
         captures: Vec<Operand>,
+        is_coroutine: bool,
     },
     ThreadLocal(Path),
     /// The size or alignment with which older compilers allocate the box of a `vec![..]`.
@@ -144,12 +151,37 @@ pub struct Assignment {
 #[derive(Clone, Debug)]
 pub enum Terminator {
     Goto(u32),
-    Switch { value: Operand, cases: Vec<(u128, u32)>, otherwise: u32 },
+    Switch {
+        value: Operand,
+        cases: Vec<(u128, u32)>,
+        otherwise: u32,
+    },
     Return,
     Unreachable,
-    Drop { place: Place, target: u32 },
-    Assert { condition: Operand, expected: bool, message: String, target: u32 },
-    Call { result: Place, callee: Operand, callee_span: Option<SourceSpan>, args: Vec<Operand>, target: Option<u32> },
+    /// Suspends a coroutine, which is then polled again or dropped.
+    Yield {
+        resume: u32,
+        drop: u32,
+    },
+    /// The end of dropping a suspended coroutine.
+    CoroutineDrop,
+    Drop {
+        place: Place,
+        target: u32,
+    },
+    Assert {
+        condition: Operand,
+        expected: bool,
+        message: String,
+        target: u32,
+    },
+    Call {
+        result: Place,
+        callee: Operand,
+        callee_span: Option<SourceSpan>,
+        args: Vec<Operand>,
+        target: Option<u32>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -185,6 +217,7 @@ pub enum Allocation {
 /// Holds neither the blocks that run during unwinding nor the statements that only the borrow checker reads.
 #[derive(Clone, Debug, Default)]
 pub struct Body {
+    pub is_coroutine: bool,
     pub param_count: usize,
     pub locals: Vec<Local>,
     pub variables: Vec<Variable>,
@@ -228,6 +261,7 @@ impl Terminator {
             Terminator::Switch { value, .. } | Terminator::Assert { condition: value, .. } => vec![value],
             Terminator::Call { callee, args, .. } => [callee].into_iter().chain(args).collect(),
             Terminator::Goto(_) | Terminator::Return | Terminator::Unreachable | Terminator::Drop { .. } => Vec::new(),
+            Terminator::Yield { .. } | Terminator::CoroutineDrop => Vec::new(),
         }
     }
 
@@ -240,7 +274,8 @@ impl Terminator {
                 cases.iter().map(|case| case.1).chain([*otherwise]).collect()
             }
             Terminator::Call { target, .. } => target.iter().copied().collect(),
-            Terminator::Return | Terminator::Unreachable => Vec::new(),
+            Terminator::Yield { resume, drop } => vec![*resume, *drop],
+            Terminator::Return | Terminator::Unreachable | Terminator::CoroutineDrop => Vec::new(),
         }
     }
 }

@@ -134,10 +134,14 @@ impl<'a> Cursor<'a> {
             parts.push((self.until("=")?, self.ty()?));
         }
         self.expect("}")?;
-        Ok(match <[_; 3]>::try_from(parts) {
-            Ok([("closure_kind_ty", _), _, ("upvar_tys", Type::Tuple(captures))]) => Type::Closure { path, captures },
-            _ => Type::Coroutine,
-        })
+        let part = |wanted: &str| parts.iter().find(|(name, _)| *name == wanted).map(|(_, ty)| ty.clone());
+        let Some(Type::Tuple(captures)) = part("upvar_tys") else { return Ok(Type::Witness) };
+        let closure = Type::Closure { path, captures };
+        match (part("closure_kind_ty"), part("return_ty")) {
+            (Some(_), None) => Ok(closure),
+            (None, Some(output)) => Ok(Type::Coroutine { closure: Box::new(closure), output: Box::new(output) }),
+            _ => self.fail("a closure or a coroutine"),
+        }
     }
 
     pub fn path(&mut self) -> Parsed<Path> {

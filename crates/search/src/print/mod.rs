@@ -65,10 +65,9 @@ pub(crate) fn print(catalogue: &Catalogue, plan: &Plan, rounds: Option<u64>) -> 
 
 impl Printer<'_> {
     fn program(&self, rounds: Option<u64>) -> String {
-        let types = &self.catalogue.program.types;
         let mut program = String::new();
         for (ty, definition) in &self.catalogue.program.api.definitions {
-            if self.plan.count(0, &|expr| types.mentions(expr.ty, &|kind| *kind == types[*ty])) > 0 {
+            if self.plan.count(0, &|expr| self.needs_definition(expr, *ty)) > 0 {
                 program += &format!("{definition}\n\n");
             }
         }
@@ -82,6 +81,15 @@ impl Printer<'_> {
             [only] if only.len() <= SHORT_LINE => program + &format!("fn main() {{ {only} }}"),
             all => program + &format!("fn main() {{\n    {}\n}}", all.join("\n    ")),
         }
+    }
+
+    /// Whether the type of `expr`, or one that its template builds on the way, has the same ADT as `defined` in it.
+    fn needs_definition(&self, expr: &Expr, defined: Ty) -> bool {
+        let program = self.catalogue.program;
+        let TyKind::Adt(id, _) = program.types[defined] else { return false };
+        let has_it = |ty: Ty| program.types.mentions(ty, &|kind| matches!(kind, TyKind::Adt(own, _) if *own == id));
+        let Form::Call(callable) = expr.form else { return has_it(expr.ty) };
+        program.functions[self.catalogue.callable(callable).function].body.locals.iter().any(|local| has_it(local.ty))
     }
 
     fn arguments(mut self, call: &Expr) -> Vec<String> {

@@ -74,7 +74,6 @@ impl Reader<'_> {
         let mut attributes = Attributes { site, should_panic: false, targets, replaced, stubs };
         for mark in marks {
             match (mark.name, &mark.texts[..]) {
-                ("asynchronous", _) => return Err("aplomb cannot read the body of an `async` harness".to_owned()),
                 ("should_panic", _) => attributes.should_panic = true,
                 ("proof_for_contract", [path]) => attributes.targets.extend(self.with_contract(item, path)?),
                 ("stub_verified", [path]) => {

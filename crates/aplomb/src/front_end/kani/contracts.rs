@@ -136,7 +136,10 @@ fn affected(program: &Program) -> BTreeSet<FunctionId> {
     let (mut callers, mut pending) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for (id, function) in program.functions.iter_enumerated() {
         for statement in function.body.statements() {
-            if matches!(marks::called(program, statement), Some("contract" | "invariant" | "unchecked_loop_clause")) {
+            if matches!(
+                marks::called(program, statement),
+                Some("contract" | "invariant" | "unchecked_loop_clause" | "unchecked_async_clause")
+            ) {
                 pending.push(id);
             } else if let StatementKind::Call { callee, .. } = statement {
                 for target in program.targets(*callee) {

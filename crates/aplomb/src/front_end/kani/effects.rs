@@ -24,6 +24,9 @@ pub fn unchecked_clause(program: &Program, function: FunctionId) -> Option<Strin
         let supported = "a `loop_invariant` of a `while` or a `loop`, without `on_entry` and `prev`";
         return Some(format!("a loop in `{name}` has a contract, and aplomb checks only {supported}"));
     }
+    if body.blocks.iter().any(|block| calls(block, "unchecked_async_clause")) {
+        return Some(format!("`{name}` has a contract, and aplomb does not check those of `async` functions"));
+    }
     let before_ensures = blocks_reached(body, |block| !calls(block, "ensures"));
     let skips_ensures = body.blocks.iter().any(|block| calls(block, "ensures"))
         && before_ensures.into_iter().any(|id| body.blocks[id].terminator == Terminator::Return);
