@@ -122,7 +122,15 @@ fn closures_and_objects() {
     println!("consumed {}", objects.into_iter().nth(1).map_or(0, Speak::consume));
 }
 
+fn rest_of_an_array() {
+    let all = [Loud(80), Loud(81), Loud(82), Loud(83), Loud(84)];
+    let [_, middle @ .., _] = all;
+    let [first, others @ ..] = middle;
+    println!("{} and {} more", first.0, others.len());
+}
+
 pub fn main() {
+    rest_of_an_array();
     let _chain = Outer(Loud(1), Some(Box::new(Outer(Loud(2), None))));
     moved_on_one_path(true);
     moved_on_one_path(false);

@@ -146,13 +146,31 @@ impl Lowering<'_, '_> {
         Ok((Place::from(part).deref(), array))
     }
 
+    /// The `rest @ ..` of a pattern that moves it. Each element moves by itself, so that the array drops only the others.
+    fn moved_rest(&mut self, array: &syntax::Place, start: u64, end: Offset) -> Outcome<(Operand, Ty)> {
+        const MAX_LENGTH: u64 = 64;
+        let Offset::FromStart(end @ ..=MAX_LENGTH) = end else {
+            return Err(Unreadable("a pattern moves the rest of a long array".into()));
+        };
+        let (array, ty) = self.place(array, Mutability::Shared)?;
+        let element = self.krate.library.types.element(ty).map_or_else(ill_typed, Ok)?;
+        let mut items = Vec::new();
+        for position in start..end {
+            let index = self.offset(&array, Offset::FromStart(position));
+            items.push(Operand::Move(array.clone().project(Projection::Index(index))));
+        }
+        let length = self.krate.intern(TyKind::Const(items.len() as u128));
+        let rest = self.krate.intern(TyKind::Array(element, length));
+        Ok((Operand::Move(self.temporary(rest, Rvalue::Array(items)).into()), rest))
+    }
+
     /// MIR does not print the type of a named constant, so `expected` is needed for one that we have not read.
     pub(super) fn operand(&mut self, operand: &syntax::Operand, expected: Option<Ty>) -> Outcome<(Operand, Ty)> {
         let (operand, ty) = match operand {
-            syntax::Operand::Move(place)
-                if matches!(place.projections.last(), Some(syntax::Projection::Subslice(..))) =>
+            syntax::Operand::Move(syntax::Place { local, projections })
+                if let [to_array @ .., syntax::Projection::Subslice(start, end)] = &projections[..] =>
             {
-                return Err(Unreadable("a pattern moves the rest of an array".into()));
+                self.moved_rest(&syntax::Place { local: *local, projections: to_array.to_vec() }, *start, *end)?
             }
             syntax::Operand::Copy(place) => {
                 self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Copy(place), ty))?

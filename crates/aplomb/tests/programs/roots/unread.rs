@@ -41,7 +41,7 @@ pub mod near {
     }
 
     pub mod inner {
-        pub fn clear(own: &mut super::Stride, shared: &mut crate::far::Shared, names: [String; 3]) { //~ unknown call
+        pub fn clear(own: &mut super::Stride, shared: &mut crate::far::Shared, names: [String; 99]) { //~ unknown call
             let [_first, _rest @ ..] = names;
             (own.0, shared.0) = (0, 0);
         }
