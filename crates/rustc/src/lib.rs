@@ -14,7 +14,7 @@ mod source;
 
 pub use driver::*;
 pub use examples::example_texts;
-pub use link::{CrateDump, LinkError, Linker, Role, Upstream};
+pub use link::{CrateDump, LinkError, Linker, Role, Upstream, WrongAnswer};
 
 /// Why a body cannot be read, for the user.
 #[derive(Clone, Debug)]

@@ -2,6 +2,7 @@
 
 mod imp;
 pub mod kani;
+mod known_answers;
 mod mixed_checks;
 mod trust;
 
@@ -199,7 +200,8 @@ pub fn input(args: &CommonArgs) -> Result<Input<'_>, Failure> {
 
 /// The package with all that it is linked to.
 pub fn library(session: &Session, package: &Package, trusted: Vec<TrustedCrate>) -> Result<Library, Failure> {
-    let mut library = session.driver().read(package, trusted, &|what| session.progress.announce("Preparing", what))?;
+    let announce = |what: &str| session.progress.announce("Preparing", what);
+    let mut library = session.driver().read(package, trusted, &known_answers::ALL, &announce)?;
     if package.mixes_overflow_checks() {
         mixed_checks::allow_both(&mut library);
     }

@@ -15,12 +15,15 @@ mod gate;
 mod horn;
 mod imp;
 mod kani;
+#[cfg(target_os = "linux")]
+mod known_answers;
 mod library;
 mod namesakes;
 mod ownership;
 #[cfg(unix)]
 mod platform;
 mod processes;
+mod reexports;
 mod report;
 mod roots;
 mod sarif;

@@ -9,6 +9,7 @@ use std::path::Path;
 /// In bytes of `.rmeta`, which is a fair measure of the time that a dump takes: 600 kB is about 6,000 lines.
 const LARGEST_CRATE: u64 = 600_000;
 const LARGEST_TOTAL: u64 = 1_500_000;
+const LIBRARY_EXTENSIONS: &[&str] = &["rmeta", "rlib"];
 
 #[derive(Debug)]
 pub(super) struct Dependency {
@@ -38,13 +39,24 @@ impl Dependencies {
         let shared = self.0.iter().filter(|(_, libraries)| libraries.len() > 1);
         let shared_names = shared.map(|(name, _)| name.clone()).collect();
         let libraries = names.iter().flat_map(|name| self.named(name)).map(|library| (library, Some(&library.name)));
-        let mut folders = BTreeMap::new();
+        let (mut folders, mut files) = (BTreeMap::new(), BTreeMap::<String, BTreeSet<String>>::new());
         for (owner, name) in libraries.chain([(krate, None)]) {
             if let Some(folder) = owner.invocation.env.get("CARGO_MANIFEST_DIR") {
                 folders.insert(folder.into(), name.cloned());
             }
+            for library in externs(owner, LIBRARY_EXTENSIONS) {
+                files.entry(library.real_name).or_default().insert(library.file);
+            }
         }
-        Upstream { names, shared_names, real_names, macro_crates: macro_dependencies(krate), folders }
+        Upstream {
+            names,
+            shared_names,
+            real_names,
+            macro_crates: macro_dependencies(krate),
+            folders,
+            files,
+            reexports: Default::default(),
+        }
     }
 
     /// Each version of a library.
@@ -55,12 +67,12 @@ impl Dependencies {
 
 /// The libraries that a crate is given, each by the name that it knows and by its real name.
 pub(super) fn direct_dependencies(krate: &Crate) -> BTreeMap<String, String> {
-    externs(krate, &["rmeta", "rlib"])
+    externs(krate, LIBRARY_EXTENSIONS).into_iter().map(|it| (it.alias, it.real_name)).collect()
 }
 
 /// The same for procedural macros.
 pub(super) fn macro_dependencies(krate: &Crate) -> BTreeMap<String, String> {
-    externs(krate, &[std::env::consts::DLL_EXTENSION])
+    externs(krate, &[std::env::consts::DLL_EXTENSION]).into_iter().map(|it| (it.alias, it.real_name)).collect()
 }
 
 impl Package {
@@ -70,9 +82,16 @@ impl Package {
     }
 }
 
-/// `--extern old=deps/libring-3f2a.rmeta` gives `old` and `ring`, if the file has one of the extensions.
-fn externs(krate: &Crate, extensions: &[&str]) -> BTreeMap<String, String> {
-    let (mut found, mut args) = (BTreeMap::new(), krate.invocation.args.iter().map(String::as_str));
+/// `--extern old=deps/libring-3f2a.rmeta` has the alias `old` and the real name `ring`.
+struct Extern {
+    alias: String,
+    real_name: String,
+    file: String,
+}
+
+/// Those whose file has one of the extensions.
+fn externs(krate: &Crate, extensions: &[&str]) -> Vec<Extern> {
+    let (mut found, mut args) = (Vec::new(), krate.invocation.args.iter().map(String::as_str));
     while let Some(arg) = args.next() {
         let value = if arg == "--extern" { args.next() } else { arg.strip_prefix("--extern=") };
         let Some((alias, file)) = value.and_then(|value| value.split_once('=')) else { continue };
@@ -84,7 +103,8 @@ fn externs(krate: &Crate, extensions: &[&str]) -> BTreeMap<String, String> {
             && extensions.contains(&extension)
             && !options.contains("noprelude")
         {
-            found.insert(alias.to_owned(), stem.split_once('-').map_or(stem, |(name, _)| name).to_owned());
+            let real_name = stem.split_once('-').map_or(stem, |(name, _)| name).to_owned();
+            found.push(Extern { alias: alias.to_owned(), real_name, file: file.to_owned() });
         }
     }
     found

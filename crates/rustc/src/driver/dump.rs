@@ -40,7 +40,7 @@ impl Driver<'_> {
             succeeded(output?).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
         }
         let (working_dir, extern_name) = (invocation.working_dir.clone(), aplomb_ir::source_identifier(name));
-        Ok(CrateDump {
+        let mut dump = CrateDump {
             name: name.to_owned(),
             role,
             mir_dir,
@@ -49,7 +49,9 @@ impl Driver<'_> {
             upstream,
             working_dir,
             extern_name,
-        })
+        };
+        dump.upstream.reexports = self.reexports(&dump, invocation)?;
+        Ok(dump)
     }
 
     fn restore_strings(self, invocation: &Invocation, mir_dir: &Path) -> Result<(), Error> {

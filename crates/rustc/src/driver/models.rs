@@ -2,7 +2,7 @@
 
 use super::cache::Cache;
 use super::platform::Platform;
-use super::{Driver, Error, Invocation};
+use super::{Driver, Error, Invocation, KnownAnswers, side_by_side};
 use crate::{Linker, Role, Upstream};
 use aplomb_ir::Overflow;
 use std::fs;
@@ -16,17 +16,24 @@ pub(super) fn fingerprint() -> u64 {
 }
 
 /// A linker that holds the models, for the compiler and the platform of `user`.
-pub(super) fn linker(driver: Driver, user: &Invocation, announce: &dyn Fn(&str)) -> Result<Linker, Error> {
+pub(super) fn linker(
+    driver: Driver,
+    user: &Invocation,
+    known: &KnownAnswers,
+    announce: &dyn Fn(&str),
+) -> Result<Linker, Error> {
     let _stage = tracing::info_span!("models").entered();
     let version = driver.ask(user, &["-vV"])?;
     let platform = Platform::of(driver, user)?;
-    let (cache, key) = (Cache::of_user(), (FINGERPRINT, &version, platform));
+    let (cache, key) = (Cache::of_user(), (FINGERPRINT, &version, platform, known.source));
     if let Some(linker) = cache.as_ref().and_then(|cache| cache.load(key)) {
         return Ok(linker);
     }
     let compiler = version.lines().next().unwrap_or("rustc");
     announce(&format!("the models of the standard library, once for {compiler}"));
-    let linker = link(driver, user, platform)
+    let (linker, programs) = side_by_side(|| link(driver, user, platform), || known.dump(driver, user));
+    let linker = linker
+        .and_then(|linker| known.examine(driver, compiler, linker, programs?))
         .map_err(|error| if driver.supervisor.deadline().has_passed() { Error::ModelsTimeout } else { error })?;
     if let Some(Err(error)) = cache.map(|cache| cache.store(key, &linker)) {
         tracing::warn!(%error, "cannot keep the models in the cache");

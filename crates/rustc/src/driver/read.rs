@@ -1,6 +1,6 @@
 //! Dumps a package with its dependencies, and links them into one library.
 
-use super::{Crate, Driver, Error, Package, Source, models, side_by_side};
+use super::{Crate, Driver, Error, KnownAnswers, Package, Source, models, side_by_side};
 use crate::{CrateDump, Linker, Role};
 use aplomb_ir::TrustedCrate;
 use aplomb_ir::generic::Library;
@@ -13,6 +13,7 @@ impl Driver<'_> {
         self,
         package: &Package,
         trusted: Vec<TrustedCrate>,
+        known: &KnownAnswers,
         announce: &dyn Fn(&str),
     ) -> Result<Library, Error> {
         let dump = |krate: &Crate| {
@@ -24,7 +25,8 @@ impl Driver<'_> {
             self.dump(&krate.name, role, &krate.invocation, package.dependencies.upstream_of(krate))
         };
         let first = &package.crates[0];
-        let (linker, first_dump) = side_by_side(|| models::linker(self, &first.invocation, announce), || dump(first));
+        let (linker, first_dump) =
+            side_by_side(|| models::linker(self, &first.invocation, known, announce), || dump(first));
         let (first_dump, mut linker) = (first_dump?, linker?);
         linker.trust(trusted);
         let own: Vec<CrateDump> =

@@ -2,6 +2,7 @@
 
 mod tree;
 
+use crate::link::Defined;
 use aplomb_ir::Deadline;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
@@ -75,6 +76,8 @@ pub struct Owner {
     pub local_mentions: FxHashSet<u32>,
     /// The crate and name of the other definitions that it names.
     pub foreign_mentions: FxHashSet<(String, String)>,
+    /// The functions, constants and statics of other crates that its bodies name, but for members of traits and impls.
+    pub foreign_values: BTreeSet<Defined>,
     /// The items that are declared in its bodies.
     pub nested: Vec<u32>,
     pub has_unsafe_block: bool,
@@ -127,9 +130,13 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
         }
         let (mut local_mentions, mut foreign_mentions) = (FxHashSet::default(), FxHashSet::default());
         let (mut nested, mut has_unsafe_block) = (Vec::new(), false);
+        let (mut foreign_values, mut follows_def, mut is_value) = (BTreeSet::new(), false, false);
         let mut note_mention = |line: &str| {
             // As in `UnsafeBlock(UserProvided)`. The compiler's own blocks are `CompilerGenerated`.
             has_unsafe_block |= line == "UserProvided,";
+            // A resolution is `Def(`, a kind that may take several lines, and a `DefId`.
+            is_value |= follows_def && matches!(line, "Fn," | "Const," | "Const {" | "Static {");
+            follows_def = line.ends_with("Def(");
             if let Some(id) = line.strip_prefix("owner_id: ").and_then(DefId::parse) {
                 nested.push(id.index);
             } else if let Some(id) = DefId::parse(line) {
@@ -137,7 +144,11 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
                     local_mentions.insert(id.index);
                 } else {
                     foreign_mentions.insert((id.krate.to_owned(), id.name().to_owned()));
+                    if is_value {
+                        foreign_values.insert(id.into());
+                    }
                 }
+                is_value = false;
             }
         };
         let Some(entry) = parser.next(OWNER, &mut note_mention)? else { break };
@@ -147,7 +158,16 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
             None if node.is("Mod") => (0, String::new()),
             None => return Err(malformed(&node.head)),
         };
-        owners.push(Owner { index, path, node, local_mentions, foreign_mentions, nested, has_unsafe_block });
+        owners.push(Owner {
+            index,
+            path,
+            node,
+            local_mentions,
+            foreign_mentions,
+            foreign_values,
+            nested,
+            has_unsafe_block,
+        });
     }
     owners.sort_by_key(|owner| owner.index);
     if owners.first().is_some_and(|root| root.path.is_empty()) { Ok(owners) } else { Err(malformed("no crate root")) }

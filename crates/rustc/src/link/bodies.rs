@@ -35,6 +35,7 @@ impl<'a> Crate<'a> {
                 None => self.body_text(&item.path),
             };
             let body = text.clone().and_then(|text| lower::body(self, &item, &text, extent, &mut macro_uses));
+            let body = body.and_then(|body| self.misread.allow(&body).map(|()| body));
             let definition = body.map(Definition::Body).unwrap_or_else(|Unreadable(reason)| {
                 tracing::debug!("cannot read `{}`: {reason}", item.path);
                 Definition::Unreadable { reason, mentions: self.possible_mentions(&item, text.ok().as_deref()) }

@@ -15,7 +15,9 @@ mod invocations;
 mod linkage;
 mod macro_body;
 mod macros;
+mod misread;
 mod namesakes;
+mod reexports;
 mod signatures;
 mod symbols;
 mod written;
@@ -24,6 +26,8 @@ use crate::hir::{self, Owner};
 use crate::source::Sources;
 use aplomb_ir::generic::{ItemId, Library};
 use aplomb_ir::{Deadline, FileId, Origin};
+pub use misread::WrongAnswer;
+pub(crate) use reexports::{Defined, Meaning, Reexports};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -70,6 +74,10 @@ pub struct Upstream {
     pub macro_crates: BTreeMap<String, String>,
     /// The crate whose manifest is in each folder. `None` stands for the package itself.
     pub folders: BTreeMap<PathBuf, Option<String>>,
+    /// The compiled file of each version of a library, by its real name.
+    pub files: BTreeMap<String, BTreeSet<String>>,
+    /// What the paths through them mean that this crate's bodies print.
+    pub reexports: Reexports,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -80,6 +88,9 @@ pub enum LinkError {
     Dump(std::io::Error),
     #[error("cannot find the declaration of `{0}` in what rustc printed")]
     Undeclared(String),
+    /// The compiler failed a program with a known answer, in a way that any code may rest on.
+    #[error("{0}")]
+    Misread(String),
 }
 
 impl From<std::io::Error> for LinkError {
@@ -88,15 +99,20 @@ impl From<std::io::Error> for LinkError {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Linker {
     library: Library,
     symbols: Symbols,
+    misread: misread::Misread,
 }
 
 impl Linker {
     pub fn new(pointer_bits: u32, big_endian: bool) -> Linker {
-        Linker { library: Library { pointer_bits, big_endian, ..Library::default() }, symbols: Symbols::default() }
+        Linker {
+            library: Library { pointer_bits, big_endian, ..Library::default() },
+            symbols: Symbols::default(),
+            misread: Default::default(),
+        }
     }
 
     /// Goes before the crates that name their types.
@@ -106,6 +122,7 @@ impl Linker {
 
     /// The models come first, and a crate after those that it uses. A crate that is left out is foreign code.
     pub fn add_crate(&mut self, dump: &CrateDump, deadline: Deadline) -> Result<(), LinkError> {
+        self.misread.allow_any_code()?;
         let owners = hir::read(&dump.hir_file, deadline)?;
         let expanded = crate::expanded::read(&String::from_utf8_lossy(&std::fs::read(&dump.expanded_file)?));
         let by_index = owners.iter().map(|owner| (owner.index, owner)).collect();
@@ -113,8 +130,8 @@ impl Linker {
             library: &mut self.library,
             symbols: &mut self.symbols,
             dump,
+            misread: &self.misread,
             written: Written::new(&by_index, &expanded),
-            definition_paths: namesakes::definition_paths(&owners, &dump.upstream),
             leaking_methods: namesakes::leaking_methods(&owners),
             owners: by_index,
             enclosing: owners.iter().flat_map(|owner| owner.nested.iter().map(move |&inner| (inner, owner))).collect(),
@@ -158,6 +175,7 @@ pub(crate) struct Crate<'a> {
     pub library: &'a mut Library,
     pub symbols: &'a mut Symbols,
     pub dump: &'a CrateDump,
+    misread: &'a misread::Misread,
     pub namespace: Namespace,
     pub sources: Sources,
     pub body_files: BTreeMap<String, PathBuf>,
@@ -172,8 +190,6 @@ pub(crate) struct Crate<'a> {
     /// For an item that is declared in a body, the owner of that body.
     enclosing: FxHashMap<u32, &'a Owner>,
     written: Written<'a>,
-    /// Where other crates define their types and traits, by the paths that this crate's declarations write.
-    definition_paths: FxHashMap<String, String>,
     defs: FxHashMap<u32, Def>,
     param_positions: FxHashMap<u32, u32>,
     items: Vec<LocalItem<'a>>,

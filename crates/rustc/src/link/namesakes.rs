@@ -1,16 +1,15 @@
 //! Keeps different things apart that the dumps print alike.
 //!
-//! Declarations name a foreign item by its definition, and bodies by whichever public path rustc likes best. Of a crate
-//! that we have not read, we cannot tell that `dep::Check` in a body is the `dep::lax::Check` of a declaration. So such
-//! types and traits are keyed by their last name, and where the paths of one name are not known to mean one definition,
-//! it goes into [`Library::namesakes`](aplomb_ir::generic::Library::namesakes), for which no impl is chosen.
+//! Declarations name a foreign item by its definition, and so do bodies once `reexports` has rewritten their paths. It
+//! cannot where two crates have one name, or a module has a crate's. So the types and traits of unread crates are keyed
+//! by their last name, and where one name is met under several paths, it goes into
+//! [`Library::namesakes`](aplomb_ir::generic::Library::namesakes), for which no impl is chosen.
 
 use super::symbols::std_key;
-use super::{Crate, Upstream, is_std};
-use crate::hir::{self, DefId, Node, Owner};
+use super::{Crate, is_std};
+use crate::hir::{self, DefId, Owner};
 use aplomb_ir::generic::{AdtDecl, Documented, Generics, Trait, TraitId};
 use aplomb_ir::{Adt, AdtId, AdtKind, Origin, Ty, TyKind};
-use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 /// The modules at the root of `std`, `core` and `alloc`.
@@ -19,31 +18,6 @@ const STD_MODULES: &str = "alloc any arch array ascii assert_matches async_iter 
     ffi fmt from fs future hash hint i128 i16 i32 i64 i8 index intrinsics io isize iter marker mem net num ops option \
     os panic panicking pat path pin prelude primitive process ptr random range raw_vec rc result rt simd slice str \
     string sync sys task thread time tuple u128 u16 u32 u64 u8 ub_checks unicode unit usize vec";
-
-/// For each path into another crate that a declaration or a `use` writes, the path of the type or trait's definition.
-pub(super) fn definition_paths(owners: &[Owner], upstream: &Upstream) -> FxHashMap<String, String> {
-    let mut paths = FxHashMap::default();
-    for path in owners.iter().flat_map(|owner| owner.node.all("Path")) {
-        let [first, rest @ ..] = path.list("segments") else { continue };
-        // `::dep::Check` has one more segment.
-        let (first, rest) = match rest {
-            [second, rest @ ..] if first.head_at("ident").starts_with("{{root}}") => (second, rest),
-            _ => (first, rest),
-        };
-        let is_crate = |id: &DefId| !id.is_local && id.path.is_empty() && !is_std(id.krate);
-        let Some(root) = first.def_id("res.1").filter(is_crate) else { continue };
-        let targets = path.field("res").map_or(Vec::new(), |resolutions| resolutions.all("Def"));
-        let target = targets.iter().find(|it| matches!(it.head_at("0"), "Struct" | "Enum" | "Union" | "Trait"));
-        if let Some(id) = target.and_then(|target| target.def_id("1"))
-            && !upstream.shared_names.contains(root.krate)
-        {
-            let names = rest.iter().map(|segment| segment.field("ident").map_or("", Node::ident));
-            let written: Vec<&str> = [root.krate].into_iter().chain(names).collect();
-            paths.insert(written.join("::"), format!("{}::{}", id.krate, id.path));
-        }
-    }
-    paths
-}
 
 /// A type that is declared in a method gets out only through an impl there for a type from outside, as its associated
 /// type or by inference.
@@ -67,11 +41,6 @@ pub(super) fn leaking_methods(owners: &[Owner]) -> BTreeSet<&str> {
 }
 
 impl Crate<'_> {
-    /// The path of the definition that a body's path to a foreign type or trait means, where we know it.
-    pub fn definition_path(&self, printed: &[String]) -> Option<Vec<String>> {
-        Some(self.definition_paths.get(&printed.join("::"))?.split("::").map(str::to_owned).collect())
-    }
-
     /// Why no body can be read, if a dependency has the name of one of the standard library's crates.
     pub(super) fn namesake_of_std(&self) -> Option<String> {
         let name = self.dump.upstream.names.iter().find(|name| is_std(name))?;

@@ -43,7 +43,7 @@ pub struct Export {
 
 pub type Module = IndexMap<(Space, String), Export, FxBuildHasher>;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Namespace {
     pub name: String,
     /// By the path of the definition.
@@ -102,7 +102,7 @@ pub struct Alias {
     pub ty: Ty,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Symbols {
     /// The models come first.
     pub crates: Vec<Namespace>,

@@ -96,7 +96,9 @@ impl Lowering<'_, '_> {
     }
 
     fn recover_captures(&mut self, path: &str, types: &[Ty], before: &[syntax::Assignment]) -> Outcome<Vec<Operand>> {
-        let closure = mir::parse(&self.krate.body_text(path)?, &anonymous_names(&self.params))?;
+        let closure = mir::parse(&self.krate.body_text(path)?, &anonymous_names(&self.params), &|path| {
+            self.krate.respell(self.item.owner, path)
+        })?;
         let is_capture =
             |variable: &&syntax::Variable| variable.place.local == 1 && !variable.place.projections.is_empty();
         let captures: Vec<_> = closure.variables.iter().filter(is_capture).collect();

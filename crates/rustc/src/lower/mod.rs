@@ -58,7 +58,7 @@ pub fn body<'a>(
     let declared = &krate.library.items[item.id];
     let mut params = declared.generics.params.clone();
     let text = twins::rename(text, &mut params, &declared.inputs, &krate.library.types)?;
-    let mut mir = mir::parse(&text, &anonymous_names(&params))?;
+    let mut mir = mir::parse(&text, &anonymous_names(&params), &|path| krate.respell(item.owner, path))?;
     if mir.is_coroutine {
         coroutines::remove_context(&mut mir)?;
     }
@@ -101,7 +101,7 @@ fn anonymous_names(params: &[Param]) -> Vec<&str> {
 
 /// The value of the constant at `path`, if it is an unsigned literal.
 pub fn literal_constant(krate: &Crate, path: &str) -> Option<u128> {
-    let body = mir::parse(&krate.body_text(path).ok()?, &[]).ok()?;
+    let body = mir::parse(&krate.body_text(path).ok()?, &[], &|_| Ok(())).ok()?;
     match &body.blocks.get(&0).filter(|_| body.blocks.len() == 1)?.assignments[..] {
         [
             syntax::Assignment {

@@ -161,7 +161,7 @@ impl Lowering<'_, '_> {
             return unresolved(path);
         }
         let local = if path.qualifier.is_none() { self.krate.namespace.defined(space, &joined) } else { None };
-        let mut names = self.absolute(&joined);
+        let names = self.absolute(&joined);
         match local.or_else(|| self.nested_in_method(space, path)) {
             Some(Def::Ambiguous) => return unresolved(path),
             // A body mentions each function, constant and static that it uses. So this one is another crate's.
@@ -169,9 +169,6 @@ impl Lowering<'_, '_> {
             Some(def) => return Ok(Target::Known(def)),
             None if path.qualifier.is_some() || names.len() == 1 => return unresolved(path),
             None => {}
-        }
-        if space == Space::Type {
-            names = self.krate.definition_path(&names).unwrap_or(names);
         }
         let inside: Vec<&str> = names[1..].iter().map(String::as_str).collect();
         // The models call each other by std's names too, before they are linked.

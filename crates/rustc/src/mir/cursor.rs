@@ -1,8 +1,12 @@
 //! The lexical layer of the MIR parser: a position in one line of the dump.
 
+use super::syntax::Path;
 use crate::Unreadable;
 
 pub type Parsed<T> = Result<T, Unreadable>;
+
+/// Rewrites each path as soon as it is parsed.
+pub type Respell<'a> = &'a dyn Fn(&mut Path) -> Parsed<()>;
 
 /// Types nest no deeper in real code, and our stack is finite.
 const MAX_DEPTH: u32 = 200;
@@ -11,12 +15,13 @@ pub struct Cursor<'a> {
     pub rest: &'a str,
     /// The names of the `impl Trait` parameters in scope, which are printed as they were written.
     pub anonymous_params: &'a [&'a str],
+    pub respell: Respell<'a>,
     depth: u32,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(rest: &'a str, anonymous_params: &'a [&'a str]) -> Cursor<'a> {
-        Cursor { rest, anonymous_params, depth: 0 }
+    pub fn new(rest: &'a str, anonymous_params: &'a [&'a str], respell: Respell<'a>) -> Cursor<'a> {
+        Cursor { rest, anonymous_params, respell, depth: 0 }
     }
 
     pub fn fail<T>(&self, expected: &str) -> Parsed<T> {

@@ -8,7 +8,7 @@ mod types;
 
 use crate::Unreadable;
 use crate::source::SourceSpan;
-use cursor::{Cursor, Parsed};
+use cursor::{Cursor, Parsed, Respell};
 use statements::Line;
 use std::collections::BTreeMap;
 use std::iter::Peekable;
@@ -50,9 +50,9 @@ pub fn is_dump_of(text: &str, path: &str) -> bool {
     rest == Some("")
 }
 
-pub fn parse(text: &str, anonymous_params: &[&str]) -> Parsed<Body> {
+pub fn parse(text: &str, anonymous_params: &[&str], respell: Respell) -> Parsed<Body> {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('|')).peekable();
-    let mut parser = Parser { lines, anonymous_params, body: Body::default(), locals: BTreeMap::new() };
+    let mut parser = Parser { lines, anonymous_params, respell, body: Body::default(), locals: BTreeMap::new() };
     parser.header()?;
     parser.declarations()?;
     while parser.block()? {}
@@ -66,6 +66,7 @@ pub fn parse(text: &str, anonymous_params: &[&str]) -> Parsed<Body> {
 struct Parser<'a, L: Iterator<Item = &'a str>> {
     lines: Peekable<L>,
     anonymous_params: &'a [&'a str],
+    respell: Respell<'a>,
     body: Body,
     locals: BTreeMap<u32, Local>,
 }
@@ -80,7 +81,7 @@ impl<'a, L: Iterator<Item = &'a str>> Parser<'a, L> {
     fn next_line(&mut self) -> Parsed<Cursor<'a>> {
         while self.lines.next_if(|line| line.starts_with("//")).is_some() {}
         let line = self.lines.next().ok_or_else(|| Unreadable("MIR ends early".into()))?;
-        Ok(Cursor::new(line, self.anonymous_params))
+        Ok(Cursor::new(line, self.anonymous_params, self.respell))
     }
 
     fn header(&mut self) -> Parsed<()> {

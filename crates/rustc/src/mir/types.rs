@@ -151,9 +151,10 @@ impl<'a> Cursor<'a> {
                 path = Path { qualifier: Some(Box::new(self.qualifier()?)), segments: Vec::new() };
             } else {
                 path.segments.push(self.segment()?);
-                name_atomic(&mut path.segments);
             }
             if !self.eat("::") {
+                (self.respell)(&mut path)?;
+                name_atomic(&mut path.segments);
                 return Ok(path);
             }
         }
@@ -241,7 +242,7 @@ impl<'a> Cursor<'a> {
 
 /// Newer compilers print `AtomicU8` as `Atomic<u8>`.
 fn name_atomic(segments: &mut [Segment]) {
-    let [krate, _, module, last] = segments else { return };
+    let [krate, _, module, last, ..] = segments else { return };
     if let [Type::Path(scalar)] = &last.args[..]
         && (crate::link::is_std(&krate.name) && module.name == "atomic" && last.name == "Atomic")
         && let Some((initial, rest)) = scalar.name().split_at_checked(1).filter(|_| scalar.segments.len() == 1)
