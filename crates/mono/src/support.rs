@@ -7,7 +7,7 @@
 use crate::escape::Reach;
 use crate::instances::Instance;
 use crate::{Error, Mono};
-use aplomb_ir::generic::ItemId;
+use aplomb_ir::generic::{ItemId, ItemKind, Parent};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,24 +18,45 @@ impl Mono<'_> {
         if self.program.roots_cover_api || self.has_harnesses || entries.iter().any(|it| it.access != Access::Public) {
             return false;
         }
-        let functions = entries.iter().flat_map(|entry| &entry.functions);
+        let has_private_field = |adt: &Adt| adt.variants.iter().flat_map(|it| &it.fields).any(|it| !it.public);
+        let inside = self.types_in_arguments().into_iter();
+        inside.filter_map(|ty| self.program.adt(ty)).any(|adt| adt.origin == Origin::Package && has_private_field(adt))
+    }
+
+    /// Of the entries so far, at any depth.
+    fn types_in_arguments(&mut self) -> FxHashSet<Ty> {
+        let functions = self.program.entries.iter().flat_map(|entry| &entry.functions);
         let mut pending = Vec::from_iter(functions.flat_map(|&it| self.program.functions[it].body.inputs()));
         let mut seen = FxHashSet::default();
         while let Some(ty) = pending.pop() {
-            let has_private_field = |adt: &Adt| adt.variants.iter().flat_map(|it| &it.fields).any(|it| !it.public);
-            if self.program.adt(ty).is_some_and(|adt| adt.origin == Origin::Package && has_private_field(adt)) {
-                return true;
-            } else if seen.insert(ty) {
+            if seen.insert(ty) {
                 pending.extend(self.kind(ty).children());
                 pending.extend(self.parts(ty).unwrap_or_default());
             }
         }
-        false
+        seen
+    }
+
+    /// Whether only the caller can call this root: no trait object and no function pointer leads to it.
+    fn is_only_called_by_name(&self, root: FunctionId) -> bool {
+        let Instance::Item(id, _) = self.instances.get(root).0 else { return false };
+        let item = &self.library.items[id];
+        let is_in_no_trait = match item.parent {
+            Parent::Module => true,
+            Parent::Impl(block) => self.library.impls[block].trait_ref.is_none(),
+            _ => false,
+        };
+        let is_its_value = |kind: &TyKind| matches!(kind, TyKind::FnItem(ItemRef::Direct(it, _)) if *it == id);
+        matches!(item.kind, ItemKind::Function { .. })
+            && is_in_no_trait
+            && !self.escapes.types().any(|ty| self.program.types.mentions(ty, &is_its_value))
     }
 
     /// Adds the rest of the API to `entries`, and returns the roots that only it needs.
     pub fn add_support(&mut self, entries: &mut IndexVec<EntryId, ItemId>) -> Result<Vec<FunctionId>, Error> {
         let (own_roots, chosen) = (self.program.roots.clone(), entries.clone());
+        let is_erased = |kind: &TyKind| matches!(kind, TyKind::Dyn(_) | TyKind::FnPtr { .. });
+        let takes_code = self.types_in_arguments().into_iter().any(|ty| is_erased(self.kind(ty)));
         self.program.roots_cover_api = true;
         self.find_forgeable_types();
         // What has escaped so far brings more with it now, such as its destructor.
@@ -56,7 +77,9 @@ impl Mono<'_> {
         self.find_all_roots()?;
         // A generic entry gains an instance for each type at which the API hands out its arguments.
         let is_chosen = |root| matches!(self.instances.get(root).0, Instance::Item(id, _) if chosen.contains(&id));
-        Ok(self.program.roots[own_roots.len()..].iter().copied().filter(|&root| !is_chosen(root)).collect())
+        // Code that the support stores in an argument may become a root because the chosen entry lets it out.
+        let is_supports_own = |root| !is_chosen(root) && (!takes_code || self.is_only_called_by_name(root));
+        Ok(self.program.roots[own_roots.len()..].iter().copied().filter(|&root| is_supports_own(root)).collect())
     }
 }
 

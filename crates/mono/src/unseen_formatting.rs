@@ -19,7 +19,10 @@ impl Mono<'_> {
         let this = bound.args[0];
         let is_unmodelled = |adt: &Adt| adt.origin == Origin::Std && adt.kind == AdtKind::Foreign;
         let is_other_code = |kind: &TyKind| match *kind {
-            TyKind::Adt(id, _) => self.program.adts[id].origin == Origin::Package,
+            TyKind::Adt(id, _) => {
+                self.program.adts[id].origin == Origin::Package
+                    || (self.program.adts[id].origin == Origin::Std && self.may_hide_code(id))
+            }
             TyKind::Opaque { .. } | TyKind::Dyn(_) | TyKind::FnPtr { .. } => true,
             _ => matches!(kind, TyKind::Closure { .. } | TyKind::FnItem(_)),
         };
@@ -30,6 +33,22 @@ impl Mono<'_> {
             && (self.vouchers_for_type(self.kind(this)).is_some() || self.program.adt(this).is_some_and(is_unmodelled))
             && !self.program.types.mentions(this, &is_other_code)
             && !self.conduct(&method(), &bound.args).may_panic
+    }
+
+    /// Whether the fields of a type hold a trait object or a function pointer, as those of an `io::Error` do.
+    fn may_hide_code(&self, adt: AdtId) -> bool {
+        let fields = |id: AdtId| self.library.adts[id].variants.iter().flat_map(|variant| &variant.fields).copied();
+        let (mut pending, mut seen) = (Vec::from_iter(fields(adt)), rustc_hash::FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            match *self.kind(ty) {
+                _ if !seen.insert(ty) => continue,
+                TyKind::Dyn(_) | TyKind::FnPtr { .. } => return true,
+                TyKind::Adt(id, _) => pending.extend(fields(id)),
+                _ => {}
+            }
+            pending.extend(self.kind(ty).children());
+        }
+        false
     }
 
     /// Emits a call of `fmt` for such a bound, or answers the models' question whether it is one of their own.

@@ -76,9 +76,9 @@ fn is_title(block: &Block) -> bool {
         && words.iter().all(|word| is_panic(word) || may_go_with_it(word))
 }
 
-/// Nothing, "Never.", "N/A", "This function does not panic."
+/// "Never.", "N/A", "This function does not panic."
 fn is_denial(section: &str) -> bool {
-    let Some(first) = sentences(section).next().map(words) else { return true };
+    let Some(first) = sentences(section).next().map(words) else { return false };
     let is_denied = |at: usize| first[at.saturating_sub(2)..at].iter().any(|word| is_negation(word));
     let denies = (first.len() <= 2 && first.iter().any(|word| is_negation(word) || word == "n/a"))
         || first.iter().any(|word| word == "panic-free")
@@ -185,7 +185,6 @@ mod tests {
             "# Panics\nNever.",
             "# Panics\n\nThis function does not panic.\n\n# Examples\nAs above.",
             "Panics: never",
-            "# Panics\n# Examples",
             "# Panics\nN/A",
             "# Panics\nThis function is panic-free.",
             "Panics in the callback are propagated.",

@@ -426,3 +426,11 @@ fn a_dependency_for_kani_is_built_and_its_contract_is_checked_at_the_call() {
     assert_eq!(crate::refutations(&report), ["src/lib.rs:1:33 interpreter"]);
     assert_eq!(statuses(&report), ["breaks_it refuted", "keeps_it proved"]);
 }
+
+#[test]
+fn a_stub_that_leads_back_to_its_original_proves_nothing() {
+    let source = "fn real() -> u8 { 0 }\nfn wrapper() -> u8 { real() }\n\
+                  #[kani::proof]\n#[kani::stub(real, wrapper)]\nfn harness() { real(); assert!(false) }\n";
+    let folder = Folder::with(&[("a.rs", source)]);
+    folder.expect(&["check", "a.rs", "--kani", "--engines=dataflow"], 3, "calls the function that it replaces");
+}

@@ -29,6 +29,12 @@ impl Table {
 impl std::ops::Index<usize> for Table { type Output = u8; fn index(&self, at: usize) -> &u8 { &self.0[at] } }
 #[macro_export]
 macro_rules! pair { ($value:expr) => { ($crate::maybe().unwrap(), $value) } }
+#[macro_export]
+macro_rules! operate { ($left:expr, $operator:tt, $right:expr) => { $left $operator $right } }
+pub fn inner_docs(x: u8) {
+    //! Panics if `x` is zero.
+    assert!(x > 0)
+}
 "#;
 
 /// Copies what stands in `#[with(..)]`, as tokens. It loses the spans of what stands in `#[text(..)]`.
@@ -62,6 +68,8 @@ pub fn untrusted_type() -> String { kit::show(helper::Loud) } // open
 pub fn result() -> u8 { 8 / kit::quiet(1) } // open
 pub fn macro_code(x: u8) -> (u8, u8) { kit::pair!(x) }
 pub fn macro_argument(x: u8) -> (u8, u8) { kit::pair!(8 / x) } // open
+pub fn macro_operator(x: u8) -> u8 { kit::operate!(8, /, x) } // open
+pub fn inner_docs() { kit::inner_docs(0) } // open
 #[derive(Build)]
 #[with(x)]
 pub struct Plain;
@@ -202,4 +210,18 @@ fn an_entry_s_receiver_is_built_through_the_public_api() {
     let run = &finding(&report)["counterexample"];
     assert_eq!([field(run, "entry"), field(run, "replayed")], ["Ring::inverse", "native"], "{report:#}");
     assert!(field(run, "program").contains("put"), "{run:#}");
+}
+
+#[test]
+fn stored_code_that_a_chosen_entry_lets_out_keeps_its_checks() {
+    let source = "pub struct Job(Box<dyn Fn()>);\n\
+        impl Job {\n\
+            pub fn new(n: u8) -> Job { Job(Box::new(move || { let _ = 1 / n; })) }\n\
+            pub fn run(self) { runner::call(self.0) }\n\
+            pub fn other(n: u8) -> u8 { n + 1 }\n\
+        }\n";
+    let folder = Folder::package(source, "[dependencies]\nrunner = { path = 'runner' }");
+    folder.write("runner/Cargo.toml", &manifest("runner", ""));
+    folder.write("runner/src/lib.rs", "pub fn call(f: impl FnOnce()) { f() }");
+    assert_eq!(folder.doubts(&["--entry=Job::run", "--trust=runner"]), ["demo src/lib.rs:3"]);
 }

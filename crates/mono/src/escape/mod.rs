@@ -120,6 +120,11 @@ impl Escapes {
         self.declared.clear();
     }
 
+    /// All that have escaped.
+    pub fn types(&self) -> impl Iterator<Item = Ty> {
+        self.seen.iter().map(|&(ty, ..)| ty)
+    }
+
     pub fn exposure(&self, erased: Ty) -> Option<Reach> {
         if self.all_exposed { Some(Reach::Unmodelled) } else { self.exposed.get(&erased).copied() }
     }

@@ -56,6 +56,19 @@ pub fn read_interface(text: &str, wants: &dyn Fn(&str) -> bool) -> Option<Interf
     Some(reader.found)
 }
 
+/// The `//!` comments at the start of a body.
+fn inner_docs(body: &TokenStream) -> String {
+    let (mut docs, mut tokens) = (String::new(), body.clone().into_iter());
+    while let (Some(hash), Some(bang), Some(TokenTree::Group(attribute))) =
+        (tokens.next(), tokens.next(), tokens.next())
+        && is_punct(&hash, '#')
+        && is_punct(&bang, '!')
+    {
+        docs.extend(doc_text(attribute.stream()));
+    }
+    docs
+}
+
 impl Reader<'_> {
     /// Cuts the tokens into items, each of which ends in braces or in a semicolon.
     fn items(&mut self, stream: TokenStream, block: Option<&Block>, hidden_in: Option<&str>) {
@@ -101,7 +114,7 @@ impl Reader<'_> {
         let Some((word, rest)) = keyword(header) else { return self.items(body, None, Some("")) };
         let is_public = is_word(&header[0], "pub") && !matches!(header[1], TokenTree::Group(_));
         let name = rest.iter().find_map(name_of).unwrap_or_default();
-        let has_wanted_docs = (self.wants)(docs);
+        let has_wanted_docs = (self.wants)(&(docs.to_owned() + &inner_docs(&body)));
         let mut import = |path, name| {
             self.found.imports.push(Import { path, name, is_public, hidden_in: hidden_in.map(str::to_owned) });
         };

@@ -49,17 +49,20 @@ impl Crate<'_> {
         let spans: Vec<&SourceSpan> = callee.into_iter().chain([block.terminator_span.as_ref()?]).collect();
         let is_derive_of_body = |it: &&Invocation| it.form == Form::Derive && holds(&it.call_site, extent);
         if let Some(crates) = spans.iter().map(|span| self.crate_with_file(span)).collect::<Option<BTreeSet<_>>>() {
-            let call = self.invocations_in(site.file).iter().rfind(|it| it.form == Form::Call && holds(&it.item, site));
-            let name = call.and_then(|call| call.path.last().cloned()).unwrap_or_default();
+            let calls = self.invocations_in(site.file).iter();
+            let calls = Vec::from_iter(calls.filter(|it| it.form == Form::Call && holds(&it.item, site)));
+            // An expression that a macro puts together from its user's tokens has the macro's span.
+            let is_macros_own = !calls.iter().any(|call| self.may_be_users(call, &block.terminator));
+            let name = calls.last().and_then(|call| call.path.last().cloned()).unwrap_or_default();
             let crates = crates.into_iter().cloned().collect();
-            Some(Expansion { name, crates, is_derive: false, call: site, is_macros_own: true })
+            Some(Expansion { name, crates, is_derive: false, call: site, is_macros_own })
         } else if let Some(derive) = self.invocations_in(extent.file).iter().find(is_derive_of_body) {
             let is_own = |span: &&SourceSpan| match self.own_span(span) {
                 Some(span) => span.file == extent.file && derive.lends(span),
                 // One of std's macros, such as `unreachable!`.
                 None => matches!(block.terminator, Terminator::Call { target: None, .. }),
             };
-            let is_macros_own = spans.iter().all(is_own) && !derive.may_hold(&block.terminator);
+            let is_macros_own = spans.iter().all(is_own) && !self.may_be_users(derive, &block.terminator);
             Some(self.describe(derive, extent.file, owner, is_macros_own))
         } else {
             let is_at = |it: &Invocation, span: &SourceSpan| {
@@ -67,9 +70,21 @@ impl Crate<'_> {
             };
             let mut candidates = self.invocations_in(site.file).iter();
             let invocation = candidates.find(|it| spans.iter().all(|span| is_at(it, span)))?;
-            let expansion = self.describe(invocation, site.file, owner, !invocation.may_hold(&block.terminator));
+            let expansion =
+                self.describe(invocation, site.file, owner, !self.may_be_users(invocation, &block.terminator));
             (!expansion.crates.is_empty()).then_some(expansion)
         }
+    }
+
+    /// Whether the user may have written the operation in the input, under its own name or under one from a `use .. as`.
+    fn may_be_users(&self, invocation: &Invocation, terminator: &Terminator) -> bool {
+        let has_alias = |import: &&Owner| {
+            let Some(name) = import.imported_name().filter(|name| *name != "_") else { return false };
+            let functions = import.imported().into_iter().filter(|def| matches!(def.head_at("0"), "Fn" | "AssocFn"));
+            functions.filter_map(|def| def.def_id("1")).any(|id| hir::plain_name(id.path) != name)
+                && invocation.has_word(name)
+        };
+        invocation.may_hold(terminator) || self.owners.values().filter(|owner| owner.kind().is("Use")).any(has_alias)
     }
 
     fn invocations_in(&self, file: FileId) -> &[Invocation] {
@@ -157,16 +172,31 @@ impl Invocation {
         holds(&self.call_site, span) || (holds(&self.item, span) && !self.attributes.iter().any(overlaps))
     }
 
+    fn has_word(&self, name: &str) -> bool {
+        self.code.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == name)
+    }
+
+    /// Whether the compiler may call a method of this name for the input, though the user did not write it.
+    fn implies(&self, method: &str) -> bool {
+        match method {
+            "next" | "into_iter" => self.has_word("for"),
+            "branch" | "from_residual" | "from" => self.code.contains('?'),
+            "poll" | "into_future" => self.has_word("await"),
+            "deref" | "deref_mut" | "call" | "call_mut" | "call_once" => self.form != Form::Derive,
+            _ => false,
+        }
+    }
+
     /// Whether the operation may be one that the user wrote in the input.
     fn may_hold(&self, terminator: &Terminator) -> bool {
-        let has_word = |name: &str| self.code.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == name);
         match terminator {
             _ if self.code.contains('$') => true,
             Terminator::Call { target: None, .. } if self.code.contains('!') => true,
             Terminator::Call { callee: Operand::Literal(_, Type::Fn { item: Some(path), .. }), .. } => {
                 let as_trait = path.qualifier.as_ref().and_then(|qualifier| qualifier.as_trait.as_ref());
                 let is_operator = as_trait.is_some_and(|it| it.segments.iter().any(|segment| segment.name == "ops"));
-                has_word(hir::plain_name(path.name())) || (is_operator && self.code.contains(OPERATORS))
+                let name = hir::plain_name(path.name());
+                self.has_word(name) || self.implies(name) || (is_operator && self.code.contains(OPERATORS))
             }
             Terminator::Assert { .. } => self.code.contains(OPERATORS),
             _ => true,

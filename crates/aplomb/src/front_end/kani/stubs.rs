@@ -10,6 +10,15 @@ pub type Stubs = BTreeMap<Function, ItemId>;
 
 /// A failure in a replacement from another crate is charged to `site`. The error says what cannot be replaced.
 pub fn apply(library: &mut Library, stubs: &Stubs, site: SiteId) -> Result<(), String> {
+    // A cycle of stubs never returns, so all that follows it would be proved.
+    for (original, &replacement) in stubs {
+        let stub = &library.items[replacement];
+        if stubs.contains_key(&Function::Declared(replacement)) {
+            return Err(format!("the stub `{}` is itself replaced by a stub", stub.name));
+        } else if calls(library, stub, original, &mut BTreeSet::new()) {
+            return Err(format!("the stub `{}` calls the function that it replaces", stub.name));
+        }
+    }
     for (original, &replacement) in stubs {
         if let Some(constant) = constant_that_calls(library, original) {
             return Err(format!("the constant `{}` is computed with a stubbed function", constant.name));
@@ -48,21 +57,24 @@ fn constant_that_calls<'l>(library: &'l Library, original: &Function) -> Option<
         .items
         .iter()
         .filter(|item| item.origin != Origin::Std && matches!(item.kind, ItemKind::Constant | ItemKind::Static { .. }));
-    constants.find(|constant| {
-        let mut pending = callees(constant);
-        while let Some(callee) = pending.pop() {
-            if names(callee, original) {
-                return true;
-            }
-            if let ItemRef::Direct(id, _) = callee
-                && library.items[*id].origin != Origin::Std
-                && seen.insert(*id)
-            {
-                pending.extend(callees(&library.items[*id]));
-            }
+    constants.find(|constant| calls(library, constant, original, &mut seen))
+}
+
+/// Whether `item` calls `function` by name, directly or through items that are not yet `seen`.
+fn calls(library: &Library, item: &Item, function: &Function, seen: &mut BTreeSet<ItemId>) -> bool {
+    let mut pending = callees(item);
+    while let Some(callee) = pending.pop() {
+        if names(callee, function) {
+            return true;
         }
-        false
-    })
+        if let ItemRef::Direct(id, _) = callee
+            && library.items[*id].origin != Origin::Std
+            && seen.insert(*id)
+        {
+            pending.extend(callees(&library.items[*id]));
+        }
+    }
+    false
 }
 
 fn does_not_fit(replacement: &Item) -> String {
