@@ -118,6 +118,10 @@ impl Mono<'_> {
             {
                 self.format_plainly(out, call, &item)?
             }
+            item if let Some(typed) = self.typed_call(&item) => self.lower_typed_call(out, call, typed)?,
+            item if let Some(model) = self.feature_test(&item) => {
+                self.call_item(out, call, ItemRef::Direct(model, Vec::new()))?
+            }
             // Only an iterator can be its own `IntoIter`, and it has std's blanket impl.
             ItemRef::OfTrait { bound, .. }
                 if self.std_trait(bound.id) == Some("iter::IntoIterator")

@@ -14,6 +14,7 @@ use rustc_hash::FxBuildHasher;
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Action {
     CallPointer,
+    Downcast,
     Drop,
     Method(TraitRef, String),
 }
@@ -92,6 +93,12 @@ impl Mono<'_> {
         self.dispatch(object, Action::Drop, Signature { inputs: vec![reference], output: Ty::UNIT })
     }
 
+    /// `None` unless the signature's first input is a pointer.
+    pub fn downcast_dispatch(&mut self, signature: &Signature) -> Option<Callee> {
+        let object = self.program.types.pointee(*signature.inputs.first()?)?;
+        Some(self.dispatch(object, Action::Downcast, signature.clone()))
+    }
+
     /// `None` for a receiver such as `Rc<Self>`, and then all the object's types count as called.
     pub fn object_dispatch(&mut self, bound: &TraitRef, name: &str, signature: &Signature) -> Option<Callee> {
         let (object, receiver) = (bound.args[0], *signature.inputs.first()?);
@@ -154,6 +161,7 @@ impl Mono<'_> {
         signature.inputs[0] = if signature.inputs[0] == key.erased { concrete } else { self.intern(receiver) };
         let instance = match &key.action {
             Action::CallPointer => Instance::CallThroughPointer,
+            Action::Downcast => Instance::Downcast,
             Action::Drop => Instance::DropGlue,
             Action::Method(bound, name) => {
                 let bound = TraitRef { id: bound.id, args: [&[concrete], &bound.args[1..]].concat() };
@@ -167,6 +175,11 @@ impl Mono<'_> {
         self.escape(&key.signature.types(), reach.max(Reach::Caller));
         let name = match &key.action {
             Action::CallPointer => self.program.ty_name(key.erased),
+            // It runs none of the object's code.
+            Action::Downcast => {
+                let name = format!("<{}>::downcast", self.program.ty_name(key.erased));
+                return self.external(ExternalKind::Unmodelled, name, false);
+            }
             Action::Drop => format!("drop of {}", self.program.ty_name(key.erased)),
             Action::Method(bound, name) => {
                 self.root_hidden_implementations(bound.id, name);

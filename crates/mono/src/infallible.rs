@@ -6,10 +6,9 @@ use aplomb_ir::*;
 
 /// Each owner, as `ItemRef::Foreign` spells it, with its functions. Unsafe ones count, since a broken precondition
 /// is undefined behaviour and no panic.
-const LOW_LEVEL: [(&str, &str); 9] = [
+const LOW_LEVEL: [(&str, &str); 8] = [
     ("std::mem", "align_of_val size_of_val"),
     ("std::any", "type_name type_name_of_val"),
-    ("std::any::TypeId", "of"),
     ("std::process", "exit abort"),
     ("std::alloc", "handle_alloc_error"),
     ("std::alloc::Layout", "for_value"),

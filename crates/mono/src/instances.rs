@@ -32,6 +32,8 @@ pub enum Instance {
     DropGlue,
     /// The unsizing coercion of a smart pointer, field by field.
     Unsize,
+    /// Takes a pointer, and gives it back in a `Some` if it has the type that the result asks for.
+    Downcast,
     /// Gives a reference to the value of a static that cannot change.
     StaticValue(ItemId),
     /// In a parametric program: a trait's method or constant, in the shape that the trait declares.
@@ -130,6 +132,7 @@ impl Mono<'_> {
             Instance::DropGlue => on_first("drop"),
             Instance::Unsize => on_first("unsize"),
             Instance::Api(crate::api::Shim::Drive(call, _)) => self.program.functions[*call].name.clone(),
+            Instance::Downcast => on_first("downcast"),
             Instance::Api(_) => on_first("use"),
         }
     }

@@ -33,6 +33,7 @@ mod std_failures;
 mod support;
 mod traits;
 mod trust;
+mod typed;
 mod types;
 mod unbounded;
 mod unseen_formatting;

@@ -25,6 +25,23 @@ const FAITHFUL_MODELS: [&str; 10] = [
     "std::ptr::NonNull",
 ];
 
+/// The shape of one of the processors' vector types, by its name in `std::arch`.
+fn vector_shape(name: &str) -> Option<Shape> {
+    let x86 = |size| Some(Shape { size, alignment: Some(size) });
+    match name {
+        "__m128" | "__m128d" | "__m128i" => x86(16),
+        "__m256" | "__m256d" | "__m256i" => x86(32),
+        "__m512" | "__m512d" | "__m512i" => x86(64),
+        "v128" => Some(Shape { size: 16, alignment: None }),
+        // Arm's, as `uint8x16_t` and `float32x4x2_t`: the bits of a lane, the lanes, and perhaps a number of vectors.
+        _ => {
+            let factors = ["int", "uint", "float", "poly"].into_iter().find_map(|lane| name.strip_prefix(lane))?;
+            let bits: Option<u128> = factors.strip_suffix("_t")?.split('x').map(|it| it.parse::<u128>().ok()).product();
+            Some(Shape { size: bits? / 8, alignment: None })
+        }
+    }
+}
+
 impl Mono<'_> {
     /// Its value, or what to call for it.
     pub fn property(&mut self, property: Property) -> Result<u128, Callee> {
@@ -129,6 +146,12 @@ impl Mono<'_> {
                 Some(Shape { size: element.size.checked_mul(self.array_length(ty)?)?, ..element })
             }
             TyKind::Tuple(fields) => self.record_shape(fields, Repr::Rust),
+            TyKind::Adt(id, _)
+                if self.program.adts[*id].origin == Origin::Std
+                    && let Some(name) = self.program.adts[*id].name.strip_prefix("std::arch::") =>
+            {
+                vector_shape(name)
+            }
             TyKind::Adt(id, args) => self.adt_shape(*id, args, self.program.variants(ty)?),
             _ => None,
         }

@@ -71,6 +71,7 @@ impl Mono<'_> {
             }
             Instance::Unsize => self.unsize_fields(out, signature)?,
             Instance::Api(shim) => shim.emit(out)?,
+            Instance::Downcast => self.downcast_target(out, signature)?,
             Instance::StaticValue(item) => {
                 let ty = self.program.types.pointee(signature.output)?;
                 let value = out.compute(ty, Callee::Initializer(*item), Vec::new());

@@ -32,7 +32,7 @@ pub struct Cell<T: ?Sized> {
 }
 
 impl<T> Cell<T> {
-    pub fn new(value: T) -> Self {
+    pub const fn new(value: T) -> Self {
         Cell { value: UnsafeCell { value } }
     }
 
@@ -364,10 +364,46 @@ macro_rules! once {
                 $name::new()
             }
         }
+
+        impl<T: Clone> Clone for $name<T> {
+            fn clone(&self) -> Self {
+                $name(crate::cell::UnsafeCell::new(self.get().cloned()))
+            }
+        }
+
+        crate::convert::conversions!([T] T => $name<T>, |value| $name(crate::cell::UnsafeCell::new(Some(value))););
     };
 }
 pub(crate) use once;
 once!(OnceCell, false);
+
+pub struct LazyCell<T, F = fn() -> T> {
+    value: OnceCell<T>,
+    init: Cell<Option<F>>,
+}
+
+impl<T, F: FnOnce() -> T> LazyCell<T, F> {
+    pub fn new(init: F) -> Self {
+        LazyCell { value: OnceCell::new(), init: Cell::new(Some(init)) }
+    }
+
+    pub fn force(this: &Self) -> &T {
+        this.value.get_or_init(|| {
+            // It is gone if it is running.
+            let init = this.init.replace(None);
+            check::call(init.is_some());
+            Of(init).unwrap_unchecked()()
+        })
+    }
+}
+
+impl<T, F: FnOnce() -> T> std::ops::Deref for LazyCell<T, F> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        LazyCell::force(self)
+    }
+}
 
 crate::convert::conversions! {
     [T] T => Cell<T>, |value| Cell::new(value);

@@ -19,6 +19,14 @@ pub trait Error: fmt::Debug + fmt::Display {
     }
 }
 
+crate::any::downcasts!(dyn Error);
+
+impl dyn Error {
+    pub fn downcast<T>(boxed: Box<Self>) -> Result<Box<T>, Box<Self>> {
+        crate::any::downcast_box(boxed)
+    }
+}
+
 macro_rules! pointers {
     ($([$($params:tt)*] $ty:ty;)*) => {$(
         #[allow(deprecated, reason = "the deprecated methods are forwarded too")]
@@ -41,6 +49,7 @@ macro_rules! pointers {
 pointers! {
     [T: real::Error] Box<T>;
     [T: real::Error + ?Sized] &T;
+    [T: real::Error + ?Sized] std::sync::Arc<T>;
 }
 
 /// The error that a string converts to.
@@ -64,5 +73,6 @@ impl real::Error for Message {}
 conversions! {
     ['a, E: real::Error + 'a] Of<E> => Box<dyn real::Error + 'a>, |error| box_new(error.0);
     [] String => Box<dyn real::Error>, |text| box_new(Message(text));
+    [] std::borrow::Cow<'_, str> => Box<dyn real::Error>, |text| box_new(Message(String::copied_from(&text)));
     [] &str => Box<dyn real::Error>, |text| box_new(Message(String::copied_from(text)));
 }

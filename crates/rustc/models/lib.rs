@@ -44,9 +44,12 @@ mod common;
 #[macro_use]
 mod primitive;
 mod tuple;
+mod typed;
 mod witness;
 
 pub mod alloc;
+pub mod any;
+pub mod arch;
 pub mod array;
 pub mod ascii;
 pub mod borrow;
@@ -82,6 +85,7 @@ pub mod str;
 pub mod string;
 pub mod sync;
 pub mod task;
+pub mod thread;
 pub mod time;
 pub mod vec;
 

@@ -14,7 +14,7 @@ pub fn size_of<T>() -> usize {
 
 /// The interpreter must not guess: provers rely on the constants that it evaluates.
 pub fn needs_drop<T: ?Sized>() -> bool {
-    common::may_need_drop::<T>() && common::any()
+    crate::typed::surely_needs_drop::<T>() || (common::may_need_drop::<T>() && common::any())
 }
 
 pub fn zeroed<T>() -> T {

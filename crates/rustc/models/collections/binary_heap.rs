@@ -59,9 +59,65 @@ impl<T: Ord> BinaryHeap<T> {
         Some(top)
     }
 
+    pub fn peek_mut(&mut self) -> Option<PeekMut<'_, T>> {
+        if self.is_empty() {
+            return None;
+        }
+        Some(PeekMut { heap: self, rest: None })
+    }
+
     pub fn into_sorted_vec(mut self) -> Vec<T> {
         self.restore();
         self.0
+    }
+}
+
+pub struct PeekMut<'a, T: Ord> {
+    heap: &'a mut BinaryHeap<T>,
+    /// All but the top, once that may have changed. As in std, the heap loses them if this guard is forgotten.
+    rest: Option<Box<[T]>>,
+}
+
+impl<T: Ord> PeekMut<'_, T> {
+    fn top(&self) -> usize {
+        if executing() {
+            self.heap.len() - 1
+        } else {
+            0
+        }
+    }
+
+    pub fn pop(this: Self) -> T {
+        Of(this.heap.pop()).unwrap_unchecked()
+    }
+}
+
+impl<T: Ord> std::ops::Deref for PeekMut<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.heap.0.items[self.top()]
+    }
+}
+
+impl<T: Ord> std::ops::DerefMut for PeekMut<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        if self.heap.len() > 1 {
+            let position = self.top();
+            let top = seq_remove(&mut self.heap.0.items, position);
+            self.rest = Some(seq_split_off(&mut self.heap.0.items, 0));
+            seq_insert(&mut self.heap.0.items, 0, top);
+        }
+        &mut self.heap.0.items[0]
+    }
+}
+
+impl<T: Ord> Drop for PeekMut<'_, T> {
+    fn drop(&mut self) {
+        if let Some(rest) = self.rest.take() {
+            seq_append(&mut self.heap.0.items, rest);
+            self.heap.restore();
+        }
     }
 }
 

@@ -133,6 +133,8 @@ impl<T: fmt::Debug> fmt::Debug for Mutex<T> {
 /// Another thread may have been first, so provers see the closure run or not.
 pub struct Once(Cell<bool>);
 
+pub const ONCE_INIT: Once = Once(Cell::new(false));
+
 impl Once {
     pub fn new() -> Once {
         Once(Cell::new(false))

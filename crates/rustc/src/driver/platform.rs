@@ -8,6 +8,8 @@ pub(super) struct Platform {
     pub is_big_endian: bool,
     is_unix: bool,
     is_bare_wasm: bool,
+    /// True only if `thread_local!` expands to a `#[thread_local]` static.
+    has_native_thread_locals: bool,
 }
 
 impl Platform {
@@ -16,12 +18,15 @@ impl Platform {
         let cfg = driver.ask(user, &Vec::from_iter(["--print=cfg"].into_iter().chain(target)))?;
         let has = |setting: &str| cfg.lines().any(|line| line == setting);
         let bits = [16, 32, 64].into_iter().find(|bits| has(&format!("target_pointer_width=\"{bits}\"")));
+        let is_linux = has("target_os=\"linux\"") && (has("target_env=\"gnu\"") || has("target_env=\"musl\""));
+        let is_mainstream = is_linux || has("target_os=\"macos\"") || has("target_env=\"msvc\"");
         Ok(Platform {
             pointer_bits: bits
                 .ok_or_else(|| Error::BadInput("rustc does not tell the width of a pointer".to_owned()))?,
             is_big_endian: has("target_endian=\"big\""),
             is_unix: has("unix"),
             is_bare_wasm: has("target_family=\"wasm\"") && has("target_os=\"unknown\""),
+            has_native_thread_locals: is_mainstream && bits == Some(64),
         })
     }
 
@@ -33,6 +38,7 @@ impl Platform {
             ("big_endian", self.is_big_endian),
             ("not_unix", !self.is_unix),
             ("bare_wasm", self.is_bare_wasm),
+            ("other_thread_locals", !self.has_native_thread_locals),
         ];
         settings.into_iter().filter(|setting| setting.1).map(|(name, _)| format!("--cfg={name}"))
     }

@@ -237,7 +237,7 @@ impl Lowering<'_, '_> {
         })
     }
 
-    fn global(&mut self, path: &syntax::Path, sort: &str) -> Outcome<Callee> {
+    pub(super) fn global(&mut self, path: &syntax::Path, sort: &str) -> Outcome<Callee> {
         let item = self.item(path)?;
         // A dependency's constant may hold the code of its type arguments, which must escape as they do in a call.
         let library = &*self.krate.library;

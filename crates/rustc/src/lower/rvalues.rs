@@ -96,12 +96,9 @@ impl Lowering<'_, '_> {
                 return Ok(());
             }
             syntax::Rvalue::ThreadLocal(path) => {
-                let mentions = if let ItemRef::Direct(id, _) = self.item(path)? { vec![id] } else { Vec::new() };
-                self.operation(
-                    target,
-                    Callee::Unsupported { what: "a thread-local static".into(), mentions },
-                    Vec::new(),
-                );
+                // The interpreter has one thread, and provers know nothing of what a static that can change holds.
+                let callee = self.global(path, "static")?;
+                self.operation(target, callee, Vec::new());
                 return Ok(());
             }
         };
