@@ -1,6 +1,8 @@
 //! Tests what `--certify` trusts: the lowering of the IR to its core, and the core's semantics in Lean.
 
 mod generate;
+#[path = "../../src/front_end/known_answers/mod.rs"]
+mod known_answers;
 #[path = "../support/sample.rs"]
 #[allow(unused_macros, reason = "only its generator is used")]
 mod sample;
@@ -17,7 +19,8 @@ use std::process::Command;
 
 fn read(path: &Path, overflow: Overflow) -> Program {
     let (supervisor, package) = (Supervisor::new(Deadline::NEVER).unwrap(), Package::from_file(path, "2021").unwrap());
-    let library = Driver { supervisor: &supervisor, overflow }.read(&package, Vec::new(), &|_| {}).unwrap();
+    let library =
+        Driver { supervisor: &supervisor, overflow }.read(&package, Vec::new(), &known_answers::ALL, &|_| {}).unwrap();
     let options = aplomb_mono::Options { overflow, ..Default::default() };
     aplomb_mono::instantiate(library, &options, Deadline::NEVER).unwrap()
 }
