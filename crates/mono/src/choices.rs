@@ -96,6 +96,9 @@ impl Mono<'_> {
     fn choice(&mut self, bound: &TraitRef, name: &str) -> Choice {
         let mut choice = Choice::default();
         self.add_named_impls(&mut choice, bound, name);
+        if self.is_future_trait(bound.id) && name.starts_with("model_await") {
+            self.add_completed_futures(&mut choice, bound);
+        }
         let Some(std_name) = self.std_trait(bound.id) else { return choice };
         // The `T` of `T: Add` and of `&T: Add`.
         let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
@@ -107,6 +110,21 @@ impl Mono<'_> {
             self.add_witness(&mut choice, bound, name);
         }
         choice
+    }
+
+    /// An `await` that seems to own its future may be given a borrow of one, or one that the package has completed.
+    fn add_completed_futures(&mut self, choice: &mut Choice, bound: &TraitRef) {
+        let this = bound.args[0];
+        let source = self.solver.projected.get(&this).map_or(this, |(of, ..)| of.args[0]);
+        if !matches!(self.kind(source), TyKind::Opaque { .. } | TyKind::Dyn(_)) {
+            choice.kinds.insert(CheckKind::Panic);
+        }
+        for bound in self.at_candidates(bound) {
+            // A coroutine that nothing has pinned cannot have been polled.
+            if !self.is_coroutine(bound.args[0]) {
+                self.add_witness(choice, bound, "poll");
+            }
+        }
     }
 
     /// Adds the foreign impls that the bound itself points to, as `RangeFrom<T>: Iterator` and `T: Into<dep::Id>` do.

@@ -98,6 +98,15 @@ impl Mono<'_> {
         true
     }
 
+    /// A `Ready` can be named, so it may get out with no bound that speaks of its `poll`.
+    pub fn let_ready_out(&mut self, ty: Ty) {
+        let is_ready =
+            self.program.adt(ty).is_some_and(|it| it.origin == Origin::Std && it.name == "std::future::Ready");
+        if is_ready && let Some(id) = self.std_trait_named("future::Future") {
+            self.polls.deferred.push((TraitRef { id, args: vec![ty] }, ty, self.escapes.outlet));
+        }
+    }
+
     pub fn root_deferred_polls(&mut self) {
         for (bound, inner, outlet) in std::mem::take(&mut self.polls.deferred) {
             if self.polls.polled.iter().any(|&polled| self.may_be_one_future(polled, inner)) {

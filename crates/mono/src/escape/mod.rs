@@ -297,7 +297,10 @@ impl Mono<'_> {
                     }
                 }
             },
-            TyKind::Adt(id, _) => self.let_fields_out(ty, *id, reach),
+            TyKind::Adt(id, _) => {
+                self.let_fields_out(ty, *id, reach);
+                self.let_ready_out(ty);
+            }
             _ => {}
         }
         self.escape(&kind.children(), reach);

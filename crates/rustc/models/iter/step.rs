@@ -42,10 +42,17 @@ fn predecessor<A: Step>(value: &A) -> A {
     must_exist(A::backward_checked(value.clone(), 1))
 }
 
-/// An adaptor that passes over the items of a `Range` has std measure it, even an empty one.
+/// An adaptor that passes over the items of a `Range` has std measure it, even an empty one, and jump within it.
 fn may_be_measured<A: Step>(range: &Range<A>) {
     if perhaps() {
-        A::steps_between(&range.start, &range.end);
+        let (least, most) = A::steps_between(&range.start, &range.end);
+        let taken: usize = any();
+        assume(match most {
+            Some(most) => taken <= most,
+            None => taken <= least,
+        });
+        must_exist(A::forward_checked(range.start.clone(), taken));
+        must_exist(A::backward_checked(range.end.clone(), taken));
     }
 }
 
