@@ -54,3 +54,11 @@ fn two_arguments_may_be_one_cell() {
     assert_eq!(conflicts(&report), ["3 write", "4 write"]);
     assert_eq!(report["conflicts"][0]["arguments_may_alias"], true);
 }
+
+#[test]
+fn a_constant_pointer_survives_the_rewrite_into_a_heap() {
+    let source = "thread_local!(static NAME: String = String::new());\n\
+                  pub fn share() -> usize { NAME.with(|name| 8 / name.len()) }\n";
+    let report = Folder::with(&[("a.rs", source)]).check(&["a.rs", "--engines=horn"]);
+    assert!(report["verdict"] == "unknown" && !report.to_string().contains("internal error"), "{report:#}");
+}

@@ -210,6 +210,15 @@ impl Rewriter<'_, '_> {
         }
         let Some(made) = statement.destination().and_then(pointer) else { return self.code.push(statement) };
         let (address, raw) = (self.new_address(), self.raw_part(made));
+        // The raw part is always a `*mut`.
+        if let StatementKind::Assign(_, value) = &mut statement
+            && let Rvalue::Borrow(Mutability::Shared, place) = value
+        {
+            let target = self.new.program.place_ty(&self.code.body, place);
+            let constant = self.new.program.types.intern(TyKind::RawPtr(Mutability::Shared, target));
+            let pointer = self.code.compute(constant, value.clone());
+            *value = Rvalue::Cast(Cast::Pointer, Operand::Move(pointer.into()));
+        }
         if let StatementKind::Assign(place, _) | StatementKind::Call { result: place, .. } = &mut statement {
             *place = raw.into();
         }
