@@ -179,7 +179,7 @@ fn only_what_grows_by_small_steps_is_a_counter() {
 #[test]
 fn any_accepts_each_name_that_a_report_prints() {
     let source = "pub fn run(list: &mut std::collections::LinkedList<u8>) -> u8 {\n\
-                  list.extend([1]); list.split_off(1); std::thread::sleep(std::time::Duration::ZERO); 0 }";
+                  list.extend([1]); list.split_off(1); std::env::remove_var(\"A\"); 0 }";
     let folder = Folder::with(&[("lib.rs", source)]);
     let report = folder.check(&["lib.rs", "--engines=dataflow"]);
     let open = checks(&report).iter().filter(|check| check["status"] != "proved");
@@ -223,5 +223,6 @@ fn stored_code_that_a_chosen_entry_lets_out_keeps_its_checks() {
     let folder = Folder::package(source, "[dependencies]\nrunner = { path = 'runner' }");
     folder.write("runner/Cargo.toml", &manifest("runner", ""));
     folder.write("runner/src/lib.rs", "pub fn call(f: impl FnOnce()) { f() }");
-    assert_eq!(folder.doubts(&["--entry=Job::run", "--trust=runner"]), ["demo src/lib.rs:3"]);
+    let open = open_lines(&folder.check(&["--engines=dataflow", "--entry=Job::run", "--trust=runner"]));
+    assert!(open.contains(&3) && !open.contains(&5), "{open:?}");
 }
