@@ -133,6 +133,8 @@ impl Baseline {
         for (position, check) in report.checks.iter().enumerate().filter(|(_, check)| needs_entry(check)) {
             let Some((code, id)) = origin(check, codes) else { continue };
             let located = code.locate(id);
+            let mut routes = Vec::from_iter(ways_to_record(check).map(|it| (Route::of(&it.way, code), it.status)));
+            routes.sort_by_key(|(_, status)| Reverse(*status));
             for (number, entry) in self.file.findings.iter().enumerate() {
                 let is_worse = must_be_no_worse && check.is_open() && check.status > entry.accepted.status;
                 let fits = match entry.identity {
@@ -142,8 +144,10 @@ impl Baseline {
                 if fits && !is_worse {
                     let (old, new) = (entry.function(), enclosing_function(&check.place.function));
                     let distance = (old != new, last_name(old) != last_name(new));
-                    let new_ways = ways_to_record(check).filter(|way| !entry.functions().any(|it| it == way.way.root));
-                    let order = (distance, Reverse(check.status), new_ways.count(), entry.accepted.status);
+                    // Equal expressions in one function differ only in their ways.
+                    let old_ways = self.recorded_for(entry, code, &routes).into_iter().flatten().count();
+                    let misfit = (routes.len() - old_ways, entry.routes().count() - old_ways);
+                    let order = (distance, Reverse(check.status), misfit, entry.accepted.status);
                     candidates.push((order, position, number));
                 }
             }

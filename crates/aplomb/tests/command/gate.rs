@@ -110,3 +110,13 @@ fn an_entry_for_unseen_code_ends_when_that_code_changes() {
     folder.write("other/src/lib.rs", &unseen(2));
     assert_eq!(failing(), ["get", "call"]);
 }
+
+#[test]
+fn equal_expressions_keep_their_own_ways() {
+    let source = "fn step(x: u8, is_first: bool) -> u8 { if is_first { x + 1 } else { x + 1 } }\n\
+                  pub fn both(x: u8) -> [u8; 3] { [step(x, true), step(x / 2 * 2 + x % 2, false), step(!x, false)] }\n";
+    for source in [source.to_owned(), source.replace("if is_first", "if !is_first")] {
+        let folder = Folder::with(&[("a.rs", &source)]);
+        folder.expect(&["check", "a.rs", "--engines=dataflow", "--baseline=b.json", "--update-baseline"], 0, "passed");
+    }
+}
