@@ -116,7 +116,11 @@ impl Mono<'_> {
     fn add_completed_futures(&mut self, choice: &mut Choice, bound: &TraitRef) {
         let this = bound.args[0];
         let source = self.solver.projected.get(&this).map_or(this, |(of, ..)| of.args[0]);
-        if !matches!(self.kind(source), TyKind::Opaque { .. } | TyKind::Dyn(_)) {
+        // Only such a future can be polled through a borrow, and then be moved.
+        let bounds = self.solver.bounds_on.get(&this).cloned().unwrap_or_default();
+        let traits = Vec::from_iter(bounds.iter().flat_map(|bound| self.ancestors(bound.id)));
+        let is_unpin = traits.into_iter().any(|id| self.library.traits[id].name.ends_with("::Unpin"));
+        if is_unpin || !matches!(self.kind(source), TyKind::Opaque { .. } | TyKind::Dyn(_)) {
             choice.kinds.insert(CheckKind::Panic);
         }
         for bound in self.at_candidates(bound) {

@@ -34,3 +34,12 @@ impl Source for u8 {
 pub async fn finish(source: impl Source) {
     source.start().await; //~ panics: std::future::Future::poll(std::pin::pin!(finish(1u8)), &mut context())
 }
+
+pub async fn after_lending<F: Future + Unpin>(mut future: F, borrower: impl FnOnce(&mut F)) {
+    borrower(&mut future);
+    future.await; //~ panics: std::future::Future::poll(std::pin::pin!(after_lending(std::future::ready(1), complete)), &mut context())
+}
+
+pub fn complete(future: &mut Ready<u8>) {
+    let _ = pin!(future).poll(&mut context());
+}
