@@ -1,30 +1,22 @@
-//! Embeds the models' sources, and a fingerprint of everything that decides what linking them gives.
+//! Embeds a fingerprint of everything that decides what linking the models gives.
 
 use std::error::Error;
-use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 use walkdir::WalkDir;
 
-const MODELS: &str = "models";
-
 fn main() -> Result<(), Box<dyn Error>> {
     let mut fingerprint = DefaultHasher::new();
     env::var("CARGO_PKG_VERSION")?.hash(&mut fingerprint);
     // A packaged crate has no sibling, and its version fixes that of the IR.
-    for folder in [MODELS, "kani", "src", "../ir/src"].into_iter().filter(|folder| Path::new(folder).is_dir()) {
+    for folder in ["kani", "src", "../ir/src"].into_iter().filter(|folder| Path::new(folder).is_dir()) {
         println!("cargo::rerun-if-changed={folder}");
         for file in rust_files(folder)? {
             (&file, fs::read(&file)?).hash(&mut fingerprint);
         }
     }
-    let mut code = format!("const FINGERPRINT: u64 = {};\n", fingerprint.finish());
-    writeln!(code, "const SOURCES: &[(&str, &str)] = &[")?;
-    for file in rust_files(MODELS)? {
-        writeln!(code, "({:?}, include_str!({:?})),", file.strip_prefix(MODELS)?, std::path::absolute(&file)?)?;
-    }
-    writeln!(code, "];")?;
+    let code = format!("const FINGERPRINT: u64 = {} ^ aplomb_models::FINGERPRINT;\n", fingerprint.finish());
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("embedded.rs"), code)?)
 }
 

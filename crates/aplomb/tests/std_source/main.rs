@@ -60,7 +60,7 @@ fn public_module(path: &[&str]) -> String {
 
 /// With their macros and derives expanded.
 fn read_models() -> Inventory {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../rustc/models/lib.rs");
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../models/std/lib.rs");
     let mut rustc = Command::new("rustc");
     rustc.env("RUSTC_BOOTSTRAP", "1").args(["--edition=2021", "--crate-type=lib", "-Zunpretty=expanded"]).arg(source);
     let output = rustc.output().expect("rustc runs");

@@ -43,7 +43,7 @@ pub(super) fn linker(
 
 fn link(driver: Driver, user: &Invocation, platform: Platform) -> Result<Linker, Error> {
     let root = driver.supervisor.scratch_folder("models")?;
-    for (name, text) in SOURCES {
+    for (name, text) in aplomb_models::SOURCES {
         let path = root.join(name);
         let written = fs::create_dir_all(path.parent().unwrap_or(&root)).and_then(|()| fs::write(&path, text));
         written.map_err(Error::io("write the models to a scratch folder"))?;
