@@ -19,6 +19,7 @@ mod baseline;
 mod cache;
 mod certify;
 mod check;
+mod clean;
 mod cli;
 mod digest;
 mod docs;
@@ -92,6 +93,7 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
         Command::Recheck(args) => certify::recheck(args),
         Command::Run(args) => run::run(args),
         Command::Translate(args) => translate::translate(args),
+        Command::Clean => clean::clean(),
         Command::Setup(args) => setup::setup(args),
     });
     outcome.unwrap_or_else(|failure| {

@@ -69,7 +69,7 @@ impl Session {
     }
 
     pub fn driver(&self) -> Driver<'_> {
-        Driver { supervisor: &self.supervisor, overflow: self.args.overflow() }
+        Driver { reuses_units: !self.args.reads_anew, ..Driver::new(&self.supervisor, self.args.overflow()) }
     }
 
     /// The error says why there is none, for the user.

@@ -59,9 +59,7 @@ impl Settings {
         };
         let supervisor = Supervisor::new(Deadline::after(common.timeout))?;
         let Manifests { root, workspace, members } =
-            match (Driver { supervisor: &supervisor, overflow: common.overflow() })
-                .manifests(folder, &common.selection())
-            {
+            match Driver::new(&supervisor, common.overflow()).manifests(folder, &common.selection()) {
                 // So will the check, whose report says so.
                 Err(Error::Timeout) => return Ok(Settings::default()),
                 manifests => manifests?,

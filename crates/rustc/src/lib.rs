@@ -1,7 +1,8 @@
 //! Reads Rust through the user's own compiler. This crate is internal: it has no stable interface.
 //!
-//! The driver runs Cargo and rustc to get a crate's dumps. The readers turn those into a
-//! [`Library`](aplomb_ir::generic::Library), linked against the models of the standard library.
+//! The driver runs Cargo and rustc to get each crate's dumps, and keeps them as a [`Unit`]. The linker turns the units
+//! of a package and its dependencies into one [`Library`](aplomb_ir::generic::Library), with the models of the standard
+//! library.
 
 mod driver;
 mod examples;
@@ -11,10 +12,12 @@ mod link;
 mod lower;
 mod mir;
 mod source;
+mod unit;
 
 pub use driver::*;
 pub use examples::example_texts;
 pub use link::{CrateDump, LinkError, Linker, Role, Upstream, WrongAnswer};
+pub use unit::Unit;
 
 /// Why a body cannot be read, for the user.
 #[derive(Clone, Debug)]

@@ -46,6 +46,9 @@ pub struct CommonArgs {
     /// Whether we run inside someone else's program.
     #[arg(skip)]
     pub is_embedded: bool,
+    /// Whether to ignore what earlier runs have read of the project's own crates.
+    #[arg(skip)]
+    pub reads_anew: bool,
     /// Write what Z3 is asked to this folder, as SMT-LIB files
     #[arg(long, value_name = "FOLDER")]
     pub save_queries: Option<PathBuf>,

@@ -76,6 +76,9 @@ pub enum Command {
     /// Install Z3 into your cache, as the first check that needs it would
     #[command(display_name = "aplomb")]
     Setup(SetupArgs),
+    /// Remove from your cache what aplomb has read of dependencies and of the standard library
+    #[command(display_name = "aplomb")]
+    Clean,
     /// Print a script that completes aplomb's commands in a shell
     #[command(display_name = "aplomb")]
     Completions { shell: clap_complete::Shell },
@@ -128,7 +131,7 @@ pub struct CheckArgs {
     /// Take the slow steps on a whole package too; a single file and --entry always get them
     #[arg(long)]
     pub thorough: bool,
-    /// Decide every check anew
+    /// Read the project's own crates anew, and decide every check anew
     #[arg(long)]
     pub no_cache: bool,
     #[command(flatten)]
@@ -261,6 +264,7 @@ impl CheckArgs {
                 if !args.common.kani {
                     args.entries.append(&mut args.harnesses);
                 }
+                args.common.reads_anew = args.no_cache;
                 Ok(*args)
             }
             _ => unreachable!("the command is `check`"),

@@ -16,7 +16,7 @@ use crate::session::Session;
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::{FileId, Origin, Overflow, Program, TrustedCrate};
 use aplomb_mono::Options;
-use aplomb_rustc::Package;
+use aplomb_rustc::{Linked, Package, Preparing};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -199,13 +199,18 @@ pub fn input(args: &CommonArgs) -> Result<Input<'_>, Failure> {
 }
 
 /// The package with all that it is linked to.
-pub fn library(session: &Session, package: &Package, trusted: Vec<TrustedCrate>) -> Result<Library, Failure> {
-    let announce = |what: &str| session.progress.announce("Preparing", what);
-    let mut library = session.driver().read(package, trusted, &known_answers::ALL, &announce)?;
+pub fn link(session: &Session, package: &Package, trusted: Vec<TrustedCrate>) -> Result<Linked, Failure> {
+    let announce = |work: Preparing| match work {
+        Preparing::Models(compiler) => {
+            session.progress.announce("Preparing", &format!("the models of the standard library, once for {compiler}"))
+        }
+        Preparing::Dependency(name) => session.progress.step("Reading", name),
+    };
+    let mut linked = session.driver().read(package, trusted, &known_answers::ALL, &announce)?;
     if package.mixes_overflow_checks() {
-        mixed_checks::allow_both(&mut library);
+        mixed_checks::allow_both(&mut linked.library);
     }
-    Ok(library)
+    Ok(linked)
 }
 
 /// The package, with those of `names` that it defines: nothing if it has none of the entries, and under `--kani` one
@@ -219,12 +224,12 @@ fn one(
     let mut granted = names.granted_by_package.remove(&package.name).unwrap_or_default();
     granted.check_names(std::slice::from_ref(&package))?;
     granted.add(&names.granted);
-    let library = library(session, &package, granted.read_crates(session, &package)?)?;
+    let Linked { library, mut warnings } = link(session, &package, granted.read_crates(session, &package)?)?;
     let (functions, documented) = (count_functions(&library), Announcements::read(&library));
     let examples = aplomb_rustc::example_texts(&library.files);
-    let untested = session.driver().untested_compiler(&package)?;
+    warnings.extend(session.driver().untested_compiler(&package)?);
     let (name, root, documented) = (package.name.clone(), package.root.clone(), Arc::new(documented));
-    let (package, program, harness, warnings) = (Some(package), Arc::default(), None, untested.into_iter().collect());
+    let (package, program, harness) = (Some(package), Arc::default(), None);
     let blank = Subject {
         name,
         root,

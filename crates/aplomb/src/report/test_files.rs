@@ -69,7 +69,7 @@ fn read_workspace(args: &CommonArgs) -> Result<Option<Workspace>, Failure> {
     let (None, Ok(Input::Cargo(folder))) = (args.imp_file(), front_end::input(args)) else { return Ok(None) };
     // The run's own time may be over, and its findings are still worth their tests.
     let supervisor = Supervisor::new(Deadline::after(args.timeout))?;
-    Ok(Some(Driver { supervisor: &supervisor, overflow: args.overflow() }.workspace(folder, &args.selection())?))
+    Ok(Some(Driver::new(&supervisor, args.overflow()).workspace(folder, &args.selection())?))
 }
 
 /// Whether it is plain `tests`, or that of the workspace or of a member. All of these mean each package's own.

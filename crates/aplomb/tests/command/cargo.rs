@@ -227,7 +227,7 @@ fn a_failure_in_a_dependency_belongs_to_the_call_that_leads_there() {
 #[test]
 fn a_dependency_that_is_not_read_may_run_the_package_s_impls_and_its_own() {
     let large = format!(
-        "pub const PADDING: &str = \"{}\";
+        "{}
         pub trait Step {{ fn step(x: u8) -> u8; }}
         pub struct Table<T>(T);
         impl<T: Step> Table<T> {{ pub const STEP: fn(u8) -> u8 = T::step; }}
@@ -236,7 +236,7 @@ fn a_dependency_that_is_not_read_may_run_the_package_s_impls_and_its_own() {
             pub trait Share {{ fn share(x: u8) -> u8; }}
             impl<T> Share for T {{ fn share(x: u8) -> u8 {{ 8 / x }} }}
         }}",
-        "x".repeat(700_000)
+        crate::UNREAD
     );
     let source = "struct Next;\npub struct Whole;\n\
         impl large::Step for Next { fn step(x: u8) -> u8 { x + 1 } }\n\

@@ -3,7 +3,7 @@
 use crate::Folder;
 use crate::support::{self, seeds};
 use aplomb_ir::Deadline;
-use aplomb_rustc::{CrateDump, Linker, Role};
+use aplomb_rustc::{CrateDump, Linker, Role, Unit};
 use aplomb_smt::{Function, Limits, Script, Sort, Symbol, Var, Z3};
 
 /// Cuts, doubles or replaces a few bytes.
@@ -74,17 +74,11 @@ fn no_damage_to_a_dump_makes_its_reader_panic() {
     let expanded_file = folder.path("expanded");
     files.extend([hir_file.clone(), expanded_file.clone()]);
     files.sort();
-    let dump = CrateDump {
-        name: "a".into(),
-        role: Role::Library,
-        mir_dir,
-        hir_file,
-        expanded_file,
-        upstream: Default::default(),
-        working_dir,
-        extern_name: "a".into(),
+    let reads = || {
+        let Ok(unit) = Unit::read(&mir_dir, &hir_file, &expanded_file) else { return false };
+        let dump = CrateDump::new("a", Role::Library, unit.into(), working_dir.clone());
+        Linker::new(64, false).add_crate(&dump, Deadline::NEVER).is_ok()
     };
-    let reads = || Linker::new(64, false).add_crate(&dump, Deadline::NEVER).is_ok();
     assert!(reads());
     for (file, seed) in files.iter().cycle().zip(seeds(0..300)) {
         let whole = std::fs::read_to_string(file).unwrap();

@@ -35,6 +35,8 @@ mod solver;
 mod support;
 mod translate;
 mod trust;
+#[cfg(unix)]
+mod units;
 
 use serde_json::Value;
 use std::fs;
@@ -45,6 +47,9 @@ use support::field;
 /// `fail(255)` overflows, at line 1 and column 28.
 const OVERFLOWS: &str = "pub fn fail(x: u8) -> u8 { x + 1 }\n";
 const SAFE: &str = "pub fn safe(x: u8) -> u8 { x / 2 + 1 }\n";
+
+/// Makes a dependency unread. It compiles only under Cargo, where aplomb's wrapper has this variable.
+const UNREAD: &str = "const _: &str = env!(\"APLOMB_WRAPPER_FLAGS\");";
 
 /// A scratch folder that the user works in.
 struct Folder(tempfile::TempDir);

@@ -1,9 +1,6 @@
 //! Different things that rustc prints alike.
 
-use crate::{Folder, manifest, support};
-
-/// Makes a dependency too large to be read.
-const PADDING: &str = "pub static PADDING: [u8; 700_000] = [1; 700_000];";
+use crate::{Folder, UNREAD, manifest, support};
 
 /// The package `demo`, which knows the package `name` as `dep`.
 fn with_dependency(source: &str, name: &str, dependency: &str) -> Folder {
@@ -33,7 +30,7 @@ fn namesakes_in_an_unread_crate_select_no_impl() {
         impl dep::Only for S { fn only(&self) {} }
         pub fn by_a_known_path() { dep::Only::only(&S) }";
     // The impls on lines 1 and 4 may inherit any method.
-    let open = lines(&with_dependency(source, "dep", &format!("{dependency} {PADDING}")));
+    let open = lines(&with_dependency(source, "dep", &format!("{dependency} {UNREAD}")));
     assert_eq!(open, ["lib.rs:1", "lib.rs:2", "lib.rs:3", "lib.rs:4"]);
 }
 
@@ -68,7 +65,7 @@ fn an_import_from_elsewhere_hides_a_globs_item_in_a_dependency() {
     let folder = with_dependency("pub fn stop() { dep::abort() }", "dep", dependency);
     folder.write("dep/Cargo.toml", &manifest("dep", "[dependencies]\ninner = { path = \"inner\" }"));
     folder.write("dep/inner/Cargo.toml", &manifest("inner", ""));
-    folder.write("dep/inner/src/lib.rs", &format!("pub fn fail() {{ panic!() }} {PADDING}"));
+    folder.write("dep/inner/src/lib.rs", &format!("pub fn fail() {{ panic!() }} {UNREAD}"));
     assert_eq!(lines(&folder), ["lib.rs:1"]);
 }
 

@@ -1,9 +1,6 @@
 //! Who may call what, where that takes a second crate or a whole report.
 
-use crate::{Folder, finding, manifest, support};
-
-/// Makes a crate too large to be read.
-const BULK: &str = "pub static BULK: [u8; 700_000] = [1; 700_000];";
+use crate::{Folder, UNREAD, finding, manifest, support};
 
 fn with_helper(source: &str, helper: &str) -> Folder {
     let folder = Folder::package(source, "[dependencies]\nhelper = { path = \"helper\" }\n[workspace]");
@@ -59,7 +56,7 @@ fn a_dependency_s_provided_methods_count() {
         }";
     assert_eq!(open_lines(&with_helper(source, helper)), [3, 5]);
     // Unread, either trait may have any provided method.
-    assert_eq!(open_lines(&with_helper(source, &format!("{helper}{BULK}"))), [2, 3, 4, 5]);
+    assert_eq!(open_lines(&with_helper(source, &format!("{helper}{UNREAD}"))), [2, 3, 4, 5]);
 }
 
 #[test]
@@ -97,7 +94,7 @@ fn code_in_an_unread_constant_gets_out_with_it() {
         pub fn hook() -> fn() { helper::HOOK }
         pub fn kept() { let _unused = helper::KEPT; }
         pub fn limit() -> u8 { helper::LIMIT }";
-    assert_eq!(open_lines(&with_helper(source, &format!("{helper}{BULK}"))), [1]);
+    assert_eq!(open_lines(&with_helper(source, &format!("{helper}{UNREAD}"))), [1]);
 }
 
 #[test]

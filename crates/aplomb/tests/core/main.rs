@@ -20,7 +20,7 @@ use std::process::Command;
 fn read(path: &Path, overflow: Overflow) -> Program {
     let (supervisor, package) = (Supervisor::new(Deadline::NEVER).unwrap(), Package::from_file(path, "2021").unwrap());
     let library =
-        Driver { supervisor: &supervisor, overflow }.read(&package, Vec::new(), &known_answers::ALL, &|_| {}).unwrap();
+        Driver::new(&supervisor, overflow).read(&package, Vec::new(), &known_answers::ALL, &|_| {}).unwrap().library;
     let options = aplomb_mono::Options { overflow, ..Default::default() };
     aplomb_mono::instantiate(library, &options, Deadline::NEVER).unwrap()
 }

@@ -71,16 +71,14 @@ impl Driver<'_> {
 
         let mut packages: BTreeMap<PackageId, Package> = BTreeMap::new();
         let mut dependencies = Dependencies::default();
-        let mut libraries = BTreeMap::new();
         kani.into_iter().for_each(|kani| dependencies.add(kani.into()));
         for artifact in messages(&output).filter_map(artifact) {
             let (Some(krate), Some(root)) = (checked_crate(&artifact)?, artifact.manifest_path.parent()) else {
                 continue;
             };
             if !krate.is_binary {
-                libraries.insert(artifact.filenames[0].to_string(), krate.clone());
                 let metadata_size = artifact.filenames[0].metadata().map_err(Error::io("read what Cargo built"))?.len();
-                dependencies.add(Dependency { krate: krate.clone(), metadata_size });
+                dependencies.add(Dependency::new(krate.clone(), artifact.filenames[0].to_string(), metadata_size));
             }
             let package = packages.entry(artifact.package_id.clone()).or_insert_with(|| Package {
                 name: krate.invocation.env.get("CARGO_PKG_NAME").unwrap_or(&krate.name).clone(),
@@ -95,6 +93,7 @@ impl Driver<'_> {
             });
             package.crates.push(krate);
         }
+        dependencies.sort();
         let mut selected = project.selection.among(packages, &metadata)?;
         selected.sort_by(|left, right| left.name.cmp(&right.name));
         let dependencies = Arc::new(dependencies);
@@ -102,7 +101,7 @@ impl Driver<'_> {
             package.dependencies = dependencies.clone();
             package.crates.sort_by_key(|krate| (krate.is_binary, krate.name.clone()));
             if let Source::Cargo { mixes_overflow_checks, .. } = &mut package.source {
-                *mixes_overflow_checks = differ_in_overflow_checks(&package.crates, &libraries);
+                *mixes_overflow_checks = differ_in_overflow_checks(&package.crates, &dependencies);
             }
         }
         Ok(selected)
@@ -148,19 +147,12 @@ impl Project {
     }
 }
 
-/// Among `own` and all that they are linked to. `libraries` are known by the files that `--extern` names.
-fn differ_in_overflow_checks(own: &[Crate], libraries: &BTreeMap<String, Crate>) -> bool {
-    let (mut pending, mut seen, mut settings) = (Vec::from_iter(own), BTreeSet::new(), BTreeSet::new());
-    while let Some(krate) = pending.pop() {
-        settings.insert(krate.checks().map(|checks| checks.overflow));
-        let named = krate.invocation.args.iter().filter_map(|arg| Some(arg.split_once('=')?.1));
-        for (file, library) in named.filter_map(|file| libraries.get_key_value(file)) {
-            if seen.insert(file) {
-                pending.push(library);
-            }
-        }
-    }
-    settings.len() > 1
+/// Among `own` and all that they are linked to.
+fn differ_in_overflow_checks(own: &[Crate], libraries: &Dependencies) -> bool {
+    let linked = own.iter().flat_map(|krate| libraries.below(krate)).map(|id| &libraries.all()[id].krate);
+    // Our own `kani` has no settings.
+    let settings = own.iter().chain(linked).filter_map(|krate| Some(krate.checks()?.overflow));
+    BTreeSet::from_iter(settings).len() > 1
 }
 
 /// Cargo finds a build fresh after its project has been moved or copied, but our records would still name the old
@@ -197,5 +189,6 @@ fn checked_crate(artifact: &Artifact) -> Result<Option<Crate>, Error> {
     }
     let invocation: Invocation = wrapper::recorded(metadata_file.as_ref())?;
     let is_binary = artifact.target.crate_types.contains(&cargo_metadata::CrateType::Bin);
-    Ok(Some(Crate { name: artifact.target.name.replace('-', "_"), is_binary, invocation }))
+    let is_published = ["registry+", "sparse+", "git+"].iter().any(|kind| artifact.package_id.repr.starts_with(kind));
+    Ok(Some(Crate { name: artifact.target.name.replace('-', "_"), is_binary, is_published, invocation }))
 }

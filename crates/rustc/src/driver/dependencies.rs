@@ -1,96 +1,131 @@
-//! Chooses the dependencies whose bodies we read: those that the package uses, as far as they are small. A call into
-//! any other is judged by its signature.
+//! The libraries of a build, and which of them each crate is given.
 
-use super::{Crate, Driver, Error, Package};
-use crate::{CrateDump, Role, Upstream, hir};
+use super::{Crate, Package};
+use crate::Upstream;
+use crate::unit::CrateId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-
-/// In bytes of `.rmeta`, which is a fair measure of the time that a dump takes: 600 kB is about 6,000 lines.
-const LARGEST_CRATE: u64 = 600_000;
-const LARGEST_TOTAL: u64 = 1_500_000;
-const LIBRARY_EXTENSIONS: &[&str] = &["rmeta", "rlib"];
+use std::sync::OnceLock;
 
 #[derive(Debug)]
 pub(super) struct Dependency {
     pub(super) krate: Crate,
+    /// What `--extern` calls it.
+    file: String,
+    /// In bytes, which is a fair measure of the time that a dump takes.
     pub(super) metadata_size: u64,
+    /// A digest of its sources and of those below it, once that is needed.
+    pub(super) key: OnceLock<Option<u64>>,
+    direct: OnceLock<BTreeSet<CrateId>>,
 }
 
-/// The libraries of a build, by name. Dumps name a crate without its version, so we read none that shares its name.
+impl Dependency {
+    pub(super) fn new(krate: Crate, file: String, metadata_size: u64) -> Dependency {
+        Dependency { krate, file, metadata_size, key: OnceLock::new(), direct: OnceLock::new() }
+    }
+}
+
 #[derive(Debug, Default)]
-pub(super) struct Dependencies(BTreeMap<String, Vec<Dependency>>);
+pub(super) struct Dependencies(Vec<Dependency>);
 
 impl Dependencies {
     pub(super) fn add(&mut self, dependency: Dependency) {
-        self.0.entry(dependency.krate.name.clone()).or_default().push(dependency);
+        self.0.push(dependency);
+    }
+
+    /// Cargo reports them in the order in which they happen to be ready.
+    pub(super) fn sort(&mut self) {
+        self.0.sort_by(|left, right| (&left.krate.name, &left.file).cmp(&(&right.krate.name, &right.file)));
+    }
+
+    pub(super) fn all(&self) -> &[Dependency] {
+        &self.0
+    }
+
+    pub(super) fn with_file(&self, file: &str) -> Option<&Dependency> {
+        self.0.iter().find(|library| library.file == file)
+    }
+
+    /// The libraries that a crate is given.
+    pub(super) fn given_to(&self, krate: &Crate) -> BTreeSet<CrateId> {
+        let position = |given: Extern| self.0.iter().position(|library| library.file == given.file);
+        externs(krate).into_iter().filter_map(position).collect()
+    }
+
+    /// Those, and all that they depend on.
+    pub(super) fn below(&self, krate: &Crate) -> BTreeSet<CrateId> {
+        let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(self.given_to(krate)));
+        while let Some(id) = pending.pop() {
+            if found.insert(id) {
+                pending.extend(self.0[id].direct.get_or_init(|| self.given_to(&self.0[id].krate)));
+            }
+        }
+        found
+    }
+
+    /// The names that several libraries have, such as two versions of one.
+    pub(super) fn shared_names(&self) -> BTreeSet<String> {
+        let mut seen = BTreeSet::new();
+        self.0.iter().map(|library| &library.krate.name).filter(|name| !seen.insert(*name)).cloned().collect()
     }
 
     pub(super) fn upstream_of(&self, krate: &Crate) -> Upstream {
-        let real_names = direct_dependencies(krate);
-        let (mut names, mut pending) = (BTreeSet::new(), Vec::from_iter(real_names.values().cloned()));
-        while let Some(name) = pending.pop() {
-            if names.insert(name.clone()) {
-                for dependency in self.0.get(&name).into_iter().flatten() {
-                    pending.extend(direct_dependencies(&dependency.krate).into_values());
-                }
-            }
-        }
-        let shared = self.0.iter().filter(|(_, libraries)| libraries.len() > 1);
-        let shared_names = shared.map(|(name, _)| name.clone()).collect();
-        let libraries = names.iter().flat_map(|name| self.named(name)).map(|library| (library, Some(&library.name)));
+        let libraries = self.below(krate).into_iter().map(|id| &self.0[id].krate);
         let (mut folders, mut files) = (BTreeMap::new(), BTreeMap::<String, BTreeSet<String>>::new());
-        for (owner, name) in libraries.chain([(krate, None)]) {
+        for (owner, name) in libraries.map(|library| (library, Some(&library.name))).chain([(krate, None)]) {
             if let Some(folder) = owner.invocation.env.get("CARGO_MANIFEST_DIR") {
                 folders.insert(folder.into(), name.cloned());
             }
-            for library in externs(owner, LIBRARY_EXTENSIONS) {
+            for library in externs(owner).into_iter().filter(|given| !given.is_macro) {
                 files.entry(library.real_name).or_default().insert(library.file);
             }
         }
+        // Flags can give a crate a library that Cargo knows nothing of.
+        let mut shared_names = self.shared_names();
+        shared_names.extend(files.iter().filter(|(_, files)| files.len() > 1).map(|(name, _)| name.clone()));
         Upstream {
-            names,
+            names: files.keys().cloned().collect(),
             shared_names,
-            real_names,
+            real_names: direct_dependencies(krate),
             macro_crates: macro_dependencies(krate),
             folders,
             files,
-            reexports: Default::default(),
+            confused_names: BTreeSet::new(),
         }
     }
 
     /// Each version of a library.
     pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &Crate> {
-        self.0.get(name).into_iter().flatten().map(|dependency| &dependency.krate)
+        self.0.iter().map(|dependency| &dependency.krate).filter(move |krate| krate.name == name)
     }
 }
 
 /// The libraries that a crate is given, each by the name that it knows and by its real name.
 pub(super) fn direct_dependencies(krate: &Crate) -> BTreeMap<String, String> {
-    externs(krate, LIBRARY_EXTENSIONS).into_iter().map(|it| (it.alias, it.real_name)).collect()
+    externs(krate).into_iter().filter(|it| !it.is_macro).map(|it| (it.alias, it.real_name)).collect()
 }
 
 /// The same for procedural macros.
 pub(super) fn macro_dependencies(krate: &Crate) -> BTreeMap<String, String> {
-    externs(krate, &[std::env::consts::DLL_EXTENSION]).into_iter().map(|it| (it.alias, it.real_name)).collect()
+    externs(krate).into_iter().filter(|it| it.is_macro).map(|it| (it.alias, it.real_name)).collect()
 }
 
 impl Package {
     /// Whether the build has a library of this name, other than the package's own.
     pub fn depends_on(&self, name: &str) -> bool {
-        self.dependencies.0.contains_key(name) && self.crates.iter().all(|own| own.name != name)
+        self.dependencies.named(name).next().is_some() && self.crates.iter().all(|own| own.name != name)
     }
 }
 
 /// `--extern old=deps/libring-3f2a.rmeta` has the alias `old` and the real name `ring`.
-struct Extern {
+pub(super) struct Extern {
     alias: String,
     real_name: String,
-    file: String,
+    pub(super) file: String,
+    is_macro: bool,
 }
 
-/// Those whose file has one of the extensions.
-fn externs(krate: &Crate, extensions: &[&str]) -> Vec<Extern> {
+pub(super) fn externs(krate: &Crate) -> Vec<Extern> {
     let (mut found, mut args) = (Vec::new(), krate.invocation.args.iter().map(String::as_str));
     while let Some(arg) = args.next() {
         let value = if arg == "--extern" { args.next() } else { arg.strip_prefix("--extern=") };
@@ -100,11 +135,11 @@ fn externs(krate: &Crate, extensions: &[&str]) -> Vec<Extern> {
         // Under `-Zbuild-std`, the standard library is passed as `noprelude:core`.
         let (options, alias) = alias.split_once(':').unwrap_or(("", alias));
         if let Some(stem) = if extension == "dll" { Some(stem) } else { stem.strip_prefix("lib") }
-            && extensions.contains(&extension)
             && !options.contains("noprelude")
         {
             let real_name = stem.split_once('-').map_or(stem, |(name, _)| name).to_owned();
-            found.push(Extern { alias: alias.to_owned(), real_name, file: file.to_owned() });
+            let is_macro = extension == std::env::consts::DLL_EXTENSION;
+            found.push(Extern { alias: alias.to_owned(), real_name, file: file.to_owned(), is_macro });
         }
     }
     found
@@ -115,55 +150,5 @@ impl Package {
     pub fn dependency_folders(&self, name: &str) -> Vec<std::path::PathBuf> {
         let folders = self.dependencies.named(name).filter_map(|krate| krate.invocation.env.get("CARGO_MANIFEST_DIR"));
         folders.map(Into::into).filter(|folder| *folder != self.root).collect()
-    }
-}
-
-struct Reading<'a> {
-    driver: Driver<'a>,
-    available: &'a Dependencies,
-    considered: BTreeSet<String>,
-    room: u64,
-    dumps: Vec<CrateDump>,
-}
-
-impl Driver<'_> {
-    /// Dumps what `users` need, each crate after those that it needs.
-    pub(super) fn dump_dependencies(self, package: &Package, users: &[CrateDump]) -> Result<Vec<CrateDump>, Error> {
-        let considered = package.crates.iter().filter(|own| !own.is_binary).map(|own| own.name.clone()).collect();
-        let mut reading = Reading {
-            driver: self,
-            available: &package.dependencies,
-            considered,
-            room: LARGEST_TOTAL,
-            dumps: Vec::new(),
-        };
-        users.iter().try_for_each(|user| reading.follow(user))?;
-        Ok(reading.dumps)
-    }
-}
-
-impl Reading<'_> {
-    fn follow(&mut self, user: &CrateDump) -> Result<(), Error> {
-        if self.available.0.keys().all(|name| self.considered.contains(name)) {
-            return Ok(());
-        }
-        for name in hir::crates_named(&user.hir_file).map_err(Error::io("read a dump"))? {
-            let Some([dependency]) = self.available.0.get(&name).map(Vec::as_slice) else { continue };
-            if !self.considered.insert(name) || dependency.metadata_size > LARGEST_CRATE.min(self.room) {
-                continue;
-            }
-            self.room -= dependency.metadata_size;
-            let krate = &dependency.krate;
-            match self.driver.dump(&krate.name, Role::Dependency, &krate.invocation, self.available.upstream_of(krate))
-            {
-                Ok(dump) => {
-                    self.follow(&dump)?;
-                    self.dumps.push(dump);
-                }
-                Err(Error::Timeout) => return Err(Error::Timeout),
-                Err(error) => tracing::info!(dependency = krate.name, %error, "unread"),
-            }
-        }
-        Ok(())
     }
 }

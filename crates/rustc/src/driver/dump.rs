@@ -1,57 +1,50 @@
-//! Has rustc print a crate's bodies, and beside that its declarations and its expanded code.
+//! Has rustc print a crate's bodies, and beside that its declarations.
 
 use super::{Driver, Error, Invocation, side_by_side, succeeded};
 use crate::mir::{self, strings};
+use crate::unit::{Packed, Unit, read_bodies};
 use crate::{CrateDump, Role, Upstream};
-use std::collections::BTreeSet;
-use std::fs;
+use aplomb_ir::Overflow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, thread};
 
 /// The stage of MIR that the readers expect.
 const PASS: &str = "built";
 const VERBOSE: &[&str] = &["-Zverbose-internals"];
 
 impl Driver<'_> {
-    pub(super) fn dump(
-        self,
-        name: &str,
-        role: Role,
-        invocation: &Invocation,
-        upstream: Upstream,
-    ) -> Result<CrateDump, Error> {
+    pub(super) fn dump(self, name: &str, invocation: &Invocation, upstream: &Upstream) -> Result<Unit, Error> {
         let _stage = tracing::info_span!("dump", name).entered();
         let folder = self.supervisor.scratch_folder("dump")?;
-        let (mir_dir, hir_file, expanded_file) = (folder.join("mir"), folder.join("hir"), folder.join("expanded"));
+        let (bodies, declarations) =
+            side_by_side(|| self.bodies(invocation, &folder), || self.declarations(name, invocation, &folder));
+        // Thousands of small files take seconds to remove once they have reached the disk, so they go now.
+        thread::spawn(move || fs::remove_dir_all(folder));
+        let mut unit = Unit { bodies: bodies?, declarations: declarations?, reexports: Default::default() };
+        unit.reexports = self.reexports(&unit, upstream, invocation)?;
+        Ok(unit)
+    }
+
+    /// For a crate of our own, which has no dependencies and must compile.
+    pub(super) fn dump_ours(self, name: &str, role: Role, invocation: &Invocation) -> Result<CrateDump, Error> {
+        let unit = Driver { overflow: Overflow::Check, ..self }.dump(name, invocation, &Upstream::default());
+        let unit = unit.map_err(|error| match error {
+            Error::Rejected(message) => Error::Dump { name: name.to_owned(), message },
+            other => other,
+        })?;
+        Ok(CrateDump::new(name, role, unit.into(), invocation.working_dir.clone()))
+    }
+
+    fn bodies(self, invocation: &Invocation, folder: &Path) -> Result<BTreeMap<String, Packed>, Error> {
+        let mir_dir = folder.join("mir");
         fs::create_dir(&mir_dir).map_err(Error::io("create a scratch folder"))?;
-        let print = |form: &str, file: &Path| {
-            let mut command = self.command(invocation);
-            command.env("RUSTC_BOOTSTRAP", "1").arg(format!("-Zunpretty={form}")).arg("-o").arg(file);
-            self.supervisor.run(command)
-        };
-        let declarations =
-            || ([print("hir-tree", &hir_file), print("expanded", &expanded_file)], self.version(invocation));
-        let (mir, (printed, version)) = side_by_side(|| self.dump_bodies(invocation, &mir_dir, VERBOSE), declarations);
-        mir?;
-        if version?.may_hide_strings() {
+        self.dump_bodies(invocation, &mir_dir, VERBOSE)?;
+        if self.version(invocation)?.may_hide_strings() {
             self.restore_strings(invocation, &mir_dir)?;
         }
-        for output in printed {
-            succeeded(output?).map_err(|error| Error::Dump { name: name.to_owned(), message: error.to_string() })?;
-        }
-        let (working_dir, extern_name) = (invocation.working_dir.clone(), aplomb_ir::source_identifier(name));
-        let mut dump = CrateDump {
-            name: name.to_owned(),
-            role,
-            mir_dir,
-            hir_file,
-            expanded_file,
-            upstream,
-            working_dir,
-            extern_name,
-        };
-        dump.upstream.reexports = self.reexports(&dump, invocation)?;
-        Ok(dump)
+        read_bodies(&mir_dir).map_err(Error::io("read a dump"))
     }
 
     fn restore_strings(self, invocation: &Invocation, mir_dir: &Path) -> Result<(), Error> {
@@ -85,13 +78,13 @@ impl Driver<'_> {
             command.env("RUSTC_BOOTSTRAP", "1").arg(format!("-Zdump-mir-dir={}", mir_dir.display()));
             command.arg(format!("-Zdump-mir={}", filter_without(&cyclic)));
             command.args(["-Zmir-include-spans=on", "-Ztrim-diagnostic-paths=no"]).args(flags);
-            let output = self.supervisor.run(command)?;
+            let output = self.run(command)?;
             if output.status.success() {
                 return Ok(());
             }
             // Errors in the user's code come from this run, whose messages have no internals in them.
             if cyclic.is_empty() {
-                succeeded(self.supervisor.run(compile())?)?;
+                succeeded(self.run(compile())?)?;
             }
             let (errors, known) = (String::from_utf8_lossy(&output.stderr), cyclic.len());
             let named = errors.split("building MIR for `").skip(1).filter_map(|rest| rest.split_once('`'));

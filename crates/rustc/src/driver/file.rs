@@ -14,7 +14,7 @@ impl Package {
         let source = if file_name.starts_with(['-', '@']) { format!("./{file_name}") } else { file_name.to_owned() };
         let args = ["--crate-name", &name, "--crate-type=lib", "--edition", edition, &source].map(String::from).into();
         let invocation = Invocation { args, ..Invocation::in_folder(root.clone()) };
-        let crates = vec![Crate { name: name.clone(), is_binary: false, invocation }];
+        let crates = vec![Crate { name: name.clone(), is_binary: false, is_published: false, invocation }];
         Ok(Package { name, root, crates, source: Source::File, dependencies: Default::default() })
     }
 }

@@ -23,6 +23,8 @@ pub(super) struct Kani {
     /// For the crates that may use it.
     pub(super) flags: Vec<String>,
     library: Crate,
+    /// As `--extern` names it.
+    file: String,
 }
 
 impl Driver<'_> {
@@ -33,9 +35,10 @@ impl Driver<'_> {
         let mut args = ["--edition=2021", "--crate-type=lib", "--crate-name=kani"].map(String::from).to_vec();
         args.push(format!("--extern=kani_macros={shown}/macros/{DLL_PREFIX}kani_macros{DLL_SUFFIX}"));
         args.extend(target.map(|target| format!("--target={target}")));
+        let file = format!("{shown}/libkani.rlib");
         let flags = vec![
             KANI_CFG.to_owned(),
-            format!("--extern=kani={shown}/libkani.rlib"),
+            format!("--extern=kani={file}"),
             format!("-Ldependency={shown}"),
             format!("-Ldependency={shown}/macros"),
         ];
@@ -49,7 +52,11 @@ impl Driver<'_> {
         })?;
         args.push(source.display().to_string());
         let invocation = Invocation { args, ..compiler.clone() };
-        Ok(Kani { flags, library: Crate { name: "kani".to_owned(), is_binary: false, invocation } })
+        Ok(Kani {
+            flags,
+            library: Crate { name: "kani".to_owned(), is_binary: false, is_published: false, invocation },
+            file,
+        })
     }
 
     /// For a single file.
@@ -65,6 +72,6 @@ impl Driver<'_> {
 
 impl From<Kani> for Dependency {
     fn from(kani: Kani) -> Dependency {
-        Dependency { krate: kani.library, metadata_size: 0 }
+        Dependency::new(kani.library, kani.file, 0)
     }
 }

@@ -1,8 +1,7 @@
 //! Reads small programs with known answers while the models are prepared, to learn whether we understand the compiler.
 
 use super::{Driver, Error, Invocation};
-use crate::{CrateDump, Linker, Role, Upstream, WrongAnswer};
-use aplomb_ir::Overflow;
+use crate::{CrateDump, Linker, Role, WrongAnswer};
 use aplomb_ir::generic::Library;
 use std::fs;
 
@@ -22,11 +21,7 @@ impl KnownAnswers {
         fs::write(&file, self.source).map_err(Error::io("write a scratch file"))?;
         let args = ["--crate-name", CRATE_NAME, "--crate-type=lib", "--edition=2021", &file.display().to_string()];
         let invocation = Invocation { args: args.map(String::from).into(), wrapper: None, ..user.clone() };
-        let driver = Driver { overflow: Overflow::Check, ..driver };
-        driver.dump(CRATE_NAME, Role::File, &invocation, Upstream::default()).map_err(|error| match error {
-            Error::Rejected(message) => Error::Dump { name: CRATE_NAME.to_owned(), message },
-            other => other,
-        })
+        driver.dump_ours(CRATE_NAME, Role::File, &invocation)
     }
 
     /// Gives `models` back, told of what `compiler` prints in a way that we misread.
@@ -39,7 +34,7 @@ impl KnownAnswers {
     ) -> Result<Linker, Error> {
         let _stage = tracing::info_span!("known_answers").entered();
         let mut linker = models.clone();
-        driver.link(&mut linker, programs)?;
+        driver.link(&mut linker, &programs)?;
         let library = linker.finish();
         models.distrust(compiler, &library, &(self.wrong_answers)(&library));
         Ok(models)

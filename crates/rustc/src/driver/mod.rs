@@ -2,6 +2,7 @@
 
 mod cache;
 mod cargo;
+mod declarations;
 mod dependencies;
 mod dump;
 mod file;
@@ -19,25 +20,31 @@ mod selection;
 mod supervisor;
 mod test_hosts;
 mod trust;
+mod units;
 mod version;
 mod wrapper;
 
+pub use cache::{Removed, clean_cache};
 pub use cargo::Manifests;
 pub use known_answers::KnownAnswers;
 pub use native::{Native, Wanted};
 pub use profile::Checks;
+pub use read::Linked;
 pub use selection::Selection;
 pub use supervisor::Supervisor;
 pub use test_hosts::{BuiltLibrary, TestHost, Workspace};
 pub use wrapper::act_as_rustc_wrapper;
 
 use crate::LinkError;
-use aplomb_ir::Overflow;
+use aplomb_ir::{Deadline, Overflow};
 use invocation::Invocation;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 use std::{io, thread};
+
+/// The readers recurse over the user's types. Untouched stack costs no memory.
+const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -70,7 +77,20 @@ pub struct Driver<'a> {
     pub supervisor: &'a Supervisor,
     /// The mode of all code whose checks no Cargo profile decides.
     pub overflow: Overflow,
+    /// For dumps. It is no later than the supervisor's.
+    pub deadline: Deadline,
+    /// Whether the project's own crates may be taken from an earlier run.
+    pub reuses_units: bool,
 }
+
+/// Work that takes a while, and that later runs are spared.
+pub enum Preparing<'a> {
+    /// For this compiler.
+    Models(&'a str),
+    Dependency(&'a str),
+}
+
+pub type Announce<'a> = &'a (dyn Fn(Preparing) + Sync);
 
 /// The crates that are verified together: a Cargo package's library and binaries, or one file.
 #[derive(Debug)]
@@ -94,6 +114,8 @@ enum Source {
 struct Crate {
     name: String,
     is_binary: bool,
+    /// Whether it comes from a registry or from Git, so that other projects may build the same.
+    is_published: bool,
     invocation: Invocation,
 }
 
@@ -101,6 +123,10 @@ impl Package {
     /// Cargo's name for it.
     pub fn id(&self) -> Option<&str> {
         if let Source::Cargo { id, .. } = &self.source { Some(&id.repr) } else { None }
+    }
+
+    fn has_kani(&self) -> bool {
+        self.crates[0].invocation.args.iter().any(|arg| arg == wrapper::KANI_CFG)
     }
 
     /// Empty for a single file.
@@ -134,7 +160,11 @@ impl Crate {
     }
 }
 
-impl Driver<'_> {
+impl<'a> Driver<'a> {
+    pub fn new(supervisor: &'a Supervisor, overflow: Overflow) -> Driver<'a> {
+        Driver { supervisor, overflow, deadline: supervisor.deadline(), reuses_units: true }
+    }
+
     /// What the package's own arithmetic does.
     pub fn overflow_in(self, package: &Package) -> Overflow {
         match package.checks() {
@@ -156,6 +186,10 @@ impl Driver<'_> {
         invocation.command(self.overflow)
     }
 
+    fn run(self, command: std::process::Command) -> Result<std::process::Output, Error> {
+        if self.deadline.has_passed() { Err(Error::Timeout) } else { self.supervisor.run_until(command, self.deadline) }
+    }
+
     /// What the compiler of `invocation` prints about itself.
     fn ask(self, invocation: &Invocation, args: &[&str]) -> Result<String, Error> {
         let question =
@@ -164,9 +198,20 @@ impl Driver<'_> {
         if let Some(answer) = answers.get(&question) {
             return Ok(answer.clone());
         }
-        let mut command = invocation.compiler();
-        command.args(args);
-        let answer = String::from_utf8_lossy(&succeeded(self.supervisor.run(command)?)?.stdout).into_owned();
+        // With another compiler, Cargo would have made its call again.
+        let slot = invocation.slot(&format!("answer-{:016x}", hash(args)), &question);
+        let answer = match slot.as_ref().and_then(cache::Slot::load) {
+            Some(answer) => answer,
+            None => {
+                let mut command = invocation.compiler();
+                command.args(args);
+                let answer = String::from_utf8_lossy(&succeeded(self.supervisor.run(command)?)?.stdout).into_owned();
+                if let Some(slot) = slot {
+                    slot.store(&answer);
+                }
+                answer
+            }
+        };
         answers.insert(question, answer.clone());
         Ok(answer)
     }
@@ -191,7 +236,8 @@ fn hash(value: impl Hash) -> u64 {
 /// For steps that mostly wait on a child process, and so do not belong in a thread pool.
 fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
     thread::scope(|scope| {
-        let beside = scope.spawn(beside);
+        let beside = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, beside);
+        let beside = beside.expect("a thread can be started");
         (here(), beside.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

@@ -1,10 +1,9 @@
 //! The models of the standard library: embedded as source, and linked once for each toolchain.
 
-use super::cache::Cache;
+use super::cache::Slot;
 use super::platform::Platform;
-use super::{Driver, Error, Invocation, KnownAnswers, side_by_side};
-use crate::{Linker, Role, Upstream};
-use aplomb_ir::Overflow;
+use super::{Announce, Driver, Error, Invocation, KnownAnswers, Preparing, side_by_side};
+use crate::{Linker, Role};
 use std::fs;
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
@@ -20,23 +19,23 @@ pub(super) fn linker(
     driver: Driver,
     user: &Invocation,
     known: &KnownAnswers,
-    announce: &dyn Fn(&str),
+    announce: Announce,
 ) -> Result<Linker, Error> {
     let _stage = tracing::info_span!("models").entered();
     let version = driver.ask(user, &["-vV"])?;
     let platform = Platform::of(driver, user)?;
-    let (cache, key) = (Cache::of_user(), (FINGERPRINT, &version, platform, known.source));
-    if let Some(linker) = cache.as_ref().and_then(|cache| cache.load(key)) {
+    let slot = Slot::of_user("models", (fingerprint(), &version, platform, known.source));
+    if let Some(linker) = slot.as_ref().and_then(Slot::load) {
         return Ok(linker);
     }
     let compiler = version.lines().next().unwrap_or("rustc");
-    announce(&format!("the models of the standard library, once for {compiler}"));
+    announce(Preparing::Models(compiler));
     let (linker, programs) = side_by_side(|| link(driver, user, platform), || known.dump(driver, user));
     let linker = linker
         .and_then(|linker| known.examine(driver, compiler, linker, programs?))
         .map_err(|error| if driver.supervisor.deadline().has_passed() { Error::ModelsTimeout } else { error })?;
-    if let Some(Err(error)) = cache.map(|cache| cache.store(key, &linker)) {
-        tracing::warn!(%error, "cannot keep the models in the cache");
+    if let Some(slot) = slot {
+        slot.store(&linker);
     }
     Ok(linker)
 }
@@ -53,13 +52,8 @@ fn link(driver: Driver, user: &Invocation, platform: Platform) -> Result<Linker,
     let args = ["--crate-name", CRATE_NAME, "--crate-type=lib", "--edition=2021", &source].map(String::from);
     let args = args.into_iter().chain(platform.flags()).collect();
     let invocation = Invocation { args, wrapper: None, ..user.clone() };
-    let dump =
-        Driver { overflow: Overflow::Check, ..driver }.dump(CRATE_NAME, Role::Models, &invocation, Upstream::default());
-    let dump = dump.map_err(|error| match error {
-        Error::Rejected(message) => Error::Dump { name: CRATE_NAME.to_owned(), message },
-        other => other,
-    })?;
+    let dump = driver.dump_ours(CRATE_NAME, Role::Models, &invocation)?;
     let mut linker = Linker::new(platform.pointer_bits, platform.is_big_endian);
-    driver.link(&mut linker, dump)?;
+    driver.link(&mut linker, &dump)?;
     Ok(linker)
 }

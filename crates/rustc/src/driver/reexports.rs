@@ -4,52 +4,58 @@
 //! each such path, and read its declarations. Imports that fail, as that of a method does, have no answer.
 
 use super::{Driver, Error, Invocation};
+use crate::Upstream;
 use crate::hir::{self, Owner};
-use crate::link::{Defined, Meaning, Reexports, is_std};
-use crate::{CrateDump, mir};
+use crate::link::{Defined, Meaning, Reexports, extern_crate, is_std};
+use crate::unit::Unit;
 use std::collections::{BTreeMap, BTreeSet};
-use std::{fs, io};
+use std::fs;
 
 const CRATE_NAME: &str = "aplomb_paths";
 /// The flags that decide which crates rustc finds, and whether it accepts them.
 const KEPT_FLAGS: [&str; 6] = ["--extern", "--target", "--sysroot", "-L", "-C", "-Z"];
 
 impl Driver<'_> {
-    pub(super) fn reexports(self, dump: &CrateDump, invocation: &Invocation) -> Result<Reexports, Error> {
-        let paths = printed_paths(dump).map_err(Error::io("read a dump"))?;
-        let meanings = self.resolve(&paths, dump, invocation)?;
+    pub(super) fn reexports(
+        self,
+        unit: &Unit,
+        upstream: &Upstream,
+        invocation: &Invocation,
+    ) -> Result<Reexports, Error> {
+        let Reexports { meanings, disputed, .. } =
+            self.resolve(&printed_paths(unit, upstream), upstream, invocation)?;
 
         // The models know `core::iter::sources::repeat::repeat` by its public path, which we suspect and rustc confirms.
         let values = meanings.values().filter_map(|meaning| meaning.value.as_ref());
         let suspected: BTreeMap<&Defined, String> =
             values.filter_map(|value| Some((value, without_inner_modules(value)?))).collect();
-        let answers = self.resolve(&suspected.values().cloned().collect(), dump, invocation)?;
+        let answers = self.resolve(&suspected.values().cloned().collect(), upstream, invocation)?.meanings;
         let confirmed =
             suspected.into_iter().filter(|(value, path)| answers.get(path).is_some_and(|it| it.is_value(value)));
         let public_paths = confirmed.map(|(value, path)| (value.clone(), path)).collect();
-        Ok(Reexports { meanings, public_paths })
+        Ok(Reexports { meanings, public_paths, disputed })
     }
 
     /// Each of `paths` starts with the real name of a direct dependency, or of one of the standard library's crates.
     fn resolve(
         self,
         paths: &BTreeSet<String>,
-        dump: &CrateDump,
+        upstream: &Upstream,
         invocation: &Invocation,
-    ) -> Result<BTreeMap<String, Meaning>, Error> {
+    ) -> Result<Reexports, Error> {
         if paths.is_empty() {
-            return Ok(BTreeMap::new());
+            return Ok(Reexports::default());
         }
         let folder = self.supervisor.scratch_folder("paths")?;
         let (source, printed) = (folder.join("lib.rs"), folder.join("declarations"));
-        let importer = Importer::new(paths, &dump.upstream.files);
+        let importer = Importer::new(paths, &upstream.files);
         fs::write(&source, &importer.source).map_err(Error::io("write a scratch file"))?;
         let mut command = self.command(&Invocation { args: kept_flags(&invocation.args), ..invocation.clone() });
         command.args(["--crate-name", CRATE_NAME, "--crate-type=lib", "--edition=2021", "-Zunpretty=hir-tree"]);
         command.args(&importer.flags).env("RUSTC_BOOTSTRAP", "1").arg(source).arg("-o").arg(&printed);
         // The imports that fail give an exit status, and the others are printed all the same.
-        self.supervisor.run(command)?;
-        let owners = hir::read(&printed, self.supervisor.deadline()).map_err(crate::LinkError::from)?;
+        self.run(command)?;
+        let owners = hir::read(&printed, self.deadline).map_err(crate::LinkError::from)?;
         Ok(importer.answers(&owners))
     }
 }
@@ -87,15 +93,24 @@ impl<'a> Importer<'a> {
     }
 
     /// A path has no answer if two versions of its crate give it different meanings.
-    fn answers(&self, owners: &[Owner]) -> BTreeMap<String, Meaning> {
+    fn answers(&self, owners: &[Owner]) -> Reexports {
         let mut meanings: BTreeMap<&str, Vec<Meaning>> = BTreeMap::new();
         for import in owners.iter().filter(|owner| owner.kind().is("Use") && !owner.imported().is_empty()) {
             if let Some(path) = import.imported_name().and_then(|name| self.asked.get(name)) {
                 meanings.entry(path).or_default().push(meaning_of(import));
             }
         }
-        meanings.retain(|_, versions| versions.iter().all(|meaning| *meaning == versions[0]));
-        meanings.into_iter().map(|(path, mut versions)| (path.to_owned(), versions.swap_remove(0))).collect()
+        let mut answers = Reexports::default();
+        for (path, mut versions) in meanings {
+            let root = path.split("::").next().unwrap_or_default();
+            let mut containers = versions.iter().flat_map(|meaning| meaning.module.iter().chain(&meaning.ty));
+            if versions.iter().all(|meaning| *meaning == versions[0]) {
+                answers.meanings.insert(path.to_owned(), versions.swap_remove(0));
+            } else if containers.any(|target| target.krate != root) {
+                answers.disputed.insert(path.to_owned());
+            }
+        }
+        answers
     }
 }
 
@@ -115,14 +130,13 @@ fn meaning_of(import: &Owner) -> Meaning {
 
 /// The paths into dependencies that the bodies print, with all their prefixes. Also each path into the standard
 /// library that ends as one of those does, since a namesake there must be accounted for.
-fn printed_paths(dump: &CrateDump) -> io::Result<BTreeSet<String>> {
-    let roots = roots(dump)?;
+fn printed_paths(unit: &Unit, upstream: &Upstream) -> BTreeSet<String> {
+    let roots = roots(unit, upstream);
     if roots.is_empty() {
-        return Ok(BTreeSet::new());
+        return BTreeSet::new();
     }
     let mut words = BTreeSet::new();
-    for file in mir::list(&dump.mir_dir)?.into_values() {
-        let text = String::from_utf8_lossy(&fs::read(file)?).into_owned();
+    for text in unit.bodies.values().filter_map(|body| body.text()) {
         let code = text.lines().filter(|line| !line.trim_ascii_start().starts_with(['/', '|']));
         for word in code.flat_map(|line| line.split(|c: char| c.is_ascii() && !is_in_path(c))) {
             if word.contains("::") && !words.contains(word) {
@@ -150,7 +164,7 @@ fn printed_paths(dump: &CrateDump) -> io::Result<BTreeSet<String>> {
     let names: BTreeSet<&str> = paths.iter().map(|path| hir::last_segment(path)).collect();
     of_std.retain(|path| path.contains("::") && names.contains(hir::last_segment(path)));
     paths.extend(of_std);
-    Ok(paths)
+    paths
 }
 
 fn is_in_path(c: char) -> bool {
@@ -161,10 +175,9 @@ fn can_be_imported(segment: &str) -> bool {
     syn::parse_str::<syn::Ident>(&format!("r#{segment}")).is_ok()
 }
 
-/// The real names of the direct dependencies, by each name under which bodies may print them. A name too many only
-/// costs a question, so `extern crate a as b` is looked for in the plain text.
-fn roots(dump: &CrateDump) -> io::Result<BTreeMap<String, BTreeSet<String>>> {
-    let mut real_names = dump.upstream.real_names.clone();
+/// The real names of the direct dependencies, by each name under which bodies may print them.
+fn roots(unit: &Unit, upstream: &Upstream) -> BTreeMap<String, BTreeSet<String>> {
+    let mut real_names = upstream.real_names.clone();
     real_names.retain(|_, real_name| !is_std(real_name));
     let mut roots: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for (alias, real_name) in &real_names {
@@ -172,18 +185,12 @@ fn roots(dump: &CrateDump) -> io::Result<BTreeMap<String, BTreeSet<String>>> {
             roots.entry(name.clone()).or_default().insert(real_name.clone());
         }
     }
-    if !roots.is_empty() {
-        let expanded = fs::read(&dump.expanded_file)?;
-        for rest in String::from_utf8_lossy(&expanded).split("extern crate ").skip(1) {
-            let words = rest.split(';').next().unwrap_or_default().split_whitespace();
-            if let [alias, "as", name] = words.map(|word| word.trim_start_matches("r#")).collect::<Vec<_>>()[..]
-                && let Some(real_name) = real_names.get(alias)
-            {
-                roots.entry(name.to_owned()).or_default().insert(real_name.clone());
-            }
+    for (name, alias) in unit.owners().iter().filter_map(extern_crate) {
+        if let Some(real_name) = real_names.get(alias) {
+            roots.entry(name.to_owned()).or_default().insert(real_name.clone());
         }
     }
-    Ok(roots)
+    roots
 }
 
 fn kept_flags(args: &[String]) -> Vec<String> {

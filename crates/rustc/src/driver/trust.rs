@@ -5,6 +5,7 @@ use super::dependencies::{direct_dependencies, macro_dependencies};
 use super::{Crate, Driver, Error, Package, succeeded};
 use crate::expanded::{Import, Interface, read_interface};
 use crate::link::is_std;
+use crate::unit::Packed;
 use aplomb_ir::{Holder, PanickingFunction, TrustedCrate};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -68,7 +69,7 @@ impl Driver<'_> {
             if interfaces.contains_key(&name) {
                 continue;
             }
-            let read = package.dependencies.named(&name).map(|krate| self.exporter(krate, announces_panic));
+            let read = package.dependencies.named(&name).map(|krate| self.exporter(package, krate, announces_panic));
             let versions: Vec<Exporter> = read.collect::<Result<_, _>>()?;
             pending.extend(versions.iter().flat_map(Exporter::possible_sources));
             interfaces.insert(name, versions);
@@ -95,12 +96,20 @@ impl Driver<'_> {
         Ok(trusted)
     }
 
-    fn exporter(self, krate: &Crate, announces_panic: &dyn Fn(&str) -> bool) -> Result<Exporter, Error> {
-        let mut command = self.command(&krate.invocation);
-        command.env("RUSTC_BOOTSTRAP", "1").arg("-Zunpretty=expanded");
+    fn exporter(
+        self,
+        package: &Package,
+        krate: &Crate,
+        announces_panic: &dyn Fn(&str) -> bool,
+    ) -> Result<Exporter, Error> {
         let cannot_print = |message: String| Error::Dump { name: krate.name.clone(), message };
-        let output = succeeded(self.supervisor.run(command)?).map_err(|error| cannot_print(error.to_string()))?;
-        let interface = read_interface(&String::from_utf8_lossy(&output.stdout), announces_panic)
+        let expanded = self.kept(package, krate, "expanded", || {
+            let mut command = self.command(&krate.invocation);
+            command.env("RUSTC_BOOTSTRAP", "1").arg("-Zunpretty=expanded");
+            let output = succeeded(self.run(command)?).map_err(|error| cannot_print(error.to_string()))?;
+            Ok(Packed::new(&output.stdout))
+        })?;
+        let interface = (expanded.text().and_then(|text| read_interface(&text, announces_panic)))
             .ok_or_else(|| cannot_print("its expanded code cannot be read".to_owned()))?;
         Ok(Exporter { interface, dependencies: given_crates(krate) })
     }

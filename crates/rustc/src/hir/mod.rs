@@ -5,6 +5,7 @@ mod tree;
 use crate::link::Defined;
 use aplomb_ir::Deadline;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::io::{self, BufReader};
 use std::path::Path;
@@ -13,6 +14,24 @@ pub use tree::Node;
 /// Newer compilers list these, each after its id. Older ones nest them in the crate.
 const OWNER: &str = "OwnerNodes {";
 
+/// The `c1f1` of `core[c1f1]`: part of a hash, which tells apart two crates of one name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Mark(u16);
+
+/// A definition of another crate that some code names.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Mention {
+    pub krate: String,
+    pub mark: Mark,
+    pub path: String,
+}
+
+impl From<DefId<'_>> for Mention {
+    fn from(id: DefId) -> Mention {
+        Mention { krate: id.krate.to_owned(), mark: id.mark, path: id.path.to_owned() }
+    }
+}
+
 /// `DefId(2:4087 ~ core[c1f1]::ops::Range)`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DefId<'a> {
@@ -20,6 +39,7 @@ pub struct DefId<'a> {
     /// Unique within its crate.
     pub index: u32,
     pub krate: &'a str,
+    pub mark: Mark,
     /// From the crate's root, which itself has the empty path. Modules and functions can share a path.
     pub path: &'a str,
 }
@@ -31,8 +51,9 @@ impl<'a> DefId<'a> {
         let (numbers, name) = inside.split_once(" ~ ")?;
         let (crate_number, index) = numbers.split_once(':')?;
         let (krate, rest) = name.split_once('[')?;
-        let path = rest.split_once(']')?.1.trim_start_matches("::");
-        Some(DefId { is_local: crate_number == "0", index: index.parse().ok()?, krate, path })
+        let (mark, path) = rest.split_once(']')?;
+        let (mark, path) = (Mark(u16::from_str_radix(mark, 16).ok()?), path.trim_start_matches("::"));
+        Some(DefId { is_local: crate_number == "0", index: index.parse().ok()?, krate, mark, path })
     }
 
     pub fn name(self) -> &'a str {
@@ -67,6 +88,7 @@ impl Node {
 }
 
 /// A module, item, or member of a trait, impl or `extern` block.
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Owner {
     pub index: u32,
     pub path: String,
@@ -74,8 +96,8 @@ pub struct Owner {
     pub node: Node,
     /// The local definitions that it names, in its body too.
     pub local_mentions: FxHashSet<u32>,
-    /// The crate and name of the other definitions that it names.
-    pub foreign_mentions: FxHashSet<(String, String)>,
+    /// The other definitions that it names.
+    pub foreign_mentions: FxHashSet<Mention>,
     /// The functions, constants and statics of other crates that its bodies name, but for members of traits and impls.
     pub foreign_values: BTreeSet<Defined>,
     /// The items that are declared in its bodies.
@@ -143,7 +165,7 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
                 if id.is_local {
                     local_mentions.insert(id.index);
                 } else {
-                    foreign_mentions.insert((id.krate.to_owned(), id.name().to_owned()));
+                    foreign_mentions.insert(id.into());
                     if is_value {
                         foreign_values.insert(id.into());
                     }
@@ -171,16 +193,6 @@ pub fn read(file: &Path, deadline: Deadline) -> io::Result<Vec<Owner>> {
     }
     owners.sort_by_key(|owner| owner.index);
     if owners.first().is_some_and(|root| root.path.is_empty()) { Ok(owners) } else { Err(malformed("no crate root")) }
-}
-
-/// The other crates whose definitions the dump names.
-pub fn crates_named(file: &Path) -> io::Result<BTreeSet<String>> {
-    let mut parser = parser(file)?;
-    let mut names = BTreeSet::new();
-    let mut note =
-        |line: &str| names.extend(DefId::parse(line).filter(|id| !id.is_local).map(|id| id.krate.to_owned()));
-    while parser.next(OWNER, &mut note)?.is_some() {}
-    Ok(names)
 }
 
 fn parser(file: &Path) -> io::Result<tree::Parser<impl io::BufRead>> {

@@ -7,9 +7,10 @@
 //!
 //! Each atom, opener and closer has a line to itself, so an atom (a span, say) may hold any text.
 
+use serde::{Deserialize, Serialize};
 use std::io::{self, BufRead};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Node {
     key: Box<str>,
     /// The whole of an atom, or the name before the bracket.

@@ -3,10 +3,10 @@
 use super::{Crate, Def, LinkError, LocalItem, Space};
 use crate::hir::{self, Owner};
 use crate::lower::{self, MacroUses};
-use crate::source::SourceSpan;
+use crate::unit::Packed;
 use crate::{Unreadable, mir};
 use aplomb_ir::generic::{Definition, ItemId, ItemKind, Parent};
-use aplomb_ir::{Deadline, Origin, Site, SiteId, Span};
+use aplomb_ir::{Deadline, Origin};
 use rustc_hash::FxHashSet;
 
 impl<'a> Crate<'a> {
@@ -25,6 +25,11 @@ impl<'a> Crate<'a> {
                 return Err(LinkError::Timeout);
             }
             if !has_body(item.owner) && item.path == item.owner.path {
+                continue;
+            }
+            if !self.dump.wanted.includes(item.owner.index) {
+                let reason = "its body was not loaded, since no code seemed to call it".to_owned();
+                self.library.items[item.id].definition = Definition::Unreadable { reason, mentions: Vec::new() };
                 continue;
             }
             let extent = self.extent(item.owner);
@@ -46,25 +51,6 @@ impl<'a> Crate<'a> {
         Ok(())
     }
 
-    fn locate_impls(&mut self) {
-        for owner in self.owners.values().copied().collect::<Vec<_>>() {
-            if let Some(&Def::Impl(id)) = self.defs.get(&owner.index) {
-                let name = self.library.impl_name(&self.library.impls[id]);
-                self.library.impls[id].site = self.extent(owner).map(|span| self.site_at_start(name, span));
-            }
-        }
-    }
-
-    pub(super) fn site_at_start(&mut self, function: String, span: Span) -> SiteId {
-        self.library.sites.push(Site {
-            function,
-            ordinal: 0,
-            span: Span { end: span.start, ..span },
-            expansion: None,
-            callee_crate: None,
-        })
-    }
-
     /// A body without a declaration shows that we misread the declarations, and its checks would vanish.
     pub(super) fn account_for_bodies(&self) -> Result<(), LinkError> {
         let is_declared = |path: &str| match self.namespace.defined(Space::Value, path) {
@@ -75,8 +61,7 @@ impl<'a> Crate<'a> {
             // Constructors, and the like that the compiler makes.
             None => hir::last_segment(path).starts_with('{'),
         };
-        self.body_files
-            .keys()
+        (self.dump.unit.bodies.keys())
             .find(|path| !is_declared(path))
             .map_or(Ok(()), |path| Err(LinkError::Undeclared(path.clone())))
     }
@@ -98,7 +83,7 @@ impl<'a> Crate<'a> {
         if self.namespace.defined(Space::Value, path) == Some(Def::Ambiguous) {
             return Err(Unreadable(format!("two items have the path `{path}`")));
         }
-        let text = self.body_files.get(path).and_then(|file| std::fs::read_to_string(file).ok());
+        let text = self.dump.unit.bodies.get(path).and_then(Packed::text);
         let text = text.ok_or_else(|| Unreadable("rustc printed no MIR for it".into()))?;
         if !mir::is_dump_of(&text, path) {
             return Err(Unreadable("its MIR shares a file with an item whose path differs only in case".into()));
@@ -106,70 +91,11 @@ impl<'a> Crate<'a> {
         Ok(text)
     }
 
-    /// A file is the package's own if a declaration is written in it, outside any macro.
-    fn find_own_files(&mut self) {
-        let mut names = FxHashSet::default();
-        for owner in self.owners.values() {
-            let spans = [owner.node.head_at("span"), inner_span(owner)];
-            names.extend(
-                spans
-                    .into_iter()
-                    .filter(|span| span.ends_with("(#0)"))
-                    .filter_map(SourceSpan::parse)
-                    .map(|span| span.file),
-            );
-        }
-        let mut names = Vec::from_iter(names);
-        names.sort();
-        for name in names {
-            self.adopt_file(name);
-        }
-    }
-
-    /// Takes the file that spans call `name` as the package's own.
-    pub fn adopt_file(&mut self, name: Box<str>) {
-        let path = self.sources.path(&name);
-        let known = self.library.files.position(|file| *file == path);
-        let file = known.unwrap_or_else(|| self.library.files.push(path));
-        self.own_files.insert(name, file);
-    }
-
-    pub fn own_span(&self, span: &SourceSpan) -> Option<Span> {
-        // A binary's spans may lie in the macros of the package's library.
-        let in_library = || self.library.files.position(|file| *file == self.sources.path(&span.file));
-        let file = self
-            .own_files
-            .get(&span.file)
-            .copied()
-            .or_else(|| in_library().filter(|_| self.dump.role == super::Role::Binary))?;
-        Some(Span { file, start: span.start, end: span.end })
-    }
-
-    /// Where the package writes `owner`. If another crate's macro wrote it, the nearest that we know: one of its
-    /// tokens, the macro call that names it, or what encloses it.
-    pub(super) fn extent(&mut self, owner: &Owner) -> Option<Span> {
-        if self.origin() != Origin::Package {
-            return None;
-        }
-        let own = |text: &str| self.own_span(&SourceSpan::parse(text)?);
-        let mut found = own(inner_span(owner)).or_else(|| own(owner.node.head_at("span")));
-        if found.is_none() {
-            owner.node.visit(&mut |node| found = found.or_else(|| own(&node.head)));
-        }
-        found.or_else(|| {
-            let encloses = |outer: &&&Owner| outer.path.len() < owner.path.len() && owner.path.starts_with(&outer.path);
-            let outer = self.extent(self.owners.values().filter(encloses).max_by_key(|outer| outer.path.len())?)?;
-            let (name, _) = self.own_files.iter().find(|(_, file)| **file == outer.file)?;
-            let call = self
-                .sources
-                .file(name)
-                .and_then(|file| file.call_naming(hir::last_segment(&owner.path), outer.start..outer.end));
-            Some(call.map_or(outer, |call| Span { start: call.start, end: call.end, ..outer }))
-        })
-    }
-
     /// All that an unread body may use: whatever it names or encloses, and any trait's methods.
     fn possible_mentions(&self, user: &LocalItem, text: Option<&str>) -> Vec<ItemId> {
+        if self.origin() != Origin::Package {
+            return Vec::new();
+        }
         let words: Option<FxHashSet<&str>> =
             text.map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').collect());
         let is_named =
@@ -187,11 +113,6 @@ impl<'a> Crate<'a> {
         });
         mentioned.map(|(id, _)| id).collect()
     }
-}
-
-/// The span of a module's content; empty for anything else.
-fn inner_span(owner: &Owner) -> &str {
-    owner.kind().child("Mod").unwrap_or(&owner.node).head_at("spans.inner_span")
 }
 
 fn has_body(owner: &Owner) -> bool {

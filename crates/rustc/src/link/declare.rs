@@ -93,7 +93,7 @@ impl<'a> Crate<'a> {
                 return None;
             }
             "ExternCrate" => {
-                let written = kind.at("0.0").map_or(hir::plain_name(&name), |name| name.head.trim_matches('"'));
+                let (_, written) = extern_crate(owner)?;
                 let real_name = self.dump.upstream.real_names.get(written).map_or(written, String::as_str);
                 if real_name != "self" {
                     self.namespace.extern_crates.push((name.clone(), real_name.to_owned()));
@@ -228,23 +228,29 @@ impl<'a> Crate<'a> {
     fn declare_unnamed_items(&mut self) {
         let by_path: rustc_hash::FxHashMap<&str, &Owner> =
             self.owners.values().map(|owner| (&*owner.path, *owner)).collect();
-        for path in self.body_files.keys().cloned().collect::<Vec<_>>() {
-            let kind = match hir::last_segment(&path) {
+        for path in self.dump.unit.bodies.keys() {
+            let kind = match hir::last_segment(path) {
                 name if name.starts_with("{closure") => ItemKind::Closure,
                 name if name.starts_with("{constant") => ItemKind::Constant,
                 _ => continue,
             };
             let mut ancestors =
-                std::iter::successors(Some(&*path), |path| (!path.is_empty()).then(|| hir::parent_path(path)));
+                std::iter::successors(Some(&**path), |path| (!path.is_empty()).then(|| hir::parent_path(path)));
             let Some((enclosing, owner)) = ancestors.find_map(|path| by_path.get_key_value(path)) else { continue };
             let (owner, parent) = match self.namespace.defined(Space::Value, enclosing) {
                 Some(Def::Item(id)) => (self.local_item(id).owner, Parent::Item(id)),
                 _ => (*owner, Parent::Module),
             };
             let id = self.push_item(owner, path.clone(), kind, parent, Generics::default());
-            self.namespace.define(Space::Value, &path, Def::Item(id));
+            self.namespace.define(Space::Value, path, Def::Item(id));
         }
     }
+}
+
+/// For `extern crate a as b`, the names `b` and `a`.
+pub fn extern_crate(owner: &Owner) -> Option<(&str, &str)> {
+    let name = owner.kind().is("ExternCrate").then(|| hir::plain_name(&owner.path))?;
+    Some((name, owner.kind().at("0.0").map_or(name, |original| original.head.trim_matches('"'))))
 }
 
 fn is_unsafe_function(owner: &Owner) -> bool {

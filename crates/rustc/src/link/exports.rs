@@ -130,8 +130,7 @@ impl<'a> Crate<'a> {
         if id.is_local {
             return self.defs.get(&id.index).copied();
         }
-        let segments: Vec<&str> = id.path.split("::").collect();
-        self.symbols.linked(space, id.krate, &segments).filter(|def| !matches!(def, Def::Module(_)))
+        self.linked(space, id).filter(|def| !matches!(def, Def::Module(_)))
     }
 
     /// The local type that declares this variant or constructor.

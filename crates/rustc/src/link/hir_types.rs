@@ -177,7 +177,7 @@ impl<'a> Crate<'a> {
     fn type_def(&mut self, id: DefId) -> Option<Def> {
         let def = match id.is_local {
             true => *self.defs.get(&id.index)?,
-            false => self.symbols.linked(Space::Type, id.krate, &id.path.split("::").collect::<Vec<_>>())?,
+            false => self.linked(Space::Type, id)?,
         };
         self.prepare(def);
         Some(def)
@@ -197,11 +197,7 @@ impl<'a> Crate<'a> {
 
     pub(super) fn trait_id(&mut self, id: DefId) -> TraitId {
         let segments: Vec<&str> = id.path.split("::").collect();
-        let known = if id.is_local {
-            self.defs.get(&id.index).copied()
-        } else {
-            self.symbols.linked(Space::Type, id.krate, &segments)
-        };
+        let known = if id.is_local { self.defs.get(&id.index).copied() } else { self.linked(Space::Type, id) };
         match known {
             Some(Def::Trait(id)) => id,
             _ => self.foreign_trait(id.krate, &segments),
@@ -281,7 +277,7 @@ impl<'a> Crate<'a> {
 }
 
 /// The `TraitRef` node of an impl.
-pub(super) fn implemented_trait(owner: &Owner) -> Option<&Node> {
+pub fn implemented_trait(owner: &Owner) -> Option<&Node> {
     let header = owner.kind().at("0.of_trait.0")?;
     Some(header.field("trait_ref").unwrap_or(header))
 }

@@ -9,6 +9,7 @@ mod declare;
 mod expansions;
 mod exports;
 mod exposure;
+mod extents;
 mod hir_types;
 mod inference;
 mod invocations;
@@ -22,16 +23,20 @@ mod signatures;
 mod symbols;
 mod written;
 
-use crate::hir::{self, Owner};
+use crate::hir::Owner;
 use crate::source::Sources;
+use crate::unit::{Unit, Versions, Wanted};
 use aplomb_ir::generic::{ItemId, Library};
 use aplomb_ir::{Deadline, FileId, Origin};
+pub(crate) use declare::extern_crate;
+pub(crate) use hir_types::implemented_trait;
 pub use misread::WrongAnswer;
 pub(crate) use reexports::{Defined, Meaning, Reexports};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 pub(crate) use symbols::{Def, Namespace, Space, Symbols, is_std};
 use written::Written;
 
@@ -47,26 +52,35 @@ pub enum Role {
     File,
 }
 
-/// What rustc printed for one crate.
+/// A crate's unit, with its place in one build.
 #[derive(Clone, Debug)]
 pub struct CrateDump {
     pub name: String,
     pub role: Role,
-    pub mir_dir: PathBuf,
-    pub hir_file: PathBuf,
-    pub expanded_file: PathBuf,
+    pub unit: Arc<Unit>,
     pub upstream: Upstream,
     /// Relative spans start here.
     pub working_dir: PathBuf,
     /// How a counterexample names the crate.
     pub extern_name: String,
+    pub(crate) wanted: Wanted,
+    pub(crate) versions: Versions,
+}
+
+impl CrateDump {
+    /// For a crate without dependencies, all of whose bodies are wanted.
+    pub fn new(name: &str, role: Role, unit: Arc<Unit>, working_dir: PathBuf) -> CrateDump {
+        let (upstream, wanted, versions) = Default::default();
+        let (name, extern_name) = (name.to_owned(), aplomb_ir::source_identifier(name));
+        CrateDump { name, role, unit, upstream, working_dir, extern_name, wanted, versions }
+    }
 }
 
 /// The crates that one crate depends on, directly or not, apart from the standard library.
 #[derive(Clone, Debug, Default)]
 pub struct Upstream {
     pub names: BTreeSet<String>,
-    /// The names that several libraries of the build have, such as two versions of one. Dumps print those alike.
+    /// The names that several libraries of the build have, such as two versions of one. Bodies print those alike.
     pub shared_names: BTreeSet<String>,
     /// The real name of each direct dependency, by the name that the manifest gives it.
     pub real_names: BTreeMap<String, String>,
@@ -76,8 +90,9 @@ pub struct Upstream {
     pub folders: BTreeMap<PathBuf, Option<String>>,
     /// The compiled file of each version of a library, by its real name.
     pub files: BTreeMap<String, BTreeSet<String>>,
-    /// What the paths through them mean that this crate's bodies print.
-    pub reexports: Reexports,
+    /// Those of `shared_names` that the package's code uses in ways that we cannot tell apart. All their crates count as
+    /// unread, the package's own library too.
+    pub confused_names: BTreeSet<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -123,8 +138,8 @@ impl Linker {
     /// The models come first, and a crate after those that it uses. A crate that is left out is foreign code.
     pub fn add_crate(&mut self, dump: &CrateDump, deadline: Deadline) -> Result<(), LinkError> {
         self.misread.allow_any_code()?;
-        let owners = hir::read(&dump.hir_file, deadline)?;
-        let expanded = crate::expanded::read(&String::from_utf8_lossy(&std::fs::read(&dump.expanded_file)?));
+        let owners = dump.unit.owners();
+        let expanded = crate::expanded::read(&dump.unit.declarations.expanded.text().unwrap_or_default());
         let by_index = owners.iter().map(|owner| (owner.index, owner)).collect();
         let mut krate = Crate {
             library: &mut self.library,
@@ -132,16 +147,15 @@ impl Linker {
             dump,
             misread: &self.misread,
             written: Written::new(&by_index, &expanded),
-            leaking_methods: namesakes::leaking_methods(&owners),
+            leaking_methods: namesakes::leaking_methods(owners),
             owners: by_index,
             enclosing: owners.iter().flat_map(|owner| owner.nested.iter().map(move |&inner| (inner, owner))).collect(),
             parents: owners
                 .iter()
                 .flat_map(|owner| owner.members().into_iter().map(move |member| (member, owner)))
                 .collect(),
-            body_files: crate::mir::list(&dump.mir_dir)?,
             sources: Sources::new(&dump.working_dir),
-            namespace: Namespace::new(&dump.name),
+            namespace: Namespace::new(&dump.name, dump.unit.mark()),
             defs: FxHashMap::default(),
             param_positions: FxHashMap::default(),
             items: Vec::new(),
@@ -158,8 +172,7 @@ impl Linker {
         krate.lower_bodies(deadline)?;
         krate.list_fallible_macros()?;
         let namespace = krate.namespace;
-        // If a dependency has the library's name, the package's binaries must treat both as unread.
-        if dump.role != Role::Binary && !dump.upstream.shared_names.contains(&dump.name) {
+        if dump.role != Role::Binary && !dump.upstream.confused_names.contains(&dump.name) {
             self.symbols.crates.push(namespace);
         }
         Ok(())
@@ -178,7 +191,6 @@ pub(crate) struct Crate<'a> {
     misread: &'a misread::Misread,
     pub namespace: Namespace,
     pub sources: Sources,
-    pub body_files: BTreeMap<String, PathBuf>,
     /// The package's own files, by the names that spans give them.
     pub own_files: FxHashMap<Box<str>, FileId>,
     invocations: FxHashMap<FileId, Vec<invocations::Invocation>>,

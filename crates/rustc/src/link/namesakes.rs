@@ -57,7 +57,7 @@ impl Crate<'_> {
 
     /// Whether another crate may have an item that prints as `path`. A local one prints without its crate's name, so
     /// `log::Entry` may be of `mod log` or of the crate `log`.
-    pub fn may_be_foreign(&self, path: &[&str]) -> bool {
+    pub fn may_be_foreign(&self, owner: &Owner, path: &[&str]) -> bool {
         let [krate, inner, rest @ ..] = path else { return false };
         if is_std(krate) {
             let Some(name) = rest.last() else { return false };
@@ -67,8 +67,8 @@ impl Crate<'_> {
             let prints_as_std = has_std && *krate != "std" && is_type && (*inner, rest[0]) != ("fmt", "rt");
             return !prints_as_std && STD_MODULES.split_whitespace().any(|module| module == *inner);
         }
-        self.is_upstream(krate)
-            && self.symbols.namespace(krate).is_none_or(|namespace| namespace.may_have(hir::plain_name(inner)))
+        let namespace = self.namespace_meant(owner, krate).ok().flatten();
+        self.is_upstream(krate) && namespace.is_none_or(|namespace| namespace.may_have(hir::plain_name(inner)))
     }
 
     /// A type that we have not read, by a path of it.

@@ -12,10 +12,11 @@ use super::{Crate, Space, is_std};
 use crate::Unreadable;
 use crate::hir::{self, DefId, Owner};
 use crate::mir::syntax::{self, Path, Segment};
-use std::collections::BTreeMap;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// An item, by its crate and the path of its definition there.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Defined {
     pub krate: String,
     pub path: String,
@@ -28,7 +29,7 @@ impl From<DefId<'_>> for Defined {
 }
 
 /// What a `use` of one path imports.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Meaning {
     pub module: Option<Defined>,
     /// A type, a trait or a variant.
@@ -38,24 +39,38 @@ pub struct Meaning {
 }
 
 impl Meaning {
+    pub fn targets(&self) -> impl Iterator<Item = &Defined> {
+        [&self.module, &self.ty, &self.value].into_iter().flatten()
+    }
+
     pub fn is_value(&self, value: &Defined) -> bool {
         self.value.as_ref() == Some(value)
     }
 }
 
 /// rustc's answers about the paths into dependencies that one crate's bodies print.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reexports {
     /// By a path that starts with a crate's real name.
     pub(crate) meanings: BTreeMap<String, Meaning>,
     /// For values of the standard library that are defined in a private module.
     pub(crate) public_paths: BTreeMap<Defined, String>,
+    /// The paths to which two versions of a crate give different meanings, one of them a third crate's type or module.
+    pub(crate) disputed: BTreeSet<String>,
+}
+
+impl Reexports {
+    /// Whether a path that starts in another crate means something that is defined in this one.
+    pub(crate) fn leads_elsewhere_into(&self, krate: &str) -> bool {
+        let mut elsewhere = self.meanings.iter().filter(|(path, _)| path.split("::").next() != Some(krate));
+        elsewhere.any(|(_, meaning)| meaning.targets().any(|target| target.krate == krate))
+    }
 }
 
 impl Crate<'_> {
     /// Rewrites a path in a body of `owner`, if it leads through a dependency to something that is defined elsewhere.
     pub fn respell(&self, owner: &Owner, path: &mut Path) -> Result<(), Unreadable> {
-        let meanings = &self.dump.upstream.reexports.meanings;
+        let meanings = &self.dump.unit.reexports.meanings;
         if self.dump.upstream.real_names.is_empty() || path.qualifier.is_some() {
             return Ok(());
         }
@@ -64,12 +79,15 @@ impl Crate<'_> {
         let mut prefix = krate.to_owned();
         for length in root_length + 1..=path.segments.len() {
             prefix = format!("{prefix}::{}", path.segments[length - 1].name);
+            if self.dump.unit.reexports.disputed.contains(&prefix) {
+                return Err(ambiguous(path));
+            }
             let meaning = meanings.get(&prefix);
             let is_whole = length == path.segments.len();
             if is_whole && let Some(value) = self.value_meant(owner, path, meaning)? {
                 let is_as_printed = meaning.is_some_and(|it| it.is_value(value))
                     && !is_std(&value.krate)
-                    && (value.krate == krate || self.symbols.namespace(&value.krate).is_none());
+                    && (value.krate == krate || matches!(self.namespace_meant(owner, &value.krate), Ok(None)));
                 if is_as_printed {
                     return Ok(());
                 } else if may_be_local || meaning.is_some_and(|it| it.ty.is_some()) {
@@ -126,7 +144,7 @@ impl Crate<'_> {
         }
         // Each value has one spelling. If every value of this name is what some printed path means, there are as many
         // spellings as values, so none hides behind another's.
-        let meanings = &self.dump.upstream.reexports.meanings;
+        let meanings = &self.dump.unit.reexports.meanings;
         let mut namesakes = self.owners.values().flat_map(|owner| &owner.foreign_values).filter(has_the_name);
         let are_apart = namesakes.all(|value| meanings.values().any(|meaning| meaning.is_value(value)));
         let meant = candidates.into_iter().find(|value| meaning.is_some_and(|meaning| meaning.is_value(value)));
@@ -135,7 +153,7 @@ impl Crate<'_> {
 
     /// Puts `target` in place of the first `length` segments, and keeps their generic arguments.
     fn replace_prefix(&self, path: &mut Path, length: usize, target: &Defined) {
-        let public = self.dump.upstream.reexports.public_paths.get(target).and_then(|path| path.split_once("::"));
+        let public = self.dump.unit.reexports.public_paths.get(target).and_then(|path| path.split_once("::"));
         let inside = public.map_or(&*target.path, |(_, inside)| inside).split("::");
         // Bodies name the items of an `extern` block as if they stood in its module.
         let inside = inside.filter(|name| !name.is_empty() && !name.starts_with("{extern"));

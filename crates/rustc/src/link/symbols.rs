@@ -4,6 +4,9 @@
 //! (`core::iter::traits::iterator::Iterator`), and bodies a path that the user could write (`std::iter::Iterator`).
 //! A linked crate knows both. For the standard library both reduce to one [`std_key`].
 
+use crate::Unreadable;
+use crate::hir::{DefId, Mark, Owner};
+use crate::unit::Version;
 use aplomb_ir::generic::{ImplId, ItemId, Library, Param, TraitId};
 use aplomb_ir::{AdtId, AdtKind, GenericTy, Ty, TyKind};
 use indexmap::IndexMap;
@@ -46,6 +49,7 @@ pub type Module = IndexMap<(Space, String), Export, FxBuildHasher>;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Namespace {
     pub name: String,
+    mark: Option<Mark>,
     /// By the path of the definition.
     pub defs: FxHashMap<(Space, String), Def>,
     /// The root comes first.
@@ -57,8 +61,8 @@ pub struct Namespace {
 }
 
 impl Namespace {
-    pub fn new(name: &str) -> Namespace {
-        Namespace { name: name.to_owned(), ..Namespace::default() }
+    pub fn new(name: &str, mark: Option<Mark>) -> Namespace {
+        Namespace { name: name.to_owned(), mark, ..Namespace::default() }
     }
 
     pub fn define(&mut self, space: Space, path: &str, def: Def) {
@@ -153,21 +157,20 @@ pub fn std_key(segments: &[&str]) -> String {
 }
 
 impl Symbols {
-    /// A definition in another crate that we have read.
-    pub fn linked(&self, space: Space, krate: &str, segments: &[&str]) -> Option<Def> {
+    /// A definition of the standard library. The segments come without the crate.
+    fn in_std(&self, space: Space, segments: &[&str]) -> Option<Def> {
         match space {
-            Space::Type if is_std(krate) => match std_key(segments).as_str() {
+            Space::Type => match std_key(segments).as_str() {
                 "boxed::Box" => Some(Def::Box),
                 key => self.std_types.get(key).copied(),
             },
-            Space::Value if is_std(krate) => self.crates.first()?.find(space, segments),
-            _ => self.namespace(krate)?.find(space, segments),
+            Space::Value => self.crates.first()?.find(space, segments),
         }
     }
 
-    /// Of a crate other than the models, if we have read it.
-    pub fn namespace(&self, krate: &str) -> Option<&Namespace> {
-        self.crates.iter().skip(1).find(|namespace| namespace.name == krate)
+    /// Of a crate other than the models, if we have read it. Without a `mark`, no other crate may have its name.
+    fn namespace(&self, krate: &str, mark: Option<Mark>) -> Option<&Namespace> {
+        self.crates.iter().skip(1).find(|it| it.name == krate && (mark.is_none() || it.mark == mark))
     }
 
     /// The type that `def` names with these arguments, the omitted ones at their defaults.
@@ -206,6 +209,47 @@ fn with_defaults(types: &mut aplomb_ir::Types, params: &[Param], mut args: Vec<T
 }
 
 impl super::Crate<'_> {
+    /// What a declaration names in another crate, if we have read that.
+    pub fn linked(&self, space: Space, id: DefId) -> Option<Def> {
+        let segments: Vec<&str> = id.path.split("::").collect();
+        if is_std(id.krate) {
+            return self.symbols.in_std(space, &segments);
+        }
+        let mark = self.dump.upstream.shared_names.contains(id.krate).then_some(id.mark);
+        self.symbols.namespace(id.krate, mark)?.defined(space, id.path)
+    }
+
+    /// The same for a path in a body of `owner`.
+    pub fn printed(
+        &self,
+        owner: &Owner,
+        space: Space,
+        krate: &str,
+        segments: &[&str],
+    ) -> Result<Option<Def>, Unreadable> {
+        if is_std(krate) {
+            return Ok(self.symbols.in_std(space, segments));
+        }
+        Ok(self.namespace_meant(owner, krate)?.and_then(|namespace| namespace.find(space, segments)))
+    }
+
+    /// The crate that a body of `owner` means by this name, if we have read it.
+    pub fn namespace_meant(&self, owner: &Owner, krate: &str) -> Result<Option<&Namespace>, Unreadable> {
+        let upstream = &self.dump.upstream;
+        if !upstream.names.contains(krate) || upstream.confused_names.contains(krate) {
+            return Ok(None);
+        } else if !upstream.shared_names.contains(krate) {
+            return Ok(self.symbols.namespace(krate, None));
+        }
+        match self.dump.versions.meant(owner.index, krate) {
+            Version::Read(mark) => Ok(self.symbols.namespace(krate, Some(mark))),
+            Version::Unread => Ok(None),
+            Version::Unclear => {
+                Err(Unreadable(format!("it may use two versions of `{krate}`, which rustc prints alike")))
+            }
+        }
+    }
+
     /// `args` start with `Self`.
     pub fn trait_ref(&mut self, id: TraitId, args: Vec<Ty>) -> aplomb_ir::TraitRef {
         let Library { types, traits, .. } = &mut *self.library;

@@ -32,7 +32,7 @@ impl Lowering<'_, '_> {
             }
         }
         let mut found = Vec::new();
-        for path in self.krate.body_files.keys().map(String::as_str) {
+        for (path, _) in self.krate.dump.unit.bodies_in(&self.item.path) {
             let is_inside = hir::parent_path(path) == self.item.path && hir::last_segment(path).starts_with("{closure");
             if !is_inside || named.contains(&path) {
                 continue;

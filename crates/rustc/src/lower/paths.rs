@@ -85,7 +85,7 @@ impl Lowering<'_, '_> {
         let owner = hir::parent_path(id.path);
         let def = match id.is_local {
             true => self.krate.namespace.defined(Space::Value, owner),
-            false => self.krate.symbols.linked(Space::Value, id.krate, &owner.split("::").collect::<Vec<_>>()),
+            false => self.krate.linked(Space::Value, DefId { path: owner, ..id }),
         };
         let Def::Item(item) = def.filter(|_| !is_std(id.krate) || id.is_local)? else { return None };
         Some((item, hidden_index(&id.path[owner.len()..])?))
@@ -176,12 +176,8 @@ impl Lowering<'_, '_> {
             (self.is_model() && is_std(&names[0]) && space == Space::Value)
                 .then(|| self.krate.namespace.find(space, &inside))?
         };
-        Ok(self
-            .krate
-            .symbols
-            .linked(space, &names[0], &inside)
-            .or_else(own_model)
-            .map_or(Target::Foreign(names.clone()), Target::Known))
+        let linked = self.krate.printed(self.item.owner, space, &names[0], &inside)?;
+        Ok(linked.or_else(own_model).map_or(Target::Foreign(names.clone()), Target::Known))
     }
 
     /// The dependency that has the item at `path`, or else its `Self` or its trait. This only serves a report.
@@ -197,7 +193,7 @@ impl Lowering<'_, '_> {
 
     fn may_be_foreign(&self, path: &Path) -> bool {
         let names: Vec<&str> = path.segments.iter().map(|segment| segment.name.as_str()).collect();
-        path.qualifier.is_none() && self.krate.may_be_foreign(&names)
+        path.qualifier.is_none() && self.krate.may_be_foreign(self.item.owner, &names)
     }
 
     /// Whether `path` may mean another crate's item, and also one that is reached through a module or an `extern crate`
@@ -211,9 +207,9 @@ impl Lowering<'_, '_> {
             Some(Def::Module(_)) => false,
             Some(def @ Def::Item(_)) => {
                 // Any other crate may re-export an item under a new name.
-                let may_be_it = |(krate, name): &(String, String)| match is_std(root) {
-                    true => is_std(krate) && name == path.name(),
-                    false => !is_std(krate),
+                let may_be_it = |mention: &hir::Mention| match is_std(root) {
+                    true => is_std(&mention.krate) && hir::last_segment(&mention.path) == path.name(),
+                    false => !is_std(&mention.krate),
                 };
                 self.krate.mentions(owner, def) && owner.foreign_mentions.iter().any(may_be_it)
             }

@@ -105,9 +105,7 @@ fn types_of_one_name_do_not_print_as_one_of_them() {
     let source = "pub fn one(_: first::Error) {}\npub fn two(_: second::Error) {}";
     let folder = Folder::package(source, "[dependencies]\nfirst.path = 'first'\nsecond.path = 'second'");
     for name in ["first", "second"] {
-        // Too large to be read.
-        let source = "pub struct Error(pub String); pub static PADDING: [u8; 700_000] = [1; 700_000];";
-        folder.write(&format!("{name}/src/lib.rs"), source);
+        folder.write(&format!("{name}/src/lib.rs"), &format!("pub struct Error(pub String); {}", crate::UNREAD));
         folder.write(&format!("{name}/Cargo.toml"), &crate::manifest(name, ""));
     }
     assert_eq!(reasons(&folder.check(&["--engines=dataflow"])), ["no model for `drop of {first | second}::Error`"; 2]);
