@@ -76,7 +76,7 @@ fn a_dependency_of_any_size_is_read_but_only_if_live_code_needs_it() {
     spy(&folder);
     let (report, calls) = watched(&folder, &mut folder.aplomb(&["check"]));
     assert_eq!(dumped(&calls), ["demo", "large", "used"]);
-    assert_eq!((field(finding(&report), "function"), field(finding(&report), "status")), ("split", "refuted"));
+    assert_eq!(["function", "status"].map(|name| field(finding(&report), name)), ["split", "refuted"]);
 }
 
 #[test]
