@@ -36,7 +36,8 @@ impl Driver<'_> {
 /// Makes `cargo` call rustc through `wrapper`.
 pub(super) fn install(cargo: &mut Command, wrapper: &Path, more_flags: &[String], forced: Option<Checks>) {
     let inherited: Vec<_> = env::vars_os().map(|variable| digest(&variable)).collect();
-    cargo.env("RUSTC_WRAPPER", wrapper).env("RUSTC_WORKSPACE_WRAPPER", "").env(INHERITED, inherited.join(","));
+    // An empty name would also turn off the user's inner wrapper, but Cargo would then ask rustc its version in every run.
+    cargo.env("RUSTC_WRAPPER", wrapper).env(INNER_WRAPPER, wrapper).env(INHERITED, inherited.join(","));
     cargo.env(USERS_WRAPPER, named_program("RUSTC_WRAPPER").unwrap_or_default());
     cargo.env(MORE_FLAGS, more_flags.join(FLAG_SEPARATOR));
     cargo.env(FORCED_CHECKS, forced.map(|checks| checks.flags().join(FLAG_SEPARATOR)).unwrap_or_default());

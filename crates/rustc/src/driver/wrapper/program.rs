@@ -12,6 +12,8 @@ use std::{env, fs, io};
 /// Holds a digest of each variable that Cargo inherits. Its presence makes our binary the wrapper.
 pub const INHERITED: &str = "APLOMB_WRAPPER_INHERITED";
 pub const USERS_WRAPPER: &str = "APLOMB_WRAPPER_NEXT";
+/// What Cargo puts between us and rustc for the members of the workspace. It names this program, and is passed over.
+pub const INNER_WRAPPER: &str = "RUSTC_WORKSPACE_WRAPPER";
 /// More flags for the crates that do not run at build time.
 pub const MORE_FLAGS: &str = "APLOMB_WRAPPER_FLAGS";
 /// The [`check_flags`] for those crates. If it is empty, each keeps the checks that Cargo gives it.
@@ -41,7 +43,8 @@ pub fn main() -> ExitCode {
 fn wrap() -> io::Result<ExitCode> {
     let text =
         |word: OsString| word.into_string().map_err(|word| io::Error::other(format!("{word:?} is not valid UTF-8")));
-    let mut args = env::args_os().skip(1).map(text).collect::<io::Result<Vec<String>>>()?.into_iter();
+    let mut args = env::args_os().skip(1).map(text).collect::<io::Result<Vec<String>>>()?.into_iter().peekable();
+    args.next_if(|first| env::var(INNER_WRAPPER).is_ok_and(|inner| inner == *first));
     let (rustc, mut args) =
         (args.next().ok_or_else(|| io::Error::other("no compiler is named"))?, Vec::from_iter(args));
     let is_for_kani = flags_in(MORE_FLAGS).iter().any(|flag| flag == KANI_CFG);
@@ -148,7 +151,7 @@ fn added_by_cargo() -> Vec<String> {
     // Under `cargo run`, these can be inherited with the very values that Cargo sets again.
     const ALWAYS: [&str; 4] = ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR", "RUSTUP_TOOLCHAIN"];
     // These mean nothing once Cargo has ended.
-    const NEVER: [&str; 3] = ["CARGO_MAKEFLAGS", "APLOMB_WRAPPER_", "RUSTC_WRAPPER"];
+    const NEVER: [&str; 4] = ["CARGO_MAKEFLAGS", "APLOMB_WRAPPER_", "RUSTC_WRAPPER", INNER_WRAPPER];
     let inherited = env::var(INHERITED).unwrap_or_default();
     let variables = env::vars_os().filter_map(|variable| {
         let is_new = !inherited.contains(&digest(&variable));
