@@ -64,7 +64,7 @@ pub(super) struct Reach {
     follows_bodies: bool,
     /// What live bodies may call methods.
     names: FxHashSet<String>,
-    /// The traits of which the package's caller may choose any impl.
+    /// The traits that the package shares with its callers. They may choose any impl, and call any method.
     open_traits: FxHashSet<Place>,
     pending: Vec<Place>,
     /// What the live code of each crate names in a crate whose unit we lack.
@@ -107,6 +107,11 @@ impl Demand {
             self.reach.follow(&self.build, user, Target::Foreign(mention));
         }
         self.open_traits_of_package();
+        for &(id, position) in &self.reach.open_traits {
+            let index = self.build.index(id);
+            let names = index.members(position).map(|member| hir::plain_name(&index.owner(member).path).to_owned());
+            self.reach.names.extend(names.filter(|_| !self.own.contains(&id)));
+        }
         self.reach.close(&self.build);
         let mut needed = BTreeSet::new();
         for (user, mention) in &self.reach.missing {
@@ -118,13 +123,23 @@ impl Demand {
         needed
     }
 
+    /// Finds the traits in the package's signatures, and those in theirs.
     fn open_traits_of_package(&mut self) {
+        let (build, reach) = (&self.build, &mut self.reach);
+        let mut pending = Vec::new();
         for &id in &self.own {
-            let index = self.build.index(id);
-            for generics in index.unit.owners().iter().filter_map(|owner| owner.generics()) {
-                let bounds = generics.all("Def").into_iter().filter(|resolution| resolution.head_at("0") == "Trait");
-                for target in bounds.filter_map(|resolution| index.target(resolution.def_id("1")?)) {
-                    self.reach.open_traits.extend(self.build.places(id, &target));
+            let index = build.index(id);
+            pending.extend((0..index.holders.len()).filter(|&at| !index.owner(at).kind().is("Use")).map(|at| (id, at)));
+        }
+        reach.open_traits.clear();
+        while let Some((id, position)) = pending.pop() {
+            for target in build.index(id).named_by_signature(position) {
+                for place @ (id, position) in build.places(id, &target) {
+                    let index = build.index(id);
+                    if index.owner(position).kind().is("Trait") && reach.open_traits.insert(place) {
+                        pending.push(place);
+                        pending.extend(index.members(position).map(|member| (id, member)));
+                    }
                 }
             }
         }

@@ -50,6 +50,10 @@ impl Index {
         &self.unit.owners()[position]
     }
 
+    pub fn members(&self, position: usize) -> impl Iterator<Item = usize> {
+        self.owner(position).members().into_iter().filter_map(|index| self.positions.get(&index).copied())
+    }
+
     /// Those that declare what has this path. A module and a function may share one.
     pub fn owners_of(&self, mut path: &str) -> &[usize] {
         while !self.by_path.contains_key(path) && !path.is_empty() {
