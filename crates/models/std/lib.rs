@@ -41,6 +41,7 @@
 )]
 
 mod common;
+mod compiler;
 #[macro_use]
 mod primitive;
 mod tuple;

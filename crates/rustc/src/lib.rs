@@ -16,7 +16,7 @@ mod unit;
 
 pub use driver::*;
 pub use examples::example_texts;
-pub use link::{CrateDump, LinkError, Linker, Role, Upstream, WrongAnswer};
+pub use link::{CrateDump, LinkError, Linker, Role, Upstream, WrongAnswer, may_be_in_overlay};
 pub use unit::Unit;
 
 /// Why a body cannot be read, for the user.

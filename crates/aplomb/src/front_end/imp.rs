@@ -36,6 +36,7 @@ pub fn read(path: &Path, args: &CommonArgs, names: Names) -> Result<Subject, Fai
         granted: Default::default(),
         harness: None,
         obligations: Default::default(),
+        lacks_std_sources: false,
         warnings: Vec::new(),
     })
 }

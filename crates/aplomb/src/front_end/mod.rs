@@ -3,7 +3,6 @@
 mod imp;
 pub mod kani;
 mod known_answers;
-mod mixed_checks;
 mod trust;
 
 pub use trust::Granted;
@@ -16,7 +15,7 @@ use crate::session::Session;
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::{FileId, Origin, Overflow, Program, TrustedCrate};
 use aplomb_mono::Options;
-use aplomb_rustc::{Linked, Package, Preparing};
+use aplomb_rustc::{Driver, Linked, Package, Preparing, StdSources};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -39,6 +38,7 @@ pub struct Subject {
     /// Present if all its checks together decide one claim about a Kani harness.
     pub harness: Option<kani::Harness>,
     pub obligations: kani::Obligations,
+    pub lacks_std_sources: bool,
     pub warnings: Vec<String>,
 }
 
@@ -199,18 +199,20 @@ pub fn input(args: &CommonArgs) -> Result<Input<'_>, Failure> {
 }
 
 /// The package with all that it is linked to.
-pub fn link(session: &Session, package: &Package, trusted: Vec<TrustedCrate>) -> Result<Linked, Failure> {
+pub fn link(
+    session: &Session,
+    driver: Driver,
+    package: &Package,
+    trusted: Vec<TrustedCrate>,
+) -> Result<Linked, Failure> {
     let announce = |work: Preparing| match work {
         Preparing::Models(compiler) => {
             session.progress.announce("Preparing", &format!("the models of the standard library, once for {compiler}"))
         }
+        Preparing::StdSources => session.progress.announce("Preparing", "the code of `core` and `alloc`, once"),
         Preparing::Dependency(name) => session.progress.step("Reading", name),
     };
-    let mut linked = session.driver().read(package, trusted, &known_answers::ALL, &announce)?;
-    if package.mixes_overflow_checks() {
-        mixed_checks::allow_both(&mut linked.library);
-    }
-    Ok(linked)
+    Ok(driver.read(package, trusted, &known_answers::ALL, &announce)?)
 }
 
 /// The package, with those of `names` that it defines: nothing if it has none of the entries, and under `--kani` one
@@ -224,7 +226,9 @@ fn one(
     let mut granted = names.granted_by_package.remove(&package.name).unwrap_or_default();
     granted.check_names(std::slice::from_ref(&package))?;
     granted.add(&names.granted);
-    let Linked { library, mut warnings } = link(session, &package, granted.read_crates(session, &package)?)?;
+    let driver = Driver { reads_std_sources: true, ..session.driver() };
+    let Linked { library, std_sources, mut warnings } =
+        link(session, driver, &package, granted.read_crates(session, &package)?)?;
     let (functions, documented) = (count_functions(&library), Announcements::read(&library));
     let examples = aplomb_rustc::example_texts(&library.files);
     warnings.extend(session.driver().untested_compiler(&package)?);
@@ -241,6 +245,7 @@ fn one(
         granted,
         harness,
         obligations: Default::default(),
+        lacks_std_sources: std_sources == StdSources::Missing,
         warnings,
     };
     if session.args.kani {

@@ -25,10 +25,12 @@ pub use ways::{Novelty, WayIn};
 
 use crate::cli::{CheckArgs, FailOn, Format};
 use crate::digest::Digest;
+use crate::doubts::CauseKind;
 use crate::excuses::Excuses;
 use crate::failure::Failure;
 use crate::front_end::{Subject, Unread, file_name};
 use crate::output::{print_json, written};
+use crate::schedule::Finding;
 use crate::schedule::Outcome;
 use crate::settings::Settings;
 use crate::shard::Part;
@@ -40,6 +42,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
+
+const WITH_STD_SOURCES: &str = "some functions of std that have no model may be read from their source, once it is \
+    installed: `rustup component add rust-src`";
 
 pub const SCHEMA: u32 = 1;
 
@@ -215,6 +220,9 @@ impl Report {
         );
         add_new(&mut self.assumptions, assumptions::of_subject(args, subject));
         add_new(&mut self.warnings, subject.warnings.iter().chain(&outcome.warnings).cloned());
+        if subject.lacks_std_sources && outcome.findings.values().any(may_need_std_sources) {
+            add_new(&mut self.warnings, [WITH_STD_SOURCES.to_owned()]);
+        }
         if let Some(known) = &mut self.type_invariants {
             let found = outcome.invariants.iter().cloned();
             add_new(known, found.map(|it| TypeInvariant { package: package.clone(), name: it.name, facts: it.facts }));
@@ -321,4 +329,10 @@ impl Report {
     fn count(&self, status: Status) -> usize {
         self.checks.iter().filter(|check| check.status == status).count()
     }
+}
+
+fn may_need_std_sources(finding: &Finding) -> bool {
+    let Finding::Unknown(unknown) = finding else { return false };
+    unknown.cause.kind == CauseKind::NoModel
+        && unknown.cause.subject.as_deref().is_some_and(aplomb_rustc::may_be_in_overlay)
 }

@@ -66,7 +66,8 @@ pub fn translate(args: TranslateArgs) -> Result<ExitCode, Failure> {
 }
 
 fn run(session: &Session, package: Arc<Package>, describes_loops: bool) -> Result<Translated, Failure> {
-    let library = front_end::link(session, &package, Vec::new())?.library;
+    // The generated names must not depend on whether std's sources are installed.
+    let library = front_end::link(session, session.driver(), &package, Vec::new())?.library;
     let (docs, deadline) = (crate::docs::by_name(&library), session.deadline());
     let options = aplomb_mono::Options { overflow: session.driver().overflow_in(&package), ..Default::default() };
     let source = aplomb_mono::parametrize(library, &options, deadline).map_err(|_| Failure::timeout(STAGE))?;

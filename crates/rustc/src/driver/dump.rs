@@ -76,7 +76,7 @@ impl Driver<'_> {
         loop {
             let mut command = compile();
             command.env("RUSTC_BOOTSTRAP", "1").arg(format!("-Zdump-mir-dir={}", mir_dir.display()));
-            command.arg(format!("-Zdump-mir={}", filter_without(&cyclic)));
+            command.arg(format!("-Zdump-mir={}", filter(invocation.modules, &cyclic)));
             command.args(["-Zmir-include-spans=on", "-Ztrim-diagnostic-paths=no"]).args(flags);
             let output = self.run(command)?;
             if output.status.success() {
@@ -94,6 +94,13 @@ impl Driver<'_> {
             }
         }
     }
+}
+
+fn filter(modules: &[&str], cyclic: &BTreeSet<String>) -> String {
+    if modules.is_empty() || !cyclic.is_empty() {
+        return filter_without(cyclic);
+    }
+    Vec::from_iter(modules.iter().map(|module| format!("{PASS}&{module}::"))).join("|")
 }
 
 /// rustc's filter can only ask for paths that contain some text. So to leave out `paths`, this asks for each path that

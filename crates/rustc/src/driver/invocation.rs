@@ -20,13 +20,23 @@ pub(super) struct Invocation {
     pub(super) env: BTreeMap<String, String>,
     /// Where the wrapper has noted it, if Cargo made this call.
     pub(super) note: Option<PathBuf>,
+    /// If there are any, only the bodies in these are wanted.
+    pub(super) modules: &'static [&'static str],
 }
 
 impl Invocation {
     /// The compiler that the user would get in this folder.
     pub(super) fn in_folder(folder: PathBuf) -> Invocation {
         let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()).into();
-        Invocation { wrapper: None, rustc, args: Vec::new(), working_dir: folder, env: BTreeMap::new(), note: None }
+        Invocation {
+            wrapper: None,
+            rustc,
+            args: Vec::new(),
+            working_dir: folder,
+            env: BTreeMap::new(),
+            note: None,
+            modules: &[],
+        }
     }
 
     /// The same compiler, with no arguments.

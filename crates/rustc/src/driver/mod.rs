@@ -17,6 +17,7 @@ mod profile;
 mod read;
 mod reexports;
 mod selection;
+mod std_sources;
 mod supervisor;
 mod test_hosts;
 mod trust;
@@ -31,6 +32,7 @@ pub use native::{Native, Wanted};
 pub use profile::Checks;
 pub use read::Linked;
 pub use selection::Selection;
+pub use std_sources::StdSources;
 pub use supervisor::Supervisor;
 pub use test_hosts::{BuiltLibrary, TestHost, Workspace};
 pub use wrapper::act_as_rustc_wrapper;
@@ -81,12 +83,15 @@ pub struct Driver<'a> {
     pub deadline: Deadline,
     /// Whether the project's own crates may be taken from an earlier run.
     pub reuses_units: bool,
+    /// Whether the sources of `core` and `alloc`, if they are there, serve for what has no model.
+    pub reads_std_sources: bool,
 }
 
 /// Work that takes a while, and that later runs are spared.
 pub enum Preparing<'a> {
     /// For this compiler.
     Models(&'a str),
+    StdSources,
     Dependency(&'a str),
 }
 
@@ -149,7 +154,7 @@ impl Package {
     }
 
     /// Whether overflow checks are on in some of the crates that it is linked from, and off in others.
-    pub fn mixes_overflow_checks(&self) -> bool {
+    fn mixes_overflow_checks(&self) -> bool {
         matches!(self.source, Source::Cargo { mixes_overflow_checks: true, .. })
     }
 }
@@ -162,7 +167,7 @@ impl Crate {
 
 impl<'a> Driver<'a> {
     pub fn new(supervisor: &'a Supervisor, overflow: Overflow) -> Driver<'a> {
-        Driver { supervisor, overflow, deadline: supervisor.deadline(), reuses_units: true }
+        Driver { supervisor, overflow, deadline: supervisor.deadline(), reuses_units: true, reads_std_sources: false }
     }
 
     /// What the package's own arithmetic does.

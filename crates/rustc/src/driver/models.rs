@@ -2,7 +2,7 @@
 
 use super::cache::Slot;
 use super::platform::Platform;
-use super::{Announce, Driver, Error, Invocation, KnownAnswers, Preparing, side_by_side};
+use super::{Announce, Driver, Error, Invocation, KnownAnswers, Preparing, StdSources, side_by_side};
 use crate::{Linker, Role};
 use std::fs;
 
@@ -14,17 +14,32 @@ pub(super) fn fingerprint() -> u64 {
     FINGERPRINT
 }
 
-/// A linker that holds the models, for the compiler and the platform of `user`.
+/// A linker that holds the standard library, for the compiler and the platform of `user`.
 pub(super) fn linker(
     driver: Driver,
     user: &Invocation,
     known: &KnownAnswers,
     announce: Announce,
-) -> Result<Linker, Error> {
+) -> Result<(Linker, StdSources), Error> {
     let _stage = tracing::info_span!("models").entered();
     let version = driver.ask(user, &["-vV"])?;
     let platform = Platform::of(driver, user)?;
-    let slot = Slot::of_user("models", (fingerprint(), &version, platform, known.source));
+    let key = (fingerprint(), &version, platform, known.source);
+    let models = || prepared(driver, user, (&version, platform), Slot::of_user("models", key), known, announce);
+    match if driver.reads_std_sources { driver.std_sources(user)? } else { None } {
+        Some(sources) => driver.with_std_sources(user, &sources, key, models, announce),
+        None => Ok((models()?, StdSources::Missing)),
+    }
+}
+
+fn prepared(
+    driver: Driver,
+    user: &Invocation,
+    (version, platform): (&str, Platform),
+    slot: Option<Slot>,
+    known: &KnownAnswers,
+    announce: Announce,
+) -> Result<Linker, Error> {
     if let Some(linker) = slot.as_ref().and_then(Slot::load) {
         return Ok(linker);
     }

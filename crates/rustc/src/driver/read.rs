@@ -1,7 +1,10 @@
 //! Gets the units of a package and of the dependencies that it needs, and links them into one library.
 
 use super::cache::cache_limit;
-use super::{Announce, Crate, Driver, Error, KnownAnswers, Package, Preparing, Source, models, side_by_side};
+use super::{
+    Announce, Crate, Driver, Error, KnownAnswers, Package, Preparing, Source, StdSources, models, side_by_side,
+};
+use crate::link::allow_both;
 use crate::unit::{CrateId, Demand, Member, Unit, Wanted};
 use crate::{CrateDump, LinkError, Linker, Role};
 use aplomb_ir::TrustedCrate;
@@ -18,7 +21,8 @@ const DEPENDENCIES_SHARE: f64 = 0.5;
 
 pub struct Linked {
     pub library: Library,
-    /// For the user: which dependencies were wanted and could not be read, and why.
+    pub std_sources: StdSources,
+    /// For the user: what was wanted and could not be read, and why.
     pub warnings: Vec<String>,
 }
 
@@ -35,7 +39,10 @@ impl Driver<'_> {
         let mut reading = Reading::new(self, package, &trusted, announce);
         let (dumps, models) =
             side_by_side(|| reading.dumps(), || models::linker(self, &package.crates[0].invocation, known, announce));
-        let (mut dumps, mut warnings, mut linker) = (dumps?, reading.warnings, models?);
+        let (mut dumps, mut warnings, (mut linker, std_sources)) = (dumps?, reading.warnings, models?);
+        if let StdSources::Unread(reason) = &std_sources {
+            warnings.push(format!("the sources of std are unread, so what has no model is unknown: {reason}"));
+        }
         linker.trust(trusted);
         'attempt: loop {
             // A crate that fails leaves half of itself behind, so linking then starts again without it.
@@ -53,7 +60,11 @@ impl Driver<'_> {
                     (outcome, _) => outcome?,
                 }
             }
-            return Ok(Linked { library: linker.finish(), warnings });
+            let mut library = linker.finish();
+            if package.mixes_overflow_checks() {
+                allow_both(&mut library);
+            }
+            return Ok(Linked { library, std_sources, warnings });
         }
     }
 

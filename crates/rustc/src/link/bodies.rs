@@ -27,7 +27,7 @@ impl<'a> Crate<'a> {
             if !has_body(item.owner) && item.path == item.owner.path {
                 continue;
             }
-            if !self.dump.wanted.includes(item.owner.index) {
+            if !self.dump.wanted.includes(item.owner.index) || self.overlay.replaced.contains(&item.owner.index) {
                 let reason = "its body was not loaded, since no code seemed to call it".to_owned();
                 self.library.items[item.id].definition = Definition::Unreadable { reason, mentions: Vec::new() };
                 continue;

@@ -12,7 +12,9 @@ impl<'a> Crate<'a> {
         let (members, outer): (Vec<&Owner>, Vec<&Owner>) =
             self.owners.values().partition(|owner| owner.node.is("TraitItem") || owner.node.is("ImplItem"));
         for owner in outer.into_iter().chain(members) {
-            if let Some(def) = self.declare_owner(owner) {
+            if !self.is_left_to_models(owner)
+                && let Some(def) = self.declare_owner(owner)
+            {
                 self.defs.insert(owner.index, def);
                 self.keep_docs_and_path(owner, def);
                 self.namespace.define(
@@ -37,7 +39,7 @@ impl<'a> Crate<'a> {
             self.library.dependency_paths.insert(documented, [format!("{}::{}", self.dump.name, owner.path)].into());
         }
         let docs = self.written.declaration(owner.index).map_or("", |it| &it.attributes.docs);
-        if self.dump.role != Role::Models && !docs.trim().is_empty() {
+        if !matches!(self.dump.role, Role::Models | Role::Core) && !docs.trim().is_empty() {
             self.library.docs.insert(documented, docs.to_owned());
         }
     }
@@ -237,6 +239,9 @@ impl<'a> Crate<'a> {
             let mut ancestors =
                 std::iter::successors(Some(&**path), |path| (!path.is_empty()).then(|| hir::parent_path(path)));
             let Some((enclosing, owner)) = ancestors.find_map(|path| by_path.get_key_value(path)) else { continue };
+            if self.is_left_to_models(owner) {
+                continue;
+            }
             let (owner, parent) = match self.namespace.defined(Space::Value, enclosing) {
                 Some(Def::Item(id)) => (self.local_item(id).owner, Parent::Item(id)),
                 _ => (*owner, Parent::Module),

@@ -5,6 +5,7 @@ use super::symbols::{Export, std_key};
 use super::{Crate, Def, Role, Space};
 use crate::expanded::Visibility;
 use crate::hir::{self, DefId, Node, Owner};
+use aplomb_ir::Origin;
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
@@ -60,7 +61,7 @@ impl<'a> Crate<'a> {
                     let offered = self.namespace.modules[module].values().filter(|export| export.public);
                     pending.extend(offered.filter_map(|export| export.def).filter(|&def| seen.insert(def)));
                 }
-                Def::Trait(id) if self.dump.role != Role::Dependency => {
+                Def::Trait(id) if self.origin() != Origin::Dependency => {
                     self.set_public_path(def, format!("{}::{}", self.dump.extern_name, self.library.traits[id].name));
                 }
                 _ => {}
@@ -221,7 +222,7 @@ impl<'a> Crate<'a> {
                 match def {
                     Def::Module(inner) if is_new => pending.push_back((inner, path)),
                     // A counterexample cannot count on naming a dependency.
-                    _ if self.dump.role == Role::Dependency || name.starts_with("_#") => {}
+                    _ if self.origin() == Origin::Dependency || name.starts_with("_#") => {}
                     Def::Adt(_) if space == Space::Value => {}
                     _ => self.set_public_path(def, path),
                 }

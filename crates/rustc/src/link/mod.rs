@@ -18,6 +18,8 @@ mod macro_body;
 mod macros;
 mod misread;
 mod namesakes;
+mod overflow;
+mod overlay;
 mod reexports;
 mod signatures;
 mod symbols;
@@ -31,6 +33,9 @@ use aplomb_ir::{Deadline, FileId, Origin};
 pub(crate) use declare::extern_crate;
 pub(crate) use hir_types::implemented_trait;
 pub use misread::WrongAnswer;
+pub(crate) use overflow::allow_both;
+pub(crate) use overlay::MODULES as OVERLAY_MODULES;
+pub use overlay::may_be_in_overlay;
 pub(crate) use reexports::{Defined, Meaning, Reexports};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -43,6 +48,8 @@ use written::Written;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Models,
+    /// `core` or `alloc`, for what has no model.
+    Core,
     Dependency,
     /// The package's library.
     Library,
@@ -156,6 +163,7 @@ impl Linker {
                 .collect(),
             sources: Sources::new(&dump.working_dir),
             namespace: Namespace::new(&dump.name, dump.unit.mark()),
+            overlay: Default::default(),
             defs: FxHashMap::default(),
             param_positions: FxHashMap::default(),
             items: Vec::new(),
@@ -163,6 +171,12 @@ impl Linker {
             own_files: FxHashMap::default(),
             invocations: FxHashMap::default(),
         };
+        if dump.role == Role::Core {
+            krate.lay_over_models(deadline)?;
+            let namespace = krate.namespace;
+            self.symbols.overlays.push(namespace);
+            return Ok(());
+        }
         krate.declare();
         krate.account_for_bodies()?;
         krate.account_for_members()?;
@@ -202,6 +216,7 @@ pub(crate) struct Crate<'a> {
     /// For an item that is declared in a body, the owner of that body.
     enclosing: FxHashMap<u32, &'a Owner>,
     written: Written<'a>,
+    overlay: overlay::Overlay,
     defs: FxHashMap<u32, Def>,
     param_positions: FxHashMap<u32, u32>,
     items: Vec<LocalItem<'a>>,
@@ -222,7 +237,7 @@ impl<'a> Crate<'a> {
     pub fn origin(&self) -> Origin {
         match self.dump.role {
             Role::Models => Origin::Std,
-            Role::Dependency => Origin::Dependency,
+            Role::Core | Role::Dependency => Origin::Dependency,
             Role::Library | Role::Binary | Role::File => Origin::Package,
         }
     }

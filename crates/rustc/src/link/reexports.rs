@@ -60,6 +60,21 @@ pub struct Reexports {
 }
 
 impl Reexports {
+    /// Whether rustc has said so of this path in `krate`, be it a public one or that of a definition.
+    pub(crate) fn is_type(&self, krate: &str, path: &str) -> bool {
+        self.has_answer(krate, path, |meaning| &meaning.ty)
+    }
+
+    pub(crate) fn is_module(&self, krate: &str, path: &str) -> bool {
+        self.has_answer(krate, path, |meaning| &meaning.module)
+    }
+
+    fn has_answer(&self, krate: &str, path: &str, sort: fn(&Meaning) -> &Option<Defined>) -> bool {
+        let mut definitions = self.meanings.values().flat_map(sort);
+        self.meanings.get(&format!("{krate}::{path}")).is_some_and(|meaning| sort(meaning).is_some())
+            || definitions.any(|defined| defined.krate == krate && defined.path == path)
+    }
+
     /// Whether a path that starts in another crate means something that is defined in this one.
     pub(crate) fn leads_elsewhere_into(&self, krate: &str) -> bool {
         let mut elsewhere = self.meanings.iter().filter(|(path, _)| path.split("::").next() != Some(krate));

@@ -9,8 +9,8 @@ use aplomb_ir::{AdtId, GenericTy, TraitRef, Ty, TyKind};
 
 impl<'a> Crate<'a> {
     pub(super) fn lower_signatures(&mut self) {
-        let defs: Vec<(&Owner, Def)> =
-            self.owners.values().filter_map(|owner| Some((*owner, *self.defs.get(&owner.index)?))).collect();
+        let own = self.owners.values().filter(|owner| !self.overlay.borrowed.contains(&owner.index));
+        let defs: Vec<(&Owner, Def)> = own.filter_map(|owner| Some((*owner, *self.defs.get(&owner.index)?))).collect();
         self.unprepared = defs.iter().map(|&(owner, def)| (def, owner)).collect();
         for &(owner, def) in &defs {
             if let Def::Trait(id) = def {

@@ -4,10 +4,11 @@
 //! (`core::iter::traits::iterator::Iterator`), and bodies a path that the user could write (`std::iter::Iterator`).
 //! A linked crate knows both. For the standard library both reduce to one [`std_key`].
 
+use super::Role;
 use crate::Unreadable;
 use crate::hir::{DefId, Mark, Owner};
 use crate::unit::Version;
-use aplomb_ir::generic::{ImplId, ItemId, Library, Param, TraitId};
+use aplomb_ir::generic::{Definition, ImplId, ItemId, Library, Param, TraitId};
 use aplomb_ir::{AdtId, AdtKind, GenericTy, Ty, TyKind};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -110,7 +111,9 @@ pub struct Alias {
 pub struct Symbols {
     /// The models come first.
     pub crates: Vec<Namespace>,
-    /// The models' types and traits, by [`std_key`].
+    /// `core` and `alloc`, if their sources were read.
+    pub overlays: Vec<Namespace>,
+    /// The types and traits of the models and of those, by [`std_key`].
     pub std_types: FxHashMap<String, Def>,
     pub aliases: Vec<Alias>,
     /// The inherent impls that have a member of each name.
@@ -158,7 +161,7 @@ pub fn std_key(segments: &[&str]) -> String {
 
 impl Symbols {
     /// A definition of the standard library. The segments come without the crate.
-    fn in_std(&self, space: Space, segments: &[&str]) -> Option<Def> {
+    pub(super) fn in_std(&self, space: Space, segments: &[&str]) -> Option<Def> {
         match space {
             Space::Type => match std_key(segments).as_str() {
                 "boxed::Box" => Some(Def::Box),
@@ -166,6 +169,11 @@ impl Symbols {
             },
             Space::Value => self.crates.first()?.find(space, segments),
         }
+    }
+
+    /// The model of the function or constant that has this public path.
+    pub(super) fn public_model(&self, segments: &[&str]) -> Option<Def> {
+        self.crates.first()?.export(Space::Value, segments)?.def.filter(|def| matches!(def, Def::Item(_)))
     }
 
     /// Of a crate other than the models, if we have read it. Without a `mark`, no other crate may have its name.
@@ -212,7 +220,9 @@ impl super::Crate<'_> {
     /// What a declaration names in another crate, if we have read that.
     pub fn linked(&self, space: Space, id: DefId) -> Option<Def> {
         let segments: Vec<&str> = id.path.split("::").collect();
-        if is_std(id.krate) {
+        if is_std(id.krate) && self.dump.role == Role::Core {
+            return self.symbols.overlays.first()?.defined(space, id.path);
+        } else if is_std(id.krate) {
             return self.symbols.in_std(space, &segments);
         }
         let mark = self.dump.upstream.shared_names.contains(id.krate).then_some(id.mark);
@@ -227,8 +237,12 @@ impl super::Crate<'_> {
         krate: &str,
         segments: &[&str],
     ) -> Result<Option<Def>, Unreadable> {
-        if is_std(krate) {
-            return Ok(self.symbols.in_std(space, segments));
+        if is_std(krate) && self.dump.role == Role::Core {
+            return Ok(self.model_for_core(space, segments));
+        } else if is_std(krate) {
+            let has_body = |def: &Def| matches!(*def, Def::Item(id) if matches!(self.library.items[id].definition, Definition::Body(_)));
+            let mut real = self.symbols.overlays.iter().filter_map(|overlay| overlay.export(space, segments)?.def);
+            return Ok(self.symbols.in_std(space, segments).or_else(|| real.find(has_body)));
         }
         Ok(self.namespace_meant(owner, krate)?.and_then(|namespace| namespace.find(space, segments)))
     }

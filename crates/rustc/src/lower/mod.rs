@@ -118,6 +118,10 @@ impl Lowering<'_, '_> {
         self.krate.dump.role == Role::Models
     }
 
+    fn is_core(&self) -> bool {
+        self.krate.dump.role == Role::Core
+    }
+
     fn kind(&self, ty: Ty) -> &TyKind {
         &self.krate.library.types[ty]
     }

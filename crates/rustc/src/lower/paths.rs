@@ -193,7 +193,7 @@ impl Lowering<'_, '_> {
 
     fn may_be_foreign(&self, path: &Path) -> bool {
         let names: Vec<&str> = path.segments.iter().map(|segment| segment.name.as_str()).collect();
-        path.qualifier.is_none() && self.krate.may_be_foreign(self.item.owner, &names)
+        path.qualifier.is_none() && !self.is_core() && self.krate.may_be_foreign(self.item.owner, &names)
     }
 
     /// Whether `path` may mean another crate's item, and also one that is reached through a module or an `extern crate`
@@ -229,7 +229,12 @@ impl Lowering<'_, '_> {
             Some(format!("{krate}::{}", path.strip_prefix(item)?.strip_prefix("::")?))
         };
         let path = self.krate.namespace.extern_crates.iter().find_map(through).unwrap_or_else(|| path.to_owned());
-        path.split("::").map(str::to_owned).collect()
+        let mut names: Vec<String> = path.split("::").map(str::to_owned).collect();
+        // What `core` leaves to the models is a part of std to it as well.
+        if self.is_core() && matches!(self.krate.namespace.defined(Space::Type, &names[0]), Some(Def::Module(_))) {
+            names.insert(0, "std".to_owned());
+        }
+        names
     }
 
     /// An item inside a method prints as `Ring::<T>::push::helper`, which does not say which impl it is in. Only code
@@ -318,7 +323,7 @@ impl Lowering<'_, '_> {
         }
         let is_type = |this: &Self| match this.locate(Space::Type, &parent) {
             Ok(Target::Known(def)) => !matches!(def, Def::Module(_) | Def::Trait(_)),
-            Ok(Target::Foreign(_)) => parent.name().starts_with(char::is_uppercase),
+            Ok(Target::Foreign(names)) => this.is_foreign_type(&names, &last.name),
             Err(_) => false,
         };
         match self.locate(Space::Value, path) {
@@ -333,7 +338,7 @@ impl Lowering<'_, '_> {
             Ok(Target::Foreign(_)) if matches!(self.locate(Space::Type, path), Ok(Target::Known(Def::Adt(_)))) => {
                 Ok(ItemRef::Constructor { adt: self.path_ty(path)?, variant: 0 })
             }
-            Ok(Target::Foreign(names)) if !self.is_local_module(&parent) => {
+            Ok(Target::Foreign(names)) if self.is_core() || !self.is_local_module(&parent) => {
                 Ok(ItemRef::Foreign { path: foreign_path(names), args })
             }
             _ => unresolved(path),
@@ -349,11 +354,25 @@ impl Lowering<'_, '_> {
                 let position = decl.adt.variants.iter().position(|declared| declared.name == variant.name)?;
                 Some(ItemRef::Direct(decl.variants.get(position)?.discriminant?, Vec::new()))
             }
-            Target::Foreign(names) if parent.name().starts_with(char::is_uppercase) => {
+            Target::Foreign(names) if self.is_foreign_type(&names, &variant.name) => {
                 Some(ItemRef::Foreign { path: format!("{}::{}", foreign_path(names), variant.name), args: Vec::new() })
             }
             _ => None,
         }
+    }
+
+    /// Whether the path of something that we have not read is a type's and not a module's, given that `member` follows it.
+    fn is_foreign_type(&self, names: &[String], member: &str) -> bool {
+        let [krate, .., name] = names else { return false };
+        if is_std(krate) {
+            // Its own lints see to that. Other crates may name things as they like.
+            return name.starts_with(char::is_uppercase);
+        }
+        let (reexports, inside) = (&self.krate.dump.unit.reexports, names[1..].join("::"));
+        let is_in_module = reexports.is_module(krate, &inside)
+            || reexports.is_type(krate, &format!("{inside}::{member}"))
+            || self.item.owner.foreign_values.iter().any(|value| hir::plain_name(&value.path) == member);
+        reexports.is_type(krate, &inside) || !is_in_module
     }
 
     /// Whether a path that starts with `name` can only be of this crate.
@@ -415,7 +434,7 @@ impl Lowering<'_, '_> {
         }
         let is_variant = match self.locate(Space::Type, &parent) {
             Ok(Target::Known(def)) => matches!(def, Def::Adt(_)),
-            Ok(Target::Foreign(_)) => parent.name().starts_with(char::is_uppercase),
+            Ok(Target::Foreign(names)) => self.is_foreign_type(&names, path.name()),
             Err(_) => false,
         };
         self.path_ty(if is_variant { &parent } else { path })

@@ -57,7 +57,15 @@ pub(super) fn recorded(metadata_file: &Path) -> Result<Invocation, Error> {
         let variables = words.by_ref().map_while(|word| word.split_once('='));
         let env = variables.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         let (wrapper, args) = (named_program("RUSTC_WRAPPER"), words.map(String::from).collect());
-        Ok(Invocation { wrapper, rustc: rustc.into(), args, working_dir: folder.into(), env, note: Some(path.clone()) })
+        Ok(Invocation {
+            wrapper,
+            rustc: rustc.into(),
+            args,
+            working_dir: folder.into(),
+            env,
+            note: Some(path.clone()),
+            modules: &[],
+        })
     });
     call.map_err(Error::io(format!("read `{}` (remove `target/aplomb`)", path.display())))
 }

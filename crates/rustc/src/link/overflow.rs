@@ -1,9 +1,9 @@
-//! A build in which some crates have overflow checks and others do not.
+//! Overflow checks that a crate's dump shows, but that another crate's settings decide.
 //!
 //! rustc decides on an overflow check when it makes machine code. For generic and inline functions, it does that in
 //! whichever crate uses them, and crates may share the result. So `u8::pow` has a check or not by the setting of a crate
-//! that we cannot name, and a dependency that was compiled with checks may lose them in another crate. We allow for
-//! both: outside the package, an overflow may fail, and it may wrap.
+//! that we cannot name, and a dependency that was compiled with checks may lose them in another crate. Where the
+//! crates of a build differ, we allow for both: outside the package, an overflow may fail, and it may wrap.
 
 use aplomb_ir::generic::{Callee, Definition, Library, Property};
 use aplomb_ir::*;
@@ -15,11 +15,36 @@ pub fn allow_both(library: &mut Library) {
             Origin::Package => {}
             Origin::Std => forget_whether_std_checks(body),
             Origin::Dependency => {
-                make_checks_optional(body);
+                forget_whether_std_checks(body);
+                make_checks_optional(body, &whether_it_is_checked());
                 let_arithmetic_wrap(body, &library.types);
             }
         }
     }
+}
+
+/// For a body of `core`, which is dumped without overflow checks but for those that it inherits from its user. False if
+/// it has checks of both kinds: that of a signed division is made in every build.
+pub(super) fn inherit_checks(body: &mut Body<Callee>, types: &Types) -> bool {
+    let (mut divides, mut may_inherit) = (false, false);
+    for statement in body.statements() {
+        let StatementKind::Assign(result, value) = statement else { continue };
+        let is_unsigned = result.as_local().is_some_and(|local| {
+            matches!(types[body.locals[local].ty], TyKind::Int(IntTy { signed: false, .. }) | TyKind::Float(_))
+        });
+        use BinaryOp::*;
+        match value {
+            Rvalue::Binary(Div | Rem, ..) if !is_unsigned => divides = true,
+            Rvalue::Binary(AddOverflows | SubOverflows | MulOverflows | Shl | Shr, ..) => may_inherit = true,
+            Rvalue::Unary(UnaryOp::Neg, _) => may_inherit = true,
+            _ => {}
+        }
+    }
+    if !divides {
+        make_checks_optional(body, &Callee::Property(Property::OverflowChecks));
+        let_arithmetic_wrap(body, types);
+    }
+    !(divides && may_inherit)
 }
 
 /// Gives any `bool`. The interpreter stops at it, so no counterexample rests on one answer.
@@ -38,8 +63,8 @@ fn forget_whether_std_checks(body: &mut Body<Callee>) {
     }
 }
 
-/// Turns `check(fits); rest` into `if !fits { check(!whether_it_is_checked()) } rest`.
-fn make_checks_optional(body: &mut Body<Callee>) {
+/// Turns `check(fits); rest` into `if !fits { check(!is_on()) } rest`.
+fn make_checks_optional(body: &mut Body<Callee>, is_on: &Callee) {
     let is_overflow_check = |statement: &Statement<Callee>| {
         matches!(statement.kind, StatementKind::Check { kind: CheckKind::Overflow, .. })
     };
@@ -56,7 +81,7 @@ fn make_checks_optional(body: &mut Body<Callee>) {
             let rest = body.blocks.push(Block { statements, terminator });
 
             let (overflowed, is_checked) = (body.add_block(), Place::from(body.add_local(Ty::BOOL)));
-            let (result, callee) = (is_checked.clone(), whether_it_is_checked());
+            let (result, callee) = (is_checked.clone(), is_on.clone());
             body.push(overflowed, StatementKind::Call { result, callee, args: Vec::new(), site });
             body.push(
                 overflowed,
