@@ -12,7 +12,8 @@
 //! stack when `CODE` panics, and must hold a check that is not proved. Nothing is asked of other lines.
 //!
 //! In each, a first line such as `//@ flags: --engines dataflow` adds to aplomb's command line. With a
-//! line `//@ since: 1.92` or `//@ until: 1.95`, the test is listed as ignored under an older or a newer compiler.
+//! line `//@ since: 1.92` or `//@ until: 1.95`, the test is listed as ignored under an older or a newer compiler. With
+//! `//@ with sources`, aplomb reads the code of `core` and `alloc`.
 
 mod support;
 
@@ -56,7 +57,8 @@ fn flags(source: &str) -> Vec<&str> {
 }
 
 fn aplomb(subcommand: &str, path: &Path, source: &str) -> Command {
-    let mut command = support::aplomb();
+    let mut command =
+        if source.contains("//@ with sources") { support::aplomb_with_sources() } else { support::aplomb() };
     command.arg(subcommand).arg(path).args(flags(source));
     command
 }

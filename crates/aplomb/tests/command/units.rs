@@ -161,6 +161,24 @@ fn a_version_that_gets_in_unnamed_is_not_taken_for_the_other() {
 }
 
 #[test]
+fn without_the_sources_of_std_one_line_says_that_they_may_help() {
+    let folder = Folder::with(&[("a.rs", "pub fn f(x: u8) -> u8 { (x / 2).strict_add(1) }"), ("b.rs", OVERFLOWS)]);
+    folder.expect(&["check", "a.rs"], 3, "rustup component add rust-src");
+    assert!(!folder.outcome(&["check", "b.rs"]).1.contains("rust-src"));
+}
+
+#[test]
+fn sources_of_std_that_do_not_compile_cost_only_a_warning_and_one_try() {
+    let folder = Folder::with(&[("a.rs", SAFE), ("library/core/src/lib.rs", "not Rust")]);
+    for is_first_run in [true, false] {
+        let output = support::run(folder.aplomb(&["check", "a.rs"]).env("RUST_SRC_PATH", "library"));
+        let said = support::text(&[output.stdout, output.stderr].concat());
+        assert!(output.status.success() && said.contains("the sources of std are unread"), "{said}");
+        assert_eq!(said.contains("Preparing"), is_first_run, "{said}");
+    }
+}
+
+#[test]
 fn a_published_crate_is_dumped_once_for_all_projects_until_the_cache_is_cleaned() {
     let folder = Folder::with(&[]);
     add_library(&folder, "kit", "pub fn one() -> u8 { 1 }", "");

@@ -17,6 +17,22 @@ pub fn aplomb() -> Command {
     binary()
 }
 
+/// The same, with the sources of `core` and `alloc`.
+pub fn aplomb_with_sources() -> Command {
+    static FILL_CACHE: Once = Once::new();
+    let with_sources = || {
+        let mut command = aplomb();
+        let sources = std::env::var_os("APLOMB_RUST_SRC").expect("the tests need rust-src: run `cargo xtask test`");
+        command.env("RUST_SRC_PATH", sources);
+        command
+    };
+    FILL_CACHE.call_once(|| {
+        let empty = tempfile::NamedTempFile::with_suffix(".rs").unwrap();
+        run(with_sources().arg("check").arg(empty.path()).arg("--timeout=1200"));
+    });
+    with_sources()
+}
+
 pub fn cache() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
 }

@@ -41,10 +41,9 @@ impl Driver<'_> {
         if named.as_ref().is_some_and(|folder| folder.is_empty()) {
             return Ok(None);
         }
-        // The toolchain's own are sure to be of its version.
         let installed = Path::new(self.ask(user, &["--print=sysroot"])?.trim()).join("lib/rustlib/src/rust/library");
         let named = named.and_then(|folder| std::path::absolute(folder).ok());
-        Ok([installed].into_iter().chain(named).find(has_core))
+        Ok(named.into_iter().chain([installed]).find(has_core))
     }
 
     /// The models with the code in `sources` laid over them, or else alone. `key` is all that `models` depends on.
