@@ -1,7 +1,7 @@
 //@ with sources
 //@ since: 1.95
 //@ until: 1.95
-//@ impure: no model
+//@ impure: unsupported
 // Functions without a model give what the real ones do.
 
 use std::num::Saturating;
