@@ -119,8 +119,8 @@ impl Context<'_> {
                 TyKind::Unknown(what) => return unsupported(format!("a type that aplomb cannot read ({what})")),
                 TyKind::Adt(id, _) => match (self.program.adts[*id].kind, self.program.adts[*id].origin) {
                     (AdtKind::Cell, _) => return unsupported(format!("mutation behind `&`, in {}", within())),
-                    (AdtKind::Foreign, Origin::Package) => return unsupported(format!("a union, in {}", within())),
-                    (AdtKind::Foreign, _) if !self.program.holds_borrows(part) => {}
+                    (AdtKind::Union, _) => return unsupported(format!("a union, in {}", within())),
+                    (AdtKind::Foreign, Origin::Std | Origin::Dependency) if !self.program.holds_borrows(part) => {}
                     _ if self.program.variants(part).is_none() => {
                         return unsupported(format!("the type `{}`", self.program.adts[*id].name));
                     }

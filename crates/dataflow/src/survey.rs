@@ -278,7 +278,12 @@ fn guarded_structs(program: &Program, reached: &BTreeSet<FunctionId>) -> BTreeSe
             let StatementKind::Call { result, callee, args, .. } = statement else { continue };
             let output = program.place_ty(body, result);
             let inputs = args.iter().map(|arg| program.operand_ty(body, arg));
-            match program.external(*callee).map(|external| external.kind) {
+            let external = program.external(*callee);
+            match external.map(|external| external.kind) {
+                // The struct is seen under another type, but what it ends in is only erased.
+                _ if external.is_some_and(|it| it.meaning == Some(RawOperation::UnsizeTail)) => {
+                    forged.extend(adts(output))
+                }
                 Some(ExternalKind::Unmodelled) => {
                     let given: BTreeSet<AdtId> = inputs.clone().flat_map(adts).collect();
                     forged.extend(adts(output).difference(&given));

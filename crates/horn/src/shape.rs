@@ -47,7 +47,7 @@ impl<'p> Shapes<'p> {
     }
 
     /// Whether a value owns a `&mut` that is followed, and so may end a borrow when it dies. One in a sequence, in a
-    /// cell or in a `ManuallyDrop` is not followed, because the models copy values out of those.
+    /// cell, in a `ManuallyDrop` or in a union is not followed, because values are copied out of those.
     pub fn holds_borrow(&self, ty: Ty) -> bool {
         self.traits(ty).holds_borrow
     }
@@ -88,7 +88,8 @@ impl<'p> Shapes<'p> {
         let is_recursive =
             matches!(shape, Shape::Record(_)) && inside.iter().any(|&it| self.program.types.pointee(it) == Some(ty));
         let reaches_borrow = inside.iter().any(|&it| matches!(self.outline(it), Shape::Borrow(_)));
-        let is_undropped = self.program.adt(ty).is_some_and(|adt| adt.kind == AdtKind::Undropped);
+        let is_undropped =
+            self.program.adt(ty).is_some_and(|adt| matches!(adt.kind, AdtKind::Undropped | AdtKind::Union));
         let is_too_wide = matches!(shape, Shape::Record(_)) && self.width(ty, &mut Vec::new()) > WIDEST;
         if is_too_wide || (reaches_borrow && (is_recursive || is_undropped)) {
             return Traits { shape: Shape::Untracked, holds_borrow: false, is_recursive: false };

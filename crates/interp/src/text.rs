@@ -2,7 +2,7 @@
 
 use crate::scalar::Numeric;
 use crate::{Host, Limits, Machine, Object, Stop, Stuck};
-use aplomb_ir::{AdtKind, FunctionId, Origin, Program, Ty, TyKind, Value};
+use aplomb_ir::{Adt, AdtKind, FunctionId, Program, StdItem, Ty, TyKind, Value};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,15 +43,14 @@ pub fn run_with_text(
 
 /// The one field of the model of `Vec` or `String`, which holds the elements.
 fn storage(program: &Program, ty: Ty) -> Option<Ty> {
-    let adt = program.adt(ty).filter(|adt| adt.origin == Origin::Std)?;
-    match (adt.name.as_str(), program.fields(ty, 0)?) {
-        ("std::vec::Vec" | "std::string::String", &[only]) => Some(only),
+    match (program.adt(ty)?.std_item()?, program.fields(ty, 0)?) {
+        (StdItem::Vec | StdItem::String, &[only]) => Some(only),
         _ => None,
     }
 }
 
 fn is_text(program: &Program, ty: Ty) -> bool {
-    ty == Ty::STR || program.adt(ty).is_some_and(|adt| adt.origin == Origin::Std && adt.name == "std::string::String")
+    ty == Ty::STR || program.adt(ty).and_then(Adt::std_item) == Some(StdItem::String)
 }
 
 fn parse(program: &Program, ty: Ty, text: &str) -> Result<Value, ArgumentError> {

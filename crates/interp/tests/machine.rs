@@ -74,13 +74,7 @@ fn what_the_interpreter_cannot_know_is_no_failure() {
     assert_eq!(says(call(Callee::Intrinsic(Intrinsic::Any), None)), "`f` needs an arbitrary value");
 
     let mut program = program_of(Body::new(&[], Ty::U8), vec![call(Callee::External(ExternalId::new(0)), None)]);
-    program.externals.push(External {
-        kind: ExternalKind::Unmodelled,
-        trust: None,
-        name: "g".into(),
-        may_panic: true,
-        meaning: None,
-    });
+    program.externals.push(External::new(ExternalKind::Unmodelled, "g".into(), true));
     assert_eq!(stuck(&program).to_string(), "no model for `g`");
 }
 

@@ -110,7 +110,7 @@ mod tests {
 
     fn unseen_code(program: &mut Program) -> ExternalId {
         let (kind, name) = (ExternalKind::Unmodelled, "unseen".to_owned());
-        program.externals.push(External { kind, name, may_panic: true, meaning: None, trust: None })
+        program.externals.push(External::new(kind, name, true))
     }
 
     #[test]

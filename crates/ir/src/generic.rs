@@ -100,18 +100,35 @@ pub struct AdtDecl {
     pub generics: Generics,
     /// In step with `adt.variants`.
     pub variants: Vec<VariantDecl>,
-    /// Absent unless it is known to be one of these.
+    /// Absent unless it is known.
     pub repr: Option<Repr>,
     /// The path of a module outside which no code can name a field that is not `pub`. Empty for the crate's root.
     pub private_to: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Repr {
-    /// The default, or `transparent`.
-    Rust,
-    C,
-    Int(IntTy),
+/// What `#[repr]` asks for. The default is also that of `transparent`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Repr {
+    pub is_c: bool,
+    pub int: Option<IntTy>,
+    pub packed: Option<u32>,
+    pub align: Option<u32>,
+}
+
+/// A type as the source of a crate of its own, so that the compiler can be asked about it.
+#[derive(Clone, Debug, Hash)]
+pub struct StandaloneType {
+    /// The items that `name` needs, beside those of `std`.
+    pub definitions: String,
+    /// As an expression would write it, without lifetimes.
+    pub name: String,
+}
+
+/// The compiler's answer, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Measurement {
+    pub size: u128,
+    pub alignment: u128,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -245,12 +262,26 @@ pub enum Callee {
     Property(Property),
     Intrinsic(Intrinsic),
     Raw(crate::RawOperation),
+    Union(UnionAccess),
     /// An operation that the IR cannot express and that cannot panic, described for the user. Its result may use
     /// the items in `mentions`, as a coroutine uses its body.
     Unsupported {
         what: String,
         mentions: Vec<ItemId>,
     },
+}
+
+/// The use of a union `U`'s field of type `F`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum UnionAccess {
+    /// `(F) -> U`. All fields start at the same byte, so any of that type will do.
+    Make,
+    /// The same, where the result's place holds a `U` already.
+    Write,
+    /// `(U) -> U`, both in one place: puts it in the variant of this field, and keeps its bytes.
+    Activate(u32),
+    /// `(U) -> &F`: borrows this field of the argument's place, whichever variant that is in.
+    Borrow(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -279,23 +310,6 @@ pub enum TypeFact {
 }
 
 impl Trait {
-    /// Whether the compiler implements it, and a trait object may add it to its principal trait.
-    pub fn is_auto(&self) -> bool {
-        const AUTO: [&str; 5] =
-            ["marker::Send", "marker::Sync", "marker::Unpin", "panic::UnwindSafe", "panic::RefUnwindSafe"];
-        self.std_name().is_some_and(|name| AUTO.contains(&name))
-    }
-
-    /// Whether it is known to have no members.
-    pub fn is_marker(&self) -> bool {
-        self.is_auto() || self.std_name().is_some_and(|name| name.starts_with("marker::"))
-    }
-
-    /// For a trait of the standard library, its path there: `iter::Iterator`.
-    pub fn std_name(&self) -> Option<&str> {
-        self.name.strip_prefix("std::").filter(|_| self.origin == Origin::Std)
-    }
-
     pub fn item(&self, name: &str) -> Option<ItemId> {
         named(&self.items, name)
     }

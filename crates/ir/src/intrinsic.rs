@@ -74,6 +74,10 @@ pub enum RoomOperation {
 pub enum RawOperation {
     /// `(P) -> Q`
     Cast,
+    /// `(P) -> Q`, where `Q` points to a struct that ends in a slice or a trait object: Rust's unsizing coercion.
+    UnsizeTail,
+    /// `(&A) -> &B`, or the same with `&mut`: the first bytes of an `A` as a `B`. It may lead to a copy of them.
+    Overlay,
     /// `(A) -> B`: the same bytes as another type.
     Transmute,
     /// `(*T, count: isize) -> *T`
@@ -104,6 +108,8 @@ impl RawOperation {
     pub fn description(self) -> &'static str {
         match self {
             RawOperation::Cast | RawOperation::Slice => "a cast of a raw pointer",
+            RawOperation::UnsizeTail => "a coercion to a struct without a size",
+            RawOperation::Overlay => "a union's field, where another may have been written",
             RawOperation::Transmute => "a transmute",
             RawOperation::Offset | RawOperation::Distance => "pointer arithmetic",
             RawOperation::Order => "a comparison of addresses",

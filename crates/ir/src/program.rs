@@ -132,6 +132,8 @@ pub struct External {
     pub meaning: Option<crate::RawOperation>,
     /// Present if it is the code of a trusted crate.
     pub trust: Option<Trust>,
+    /// For a function of a crate that was read: why we do not follow its body.
+    pub why_unseen: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -142,13 +144,17 @@ pub enum ExternalKind {
     Chosen,
     /// A function of the standard library or of a dependency that has no model.
     Unmodelled,
-    /// One operation that the IR cannot express, such as a transmute or a union's field.
+    /// One operation that the IR cannot express, such as a transmute.
     Unsupported,
     /// A body that could not be read. Unlike the others, it has access to the package's private fields.
     Unreadable,
 }
 
 impl External {
+    pub fn new(kind: ExternalKind, name: String, may_panic: bool) -> External {
+        External { kind, name, may_panic, meaning: None, trust: None, why_unseen: None }
+    }
+
     /// Why a check that depends on this call is undecided, for the user.
     pub fn reason(&self) -> String {
         match &self.trust {
@@ -160,6 +166,9 @@ impl External {
                 return format!("`{}` is trusted, but may run the code of `{ty}`, which is not", self.name);
             }
             None => {}
+        }
+        if let Some(why) = &self.why_unseen {
+            return format!("the body of `{}` is not followed: {why}", self.name);
         }
         match self.kind {
             ExternalKind::Caller => format!("`{}` is supplied by the caller", self.name),
@@ -258,6 +267,21 @@ impl Program {
         }
     }
 
+    /// The last field of a struct, the last field of that, and so on. `ty` has a size unless this has none.
+    pub fn tail(&self, mut ty: Ty) -> Ty {
+        while let Some([only]) = self.variants(ty)
+            && let Some(&last) = only.fields.last()
+        {
+            ty = last;
+        }
+        ty
+    }
+
+    /// Whether it is a struct that ends in a slice, a `str` or a trait object.
+    pub fn has_unsized_tail(&self, ty: Ty) -> bool {
+        self.adt(ty).is_some() && self.types.is_unsized(self.tail(ty))
+    }
+
     pub fn project(&self, ty: Ty, projection: Projection) -> Option<Ty> {
         match projection {
             Projection::Deref => self.types.pointee(ty),
@@ -331,7 +355,9 @@ impl Program {
             StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::Room(operation)), .. } => {
                 operation != RoomOperation::Reserve
             }
-            StatementKind::Call { callee: Callee::External(id), .. } => self.externals[id].meaning.is_some(),
+            StatementKind::Call { callee: Callee::External(id), .. } => {
+                self.externals[id].meaning.is_some_and(|meaning| meaning != RawOperation::UnsizeTail)
+            }
             _ => false,
         };
         self.functions.iter().any(|function| function.body.statements().any(observes))

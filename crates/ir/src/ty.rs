@@ -232,7 +232,7 @@ impl Types {
         }
     }
 
-    /// A struct that ends in such a type is not counted.
+    /// A struct that ends in such a type is not counted: see [`Program::tail`](crate::Program::tail).
     pub fn is_unsized(&self, ty: Ty) -> bool {
         matches!(self[ty], TyKind::Slice(_) | TyKind::Str | TyKind::Dyn(_))
     }
@@ -365,7 +365,9 @@ pub enum AdtKind {
     Cell,
     /// `ManuallyDrop` and `MaybeUninit`: a struct whose one field is never dropped.
     Undropped,
-    /// A union, or a type without a model. It has no variants, and may hold shared cells, borrows and code.
+    /// It has a variant for each field, and is in that of the field last written. No field is ever dropped.
+    Union,
+    /// A type without a model. It has no variants, and may hold shared cells, borrows and code.
     Foreign,
 }
 

@@ -176,7 +176,7 @@ impl Writer<'_> {
         let Some(principal) = object.principal else { return Some("Send".into()) };
         let name = self.names.trait_name(principal)?;
         if let ([inputs], [(_, output)]) = (&object.args[..], &object.bindings[..])
-            && name.starts_with("std::ops::Fn")
+            && crate::StdItem::at(name).is_some_and(crate::StdItem::is_fn_trait)
             && let TyKind::Tuple(inputs) = &self.types[*inputs]
         {
             let inputs = self.write_all(inputs)?.join(", ");

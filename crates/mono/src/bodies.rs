@@ -12,11 +12,26 @@ pub type GenericBody = Body<generic::Callee>;
 impl Mono<'_> {
     pub fn build(&mut self, function: FunctionId) {
         if self.instances.claim(function) {
-            let outer = self.trusting.keeps_bodies;
+            let outer = (self.trusting.keeps_bodies, self.instances.queue.current_distance);
             self.trusting.keeps_bodies = self.keeps_bodies_in(function);
+            self.instances.queue.current_distance = self.instances.queue.distance(function);
             self.at(self.instances.outlets[function], |this| this.build_claimed(function));
-            self.trusting.keeps_bodies = outer;
+            (self.trusting.keeps_bodies, self.instances.queue.current_distance) = outer;
+            let body = &self.program.functions[function].body;
+            self.instances.queue.count(function, body.blocks.len() + body.statements().count());
         }
+    }
+
+    /// The same, but a dependency's function becomes unseen code once the [budget](crate::budget) is spent.
+    pub fn build_within_budget(&mut self, function: FunctionId) {
+        if self.program.functions[function].origin != Origin::Dependency || !self.instances.queue.leave_out(function) {
+            return self.build(function);
+        }
+        let (instance, signature) = self.instances.get(function).clone();
+        signature.types().into_iter().for_each(|ty| self.lay_out(ty));
+        self.program.functions[function].body = self.at(self.instances.outlets[function], |this| {
+            this.unseen_body(function, &instance, &signature, crate::budget::LEFT_OUT.to_owned())
+        });
     }
 
     fn build_claimed(&mut self, function: FunctionId) {
@@ -180,23 +195,28 @@ impl Mono<'_> {
     ) -> Body {
         let mut types = signature.types();
         let mut site = None;
-        let mut external = (ExternalKind::Unmodelled, self.program.functions[function].name.clone());
+        let (name, may_panic) = (self.program.functions[function].name.clone(), !self.is_constant(function));
+        let mut external = External::new(ExternalKind::Unmodelled, name, may_panic);
         match instance {
             Instance::Item(id, args) if self.library.items[*id].origin == Origin::Package => {
                 let item = &self.library.items[*id];
-                (site, external) = (item.site, (ExternalKind::Unreadable, reason));
+                (site, external) = (item.site, External::new(ExternalKind::Unreadable, reason, may_panic));
                 self.unread(*id);
                 self.instances.damaged.push((function, *id));
                 types.extend(args);
             }
-            Instance::Item(_, args) => types.extend(args),
+            Instance::Item(id, args) => {
+                if self.library.items[*id].origin == Origin::Dependency {
+                    external.why_unseen = Some(reason);
+                }
+                types.extend(args);
+            }
             _ => {}
         }
         self.escape(&types, Reach::Unmodelled);
         let mut body = Body::new(&signature.inputs, signature.output);
         let mut out = Emitter::new(&mut body);
-        let may_panic = !self.is_constant(function);
-        out.call(Local::RESULT, Callee::External(self.external(external.0, external.1, may_panic)), out.params(), site);
+        out.call(Local::RESULT, Callee::External(self.intern_external(external)), out.params(), site);
         out.terminate(Terminator::Return);
         body
     }

@@ -11,10 +11,6 @@ use crate::types::MAX_DEPTH;
 use aplomb_ir::generic::{self, Definition, ItemId, ItemKind};
 use aplomb_ir::*;
 
-/// The caller can override the methods that give these, since `Default` builds them, in a state of its choosing.
-const ADAPTORS_WITH_DEFAULT: [&str; 4] =
-    ["std::iter::Chain", "std::iter::Enumerate", "std::iter::Flatten", "std::iter::Fuse"];
-
 /// A call whose callee is not resolved yet.
 pub struct Call {
     pub result: Place,
@@ -54,10 +50,9 @@ impl Mono<'_> {
                 self.note_unseen_value(&call.signature.inputs, call.signature.output);
                 // Only the package's own statements have spans.
                 let place = if out.span.is_some() { "" } else { ", in a dependency or in std" };
-                let (kind, name) = (ExternalKind::Unsupported, format!("{}{place}", operation.description()));
-                let external = External { kind, name, may_panic: false, meaning: Some(operation), trust: None };
-                Callee::External(self.intern_external(external))
+                self.raw_operation(operation, format!("{}{place}", operation.description()))
             }
+            generic::Callee::Union(access) => return self.access_union(out, call, access),
             generic::Callee::Initializer(item) => Callee::Function(self.item_function(item, Vec::new())),
             generic::Callee::Supplied(name) => Callee::External(self.external(ExternalKind::Caller, name, false)),
             generic::Callee::Pointer => self.pointer_dispatch(&call.signature),
@@ -92,7 +87,12 @@ impl Mono<'_> {
         Some(())
     }
 
-    fn unsupported(&mut self, what: String, signature: &Signature) -> Callee {
+    fn raw_operation(&mut self, operation: RawOperation, name: String) -> Callee {
+        let external = External { meaning: Some(operation), ..External::new(ExternalKind::Unsupported, name, false) };
+        Callee::External(self.intern_external(external))
+    }
+
+    pub fn unsupported(&mut self, what: String, signature: &Signature) -> Callee {
         self.escape(&signature.types(), Reach::Representation);
         self.note_unseen_value(&signature.inputs, signature.output);
         Callee::External(self.external(ExternalKind::Unsupported, what, false))
@@ -106,15 +106,14 @@ impl Mono<'_> {
             ItemRef::Direct(id, _) if matches!(self.library.items[id].kind, ItemKind::Static { .. }) => {
                 self.read_static(out, call, id)?
             }
-            ItemRef::Foreign { path, .. }
-                if self.has_harnesses && matches!(&*path, "std::process::exit" | "std::process::abort") =>
-            {
+            item if self.has_harnesses && self.std_callee(&item) == Some(StdItem::Exit) => {
                 let (condition, kind) = (Operand::boolean(false), CheckKind::Panic);
                 out.emit(StatementKind::Check { condition, expected: true, kind, site: call.site })
             }
             item if self.is_arbitrary_item(&item) => self.call_arbitrary(out, call),
             ItemRef::OfTrait { ref bound, ref name, .. }
-                if matches!(&**name, "fmt" | "model_is_builtin") && self.formats_plainly(bound) =>
+                if self.formats_plainly(bound)
+                    && (name == "fmt" || self.std_member(bound.id, name) == Some(StdItem::ModelIsBuiltin)) =>
             {
                 self.format_plainly(out, call, &item)?
             }
@@ -124,7 +123,7 @@ impl Mono<'_> {
             }
             // Only an iterator can be its own `IntoIter`, and it has std's blanket impl.
             ItemRef::OfTrait { bound, .. }
-                if self.std_trait(bound.id) == Some("iter::IntoIterator")
+                if self.std_trait(bound.id) == Some(StdItem::IntoIterator)
                     && call.signature.inputs == [call.signature.output]
                     && self.is_told_apart(call.signature.output) =>
             {
@@ -226,8 +225,14 @@ impl Mono<'_> {
             return Some(callee);
         }
         let own = match item.definition {
-            _ if self.is_parametric && crate::parametric::inexact::is_tabulated(item) => return None,
+            _ if self.is_parametric && self.is_tabulated(id) => return None,
             Definition::Absent => return None,
+            // The tables know more of it than that it is unseen.
+            Definition::Unreadable { .. }
+                if item.origin == Origin::Std && matches!(item.kind, ItemKind::Function { .. }) =>
+            {
+                return None;
+            }
             Definition::Unreadable { .. } => signature.clone(),
             Definition::Body(_) => self.item_signature(id, &args),
         };
@@ -250,7 +255,7 @@ impl Mono<'_> {
     fn method(&mut self, bound: &TraitRef, name: &str, own_args: &[Ty], signature: &Signature) -> Option<Callee> {
         let declared = &self.library.traits[bound.id];
         let shim = |this: &mut Self, instance| Some(Callee::Function(this.function(instance, signature.clone())));
-        if declared.std_name() == Some("clone::Clone") && name == "clone" {
+        if self.std_trait(bound.id) == Some(StdItem::Clone) && name == "clone" {
             if self.is_plain(bound.args[0]) {
                 return shim(self, Instance::Copy);
             } else if matches!(self.kind(bound.args[0]), TyKind::Closure { .. }) {
@@ -306,10 +311,13 @@ impl Mono<'_> {
         args: Vec<Ty>,
         signature: &Signature,
     ) -> Option<Callee> {
-        let has_default =
-            self.program.adt(signature.output).is_some_and(|adt| ADAPTORS_WITH_DEFAULT.contains(&&*adt.name));
+        // The caller can override the methods that give these, since `Default` builds them, in a state of its choosing.
+        let has_default = matches!(
+            self.std_type(signature.output),
+            Some(StdItem::Chain | StdItem::Enumerate | StdItem::Flatten | StdItem::Fuse)
+        );
         // All that happens while the caller's future is awaited is the caller's code.
-        let is_await = self.is_future_trait(bound.id) && name.starts_with("model_await");
+        let is_await = self.std_item(default) == Some(StdItem::ModelAwait);
         if self.cannot_be_overridden(default) && !has_default && !is_await {
             return self.direct(default, args, signature);
         }
@@ -329,12 +337,12 @@ impl Mono<'_> {
     }
 
     /// Most adaptors, such as `Iterator::map`, give a struct around `Self` that no other code could build, and the real
-    /// traits lack the methods named `model_*`.
+    /// traits lack the methods that the models add.
     pub fn cannot_be_overridden(&mut self, method: ItemId) -> bool {
-        let method = &self.library.items[method];
-        if method.origin == Origin::Std && method.name.contains("::model_") {
+        if self.std_item(method).is_some_and(StdItem::is_added_member) {
             return true;
         }
+        let method = &self.library.items[method];
         let output = self.program.types.substitute(method.output, &[]);
         let TyKind::Adt(id, args) = self.kind(output) else { return false };
         let adt = &self.program.adts[*id];
@@ -358,6 +366,11 @@ impl Mono<'_> {
                     self.note_erasure(from, to);
                     Rvalue::Cast(Cast::Erase, operand)
                 }
+                Some((from, to, ..)) if self.program.has_unsized_tail(to) => {
+                    let callee = self.unsize_tail(from, to)?;
+                    call.emit(out, callee);
+                    return Some(());
+                }
                 _ => {
                     let callee = if self.program.variants(from).is_some() {
                         Callee::Function(self.function(Instance::Unsize, call.signature.clone()))
@@ -371,6 +384,21 @@ impl Mono<'_> {
             };
         call.assign(out, value);
         Some(())
+    }
+
+    /// The coercion of a pointer to `RefCell<Circle>` to one to `RefCell<dyn Shape>`. The provers may lose the value, but
+    /// a call on its last field can go to `Circle`.
+    fn unsize_tail(&mut self, mut from: Ty, mut to: Ty) -> Option<Callee> {
+        let name = format!("the coercion of a pointer to `{}`", self.program.ty_name(to));
+        while !self.program.types.is_unsized(to) {
+            (from, to) = (*self.program.fields(from, 0)?.last()?, *self.program.fields(to, 0)?.last()?);
+        }
+        match (self.kind(from), self.kind(to)) {
+            (TyKind::Dyn(_), TyKind::Dyn(_)) => self.note_upcast(from, to),
+            (_, TyKind::Dyn(_)) => self.note_erasure(from, to),
+            _ => {}
+        }
+        Some(self.raw_operation(RawOperation::UnsizeTail, name))
     }
 
     fn read_static(&mut self, out: &mut Emitter, call: Call, id: ItemId) -> Option<()> {

@@ -188,15 +188,14 @@ impl Mono<'_> {
 
     /// What the impls make the member of a link.
     fn values_of(&mut self, Link { bound, member, .. }: &Link) -> Vec<Ty> {
-        let mut implemented =
-            if self.std_trait(bound.id).is_none() { self.headers(bound).to_vec() } else { Vec::new() };
+        let mut implemented = if !self.is_std_trait(bound.id) { self.headers(bound).to_vec() } else { Vec::new() };
         let (name, own_args) = match member {
             Member::Argument(position) => {
                 return implemented.iter().filter_map(|it| it.args.get(*position).copied()).collect();
             }
             Member::Type(name, own_args) => (name, own_args),
         };
-        if self.std_trait(bound.id).is_some() {
+        if self.is_std_trait(bound.id) {
             implemented.extend(self.at_candidates(bound));
         }
         let mut values = Vec::new();
@@ -323,7 +322,7 @@ impl Mono<'_> {
     }
 
     /// `ty` with `new` wherever it has `old`.
-    fn exchange(&mut self, ty: Ty, old: Ty, new: Ty) -> Ty {
+    pub fn exchange(&mut self, ty: Ty, old: Ty, new: Ty) -> Ty {
         if ty == old {
             return new;
         }

@@ -96,14 +96,16 @@ impl Mono<'_> {
     fn choice(&mut self, bound: &TraitRef, name: &str) -> Choice {
         let mut choice = Choice::default();
         self.add_named_impls(&mut choice, bound, name);
-        if self.is_future_trait(bound.id) && name.starts_with("model_await") {
+        if self.std_member(bound.id, name) == Some(StdItem::ModelAwait) {
             self.add_completed_futures(&mut choice, bound);
         }
-        let Some(std_name) = self.std_trait(bound.id) else { return choice };
+        if !self.is_std_trait(bound.id) {
+            return choice;
+        }
         // The `T` of `T: Add` and of `&T: Add`.
         let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
         if !self.has_only_candidates(this) {
-            choice.kinds.extend(failures_in_std(std_name, name));
+            choice.kinds.extend(failures_in_std(self.std_trait(bound.id), name));
             choice.kinds.extend(self.failure_in_context(bound, name));
         }
         for bound in self.at_candidates(bound) {
@@ -119,7 +121,7 @@ impl Mono<'_> {
         // Only such a future can be polled through a borrow, and then be moved.
         let bounds = self.solver.bounds_on.get(&this).cloned().unwrap_or_default();
         let traits = Vec::from_iter(bounds.iter().flat_map(|bound| self.ancestors(bound.id)));
-        let is_unpin = traits.into_iter().any(|id| self.library.traits[id].name.ends_with("::Unpin"));
+        let is_unpin = traits.into_iter().any(|id| self.std_trait(id) == Some(StdItem::Unpin));
         if is_unpin || !matches!(self.kind(source), TyKind::Opaque { .. } | TyKind::Dyn(_)) {
             choice.kinds.insert(CheckKind::Panic);
         }
@@ -134,13 +136,13 @@ impl Mono<'_> {
     /// Adds the foreign impls that the bound itself points to, as `RangeFrom<T>: Iterator` and `T: Into<dep::Id>` do.
     fn add_named_impls(&mut self, choice: &mut Choice, bound: &TraitRef, name: &str) {
         let converse = match self.std_trait(bound.id) {
-            Some("convert::Into") => Some(("convert::From", "from")),
-            Some("convert::TryInto") => Some(("convert::TryFrom", "try_from")),
+            Some(StdItem::Into) => Some((StdItem::From, "from")),
+            Some(StdItem::TryInto) => Some((StdItem::TryFrom, "try_from")),
             _ if self.is_fn_trait(bound.id) || Some(bound.id) == self.solver.drop_trait => return,
             _ => None,
         };
         if let (Some((converse, name)), &[from, to]) = (converse, &bound.args[..])
-            && let Some(id) = self.std_trait_named(converse)
+            && let Some(id) = self.specials.find_trait(converse)
             && self.mentions_adt(&[to], |adt| adt.origin == Origin::Dependency)
         {
             self.add_named_impls(choice, &TraitRef { id, args: vec![to, from] }, name);
@@ -148,7 +150,7 @@ impl Mono<'_> {
         for (block, args) in self.named_impls(bound) {
             // A range's impl for any `Step` is for types of the caller's own, since std's have other models.
             let bounds = &self.library.impls[block].generics.bounds;
-            if bounds.iter().any(|bound| self.std_trait(bound.trait_ref.id) == Some("iter::Step")) {
+            if bounds.iter().any(|bound| self.std_trait(bound.trait_ref.id) == Some(StdItem::Step)) {
                 continue;
             }
             let Some(method) = self.library.impls[block].item(name) else { continue };
@@ -192,7 +194,7 @@ impl Mono<'_> {
             Selection::Callable => true,
             Selection::Unresolved(Truth::No) => false,
             Selection::Assumed | Selection::Object | Selection::Unresolved(_) => {
-                choice.kinds.extend(failures_in_std(self.std_trait(bound.id).unwrap_or_default(), name));
+                choice.kinds.extend(failures_in_std(self.std_trait(bound.id), name));
                 let method = ItemRef::OfTrait { bound: bound.clone(), name: name.to_owned(), args: Vec::new() };
                 if self.may_have_unseen_impl(&bound) && self.conduct(&method, &bound.args).may_panic {
                     choice.kinds.insert(CheckKind::Call);

@@ -146,7 +146,7 @@ impl Mono<'_> {
             if targets.is_empty() && otherwise.is_none() && self.escapes.exposure(key.erased).is_none() {
                 // A `Formatter` and an `io::Error` often hold no object, and the models then make no such call.
                 let is_optional = matches!(self.kind(key.erased), TyKind::Dyn(DynTy { principal: Some(id), .. })
-                    if matches!(self.std_trait(*id), Some("fmt::Write" | "error::Error")));
+                    if matches!(self.std_trait(*id), Some(StdItem::FmtWrite | StdItem::Error)));
                 self.escape(&[key.erased], if is_optional { Reach::Caller } else { Reach::Unmodelled });
                 has_found = true;
             }
@@ -206,9 +206,9 @@ impl Mono<'_> {
         let declared = &self.library.traits[bound.id];
         let is_required =
             |method: generic::ItemId| matches!(self.library.items[method].definition, generic::Definition::Absent);
-        let passes_on = declared
-            .std_name()
-            .is_some_and(|name| name.starts_with("fmt::") || matches!(name, "error::Error" | "future::Future"));
+        let passes_on = self.std_trait(bound.id).is_some_and(|it| {
+            it.is_format_trait() || matches!(it, StdItem::FmtWrite | StdItem::Error | StdItem::Future)
+        });
         declared.origin != Origin::Package && !passes_on && !declared.item(name).is_some_and(is_required)
     }
 }

@@ -7,17 +7,12 @@ use crate::shims::ShimEmitter;
 use aplomb_ir::generic::{self, TraitId};
 use aplomb_ir::*;
 
-/// How the names start of std's types that do nothing to what they hold but drop it.
-const PLAIN_OWNERS: [&str; 8] = [
-    "std::collections::LinkedList",
-    "std::collections::linked_list::",
-    "std::panic::AssertUnwindSafe",
-    "std::rc::Weak",
-    "std::sync::Weak",
-    "std::sync::mpmc::",
-    "std::sync::mpsc::",
-    "std::thread::",
-];
+/// Whether it is a type of std that does nothing to what it holds but drop it.
+fn is_plain_owner(adt: &Adt) -> bool {
+    use StdItem::*;
+    matches!(adt.std_item(), Some(AssertUnwindSafe | LinkedList | Weak))
+        || [ChannelModule, LinkedListModule, ThreadModule].into_iter().any(|module| adt.is_in(module))
+}
 
 impl Mono<'_> {
     /// The `Drop` trait, if the ADT implements it. An impl always covers every instance of its type.
@@ -26,21 +21,18 @@ impl Mono<'_> {
     }
 
     fn only_drops_contents(&self, id: AdtId) -> bool {
-        let adt = &self.program.adts[id];
-        adt.origin == Origin::Std && adt.name == "std::vec::IntoIter"
+        self.std_adt(id) == Some(StdItem::VecIntoIter)
     }
 
     /// For a type of std that has no model: `LineWriter<W>` writes to its `W`, and panics if that miscounts.
     fn may_use_contents_when_dropped(&self, id: AdtId, args: &[Ty]) -> bool {
-        let name = &self.program.adts[id].name;
         let has_code = |kind: &TyKind| match *kind {
             TyKind::Adt(id, _) => self.program.adts[id].origin != Origin::Std,
             TyKind::Opaque { .. } | TyKind::Dyn(_) | TyKind::Unknown(_) => true,
             TyKind::Closure { .. } | TyKind::FnItem(_) | TyKind::FnPtr { .. } => true,
             _ => false,
         };
-        !PLAIN_OWNERS.iter().any(|start| name.starts_with(start))
-            && args.iter().any(|&arg| self.program.types.mentions(arg, &has_code))
+        !is_plain_owner(&self.program.adts[id]) && args.iter().any(|&arg| self.program.types.mentions(arg, &has_code))
     }
 
     /// Whether dropping a value may run code. Freeing memory is none.
@@ -60,7 +52,7 @@ impl Mono<'_> {
                 TyKind::Adt(id, args) if self.is_parametric && self.only_drops_contents(id) => Some(args),
                 TyKind::Adt(id, _) if self.drop_trait_of(id).is_some() => None,
                 TyKind::Adt(id, args) => match (self.program.adts[id].kind, self.program.adts[id].origin) {
-                    (AdtKind::Undropped, _) | (AdtKind::Foreign, Origin::Package) => Some(Vec::new()),
+                    (AdtKind::Undropped | AdtKind::Union, _) | (AdtKind::Foreign, Origin::Package) => Some(Vec::new()),
                     (AdtKind::Foreign, Origin::Std) if self.may_use_contents_when_dropped(id, &args) => None,
                     // What std drops of its own is invisible to us, and cannot panic.
                     (AdtKind::Foreign, Origin::Std) => Some(args),

@@ -61,7 +61,6 @@ impl Mono<'_> {
             }
             if let TyKind::Adt(id, args) = self.kind(ty).clone() {
                 self.program.adts[id].is_forgeable = true;
-                // The declared fields, since a union has no layout.
                 if self.depth(ty) <= crate::types::MAX_DEPTH {
                     let fields = self.library.adts[id].variants.iter().flat_map(|variant| &variant.fields);
                     pending.extend(fields.map(|&field| self.concrete(field, &args)));

@@ -3,13 +3,10 @@
 use crate::Mono;
 use crate::emitter::Emitter;
 use crate::escape::Outlet;
-use crate::instances::{Instance, Signature};
+use crate::instances::Signature;
 use aplomb_ir::generic::{Item, TraitId};
 use aplomb_ir::*;
 use rustc_hash::FxHashSet;
-
-/// The models' module for the futures of `async` bodies.
-const COROUTINES: &str = "future::coroutine";
 
 /// A caller who polls a future of the package after it has completed has only itself to blame. So such a `poll` is a root
 /// only if the package polls that type too, and so may hand out one that has completed already.
@@ -22,36 +19,28 @@ pub struct Polls {
 }
 
 pub fn is_about_coroutines(item: &Item) -> bool {
-    item.origin == Origin::Std && item.module == COROUTINES
+    item.origin == Origin::Std && StdItem::at(&item.module) == Some(StdItem::CoroutineModule)
 }
 
 impl Mono<'_> {
     pub fn is_future_trait(&self, id: TraitId) -> bool {
-        self.std_trait(id) == Some("future::Future")
+        self.std_trait(id) == Some(StdItem::Future)
     }
 
     pub fn is_coroutine(&self, ty: Ty) -> bool {
-        self.program.adt(ty).is_some_and(|adt| adt.origin == Origin::Std && adt.name.ends_with("coroutine::Coroutine"))
-    }
-
-    /// The name and the arguments of an instance of a function in [`COROUTINES`].
-    pub fn coroutine_function(&self, function: FunctionId) -> Option<(&str, &[Ty])> {
-        let Instance::Item(id, args) = &self.instances.get(function).0 else { return None };
-        let item = &self.library.items[*id];
-        let name = item.name.rsplit("::").next()?;
-        is_about_coroutines(item).then_some((name, &args[..]))
+        self.std_type(ty) == Some(StdItem::Coroutine)
     }
 
     /// The body of a function that the models leave to us, or why there is none.
     pub fn supplied_body(&mut self, function: FunctionId) -> Option<Result<Body, String>> {
-        let (name, &[closure, ..]) = self.coroutine_function(function)? else { return None };
+        let (special, &[closure, ..]) = self.std_function(function)? else { return None };
         let TyKind::Closure { body, args, .. } = self.kind(closure).clone() else { return None };
-        match name {
-            "resume" => {
+        match special {
+            StdItem::Resume => {
                 let straight = self.item_function(body, args);
                 Some(self.state_machine(function, straight).ok_or_else(|| "its `async` body is unread".to_owned()))
             }
-            "continue_foreseen" if self.library.items[body].origin != Origin::Package => {
+            StdItem::ContinueForeseen if self.library.items[body].origin != Origin::Package => {
                 let name = format!("the rest of `{}`, once it has been polled", self.library.items[body].name);
                 let rest = Callee::External(self.external(ExternalKind::Unsupported, name, true));
                 let mut body = Body::new(&[], Ty::UNIT);
@@ -70,8 +59,7 @@ impl Mono<'_> {
 
     /// A function that polls a trait object, whose receiver no dispatch can see into.
     pub fn poll_of_object(&mut self, object: Ty, signature: &Signature) -> Option<Callee> {
-        let is_it = |item: &Item| item.origin == Origin::Std && item.name.ends_with("future::poll_object");
-        let poll = self.library.items.position(is_it)?;
+        let poll = self.specials.find_item(StdItem::PollObject)?;
         Some(self.resolve(&ItemRef::Direct(poll, vec![object]), signature))
     }
 
@@ -81,16 +69,14 @@ impl Mono<'_> {
         if !self.is_future_trait(bound.id) {
             return false;
         }
-        let is_std =
-            |ty: Ty, name: &str| self.program.adt(ty).is_some_and(|it| it.origin == Origin::Std && it.name == name);
         let mut inner = bound.args[0];
-        while is_std(inner, "std::pin::Pin") || matches!(self.kind(inner), TyKind::Box(_)) {
+        while self.std_type(inner) == Some(StdItem::Pin) || matches!(self.kind(inner), TyKind::Box(_)) {
             inner = self.kind(inner).children()[0];
         }
         if matches!(self.kind(inner), TyKind::Dyn(DynTy { principal: Some(id), .. }) if self.is_future_trait(*id)) {
             return true;
         }
-        let can_wait = self.is_coroutine(inner) || is_std(inner, "std::future::Ready");
+        let can_wait = matches!(self.std_type(inner), Some(StdItem::Coroutine | StdItem::Ready));
         if !can_wait || self.polls.polled.contains(&inner) {
             return false;
         }
@@ -100,9 +86,9 @@ impl Mono<'_> {
 
     /// A `Ready` can be named, so it may get out with no bound that speaks of its `poll`.
     pub fn let_ready_out(&mut self, ty: Ty) {
-        let is_ready =
-            self.program.adt(ty).is_some_and(|it| it.origin == Origin::Std && it.name == "std::future::Ready");
-        if is_ready && let Some(id) = self.std_trait_named("future::Future") {
+        if self.std_type(ty) == Some(StdItem::Ready)
+            && let Some(id) = self.specials.find_trait(StdItem::Future)
+        {
             self.polls.deferred.push((TraitRef { id, args: vec![ty] }, ty, self.escapes.outlet));
         }
     }

@@ -1,13 +1,13 @@
 //! The functions of the program, each made once and built later.
 
 use crate::Mono;
+use crate::budget::Queue;
 use crate::escape::Outlet;
 use crate::infallible::Conduct;
 use aplomb_ir::generic::{Definition, ItemId, ItemKind};
 use aplomb_ir::*;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use std::collections::BTreeSet;
 
 /// What a function does. Together with its signature, this identifies it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -70,7 +70,7 @@ impl Signature {
 pub struct Instances {
     /// In step with the program's functions.
     all: IndexSet<(Instance, Signature), FxBuildHasher>,
-    unbuilt: BTreeSet<FunctionId>,
+    pub queue: Queue,
     /// For each function, the place in the package that answers for what escapes in it.
     pub outlets: IndexVec<FunctionId, Option<Outlet>>,
     externals: IndexSet<External, FxBuildHasher>,
@@ -80,13 +80,9 @@ pub struct Instances {
 }
 
 impl Instances {
-    pub fn next_unbuilt(&self) -> Option<FunctionId> {
-        self.unbuilt.first().copied()
-    }
-
     /// Marks it as built, and says whether it was not.
     pub fn claim(&mut self, function: FunctionId) -> bool {
-        self.unbuilt.remove(&function)
+        self.queue.claim(function)
     }
 
     pub fn get(&self, function: FunctionId) -> &(Instance, Signature) {
@@ -96,18 +92,17 @@ impl Instances {
 
 impl Mono<'_> {
     pub fn function(&mut self, instance: Instance, signature: Signature) -> FunctionId {
+        let origin = if let Instance::Item(item, _) = instance { self.library.items[item].origin } else { Origin::Std };
         let (index, is_new) = self.instances.all.insert_full((instance, signature));
         let id = FunctionId::new(index);
+        self.instances.queue.reach(id, origin);
         if is_new {
             let (instance, signature) = self.instances.get(id);
-            let origin =
-                if let Instance::Item(item, _) = instance { self.library.items[*item].origin } else { Origin::Std };
             let (name, body) =
                 (self.instance_name(instance, signature), Body::new(&signature.inputs, signature.output));
             let own_outlet = if let Instance::Item(item, _) = instance { self.outlet_of(*item) } else { None };
             self.instances.outlets.push(own_outlet.or(self.escapes.outlet));
             self.program.functions.push(Function { name, origin, body });
-            self.instances.unbuilt.insert(id);
         }
         id
     }
@@ -185,11 +180,11 @@ impl Mono<'_> {
     }
 
     pub fn external(&mut self, kind: ExternalKind, name: String, may_panic: bool) -> ExternalId {
-        self.intern_external(External { kind, name, may_panic, meaning: None, trust: None })
+        self.intern_external(External::new(kind, name, may_panic))
     }
 
     pub fn unmodelled(&mut self, name: String, Conduct { may_panic, trust, .. }: Conduct) -> ExternalId {
-        self.intern_external(External { kind: ExternalKind::Unmodelled, name, may_panic, meaning: None, trust })
+        self.intern_external(External { trust, ..External::new(ExternalKind::Unmodelled, name, may_panic) })
     }
 
     pub fn intern_external(&mut self, mut external: External) -> ExternalId {

@@ -8,6 +8,7 @@
 mod api;
 mod arbitrary;
 mod bodies;
+mod budget;
 mod calls;
 mod candidates;
 mod choices;
@@ -28,6 +29,8 @@ mod parametric;
 mod properties;
 mod sealed;
 mod shims;
+mod special;
+mod standalone;
 mod state_machine;
 mod std_failures;
 mod support;
@@ -36,15 +39,19 @@ mod trust;
 mod typed;
 mod types;
 mod unbounded;
+mod unions;
 mod unseen_formatting;
 
-use aplomb_ir::generic::{Definition, ItemKind, Library};
+use aplomb_ir::generic::{Definition, ItemKind, Library, Measurement, StandaloneType};
 use aplomb_ir::*;
 pub use parametric::parametrize;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
+/// Asks the package's compiler for the size and alignment of a type.
+pub type Compiler<'a> = &'a dyn Fn(&StandaloneType) -> Option<Measurement>;
+
+#[derive(Clone, Default)]
+pub struct Options<'a> {
     pub overflow: Overflow,
     /// The functions to start from, in place of the package's own entries.
     pub entries: Vec<String>,
@@ -52,6 +59,8 @@ pub struct Options {
     pub any: Vec<String>,
     /// The entries are Kani's harnesses: each is a run of its own, and `exit` and `abort` are failures.
     pub has_harnesses: bool,
+    /// Without one, a size that rustc is free to choose is arbitrary.
+    pub compiler: Option<Compiler<'a>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -69,6 +78,8 @@ struct Mono<'l> {
     library: &'l Library,
     program: Program,
     deadline: Deadline,
+    compiler: Option<Compiler<'l>>,
+    specials: special::Specials,
     /// Whether we build for [`parametrize`], where what the caller supplies is a function like any other.
     is_parametric: bool,
     /// For [`parametrize`], the defaults that each function or its callees run in place of a method of an unknown type.
@@ -88,6 +99,9 @@ struct Mono<'l> {
     needs_drop: FxHashMap<Ty, bool>,
     /// For each type of unknown size, an opaque constant that stands for that size.
     unknown_sizes: FxHashMap<Ty, Ty>,
+    measurements: FxHashMap<Ty, Option<Measurement>>,
+    /// The unknown types that stand for what a `PathBuf` or one of its kin dereferences to.
+    path_targets: FxHashSet<Ty>,
 }
 
 /// A program with the library's names and no functions yet. It takes the library's types.
@@ -122,6 +136,7 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
         mono.spoil_invariants_near(unread);
     }
     mono.escapes.freeze();
+    mono.instances.queue.renew_budget();
     mono.add_api(&entries);
     mono.close()?;
     mono.evaluate_constants()?;
@@ -135,7 +150,8 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
 }
 
 impl<'l> Mono<'l> {
-    fn new(library: &'l Library, program: Program, options: &Options, deadline: Deadline) -> Mono<'l> {
+    fn new(library: &'l Library, program: Program, options: &Options<'l>, deadline: Deadline) -> Mono<'l> {
+        let specials = special::Specials::new(library);
         Mono {
             library,
             is_parametric: false,
@@ -146,7 +162,7 @@ impl<'l> Mono<'l> {
             has_chosen_entries: !options.entries.is_empty(),
             arbitrary: arbitrary::Arbitrary::named(library, &options.any),
             trusting: Default::default(),
-            solver: traits::Solver::new(library, &program.types),
+            solver: traits::Solver::new(library, &program.types, specials.find_trait(StdItem::Drop)),
             escapes: escape::Escapes::new(library, &program.types),
             instances: Default::default(),
             normalizer: Default::default(),
@@ -154,6 +170,10 @@ impl<'l> Mono<'l> {
             polls: Default::default(),
             needs_drop: Default::default(),
             unknown_sizes: Default::default(),
+            measurements: Default::default(),
+            path_targets: Default::default(),
+            compiler: options.compiler,
+            specials,
             program,
             deadline,
         }
@@ -178,7 +198,7 @@ impl<'l> Mono<'l> {
                 return Err(Error::Timeout);
             }
             self.build_all()?;
-            if !(self.extend_dispatches() | self.process_escapes()) && self.instances.next_unbuilt().is_none() {
+            if !(self.extend_dispatches() | self.process_escapes()) && self.instances.queue.next().is_none() {
                 return Ok(());
             }
         }
@@ -233,11 +253,11 @@ impl<'l> Mono<'l> {
     }
 
     fn build_all(&mut self) -> Result<(), Error> {
-        while let Some(function) = self.instances.next_unbuilt() {
+        while let Some(function) = self.instances.queue.next() {
             if self.deadline.has_passed() {
                 return Err(Error::Timeout);
             }
-            self.build(function);
+            self.build_within_budget(function);
         }
         Ok(())
     }

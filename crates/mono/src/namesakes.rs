@@ -13,7 +13,7 @@ impl Mono<'_> {
         if declared.origin == Origin::Dependency && !declared.declared {
             return has_namesake || self.is_shared_name(&declared.name);
         }
-        has_namesake && self.impls_of(bound.id).into_iter().any(|id| self.fits_by_name(id, bound))
+        has_namesake && self.impls_for(bound).into_iter().any(|id| self.fits_by_name(id, bound))
     }
 
     /// Whether the impl fits only if two types that look alike are one. `impl<T> Clone for Vec<T>` fits any `Vec<Error>`,

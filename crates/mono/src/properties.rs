@@ -11,20 +11,6 @@ struct Shape {
     alignment: Option<u128>,
 }
 
-/// The models whose fields take the room that those of the real type take.
-const FAITHFUL_MODELS: [&str; 10] = [
-    "std::cell::Cell",
-    "std::cell::UnsafeCell",
-    "std::cmp::Reverse",
-    "std::marker::PhantomData",
-    "std::mem::ManuallyDrop",
-    "std::mem::MaybeUninit",
-    "std::num::NonZero",
-    "std::num::Wrapping",
-    "std::ops::Range",
-    "std::ptr::NonNull",
-];
-
 /// The shape of one of the processors' vector types, by its name in `std::arch`.
 fn vector_shape(name: &str) -> Option<Shape> {
     let x86 = |size| Some(Shape { size, alignment: Some(size) });
@@ -60,10 +46,16 @@ impl Mono<'_> {
         self.lay_out(ty);
         let largest = (1 << (self.program.pointer_bits - 1)) - 1;
         Ok(match fact {
-            TypeFact::Size => self.shape(ty).ok_or_else(|| self.unknown_size(ty))?.size,
+            TypeFact::Size => match self.shape(ty) {
+                Some(shape) => shape.size,
+                None => self.measure(ty).ok_or_else(|| self.unknown_size(ty))?.size,
+            },
             TypeFact::MinSize => self.shape(ty).map_or(self.program.min_size(ty), |shape| shape.size),
             TypeFact::MaxSize => self.max_size_of(ty).map_or(largest, |size| size.min(largest)),
-            TypeFact::Alignment => self.shape(ty).and_then(|shape| shape.alignment).unwrap_or(0),
+            TypeFact::Alignment => match self.shape(ty).and_then(|shape| shape.alignment) {
+                Some(alignment) => alignment,
+                None => self.measure(ty).map_or(0, |measured| measured.alignment),
+            },
             TypeFact::IsPlain => self.is_plain(ty).into(),
             TypeFact::MayBeZeroSized => (self.type_fact(TypeFact::MinSize, ty)? == 0).into(),
             TypeFact::MayNeedDrop => self.may_need_drop(ty).into(),
@@ -82,9 +74,12 @@ impl Mono<'_> {
         Callee::Intrinsic(Intrinsic::ConstParam(constant))
     }
 
+    /// False for a model whose fields need not take the room that those of the real type take.
     fn is_faithful(&self, id: AdtId) -> bool {
-        let adt = &self.program.adts[id];
-        adt.origin != Origin::Std || FAITHFUL_MODELS.contains(&adt.name.as_str())
+        use StdItem::*;
+        self.program.adts[id].origin != Origin::Std
+            || matches!(self.std_adt(id), Some(Cell | UnsafeCell | ManuallyDrop | MaybeUninit | PhantomData))
+            || matches!(self.std_adt(id), Some(NonNull | NonZero | Range | Reverse | Wrapping))
     }
 
     fn may_need_drop(&mut self, ty: Ty) -> bool {
@@ -92,7 +87,7 @@ impl Mono<'_> {
             TyKind::Box(_) => return true,
             TyKind::Adt(id, _) if self.program.adts[id].kind == AdtKind::Undropped => return false,
             TyKind::Adt(id, _) => {
-                let is_container = matches!(&*self.program.adts[id].name, "std::option::Option" | "std::cell::RefCell");
+                let is_container = matches!(self.std_adt(id), Some(StdItem::Option | StdItem::RefCell));
                 if self.solver.has_destructor.contains(&id) || !(self.is_faithful(id) || is_container) {
                     return true;
                 }
@@ -130,6 +125,13 @@ impl Mono<'_> {
         self.shape(ty).is_some()
     }
 
+    /// False in doubt.
+    pub fn is_zero_sized(&mut self, ty: Ty) -> bool {
+        self.lay_out(ty);
+        self.shape(ty).is_some_and(|shape| shape.size == 0)
+    }
+
+    /// The shape where rustc has no choice, so that it need not be [asked](crate::standalone).
     fn shape(&self, ty: Ty) -> Option<Shape> {
         let word = u128::from(self.program.pointer_bits / 8);
         match self.kind(ty) {
@@ -145,10 +147,10 @@ impl Mono<'_> {
                 let element = self.shape(*element)?;
                 Some(Shape { size: element.size.checked_mul(self.array_length(ty)?)?, ..element })
             }
-            TyKind::Tuple(fields) => self.record_shape(fields, Repr::Rust),
+            TyKind::Tuple(fields) => self.record_shape(fields, Repr::default()),
             TyKind::Adt(id, _)
                 if self.program.adts[*id].origin == Origin::Std
-                    && let Some(name) = self.program.adts[*id].name.strip_prefix("std::arch::") =>
+                    && let Some(name) = StdItem::ArchModule.path_within(&self.program.adts[*id].name) =>
             {
                 vector_shape(name)
             }
@@ -162,7 +164,7 @@ impl Mono<'_> {
         Shape { size, alignment: (size == 1 || (bits >= 32 && size * 8 <= bits.into())).then_some(size) }
     }
 
-    fn is_sized(&self, ty: Ty) -> Option<bool> {
+    pub fn is_sized(&self, ty: Ty) -> Option<bool> {
         match self.kind(ty) {
             TyKind::Opaque { .. } if !self.solver.maybe_unsized.contains(&ty) => Some(true),
             TyKind::Opaque { .. } | TyKind::Unknown(_) => None,
@@ -177,35 +179,32 @@ impl Mono<'_> {
 
     fn adt_shape(&self, id: AdtId, args: &[Ty], variants: &[VariantLayout]) -> Option<Shape> {
         let (adt, word) = (&self.program.adts[id], u128::from(self.program.pointer_bits / 8));
-        let repr = match (adt.origin, adt.name.as_str()) {
-            (Origin::Std, "std::vec::Vec" | "std::string::String") => {
-                return Some(Shape { size: 3 * word, ..self.scalar_shape(word) });
-            }
-            (Origin::Std, "std::option::Option") => return self.option_shape(*args.first()?),
-            (Origin::Std, _) => self.is_faithful(id).then_some(Repr::Rust)?,
+        let repr = match self.std_adt(id) {
+            Some(StdItem::Vec | StdItem::String) => return Some(Shape { size: 3 * word, ..self.scalar_shape(word) }),
+            Some(StdItem::Option) => return self.option_shape(*args.first()?),
+            _ if adt.origin == Origin::Std => self.is_faithful(id).then(Repr::default)?,
             _ => self.library.adts[id].repr?,
         };
         let fits_a_byte = || {
             let values = || variants.iter().map(|variant| variant.discriminant as i128);
             values().all(|value| u8::try_from(value).is_ok()) || values().all(|value| i8::try_from(value).is_ok())
         };
-        match repr {
+        match (repr.is_c, repr.int) {
+            _ if repr.packed.is_some() || repr.align.is_some() || adt.kind == AdtKind::Union => None,
             _ if adt.kind != AdtKind::Enum => self.record_shape(&variants.first()?.fields, repr),
             _ if variants.iter().any(|variant| !variant.fields.is_empty()) => None,
-            Repr::Int(int) => Some(self.scalar_shape((self.program.bits(int) / 8).into())),
-            Repr::Rust if variants.len() > 1 && fits_a_byte() => Some(self.scalar_shape(1)),
-            Repr::Rust | Repr::C => None,
+            (false, Some(int)) => Some(self.scalar_shape((self.program.bits(int) / 8).into())),
+            (false, None) if variants.len() > 1 && fits_a_byte() => Some(self.scalar_shape(1)),
+            _ => None,
         }
     }
 
     fn option_shape(&self, content: Ty) -> Option<Shape> {
         let shape = self.shape(content)?;
-        let is_non_zero =
-            |adt: &Adt| adt.origin == Origin::Std && matches!(&*adt.name, "std::ptr::NonNull" | "std::num::NonZero");
         match self.kind(content) {
             TyKind::Bool | TyKind::Char | TyKind::Box(_) | TyKind::Ref(..) | TyKind::FnPtr { .. } => Some(shape),
             TyKind::Int(_) | TyKind::Float(_) => Some(Shape { size: shape.size + shape.alignment?, ..shape }),
-            _ => self.program.adt(content).is_some_and(is_non_zero).then_some(shape),
+            _ => matches!(self.std_type(content), Some(StdItem::NonNull | StdItem::NonZero)).then_some(shape),
         }
     }
 
@@ -221,6 +220,6 @@ impl Mono<'_> {
         let after = |end: u128, shape: &Shape| end.checked_next_multiple_of(shape.alignment?)?.checked_add(shape.size);
         let in_order = shapes.iter().try_fold(0, after)?.checked_next_multiple_of(alignment)?;
         let packed = total.checked_next_multiple_of(alignment)?;
-        (repr == Repr::C || in_order == packed).then_some(Shape { size: in_order, alignment: Some(alignment) })
+        (repr.is_c || in_order == packed).then_some(Shape { size: in_order, alignment: Some(alignment) })
     }
 }

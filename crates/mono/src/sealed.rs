@@ -33,9 +33,7 @@ impl Mono<'_> {
         let TyKind::Dyn(DynTy { principal: Some(id), args, .. }) = self.kind(erased).clone() else { return None };
         // Outside code may implement a generic trait for a sealed type, at an argument of its own.
         let mut types = self.sealed_types(id).filter(|_| args.is_empty())?;
-        types.retain(|&ty| {
-            !self.program.types.is_unsized(ty) && self.holds(&TraitRef { id, args: vec![ty] }) != Truth::No
-        });
+        types.retain(|&ty| !self.is_unsized(ty) && self.holds(&TraitRef { id, args: vec![ty] }) != Truth::No);
         Some(types).filter(|types| !types.is_empty())
     }
 
@@ -54,7 +52,7 @@ impl Mono<'_> {
             let is_free = is_alone && is_listed && choices[0][param as usize].is_none();
             let types = self.sealed_types(bound.trait_ref.id).filter(|_| is_free);
             let Some(mut types) = types.filter(|types| choices.len() * types.len() <= MAX_INSTANCES) else { continue };
-            types.retain(|&ty| !(is_sized && self.program.types.is_unsized(ty)) && self.may_meet_bounds(id, param, ty));
+            types.retain(|&ty| !(is_sized && self.is_unsized(ty)) && self.may_meet_bounds(id, param, ty));
             if !types.is_empty() {
                 let with = |choice: &Vec<Option<Ty>>, ty| {
                     let mut choice = choice.clone();
@@ -79,7 +77,7 @@ impl Mono<'_> {
     fn has_listed_self(&mut self, item: &Item) -> bool {
         let Parent::Trait(own) = item.parent else { return false };
         let needs_size = |bound: &Bound| {
-            self.std_trait(bound.trait_ref.id) == Some("marker::Sized")
+            self.std_trait(bound.trait_ref.id) == Some(StdItem::Sized)
                 && *self.kind(bound.trait_ref.args[0]) == TyKind::Generic(GenericTy::Param(0))
         };
         if item.generics.bounds.iter().any(needs_size) {

@@ -89,7 +89,7 @@ impl Mono<'_> {
                 }
                 match kind {
                     StatementKind::Call { result, callee: Callee::Function(callee), .. }
-                        if matches!(self.coroutine_function(callee), Some(("is_resumed", _))) =>
+                        if matches!(self.std_function(callee), Some((StdItem::IsResumed, _))) =>
                     {
                         resumptions.push(suspend(out, result));
                     }

@@ -9,23 +9,22 @@ use rustc_hash::FxHashSet;
 ///
 /// A value that panics whatever is done to it, such as a `RefCell` that the caller keeps borrowed or an iterator that
 /// overflows, counts as the caller's own code.
-pub fn failures_in_std(trait_name: &str, method: &str) -> &'static [CheckKind] {
-    match trait_name.strip_suffix("Assign").unwrap_or(trait_name) {
-        "ops::Add" | "ops::Sub" | "ops::Mul" | "ops::Neg" | "ops::Shl" | "ops::Shr" | "iter::Sum" | "iter::Product" => {
-            &[CheckKind::Overflow]
-        }
-        "ops::Div" | "ops::Rem" => &[CheckKind::Divide, CheckKind::Overflow],
-        "ops::Index" | "ops::IndexMut" => &[CheckKind::Index, CheckKind::Range],
-        "slice::SliceIndex" if method.starts_with("index") => &[CheckKind::Index, CheckKind::Range],
-        "io::BufRead" if method == "consume" => &[CheckKind::Range],
+pub fn failures_in_std(of_trait: Option<StdItem>, method: &str) -> &'static [CheckKind] {
+    use StdItem::*;
+    let Some(of_trait) = of_trait else { return &[] };
+    match (of_trait, method) {
+        (OverflowingOperator | Sum | Product, _) => &[CheckKind::Overflow],
+        (DividingOperator, _) => &[CheckKind::Divide, CheckKind::Overflow],
+        (IndexOperator, _) | (SliceIndex, "index" | "index_mut") => &[CheckKind::Index, CheckKind::Range],
+        (BufRead, "consume") => &[CheckKind::Range],
         // It may have completed already.
-        "future::Future" if method == "poll" => &[CheckKind::Panic],
+        (Future, "poll") => &[CheckKind::Panic],
         // That of `repeat`.
-        "iter::Iterator" if method == "last" => &[CheckKind::Panic],
+        (Iterator, "last") => &[CheckKind::Panic],
         // That of a `BufReader`, if what it reads from cannot seek.
-        "io::Seek" if method == "stream_position" => &[CheckKind::Unwrap],
+        (Seek, "stream_position") => &[CheckKind::Unwrap],
         // They may ask for too much room, or for too many digits.
-        "iter::FromIterator" | "iter::Extend" | "fmt::LowerExp" | "fmt::UpperExp" => &[CheckKind::Call],
+        (FromIterator | Extend | LowerExp | UpperExp, _) => &[CheckKind::Call],
         _ => &[],
     }
 }
@@ -36,12 +35,12 @@ impl Mono<'_> {
         let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);
         match self.std_trait(bound.id)? {
             // A `Cursor<Vec<u8>>` asks for room up to wherever it was moved.
-            "io::Write" if method.starts_with("write") && self.can_seek(this) => Some(CheckKind::Call),
+            StdItem::IoWrite if !matches!(method, "flush" | "by_ref") && self.can_seek(this) => Some(CheckKind::Call),
             // A `HashSet` asks for room for each item, even if the items have no size.
-            "convert::From" if bound.args.iter().any(|&arg| self.may_be_huge_array(arg)) => Some(CheckKind::Call),
-            "convert::Into" if self.may_be_huge_array(bound.args[0]) => Some(CheckKind::Call),
+            StdItem::From if bound.args.iter().any(|&arg| self.may_be_huge_array(arg)) => Some(CheckKind::Call),
+            StdItem::Into if self.may_be_huge_array(bound.args[0]) => Some(CheckKind::Call),
             // The value may be the very `RefCell` that the package has borrowed.
-            "clone::Clone" | "borrow::ToOwned" | "cmp::PartialEq" | "cmp::PartialOrd" | "cmp::Ord"
+            StdItem::Clone | StdItem::ToOwned | StdItem::PartialEq | StdItem::PartialOrd | StdItem::Ord
                 if self.borrows_callers_cell() =>
             {
                 Some(CheckKind::Borrow)
@@ -52,7 +51,7 @@ impl Mono<'_> {
 
     /// Whether the bounds let the package move `ty`, or something that `ty` leads to.
     fn can_seek(&self, ty: Ty) -> bool {
-        let has_seek = |id: TraitId| self.ancestors(id).into_iter().any(|id| self.std_trait(id) == Some("io::Seek"));
+        let has_seek = |id: TraitId| self.ancestors(id).into_iter().any(|id| self.std_trait(id) == Some(StdItem::Seek));
         if let TyKind::Dyn(DynTy { principal: Some(id), .. }) = *self.kind(ty) {
             return has_seek(id);
         }
@@ -75,7 +74,7 @@ impl Mono<'_> {
         }
         let is_seekable = |&ty: &Ty| match *self.kind(ty) {
             TyKind::Dyn(DynTy { principal: Some(id), .. }) => has_seek(id),
-            _ => self.mentions_adt(&[ty], |adt| adt.name == "std::io::Cursor"),
+            _ => self.mentions_adt(&[ty], |adt| adt.std_item() == Some(StdItem::Cursor)),
         };
         bounds.iter().any(|bound| has_seek(bound.id)) || seen.iter().any(is_seekable)
     }
@@ -88,10 +87,9 @@ impl Mono<'_> {
 
     /// Whether the package takes a `RefMut`, and its callers can get at a `RefCell` by itself.
     fn borrows_callers_cell(&mut self) -> bool {
-        let is_guard = |adt: &Adt| adt.name == "std::cell::RefMut";
         let functions = self.program.functions.iter().filter(|function| function.origin == Origin::Package);
         let mut locals = functions.flat_map(|function| &function.body.locals);
-        if !locals.any(|local| self.program.adt(local.ty).is_some_and(is_guard)) {
+        if !locals.any(|local| self.std_type(local.ty) == Some(StdItem::RefMut)) {
             return false;
         }
         let roots = self.program.roots.iter().flat_map(|&root| self.instances.get(root).1.types());
@@ -104,7 +102,7 @@ impl Mono<'_> {
             pending.extend(self.kind(ty).children());
             pending.extend(self.solver.bounds_on.get(&ty).into_iter().flatten().flat_map(|bound| &bound.args));
             let Some(adt) = self.program.adt(ty) else { continue };
-            if adt.name == "std::cell::RefCell" {
+            if self.std_type(ty) == Some(StdItem::RefCell) {
                 return true;
             }
             for (variant, layout) in adt.variants.iter().zip(self.program.variants(ty).unwrap_or_default()) {

@@ -38,6 +38,8 @@ pub enum Selection {
 #[derive(Default)]
 pub struct Solver {
     impls_of: FxHashMap<TraitId, Vec<ImplId>>,
+    /// The same again, by the ADT that they are for, or under `None` if their `Self` is no ADT.
+    impls_by_adt: FxHashMap<(TraitId, Option<AdtId>), Vec<ImplId>>,
     pub drop_trait: Option<TraitId>,
     pub has_destructor: FxHashSet<AdtId>,
     selections: FxHashMap<TraitRef, Selection>,
@@ -56,21 +58,23 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub fn new(library: &Library, types: &Types) -> Solver {
+    pub fn new(library: &Library, types: &Types, drop_trait: Option<TraitId>) -> Solver {
+        let mut impls_by_adt: FxHashMap<_, Vec<ImplId>> = FxHashMap::default();
         let mut impls_of: FxHashMap<TraitId, Vec<ImplId>> = FxHashMap::default();
         for (id, block) in library.impls.iter_enumerated() {
             if let Some(implemented) = &block.trait_ref {
                 impls_of.entry(implemented.id).or_default().push(id);
+                impls_by_adt.entry((implemented.id, adt_of(&types[implemented.args[0]]))).or_default().push(id);
             }
         }
-        let drop_trait = library.traits.position(|declared| declared.std_name() == Some("ops::Drop"));
         let destructors = drop_trait.and_then(|id| impls_of.get(&id)).into_iter().flatten();
-        let subject = |&block: &ImplId| {
-            if let TyKind::Adt(id, _) = types[library.impls[block].self_ty] { Some(id) } else { None }
-        };
-        let has_destructor = destructors.filter_map(subject).collect();
-        Solver { impls_of, drop_trait, has_destructor, ..Solver::default() }
+        let has_destructor = destructors.filter_map(|&id| adt_of(&types[library.impls[id].self_ty])).collect();
+        Solver { impls_of, impls_by_adt, drop_trait, has_destructor, ..Solver::default() }
     }
+}
+
+fn adt_of(kind: &TyKind) -> Option<AdtId> {
+    if let TyKind::Adt(id, _) = *kind { Some(id) } else { None }
 }
 
 fn is_projection(kind: &TyKind) -> bool {
@@ -78,20 +82,23 @@ fn is_projection(kind: &TyKind) -> bool {
 }
 
 impl<'l> Mono<'l> {
-    pub fn std_trait(&self, id: TraitId) -> Option<&'l str> {
-        self.library.traits[id].std_name()
-    }
-
-    pub fn std_trait_named(&self, name: &str) -> Option<TraitId> {
-        self.library.traits.position(|declared| declared.std_name() == Some(name))
-    }
-
     pub fn is_fn_trait(&self, id: TraitId) -> bool {
-        matches!(self.std_trait(id), Some("ops::Fn" | "ops::FnMut" | "ops::FnOnce"))
+        self.std_trait(id).is_some_and(StdItem::is_fn_trait)
     }
 
     pub fn impls_of(&self, id: TraitId) -> Vec<ImplId> {
         self.solver.impls_of.get(&id).cloned().unwrap_or_default()
+    }
+
+    /// The impls of the trait, less those for another ADT than the bound's `Self`. A trait may have thousands.
+    pub fn impls_for(&self, bound: &TraitRef) -> Vec<ImplId> {
+        let listed = |adt| self.solver.impls_by_adt.get(&(bound.id, adt)).into_iter().flatten().copied();
+        let mut impls = Vec::from_iter(listed(None));
+        if let Some(adt) = adt_of(self.kind(bound.args[0])) {
+            impls.extend(listed(Some(adt)));
+            impls.sort();
+        }
+        impls
     }
 
     /// The bounds that a trait puts on `Self`.
@@ -192,6 +199,11 @@ impl<'l> Mono<'l> {
         found.unwrap_or_else(|| {
             let ty = self.unknown(self.member_name(&bound, name));
             self.note_unknown_projection(&bound, own_args, ty);
+            if self.std_trait(bound.id) == Some(StdItem::Deref)
+                && self.std_type(bound.args[0]) == Some(StdItem::PathLike)
+            {
+                self.path_targets.insert(ty);
+            }
             ty
         })
     }
@@ -242,11 +254,11 @@ impl<'l> Mono<'l> {
     pub fn holds(&mut self, bound: &TraitRef) -> Truth {
         let this = bound.args[0];
         let declared = &self.library.traits[bound.id];
-        match declared.std_name() {
+        match self.std_trait(bound.id) {
             _ if self.solver.assumed.contains(bound) => return Truth::Yes,
             _ if declared.is_auto() => return if self.mentions_opaque(&[this]) { Truth::Maybe } else { Truth::Yes },
-            Some("marker::Sized") => return if self.program.types.is_unsized(this) { Truth::No } else { Truth::Yes },
-            Some("marker::Copy" | "clone::Clone") if self.is_plain(this) => return Truth::Yes,
+            Some(StdItem::Sized) => return if self.is_unsized(this) { Truth::No } else { Truth::Yes },
+            Some(StdItem::Copy | StdItem::Clone) if self.is_plain(this) => return Truth::Yes,
             _ => {}
         }
         match self.select(bound) {
@@ -290,7 +302,7 @@ impl<'l> Mono<'l> {
             _ => {}
         }
         let mut candidates: Vec<_> =
-            self.impls_of(bound.id).into_iter().filter_map(|id| Some((id, self.apply_impl(id, bound)?))).collect();
+            self.impls_for(bound).into_iter().filter_map(|id| Some((id, self.apply_impl(id, bound)?))).collect();
         // An opaque type may be unsized, and so be outside an impl that seems to cover it.
         if self.solver.assumed.contains(bound) {
             candidates.retain(|(id, (args, _))| !self.may_need_sized(*id, args));
@@ -322,8 +334,8 @@ impl<'l> Mono<'l> {
         let declared = &self.library.traits[bound.id];
         let is_own_type = self.program.adt(bound.args[0]).is_some_and(|adt| adt.origin == Origin::Package);
         let has_no_blanket = matches!(
-            declared.std_name(),
-            Some("marker::Copy" | "clone::Clone" | "iter::Iterator" | "error::Error" | "fmt::Display")
+            self.std_trait(bound.id),
+            Some(StdItem::Copy | StdItem::Clone | StdItem::Iterator | StdItem::Error | StdItem::Display)
         );
         let has_unread_header = |id: &ImplId| {
             self.library.impls[*id].trait_ref.iter().flat_map(|own| &own.args).any(|&ty| self.mentions_unknown(ty))
@@ -362,9 +374,7 @@ impl<'l> Mono<'l> {
     /// bounds.
     pub fn satisfy(&mut self, generics: &generic::Generics, mut matched: Match) -> Option<(Vec<Ty>, Truth)> {
         for (param, arg) in generics.params.iter().zip(&matched.args) {
-            if param.kind == (ParamKind::Type { sized: true })
-                && arg.is_some_and(|arg| self.program.types.is_unsized(arg))
-            {
+            if param.kind == (ParamKind::Type { sized: true }) && arg.is_some_and(|arg| self.is_unsized(arg)) {
                 return None;
             }
         }

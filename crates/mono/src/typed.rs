@@ -20,38 +20,14 @@ pub enum TypedCall {
     MayDropLater(Ty),
 }
 
-/// The model of every test for a feature of the processor.
-const FEATURE_TEST: &str = "arch::is_feature_detected";
-
-/// The types of std that have a destructor whatever their arguments are.
-const OWNERS: [&str; 9] = [
-    "std::collections::BTreeMap",
-    "std::collections::BTreeSet",
-    "std::collections::HashMap",
-    "std::collections::HashSet",
-    "std::collections::VecDeque",
-    "std::rc::Rc",
-    "std::string::String",
-    "std::sync::Arc",
-    "std::vec::Vec",
-];
-
-/// The types of std that hold their one argument in place, and drop it.
-const HOLDERS: [&str; 5] =
-    ["std::cell::Cell", "std::cell::OnceCell", "std::cell::RefCell", "std::cell::UnsafeCell", "std::option::Option"];
-
 impl Mono<'_> {
     pub fn typed_call(&self, item: &ItemRef) -> Option<TypedCall> {
         let ItemRef::Direct(id, args) = item else { return None };
-        let declared = &self.library.items[*id];
-        if declared.origin != Origin::Std {
-            return None;
-        }
-        Some(match (declared.name.as_str(), &args[..]) {
-            ("typed::downcast", _) => TypedCall::Downcast,
-            ("typed::type_number", &[ty]) => TypedCall::TypeNumber(ty),
-            ("typed::surely_needs_drop", &[ty]) => TypedCall::SurelyNeedsDrop(ty),
-            ("typed::may_drop_later", &[ty]) => TypedCall::MayDropLater(ty),
+        Some(match (self.std_item(*id)?, &args[..]) {
+            (StdItem::Downcast, _) => TypedCall::Downcast,
+            (StdItem::TypeNumber, &[ty]) => TypedCall::TypeNumber(ty),
+            (StdItem::SurelyNeedsDrop, &[ty]) => TypedCall::SurelyNeedsDrop(ty),
+            (StdItem::MayDropLater, &[ty]) => TypedCall::MayDropLater(ty),
             _ => return None,
         })
     }
@@ -86,11 +62,7 @@ impl Mono<'_> {
     /// The model, if `item` is what `is_x86_feature_detected!` or one of its kin calls.
     pub fn feature_test(&self, item: &ItemRef) -> Option<ItemId> {
         let ItemRef::Foreign { path, .. } = item else { return None };
-        let (module, _feature) = path.rsplit_once("::")?;
-        if !module.starts_with("std_detect::detect::") || !module.ends_with("::__is_feature_detected") {
-            return None;
-        }
-        self.library.items.position(|item| item.origin == Origin::Std && item.name == FEATURE_TEST)
+        self.specials.find_item(StdItem::IsFeatureDetected).filter(|_| StdItem::FeatureTests.holds(path))
     }
 
     /// The target of a downcast for one concrete type, which the signature's input points to.
@@ -120,8 +92,7 @@ impl Mono<'_> {
         match kind {
             // What has no model may be an alias, and the model of `PhantomData` has no argument.
             TyKind::Adt(id, _) => {
-                let adt = &self.program.adts[*id];
-                adt.kind == AdtKind::Foreign || adt.origin == Origin::Std && adt.name == "std::marker::PhantomData"
+                self.program.adts[*id].kind == AdtKind::Foreign || self.std_adt(*id) == Some(StdItem::PhantomData)
             }
             // We keep neither their auto traits, their lifetimes, their ABI nor their `unsafe`.
             TyKind::Dyn(_) | TyKind::FnPtr { .. } => true,
@@ -137,10 +108,12 @@ impl Mono<'_> {
             TyKind::Tuple(fields) => fields,
             TyKind::Array(element, _) if self.array_length(ty).is_some_and(|length| length > 0) => vec![element],
             TyKind::Adt(id, args) => {
-                let adt = &self.program.adts[id];
-                match adt.origin {
-                    Origin::Std if HOLDERS.contains(&adt.name.as_str()) => args,
-                    Origin::Std => return OWNERS.contains(&adt.name.as_str()),
+                use StdItem::*;
+                match self.std_adt(id) {
+                    // These hold their one argument in place, and drop it.
+                    Some(Cell | OnceCell | Option | RefCell | UnsafeCell) => args,
+                    Some(Arc | BTreeMap | BTreeSet | HashMap | HashSet | Rc | String | Vec | VecDeque) => return true,
+                    _ if self.program.adts[id].origin == Origin::Std => return false,
                     _ if self.solver.has_destructor.contains(&id) => return true,
                     _ => self.parts(ty).unwrap_or_default(),
                 }

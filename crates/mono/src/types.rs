@@ -187,6 +187,20 @@ impl Mono<'_> {
         })
     }
 
+    /// Whether it is a slice, a `str` or a trait object, or a struct that ends in one. It lays nothing out, so that a bound
+    /// can ask.
+    pub fn is_unsized(&mut self, mut ty: Ty) -> bool {
+        // A damaged dump may have a struct that holds itself.
+        for _ in 0..MAX_DEPTH {
+            let TyKind::Adt(id, args) = self.kind(ty) else { break };
+            let [only] = &self.library.adts[*id].variants[..] else { break };
+            let Some(&last) = only.fields.last() else { break };
+            let args = args.clone();
+            ty = self.program.types.substitute(last, &args);
+        }
+        self.program.types.is_unsized(ty)
+    }
+
     pub fn mentions_opaque(&self, types: &[Ty]) -> bool {
         types.iter().any(|&ty| self.program.types.mentions(ty, &|kind| matches!(kind, TyKind::Opaque { .. })))
     }
@@ -205,10 +219,7 @@ impl Mono<'_> {
             }
             TyKind::Array(element, _) => self.is_plain(*element),
             TyKind::Adt(id, args) => {
-                let adt = &self.program.adts[*id];
-                adt.origin == Origin::Std
-                    && adt.name == "std::option::Option"
-                    && args.iter().all(|&arg| self.is_plain(arg))
+                self.std_adt(*id) == Some(StdItem::Option) && args.iter().all(|&arg| self.is_plain(arg))
             }
             _ => false,
         }

@@ -8,14 +8,10 @@ use crate::calls::Call;
 use crate::emitter::Emitter;
 use aplomb_ir::*;
 
-/// The method of the models' `Formatter` that writes any text.
-const WRITE_ANYTHING: &str = "::write_anything";
-
 impl Mono<'_> {
     /// Whether `bound` is a trait of `std::fmt` on such a type, with no other code inside that could fail.
     pub fn formats_plainly(&self, bound: &TraitRef) -> bool {
-        let is_formatting =
-            self.std_trait(bound.id).is_some_and(|name| name.starts_with("fmt::") && name != "fmt::Write");
+        let is_formatting = self.std_trait(bound.id).is_some_and(StdItem::is_format_trait);
         let this = bound.args[0];
         let is_unmodelled = |adt: &Adt| adt.origin == Origin::Std && adt.kind == AdtKind::Foreign;
         let is_other_code = |kind: &TyKind| match *kind {
@@ -59,8 +55,7 @@ impl Mono<'_> {
         };
         let (unseen, ignored) = (self.unresolved(method, &call.signature), out.body.add_local(Ty::UNIT));
         out.call(ignored, unseen, vec![value.clone()], call.site);
-        let write = self.library.items.position(|it| it.origin == Origin::Std && it.name.ends_with(WRITE_ANYTHING))?;
-        let write = self.item_function(write, Vec::new());
+        let write = self.item_function(self.specials.find_item(StdItem::WriteAnything)?, Vec::new());
         out.call(call.result, Callee::Function(write), vec![formatter.clone()], call.site);
         Some(())
     }

@@ -293,6 +293,8 @@ impl<'p> Catalogue<'p> {
                 _ => Shape::Opaque,
             },
             TyKind::Ref(_, inner) | TyKind::Box(inner) => Shape::Pointer(inner),
+            // Only a coercion makes one.
+            TyKind::Adt(..) if program.has_unsized_tail(ty) => Shape::Opaque,
             TyKind::Adt(id, _) if program.variants(ty).is_some() => {
                 let adt = &program.adts[id];
                 let variants = (0..).zip(&adt.variants).filter(|(_, variant)| self.is_writable(adt, variant));

@@ -12,7 +12,7 @@ use crate::docs::Announcements;
 use crate::failure::Failure;
 use crate::report::Functions;
 use crate::session::Session;
-use aplomb_ir::generic::{Definition, ItemKind, Library};
+use aplomb_ir::generic::{Definition, ItemKind, Library, StandaloneType};
 use aplomb_ir::{FileId, Origin, Overflow, Program, TrustedCrate};
 use aplomb_mono::Options;
 use aplomb_rustc::{Driver, Linked, Package, Preparing, StdSources};
@@ -272,12 +272,14 @@ fn instantiate(
     let _stage = tracing::info_span!("instantiate").entered();
     let driver = session.driver();
     let overflow = subject.package.as_ref().map_or(driver.overflow, |package| driver.overflow_in(package));
+    let measure = |ty: &StandaloneType| driver.measure(subject.package.as_ref()?, ty);
     let mut program = loop {
         let options = Options {
             overflow,
             entries: names.entries.clone(),
             any: names.any.clone(),
             has_harnesses: session.args.kani,
+            compiler: Some(&measure),
         };
         let attempt = if is_alone { std::mem::take(&mut library) } else { library.clone() };
         match aplomb_mono::instantiate(attempt, &options, session.deadline()) {

@@ -69,7 +69,8 @@ fn run(session: &Session, package: Arc<Package>, describes_loops: bool) -> Resul
     // The generated names must not depend on whether std's sources are installed.
     let library = front_end::link(session, session.driver(), &package, Vec::new())?.library;
     let (docs, deadline) = (crate::docs::by_name(&library), session.deadline());
-    let options = aplomb_mono::Options { overflow: session.driver().overflow_in(&package), ..Default::default() };
+    let (overflow, measure) = (session.driver().overflow_in(&package), |ty: &_| session.driver().measure(&package, ty));
+    let options = aplomb_mono::Options { overflow, compiler: Some(&measure), ..Default::default() };
     let source = aplomb_mono::parametrize(library, &options, deadline).map_err(|_| Failure::timeout(STAGE))?;
     // The rest of the time is for simplifying what has been translated by then.
     let deadline = aplomb_ir::Deadline::after(deadline.remaining() / 2);

@@ -36,6 +36,7 @@ mod support;
 mod translate;
 mod trust;
 #[cfg(unix)]
+mod unfollowed;
 mod units;
 
 use serde_json::Value;

@@ -5,6 +5,7 @@
 
 mod inventory;
 
+use aplomb_ir::StdItem;
 use inventory::{Function, Inventory, Owner, Type};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -214,24 +215,28 @@ fn each_documented_panic_is_modelled_or_reviewed() {
     assert_reviewed("documented panics without a check", missing);
 }
 
-/// The words of the string literals in one table of `infallible.rs`.
-fn table(name: &str) -> BTreeSet<&'static str> {
-    let (_, rest) = include_str!("../../../mono/src/infallible.rs").split_once(&format!("const {name}:")).unwrap();
-    let (_, value) = rest.split_once(" =").unwrap();
-    let literals = value.split(";\n").next().unwrap().split('"').skip(1).step_by(2);
-    literals.flat_map(|literal| literal.split([' ', ':', '\n'])).collect()
+/// Each path of these items, as its last two segments.
+fn listed(items: &[StdItem]) -> BTreeSet<(&'static str, &'static str)> {
+    let paths = items.iter().flat_map(|item| item.paths());
+    paths
+        .filter_map(|path| path.rsplit_once("::"))
+        .map(|(owner, name)| (owner.rsplit("::").next().unwrap(), name))
+        .collect()
 }
 
 #[test]
 fn nothing_with_a_documented_panic_is_taken_for_infallible() {
-    let (types, fallible) = (table("CALM_TYPES"), table("FALLIBLE_METHODS"));
-    let functions = [table("LOW_LEVEL"), table("CONVERTING")];
-    assert!(types.contains("PathBuf") && functions[1].contains("var"), "the tables have moved");
+    let types = listed(&[StdItem::Path, StdItem::OsStr, StdItem::PathLike, StdItem::SystemType]);
+    let functions = listed(&[StdItem::LowLevelFunction, StdItem::PureFunction, StdItem::SystemFunction, StdItem::Exit]);
+    let fallible = listed(&[StdItem::FallibleMethod]);
     let mut trusted = BTreeSet::new();
     for function in documented_panics() {
         let is_trusted = match &function.owner {
-            Owner::Inherent(ty) => types.contains(&*ty.name) && !fallible.contains(&*function.name),
-            Owner::Module(module) => functions.iter().any(|it| it.contains(&**module) && it.contains(&*function.name)),
+            Owner::Inherent(ty) => {
+                let method = (&*ty.name, &*function.name);
+                functions.contains(&method) || (types.iter().any(|it| it.1 == ty.name) && !fallible.contains(&method))
+            }
+            Owner::Module(module) => functions.contains(&(&**module, &*function.name)),
             Owner::Trait(_) | Owner::Impl(..) => false,
         };
         if is_trusted {

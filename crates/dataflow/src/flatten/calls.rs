@@ -86,6 +86,11 @@ impl Flattener<'_> {
         let outcomes = match callee {
             Callee::Function(function) => self.call_function(state, function, arguments, charge),
             Callee::Dispatch(id) => self.dispatch(state, &self.program.dispatches[id], &arguments, output, charge),
+            Callee::External(external) if self.is_followed_coercion(external, output) => {
+                let (pointer, ty) = arguments[0].clone();
+                let value = self.unsize_tail(&mut state, pointer, ty, output);
+                Ok(vec![(state, value)])
+            }
             Callee::External(external) => Ok(vec![self.call_unseen(state, external, &arguments, output, charge)]),
             Callee::Intrinsic(intrinsic) => {
                 let value = self.intrinsic(&mut state, intrinsic, &arguments, output);

@@ -7,7 +7,8 @@ use super::{Flattener, Frame, State};
 use crate::framework::Lattice;
 use crate::graph::Step;
 use crate::symbolic::{Source, Term, decode};
-use aplomb_ir::{BinaryOp, Cast, Integer, Mutability, Operand, Place, Rvalue, StatementKind, Ty, TyKind, Value};
+use aplomb_ir::{BinaryOp, Cast, ExternalId, Integer, Mutability, Operand, Place, RawOperation, Rvalue};
+use aplomb_ir::{StatementKind, Ty, TyKind, Value};
 use std::rc::Rc;
 
 /// A longer table of integers is known only by its bounds.
@@ -237,6 +238,34 @@ impl Flattener<'_> {
         let is_valid = self.terms.test(term, &range);
         self.assume(state, is_valid);
         Val::Integer(term)
+    }
+
+    /// Whether it is the coercion of a box or a shared reference to a struct without a size. A `&mut` is not followed
+    /// through one, since a path names the type of each struct on it.
+    pub(super) fn is_followed_coercion(&self, external: ExternalId, output: Ty) -> bool {
+        self.program.externals[external].meaning == Some(RawOperation::UnsizeTail)
+            && self.record_fields(output).is_some()
+    }
+
+    /// A value of type `from` as one of type `to`, whose last field, at some depth, is a slice or a trait object.
+    pub(super) fn unsize_tail(&mut self, state: &mut State, value: Val, from: Ty, to: Ty) -> Val {
+        match (&self.program.types[from], &self.program.types[to]) {
+            (TyKind::Dyn(_), _) | (_, TyKind::Slice(_)) => return value,
+            (_, TyKind::Dyn(_)) => return Val::Erased(from, Rc::new(value)),
+            _ => {}
+        }
+        match (self.open(state, value), self.record_fields(from), self.record_fields(to)) {
+            (Val::Record(fields), Some(&[.., old]), Some(&[.., new])) => {
+                let mut fields = fields.to_vec();
+                let last = fields.len() - 1;
+                fields[last] = self.unsize_tail(state, fields[last].clone(), old, new);
+                Val::Record(fields.into())
+            }
+            (value, ..) => {
+                self.forget(state, &value, from, Fate::Exposed);
+                self.arbitrary(to, Source::SharedMemory)
+            }
+        }
     }
 
     fn cast(&mut self, state: &mut State, cast: Cast, value: Val, from: Ty, to: Ty) -> Val {

@@ -6,7 +6,7 @@ use super::intrinsics::Use;
 use crate::Stuck;
 use crate::layout::extra_after_cast;
 use crate::memory::{Address, Pointer};
-use aplomb_ir::{RawOperation, Ty, TyKind};
+use aplomb_ir::{Mutability, RawOperation, Ty, TyKind};
 
 /// Stands two words before allocated memory, until a cast gives that memory a type.
 const UNTYPED: u128 = 0x756e_7479_7065_6420_6d65_6d6f_7279_2e2e;
@@ -15,11 +15,17 @@ const ALIGNMENT: u64 = 64;
 
 impl Machine<'_> {
     pub(super) fn raw_operation(&mut self, this: &Use, operation: RawOperation) -> Result<(), Stuck> {
-        self.has_chosen_layout = true;
+        self.has_chosen_layout |= operation != RawOperation::UnsizeTail;
         let first = self.argument(this, 0)?;
         let [second, third] = [1, 2].map(|index| self.word_argument(this, index).unwrap_or(0));
         let word = match operation {
             RawOperation::Cast => self.cast_pointer(self.word_argument(this, 0)?.into(), first.ty, this.result_ty)?,
+            RawOperation::UnsizeTail => {
+                let pointer = Pointer::from(self.word_argument(this, 0)?);
+                let extra = extra_after_cast(self.program, self.pointee(first.ty)?, self.pointee(this.result_ty)?);
+                Pointer { extra: extra.unwrap_or(pointer.extra), ..pointer }.word()
+            }
+            RawOperation::Overlay => self.overlay(this)?.into(),
             RawOperation::Transmute => return self.transmute(this),
             RawOperation::Offset => {
                 let (spot, element) = self.spot_argument(this, 0)?;
@@ -119,6 +125,36 @@ impl Machine<'_> {
         }
     }
 
+    /// A union keeps only the field last written, so a larger one cannot be read, unless nothing at all was written.
+    fn overlay(&mut self, this: &Use) -> Result<Address, Stuck> {
+        let ((spot, from), to) = (self.spot_argument(this, 0)?, self.pointee(this.result_ty)?);
+        let (have, want, grain) = (self.layouts.words(from), self.layouts.words(to), self.grain(to));
+        if want == 0 || (spot.holds(grain) && want <= have) {
+            return Ok(spot.word);
+        }
+        // A write through a shared reference would change only the copy.
+        let is_shared = matches!(self.program.types[this.result_ty], TyKind::Ref(Mutability::Shared, _));
+        if is_shared && self.layouts.of(to).holds_cell {
+            return Err(Stuck::Punned);
+        }
+        let copy = self.memory.allocate(want)?;
+        let is_pointer = |grain: Ty| self.program.types.pointee(grain).is_some();
+        if have == 0 {
+            self.memory.fill(copy, 0, 1, want)?;
+        } else if is_pointer(spot.grain) && is_pointer(grain) && (have, want) == (1, 1) {
+            let pointer = self.cast_pointer(self.memory.read(spot.word)?.into(), spot.grain, grain)?;
+            self.memory.write(copy, pointer)?;
+        } else {
+            let size = self.bytes_of(to)?;
+            if size > self.bytes_of(from)? {
+                return Err(Stuck::Punned);
+            }
+            let bytes = self.read_bytes(spot, size)?;
+            self.write_bytes(Spot { word: copy, grain, byte: 0 }, bytes)?;
+        }
+        Ok(copy)
+    }
+
     /// Whether the words at `spot` are those of an `element`.
     fn lies_as(&mut self, spot: Spot, element: Ty) -> bool {
         spot.holds(self.grain(element)) || self.layouts.words(element) == 0
@@ -159,7 +195,7 @@ impl Machine<'_> {
         let (spot, element) = self.spot_argument(this, 0)?;
         let mut start = spot.word;
         if length > 0 && !self.lies_as(spot, element) {
-            if !matches!(self.program.types[this.result_ty], TyKind::Ref(aplomb_ir::Mutability::Shared, _)) {
+            if !matches!(self.program.types[this.result_ty], TyKind::Ref(Mutability::Shared, _)) {
                 return Err(Stuck::Punned);
             }
             start = self.memory.allocate(self.layouts.words(element).saturating_mul(length))?;

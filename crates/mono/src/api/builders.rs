@@ -84,8 +84,8 @@ impl ApiBuilder<'_, '_> {
 
     fn add_actions_on(&mut self, ty: Ty) {
         let mut actions = Vec::new();
-        match *self.mono.kind(ty) {
-            TyKind::Ref(Mutability::Mutable, referent) if !self.mono.program.types.is_unsized(referent) => {
+        match self.mono.kind(ty).clone() {
+            TyKind::Ref(Mutability::Mutable, referent) if !self.mono.is_unsized(referent) => {
                 let path = self.turbofish(&[referent]).map(|args| format!("std::mem::replace{args}"));
                 actions
                     .extend(path.and_then(|path| self.witness("overwrite", vec![referent], Spelling::Function(path))));
@@ -109,7 +109,7 @@ impl ApiBuilder<'_, '_> {
         }
         let mut assignments = Vec::new();
         for ((index, field), field_ty) in (0..).zip(&only.fields).zip(self.mono.parts(ty).unwrap_or_default()) {
-            if field.public && !self.mono.needs_drop(field_ty) && !self.mono.program.types.is_unsized(field_ty) {
+            if field.public && !self.mono.needs_drop(field_ty) && !self.mono.is_unsized(field_ty) {
                 let inputs = vec![self.mono.intern(TyKind::Ref(Mutability::Mutable, ty)), field_ty];
                 let spelling = template(&["(", &format!(").{} = ", source_identifier(&field.name)), ""]);
                 assignments.push(self.shim(Shim::AssignField(index), inputs, Ty::UNIT, spelling));
@@ -125,6 +125,7 @@ impl ApiBuilder<'_, '_> {
 
     fn builders_of(&mut self, ty: Ty) -> Vec<Callable> {
         match self.mono.kind(ty).clone() {
+            _ if let Some(coercions) = self.coercions_to(ty) => coercions,
             TyKind::Closure { .. } => self.closures.get(&ty).cloned().into_iter().collect(),
             TyKind::FnPtr { inputs, output } => {
                 let closure = self.constant_closure(&inputs, output);
@@ -142,13 +143,13 @@ impl ApiBuilder<'_, '_> {
             }
             TyKind::Adt(id, args) if self.mono.program.adts[id].origin == Origin::Std => {
                 let method = |name: &str| Spelling::Method(name.into());
-                let (witness, spelling) = match self.mono.program.adts[id].name.as_str() {
-                    "std::vec::Vec" => ("vector", Spelling::Function("Vec::from".into())),
-                    "std::string::String" => ("string", Spelling::Function("String::from".into())),
-                    "std::vec::IntoIter" => ("elements", method("into_iter")),
-                    "std::slice::Iter" => ("references", method("iter")),
-                    "std::str::Chars" => ("characters", method("chars")),
-                    "std::time::SystemTime" => {
+                let (witness, spelling) = match self.mono.std_adt(id) {
+                    Some(StdItem::Vec) => ("vector", Spelling::Function("Vec::from".into())),
+                    Some(StdItem::String) => ("string", Spelling::Function("String::from".into())),
+                    Some(StdItem::VecIntoIter) => ("elements", method("into_iter")),
+                    Some(StdItem::SliceIter) => ("references", method("iter")),
+                    Some(StdItem::Chars) => ("characters", method("chars")),
+                    Some(StdItem::SystemTime) => {
                         let moment = |(witness, sign): (&str, &str)| {
                             let start = format!("(std::time::UNIX_EPOCH {sign} ");
                             self.witness(witness, Vec::new(), template(&[&start, ")"]))
@@ -164,10 +165,40 @@ impl ApiBuilder<'_, '_> {
         }
     }
 
+    /// For a pointer to a struct that ends in a trait object or a slice: its coercions from a few pointers to sized ones.
+    fn coercions_to(&mut self, pointer: Ty) -> Option<Vec<Callable>> {
+        let target = match (self.mono.kind(pointer), self.mono.std_instance(pointer)) {
+            (&(TyKind::Ref(_, target) | TyKind::Box(target)), _)
+            | (_, Some((StdItem::Rc | StdItem::Arc, &[target]))) => target,
+            _ => return None,
+        };
+        self.mono.lay_out(target);
+        let (program, tail) = (&self.mono.program, self.mono.program.tail(target));
+        let is_argument = program.types.mentions(target, &|kind| *kind == program.types[tail]);
+        if !program.has_unsized_tail(target) || !is_argument {
+            return None;
+        }
+        let sized_tails = match self.mono.kind(tail).clone() {
+            TyKind::Dyn(object) => self.concrete_types(&object),
+            TyKind::Slice(element) => {
+                let lengths = [0, 1, 4].map(|length| self.mono.intern(TyKind::Const(length)));
+                lengths.map(|length| self.mono.intern(TyKind::Array(element, length))).to_vec()
+            }
+            _ => return None,
+        };
+        let mut coercions = Vec::new();
+        for sized in sized_tails {
+            let input = self.mono.exchange(pointer, tail, sized);
+            let spelling = template(&["(", &format!(" as {})", self.mono.program.ty_source(pointer)?)]);
+            coercions.push(self.shim(Shim::Unsize, vec![input], pointer, spelling));
+        }
+        Some(coercions)
+    }
+
     /// A few types that can stand behind a trait object.
     fn concrete_types(&mut self, object: &DynTy) -> Vec<Ty> {
         let Some(id) = object.principal else { return Vec::new() };
-        let is_callable = self.mono.std_trait(id).is_some_and(|name| name.starts_with("ops::Fn"));
+        let is_callable = self.mono.is_fn_trait(id);
         if let (true, &[inputs], &[(_, output)]) = (is_callable, &object.args[..], &object.bindings[..]) {
             let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
             return Vec::from_iter(self.constant_closure(&inputs, output));
@@ -177,7 +208,7 @@ impl ApiBuilder<'_, '_> {
             let bound = TraitRef { id, args: [&[ty], &object.args[..]].concat() };
             let fits = found.len() < TYPES_PER_OBJECT
                 && !found.contains(&ty)
-                && !self.mono.program.types.is_unsized(ty)
+                && !self.mono.is_unsized(ty)
                 && self.mono.holds(&bound) == Truth::Yes
                 && object
                     .bindings
@@ -191,14 +222,16 @@ impl ApiBuilder<'_, '_> {
     /// The public functions of a std type that give one and take none.
     fn constructors_of(&mut self, ty: Ty) -> Vec<Callable> {
         let library = self.mono.library;
-        let mut found = Vec::new();
+        let (mut found, mut conversions) = (Vec::new(), Vec::new());
         for block in library.impls.iter().filter(|block| block.origin == Origin::Std) {
-            let is_apt = block.trait_ref.as_ref().is_none_or(|it| self.mono.std_trait(it.id) == Some("convert::From"));
+            if block.trait_ref.as_ref().is_some_and(|it| self.mono.std_trait(it.id) != Some(StdItem::From)) {
+                continue;
+            }
             let bare = self.mono.program.types.substitute(block.self_ty, &[]);
             let mut matched = Match::new(block.generics.params.len());
             let is_for_it =
                 matches!(self.mono.kind(bare), TyKind::Adt(..)) && matched.unify(&self.mono.program.types, bare, ty);
-            if !is_apt || !is_for_it || matched.args.contains(&None) {
+            if !is_for_it || matched.args.contains(&None) {
                 continue;
             }
             let Some((args, Truth::Yes)) = self.mono.satisfy(&block.generics, matched) else { continue };
@@ -209,13 +242,17 @@ impl ApiBuilder<'_, '_> {
                     && matches!(item.definition, Definition::Body(_))
                     && item.generics.params.len() == args.len();
                 if is_callable && !self.mono.item_signature(id, &args).inputs.contains(&ty) {
-                    found.extend(self.public_function(id, args.clone()));
+                    let callable = self.public_function(id, args.clone());
+                    if block.trait_ref.is_some() {
+                        conversions.extend(callable.as_ref().map(|it| it.function));
+                    }
+                    found.extend(callable);
                 }
             }
         }
         // `new` reads better than a `from` that takes the same.
         let inputs = |callable: &Callable| self.mono.program.functions[callable.function].body.inputs();
-        let is_conversion = |callable: &Callable| matches!(&callable.spelling, Some(Spelling::Function(path)) if path.ends_with("::from"));
+        let is_conversion = |callable: &Callable| conversions.contains(&callable.function);
         let plain: Vec<_> = found.iter().filter(|it| !is_conversion(it)).map(inputs).collect();
         found.retain(|callable| !is_conversion(callable) || !plain.contains(&inputs(callable)));
         found

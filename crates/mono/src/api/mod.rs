@@ -15,15 +15,15 @@ use rustc_hash::FxHashMap;
 pub use scripts::add_scripts;
 
 /// For each trait of `std::fmt`, the witnesses that call it, each with its format string.
-const FORMATS: [(&str, &str, &str); 8] = [
-    ("fmt::Display", "display", "{}"),
-    ("fmt::Display", "display_padded", "{:^1$}"),
-    ("fmt::Display", "display_precisely", "{:#.1$}"),
-    ("fmt::Debug", "debug", "{:?}"),
-    ("fmt::LowerHex", "lower_hex", "{:x}"),
-    ("fmt::UpperHex", "upper_hex", "{:X}"),
-    ("fmt::Octal", "octal", "{:o}"),
-    ("fmt::Binary", "binary", "{:b}"),
+const FORMATS: [(StdItem, &str, &str); 8] = [
+    (StdItem::Display, "display", "{}"),
+    (StdItem::Display, "display_padded", "{:^1$}"),
+    (StdItem::Display, "display_precisely", "{:#.1$}"),
+    (StdItem::Debug, "debug", "{:?}"),
+    (StdItem::LowerHex, "lower_hex", "{:x}"),
+    (StdItem::UpperHex, "upper_hex", "{:X}"),
+    (StdItem::Octal, "octal", "{:o}"),
+    (StdItem::Binary, "binary", "{:b}"),
 ];
 
 struct ApiBuilder<'m, 'l> {
@@ -41,7 +41,8 @@ struct ApiBuilder<'m, 'l> {
 impl Mono<'_> {
     pub fn add_api(&mut self, entries: &IndexVec<EntryId, ItemId>) {
         let items = self.library.items.iter_enumerated().filter(|(_, item)| item.origin == Origin::Std);
-        let witnesses = items.filter_map(|(id, item)| Some((item.name.split_once("witness::")?.1, id))).collect();
+        let witnesses =
+            items.filter_map(|(id, item)| Some((StdItem::WitnessModule.path_within(&item.name)?, id))).collect();
         self.program.api.destructors = self.solver.has_destructor.iter().copied().collect();
         let names_static = |&field: &Ty| spelling::names(&self.program.types, field, &Lifetime::Static);
         let adts = self.library.adts.iter_enumerated();
@@ -91,11 +92,11 @@ impl ApiBuilder<'_, '_> {
         // Outside code cannot call `Drop::drop`, nor make a `Formatter`.
         let mut wrappers = Vec::new();
         if let Parent::Impl(block) = library.items[item].parent
-            && let Some(name) = library.impls[block].trait_ref.as_ref().and_then(|it| self.mono.std_trait(it.id))
+            && let Some(special) = library.impls[block].trait_ref.as_ref().and_then(|it| self.mono.std_trait(it.id))
         {
             let this = self.mono.concrete(library.impls[block].self_ty, &args);
-            wrappers.extend((name == "ops::Drop").then(|| self.discard(this)));
-            for (_, witness, spec) in FORMATS.into_iter().filter(|format| format.0 == name) {
+            wrappers.extend((special == StdItem::Drop).then(|| self.discard(this)));
+            for (_, witness, spec) in FORMATS.into_iter().filter(|format| format.0 == special) {
                 let rest: &[&str] = if spec.contains('$') { &[", ", " as usize)"] } else { &[")"] };
                 let pieces = [format!("format!({spec:?}, ")].into_iter().chain(rest.iter().map(|&piece| piece.into()));
                 wrappers.push(self.witness(witness, vec![this], Spelling::Template(pieces.collect())));

@@ -35,16 +35,15 @@ struct Solving<'l> {
 }
 
 impl<'l> ApiBuilder<'_, 'l> {
-    pub(super) fn std_type(&mut self, name: &str, args: Vec<Ty>) -> Option<Ty> {
-        let id = self.mono.program.adts.position(|adt| adt.origin == Origin::Std && adt.name == name)?;
+    pub(super) fn std_type(&mut self, special: StdItem, args: Vec<Ty>) -> Option<Ty> {
+        let id = self.mono.specials.find_adt(special)?;
         Some(self.mono.intern(TyKind::Adt(id, args)))
     }
 
     /// Makes the models' `Claiming` a type that a counterexample defines for itself.
     pub(super) fn define_claiming(&mut self) -> Option<Ty> {
-        let program = &mut self.mono.program;
-        let id = program.adts.position(|adt| adt.origin == Origin::Std && adt.name.ends_with("witness::Claiming"))?;
-        program.adts[id].public_path = Some("Claiming".to_owned());
+        let id = self.mono.specials.find_adt(StdItem::Claiming)?;
+        self.mono.program.adts[id].public_path = Some("Claiming".to_owned());
         let ty = self.mono.intern(TyKind::Adt(id, Vec::new()));
         self.mono.program.api.definitions.push((ty, CLAIMING.to_owned()));
         Some(ty)
@@ -54,16 +53,16 @@ impl<'l> ApiBuilder<'_, 'l> {
         let bytes = self.mono.intern(TyKind::Slice(Ty::U8));
         let mut samples = vec![Ty::U8, self.mono.intern(TyKind::Ref(Mutability::Shared, bytes)), Ty::UNIT];
         samples.push(self.mono.intern(TyKind::Ref(Mutability::Shared, Ty::STR)));
-        samples.extend(self.std_type("std::vec::Vec", vec![Ty::U8]));
+        samples.extend(self.std_type(StdItem::Vec, vec![Ty::U8]));
         samples.push(self.mono.intern(TyKind::Ref(Mutability::Mutable, bytes)));
-        samples.extend(self.std_type("std::string::String", Vec::new()));
+        samples.extend(self.std_type(StdItem::String, Vec::new()));
         for int in ["i32", "u64", "i64", "usize", "u32"].into_iter().filter_map(IntTy::from_name) {
             samples.push(self.mono.intern(TyKind::Int(int)));
         }
         samples.extend([TyKind::Char, TyKind::Float(FloatTy::F64)].map(|kind| self.mono.intern(kind)));
-        samples.extend(self.std_type("std::vec::IntoIter", vec![Ty::U8]));
-        samples.extend(self.std_type("std::str::Chars", Vec::new()));
-        samples.extend(self.std_type("std::ops::Range", vec![Ty::USIZE]));
+        samples.extend(self.std_type(StdItem::VecIntoIter, vec![Ty::U8]));
+        samples.extend(self.std_type(StdItem::Chars, Vec::new()));
+        samples.extend(self.std_type(StdItem::Range, vec![Ty::USIZE]));
         samples.extend([bytes, Ty::STR]);
         for (id, decl) in self.mono.library.adts.iter_enumerated() {
             if decl.adt.origin == Origin::Package && decl.adt.public_path.is_some() && decl.generics.params.is_empty() {
@@ -145,11 +144,10 @@ impl<'l> ApiBuilder<'_, 'l> {
             if self.is_about_streams(bound.trait_ref.id) {
                 candidates.extend(self.honest_streams().into_iter().chain(self.claiming));
             }
-            let declared = &self.mono.library.traits[bound.trait_ref.id];
             let args = self.mono.concrete_all(&bound.trait_ref.args[1..], &known);
             let binding = bound.bindings.first().map(|&(_, ty)| self.mono.concrete(ty, &known));
-            match (declared.std_name(), &args[..], binding) {
-                (Some("ops::Fn" | "ops::FnMut" | "ops::FnOnce"), &[inputs], output) => {
+            match (self.mono.std_trait(bound.trait_ref.id), &args[..], binding) {
+                (Some(StdItem::Fn | StdItem::FnMut | StdItem::FnOnce), &[inputs], output) => {
                     let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
                     let output = output.unwrap_or(Ty::UNIT);
                     let mut closures = Vec::from_iter(self.constant_closure(&inputs, output));
@@ -158,43 +156,47 @@ impl<'l> ApiBuilder<'_, 'l> {
                     }
                     return closures;
                 }
-                (Some("ops::RangeBounds"), &[end], _) => {
-                    for range in ["Range", "RangeInclusive", "RangeFrom", "RangeToInclusive"] {
-                        candidates.extend(self.std_type(&format!("std::ops::{range}"), vec![end]));
+                (Some(StdItem::RangeBounds), &[end], _) => {
+                    for range in
+                        [StdItem::Range, StdItem::RangeInclusive, StdItem::RangeFrom, StdItem::RangeToInclusive]
+                    {
+                        candidates.extend(self.std_type(range, vec![end]));
                     }
-                    let bound = self.std_type("std::ops::Bound", vec![end]);
+                    let bound = self.std_type(StdItem::Bound, vec![end]);
                     candidates.splice(..0, bound.map(|bound| self.mono.intern(TyKind::Tuple(vec![bound, bound]))));
                 }
-                (Some("future::Future" | "future::IntoFuture"), _, output) => {
+                (Some(StdItem::Future | StdItem::IntoFuture), _, output) => {
                     return Vec::from_iter(self.later(output.unwrap_or(Ty::U8)));
                 }
-                (Some("ops::AsyncFn" | "ops::AsyncFnMut" | "ops::AsyncFnOnce"), &[inputs], output) => {
+                (Some(StdItem::AsyncFn), &[inputs], output) => {
                     let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
                     let future = self.later(output.unwrap_or(Ty::UNIT));
                     return Vec::from_iter(future.and_then(|future| self.constant_closure(&inputs, future)));
                 }
-                (Some("convert::Into"), &[target], _) => candidates.push(target),
-                (Some("convert::AsRef" | "borrow::Borrow"), &[target], _) => {
+                (Some(StdItem::Into), &[target], _) => candidates.push(target),
+                (Some(StdItem::AsRef | StdItem::Borrow), &[target], _) => {
                     candidates.push(self.mono.intern(TyKind::Ref(Mutability::Shared, target)));
                 }
-                (Some("iter::IntoIterator"), _, Some(item)) => {
-                    candidates.extend(self.std_type("std::vec::Vec", vec![item]))
+                (Some(StdItem::IntoIterator), _, Some(item)) => {
+                    candidates.extend(self.std_type(StdItem::Vec, vec![item]))
                 }
-                (Some(_), _, Some(item)) => candidates.extend(self.std_type("std::vec::IntoIter", vec![item])),
-                (None, ..) => candidates.extend(self.implementors(bound.trait_ref.id)),
+                _ if !self.mono.is_std_trait(bound.trait_ref.id) => {
+                    candidates.extend(self.implementors(bound.trait_ref.id))
+                }
+                (_, _, Some(item)) => candidates.extend(self.std_type(StdItem::VecIntoIter, vec![item])),
                 _ => {}
             }
         }
         candidates.extend(&self.samples);
         let mut seen = rustc_hash::FxHashSet::default();
         let is_anonymous = solving.generics.params[param].kind == ParamKind::Anonymous;
-        candidates.retain(|&ty| !(is_anonymous && self.mono.program.types.is_unsized(ty)) && seen.insert(ty));
+        candidates.retain(|&ty| !(is_anonymous && self.mono.is_unsized(ty)) && seen.insert(ty));
         candidates
     }
 
     /// Whether it is `io::Read` or `io::Write`, or extends one.
     fn is_about_streams(&self, id: generic::TraitId) -> bool {
-        matches!(self.mono.std_trait(id), Some("io::Read" | "io::Write"))
+        matches!(self.mono.std_trait(id), Some(StdItem::Read | StdItem::IoWrite))
             || self.mono.supertraits(id).iter().any(|parent| self.is_about_streams(parent.trait_ref.id))
     }
 
@@ -202,7 +204,7 @@ impl<'l> ApiBuilder<'_, 'l> {
     fn honest_streams(&mut self) -> Vec<Ty> {
         let bytes = self.mono.intern(TyKind::Slice(Ty::U8));
         let reader = self.mono.intern(TyKind::Ref(Mutability::Shared, bytes));
-        [reader].into_iter().chain(self.std_type("std::vec::Vec", vec![Ty::U8])).collect()
+        [reader].into_iter().chain(self.std_type(StdItem::Vec, vec![Ty::U8])).collect()
     }
 
     /// The types that outside code can name and that may implement a trait, the last declared first: a script is

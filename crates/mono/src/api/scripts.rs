@@ -9,7 +9,7 @@
 
 use aplomb_ir::generic::*;
 use aplomb_ir::{Adt, AdtKind, BlockId, Body, Field, Local, Operand, Origin, Place, Program, Rvalue, StatementKind};
-use aplomb_ir::{Mutability, Terminator, TraitRef, Ty, TyKind, Variant, source_identifier};
+use aplomb_ir::{Mutability, StdItem, Terminator, TraitRef, Ty, TyKind, Variant, source_identifier};
 
 /// A required method, with `Self` replaced by the script's type.
 struct Method {
@@ -30,7 +30,7 @@ fn add_script(library: &mut Library, program: &mut Program, id: TraitId) -> Opti
     let declared = library.traits[id].clone();
     let has_no_supertraits = declared.generics.bounds.iter().all(|bound| {
         let of = &library.traits[bound.trait_ref.id];
-        bound.trait_ref.id == id || of.is_auto() || of.std_name() == Some("marker::Sized")
+        bound.trait_ref.id == id || of.is_auto() || of.std_item() == Some(StdItem::Sized)
     });
     let is_simple =
         declared.generics.params.len() == 1 && declared.generics.lifetimes.is_empty() && declared.types.is_empty();
@@ -134,10 +134,9 @@ fn is_data(program: &Program, ty: Ty) -> bool {
         TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_) => true,
         TyKind::Tuple(parts) => parts.iter().all(|&part| is_data(program, part)),
         TyKind::Adt(id, args) => {
-            let adt = &program.adts[*id];
             let is_copy =
-                matches!(adt.name.as_str(), "std::option::Option" | "std::result::Result" | "std::cmp::Ordering");
-            adt.origin == Origin::Std && is_copy && args.iter().all(|&arg| is_data(program, arg))
+                matches!(program.adts[*id].std_item(), Some(StdItem::Option | StdItem::Result | StdItem::Ordering));
+            is_copy && args.iter().all(|&arg| is_data(program, arg))
         }
         _ => false,
     }

@@ -43,34 +43,29 @@ const DRIVERS: [(&str, &[&str]); 3] =
     [("finish_task", &[".finish()"]), ("start_task", &[".start()"]), ("cancel_task", &[".cancel_after(", ")"])];
 
 impl ApiBuilder<'_, '_> {
-    fn witness_adt(&self, name: &str) -> Option<AdtId> {
-        let suffix = format!("witness::{name}");
-        self.mono.program.adts.position(|adt| adt.origin == Origin::Std && adt.name.ends_with(&suffix))
-    }
-
     pub(super) fn define_task_types(&mut self) {
-        for (name, source) in [("Task", TASK), ("Later", LATER)] {
-            let Some(id) = self.witness_adt(name) else { continue };
+        for (special, source) in [(StdItem::Task, TASK), (StdItem::Later, LATER)] {
+            let Some(id) = self.mono.specials.find_adt(special) else { continue };
             let ty = self.mono.intern(TyKind::Adt(id, vec![Ty::UNIT]));
             self.mono.program.api.definitions.push((ty, source.to_owned()));
         }
-        if let Some(id) = self.witness_adt("Later") {
+        if let Some(id) = self.mono.specials.find_adt(StdItem::Later) {
             self.mono.program.adts[id].public_path = Some("Later".to_owned());
         }
     }
 
     /// The type of a future that a counterexample can write.
     pub(super) fn later(&mut self, output: Ty) -> Option<Ty> {
-        let id = self.witness_adt("Later")?;
+        let id = self.mono.specials.find_adt(StdItem::Later)?;
         Some(self.mono.intern(TyKind::Adt(id, vec![output])))
     }
 
     /// What the type gives, if it is such a future and a closure can give it anew at each call.
     pub(super) fn promised_by(&mut self, ty: Ty) -> Option<Ty> {
         let TyKind::Adt(id, args) = self.mono.kind(ty).clone() else { return None };
-        let output = *args.first().filter(|_| Some(id) == self.witness_adt("Later"))?;
+        let output = *args.first().filter(|_| Some(id) == self.mono.specials.find_adt(StdItem::Later))?;
         // The witness clones it, where the counterexample evaluates its text again.
-        let is_cloned = TraitRef { id: self.mono.std_trait_named("clone::Clone")?, args: vec![output] };
+        let is_cloned = TraitRef { id: self.mono.specials.find_trait(StdItem::Clone)?, args: vec![output] };
         let runs_code = self.mono.mentions_adt(&[output], |adt| adt.origin != Origin::Std);
         (!runs_code && self.mono.holds(&is_cloned) == Truth::Yes).then_some(output)
     }
@@ -79,7 +74,7 @@ impl ApiBuilder<'_, '_> {
     pub(super) fn add_drivers(&mut self, entry: EntryId, item: ItemId, args: &[Ty]) -> Option<()> {
         let call = self.mono.item_function(item, args.to_vec());
         let Signature { inputs, output: future } = self.mono.instances.get(call).1.clone();
-        let bound = TraitRef { id: self.mono.std_trait_named("future::Future")?, args: vec![future] };
+        let bound = TraitRef { id: self.mono.specials.find_trait(StdItem::Future)?, args: vec![future] };
         if self.mono.holds(&bound) != Truth::Yes {
             return None;
         }

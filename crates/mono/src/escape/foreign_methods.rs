@@ -9,18 +9,14 @@ use aplomb_ir::generic::{Bound, Definition, ImplId, ItemId, ItemKind, TraitId};
 use aplomb_ir::*;
 use rustc_hash::FxHashSet;
 
-/// The traits of std whose provided methods only pass a call on, or fail for what their caller asks of them, as
-/// `sum`, `step_by(0)` and `clamp` do. The others may panic if the impl breaks its contract, as `read_exact` does.
-const CALLERS_OWN_USE: [&str; 8] = [
-    "clone::",
-    "cmp::",
-    "error::Error",
-    "fmt::",
-    "hash::",
-    "iter::DoubleEndedIterator",
-    "iter::Iterator",
-    "ops::RangeBounds",
-];
+/// Whether the trait's provided methods only pass a call on, or fail for what their caller asks of them, as `sum`,
+/// `step_by(0)` and `clamp` do. Those of the others may panic if the impl breaks its contract, as `read_exact` does.
+fn is_callers_own_use(special: StdItem) -> bool {
+    use StdItem::*;
+    special.is_format_trait()
+        || matches!(special, Clone | Eq | Ord | PartialEq | PartialOrd | BuildHasher | Hash | Hasher)
+        || matches!(special, Error | FmtWrite | DoubleEndedIterator | Iterator | RangeBounds)
+}
 
 /// A bound may promise associated types with bounds of their own, and so on without end.
 const MAX_HIDDEN_DEPTH: u32 = 4;
@@ -40,7 +36,7 @@ impl<'l> Mono<'l> {
             }
             let mut inherited = this.answerable_methods(header.id);
             inherited.retain(|name| block.item(name).is_none());
-            let is_display = declared.std_name() == Some("fmt::Display");
+            let is_display = this.std_trait(header.id) == Some(StdItem::Display);
             if inherited.is_empty() && !is_display {
                 return;
             }
@@ -57,7 +53,7 @@ impl<'l> Mono<'l> {
 
     /// It panics if `fmt` fails of its own accord.
     fn root_to_string(&mut self, ty: Ty) {
-        let Some(id) = self.std_trait_named("string::ToString") else { return };
+        let Some(id) = self.specials.find_trait(StdItem::ToString) else { return };
         self.root_method(&TraitRef { id, args: vec![ty] }, "to_string");
     }
 
@@ -124,7 +120,7 @@ impl<'l> Mono<'l> {
             self.escape(&bound.args[..1], Reach::Drop);
             let declared = &self.library.traits[bound.id];
             // `nth` and `last` drop the items that they skip.
-            if declared.std_name() == Some("iter::Iterator") {
+            if self.std_trait(bound.id) == Some(StdItem::Iterator) {
                 let item = self.project(bound.clone(), "Item", &[]);
                 if self.mentions_adt(&[item], |adt| adt.origin == Origin::Dependency) {
                     self.escape(&[item], Reach::Drop);
@@ -164,7 +160,7 @@ impl<'l> Mono<'l> {
                         self.root_method(&bound, name);
                     }
                 }
-                if self.std_trait(bound.id) == Some("fmt::Display") {
+                if self.std_trait(bound.id) == Some(StdItem::Display) {
                     self.root_to_string(part);
                 }
             }
@@ -200,7 +196,7 @@ impl<'l> Mono<'l> {
             self.rely_on(Reliance::CallersOwn(bound.clone()));
             return false;
         }
-        if declared.std_name() == Some("any::Any") {
+        if self.std_trait(bound.id) == Some(StdItem::Any) {
             return false;
         }
         match self.select(bound) {
@@ -239,14 +235,15 @@ impl<'l> Mono<'l> {
     /// The safe methods of a trait whose failure is the fault of whoever chose the type, and not of their caller.
     fn answerable_methods(&self, id: TraitId) -> Vec<&'l str> {
         let declared = &self.library.traits[id];
-        let std_name = declared.std_name();
-        let only_required = std_name.is_some_and(|name| CALLERS_OWN_USE.iter().any(|start| name.starts_with(start)));
+        let only_required = self.std_trait(id).is_some_and(is_callers_own_use);
         let mut methods = Vec::new();
         for (name, method) in &declared.items {
             let item = &self.library.items[*method];
             let is_required = matches!(item.definition, Definition::Absent);
-            // `write_fmt` panics for the caller's own `Display`, and std has no methods named `model_*`.
-            let is_excluded = std_name.is_some() && (name == "write_fmt" || name.starts_with("model_"));
+            // `write_fmt` panics for the caller's own `Display`.
+            let is_excluded =
+                matches!((self.std_trait(id), &**name), (Some(StdItem::FmtWrite | StdItem::IoWrite), "write_fmt"))
+                    || self.std_item(*method).is_some_and(StdItem::is_added_member);
             if item.kind == (ItemKind::Function { is_unsafe: false }) && (is_required || !only_required) && !is_excluded
             {
                 methods.push(name.as_str());

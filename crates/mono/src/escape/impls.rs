@@ -17,7 +17,7 @@ fn can_be_named(library: &Library, block: &Impl) -> bool {
 impl Mono<'_> {
     /// Whoever holds a closure may clone it, and so what it captures.
     pub(super) fn root_clone(&mut self, closure: Ty, captures: &[Ty]) {
-        let clone = self.std_trait_named("clone::Clone");
+        let clone = self.specials.find_trait(StdItem::Clone);
         let Some(id) = clone.filter(|_| !self.is_plain(closure)) else { return };
         let can_be_cloned = |capture| {
             !matches!(self.kind(capture), TyKind::Ref(Mutability::Mutable, _))

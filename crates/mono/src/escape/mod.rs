@@ -318,12 +318,14 @@ impl Mono<'_> {
         let decl = &self.library.adts[id];
         let adt = &decl.adt;
         // A formatter's writer always comes from the caller of a `fmt`, and std's own errors never panic.
-        let is_harmless = adt.origin == Origin::Std
-            && (adt.name == "std::fmt::Formatter" || adt.name == "std::io::Error" && reach == Reach::Std);
+        let is_harmless = match self.std_adt(id) {
+            Some(StdItem::Formatter) => true,
+            Some(StdItem::IoError) => reach == Reach::Std,
+            _ => false,
+        };
         let reach = if is_harmless { reach.min(Reach::Caller) } else { reach };
         let fields = adt.variants.iter().flat_map(|variant| &variant.fields);
         let declared_types = decl.variants.iter().flat_map(|variant| &variant.fields);
-        // A union has no layout, but its public fields are as good as a struct's.
         let args = self.kind(ty).children();
         for (field, &declared) in fields.zip(declared_types) {
             if !field.public && adt.origin == Origin::Package || self.depth(ty) > crate::types::MAX_DEPTH {
@@ -346,7 +348,7 @@ impl Mono<'_> {
         match self.kind(ty).clone() {
             TyKind::Dyn(_) | TyKind::FnPtr { .. } => self.escape(&[ty], reach),
             // It holds a `dyn Error`.
-            TyKind::Adt(id, _) if self.program.adts[id].name == "std::io::Error" => self.escape(&[ty], reach),
+            TyKind::Adt(id, _) if self.std_adt(id) == Some(StdItem::IoError) => self.escape(&[ty], reach),
             kind => kind.children().into_iter().for_each(|part| self.expose_to_dependency(part, reach)),
         }
     }

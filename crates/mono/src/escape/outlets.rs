@@ -15,13 +15,10 @@ use crate::Mono;
 use crate::emitter::Emitter;
 use crate::infallible::Conduct;
 use crate::instances::Instance;
-use aplomb_ir::generic::{Item, ItemId};
+use aplomb_ir::generic::ItemId;
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// The function of the models that formats a value with `{:?}`.
-const PRINT_ERROR: &str = "witness::debug";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Outlet {
@@ -139,12 +136,11 @@ impl Mono<'_> {
     pub(super) fn root_termination(&mut self, result: Ty) {
         let TyKind::Adt(id, args) = self.kind(result).clone() else { return };
         let adt = &self.library.adts[id].adt;
-        match (adt.origin, adt.name.as_str(), &args[..]) {
-            (Origin::Std, "std::result::Result", &[value, error]) => {
+        match (adt.origin, self.std_adt(id), &args[..]) {
+            (Origin::Std, Some(StdItem::Result), &[value, error]) => {
                 self.root_termination(value);
                 self.escape(&[error], Reach::Drop);
-                let is_it = |item: &Item| item.origin == Origin::Std && item.name.ends_with(PRINT_ERROR);
-                match self.library.items.position(is_it) {
+                match self.specials.find_item(StdItem::PrintError) {
                     _ if self.arbitrary.has_printed("std::process::Termination::report", true) => {}
                     Some(print) => {
                         let print = self.item_function(print, vec![error]);
@@ -212,7 +208,7 @@ impl Mono<'_> {
     /// A method goes without its `Self`, which may fill lines.
     fn short_name(&self, function: FunctionId) -> String {
         match &self.instances.get(function).0 {
-            Instance::Item(item, _) if self.library.items[*item].name.ends_with(PRINT_ERROR) => {
+            Instance::Item(item, _) if self.std_item(*item) == Some(StdItem::PrintError) => {
                 "std::process::Termination::report".to_owned()
             }
             Instance::Forward(ItemRef::OfTrait { bound, name, .. }) => {

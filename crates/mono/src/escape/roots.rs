@@ -142,9 +142,11 @@ impl Mono<'_> {
         if self.escapes.frozen {
             return;
         }
-        self.escapes.all_exposed = true;
         for item in self.items_named_by(id) {
             self.root_item(item);
+        }
+        if std::mem::replace(&mut self.escapes.all_exposed, true) {
+            return;
         }
         for (member, item) in self.library.items.iter_enumerated() {
             match item.parent {

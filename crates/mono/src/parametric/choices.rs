@@ -3,66 +3,71 @@
 //! A `HashMap<u8, V>` gives the same result whichever keys it compares, so it is translated. With a key whose `==` is
 //! written by hand, a comparison may panic or disagree with the hash, so that table is not.
 
+use super::paths::last_segment;
 use super::{Builder, KeptDefault};
 use crate::Mono;
 use crate::traits::Selection;
-use aplomb_ir::generic::{Item, Parent};
+use aplomb_ir::generic::ItemId;
 use aplomb_ir::parametric::Role;
 use aplomb_ir::*;
 
 /// Stands among the kept defaults for "the keys cannot tell what a table compares". Its bound is `K: Borrow<Q>`.
 pub const QUIET_KEYS: &str = "model_quiet_keys";
 
-/// The provided methods that std runs through `try_fold`, and the models by steps of `next`.
-const FOLDING: [&str; 8] = ["try_fold", "all", "any", "find", "find_map", "position", "nth", "model_pass_over"];
+/// Whether the adaptor ends only when its first argument does. Any other argument is a closure that it keeps.
+fn empties_its_source(adaptor: StdItem) -> bool {
+    use StdItem::*;
+    matches!(adaptor, Enumerate | Filter | FilterMap | Inspect | Map | Rev)
+}
 
-/// The adaptors that end for good if their first argument does.
-const ADAPTORS: &str = "Cloned Copied Enumerate Filter FilterMap FlatMap Flatten Fuse Inspect Map Peekable Rev Skip \
-                        SkipWhile StepBy Take TakeWhile";
+/// Whether the adaptor ends for good if its first argument does.
+fn ends_with_its_source(adaptor: StdItem) -> bool {
+    use StdItem::*;
+    empties_its_source(adaptor)
+        || matches!(adaptor, Cloned | Copied | FlatMap | Flatten | Fuse | Peekable)
+        || matches!(adaptor, Skip | SkipWhile | StepBy | Take | TakeWhile)
+}
 
-/// How the names start of iterators that never end, or end for good.
-const SOURCES: &str = "array:: collections::btree_map::I collections::btree_map::Keys collections::btree_map::Values \
-                       collections::btree_set::I collections::vec_deque:: iter::Empty iter::Once iter::Repeat \
-                       iter::Successors ops::Range option:: result:: slice:: str::Bytes str::Char vec::";
-
-/// The adaptors that end only when their first argument does. Any other argument is a closure that they keep.
-const EMPTYING: [&str; 6] =
-    ["iter::Enumerate", "iter::Filter", "iter::FilterMap", "iter::Inspect", "iter::Map", "iter::Rev"];
-
-/// These take every byte and run none of the package's code.
-const QUIET_WRITERS: [&str; 6] =
-    ["vec::Vec", "io::Sink", "io::Stdout", "io::StdoutLock", "io::Stderr", "io::StderrLock"];
+/// Whether the iterator never ends, or ends for good.
+fn is_source(iterator: &Adt) -> bool {
+    use StdItem::*;
+    let modules = [ArrayModule, OptionModule, ResultModule, SliceModule, VecDequeModule, VecModule];
+    modules.into_iter().any(|module| iterator.is_in(module))
+        || iterator.std_item().is_some_and(|special| {
+            matches!(
+                special,
+                BTreeIter | BTreeIntoIter | Bytes | CharIndices | Chars | Range | RangeFrom | RangeInclusive
+            ) || matches!(special, Empty | Once | OnceWith | Repeat | RepeatN | RepeatWith | Successors)
+        })
+}
 
 impl Builder<'_> {
     /// Its role, if it makes a choice that its types can tell.
-    pub fn visible_choice(&mut self, function: FunctionId, item: &Item, inputs: &[Ty]) -> Option<Role> {
-        if item.origin != Origin::Std {
+    pub fn visible_choice(&mut self, function: FunctionId, item: ItemId, inputs: &[Ty]) -> Option<Role> {
+        if self.mono.library.items[item].origin != Origin::Std {
             return None;
         }
-        let method = item.name.rsplit("::").next()?;
         let receiver = self.mono.program.types.pointee(*inputs.first()?)?;
-        let choice = match (self.mono.std_type(receiver), method) {
-            (Some(("collections::HashMap", &[key, ..])), "search") => {
+        let choice = match (self.mono.std_item(item), &self.mono.kind(receiver).children()[..]) {
+            (Some(StdItem::HashSearch), &[key, ..]) => {
                 let sought = self.mono.program.types.pointee(inputs[1])?;
-                let bound = TraitRef { id: self.mono.std_trait_named("borrow::Borrow")?, args: vec![key, sought] };
+                let bound = TraitRef { id: self.mono.specials.find_trait(StdItem::Borrow)?, args: vec![key, sought] };
                 if self.accepts_keys(function, bound) {
                     return None;
                 }
                 "which keys a hash table compares, which their `==` or `borrow` can tell"
             }
-            (Some(("io::BufWriter", _)), "get_ref" | "get_mut") => {
-                "when a `BufWriter` writes, which this call can tell"
-            }
-            (Some(("io::BufWriter", &[writer])), "pass_on") if !self.mono.is_quiet_writer(writer) => {
+            (Some(StdItem::BufferAccess), _) => "when a `BufWriter` writes, which this call can tell",
+            (Some(StdItem::BufferPassOn), &[writer]) if !self.mono.is_quiet_writer(writer) => {
                 "when a `BufWriter` writes, which its writer can tell"
             }
-            (Some(("option::Option", &[iterator])), "step_fused") => {
+            (Some(StdItem::StepFused), &[iterator]) => {
                 if !self.mono.may_outlive_its_end(iterator) {
                     return None;
                 }
                 "when `fuse`, `flatten` or `flat_map` drops an iterator that has ended, which a destructor can tell"
             }
-            _ if self.mono.may_fold(item, method, receiver) && self.mono.holds_unsteady_take(receiver) => {
+            _ if self.mono.may_fold(item, receiver) && self.mono.holds_unsteady_take(receiver) => {
                 "whether `take` counts a step that finds nothing, which its hint or a later step can tell"
             }
             _ => return None,
@@ -83,13 +88,6 @@ impl Builder<'_> {
 }
 
 impl Mono<'_> {
-    /// The name after `std::`, and the arguments.
-    fn std_type(&self, ty: Ty) -> Option<(&str, &[Ty])> {
-        let TyKind::Adt(id, args) = self.kind(ty) else { return None };
-        let adt = &self.program.adts[*id];
-        Some((adt.name.strip_prefix("std::").filter(|_| adt.origin == Origin::Std)?, args))
-    }
-
     /// Whether equal keys are the same value. Then comparing them cannot fail, and any `Hash` agrees with it.
     fn are_quiet_keys(&mut self, borrow: &TraitRef) -> bool {
         if matches!(self.select(borrow), Selection::Impl { id, .. } if self.library.impls[id].origin != Origin::Std) {
@@ -101,7 +99,7 @@ impl Mono<'_> {
             next += 1;
             match self.kind(part) {
                 TyKind::Float(_) | TyKind::Dyn(_) | TyKind::Unknown(_) => return false,
-                TyKind::Adt(..) if self.std_type(part).is_none() => {
+                TyKind::Adt(id, _) if self.program.adts[*id].origin != Origin::Std => {
                     let Some(fields) = self.parts(part) else { return false };
                     if !self.derives_equality(part) || self.depth(part) > crate::types::MAX_DEPTH {
                         return false;
@@ -116,7 +114,7 @@ impl Mono<'_> {
 
     /// Only `#[derive(PartialEq)]` implements this trait on a stable compiler.
     fn derives_equality(&mut self, ty: Ty) -> bool {
-        let Some(id) = self.std_trait_named("marker::StructuralPartialEq") else { return false };
+        let Some(id) = self.specials.find_trait(StdItem::StructuralPartialEq) else { return false };
         matches!(self.select(&TraitRef { id, args: vec![ty] }), Selection::Impl { .. })
     }
 
@@ -124,7 +122,7 @@ impl Mono<'_> {
     /// `FusedIterator`, but the models cannot ask that of a type, and drop each at once.
     fn may_outlive_its_end(&mut self, iterator: Ty) -> bool {
         let is_own = self.program.adt(iterator).is_some_and(|adt| adt.origin == Origin::Package);
-        if is_own && let Some(id) = self.std_trait_named("iter::FusedIterator") {
+        if is_own && let Some(id) = self.specials.find_trait(StdItem::FusedIterator) {
             let is_it =
                 |ty| matches!((self.kind(ty), self.kind(iterator)), (TyKind::Adt(a, _), TyKind::Adt(b, _)) if a == b);
             let mut impls = self.library.impls.iter();
@@ -132,33 +130,34 @@ impl Mono<'_> {
                 return false;
             }
         }
-        match self.std_type(iterator).map(|(name, args)| (name.to_owned(), args.to_vec())) {
-            Some((name, _)) if name.ends_with("::IntoIter") => false,
-            Some((name, args)) if EMPTYING.contains(&name.as_str()) => {
+        match self.std_type(iterator) {
+            Some(StdItem::BTreeIntoIter | StdItem::OtherIntoIter | StdItem::VecIntoIter) => false,
+            Some(adaptor) if empties_its_source(adaptor) => {
+                let args = self.kind(iterator).children();
                 self.may_outlive_its_end(args[0]) || args[1..].iter().any(|&closure| self.needs_drop(closure))
             }
             _ => self.needs_drop(iterator),
         }
     }
 
+    /// Whether it takes every byte and runs none of the package's code.
     fn is_quiet_writer(&self, ty: Ty) -> bool {
         match *self.kind(ty) {
             TyKind::Ref(_, writer) | TyKind::Box(writer) => self.is_quiet_writer(writer),
-            _ => self.std_type(ty).is_some_and(|(name, _)| QUIET_WRITERS.contains(&name)),
+            _ => matches!(self.std_type(ty), Some(StdItem::Vec | StdItem::Sink | StdItem::StandardStream)),
         }
     }
 
     /// Whether std may use `try_fold` where this model takes a step, and leave the iterator to be used again.
-    fn may_fold(&self, item: &Item, method: &str, receiver: Ty) -> bool {
-        let is_provided = matches!(item.parent, Parent::Trait(_));
-        (is_provided && FOLDING.contains(&method))
-            || (method == "next" && matches!(self.kind(receiver), TyKind::Ref(..)))
+    fn may_fold(&self, item: ItemId, receiver: Ty) -> bool {
+        let is_next_of_borrow =
+            matches!(self.kind(receiver), TyKind::Ref(..)) && last_segment(&self.library.items[item].name) == "next";
+        is_next_of_borrow || matches!(self.std_item(item), Some(StdItem::Folding | StdItem::ModelPassOver))
     }
 
     /// Whether there is a `Take` in it whose count still matters once the original has ended.
     pub fn holds_unsteady_take(&self, ty: Ty) -> bool {
-        let is_unsteady =
-            |part| matches!(self.std_type(part), Some(("iter::Take", &[original])) if !self.ends_for_good(original));
+        let is_unsteady = |part| matches!(self.std_instance(part), Some((StdItem::Take, &[original])) if !self.ends_for_good(original));
         self.types_within(ty).into_iter().any(is_unsteady)
     }
 
@@ -167,17 +166,11 @@ impl Mono<'_> {
         if let TyKind::Ref(_, original) | TyKind::Box(original) = *self.kind(iterator) {
             return self.ends_for_good(original);
         }
-        match self.std_type(iterator) {
-            Some(("iter::Chain" | "iter::Zip", &[a, b])) => self.ends_for_good(a) && self.ends_for_good(b),
-            Some(("iter::Cycle", &[original])) => self.is_source(original),
-            Some((name, &[original, ..])) if ADAPTORS.split(' ').any(|it| name.strip_prefix("iter::") == Some(it)) => {
-                self.ends_for_good(original)
-            }
-            _ => self.is_source(iterator),
+        match self.std_instance(iterator) {
+            Some((StdItem::Chain | StdItem::Zip, &[a, b])) => self.ends_for_good(a) && self.ends_for_good(b),
+            Some((StdItem::Cycle, &[original])) => self.program.adt(original).is_some_and(is_source),
+            Some((adaptor, &[original, ..])) if ends_with_its_source(adaptor) => self.ends_for_good(original),
+            _ => self.program.adt(iterator).is_some_and(is_source),
         }
-    }
-
-    fn is_source(&self, iterator: Ty) -> bool {
-        self.std_type(iterator).is_some_and(|(name, _)| SOURCES.split(' ').any(|start| name.starts_with(start)))
     }
 }

@@ -9,28 +9,6 @@ use crate::traits::Selection;
 use aplomb_ir::generic::{Definition, ImplId};
 use aplomb_ir::*;
 
-/// std's overrides in these traits only pass the call on. A default is kept only if no impl outside std overrides it, and
-/// then no run can tell them from it.
-const AGREEING_TRAITS: [&str; 7] = [
-    "cmp::PartialEq",
-    "cmp::PartialOrd",
-    "cmp::Ord",
-    "clone::Clone",
-    "hash::Hash",
-    "fmt::Write",
-    "iter::ExactSizeIterator",
-];
-
-/// Nor those of these types.
-const AGREEING_TYPES: [&str; 6] = [
-    "std::ops::Range",
-    "std::ops::RangeInclusive",
-    "std::slice::Iter",
-    "std::slice::IterMut",
-    "std::str::Chars",
-    "std::vec::Vec",
-];
-
 /// A provided method whose default runs, on a type parameter or a trait object.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct KeptDefault {
@@ -64,8 +42,18 @@ impl Mono<'_> {
         if name == super::shortcuts::NATURE {
             return true;
         }
-        (!name.starts_with("model_") || name == "model_pass_over")
-            && !self.std_trait(bound.id).is_some_and(|name| AGREEING_TRAITS.contains(&name))
-            && !self.program.adt(bound.args[0]).is_some_and(|adt| AGREEING_TYPES.contains(&&*adt.name))
+        use StdItem::*;
+        let is_added = self.std_member(bound.id, name).is_some_and(|it| it.is_added_member() && it != ModelPassOver);
+        // std's overrides in these traits, and for these types, only pass the call on. A default is kept only if no impl
+        // outside std overrides it, and then no run can tell them from it.
+        let trait_agrees = matches!(
+            self.std_trait(bound.id),
+            Some(PartialEq | PartialOrd | Ord | Clone | Hash | FmtWrite | ExactSizeIterator)
+        );
+        let type_agrees = matches!(
+            self.std_type(bound.args[0]),
+            Some(Range | RangeInclusive | SliceIter | SliceIterMut | Chars | Vec)
+        );
+        !(is_added || trait_agrees || type_agrees)
     }
 }

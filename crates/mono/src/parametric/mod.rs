@@ -7,7 +7,7 @@
 mod choices;
 mod declarations;
 mod defaults;
-pub mod inexact;
+mod inexact;
 mod interfaces;
 mod paths;
 mod prune;

@@ -5,7 +5,7 @@ use crate::instances::Instance;
 use aplomb_ir::generic::{Item, ItemId, ItemKind, Parent, Property, TypeFact};
 use aplomb_ir::*;
 
-fn last_segment(name: &str) -> &str {
+pub fn last_segment(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
 }
 

@@ -30,11 +30,11 @@ impl Mono<'_> {
 
     /// What to call for a method of an opaque type or a trait object. A closure is called through its strongest trait.
     pub fn abstract_method(&mut self, bound: &TraitRef, name: &str, own_args: &[Ty]) -> Instance {
-        const LADDER: [(&str, &str); 3] =
-            [("ops::Fn", "call"), ("ops::FnMut", "call_mut"), ("ops::FnOnce", "call_once")];
-        let rung = LADDER.iter().position(|(own, _)| self.std_trait(bound.id) == Some(own)).unwrap_or(0);
+        const LADDER: [(StdItem, &str); 3] =
+            [(StdItem::Fn, "call"), (StdItem::FnMut, "call_mut"), (StdItem::FnOnce, "call_once")];
+        let rung = LADDER.iter().position(|(own, _)| self.std_trait(bound.id) == Some(*own)).unwrap_or(0);
         for (stronger, method) in &LADDER[..rung] {
-            let Some(id) = self.std_trait_named(stronger) else {
+            let Some(id) = self.specials.find_trait(*stronger) else {
                 continue;
             };
             let bound = TraitRef { id, args: bound.args.clone() };
@@ -72,16 +72,9 @@ impl Builder<'_> {
     pub fn role(&mut self, function: FunctionId) -> Role {
         self.mono.instances.get(function).1.types().into_iter().for_each(|ty| self.mono.lay_out(ty));
         let inputs = self.mono.instances.get(function).1.inputs.clone();
-        let library = self.mono.library;
         match self.instance(function) {
-            Instance::Item(item, _) if let Some(role) = self.mono.unspecified_role(&library.items[item], &inputs) => {
-                role
-            }
-            Instance::Item(item, _)
-                if let Some(role) = self.visible_choice(function, &library.items[item], &inputs) =>
-            {
-                role
-            }
+            Instance::Item(item, _) if let Some(role) = self.mono.unspecified_role(item, &inputs) => role,
+            Instance::Item(item, _) if let Some(role) = self.visible_choice(function, item, &inputs) => role,
             Instance::Item(item, args) if let Some(of) = self.generic_function(item, &args) => {
                 self.reach(of);
                 Role::Application { of, types: FxHashMap::default(), given: FxHashMap::default() }

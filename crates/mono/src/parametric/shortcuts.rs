@@ -7,14 +7,15 @@ use super::{Builder, KeptDefault};
 use crate::Mono;
 use crate::instances::Instance;
 use crate::traits::Selection;
+use aplomb_ir::generic::Parent;
 use aplomb_ir::*;
 
 /// The associated constant of the models' `Iterator` from which the answers come.
 pub const NATURE: &str = "model_nature";
 
 /// The methods to which std's adaptors pass some calls, and not others.
-const SEARCHES: [(&str, &[&str]); 2] =
-    [("iter::Iterator", &["nth", "find", "find_map"]), ("iter::DoubleEndedIterator", &["nth_back", "rfind"])];
+const SEARCHES: [(StdItem, &[&str]); 2] =
+    [(StdItem::Iterator, &["nth", "find", "find_map"]), (StdItem::DoubleEndedIterator, &["nth_back", "rfind"])];
 
 impl Builder<'_> {
     pub fn answer_shortcuts(&mut self, function: FunctionId) {
@@ -32,11 +33,11 @@ impl Builder<'_> {
     /// `None` if `callee` is no such question.
     fn answer(&mut self, asker: FunctionId, callee: FunctionId) -> Option<bool> {
         let Instance::Item(id, args) = self.instance(callee) else { return None };
-        let item = &self.mono.library.items[id];
-        if item.origin != Origin::Std || !item.name.contains("Shortcuts") {
+        let Parent::Impl(block) = self.mono.library.items[id].parent else { return None };
+        if self.mono.std_type(self.mono.library.impls[block].self_ty) != Some(StdItem::Shortcuts) {
             return None;
         }
-        let iterator = self.mono.std_trait_named("iter::Iterator")?;
+        let iterator = self.mono.specials.find_trait(StdItem::Iterator)?;
         let parts = self.mono.types_within(*args.first()?);
         // A type parameter is taken for a type outside std, so a use with one of std's needs a copy of its own.
         for &part in &parts {
@@ -47,7 +48,9 @@ impl Builder<'_> {
         }
         let Value::Scalar(answer) = self.mono.evaluate(callee)? else { return None };
         // The models say yes for any type outside std, since they cannot see its impl.
-        if item.name.ends_with("::OVERRIDES") && !parts.into_iter().any(|part| self.mono.has_own_search(part)) {
+        if self.mono.std_item(id) == Some(StdItem::ShortcutsOverrides)
+            && !parts.into_iter().any(|part| self.mono.has_own_search(part))
+        {
             return Some(false);
         }
         Some(answer != 0)
@@ -71,11 +74,11 @@ impl Mono<'_> {
         let TyKind::Adt(id, args) = self.kind(ty) else { return false };
         let adt = &self.program.adts[*id];
         if adt.origin == Origin::Std {
-            let clones = matches!(&*adt.name, "std::iter::Repeat" | "std::iter::RepeatN");
+            let clones = matches!(self.std_adt(*id), Some(StdItem::Repeat | StdItem::RepeatN));
             return clones && !args.iter().all(|&element| self.is_plain(element));
         }
-        SEARCHES.iter().any(|(name, methods)| {
-            let Some(id) = self.std_trait_named(name) else { return false };
+        SEARCHES.iter().any(|&(special, methods)| {
+            let Some(id) = self.specials.find_trait(special) else { return false };
             let Selection::Impl { id, .. } = self.select(&TraitRef { id, args: vec![ty] }) else { return false };
             methods.iter().any(|method| self.library.impls[id].item(method).is_some())
         })

@@ -8,7 +8,7 @@ mod grants;
 
 use crate::Mono;
 use crate::escape::Reach;
-use crate::infallible::{Conduct, FALLIBLE_TYPES};
+use crate::infallible::{Conduct, is_fallible_type};
 use crate::instances::{Instance, Signature};
 use aplomb_ir::generic::{Documented, ItemId, ItemKind, Parent};
 use aplomb_ir::*;
@@ -18,23 +18,18 @@ use std::collections::BTreeSet;
 /// Positions in the library's list of trusted crates. Never empty.
 pub type Vouchers = BTreeSet<usize>;
 
-/// The provided methods of std's traits that fail for what their caller asks, whoever implements the trait.
-const CALLERS_OWN_RISK: [&str; 4] = ["sum", "product", "clamp", "write_fmt"];
-
-/// The traits of std whose impl may come with the type of their second argument.
-const BINARY_TRAITS: [&str; 6] =
-    ["convert::From", "convert::TryFrom", "convert::Into", "convert::TryInto", "cmp::PartialEq", "cmp::PartialOrd"];
-
-/// Methods of std, each with a trait and a method that it passes the work on to.
-const FORWARDS: [(&str, &str, &str); 7] = [
-    ("into", "From", "from"),
-    ("try_into", "TryFrom", "try_from"),
-    ("to_string", "Display", "fmt"),
-    ("to_owned", "Clone", "clone"),
-    ("collect", "FromIterator", "from_iter"),
-    ("unzip", "Extend", "extend"),
-    ("partition", "Extend", "extend"),
-];
+/// For a method of std that passes the work on: the names by which a crate's docs know the trait and the method that do it.
+fn forwarded_to(of_trait: StdItem, method: &str) -> Option<(&'static str, &'static str)> {
+    Some(match (of_trait, method) {
+        (StdItem::Into, "into") => ("From", "from"),
+        (StdItem::TryInto, "try_into") => ("TryFrom", "try_from"),
+        (StdItem::ToString, "to_string") => ("Display", "fmt"),
+        (StdItem::ToOwned, "to_owned") => ("Clone", "clone"),
+        (StdItem::Iterator, "collect") => ("FromIterator", "from_iter"),
+        (StdItem::Iterator, "unzip" | "partition") => ("Extend", "extend"),
+        _ => return None,
+    })
+}
 
 #[derive(Default)]
 pub struct Trusting {
@@ -128,8 +123,10 @@ impl Mono<'_> {
 
     /// For whichever impl of `bound` there is, if it is not the package's.
     fn vouchers_for_impl(&self, bound: &TraitRef) -> Option<Vouchers> {
+        use StdItem::{From, Into, PartialEq, PartialOrd, TryFrom, TryInto};
         let holders = match self.std_trait(bound.id) {
-            Some(name) if BINARY_TRAITS.contains(&name) => &bound.args[..],
+            // Their impl may come with the type of their second argument.
+            Some(From | TryFrom | Into | TryInto | PartialEq | PartialOrd) => &bound.args[..],
             _ => &bound.args[..1],
         };
         let mut vouchers = match self.library.traits[bound.id].origin {
@@ -163,8 +160,15 @@ impl Mono<'_> {
         }
     }
 
+    /// Whether it is a method of std that fails for what its caller asks, whoever implements the trait.
     fn is_at_callers_risk(&self, bound: &TraitRef, method: &str) -> bool {
-        self.std_trait(bound.id).is_some() && CALLERS_OWN_RISK.contains(&method)
+        use StdItem::*;
+        matches!(
+            (self.std_trait(bound.id), method),
+            (Some(Iterator | Sum | Product), "sum" | "product")
+                | (Some(Ord), "clamp")
+                | (Some(FmtWrite | IoWrite), "write_fmt")
+        )
     }
 
     /// Whether a method of a trusted type that we have not read is best taken to be std's default, with its checks.
@@ -204,10 +208,10 @@ impl Mono<'_> {
             ItemRef::OfTrait { bound, name, args } => {
                 let of_trait = Some(trait_name(bound.id));
                 called = FunctionName { name, types: vec![self.type_name(bound.args[0])], of_trait };
-                if self.std_trait(bound.id).is_some() {
+                if self.is_std_trait(bound.id) {
                     let types = Vec::from_iter(bound.args.iter().chain(args).map(|&ty| self.type_name(ty)));
-                    for (_, of_trait, name) in FORWARDS.into_iter().filter(|forward| forward.0 == name) {
-                        forwarded.push(FunctionName { name, types: types.clone(), of_trait: Some(of_trait) });
+                    if let Some((of_trait, name)) = self.std_trait(bound.id).and_then(|it| forwarded_to(it, name)) {
+                        forwarded.push(FunctionName { name, types, of_trait: Some(of_trait) });
                     }
                     // A provided method calls the required ones.
                     let declared = &self.library.traits[bound.id];
@@ -262,10 +266,10 @@ impl Mono<'_> {
                     Adt { origin: Origin::Dependency, .. } if self.vouchers_for_type(kind).is_none() => {
                         return Some(ty);
                     }
-                    Adt { name, .. } if name == "std::ops::RangeFrom" && self.counts_in_few_bits(ty) => {
+                    _ if self.std_adt(*id) == Some(StdItem::RangeFrom) && self.counts_in_few_bits(ty) => {
                         return Some(ty);
                     }
-                    Adt { name, .. } if FALLIBLE_TYPES.contains(&&**name) => return Some(ty),
+                    _ if self.std_adt(*id).is_some_and(is_fallible_type) => return Some(ty),
                     _ => {}
                 },
                 TyKind::Unknown(_) if ty != Ty::INFERRED && self.vouchers_for_type(kind).is_none() => return Some(ty),
@@ -285,7 +289,8 @@ impl Mono<'_> {
     fn associated_types_of(&self, adt: AdtId) -> impl Iterator<Item = Ty> {
         let is_for_it =
             move |block: &&generic::Impl| matches!(*self.head(block.self_ty), TyKind::Adt(id, _) if id == adt);
-        self.library.impls.iter().filter(is_for_it).flat_map(|block| block.types.iter().map(|&(_, ty)| ty))
+        let own = self.library.impls.iter().filter(|block| block.origin == Origin::Package && !block.types.is_empty());
+        own.filter(is_for_it).flat_map(|block| block.types.iter().map(|&(_, ty)| ty))
     }
 
     pub fn relied(&self, vouchers: impl IntoIterator<Item = usize>) -> Trust {

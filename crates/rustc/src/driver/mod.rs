@@ -10,6 +10,7 @@ mod helpers;
 mod invocation;
 mod kani;
 mod known_answers;
+mod layouts;
 mod models;
 mod native;
 mod platform;

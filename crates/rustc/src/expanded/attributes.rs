@@ -38,7 +38,7 @@ pub struct Attributes {
 impl Attributes {
     pub const NONE: Attributes = Attributes {
         symbol: Symbol::None,
-        repr: Some(Repr::Rust),
+        repr: Some(Repr { is_c: false, int: None, packed: None, align: None }),
         non_exhaustive: false,
         macro_export: false,
         docs: String::new(),
@@ -85,11 +85,22 @@ impl Attributes {
     }
 
     fn add_repr(&mut self, arguments: &str) {
-        self.repr = match arguments {
-            _ if self.repr != Some(Repr::Rust) => None,
-            "Rust" | "transparent" => Some(Repr::Rust),
-            "C" => Some(Repr::C),
-            other => IntTy::from_name(other).map(Repr::Int),
-        };
+        self.repr =
+            arguments.replace(' ', "").split_terminator(',').fold(self.repr, |repr, hint| with_hint(repr?, hint));
     }
+}
+
+/// `None` for a hint that we do not know.
+fn with_hint(repr: Repr, hint: &str) -> Option<Repr> {
+    let (name, number) = match hint.split_once('(') {
+        Some((name, rest)) => (name, Some(rest.strip_suffix(')')?.parse().ok()?)),
+        None => (hint, None),
+    };
+    Some(match name {
+        "Rust" | "transparent" => repr,
+        "C" => Repr { is_c: true, ..repr },
+        "packed" => Repr { packed: number.or(Some(1)), ..repr },
+        "align" => Repr { align: repr.align.max(number), ..repr },
+        _ => Repr { int: Some(IntTy::from_name(name)?), ..repr },
+    })
 }

@@ -118,8 +118,9 @@ mod tests {
         let symbols: Vec<_> = read(text).iter().map(|function| function.attributes.symbol).collect();
         assert_eq!(symbols, [Symbol::Certain, Symbol::Certain, Symbol::Possible, Symbol::None]);
 
-        let text = "struct A; #[repr(C)] struct B; #[repr(C)] #[repr(packed)] struct C; #[repr(C, u8)] enum D {}";
+        let text = "struct A; #[repr(C)] struct B; #[repr(C)] #[repr(packed)] struct C; #[repr(simd)] struct D;";
         let reprs: Vec<_> = read(text).iter().map(|adt| adt.attributes.repr).collect();
-        assert_eq!(reprs, [Some(Repr::Rust), Some(Repr::C), None, None]);
+        let c = Repr { is_c: true, ..Repr::default() };
+        assert_eq!(reprs, [Some(Repr::default()), Some(c), Some(Repr { packed: Some(1), ..c }), None]);
     }
 }

@@ -143,7 +143,7 @@ impl<'a> Crate<'a> {
     fn declare_adt(&mut self, owner: &Owner) -> Adt {
         let is_model = self.dump.role == Role::Models;
         let kind = match (&*owner.kind().head, hir::last_segment(&owner.path)) {
-            ("Union", _) => AdtKind::Foreign,
+            ("Union", _) => AdtKind::Union,
             ("Enum", _) => AdtKind::Enum,
             (_, "UnsafeCell") if is_model => AdtKind::Cell,
             (_, "ManuallyDrop" | "MaybeUninit") if is_model => AdtKind::Undropped,
@@ -270,7 +270,7 @@ pub(super) struct VariantNode<'a> {
     pub discriminant: Option<hir::DefId<'a>>,
 }
 
-/// The variants of an enum, or the one of a struct.
+/// The variants of an enum, the one of a struct, or one for each field of a union.
 pub(super) fn variants_of(owner: &Owner) -> Vec<VariantNode<'_>> {
     // `Tuple([..], ..)`, `Struct { fields: [..], .. }` or `Unit(..)`.
     fn fields_of(data: Option<&Node>) -> &[Node] {
@@ -292,6 +292,13 @@ pub(super) fn variants_of(owner: &Owner) -> Vec<VariantNode<'_>> {
             fields: fields_of(kind.child("Tuple").or(kind.child("Struct"))),
             discriminant: None,
         }],
-        None => Vec::new(),
+        None => (fields_of(kind.child("Struct")).chunks(1))
+            .map(|fields| VariantNode {
+                name: hir::last_segment(&owner.path),
+                index: Some(owner.index),
+                fields,
+                discriminant: None,
+            })
+            .collect(),
     }
 }

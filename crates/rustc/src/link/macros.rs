@@ -94,7 +94,7 @@ impl Crate<'_> {
                 && block
                     .trait_ref
                     .as_ref()
-                    .is_some_and(|it| self.library.traits[it.id].std_name() == Some("ops::Deref"))
+                    .is_some_and(|it| self.library.traits[it.id].std_item() == Some(aplomb_ir::StdItem::Deref))
         })
     }
 

@@ -211,7 +211,7 @@ impl<'a> Crate<'a> {
         }
         // Stable Rust cannot move out of a `Box<F>` with an unsized `F`, as calling one does.
         let is_call = |implemented: &TraitRef| {
-            self.library.traits[implemented.id].std_name().is_some_and(|name| name.starts_with("ops::Fn"))
+            self.library.traits[implemented.id].std_item().is_some_and(aplomb_ir::StdItem::is_fn_trait)
         };
         if trait_ref.as_ref().is_some_and(is_call) {
             generics.params.iter_mut().for_each(|param| param.kind = ParamKind::Type { sized: false });

@@ -8,13 +8,7 @@ use aplomb_ir::*;
 
 /// Whether a call of this function of std, which never returns, is what a panicking macro expands to.
 pub(super) fn is_panic(path: &str) -> bool {
-    ["std::panicking::", "core::panicking::", "std::rt::panic_", "std::rt::begin_panic"]
-        .iter()
-        .any(|start| path.starts_with(start))
-}
-
-fn is_transmute(path: &str) -> bool {
-    matches!(path, "std::intrinsics::transmute" | "std::mem::transmute")
+    StdItem::PanickingModule.holds(path) || StdItem::at(path) == Some(StdItem::Panic)
 }
 
 fn assertion_kind(message: &str) -> CheckKind {
@@ -86,10 +80,15 @@ impl Lowering<'_, '_> {
     ) -> Outcome<()> {
         let (result, result_ty) = self.place(result, Mutability::Mutable)?;
         let (function, function_ty) = self.operand(callee, None)?;
+        let path = match self.kind(function_ty) {
+            TyKind::FnItem(item @ (ItemRef::Direct(..) | ItemRef::Foreign { .. })) => {
+                self.krate.library.std_path_of(item)
+            }
+            _ => None,
+        };
+        let (special, panics) = (path.as_deref().and_then(StdItem::at), path.as_deref().is_some_and(is_panic));
         // The box is made where this memory becomes one. The size and the alignment may be constants without a model.
-        if let TyKind::FnItem(ItemRef::Foreign { path, .. }) = self.kind(function_ty)
-            && path == "std::alloc::exchange_malloc"
-        {
+        if special == Some(StdItem::ExchangeMalloc) {
             return Ok(());
         }
         let printed = match callee {
@@ -112,15 +111,16 @@ impl Lowering<'_, '_> {
         }
         let (mut args, types) = self.operands(args, &inputs)?;
         let callee = match self.kind(function_ty).clone() {
-            TyKind::FnItem(ItemRef::Foreign { path, .. }) if is_panic(&path) && result_ty == Ty::NEVER => {
-                let is_assertion =
-                    self.positions.get(&number).is_some_and(|located| located.is_assertion) || path.contains("assert");
+            _ if panics && result_ty == Ty::NEVER => {
+                let is_assertion = self.positions.get(&number).is_some_and(|located| located.is_assertion)
+                    || special == Some(StdItem::AssertFailed);
                 let (kind, site) = (if is_assertion { CheckKind::Assert } else { CheckKind::Panic }, self.site());
                 self.emit(StatementKind::Check { condition: Operand::boolean(false), expected: true, kind, site });
                 return Ok(());
             }
-            TyKind::FnItem(ItemRef::Foreign { path, .. }) if is_transmute(&path) => {
-                Callee::Raw(RawOperation::Transmute)
+            _ if special == Some(StdItem::Transmute) => Callee::Raw(RawOperation::Transmute),
+            TyKind::FnItem(item) if special == Some(StdItem::DiscriminantValue) => {
+                return self.intrinsic("discriminant", &item, (result, result_ty), args, &types);
             }
             TyKind::FnItem(item) => match self.intrinsic_name(&item) {
                 Some(name) => return self.intrinsic(&name, &item, (result, result_ty), args, &types),
@@ -142,17 +142,10 @@ impl Lowering<'_, '_> {
 
     /// The name, within the models' `intrinsics`, of a function that is no call in the IR.
     fn intrinsic_name(&self, item: &ItemRef) -> Option<String> {
-        let path = match item {
-            ItemRef::Direct(id, _) => {
-                let item = &self.krate.library.items[*id];
-                (item.origin == Origin::Std && item.parent == Parent::Module).then_some(&item.name)?
-            }
-            ItemRef::Foreign { path, .. } if path == "std::intrinsics::discriminant_value" => {
-                return Some("discriminant".into());
-            }
-            _ => return None,
-        };
-        let name = path.strip_prefix("std::intrinsics::")?;
+        let ItemRef::Direct(id, _) = item else { return None };
+        let item = Some(&self.krate.library.items[*id])
+            .filter(|it| it.origin == Origin::Std && it.parent == Parent::Module)?;
+        let name = StdItem::IntrinsicsModule.path_within(&item.name)?;
         (self.is_model() || name == "unreachable").then(|| name.to_owned())
     }
 }

@@ -153,10 +153,7 @@ impl Lowering<'_, '_> {
                     .and_then(|adt| adt.variants.first())
                     .map(|only| only.fields.clone())
                     .unwrap_or_default();
-                (0..)
-                    .zip(declared)
-                    .map(|(index, field)| (field.name, self.declared_field(ty, Some(0), index)))
-                    .collect()
+                (0..).zip(declared).map(|(index, field)| (field.name, self.declared_field(ty, None, index))).collect()
             }
         };
         let mut found = Vec::new();
@@ -170,7 +167,7 @@ impl Lowering<'_, '_> {
 
     fn is_copy(&self, ty: Ty) -> bool {
         let library = &*self.krate.library;
-        let is_copy_bound = |bound: &TraitRef| library.traits[bound.id].std_name() == Some("marker::Copy");
+        let is_copy_bound = |bound: &TraitRef| library.traits[bound.id].std_item() == Some(StdItem::Copy);
         match self.kind(ty) {
             TyKind::Box(_) | TyKind::Ref(Mutability::Mutable, _) => false,
             TyKind::Tuple(parts) | TyKind::Closure { captures: parts, .. } => {

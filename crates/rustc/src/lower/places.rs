@@ -4,7 +4,7 @@ use super::{Lowering, Outcome};
 use crate::Unreadable;
 use crate::link::Space;
 use crate::mir::syntax::{self, Allocation, Literal, Offset};
-use aplomb_ir::generic::{Callee, ParamKind, Property};
+use aplomb_ir::generic::{Callee, ParamKind, Property, UnionAccess};
 use aplomb_ir::*;
 
 fn ill_typed<T>() -> Outcome<T> {
@@ -13,6 +13,16 @@ fn ill_typed<T>() -> Outcome<T> {
 
 fn usize_operand(value: u64) -> Operand {
     Operand::scalar(Ty::USIZE, value.into())
+}
+
+/// What is done with a place.
+#[derive(Clone, Copy)]
+enum Use {
+    /// It is read, written or borrowed.
+    Plain(Mutability),
+    Move,
+    /// A raw pointer to it is made.
+    Address(Mutability),
 }
 
 impl Lowering<'_, '_> {
@@ -28,6 +38,19 @@ impl Lowering<'_, '_> {
 
     /// `access` says whether the place may be written.
     pub(super) fn place(&mut self, place: &syntax::Place, access: Mutability) -> Outcome<(Place, Ty)> {
+        self.place_for(place, Use::Plain(access))
+    }
+
+    /// The place of a raw borrow.
+    pub(super) fn addressed_place(&mut self, place: &syntax::Place, access: Mutability) -> Outcome<Place> {
+        Ok(self.place_for(place, Use::Address(access))?.0)
+    }
+
+    fn place_for(&mut self, place: &syntax::Place, usage: Use) -> Outcome<(Place, Ty)> {
+        let access = match usage {
+            Use::Plain(access) | Use::Address(access) => access,
+            Use::Move => Mutability::Shared,
+        };
         if let (Some(operation), [syntax::Projection::Field(part, _)]) =
             (self.checked_operations.get(&place.local), &place.projections[..])
         {
@@ -40,12 +63,21 @@ impl Lowering<'_, '_> {
         let mut projections = place.projections.iter();
         while let Some(projection) = projections.next() {
             let (base, ty) = current;
-            let types = &self.krate.library.types;
             current = match projection {
-                syntax::Projection::Deref => (base.deref(), types.pointee(ty).map_or_else(ill_typed, Ok)?),
+                syntax::Projection::Deref => {
+                    (base.deref(), self.krate.library.types.pointee(ty).map_or_else(ill_typed, Ok)?)
+                }
                 syntax::Projection::Downcast(name) => {
                     variant = self.variant_named(ty, name);
                     (base, ty)
+                }
+                syntax::Projection::Field(index, field)
+                    if self.is_union(ty)
+                        && let Some(declared) = self.declared_field(ty, Some(*index), 0) =>
+                {
+                    let field = self.ty(field)?;
+                    self.relate(declared, field);
+                    (self.union_field((base, ty), (*index, field), usage, projections.as_slice()), field)
                 }
                 // `vec![..]` writes through the several layers of the real `MaybeUninit`.
                 syntax::Projection::Field(..)
@@ -63,11 +95,11 @@ impl Lowering<'_, '_> {
                     (self.field(base, ty, variant.take(), *index, field, access), field)
                 }
                 syntax::Projection::Index(index) => {
-                    let element = types.element(ty).map_or_else(ill_typed, Ok)?;
+                    let element = self.krate.library.types.element(ty).map_or_else(ill_typed, Ok)?;
                     (base.project(Projection::Index(self.local(*index)?.0)), element)
                 }
                 syntax::Projection::Element(offset) => {
-                    let element = types.element(ty).map_or_else(ill_typed, Ok)?;
+                    let element = self.krate.library.types.element(ty).map_or_else(ill_typed, Ok)?;
                     let index = self.offset(&base, *offset);
                     (base.project(Projection::Index(index)), element)
                 }
@@ -99,11 +131,70 @@ impl Lowering<'_, '_> {
         Place::from(part).deref()
     }
 
+    pub(super) fn is_union(&self, ty: Ty) -> bool {
+        self.adt(ty).is_some_and(|adt| adt.kind == AdtKind::Union)
+    }
+
+    /// `rest` is what the place goes on with.
+    fn union_field(
+        &mut self,
+        (union, ty): (Place, Ty),
+        (index, field): (u32, Ty),
+        usage: Use,
+        rest: &[syntax::Projection],
+    ) -> Place {
+        let access = match usage {
+            // Only the pointer is read, and the union may well be behind a shared reference.
+            _ if matches!(self.kind(field), TyKind::RawPtr(..)) && !rest.is_empty() => Mutability::Shared,
+            Use::Plain(access) | Use::Address(access) => access,
+            // What moves may hold a `&mut`, which the provers take for unused behind a shared reference.
+            Use::Move => Mutability::Mutable,
+        };
+        let whole = vec![Operand::Copy(union.clone())];
+        let part = match access {
+            Mutability::Shared => {
+                let reference = self.krate.intern(TyKind::Ref(access, field));
+                let reference = self.body.add_local(reference);
+                self.operation(reference.into(), Callee::Union(UnionAccess::Borrow(index)), whole);
+                Place::from(reference).deref()
+            }
+            Mutability::Mutable => {
+                self.operation(union.clone(), Callee::Union(UnionAccess::Activate(index)), whole);
+                union.clone().field(index, 0)
+            }
+        };
+        if !matches!(usage, Use::Address(_)) || rest.iter().any(|next| matches!(next, syntax::Projection::Deref)) {
+            return part;
+        }
+        // A raw pointer stays valid while the other fields are used, so the provers must lose sight of the whole union.
+        let [whole_ty, part_ty] = [ty, field].map(|target| self.krate.intern(TyKind::RawPtr(access, target)));
+        let part = self.temporary(part_ty, Rvalue::Borrow(access, part));
+        let whole = self.temporary(whole_ty, Rvalue::Borrow(access, union));
+        let pointer = self.body.add_local(part_ty);
+        let args = vec![Operand::Move(part.into()), Operand::Move(whole.into())];
+        self.operation(pointer.into(), Callee::Raw(RawOperation::Cast), args);
+        Place::from(pointer).deref()
+    }
+
+    /// The type of a place that is written, with no code to reach it. `None` if it is behind a subslice.
+    pub(super) fn written_ty(&mut self, local: u32, projections: &[syntax::Projection]) -> Option<Ty> {
+        let Some((last, before)) = projections.split_last() else { return self.local(local).ok().map(|(_, ty)| ty) };
+        if let syntax::Projection::Field(_, field) = last {
+            return self.ty(field).ok();
+        }
+        let outer = self.written_ty(local, before)?;
+        match last {
+            syntax::Projection::Deref => self.krate.library.types.pointee(outer),
+            syntax::Projection::Index(_) | syntax::Projection::Element(_) => self.krate.library.types.element(outer),
+            _ => None,
+        }
+    }
+
     /// The type of a field of an ADT, if we know the field as this body sees it.
     pub(super) fn declared_field(&mut self, ty: Ty, variant: Option<u32>, index: u32) -> Option<Ty> {
         let TyKind::Adt(id, args) = self.kind(ty).clone() else { return None };
         let decl = &self.krate.library.adts[id];
-        let variant = variant.or((decl.adt.kind != AdtKind::Enum).then_some(0))? as usize;
+        let variant = variant.or((!matches!(decl.adt.kind, AdtKind::Enum | AdtKind::Union)).then_some(0))? as usize;
         let field = *decl.variants.get(variant)?.fields.get(index as usize)?;
         // std's macros reach private fields, which a model need not share.
         let is_visible = decl.adt.origin != Origin::Std
@@ -176,7 +267,7 @@ impl Lowering<'_, '_> {
                 self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Copy(place), ty))?
             }
             syntax::Operand::Move(place) => {
-                self.place(place, Mutability::Shared).map(|(place, ty)| (Operand::Move(place), ty))?
+                self.place_for(place, Use::Move).map(|(place, ty)| (Operand::Move(place), ty))?
             }
             syntax::Operand::Literal(literal, ty) => {
                 let ty = self.ty(ty)?;

@@ -3,7 +3,7 @@
 use super::{Lowering, Outcome};
 use crate::Unreadable;
 use crate::mir::syntax::{self, Assignment};
-use aplomb_ir::generic::Callee;
+use aplomb_ir::generic::{Callee, UnionAccess};
 use aplomb_ir::*;
 
 /// MIR computes `a + b` as a pair, asserts on the flag, and then reads the sum. We test first and add afterwards, so
@@ -42,8 +42,24 @@ fn binary_operator(name: &str) -> Option<(BinaryOp, BinaryOp)> {
 impl Lowering<'_, '_> {
     /// `before` are the assignments that precede it in its block.
     pub(super) fn assign(&mut self, assignment: &Assignment, before: &[Assignment]) -> Outcome<()> {
+        let syntax::Place { local, projections } = &assignment.place;
+        if let [outer @ .., syntax::Projection::Field(_, field)] = &projections[..]
+            && self.written_ty(*local, outer).is_some_and(|ty| self.is_union(ty))
+        {
+            let field = self.ty(field)?;
+            let value = self.body.add_local(field);
+            self.assign_to(value.into(), field, &assignment.value, before)?;
+            let (union, _) =
+                self.place(&syntax::Place { local: *local, projections: outer.to_vec() }, Mutability::Mutable)?;
+            self.operation(union, Callee::Union(UnionAccess::Write), vec![Operand::Move(value.into())]);
+            return Ok(());
+        }
         let (target, ty) = self.place(&assignment.place, Mutability::Mutable)?;
-        let value = match &assignment.value {
+        self.assign_to(target, ty, &assignment.value, before)
+    }
+
+    fn assign_to(&mut self, target: Place, ty: Ty, value: &syntax::Rvalue, before: &[Assignment]) -> Outcome<()> {
+        let value = match value {
             syntax::Rvalue::Use(operand) => Rvalue::Use(self.operand(operand, Some(ty))?.0),
             syntax::Rvalue::Borrow(mutability, place) => {
                 let (place, pointee) = self.place(place, *mutability)?;
@@ -56,7 +72,7 @@ impl Lowering<'_, '_> {
                 Rvalue::Borrow(*mutability, place)
             }
             syntax::Rvalue::RawBorrow(mutability, place) => {
-                Rvalue::Borrow(*mutability, self.place(place, *mutability)?.0)
+                Rvalue::Borrow(*mutability, self.addressed_place(place, *mutability)?)
             }
             syntax::Rvalue::Discriminant(place) => Rvalue::Discriminant(self.place(place, Mutability::Shared)?.0),
             syntax::Rvalue::Length(place) => Rvalue::Length(self.place(place, Mutability::Shared)?.0),
@@ -185,6 +201,12 @@ impl Lowering<'_, '_> {
     }
 
     fn record(&mut self, target: Place, ty: Ty, name: &str, operands: &[syntax::Operand]) -> Outcome<()> {
+        // MIR prints the name of a union's first field, whichever is given.
+        if self.is_union(ty) {
+            let (field, _) = self.operands(operands, &[])?;
+            self.operation(target, Callee::Union(UnionAccess::Make), field);
+            return Ok(());
+        }
         let variant = self.variant_named(ty, name);
         let is_enum = self.adt(ty).is_some_and(|adt| adt.kind == AdtKind::Enum);
         let declared = self

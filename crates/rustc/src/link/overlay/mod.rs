@@ -13,7 +13,7 @@ use super::symbols::std_key;
 use super::{Crate, Def, LinkError, Role, Space};
 use crate::hir::Owner;
 use aplomb_ir::generic::{Impl, ImplId, ItemId, Parent, TraitId};
-use aplomb_ir::{AdtKind, Deadline, Origin, Ty, TyKind};
+use aplomb_ir::{AdtKind, Deadline, Origin, StdItem, Ty, TyKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The modules whose code is read. The others rest on the compiler, on pointers, or on private fields.
@@ -254,7 +254,7 @@ impl<'a> Crate<'a> {
                 })
         };
         // A model's fields are dropped in its own way.
-        declared.std_name() != Some("ops::Drop") && !self.library.impls.iter().any(overlaps)
+        declared.std_item() != Some(StdItem::Drop) && !self.library.impls.iter().any(overlaps)
     }
 
     /// Whether its header has a type that the models do not know.
@@ -305,7 +305,7 @@ impl<'a> Crate<'a> {
         }
         let is_its_destructor = |block: &&Impl| {
             matches!(library.types[block.self_ty], TyKind::Adt(own, _) if own == id)
-                && block.trait_ref.as_ref().is_some_and(|it| library.traits[it.id].std_name() == Some("ops::Drop"))
+                && block.trait_ref.as_ref().is_some_and(|it| library.traits[it.id].std_item() == Some(StdItem::Drop))
         };
         let mut destructors = library.impls.iter().filter(is_its_destructor).flat_map(|block| &block.items);
         let mut pending = Vec::from_iter(declared.variants.iter().flat_map(|variant| &variant.fields).copied());

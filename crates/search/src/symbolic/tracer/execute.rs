@@ -4,8 +4,8 @@ use super::value::{Formula, Location, Scalar, Value, integer};
 use super::{Goal, Point, Tracer};
 use aplomb_interp::scalar::{self, Numeric};
 use aplomb_ir::{
-    BinaryOp, BlockId, Body, Callee, Cast, CheckId, FunctionId, Local, Operand, Place, Projection, Rvalue, SiteId,
-    StatementKind, Terminator, Ty, TyKind, UnaryOp,
+    BinaryOp, BlockId, Body, Callee, Cast, CheckId, FunctionId, Local, Operand, Place, Projection, RawOperation,
+    Rvalue, SiteId, StatementKind, Terminator, Ty, TyKind, UnaryOp,
 };
 use aplomb_smt::Term;
 use std::rc::Rc;
@@ -123,6 +123,10 @@ impl<'a> Tracer<'a> {
                         let value = self.intrinsic(intrinsic, &args, self.program.place_ty(frame.body, result))?;
                         return self.assign(frame, result, value);
                     }
+                    Callee::External(id) if self.program.externals[id].meaning == Some(RawOperation::UnsizeTail) => {
+                        let value = self.unsize_tail(args.first()?.target()?, frame, statement)?;
+                        return self.assign(frame, result, value.into());
+                    }
                     Callee::External(_) => return None,
                 };
                 (result, self.call(function, args, site.or(frame.context))?)
@@ -163,12 +167,37 @@ impl<'a> Tracer<'a> {
     }
 
     fn locate(&mut self, frame: &Frame, place: &Place) -> Option<Location> {
-        let local = Location::whole(frame.object).field(place.local.index());
-        place.projections.iter().try_fold(local, |location, projection| match *projection {
-            Projection::Deref => self.read(&location)?.target(),
-            Projection::Field { index, .. } => Some(location.field(index as usize)),
-            Projection::Index(index) => self.element(location, self.local(frame, index).scalar()?),
-        })
+        let mut location = Location::whole(frame.object).field(place.local.index());
+        for (depth, projection) in place.projections.iter().enumerate() {
+            location = match *projection {
+                Projection::Deref => self.read(&location)?.target()?,
+                Projection::Field { index, .. } => {
+                    // The type behind a trait object goes with the field that ends in it.
+                    let concrete = location.concrete.filter(|_| self.is_unsized_at(frame, place, depth));
+                    Location { concrete, ..location.field(index as usize) }
+                }
+                Projection::Index(index) => self.element(location, self.local(frame, index).scalar()?)?,
+            };
+        }
+        Some(location)
+    }
+
+    /// Whether the part of `place` up to and with the projection at `depth` has no size.
+    fn is_unsized_at(&self, frame: &Frame, place: &Place, depth: usize) -> bool {
+        let part = Place { local: place.local, projections: place.projections[..=depth].to_vec() };
+        self.program.types.is_unsized(self.program.tail(self.program.place_ty(frame.body, &part)))
+    }
+
+    /// What the coercion in `call` makes of a pointer to `target`.
+    fn unsize_tail(&self, target: Location, frame: &Frame, call: &StatementKind) -> Option<Location> {
+        let (program, types) = (self.program, &self.program.types);
+        let mut from = types.pointee(program.operand_ty(frame.body, call.operands().first()?))?;
+        let mut to = types.pointee(program.place_ty(frame.body, call.destination()?))?;
+        while !types.is_unsized(to) {
+            (from, to) = (*program.fields(from, 0)?.last()?, *program.fields(to, 0)?.last()?);
+        }
+        let is_erased = matches!(types[to], TyKind::Dyn(_));
+        Some(Location { concrete: target.concrete.or(is_erased.then_some(from)), ..target })
     }
 
     fn local(&self, frame: &Frame, local: Local) -> Value {
