@@ -70,8 +70,9 @@ impl Queue {
         self.spent > limit && self.claim(function) && self.left_out.insert(function)
     }
 
-    /// What only counterexamples call has a budget of its own.
+    /// The roots are complete, so what they reach must not change. What only counterexamples call has a budget of its own.
     pub fn renew_budget(&mut self) {
+        self.left_out.clear();
         self.spent = 0;
     }
 }
