@@ -11,6 +11,7 @@ mod hir;
 mod link;
 mod lower;
 mod mir;
+mod skeleton;
 mod source;
 mod unit;
 

@@ -75,7 +75,7 @@ fn no_damage_to_a_dump_makes_its_reader_panic() {
     files.extend([hir_file.clone(), expanded_file.clone()]);
     files.sort();
     let reads = || {
-        let Ok(unit) = Unit::read(&mir_dir, &hir_file, &expanded_file) else { return false };
+        let Ok(unit) = Unit::read("a.rs", &mir_dir, &hir_file, &expanded_file) else { return false };
         let dump = CrateDump::new("a", Role::Library, unit.into(), working_dir.clone());
         Linker::new(64, false).add_crate(&dump, Deadline::NEVER).is_ok()
     };

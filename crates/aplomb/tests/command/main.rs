@@ -29,6 +29,7 @@ mod roots;
 mod sarif;
 mod settings;
 mod shards;
+mod skeleton;
 #[cfg(unix)]
 mod solver;
 #[path = "../support/mod.rs"]

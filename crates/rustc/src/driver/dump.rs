@@ -1,5 +1,6 @@
 //! Has rustc print a crate's bodies, and beside that its declarations.
 
+use super::declarations::Subject;
 use super::{Driver, Error, Invocation, side_by_side, succeeded};
 use crate::mir::{self, strings};
 use crate::unit::{Packed, Unit, read_bodies};
@@ -18,11 +19,13 @@ impl Driver<'_> {
     pub(super) fn dump(self, name: &str, invocation: &Invocation, upstream: &Upstream) -> Result<Unit, Error> {
         let _stage = tracing::info_span!("dump", name).entered();
         let folder = self.supervisor.scratch_folder("dump")?;
-        let (bodies, declarations) =
-            side_by_side(|| self.bodies(invocation, &folder), || self.declarations(name, invocation, &folder));
+        let subject = Subject { name, invocation, upstream, folder: &folder };
+        let (bodies, draft) = side_by_side(|| self.bodies(invocation, &folder), || self.draft_declarations(subject));
+        let bodies = bodies?;
+        let declarations = self.declarations(subject, draft?, &bodies)?;
         // Thousands of small files take seconds to remove once they have reached the disk, so they go now.
         thread::spawn(move || fs::remove_dir_all(folder));
-        let mut unit = Unit { bodies: bodies?, declarations: declarations?, reexports: Default::default() };
+        let mut unit = Unit { bodies, declarations, reexports: Default::default() };
         unit.reexports = self.reexports(&unit, upstream, invocation)?;
         Ok(unit)
     }

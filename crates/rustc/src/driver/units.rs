@@ -78,7 +78,7 @@ fn source_key(krate: &Crate, libraries: &Dependencies, target_dir: &Path) -> Opt
 }
 
 /// The files that a crate is made of, and the variables that it reads, each with its value.
-fn read_dep_info(text: &str) -> (Vec<String>, Vec<String>) {
+pub(super) fn read_dep_info(text: &str) -> (Vec<String>, Vec<String>) {
     let (mut files, mut variables) = (Vec::new(), Vec::new());
     for line in text.lines() {
         if let Some(variable) = line.strip_prefix("# env-dep:") {

@@ -1,8 +1,10 @@
 //! What an item's attributes say. Expansion has already applied `cfg`, `cfg_attr` and every attribute that is a macro.
 
+use super::tokens::{Class, Tokens};
 use aplomb_ir::IntTy;
 use aplomb_ir::generic::Repr;
-use syn::{Expr, ExprLit, Lit, Meta};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// These let the linker, or the runtime, reach a function or a static.
 const FOR_THE_LINKER: [&str; 5] = ["no_mangle", "export_name", "link_section", "used", "panic_handler"];
@@ -16,7 +18,7 @@ const INERT: &str = "allow automatically_derived cfg cold coverage deny deprecat
 const TOOLS: [&str; 5] = ["clippy", "diagnostic", "miri", "rust_analyzer", "rustfmt"];
 
 /// Whether the linker can reach an item by a name or a section of the user's choice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Symbol {
     None,
     /// It has an attribute that we do not know.
@@ -24,7 +26,7 @@ pub enum Symbol {
     Certain,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attributes {
     pub symbol: Symbol,
     /// Absent unless it is one of these.
@@ -44,18 +46,32 @@ impl Attributes {
         docs: String::new(),
     };
 
-    /// Takes in one more attribute, from what stands between its brackets.
-    pub fn add(&mut self, content: proc_macro2::TokenStream) {
-        let Ok(meta) = syn::parse2::<Meta>(content) else {
-            (self.symbol, self.repr, self.macro_export) = (self.symbol.max(Symbol::Possible), None, true);
-            return;
-        };
-        let name = meta.path().segments.first().map(|first| first.ident.to_string()).unwrap_or_default();
-        let arguments = meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
-        match name.trim_start_matches("r#") {
-            "unsafe" => self.add(arguments),
-            "doc" => self.add_docs(&meta),
-            "repr" => self.add_repr(&arguments.to_string()),
+    /// Takes in the attribute or doc comment at `at`.
+    pub(super) fn add(&mut self, tokens: &Tokens, at: usize) {
+        let comment = tokens.text(at);
+        match tokens.class(at) {
+            Some(Class::DocComment) if comment.starts_with("//") => self.add_docs(&comment[3..]),
+            Some(Class::DocComment) => self.add_docs(comment.get(3..comment.len() - 2).unwrap_or_default()),
+            _ => self.add_content(tokens, tokens.attribute_content(at)),
+        }
+    }
+
+    /// `content` stands between an attribute's brackets.
+    fn add_content(&mut self, tokens: &Tokens, content: Range<usize>) {
+        let after_name = content.start + 1;
+        match tokens.name(content.start) {
+            _ if tokens.class(content.start) != Some(Class::Word) => {
+                (self.symbol, self.repr, self.macro_export) = (self.symbol.max(Symbol::Possible), None, true);
+            }
+            "unsafe" => self.add_content(tokens, tokens.inside(after_name)),
+            "doc" => {
+                if tokens.text(after_name) == "="
+                    && let Ok(text) = litrs::StringLit::parse(tokens.text(after_name + 1))
+                {
+                    self.add_docs(text.value());
+                }
+            }
+            "repr" => self.add_repr(tokens.source_of(tokens.inside(after_name))),
             "non_exhaustive" => self.non_exhaustive = true,
             "macro_export" => self.macro_export = true,
             name if FOR_THE_LINKER.contains(&name) => self.symbol = Symbol::Certain,
@@ -69,18 +85,13 @@ impl Attributes {
         INERT.split_whitespace().chain(TOOLS).any(|inert| inert == name)
     }
 
-    fn add_docs(&mut self, meta: &Meta) {
-        if let Meta::NameValue(pair) = meta
-            && let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = &pair.value
-        {
-            // The later lines of a `/** .. */` may each start with a star.
-            let text = text.value();
-            let is_starred = text.lines().skip(1).all(|line| line.trim().is_empty() || line.trim().starts_with('*'));
-            for (number, line) in text.split('\n').enumerate() {
-                let after_star = line.trim_start().strip_prefix('*').filter(|_| is_starred && number > 0);
-                self.docs += after_star.unwrap_or(line).trim_end_matches('\r');
-                self.docs.push('\n');
-            }
+    fn add_docs(&mut self, text: &str) {
+        // The later lines of a `/** .. */` may each start with a star.
+        let is_starred = text.lines().skip(1).all(|line| line.trim().is_empty() || line.trim().starts_with('*'));
+        for (number, line) in text.split('\n').enumerate() {
+            let after_star = line.trim_start().strip_prefix('*').filter(|_| is_starred && number > 0);
+            self.docs += after_star.unwrap_or(line).trim_end_matches('\r');
+            self.docs.push('\n');
         }
     }
 

@@ -1,15 +1,19 @@
-//! Reads visibility and attributes from the code that `-Zunpretty=expanded` prints. The other dumps lack them.
+//! Reads visibility and attributes from the code that `-Zunpretty=expanded,identified` prints.
+//! The other dumps lack them.
 
 mod attributes;
 mod interface;
+mod item;
 mod parse;
+mod tokens;
 
 pub use attributes::{Attributes, Symbol};
 pub use interface::{Import, Interface, read_interface};
-use proc_macro2::TokenStream;
-use syn::parse::Parser;
+pub use item::{Item, imported_names};
+use serde::{Deserialize, Serialize};
+pub use tokens::{Class, Tokens};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Module,
     Struct,
@@ -20,6 +24,7 @@ pub enum Kind {
     Trait,
     Impl,
     ExternBlock,
+    ExternCrate,
     Alias,
     Function,
     Constant,
@@ -30,7 +35,7 @@ pub enum Kind {
 }
 
 /// From the narrowest to the widest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Visibility {
     Module,
     /// `pub(super)`
@@ -41,7 +46,7 @@ pub enum Visibility {
 }
 
 /// An item, a variant or a field.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Declaration {
     pub kind: Kind,
     /// Without `r#`. Empty for an impl or an `extern` block, and a number for the field of a tuple.
@@ -53,15 +58,12 @@ pub struct Declaration {
     /// The items in its body, and in the constant expressions of its header.
     pub nested: Vec<Declaration>,
     /// Of a `macro_rules!`.
-    pub rules: Option<TokenStream>,
+    pub rules: Option<String>,
 }
 
 /// The items at the crate's root. Those that we cannot read are left out.
-pub fn read(text: &str) -> Vec<Declaration> {
-    parse::root.parse_str(&without_shebang(text)).unwrap_or_else(|error| {
-        tracing::warn!(%error, "cannot read the expanded code");
-        Vec::new()
-    })
+pub fn read(tokens: &Tokens) -> Vec<Declaration> {
+    parse::members(tokens, tokens.all())
 }
 
 /// rustc keeps a file's `#!/usr/bin/env ..`, and may print it after the few lines that import the prelude.
@@ -78,6 +80,10 @@ mod tests {
     use super::*;
     use aplomb_ir::generic::Repr;
 
+    fn read(text: &str) -> Vec<Declaration> {
+        super::read(&Tokens::new(text).unwrap())
+    }
+
     /// Each name, with `+` if it is public, then its members in braces and its nested items in brackets.
     fn outline(declarations: &[Declaration]) -> String {
         let one = |declaration: &Declaration| {
@@ -91,7 +97,7 @@ mod tests {
     #[test]
     fn items_are_found_wherever_they_stand() {
         let text = "pub struct A<F: Fn(u8) -> u8, const N: usize = { 1 }>(pub (u8, u8), pub(crate) Map<F, u8>, pub F);
-            enum E { X = 1 << 2, Y { y: [u8; { pub const N: usize = 1; N }] } }
+            enum E { X = (1 << 2), Y { y: [u8; { pub const N: usize = 1; N }] } }
             impl T for A<{ 2 }> { pub const unsafe extern \"C\" fn r#fn() { if a < b {} pub static mut S: u8 = 1; } }
             pub use ::a::{self, b as c, d::*};
             unsafe extern \"C\" { pub safe fn abs(); }

@@ -1,276 +1,116 @@
-//! Finds the declarations in expanded code.
-//!
-//! That code is not all Rust that `syn` accepts: std's macros leave `super let` and `builtin # offset_of` in it, and an
-//! old edition may call a function `try`. So `syn` parses what we need of an item, which is its attributes, its
-//! visibility and its imports. Types and expressions are only searched for blocks, since a block may hold items.
+//! Finds the declarations in expanded code. Types and expressions are only searched for blocks, which may hold items.
 
+use super::item::{self, Item};
+use super::tokens::{Class, Tokens};
 use super::{Attributes, Declaration, Kind, Visibility};
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
-use syn::ext::IdentExt;
-use syn::parse::{ParseBuffer, ParseStream};
-use syn::token::{Brace, Bracket, Paren};
-use syn::{Result, Token, UseTree, braced, bracketed, parenthesized};
+use std::ops::Range;
 
-/// What a pair of braces holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Content {
-    Items,
-    Code,
-}
-
-pub fn root(input: ParseStream) -> Result<Vec<Declaration>> {
-    let (mut items, mut attributes) = (Vec::new(), Attributes::NONE);
-    statements(input, Content::Items, &mut attributes, &mut items)?;
-    Ok(items)
-}
-
-/// What stands in a module, trait, impl or block. Its inner attributes go to `holder`.
-fn statements(
-    input: ParseStream,
-    content: Content,
-    holder: &mut Attributes,
-    items: &mut Vec<Declaration>,
-) -> Result<()> {
-    while input.peek(Token![#]) && input.peek2(Token![!]) && input.peek3(Bracket) {
-        skip(input, 2)?;
-        holder.add(input.parse::<Group>()?.stream());
+/// What stands in a module, trait, impl or `extern` block.
+pub fn members(tokens: &Tokens, mut range: Range<usize>) -> Vec<Declaration> {
+    let mut found = Vec::new();
+    while !range.is_empty() {
+        if let Some(item) = Item::at(tokens, range.clone()) {
+            declare(tokens, range.start, &item, &mut found);
+            range.start = item.end;
+        } else {
+            // What an item that we do not understand holds must not pass for its neighbours.
+            let last = tokens.outermost(range.clone()).find(|&at| matches!(tokens.text(at), ";" | "{"));
+            range.start = last.map_or(range.end, |last| tokens.after(last));
+        }
     }
-    while !input.is_empty() {
-        statement(input, content, items)?;
-    }
-    Ok(())
+    found
 }
 
-/// Reads an item, or else up to where the next one could start.
-fn statement(input: ParseStream, content: Content, items: &mut Vec<Declaration>) -> Result<()> {
-    let (attributes, visibility) = (outer_attributes(input)?, visibility(input)?);
-    let Some(kind) = keyword(input)? else {
-        // What an item that we do not understand holds must not pass for its neighbours.
-        let mut ignored = Vec::new();
-        let inner = if content == Content::Code { items } else { &mut ignored };
-        search_until(input, inner, |input| input.peek(Token![;]) || input.peek(Brace))?;
-        return if input.is_empty() { Ok(()) } else { search_token(input, inner) };
+/// Collects the items in the blocks among `range`, and with `is_block` those directly in it too.
+fn search(tokens: &Tokens, mut range: Range<usize>, is_block: bool, found: &mut Vec<Declaration>) {
+    while !range.is_empty() {
+        let at = range.start;
+        if is_block && let Some(item) = Item::at(tokens, range.clone()) {
+            declare(tokens, at, &item, found);
+            range.start = item.end;
+        } else if tokens.after_attribute(at).is_some() {
+            range.start = tokens.after_attributes(at);
+        } else {
+            if tokens.class(at) == Some(Class::Open) {
+                search(tokens, tokens.inside(at), tokens.text(at) == "{", found);
+            }
+            range.start = tokens.after(at);
+        }
+    }
+}
+
+/// `first` is where its attributes start.
+fn declare(tokens: &Tokens, first: usize, item: &Item, found: &mut Vec<Declaration>) {
+    let mut attributes = outer_attributes(tokens, first);
+    let content = item.body.filter(|&body| tokens.text(body) == "{").map(|body| tokens.inside(body));
+    if let Some(content) = content.as_ref().filter(|_| item.kind != Kind::Macro) {
+        for at in tokens.attributes(content.start).filter(|&at| tokens.is_inner_attribute(at)) {
+            attributes.add(tokens, at);
+        }
+    }
+    let named = |name: &str| Declaration::new(item.kind, name, item.visibility, attributes.clone());
+    let mut declaration = match item.kind {
+        Kind::ExternCrate => return,
+        Kind::Import => {
+            found.extend(item::imported_names(tokens, item.name..item.end - 1, "").into_iter().map(named));
+            return;
+        }
+        Kind::Impl | Kind::ExternBlock => named(""),
+        _ => named(tokens.name(item.name)),
     };
-    if kind == Kind::Import {
-        let names = imported_names(input)?.into_iter();
-        items.extend(names.map(|name| Declaration::new(kind, name, visibility, attributes.clone())));
-        return Ok(());
+    if item.kind == Kind::Macro {
+        declaration.rules = Some(tokens.source_of(tokens.inside(item.name + 1)).to_owned());
+    } else {
+        let searched = if item.has_members() { item.header() } else { item.name..item.end };
+        search(tokens, searched, false, &mut declaration.nested);
     }
-    let name = if matches!(kind, Kind::Impl | Kind::ExternBlock) { String::new() } else { name(input)? };
-    let mut item = Declaration::new(kind, name, visibility, attributes);
-    after_name(input, &mut item)?;
-    items.push(item);
-    Ok(())
+    declaration.members = match (item.kind, content) {
+        (Kind::Struct | Kind::Union, _) => {
+            item.parentheses(tokens).or(item.body).map_or(Vec::new(), |open| fields(tokens, open))
+        }
+        (Kind::Enum, Some(content)) => variants(tokens, content),
+        (_, Some(content)) if item.has_members() => members(tokens, content),
+        _ => Vec::new(),
+    };
+    found.push(declaration);
 }
 
-fn outer_attributes(input: ParseStream) -> Result<Attributes> {
+/// The inner attributes before them are those of what holds the item.
+fn outer_attributes(tokens: &Tokens, first: usize) -> Attributes {
     let mut attributes = Attributes::NONE;
-    while input.peek(Token![#]) && input.peek2(Bracket) {
-        skip(input, 1)?;
-        attributes.add(input.parse::<Group>()?.stream());
+    for at in tokens.attributes(first).filter(|&at| !tokens.is_inner_attribute(at)) {
+        attributes.add(tokens, at);
     }
-    Ok(attributes)
-}
-
-fn visibility(input: ParseStream) -> Result<Visibility> {
-    Ok(match input.parse()? {
-        syn::Visibility::Inherited => Visibility::Module,
-        syn::Visibility::Restricted(scope) if scope.path.is_ident("self") => Visibility::Module,
-        syn::Visibility::Restricted(scope) if scope.path.is_ident("super") => Visibility::Parent,
-        syn::Visibility::Restricted(_) => Visibility::Crate,
-        _ => Visibility::Public,
-    })
-}
-
-/// Reads the words before an item's name. `None` if no item that we care for starts here.
-fn keyword(input: ParseStream) -> Result<Option<Kind>> {
-    while let Some((word, _)) = input.cursor().ident() {
-        let is_named = input.peek2(Ident::peek_any);
-        skip(input, 1)?;
-        let kind = match word.to_string().as_str() {
-            "mod" if is_named => Kind::Module,
-            "struct" if is_named => Kind::Struct,
-            "enum" if is_named => Kind::Enum,
-            "union" if is_named && !input.peek(Token![as]) => Kind::Union,
-            "trait" if is_named => Kind::Trait,
-            "type" if is_named => Kind::Alias,
-            "fn" if is_named => Kind::Function,
-            "macro" if is_named => Kind::Macro,
-            "impl" => Kind::Impl,
-            "use" => Kind::Import,
-            "const" if is_named && input.peek2(Token![:]) => Kind::Constant,
-            "static" if is_named => {
-                input.parse::<Option<Token![mut]>>()?;
-                Kind::Static
-            }
-            "macro_rules" if input.peek(Token![!]) && input.peek2(Ident::peek_any) => {
-                skip(input, 1)?;
-                Kind::Macro
-            }
-            "extern" => {
-                input.parse::<Option<syn::LitStr>>()?;
-                if !input.peek(Brace) {
-                    continue;
-                }
-                Kind::ExternBlock
-            }
-            "const" | "unsafe" | "safe" | "async" | "default" | "auto" => continue,
-            _ => break,
-        };
-        return Ok(Some(kind));
-    }
-    Ok(None)
-}
-
-fn after_name(input: ParseStream, item: &mut Declaration) -> Result<()> {
-    match item.kind {
-        Kind::Constant | Kind::Static | Kind::Alias => {
-            return search_until(input, &mut item.nested, |input| input.peek(Token![;]));
-        }
-        Kind::Macro => {
-            item.rules = Some(input.parse::<Group>()?.stream());
-            return Ok(());
-        }
-        Kind::Struct => {
-            let ends_generics =
-                |input: ParseStream| input.peek(Paren) || input.peek(Token![where]) || ends_header(input);
-            search_type_until(input, &mut item.nested, ends_generics)?;
-            if input.peek(Paren) {
-                item.members = fields(input, &mut item.nested)?;
-            }
-        }
-        _ => {}
-    }
-    search_type_until(input, &mut item.nested, ends_header)?;
-    match item.kind {
-        _ if !input.peek(Brace) => {}
-        Kind::Struct | Kind::Union => item.members = fields(input, &mut item.nested)?,
-        Kind::Enum => item.members = variants(input, &mut item.nested)?,
-        Kind::Function => statements(&group_content(input)?, Content::Code, &mut item.attributes, &mut item.nested)?,
-        _ => statements(&group_content(input)?, Content::Items, &mut item.attributes, &mut item.members)?,
-    }
-    Ok(())
-}
-
-fn ends_header(input: ParseStream) -> bool {
-    input.peek(Brace) || input.peek(Token![;])
+    attributes
 }
 
 /// In braces or in parentheses.
-fn fields(input: ParseStream, nested: &mut Vec<Declaration>) -> Result<Vec<Declaration>> {
-    let are_named = input.peek(Brace);
-    let (list, mut fields) = (group_content(input)?, Vec::new());
-    while !list.is_empty() {
-        let (attributes, visibility) = (outer_attributes(&list)?, visibility(&list)?);
-        let name = if are_named { name(&list)? } else { fields.len().to_string() };
-        fields.push(Declaration::new(Kind::Field, name, visibility, attributes));
-        search_type_until(&list, nested, |input| input.peek(Token![,]))?;
-        list.parse::<Option<Token![,]>>()?;
+fn fields(tokens: &Tokens, open: usize) -> Vec<Declaration> {
+    let mut fields = Vec::new();
+    for field in tokens.split_at_commas(tokens.inside(open)) {
+        let (visibility, name) = item::visibility(tokens, tokens.after_attributes(field.start));
+        let name = if tokens.text(open) == "{" { tokens.name(name).to_owned() } else { fields.len().to_string() };
+        fields.push(Declaration::new(Kind::Field, &name, visibility, outer_attributes(tokens, field.start)));
     }
-    Ok(fields)
+    fields
 }
 
-fn variants(input: ParseStream, nested: &mut Vec<Declaration>) -> Result<Vec<Declaration>> {
-    let (list, mut variants) = (group_content(input)?, Vec::new());
-    while !list.is_empty() {
-        let attributes = outer_attributes(&list)?;
-        // After the comma of a discriminant such as `f::<u8, ()>()`, anything may come.
-        if list.peek(Ident::peek_any) {
-            let mut variant = Declaration::new(Kind::Variant, name(&list)?, Visibility::Module, attributes);
-            if list.peek(Brace) || list.peek(Paren) {
-                variant.members = fields(&list, nested)?;
-            }
-            variants.push(variant);
+fn variants(tokens: &Tokens, list: Range<usize>) -> Vec<Declaration> {
+    let mut variants = Vec::new();
+    for written in tokens.split_at_commas(list) {
+        let (attributes, name) = (outer_attributes(tokens, written.start), tokens.after_attributes(written.start));
+        let mut variant = Declaration::new(Kind::Variant, tokens.name(name), Visibility::Module, attributes);
+        if tokens.class(name + 1) == Some(Class::Open) {
+            variant.members = fields(tokens, name + 1);
         }
-        search_until(&list, nested, |input| input.peek(Token![,]))?;
-        list.parse::<Option<Token![,]>>()?;
+        variants.push(variant);
     }
-    Ok(variants)
-}
-
-/// The names that a `use` brings in, with `*` for a glob; none if `syn` does not accept it.
-fn imported_names(input: ParseStream) -> Result<Vec<String>> {
-    fn collect(tree: &UseTree, parent: &str, names: &mut Vec<String>) {
-        match tree {
-            UseTree::Path(path) => collect(&path.tree, &path.ident.unraw().to_string(), names),
-            UseTree::Name(name) if name.ident == "self" => names.push(parent.to_owned()),
-            UseTree::Name(name) => names.push(name.ident.unraw().to_string()),
-            UseTree::Rename(rename) => names.push(rename.rename.unraw().to_string()),
-            UseTree::Glob(_) => names.push("*".to_owned()),
-            UseTree::Group(group) => group.items.iter().for_each(|item| collect(item, parent, names)),
-        }
-    }
-    input.parse::<Option<Token![::]>>()?;
-    let (mut tokens, mut names) = (Vec::new(), Vec::new());
-    while !input.is_empty() && !input.peek(Token![;]) {
-        tokens.push(input.parse::<TokenTree>()?);
-    }
-    if let Ok(tree) = syn::parse2::<UseTree>(TokenStream::from_iter(tokens)) {
-        collect(&tree, "", &mut names);
-    }
-    Ok(names)
-}
-
-/// Passes over tokens, and collects the items in the blocks among them.
-fn search_until(input: ParseStream, items: &mut Vec<Declaration>, is_end: fn(ParseStream) -> bool) -> Result<()> {
-    while !input.is_empty() && !is_end(input) {
-        search_token(input, items)?;
-    }
-    Ok(())
-}
-
-/// The same where `<` and `>` are brackets, between which nothing is the end.
-fn search_type_until(input: ParseStream, items: &mut Vec<Declaration>, is_end: fn(ParseStream) -> bool) -> Result<()> {
-    let mut depth = 0;
-    while !input.is_empty() && (depth > 0 || !is_end(input)) {
-        if input.peek(Token![->]) {
-            skip(input, 1)?;
-        } else if input.peek(Token![<]) {
-            depth += 1;
-        } else if input.peek(Token![>]) {
-            depth -= 1;
-        }
-        search_token(input, items)?;
-    }
-    Ok(())
-}
-
-fn search_token(input: ParseStream, items: &mut Vec<Declaration>) -> Result<()> {
-    if input.peek(Brace) {
-        let mut attributes = Attributes::NONE;
-        statements(&group_content(input)?, Content::Code, &mut attributes, items)
-    } else if input.peek(Paren) || input.peek(Bracket) {
-        search_until(&group_content(input)?, items, |_| false)
-    } else {
-        skip(input, 1)
-    }
-}
-
-fn group_content<'a>(input: &ParseBuffer<'a>) -> Result<ParseBuffer<'a>> {
-    let content;
-    if input.peek(Brace) {
-        braced!(content in input);
-    } else if input.peek(Paren) {
-        parenthesized!(content in input);
-    } else {
-        bracketed!(content in input);
-    }
-    Ok(content)
-}
-
-fn name(input: ParseStream) -> Result<String> {
-    Ok(Ident::parse_any(input)?.unraw().to_string())
-}
-
-fn skip(input: ParseStream, count: usize) -> Result<()> {
-    for _ in 0..count {
-        input.parse::<TokenTree>()?;
-    }
-    Ok(())
+    variants
 }
 
 impl Declaration {
-    fn new(kind: Kind, name: String, visibility: Visibility, attributes: Attributes) -> Declaration {
+    fn new(kind: Kind, name: &str, visibility: Visibility, attributes: Attributes) -> Declaration {
+        let name = name.to_owned();
         Declaration { kind, name, visibility, attributes, members: Vec::new(), nested: Vec::new(), rules: None }
     }
 }

@@ -19,6 +19,10 @@ pub struct Node {
 }
 
 impl Node {
+    pub fn is_span_field(&self) -> bool {
+        self.key.ends_with("span") || &*self.key == "spans"
+    }
+
     pub fn is(&self, head: &str) -> bool {
         &*self.head == head
     }

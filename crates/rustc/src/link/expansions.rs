@@ -19,6 +19,7 @@ use crate::hir::{self, DefId, Owner};
 use crate::mir::syntax::{Block, Operand, Terminator, Type};
 use crate::source::SourceSpan;
 use aplomb_ir::{Expansion, FileId, Position, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -31,13 +32,57 @@ fn holds(range: &Range<Position>, span: Span) -> bool {
     range.start <= span.start && span.end <= range.end
 }
 
+/// What we look up for each site.
+#[derive(Default)]
+pub(super) struct Macros<'a> {
+    /// In the order of their call sites.
+    invocations: FxHashMap<FileId, Vec<Invocation>>,
+    /// By the name that they bring in, or `*`.
+    imports: FxHashMap<&'a str, Vec<&'a Owner>>,
+    /// The new names that a `use .. as` gives to functions.
+    aliases: Vec<&'a str>,
+    modules: FxHashSet<&'a str>,
+    extern_crates: FxHashSet<&'a str>,
+}
+
+impl<'a> Macros<'a> {
+    fn note(&mut self, owner: &'a Owner) {
+        if owner.kind().is("Mod") {
+            self.modules.insert(hir::plain_name(&owner.path));
+        } else if owner.kind().is("ExternCrate") {
+            self.extern_crates.insert(hir::plain_name(&owner.path));
+        } else if let Some(name) = owner.imported_name().filter(|_| owner.kind().is("Use")) {
+            self.imports.entry(name).or_default().push(owner);
+            let functions = owner.imported().into_iter().filter(|def| matches!(def.head_at("0"), "Fn" | "AssocFn"));
+            if name != "_" && functions.filter_map(|def| def.def_id("1")).any(|id| hir::plain_name(id.path) != name) {
+                self.aliases.push(name);
+            }
+        }
+    }
+
+    fn imports_of(&self, name: &str) -> &[&'a Owner] {
+        self.imports.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those in the file of `span` that do not start after it.
+    fn up_to(&self, span: Span) -> &[Invocation] {
+        let all = self.invocations.get(&span.file).map_or(&[][..], Vec::as_slice);
+        &all[..all.partition_point(|it| it.call_site.start <= span.start)]
+    }
+}
+
 impl Crate<'_> {
     pub(super) fn find_invocations(&mut self) {
+        for owner in self.owners.values() {
+            self.macros.note(owner);
+        }
         for (file, path) in self.library.files.iter_enumerated() {
-            self.invocations.insert(file, invocations::find(&std::fs::read_to_string(path).unwrap_or_default()));
+            let mut found = invocations::find(&std::fs::read_to_string(path).unwrap_or_default());
+            found.sort_by_key(|it| it.call_site.start);
+            self.macros.invocations.insert(file, found);
         }
         for name in self.own_files.keys() {
-            let calls = self.sources.file(name).map_or(&[][..], |file| file.macro_calls());
+            let calls = self.sources.file(name).map_or(&[][..], |file| &file.macro_calls()[..]);
             self.library.called_macros.extend(calls.iter().map(|call| call.name.clone()));
         }
     }
@@ -49,14 +94,14 @@ impl Crate<'_> {
         let spans: Vec<&SourceSpan> = callee.into_iter().chain([block.terminator_span.as_ref()?]).collect();
         let is_derive_of_body = |it: &&Invocation| it.form == Form::Derive && holds(&it.call_site, extent);
         if let Some(crates) = spans.iter().map(|span| self.crate_with_file(span)).collect::<Option<BTreeSet<_>>>() {
-            let calls = self.invocations_in(site.file).iter();
+            let calls = self.macros.up_to(site).iter();
             let calls = Vec::from_iter(calls.filter(|it| it.form == Form::Call && holds(&it.item, site)));
             // An expression that a macro puts together from its user's tokens has the macro's span.
             let is_macros_own = !calls.iter().any(|call| self.may_be_users(call, &block.terminator));
             let name = calls.last().and_then(|call| call.path.last().cloned()).unwrap_or_default();
             let crates = crates.into_iter().cloned().collect();
             Some(Expansion { name, crates, is_derive: false, call: site, is_macros_own })
-        } else if let Some(derive) = self.invocations_in(extent.file).iter().find(is_derive_of_body) {
+        } else if let Some(derive) = self.macros.up_to(extent).last().filter(is_derive_of_body) {
             let is_own = |span: &&SourceSpan| match self.own_span(span) {
                 Some(span) => span.file == extent.file && derive.lends(span),
                 // One of std's macros, such as `unreachable!`.
@@ -68,8 +113,8 @@ impl Crate<'_> {
             let is_at = |it: &Invocation, span: &SourceSpan| {
                 self.own_span(span).is_some_and(|own| own.file == site.file && it.call_site == (own.start..own.end))
             };
-            let mut candidates = self.invocations_in(site.file).iter();
-            let invocation = candidates.find(|it| spans.iter().all(|span| is_at(it, span)))?;
+            let latest = self.macros.up_to(self.own_span(spans[0])?).last();
+            let invocation = latest.filter(|it| spans.iter().all(|span| is_at(it, span)))?;
             let expansion =
                 self.describe(invocation, site.file, owner, !self.may_be_users(invocation, &block.terminator));
             (!expansion.crates.is_empty()).then_some(expansion)
@@ -78,17 +123,20 @@ impl Crate<'_> {
 
     /// Whether the user may have written the operation in the input, under its own name or under one from a `use .. as`.
     fn may_be_users(&self, invocation: &Invocation, terminator: &Terminator) -> bool {
-        let has_alias = |import: &&Owner| {
-            let Some(name) = import.imported_name().filter(|name| *name != "_") else { return false };
-            let functions = import.imported().into_iter().filter(|def| matches!(def.head_at("0"), "Fn" | "AssocFn"));
-            functions.filter_map(|def| def.def_id("1")).any(|id| hir::plain_name(id.path) != name)
-                && invocation.has_word(name)
-        };
-        invocation.may_hold(terminator) || self.owners.values().filter(|owner| owner.kind().is("Use")).any(has_alias)
+        invocation.may_hold(terminator) || self.macros.aliases.iter().any(|alias| invocation.has_word(alias))
     }
 
-    fn invocations_in(&self, file: FileId) -> &[Invocation] {
-        self.invocations.get(&file).map_or(&[], Vec::as_slice)
+    /// The start of the derive, attribute or macro call that ends where `span` does.
+    pub(super) fn call_site_ending_at(&self, span: Span) -> Option<Position> {
+        Some(self.macros.up_to(span).iter().rfind(|it| it.call_site.end == span.end)?.call_site.start)
+    }
+
+    /// The derive of this name on the type at `ty`, or else its first, since one may implement several traits.
+    pub(super) fn derive_in(&self, ty: Span, name: &str) -> Option<Span> {
+        let derives = self.macros.up_to(ty).iter().rev().filter(|it| it.form == Form::Derive);
+        let derives = derives.take_while(|it| holds(&it.item, ty));
+        let derive = derives.min_by_key(|it| (it.path.last().is_none_or(|last| last != name), it.call_site.start))?;
+        Some(Span { start: derive.call_site.start, end: derive.call_site.end, ..ty })
     }
 
     /// The dependency in whose source a span lies.
@@ -120,13 +168,11 @@ impl Crate<'_> {
         let upstream = &self.dump.upstream;
         let mut crates =
             BTreeSet::from_iter(upstream.real_names.get(root).or(upstream.macro_crates.get(root)).cloned());
-        for owner in self.owners.values() {
-            let is_module = owner.kind().is("Mod") || owner.kind().is("ExternCrate") && !crates.contains(root);
-            if is_module && hir::plain_name(&owner.path) == root {
-                return None;
-            } else if owner.kind().is("Use") && owner.imported_name() == Some(root) {
-                crates.extend(imported_crate(owner, "Mod")?);
-            }
+        if self.macros.modules.contains(root) || (self.macros.extern_crates.contains(root) && !crates.contains(root)) {
+            return None;
+        }
+        for import in self.macros.imports_of(root) {
+            crates.extend(imported_crate(import, "Mod")?);
         }
         Some(crates)
     }
@@ -136,11 +182,11 @@ impl Crate<'_> {
         let modules: Vec<u32> = self.modules_around(user).map(|module| module.index).collect();
         let module_of = |owner: &Owner| self.modules_around(owner).next().map(|module| module.index);
         let (mut here, mut elsewhere) = (BTreeSet::new(), BTreeSet::new());
-        for &import in self.owners.values().filter(|owner| owner.kind().is("Use")) {
+        for &import in self.macros.imports_of(name).iter().chain(self.macros.imports_of("*")) {
             if import.imported_name() == Some(name) {
                 let is_here = module_of(import) == modules.first().copied();
                 if is_here { &mut here } else { &mut elsewhere }.extend(imported_crate(import, "Macro")?);
-            } else if import.imported_name() == Some("*") && module_of(import).is_some_and(|it| modules.contains(&it)) {
+            } else if module_of(import).is_some_and(|it| modules.contains(&it)) {
                 elsewhere.extend(imported_crate(import, "Mod").flatten().filter(|krate| !is_std(krate)));
             }
         }
@@ -160,7 +206,9 @@ impl Crate<'_> {
 fn imported_crate(import: &Owner, kind: &str) -> Option<Option<String>> {
     let Some(def) = import.imported().into_iter().find(|def| def.head_at("0") == kind) else { return Some(None) };
     let definition = def.def_id("1").filter(|id| !id.is_local)?;
-    let root = import.kind().at("0.segments.0").and_then(|segment| segment.def_id("res.1"));
+    let root =
+        import.kind().list("0.segments").iter().find(|segment| !segment.head_at("ident").starts_with("{{root}}"));
+    let root = root.and_then(|segment| segment.def_id("res.1"));
     let is_crate = |id: &DefId| !id.is_local && id.path.is_empty();
     Some(Some(root.filter(is_crate).unwrap_or(definition).krate.to_owned()))
 }

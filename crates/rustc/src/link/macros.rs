@@ -30,19 +30,19 @@ impl Crate<'_> {
         for owner in fallible {
             let name = hir::plain_name(&owner.path);
             let span = self.extent(owner).ok_or_else(|| LinkError::Undeclared(format!("{name}!")))?;
-            let source = self.sources.file(&self.library.files[span.file].to_string_lossy());
+            let source = self.source(span.file);
             let start = source.and_then(|source| source.macro_name(name, span.start..span.end)).unwrap_or(span.start);
             let site = self.site_at_start(format!("{name}!"), Span { start, ..span });
             tracing::debug!("`{name}!` may panic");
-            let has_unsafe = self.rules(owner).is_none_or(has_unsafe);
+            let has_unsafe = self.rules(owner).is_none_or(|rules| has_unsafe(&rules));
             self.library.fallible_macros.push(ExportedMacro { site, span, has_unsafe });
         }
         Ok(())
     }
 
     /// `None` in doubt, and for nightly's `pub macro`.
-    fn rules(&self, owner: &Owner) -> Option<&TokenStream> {
-        self.written.declaration(owner.index).filter(|it| it.attributes.macro_export)?.rules.as_ref()
+    fn rules(&self, owner: &Owner) -> Option<TokenStream> {
+        self.written.declaration(owner.index).filter(|it| it.attributes.macro_export)?.rules.as_ref()?.parse().ok()
     }
 
     fn cannot_panic(&self, owner: &Owner, safe_names: &FxHashSet<&str>) -> bool {
@@ -50,7 +50,7 @@ impl Crate<'_> {
             is_own_item: &|path| self.is_own_item(&path.iter().map(String::as_str).collect::<Vec<_>>()),
             is_safe_macro: &|name| safe_names.contains(name),
         };
-        self.rules(owner).is_some_and(|rules| scope.cannot_panic(rules))
+        self.rules(owner).is_some_and(|rules| scope.cannot_panic(&rules))
     }
 
     /// Whether the path names one of the package's types, variants or entries.

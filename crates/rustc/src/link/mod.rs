@@ -146,14 +146,13 @@ impl Linker {
     pub fn add_crate(&mut self, dump: &CrateDump, deadline: Deadline) -> Result<(), LinkError> {
         self.misread.allow_any_code()?;
         let owners = dump.unit.owners();
-        let expanded = crate::expanded::read(&dump.unit.declarations.expanded.text().unwrap_or_default());
         let by_index = owners.iter().map(|owner| (owner.index, owner)).collect();
         let mut krate = Crate {
             library: &mut self.library,
             symbols: &mut self.symbols,
             dump,
             misread: &self.misread,
-            written: Written::new(&by_index, &expanded),
+            written: Written::new(&by_index, &dump.unit.declarations.written),
             leaking_methods: namesakes::leaking_methods(owners),
             owners: by_index,
             enclosing: owners.iter().flat_map(|owner| owner.nested.iter().map(move |&inner| (inner, owner))).collect(),
@@ -169,7 +168,8 @@ impl Linker {
             items: Vec::new(),
             unprepared: FxHashMap::default(),
             own_files: FxHashMap::default(),
-            invocations: FxHashMap::default(),
+            macros: Default::default(),
+            extents: Default::default(),
         };
         if dump.role == Role::Core {
             krate.lay_over_models(deadline)?;
@@ -207,7 +207,8 @@ pub(crate) struct Crate<'a> {
     pub sources: Sources,
     /// The package's own files, by the names that spans give them.
     pub own_files: FxHashMap<Box<str>, FileId>,
-    invocations: FxHashMap<FileId, Vec<invocations::Invocation>>,
+    macros: expansions::Macros<'a>,
+    extents: extents::Extents,
     /// The paths of the methods whose local types may get out of them.
     pub leaking_methods: BTreeSet<&'a str>,
     owners: BTreeMap<u32, &'a Owner>,

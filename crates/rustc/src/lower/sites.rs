@@ -18,10 +18,11 @@
 use super::calls::is_panic;
 use crate::link::Crate;
 use crate::mir::syntax::{self, Allocation, Block, Literal, Operand, Terminator, Type};
-use crate::source::{MacroCall, SourceFile, SourceSpan};
+use crate::source::{MacroCall, SourceFile, SourceSpan, calls_around, calls_in};
 use aplomb_ir::{FileId, Position, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 pub(super) struct Located {
     pub span: Span,
@@ -37,9 +38,16 @@ struct Expansion {
     call: (FileId, Position),
 }
 
-/// The expansions that some body has claimed. A closure's lie within its function too.
+/// What the bodies of one crate share.
 #[derive(Default)]
-pub struct MacroUses(FxHashSet<Expansion>);
+pub struct MacroUses {
+    /// The expansions that some body has claimed. A closure's lie within its function too.
+    claimed: FxHashSet<Expansion>,
+    /// The calls in the rules of each of the package's macros, by its name.
+    definitions: FxHashMap<String, Vec<(FileId, MacroCall)>>,
+    /// How many of the package's files `definitions` covers.
+    listed_files: usize,
+}
 
 /// How deep we follow the package's macros into each other.
 const MAX_NESTING: u32 = 4;
@@ -78,6 +86,8 @@ struct Locator<'l, 'a> {
     uses: &'l mut MacroUses,
     /// The local of the latest panic in this body to claim each expansion.
     claims: FxHashMap<Expansion, u32>,
+    /// By a local, the first block whose call gives it.
+    producers: FxHashMap<u32, &'l Block>,
 }
 
 pub(super) fn locate(
@@ -86,8 +96,15 @@ pub(super) fn locate(
     extent: Span,
     uses: &mut MacroUses,
 ) -> FxHashMap<u32, Located> {
-    let mut locator = Locator { krate, mir, extent, uses, claims: FxHashMap::default() };
+    let mut producers = FxHashMap::default();
+    for block in mir.blocks.values() {
+        if let Terminator::Call { result, .. } = &block.terminator {
+            producers.entry(result.local).or_insert(block);
+        }
+    }
+    let mut locator = Locator { krate, mir, extent, uses, claims: FxHashMap::default(), producers };
     locator.adopt_included_expressions();
+    locator.list_definitions();
     let mut panics: Vec<Panic> =
         mir.blocks.iter().filter_map(|(&number, block)| panic_in(mir, number, block)).collect();
     panics.sort_by_key(|panic| panic.local);
@@ -147,8 +164,8 @@ impl<'l> Locator<'l, '_> {
     /// A file that the item takes in with `include!` is the package's own, though nothing is declared in it.
     fn adopt_included_expressions(&mut self) {
         let extent = self.extent;
-        let is_include = |call: &MacroCall| call.name == "include" && (extent.start..extent.end).contains(&call.start);
-        if self.calls_in(extent.file, is_include).is_empty() {
+        let calls = self.calls_of(extent.file);
+        if calls_in(&calls, extent.start..extent.end).iter().all(|call| call.name != "include") {
             return;
         }
         let spans = self.mir.blocks.values().flat_map(|block| block.spans.iter().chain(&block.terminator_span));
@@ -158,6 +175,17 @@ impl<'l> Locator<'l, '_> {
                 self.krate.adopt_file(name.clone());
             }
         }
+    }
+
+    fn list_definitions(&mut self) {
+        for file in self.krate.library.files.indices().skip(self.uses.listed_files) {
+            for call in self.calls_of(file).iter() {
+                if let Some(name) = &call.definition {
+                    self.uses.definitions.entry(name.clone()).or_default().push((file, call.clone()));
+                }
+            }
+        }
+        self.uses.listed_files = self.krate.library.files.len();
     }
 
     /// A method call's own span starts at its receiver, but it panics on the line of the method's name.
@@ -176,7 +204,7 @@ impl<'l> Locator<'l, '_> {
         let certain = self.enclosing_call(panic);
         let chosen = self.choose(panic, certain.as_ref().map(|(file, call)| (*file, call.start)));
         if let Some(&(expansion, _)) = chosen.as_ref() {
-            self.uses.0.insert(expansion);
+            self.uses.claimed.insert(expansion);
             self.claims.insert(expansion, panic.local);
         }
         let (file, call) = certain.or(chosen.map(|(expansion, call)| (expansion.call.0, call)))?;
@@ -189,12 +217,11 @@ impl<'l> Locator<'l, '_> {
     /// The call around the panic's own span, or around its message.
     fn enclosing_call(&mut self, panic: &Panic) -> Option<(FileId, MacroCall)> {
         let mir = self.mir;
-        let formats_message = |block: &&Block| matches!(&block.terminator, Terminator::Call { result, .. } if Some(result.local) == panic.arguments);
         let own = &mir.blocks[&panic.block];
-        let message = mir.blocks.values().find(formats_message).and_then(|block| block.spans.last());
+        let message = panic.arguments.and_then(|local| self.producers.get(&local)?.spans.last());
         [own.terminator_span.as_ref(), own.spans.last(), message].into_iter().flatten().find_map(|span| {
             let (anchor, calls) = self.anchor(span)?;
-            let call = calls.iter().rfind(|call| encloses(call, anchor.start) && panic.may_come_from(call))?;
+            let call = calls_around(calls, anchor.start).find(|call| panic.may_come_from(call))?;
             Some((anchor.file, call.clone()))
         })
     }
@@ -204,46 +231,46 @@ impl<'l> Locator<'l, '_> {
         let (mir, extent) = (self.mir, self.extent);
         let in_item = |span: &Span| span.file == extent.file && (extent.start..extent.end).contains(&span.start);
         let own_span = |local: u32| self.krate.own_span(mir.locals.get(local as usize)?.span.as_ref()?);
-        let earlier: Vec<(u32, Span)> =
-            (1..panic.local).rev().filter_map(|local| Some((local, own_span(local)?))).collect();
-        let (anchor_local, anchor) = earlier.iter().copied().find(|(_, span)| in_item(span)).unwrap_or((0, extent));
-        let in_macro = earlier.first().map(|&(_, span)| span).filter(|span| !in_item(span));
+        let earlier = || (1..panic.local).rev().filter_map(|local| Some((local, own_span(local)?)));
+        let (anchor_local, anchor) = earlier().find(|(_, span)| in_item(span)).unwrap_or((0, extent));
+        let in_macro = earlier().next().map(|(_, span)| span).filter(|span| !in_item(span));
 
-        let mut candidates = Vec::new();
-        for written in self.calls_in(extent.file, |call| (extent.start..extent.end).contains(&call.start)) {
-            let mut leaves = self.leaves(panic, extent.file, &written, 0);
+        let calls = self.calls_of(extent.file);
+        let calls = calls_in(&calls, extent.start..extent.end);
+        let follows = |written: &&MacroCall| written.end > anchor.start;
+        let (mut last_free, mut first_following, mut last) = (None, None, None);
+        for written in calls.iter().filter(follows).chain(calls.iter().filter(|written| !follows(written))) {
+            let mut leaves = self.leaves(panic, extent.file, written, 0);
+            leaves.retain(|(file, leaf)| known.is_none_or(|known| known == (*file, leaf.start)));
             // Within a macro, its own latest local tells the rule and the place.
             leaves
                 .sort_by_key(|(file, leaf)| in_macro.is_some_and(|span| span.file == *file && leaf.end <= span.start));
-            for (file, leaf) in
-                leaves.into_iter().filter(|(file, leaf)| known.is_none_or(|known| known == (*file, leaf.start)))
-            {
+            for (file, leaf) in leaves {
                 let expansion = Expansion { from: (extent.file, written.start), call: (file, leaf.start) };
                 let is_free = match self.claims.get(&expansion) {
                     // Outside a definition, a call of std's macro is expanded once.
                     Some(_) if expansion.from == expansion.call && written.definition.is_none() => false,
                     // A repetition expands it again.
-                    Some(&latest) => latest < anchor_local && encloses(&written, anchor.start),
-                    None => written.definition.is_some() || !self.uses.0.contains(&expansion),
+                    Some(&latest) => latest < anchor_local && encloses(written, anchor.start),
+                    None => written.definition.is_some() || !self.uses.claimed.contains(&expansion),
                 };
-                candidates.push((expansion, leaf, is_free, written.end > anchor.start));
+                match (is_free, follows(&written)) {
+                    (true, true) => return Some((expansion, leaf)),
+                    (true, false) => last_free = Some((expansion, leaf)),
+                    (false, true) => first_following = first_following.or(Some((expansion, leaf))),
+                    (false, false) => last = Some((expansion, leaf)),
+                }
             }
         }
-        let best = (candidates.iter().position(|&(_, _, is_free, follows)| is_free && follows))
-            .or_else(|| candidates.iter().rposition(|&(_, _, is_free, _)| is_free))
-            .or_else(|| candidates.iter().position(|&(.., follows)| follows))
-            .or(candidates.len().checked_sub(1))?;
-        let (expansion, call, ..) = candidates.swap_remove(best);
-        Some((expansion, call))
+        last_free.or(first_following).or(last)
     }
 
     /// The calls that `panic` may come from, when `call` is expanded.
     fn leaves(&mut self, panic: &Panic, file: FileId, call: &MacroCall, nesting: u32) -> Vec<(FileId, MacroCall)> {
         let mut leaves = Vec::new();
         let is_recursive = call.definition.as_ref() == Some(&call.name) && nesting > 0;
-        for own in self.krate.library.files.indices().filter(|_| nesting < MAX_NESTING && !is_recursive) {
-            let is_included = call.name == "include" && own != file && self.is_expression_in_body(own);
-            for inner in self.calls_in(own, |inner| is_included || inner.definition.as_ref() == Some(&call.name)) {
+        if nesting < MAX_NESTING && !is_recursive {
+            for (own, inner) in self.calls_behind(file, call) {
                 leaves.extend(self.leaves(panic, own, &inner, nesting + 1));
             }
         }
@@ -253,6 +280,19 @@ impl<'l> Locator<'l, '_> {
         leaves
     }
 
+    /// The calls in the package's macro, or in its included file, that `call` stands for.
+    fn calls_behind(&mut self, file: FileId, call: &MacroCall) -> Vec<(FileId, MacroCall)> {
+        let mut calls = self.uses.definitions.get(&call.name).cloned().unwrap_or_default();
+        if call.name == "include" {
+            for own in self.krate.library.files.indices() {
+                if own != file && self.is_expression_in_body(own) {
+                    calls.extend(self.calls_of(own).iter().map(|inner| (own, inner.clone())));
+                }
+            }
+        }
+        calls
+    }
+
     /// Whether `file` is an expression, and a part of this body.
     fn is_expression_in_body(&mut self, file: FileId) -> bool {
         let mut spans = self.mir.blocks.values().flat_map(|block| &block.spans);
@@ -260,9 +300,8 @@ impl<'l> Locator<'l, '_> {
         span.and_then(|span| self.krate.sources.file(&span.file)).is_some_and(SourceFile::is_expression)
     }
 
-    fn calls_in(&mut self, file: FileId, test: impl Fn(&MacroCall) -> bool) -> Vec<MacroCall> {
-        let source = self.krate.sources.file(&self.krate.library.files[file].to_string_lossy());
-        source.map_or(&[][..], |source| source.macro_calls()).iter().filter(|call| test(call)).cloned().collect()
+    fn calls_of(&mut self, file: FileId) -> Rc<[MacroCall]> {
+        self.krate.source(file).map(|source| source.macro_calls().clone()).unwrap_or_default()
     }
 
     /// The macro call around, or else after, the last span of the package on the way to this block.
@@ -273,9 +312,9 @@ impl<'l> Locator<'l, '_> {
             way_back.flat_map(|block| mir.blocks[&block].spans.iter().rev()).chain(&mir.locals.first()?.span);
         let span = spans.find(|span| self.krate.own_span(span).is_some())?;
         let (anchor, calls) = self.anchor(span)?;
-        let follows =
-            |call: &&MacroCall| call.start >= anchor.start && anchor.file == extent.file && call.end <= extent.end;
-        let call = calls.iter().rfind(|call| encloses(call, anchor.start)).or_else(|| calls.iter().find(follows));
+        let following = if anchor.file == extent.file { calls_in(calls, anchor.start..extent.end) } else { &[] };
+        let call =
+            calls_around(calls, anchor.start).chain(following.iter().filter(|call| call.end <= extent.end)).next();
         Some(call.map_or(anchor, |call| Span { file: anchor.file, start: call.start, end: call.end }))
     }
 }

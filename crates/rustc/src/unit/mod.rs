@@ -10,9 +10,11 @@ mod versions;
 pub(crate) use demand::{CrateId, Demand, Member, Wanted};
 pub(crate) use versions::{Version, Versions};
 
+use crate::expanded::{self, Tokens};
 use crate::hir::{self, Mark, Owner};
 use crate::link::Reexports;
 use crate::mir;
+use crate::skeleton::{Skeleton, Surroundings};
 use aplomb_ir::Deadline;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -32,7 +34,10 @@ pub struct Unit {
 pub(crate) struct Declarations {
     /// The crate's root comes first.
     pub owners: Vec<Owner>,
-    pub expanded: Packed,
+    /// The items at its root, as the expanded code has them.
+    pub written: Vec<expanded::Declaration>,
+    /// What rustc has read for it, the root first, each by the name that spans give it.
+    pub files: Vec<String>,
 }
 
 /// Text that stays compressed until it is wanted.
@@ -50,16 +55,14 @@ impl Packed {
     }
 }
 
-impl Declarations {
-    pub fn read(hir_file: &Path, expanded_file: &Path, deadline: Deadline) -> io::Result<Declarations> {
-        Ok(Declarations { owners: hir::read(hir_file, deadline)?, expanded: Packed::new(&fs::read(expanded_file)?) })
-    }
-}
-
 impl Unit {
-    /// From the files that rustc has written for a crate without dependencies.
-    pub fn read(mir_dir: &Path, hir_file: &Path, expanded_file: &Path) -> io::Result<Unit> {
-        let declarations = Declarations::read(hir_file, expanded_file, Deadline::NEVER)?;
+    /// From what rustc has printed for the file `source` and for its skeleton.
+    pub fn read(source: &str, mir_dir: &Path, hir_file: &Path, expanded_file: &Path) -> io::Result<Unit> {
+        let (text, surroundings) = (fs::read_to_string(expanded_file)?, Surroundings::default());
+        let tokens = Tokens::new(&text).ok_or(io::ErrorKind::InvalidData)?;
+        let skeleton = Skeleton::new(&tokens, &surroundings).map_err(io::Error::other)?;
+        let owners = skeleton.restore(hir::read(hir_file, Deadline::NEVER)?).map_err(io::Error::other)?;
+        let declarations = Declarations { owners, written: expanded::read(&tokens), files: vec![source.to_owned()] };
         Ok(Unit { declarations, bodies: read_bodies(mir_dir)?, reexports: Reexports::default() })
     }
 

@@ -145,6 +145,14 @@ pub mod panics {
         which
     }
 }
+// Known: true => 1; false => 2
+pub mod impls_from_macros {
+    trait Number { fn get() -> u8; }
+    macro_rules! number { ($t:ty, $n:expr) => { impl Number for $t { fn get() -> u8 { $n } } } }
+    number!(bool, 1);
+    impl Number for char { fn get() -> u8 { 2 } }
+    pub fn run(first: bool) -> u8 { if first { bool::get() } else { char::get() } }
+}
 
 mod declarations {
     #[no_mangle]

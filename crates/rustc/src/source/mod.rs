@@ -1,11 +1,15 @@
-//! The user's source text, for what the dumps leave out: where macros are called.
+//! The user's source text, for what the dumps leave out: where items stand and where macros are called.
+
+mod outline;
 
 use aplomb_ir::Position;
+pub use outline::{Outline, WrittenItem};
 use proc_macro2::{TokenStream, TokenTree};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 /// A span as rustc prints it. It may lie in another crate's macro.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,12 +43,28 @@ pub struct MacroCall {
     pub has_arguments: bool,
     /// The name of the `macro_rules!` in which it is written, if any.
     pub definition: Option<String>,
+    /// The position in its file's list of the call in whose arguments it is written.
+    outer: Option<usize>,
+}
+
+/// Those of a file's calls that start in `region`.
+pub fn calls_in(calls: &[MacroCall], region: Range<Position>) -> &[MacroCall] {
+    let before_end = &calls[..calls.partition_point(|call| call.start < region.end)];
+    &before_end[before_end.partition_point(|call| call.start < region.start)..]
+}
+
+/// Those around `position`, the innermost first.
+pub fn calls_around(calls: &[MacroCall], position: Position) -> impl Iterator<Item = &MacroCall> {
+    let latest = calls[..calls.partition_point(|call| call.start <= position)].last();
+    std::iter::successors(latest, |call| calls.get(call.outer?)).filter(move |call| position < call.end)
 }
 
 pub struct SourceFile {
     text: String,
     line_starts: Vec<usize>,
-    macro_calls: OnceCell<Vec<MacroCall>>,
+    is_ascii: bool,
+    outline: OnceCell<Outline>,
+    macro_calls: OnceCell<Rc<[MacroCall]>>,
     is_expression: OnceCell<bool>,
 }
 
@@ -52,7 +72,23 @@ impl SourceFile {
     fn read(path: &Path) -> Option<SourceFile> {
         let text = std::fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}').to_owned();
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Some(SourceFile { text, line_starts, macro_calls: OnceCell::new(), is_expression: OnceCell::new() })
+        let (outline, macro_calls, is_expression) = Default::default();
+        Some(SourceFile { is_ascii: text.is_ascii(), text, line_starts, outline, macro_calls, is_expression })
+    }
+
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::new(self))
+    }
+
+    fn positions(&self, bytes: Range<usize>) -> Range<Position> {
+        let position = |offset: usize| {
+            let line = self.line_starts.partition_point(|&start| start <= offset);
+            let before = &self.text[self.line_starts[line - 1]..offset];
+            // Generated code may be one long line.
+            let column = if self.is_ascii { before.len() } else { before.chars().count() };
+            Position { line: line as u32, column: column as u32 + 1 }
+        };
+        position(bytes.start)..position(bytes.end)
     }
 
     fn offset(&self, position: Position) -> Option<usize> {
@@ -61,14 +97,17 @@ impl SourceFile {
         offsets.chain([self.text.len()]).nth(position.column.checked_sub(1)? as usize)
     }
 
-    /// The first macro call in `region` whose arguments hold the word `name`.
-    pub fn call_naming(&self, name: &str, region: Range<Position>) -> Option<&MacroCall> {
-        self.macro_calls().iter().filter(|call| call.definition.is_none() && region.contains(&call.start)).find(
-            |call| {
-                let text = self.between(call.start, call.end).unwrap_or_default();
-                text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
-            },
-        )
+    /// The first `word` among the arguments of the macro calls in `region`, or of the call around `region`.
+    pub fn argument(&self, word: &str, region: Range<Position>) -> Option<Range<Position>> {
+        let places = self.outline().arguments.get(word)?;
+        let first_in = |region: Range<Position>| {
+            let place = places.get(places.partition_point(|place| place.start < region.start))?;
+            (place.end <= region.end).then(|| place.clone())
+        };
+        first_in(region.clone()).or_else(|| {
+            let call = calls_around(self.macro_calls(), region.start).find(|call| region.end < call.end)?;
+            first_in(call.start..call.end)
+        })
     }
 
     /// Where the `macro_rules!` in `region` has its name, if that is `name`.
@@ -90,14 +129,14 @@ impl SourceFile {
     }
 
     /// In source order.
-    pub fn macro_calls(&self) -> &[MacroCall] {
+    pub fn macro_calls(&self) -> &Rc<[MacroCall]> {
         self.macro_calls.get_or_init(|| {
             let (mut calls, mut originals) = (Vec::new(), FxHashMap::default());
-            collect_macro_calls(self.text.parse().unwrap_or_default(), None, &mut calls, &mut originals);
+            collect_macro_calls(self.text.parse().unwrap_or_default(), None, None, &mut calls, &mut originals);
             for call in &mut calls {
                 call.name = originals.get(&call.name).unwrap_or(&call.name).clone();
             }
-            calls
+            calls.into()
         })
     }
 }
@@ -110,6 +149,7 @@ fn position(at: proc_macro2::LineColumn) -> Position {
 fn collect_macro_calls(
     tokens: TokenStream,
     definition: Option<String>,
+    outer: Option<usize>,
     calls: &mut Vec<MacroCall>,
     originals: &mut FxHashMap<String, String>,
 ) {
@@ -123,7 +163,7 @@ fn collect_macro_calls(
             originals.insert(new.to_string(), old.to_string());
         }
         let TokenTree::Group(group) = token else { continue };
-        let mut inner = definition.clone();
+        let (mut inner, mut around) = (definition.clone(), outer);
         match &tokens[..index] {
             [.., TokenTree::Ident(keyword), TokenTree::Punct(_), name] if keyword == "macro_rules" => {
                 inner = Some(name.to_string())
@@ -133,17 +173,19 @@ fn collect_macro_calls(
             {
                 let (start, end) = (position(name.span().start()), position(group.span().end()));
                 let has_arguments = !group.stream().is_empty();
+                around = Some(calls.len());
                 calls.push(MacroCall {
                     name: name.to_string(),
                     start,
                     end,
                     has_arguments,
                     definition: definition.clone(),
+                    outer,
                 });
             }
             _ => {}
         }
-        collect_macro_calls(group.stream(), inner, calls, originals);
+        collect_macro_calls(group.stream(), inner, around, calls, originals);
     }
 }
 
