@@ -21,6 +21,11 @@ pub trait TryInto<T>: Sized {
 
 pub trait AsRef<T: ?Sized> {
     fn as_ref(&self) -> &T;
+
+    /// Not in std: the text, if the value is a string. Provers lose its content once it is an `OsStr`.
+    fn model_as_text(&self) -> Option<&str> {
+        None
+    }
 }
 
 pub trait AsMut<T: ?Sized> {
@@ -68,9 +73,13 @@ impl<T, U: real::Into<T>> TryFrom<U> for Of<T> {
     }
 }
 
-impl<T: real::AsRef<U> + ?Sized, U: ?Sized> AsRef<U> for &T {
+impl<T: AsRef<U> + ?Sized, U: ?Sized> AsRef<U> for &T {
     fn as_ref(&self) -> &U {
         T::as_ref(self)
+    }
+
+    fn model_as_text(&self) -> Option<&str> {
+        T::model_as_text(self)
     }
 }
 

@@ -63,6 +63,7 @@ pub mod collections;
 pub mod convert;
 pub mod default;
 pub mod error;
+pub mod ffi;
 pub mod fmt;
 pub mod future;
 pub mod hash;
@@ -76,7 +77,10 @@ pub mod net;
 pub mod num;
 pub mod ops;
 pub mod option;
+#[cfg(not(not_unix))]
+pub mod os;
 pub mod panicking;
+pub mod path;
 pub mod pin;
 pub mod ptr;
 pub mod rc;

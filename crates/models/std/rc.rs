@@ -49,7 +49,7 @@ macro_rules! counted {
         }
 
         impl<T: ?Sized> $name<T> {
-            fn from_box(boxed: Box<T>) -> Self {
+            pub(crate) fn from_box(boxed: Box<T>) -> Self {
                 let kept: &mut Box<T> = dereference(allocate(boxed));
                 $name { counts: allocate(crate::rc::Counts { strong: 1, weak: 0 }), value: &raw mut **kept }
             }

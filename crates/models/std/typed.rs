@@ -28,3 +28,10 @@ pub(crate) fn surely_needs_drop<T: ?Sized>() -> bool {
 pub(crate) fn may_drop_later<T>() {
     check::call(any())
 }
+
+/// Hands a value to code that provers do not see and that cannot panic, and gets any value back. It may run the closures in
+/// the value at any time. It stops the interpreter.
+pub(crate) fn other_threads<A, R>(_: A) -> R {
+    check::call(any());
+    any()
+}

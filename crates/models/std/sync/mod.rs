@@ -3,10 +3,14 @@
 //! A run ends at its first panic, so no lock is ever poisoned.
 
 pub mod atomic;
+pub mod mpsc;
+mod waiting;
 
 use crate::cell::{guard, Cell, UnsafeCell};
 use crate::common::*;
 use crate::fmt;
+use crate::thread::schedule::needs_another_schedule;
+pub use waiting::{Barrier, BarrierWaitResult, Condvar, WaitTimeoutResult};
 
 crate::rc::counted!(Arc, true);
 crate::cell::once!(OnceLock, true);
@@ -21,11 +25,27 @@ impl<T> PoisonError<T> {
     pub fn into_inner(self) -> T {
         self.0
     }
+
+    pub fn get_ref(&self) -> &T {
+        &self.0
+    }
+
+    pub fn get_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
 }
 
 fmt::builtin! {
     [T] Debug for PoisonError<T>, |_, f| f.write_str("PoisonError { .. }");
     [T] Display for PoisonError<T>, |_, f| f.pad("poisoned lock: another task failed inside");
+    [T] Debug for TryLockError<T>, |this, f| match this {
+        TryLockError::Poisoned(_) => f.write_str("\"Poisoned(..)\""),
+        TryLockError::WouldBlock => f.write_str("\"WouldBlock\""),
+    };
+    [T] Display for TryLockError<T>, |this, f| match this {
+        TryLockError::Poisoned(error) => fmt::Display::fmt(error, f),
+        TryLockError::WouldBlock => f.pad("try_lock failed because the operation would block"),
+    };
 }
 
 pub type LockResult<T> = Result<T, PoisonError<T>>;
@@ -33,6 +53,14 @@ pub type LockResult<T> = Result<T, PoisonError<T>>;
 pub enum TryLockError<T> {
     Poisoned(PoisonError<T>),
     WouldBlock,
+}
+
+pub type TryLockResult<T> = Result<T, TryLockError<T>>;
+
+crate::convert::conversions! {
+    [T] PoisonError<T> => TryLockError<T>, |error| TryLockError::Poisoned(error);
+    [T] T => Mutex<T>, |value| Mutex::new(value);
+    [T] T => RwLock<T>, |value| RwLock::new(value);
 }
 
 /// What a mutex and a reader-writer lock are made of.
@@ -55,7 +83,9 @@ impl<T> Lock<T> {
 
     fn acquire(&self, step: isize) -> Hold<'_> {
         if executing() {
-            while !self.is_free_for(step) {}
+            if !self.is_free_for(step) {
+                needs_another_schedule();
+            }
             self.holders.set(self.holders.get() + step);
         } else {
             check::call(!IS_BARE_WASM || any());
@@ -86,6 +116,12 @@ macro_rules! locks {
             pub fn into_inner(self) -> Result<T, PoisonError<T>> {
                 Ok(if executing() { self.0.value.into_inner() } else { any() })
             }
+
+            pub fn is_poisoned(&self) -> bool {
+                false
+            }
+
+            pub fn clear_poison(&self) {}
 
             pub fn get_mut(&mut self) -> Result<&mut T, PoisonError<&mut T>> {
                 if !executing() {

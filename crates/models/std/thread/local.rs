@@ -1,8 +1,9 @@
 //! Thread-locals, on the platforms where `thread_local!` expands to a `#[thread_local]` static.
 //!
-//! Such a static is an ordinary one to us: the interpreter has one thread, and provers know nothing of what a static
-//! holds.
+//! Such a static is an ordinary one to us: the interpreter stops if a second thread uses one, and provers know nothing of
+//! what a static holds.
 
+use super::schedule::{needs_another_schedule, IS_IN_SPAWNED_THREAD};
 use crate::cell::{Cell, RefCell};
 use crate::common::*;
 
@@ -30,6 +31,13 @@ impl<T> LocalKey<T> {
 
     fn value(&self, offer: Option<&mut Option<T>>) -> &T {
         check::call(!is_destroyed::<T>());
+        self.find(offer)
+    }
+
+    fn find(&self, offer: Option<&mut Option<T>>) -> &T {
+        if executing() && IS_IN_SPAWNED_THREAD.get() {
+            needs_another_schedule();
+        }
         dereference((self.locate)(offer))
     }
 
@@ -41,7 +49,7 @@ impl<T> LocalKey<T> {
         if is_destroyed::<T>() {
             return Err(AccessError);
         }
-        Ok(f(dereference((self.locate)(None))))
+        Ok(f(self.find(None)))
     }
 }
 
