@@ -194,6 +194,12 @@ conversions! {
     [T: Clone] Cow<'_, [T]> => Vec<T>, |items| items.into_owned();
 }
 
+impl<T: Clone> FromIterator<T> for Cow<'_, [T]> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Cow::Owned(Vec::from_iter(items))
+    }
+}
+
 crate::str::equal_as_text! {
     Cow<'_, str>, str;
     Cow<'_, str>, &str;

@@ -1,7 +1,7 @@
 use crate::common::*;
 use crate::convert::{conversions, views};
 use crate::mem::MaybeUninit;
-use crate::{clone, default, ops};
+use crate::{clone, convert, default, ops};
 
 impl<T> Of<Box<T>> {
     pub fn new(value: T) -> Box<T> {
@@ -106,6 +106,7 @@ conversions! {
     [T] T => Box<T>, |value| box_new(value);
     [T: Clone] &[T] => Box<[T]>, |items| Vec::cloned_from(items).items;
     [T, const N: usize] [T; N] => Box<[T]>, |items| cast_pointer(box_new(items));
+    [T: Clone] crate::borrow::Cow<'_, [T]> => Box<[T]>, |items| items.into_owned().items;
     [T] Vec<T> => Box<[T]>, |vec| vec.items;
     [] &str => Box<str>, |text| String::copied_from(text).into_boxed_str();
     [] String => Box<str>, |text| text.into_boxed_str();
@@ -115,5 +116,38 @@ conversions! {
 impl<T> FromIterator<T> for Box<[T]> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Vec::from_iter(items).items
+    }
+}
+
+impl<T> FromIterator<T> for Box<str>
+where
+    String: FromIterator<T>,
+{
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        String::from_iter(items).into_boxed_str()
+    }
+}
+
+impl<T, const N: usize> convert::TryFrom<Box<[T]>> for Box<[T; N]> {
+    type Error = Box<[T]>;
+
+    fn try_from(items: Box<[T]>) -> Result<Self, Box<[T]>> {
+        if len(&*items) == N {
+            Ok(cast_pointer(items))
+        } else {
+            Err(items)
+        }
+    }
+}
+
+impl<T, const N: usize> convert::TryFrom<Vec<T>> for Box<[T; N]> {
+    type Error = Vec<T>;
+
+    fn try_from(vec: Vec<T>) -> Result<Self, Vec<T>> {
+        if vec.len() == N {
+            Ok(cast_pointer(vec.items))
+        } else {
+            Err(vec)
+        }
     }
 }

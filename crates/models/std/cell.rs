@@ -75,12 +75,22 @@ impl<T> Cell<T> {
 }
 
 impl<T: ?Sized> Cell<T> {
+    pub fn from_mut(value: &mut T) -> &Cell<T> {
+        raw::cast(value)
+    }
+
     pub fn as_ptr(&self) -> *mut T {
         self.value.get()
     }
 
     pub fn get_mut(&mut self) -> &mut T {
         &mut self.value.value
+    }
+}
+
+impl<T> Cell<[T]> {
+    pub fn as_slice_of_cells(&self) -> &[Cell<T>] {
+        crate::slice::from_raw_parts(raw::cast(self), len(&self.value.value))
     }
 }
 
@@ -266,6 +276,13 @@ impl<'b, T: ?Sized> Ref<'b, T> {
     pub fn map<U: ?Sized, F: FnOnce(&T) -> &U>(original: Self, f: F) -> Ref<'b, U> {
         Ref { value: f(&original), loan: original.loan }
     }
+
+    pub fn filter_map<U: ?Sized, F: FnOnce(&T) -> Option<&U>>(original: Self, f: F) -> Result<Ref<'b, U>, Self> {
+        match f(dereference(original.value)) {
+            Some(value) => Ok(Ref { value, loan: original.loan }),
+            None => Err(original),
+        }
+    }
 }
 
 pub struct RefMut<'b, T: ?Sized> {
@@ -276,6 +293,16 @@ pub struct RefMut<'b, T: ?Sized> {
 impl<'b, T: ?Sized> RefMut<'b, T> {
     pub fn map<U: ?Sized, F: FnOnce(&mut T) -> &mut U>(mut original: Self, f: F) -> RefMut<'b, U> {
         RefMut { value: f(&mut original), loan: original.loan }
+    }
+
+    pub fn filter_map<U: ?Sized, F>(original: Self, f: F) -> Result<RefMut<'b, U>, Self>
+    where
+        F: FnOnce(&mut T) -> Option<&mut U>,
+    {
+        match f(dereference(original.value)) {
+            Some(value) => Ok(RefMut { value, loan: original.loan }),
+            None => Err(original),
+        }
     }
 }
 
@@ -371,6 +398,15 @@ macro_rules! once {
             }
         }
 
+        impl<T: crate::fmt::Debug> crate::fmt::Debug for $name<T> {
+            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+                match self.get() {
+                    Some(value) => f.debug_tuple_field1_finish(stringify!($name), value),
+                    None => f.write_str(concat!(stringify!($name), "(<uninit>)")),
+                }
+            }
+        }
+
         crate::convert::conversions!([T] T => $name<T>, |value| $name(crate::cell::UnsafeCell::new(Some(value))););
     };
 }
@@ -407,5 +443,6 @@ impl<T, F: FnOnce() -> T> std::ops::Deref for LazyCell<T, F> {
 
 crate::convert::conversions! {
     [T] T => Cell<T>, |value| Cell::new(value);
+    [T] T => UnsafeCell<T>, |value| UnsafeCell::new(value);
     [T] T => RefCell<T>, |value| RefCell::new(value);
 }

@@ -191,6 +191,12 @@ impl real::BuildHasher for RandomState {
 
 pub struct BuildHasherDefault<H>(std::marker::PhantomData<H>);
 
+impl<H> BuildHasherDefault<H> {
+    pub fn new() -> Self {
+        BuildHasherDefault(std::marker::PhantomData)
+    }
+}
+
 impl<H> Default for BuildHasherDefault<H> {
     fn default() -> Self {
         BuildHasherDefault(std::marker::PhantomData)

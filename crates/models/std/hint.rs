@@ -8,6 +8,7 @@ pub fn black_box<T>(value: T) -> T {
     value
 }
 
+pub fn cold_path() {}
 pub fn spin_loop() {}
 pub fn unreachable_unchecked() -> ! {
     unreachable()

@@ -44,6 +44,7 @@ mod common;
 mod compiler;
 #[macro_use]
 mod primitive;
+mod system;
 mod tuple;
 mod typed;
 mod witness;
@@ -63,6 +64,7 @@ pub mod collections;
 pub mod convert;
 pub mod default;
 pub mod error;
+pub mod env;
 pub mod ffi;
 pub mod fmt;
 pub mod future;
@@ -79,6 +81,7 @@ pub mod ops;
 pub mod option;
 #[cfg(not(not_unix))]
 pub mod os;
+pub mod panic;
 pub mod panicking;
 pub mod path;
 pub mod pin;

@@ -1,4 +1,4 @@
-use crate::common::{self, discriminant as variant_of, read, uninit, write};
+use crate::common::{self, check, discriminant as variant_of, read, uninit, write};
 
 pub fn drop<T>(_: T) {}
 pub fn forget<T>(value: T) {
@@ -21,6 +21,11 @@ pub fn zeroed<T>() -> T {
     let mut value = uninit();
     common::raw::fill(&raw mut value, 0, 1);
     value
+}
+
+pub fn transmute_copy<A, B>(source: &A) -> B {
+    check::call(size_of::<A>() >= size_of::<B>());
+    common::raw::read(common::raw::cast(source))
 }
 
 pub fn size_of_val<T: ?Sized + Measured>(value: &T) -> usize {

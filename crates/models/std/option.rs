@@ -11,6 +11,10 @@ pub mod layout {
 }
 
 impl<T> Of<Option<T>> {
+    pub fn as_slice(&self) -> &[T] {
+        self.0.as_ref().map_or(&[], crate::slice::from_ref)
+    }
+
     pub fn is_some(&self) -> bool {
         matches!(self.0, Some(_))
     }

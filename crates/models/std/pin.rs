@@ -97,3 +97,12 @@ impl<T: ?Sized> Of<Box<T>> {
         Pin { pointer: boxed }
     }
 }
+
+impl<T> Of<Option<T>> {
+    pub fn as_pin_mut(option: Pin<&mut Option<T>>) -> Option<Pin<&mut T>> {
+        option.pointer.as_mut().map(Pin::new)
+    }
+}
+
+crate::convert::conversions!([T: ?Sized] Box<T> => Pin<Box<T>>, |pointer| Pin { pointer };);
+crate::fmt::forward!([P] Pin<P> => P, |this| &this.pointer, Debug Display);

@@ -19,6 +19,10 @@ macro_rules! counted {
                 $name { counts: allocate(crate::rc::Counts { strong: 1, weak: 0 }), value: allocate(value) }
             }
 
+            pub fn pin(value: T) -> crate::pin::Pin<Self> {
+                crate::pin::Pin::new($name::new(value))
+            }
+
             pub fn try_unwrap(this: Self) -> Result<T, Self> {
                 if $name::strong_count(&this) != 1 {
                     return Err(this);
@@ -128,6 +132,17 @@ macro_rules! counted {
             }
         }
 
+        impl<T> FromIterator<T> for $name<[T]> {
+            fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+                let items = items.into_iter();
+                // The counts take room too, so std may refuse a little earlier than for a vector.
+                if !items.model_extent().fits_memory::<I::IntoIter, T>() {
+                    crate::vec::check_capacity_at_most::<T>(items.size_hint().0.saturating_add(16));
+                }
+                $name::from_box(Vec::from_iter(items).items)
+            }
+        }
+
         crate::convert::views!([T: ?Sized] $name<T> => T);
         transparent!([T: ?Sized] $name<T> => T, |this| this, [ne; lt le gt ge], $name::is_taken_for_equal);
         crate::fmt::forward!([T: ?Sized] $name<T> => T, |this| this, Debug Display);
@@ -137,6 +152,8 @@ macro_rules! counted {
             [T: ?Sized] Box<T> => $name<T>, |boxed| $name::from_box(boxed);
             [T] Vec<T> => $name<[T]>, |vec| $name::from_box(vec.items);
             [T: Clone] &[T] => $name<[T]>, |items| $name::from_box(Vec::cloned_from(items).items);
+            [T, const N: usize] [T; N] => $name<[T]>, |items| $name::from_box(cast_pointer(box_new(items)));
+            [] crate::borrow::Cow<'_, str> => $name<str>, |text| $name::from_box(text.into_owned().into_boxed_str());
             [] String => $name<str>, |text| $name::from_box(text.into_boxed_str());
             [] &str => $name<str>, |text| $name::from_box(String::copied_from(text).into_boxed_str());
         }
@@ -156,6 +173,11 @@ macro_rules! counted {
         impl<T: ?Sized> Weak<T> {
             pub fn strong_count(&self) -> usize {
                 crate::rc::current(self.counts, $shared).strong
+            }
+
+            pub fn weak_count(&self) -> usize {
+                let counts = crate::rc::current(self.counts, $shared);
+                if counts.strong == 0 { 0 } else { counts.weak }
             }
 
             pub fn upgrade(&self) -> Option<$name<T>> {

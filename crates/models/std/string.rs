@@ -74,6 +74,10 @@ impl String {
         self.bytes.try_reserve(more)
     }
 
+    pub fn try_reserve_exact(&mut self, more: usize) -> Result<(), crate::collections::TryReserveError> {
+        self.bytes.try_reserve(more)
+    }
+
     pub fn leak<'a>(self) -> &'a mut str {
         cast_pointer(self.bytes.leak())
     }
@@ -123,6 +127,7 @@ impl String {
     }
 
     pub fn shrink_to_fit(&mut self) {}
+    pub fn shrink_to(&mut self, _: usize) {}
     pub fn clear(&mut self) {
         self.bytes.clear()
     }
@@ -201,6 +206,12 @@ impl String {
         self.splice(start, end, text)
     }
 
+    pub fn extend_from_within<R: RangeBounds<usize>>(&mut self, range: R) {
+        let (start, end) = self.resolve(&range);
+        let copy = seq_copy(subslice(self.as_bytes(), start, end - start));
+        seq_append(&mut self.bytes.items, copy)
+    }
+
     pub fn retain<F: FnMut(char) -> bool>(&mut self, mut keep: F) {
         let kept: String = Chars::new(self).filter(|&c| keep(c)).collect();
         assume(kept.len() <= self.len());
@@ -244,6 +255,14 @@ impl Iterator for Drain<'_> {
 
     fn model_extent(&self) -> Extent {
         Extent::Stored
+    }
+}
+
+impl DoubleEndedIterator for Drain<'_> {
+    fn next_back(&mut self) -> Option<char> {
+        let c = Chars::new(self.as_str()).next_back()?;
+        self.back -= char::width(c);
+        Some(c)
     }
 }
 
@@ -410,7 +429,16 @@ collected! {
     ['a] &'a char, true, |text, &c| text.push(c);
     ['a] &'a str, false, |text, piece| text.push_str(piece);
     [] String, false, |text, piece| text.push_str(&piece);
+    [] Box<str>, false, |text, piece| text.push_str(&piece);
     ['a] Cow<'a, str>, false, |text, piece| text.push_str(&piece);
+}
+
+impl crate::convert::TryFrom<Vec<u8>> for String {
+    type Error = FromUtf8Error;
+
+    fn try_from(bytes: Vec<u8>) -> Result<String, FromUtf8Error> {
+        String::from_utf8(bytes)
+    }
 }
 
 pub type ParseError = std::convert::Infallible;

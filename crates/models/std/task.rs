@@ -25,6 +25,18 @@ impl<T> Poll<T> {
     }
 }
 
+impl<T, E> Poll<Result<T, E>> {
+    pub fn map_ok<U, F: FnOnce(T) -> U>(self, change: F) -> Poll<Result<U, E>> {
+        self.map(|result| result.map(change))
+    }
+
+    pub fn map_err<U, F: FnOnce(E) -> U>(self, change: F) -> Poll<Result<T, U>> {
+        self.map(|result| result.map_err(change))
+    }
+}
+
+crate::convert::conversions!([T] T => Poll<T>, |value| Poll::Ready(value););
+
 impl<T, E, F: From<E>> ops::FromResidual<Result<Infallible, E>> for Poll<Result<T, F>> {
     fn from_residual(residual: Result<Infallible, E>) -> Self {
         let Err(error) = residual;

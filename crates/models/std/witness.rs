@@ -17,6 +17,14 @@ fn string(text: &str) -> String {
     String::from(text)
 }
 
+fn path(text: &str) -> &std::path::Path {
+    std::path::Path::new(text)
+}
+
+fn os_str(text: &str) -> &std::ffi::OsStr {
+    std::ffi::OsStr::new(text)
+}
+
 fn elements<T>(items: Vec<T>) -> std::vec::IntoIter<T> {
     items.into_iter()
 }

@@ -88,6 +88,6 @@ pub fn called(value: Box<dyn Any>) {
 }
 
 pub fn payload() {
-    let payload = std::thread::spawn(|| std::panic::resume_unwind(Box::new(1u64))).join().err();
+    let payload = std::panic::catch_unwind(|| std::panic::resume_unwind(Box::new(1u64))).err();
     assert!(!payload.is_some_and(|payload| payload.is::<u64>())); //~ panics: payload()
 }

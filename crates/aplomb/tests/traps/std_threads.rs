@@ -3,6 +3,7 @@
 use std::cell::{Cell, LazyCell, RefCell};
 use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
+use std::sync::{Condvar, Mutex, mpsc};
 use std::thread;
 
 thread_local! {
@@ -46,4 +47,82 @@ pub fn circular() -> u8 {
 #[cfg(target_arch = "x86_64")]
 pub fn feature() {
     assert!(!std::is_x86_feature_detected!("sse3")); //~ panics: feature()
+}
+
+pub fn after_an_endless_thread(divisor: u8) -> u8 {
+    thread::spawn(|| -> std::convert::Infallible {
+        loop {
+            thread::park();
+        }
+    });
+    8 / divisor //~ panics: after_an_endless_thread(0)
+}
+
+pub fn changed_in_a_scope() -> u8 {
+    let mut divisor = 1;
+    thread::scope(|scope| drop(scope.spawn(|| divisor = 0)));
+    8 / divisor //~ panics: changed_in_a_scope()
+}
+
+pub fn changed_while_waiting() -> u8 {
+    let (lock, changed) = (Mutex::new(1u8), Condvar::new());
+    thread::scope(|scope| {
+        let mut guard = lock.lock().unwrap();
+        *guard = 1;
+        scope.spawn(|| {
+            *lock.lock().unwrap() = 0;
+            changed.notify_all();
+        });
+        8 / *changed.wait(guard).unwrap() //~ panics: changed_while_waiting()
+    })
+}
+
+struct Guarded(Cell<u8>);
+
+// The channel orders the accesses.
+unsafe impl Sync for Guarded {}
+
+pub fn changed_after_the_start() {
+    let (shared, (sender, receiver)) = (&Guarded(Cell::new(1)), mpsc::channel());
+    thread::scope(|scope| {
+        scope.spawn(move || receiver.recv().map(|()| 8 / shared.0.get())); //~ panics: changed_after_the_start()
+        shared.0.set(0);
+        let _ = sender.send(());
+    })
+}
+
+pub fn sent_by_the_caller(send: impl FnOnce(mpsc::Sender<u8>)) -> Option<u8> {
+    let (sender, receiver) = mpsc::channel();
+    send(sender.clone());
+    sender.send(1).ok()?;
+    Some(8 / receiver.recv().ok()?) //~ panics: sent_by_the_caller(|sender| sender.send(0).unwrap())
+}
+
+struct Fragile(u8);
+
+impl Drop for Fragile {
+    fn drop(&mut self) {
+        assert!(self.0 == 1); //~ panics: left_in_a_channel()
+    }
+}
+
+pub fn left_in_a_channel() {
+    drop(Fragile(1));
+    let (sender, _receiver) = mpsc::channel();
+    std::mem::forget(sender.send(Fragile(0)));
+}
+
+pub fn joins_itself() {
+    let ((sender, receiver), (done, is_done)) = (mpsc::channel::<thread::JoinHandle<()>>(), mpsc::channel::<()>());
+    let worker = thread::spawn(move || {
+        let Ok(own) = receiver.recv() else { return };
+        let _ = (done, own.join()); //~ panics: joins_itself()
+    });
+    let _ = (sender.send(worker), is_done.recv());
+}
+
+pub fn foreign_code_on_a_thread(number: Option<u8>) {
+    let code = std::iter::repeat(number).map(Option::unwrap);
+    let Ok(worker) = thread::Builder::new().spawn(move || code.take(1).last()) else { return }; //~ panics: foreign_code_on_a_thread(None)
+    let _ = worker.join();
 }

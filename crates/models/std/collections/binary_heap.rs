@@ -29,6 +29,10 @@ impl<T> BinaryHeap<T> {
     pub fn into_vec(self) -> Vec<T> {
         self.0
     }
+
+    pub fn drain(&mut self) -> Drain<T> {
+        Drain { inner: crate::mem::take(&mut self.0).into_iter() }
+    }
 }
 
 impl<T: Ord> BinaryHeap<T> {
@@ -64,6 +68,16 @@ impl<T: Ord> BinaryHeap<T> {
             return None;
         }
         Some(PeekMut { heap: self, rest: None })
+    }
+
+    pub fn append(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0);
+        self.restore();
+    }
+
+    pub fn retain<F: FnMut(&T) -> bool>(&mut self, keep: F) {
+        self.0.retain(keep);
+        self.restore();
     }
 
     pub fn into_sorted_vec(mut self) -> Vec<T> {
@@ -142,11 +156,18 @@ impl<T: Ord> FromIterator<T> for BinaryHeap<T> {
     }
 }
 
-crate::convert::conversions!([T: Ord] Vec<T> => BinaryHeap<T>, |vec| BinaryHeap::from_iter(vec););
+crate::convert::conversions! {
+    [T: Ord] Vec<T> => BinaryHeap<T>, |vec| BinaryHeap::from_iter(vec);
+    [T: Ord, const N: usize] [T; N] => BinaryHeap<T>, |items| BinaryHeap::from_iter(items);
+    [T] BinaryHeap<T> => Vec<T>, |heap| heap.0;
+}
+
+crate::fmt::forward!([T] BinaryHeap<T> => [T], |this| &this.0, Debug);
 
 super::iterators! {
     Iter['a, T] slice::Iter<'a, T> => &'a T, |item| item;
     IntoIter[T] vec::IntoIter<T> => T, |item| item;
+    Drain[T] vec::IntoIter<T> => T, |item| item;
 }
 
 crate::iter::into_iterator! {

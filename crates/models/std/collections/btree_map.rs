@@ -4,6 +4,7 @@ use crate::common::*;
 use crate::ops::{Bound, RangeBounds};
 use crate::{cmp, slice, vec};
 use std::borrow::Borrow;
+use std::hash::{Hash, Hasher};
 
 #[derive(Clone)]
 pub struct BTreeMap<K, V> {
@@ -40,6 +41,38 @@ impl<K, V> BTreeMap<K, V> {
 
     pub fn pop_last(&mut self) -> Option<(K, V)> {
         self.pairs.pop()
+    }
+
+    pub fn first_entry(&mut self) -> Option<OccupiedEntry<'_, K, V>> {
+        self.pairs.first()?;
+        Some(OccupiedEntry { pairs: &mut self.pairs.items, index: 0 })
+    }
+
+    pub fn last_entry(&mut self) -> Option<OccupiedEntry<'_, K, V>> {
+        Some(OccupiedEntry { index: self.len().checked_sub(1)?, pairs: &mut self.pairs.items })
+    }
+
+    pub fn append(&mut self, other: &mut Self)
+    where
+        K: Ord,
+    {
+        let added = crate::mem::take(&mut other.pairs);
+        if executing() {
+            return self.extend(added);
+        }
+        // std merges the two, and releases differ in how. Provers see any comparisons, drops and order.
+        seq_append(&mut self.pairs.items, added.items);
+        while any() {
+            let (a, b) = (any_below(self.len()), any_below(self.len()));
+            let (left, right) = (&self.pairs.items[a].0, &self.pairs.items[b].0);
+            if K::cmp(left, right).is_eq() && a != b {
+                let (_, value) = seq_remove(&mut self.pairs.items, b);
+                let kept = any_below(self.len());
+                self.pairs.items[kept].1 = value;
+            } else {
+                slice::swap(&mut self.pairs, a, b);
+            }
+        }
     }
 
     fn rearrange(&mut self) {}
@@ -144,3 +177,21 @@ impl<K: PartialEq, V: PartialEq> cmp::PartialEq for BTreeMap<K, V> {
 impl<K: Eq, V: Eq> cmp::Eq for BTreeMap<K, V> {}
 
 super::range!(['a, K, V] slice::Iter<'a, (K, V)> => (&'a K, &'a V), |pair| (&pair.0, &pair.1));
+
+impl<K: PartialOrd, V: PartialOrd> cmp::PartialOrd for BTreeMap<K, V> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        PartialOrd::partial_cmp(self.pairs.as_slice(), other.pairs.as_slice())
+    }
+}
+
+impl<K: Ord, V: Ord> cmp::Ord for BTreeMap<K, V> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.pairs.as_slice().cmp(other.pairs.as_slice())
+    }
+}
+
+impl<K: Hash, V: Hash> Hash for BTreeMap<K, V> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.pairs.as_slice().hash(state)
+    }
+}

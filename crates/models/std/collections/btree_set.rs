@@ -1,11 +1,12 @@
 use super::{btree_map, BTreeMap};
+pub use super::merge::{Difference, Intersection, SymmetricDifference, Union};
 use crate::common::*;
 use crate::ops::RangeBounds;
 use crate::{cmp, slice, vec};
 use std::borrow::Borrow;
 
 #[derive(Clone)]
-pub struct BTreeSet<T>(BTreeMap<T, ()>);
+pub struct BTreeSet<T>(pub(super) BTreeMap<T, ()>);
 
 super::set::set!(BTreeSet BTreeMap [] [Ord] Sorted);
 
@@ -27,6 +28,17 @@ impl<T: Ord> BTreeSet<T> {
         } else {
             self.is_empty() || other.is_empty() || self.compare_freely(other)
         }
+    }
+
+    pub fn append(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0)
+    }
+
+    pub fn split_off<Q: ?Sized + Ord>(&mut self, item: &Q) -> Self
+    where
+        T: Borrow<Q>,
+    {
+        BTreeSet(self.0.split_off(item))
     }
 
     /// std picks its way through two sets by their sizes and their ends, so provers see any comparisons and any result.
@@ -71,3 +83,21 @@ impl<T> BTreeSet<T> {
 }
 
 super::range!(['a, T] btree_map::Range<'a, T, ()> => &'a T, |pair| pair.0);
+
+impl<T: PartialOrd> cmp::PartialOrd for BTreeSet<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        cmp::PartialOrd::partial_cmp(&self.0, &other.0)
+    }
+}
+
+impl<T: Ord> cmp::Ord for BTreeSet<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        cmp::Ord::cmp(&self.0, &other.0)
+    }
+}
+
+impl<T: std::hash::Hash> std::hash::Hash for BTreeSet<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.0.hash(state)
+    }
+}

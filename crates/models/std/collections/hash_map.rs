@@ -94,6 +94,16 @@ impl<K: Eq + Hash, V, S: BuildHasher> HashMap<K, V, S> {
         self.resize()
     }
 
+    pub fn shrink_to(&mut self, _: usize) {
+        self.resize()
+    }
+
+    pub fn try_reserve(&mut self, more: usize) -> Result<(), super::TryReserveError> {
+        self.pairs.try_reserve(more)?;
+        self.resize();
+        Ok(())
+    }
+
     fn resize(&mut self) {
         while perhaps() {
             self.hasher.hash_one(&self.pairs.items[any_below(self.len())].0);

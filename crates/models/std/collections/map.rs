@@ -100,6 +100,13 @@ macro_rules! map {
             fn from(pairs: [(K, V); N]) -> Self { Self::from_iter(pairs) }
         }
 
+        impl<'a, K: Copy, V: Copy $(, $more)?> Extend<(&'a K, &'a V)> for $name<K, V $(, $more)?>
+            where Self: Extend<(K, V)> {
+            fn extend<I: IntoIterator<Item = (&'a K, &'a V)>>(&mut self, pairs: I) {
+                <Self as Extend<(K, V)>>::extend(self, pairs.into_iter().map(|(&key, &value)| (key, value)))
+            }
+        }
+
         super::iterators! {
             Iter['a, K, V] slice::Iter<'a, (K, V)> => (&'a K, &'a V), |pair| (&pair.0, &pair.1), $order;
             Keys['a, K, V] slice::Iter<'a, (K, V)> => &'a K, |pair| &pair.0, $order;
@@ -198,6 +205,23 @@ macro_rules! entries {
                 match self {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => entry.insert(f()),
+                }
+            }
+
+            pub fn or_insert_with_key<F: FnOnce(&K) -> V>(self, f: F) -> &'a mut V {
+                match self {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => {
+                        let value = f(&entry.key);
+                        entry.insert(value)
+                    }
+                }
+            }
+
+            pub fn key(&self) -> &K {
+                match self {
+                    Entry::Occupied(entry) => entry.key(),
+                    Entry::Vacant(entry) => entry.key(),
                 }
             }
 

@@ -6,6 +6,7 @@ pub mod btree_set;
 pub mod hash_map;
 pub mod hash_set;
 mod map;
+mod merge;
 mod set;
 pub mod vec_deque;
 
@@ -41,7 +42,16 @@ macro_rules! vector_methods {
             self.0.reserve(more)
         }
 
+        pub fn try_reserve(&mut self, more: usize) -> Result<(), super::TryReserveError> {
+            self.0.try_reserve(more)
+        }
+
+        pub fn try_reserve_exact(&mut self, more: usize) -> Result<(), super::TryReserveError> {
+            self.0.try_reserve(more)
+        }
+
         pub fn shrink_to_fit(&mut self) {}
+        pub fn shrink_to(&mut self, _: usize) {}
         pub fn len(&self) -> usize {
             self.0.len()
         }

@@ -43,6 +43,12 @@ macro_rules! set {
             }
         }
 
+        impl<'a, T: Copy + $($key)* $(, $more: $more_bound)?> Extend<&'a T> for $name<T $(, $more)?> {
+            fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
+                self.0.extend(items.into_iter().cloned::<T>().map(|item| (item, ())))
+            }
+        }
+
         impl<T $(, $more)?> FromIterator<T> for $name<T $(, $more)?>
             where $map<T, () $(, $more)?>: FromIterator<(T, ())> {
             fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {

@@ -65,6 +65,38 @@ impl<T> VecDeque<T> {
         }
     }
 
+    pub fn swap_remove_back(&mut self, index: usize) -> Option<T> {
+        if index < self.len() {
+            Some(self.0.swap_remove(index))
+        } else {
+            None
+        }
+    }
+
+    pub fn swap_remove_front(&mut self, index: usize) -> Option<T> {
+        self.get(index)?;
+        slice::swap(&mut self.0, index, 0);
+        self.pop_front()
+    }
+
+    pub fn binary_search(&self, wanted: &T) -> Result<usize, usize>
+    where
+        T: Ord,
+    {
+        self.0.binary_search(wanted)
+    }
+
+    pub fn binary_search_by<'a, F: FnMut(&'a T) -> Ordering>(&'a self, compare: F) -> Result<usize, usize> {
+        self.0.binary_search_by(compare)
+    }
+
+    pub fn binary_search_by_key<'a, B: Ord, F>(&'a self, wanted: &B, key: F) -> Result<usize, usize>
+    where
+        F: FnMut(&'a T) -> B,
+    {
+        self.0.binary_search_by_key(wanted, key)
+    }
+
     pub fn swap(&mut self, a: usize, b: usize) {
         self.0.swap(a, b)
     }
@@ -130,6 +162,11 @@ impl<T> VecDeque<T> {
     pub fn range<R: RangeBounds<usize>>(&self, range: R) -> Iter<'_, T> {
         let (front, back) = resolve(&range, self.len());
         Iter { inner: slice::Iter { items: &self.0, front, back } }
+    }
+
+    pub fn range_mut<R: RangeBounds<usize>>(&mut self, range: R) -> IterMut<'_, T> {
+        let (front, back) = resolve(&range, self.len());
+        IterMut { inner: slice::IterMut::new(subslice(self.0.as_mut_slice(), front, back - front)) }
     }
 
     /// Where the real ring buffer wraps around.
@@ -198,6 +235,13 @@ impl<T: PartialOrd> cmp::PartialOrd for VecDeque<T> {
 impl<T: Ord> cmp::Ord for VecDeque<T> {
     fn cmp(&self, other: &Self) -> Ordering {
         self.0.as_slice().cmp(other.0.as_slice())
+    }
+}
+
+impl<T: std::hash::Hash> std::hash::Hash for VecDeque<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_usize(self.len());
+        self.iter().for_each(|item| item.hash(state))
     }
 }
 

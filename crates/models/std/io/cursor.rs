@@ -19,19 +19,16 @@ pub trait Seek {
     }
 }
 
-impl<S: Seek + ?Sized> Seek for &mut S {
-    fn seek(&mut self, position: SeekFrom) -> Result<u64> {
-        S::seek(self, position)
-    }
-
-    fn rewind(&mut self) -> Result<()> {
-        S::rewind(self)
-    }
-
-    fn stream_position(&mut self) -> Result<u64> {
-        S::stream_position(self)
-    }
+macro_rules! pointers {
+    ($($ty:ty),*) => {$(
+        impl<S: Seek + ?Sized> Seek for $ty {
+            fn seek(&mut self, position: SeekFrom) -> Result<u64> { S::seek(self, position) }
+            fn rewind(&mut self) -> Result<()> { S::rewind(self) }
+            fn stream_position(&mut self) -> Result<u64> { S::stream_position(self) }
+        }
+    )*};
 }
+pointers!(&mut S, Box<S>);
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Cursor<T> {

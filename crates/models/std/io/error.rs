@@ -127,6 +127,27 @@ impl Error {
             None
         }
     }
+
+    pub fn get_mut(&mut self) -> Option<&mut (dyn std::error::Error + 'static)> {
+        if let Detail::Custom(error) = &mut self.detail {
+            Some(&mut **error)
+        } else {
+            None
+        }
+    }
+
+    pub fn downcast<E>(self) -> Result<E, Error> {
+        let Error { kind, detail: Detail::Custom(error) } = self else { return Err(self) };
+        match crate::any::downcast_box(error) {
+            Ok(error) => Ok(*error),
+            Err(error) => Err(Error { kind, detail: Detail::Custom(error) }),
+        }
+    }
+}
+
+crate::convert::conversions! {
+    [] crate::ffi::NulError => Error, |_| Error::fixed(ErrorKind::InvalidInput, "data provided contains a nul byte");
+    [] crate::collections::TryReserveError => Error, |_| Error { kind: ErrorKind::OutOfMemory, detail: Detail::Nothing };
 }
 
 impl From<ErrorKind> for Error {

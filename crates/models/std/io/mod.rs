@@ -3,6 +3,7 @@
 mod cursor;
 mod error;
 mod read;
+mod slices;
 mod write;
 
 use crate::common::*;
@@ -10,6 +11,7 @@ use crate::fmt::{format, Arguments};
 pub use cursor::{Cursor, Seek, SeekFrom};
 pub use error::{Error, ErrorKind};
 pub use read::{empty, stdin, BufRead, BufReader, Bytes, Chain, Empty, Lines, Read, Stdin, StdinLock, Take};
+pub use slices::{IoSlice, IoSliceMut};
 pub use write::{sink, stderr, stdout, BufWriter, Sink, Stderr, StderrLock, Stdout, StdoutLock, Write};
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -384,6 +384,22 @@ impl<T: Read> Read for Take<T> {
     }
 }
 
+impl<T: BufRead> BufRead for Take<T> {
+    fn fill_buf(&mut self) -> Result<&[u8]> {
+        if self.limit == 0 {
+            return Ok(&[]);
+        }
+        let bytes = self.inner.fill_buf()?;
+        Ok(subslice(bytes, 0, self.limit.min(len(bytes) as u64) as usize))
+    }
+
+    fn consume(&mut self, count: usize) {
+        let count = self.limit.min(count as u64);
+        self.limit -= count;
+        self.inner.consume(count as usize)
+    }
+}
+
 pub struct BufReader<R> {
     inner: R,
     unread: Box<[u8]>,
@@ -392,6 +408,12 @@ pub struct BufReader<R> {
 impl<R> BufReader<R> {
     pub fn new(inner: R) -> Self {
         BufReader { inner, unread: seq_new() }
+    }
+
+    pub fn with_capacity(capacity: usize, inner: R) -> Self {
+        crate::vec::check_capacity::<u8>(capacity);
+        // Without room it seems to be at its end, which only provers see.
+        BufReader { inner, unread: if capacity == 0 { any() } else { seq_new() } }
     }
 }
 

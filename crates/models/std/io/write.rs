@@ -190,6 +190,11 @@ impl<W: Write> BufWriter<W> {
         BufWriter { inner, pending: Vec::new() }
     }
 
+    pub fn with_capacity(capacity: usize, inner: W) -> Self {
+        crate::vec::check_capacity::<u8>(capacity);
+        BufWriter::new(inner)
+    }
+
     pub fn get_ref(&self) -> &W {
         &self.inner
     }

@@ -32,6 +32,12 @@ impl<T> DoubleEndedIterator for Empty<T> {
 
 exact_size!([T] Empty<T>, |_this| 0);
 
+impl<T> Default for Empty<T> {
+    fn default() -> Self {
+        empty()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Once<T> {
     inner: option::IntoIter<T>,

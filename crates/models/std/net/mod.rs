@@ -1,10 +1,12 @@
 //! Addresses. Sockets have no model.
 
+mod socket;
 mod text;
 
 use crate::common::*;
 use crate::convert::conversions;
 use std::ops::{BitAnd, BitOr, Not};
+pub use socket::{SocketAddr, SocketAddrV4, SocketAddrV6};
 pub use text::AddrParseError;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

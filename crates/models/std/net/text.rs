@@ -6,13 +6,16 @@ use crate::fmt::builtin;
 use crate::str::FromStr;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AddrParseError(Kind);
+pub struct AddrParseError(pub(super) Kind);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Kind {
+pub(super) enum Kind {
     Ip,
     Ipv4,
     Ipv6,
+    Socket,
+    SocketV4,
+    SocketV6,
 }
 
 impl std::fmt::Display for AddrParseError {
@@ -21,6 +24,9 @@ impl std::fmt::Display for AddrParseError {
             Kind::Ip => "invalid IP address syntax",
             Kind::Ipv4 => "invalid IPv4 address syntax",
             Kind::Ipv6 => "invalid IPv6 address syntax",
+            Kind::Socket => "invalid socket address syntax",
+            Kind::SocketV4 => "invalid IPv4 socket address syntax",
+            Kind::SocketV6 => "invalid IPv6 socket address syntax",
         })
     }
 }
@@ -34,7 +40,7 @@ fn number(text: &str, radix: u32, most_digits: usize) -> Option<u32> {
     text.chars().try_fold(0, |value, c| Some(value * radix + crate::char::digit_value(c, radix)?))
 }
 
-fn parse_v4(text: &str) -> Option<Ipv4Addr> {
+pub(super) fn parse_v4(text: &str) -> Option<Ipv4Addr> {
     let (mut bits, mut count) = (0, 0);
     for part in text.split('.') {
         let octet = number(part, 10, 3).filter(|&octet| octet < 256 && (len(part) == 1 || !part.starts_with('0')))?;
@@ -56,7 +62,7 @@ fn parse_segments(text: &str, ends_address: bool) -> Option<(u128, usize)> {
     Some((bits, count))
 }
 
-fn parse_v6(text: &str) -> Option<Ipv6Addr> {
+pub(super) fn parse_v6(text: &str) -> Option<Ipv6Addr> {
     let Some((head, tail)) = text.split_once("::") else {
         return parse_segments(text, true).filter(|&(_, count)| count == 8).map(|(bits, _)| Ipv6Addr(bits));
     };
@@ -80,7 +86,7 @@ fn push_joined(text: &mut String, values: &[u16], radix: u32, separator: char) {
     }
 }
 
-fn show(address: IpAddr) -> String {
+pub(super) fn show(address: IpAddr) -> String {
     let mut text = String::new();
     match address {
         IpAddr::V4(address) => push_joined(&mut text, &address.octets().map(u16::from), 10, '.'),

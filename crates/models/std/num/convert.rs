@@ -52,3 +52,5 @@ impl<T: Narrows<U>, U: Int> TryFrom<T> for U {
         }
     }
 }
+
+crate::convert::conversions!([] std::convert::Infallible => TryFromIntError, |never| match never {};);

@@ -167,6 +167,10 @@ macro_rules! integer {
                 unless_wrapped(overflowing_pow(self.0, n))
             }
 
+            pub fn checked_ilog(self, base: $T) -> Option<u32> {
+                checked_ilog(self.0, base)
+            }
+
             pub fn checked_ilog2(self) -> Option<u32> {
                 checked_ilog(self.0, 2)
             }
@@ -245,6 +249,10 @@ macro_rules! integer {
 
             pub fn overflowing_div(self, b: $T) -> ($T, bool) {
                 overflowing_div(self.0, b)
+            }
+
+            pub fn overflowing_rem(self, b: $T) -> ($T, bool) {
+                (wrapping_rem(self.0, b), division_overflows(self.0, b))
             }
 
             pub fn overflowing_neg(self) -> ($T, bool) {
@@ -327,6 +335,7 @@ macro_rules! widths {
             pub fn cast_signed(self) -> $S { self.0 as $S }
             pub fn checked_add_signed(self, b: $S) -> Option<$U> { unless_wrapped(overflowing_add_mixed(self.0, b)) }
             pub fn saturating_add_signed(self, b: $S) -> $U { saturating_add_mixed(self.0, b) }
+            pub fn overflowing_add_signed(self, b: $S) -> ($U, bool) { overflowing_add_mixed(self.0, b) }
             pub fn wrapping_add_signed(self, b: $S) -> $U { wrapping_add(self.0, b as $U) }
         }
 

@@ -34,6 +34,17 @@ macro_rules! pointers {
             pub fn wrapping_sub(self, count: usize) -> *$kind T { self.sub(count) }
             pub fn byte_add(self, count: usize) -> *$kind T { raw::cast(Of(self.cast::<u8>()).add(count)) }
             pub fn byte_sub(self, count: usize) -> *$kind T { raw::cast(Of(self.cast::<u8>()).sub(count)) }
+            pub fn byte_offset(self, count: isize) -> *$kind T { raw::cast(raw::offset(self.cast::<u8>(), count)) }
+
+            pub fn offset_from_unsigned(self, origin: *const T) -> usize {
+                cast(self.offset_from(origin))
+            }
+
+            /// It stops the interpreter, whose addresses are its own.
+            pub fn align_offset(self, alignment: usize) -> usize {
+                check::call(alignment.is_power_of_two());
+                any()
+            }
 
             pub fn offset_from(self, origin: *const T) -> isize {
                 check::call(min_size_of::<T>() > 0 || size_of::<T>() > 0);

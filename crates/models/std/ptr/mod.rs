@@ -15,6 +15,14 @@ pub fn null_mut<T>() -> *mut T {
     raw::at_address(0)
 }
 
+pub fn without_provenance<T>(address: usize) -> *const T {
+    raw::at_address(address)
+}
+
+pub fn without_provenance_mut<T>(address: usize) -> *mut T {
+    raw::at_address(address)
+}
+
 pub fn addr_eq<T: ?Sized, U: ?Sized>(a: *const T, b: *const U) -> bool {
     raw::order(a, b) == 0
 }

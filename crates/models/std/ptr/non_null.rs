@@ -29,6 +29,10 @@ impl<T: ?Sized> NonNull<T> {
         dereference(self.0)
     }
 
+    pub fn drop_in_place(self) {
+        ptr::drop_in_place(self.0)
+    }
+
     pub fn cast<U>(self) -> NonNull<U> {
         NonNull(raw::cast(self.0))
     }
@@ -57,6 +61,38 @@ impl<T> NonNull<T> {
 
     pub fn write(self, value: T) {
         ptr::write(self.0, value)
+    }
+
+    pub fn byte_add(self, count: usize) -> Self {
+        NonNull(Of(self.0).byte_add(count))
+    }
+
+    pub fn offset_from(self, origin: Self) -> isize {
+        Of(self.0).offset_from(origin.0)
+    }
+
+    pub fn offset_from_unsigned(self, origin: Self) -> usize {
+        Of(self.0).offset_from_unsigned(origin.0)
+    }
+
+    pub fn read_unaligned(self) -> T {
+        raw::read(self.0)
+    }
+
+    pub fn copy_to(self, target: Self, count: usize) {
+        raw::copy(self.0, target.0, count)
+    }
+
+    pub fn copy_to_nonoverlapping(self, target: Self, count: usize) {
+        raw::copy(self.0, target.0, count)
+    }
+
+    pub fn copy_from_nonoverlapping(self, source: Self, count: usize) {
+        raw::copy(source.0, self.0, count)
+    }
+
+    pub fn write_bytes(self, byte: u8, count: usize) {
+        raw::fill(self.0, byte, count)
     }
 }
 

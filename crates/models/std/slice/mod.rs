@@ -216,6 +216,19 @@ impl<T> Of<[T]> {
         }
     }
 
+    pub fn as_chunks<const N: usize>(&self) -> (&[[T; N]], &[T]) {
+        check::call(N != 0);
+        let (whole, rest) = split_at(&self.0, len(&self.0) - len(&self.0) % N);
+        (from_raw_parts(raw::cast(whole), len(&self.0) / N), rest)
+    }
+
+    pub fn as_chunks_mut<const N: usize>(&mut self) -> (&mut [[T; N]], &mut [T]) {
+        check::call(N != 0);
+        let length = len(&self.0);
+        let (whole, rest) = split_at(&mut self.0, length - length % N);
+        (from_raw_parts_mut(raw::cast(whole), length / N), rest)
+    }
+
     pub fn contains(&self, wanted: &T) -> bool
     where
         T: PartialEq,

@@ -36,6 +36,19 @@ pub(crate) fn sort<T>(items: &mut [T], is_total: bool, mut is_less: impl FnMut(&
     check::call(is_total || length <= NEVER_NOTICES || any());
 }
 
+fn select<T>(
+    items: &mut [T],
+    index: usize,
+    is_total: bool,
+    is_less: impl FnMut(&T, &T) -> bool,
+) -> (&mut [T], &mut T, &mut [T]) {
+    check::index(index < len(items));
+    sort(items, is_total, is_less);
+    let (below, rest) = split_at(items, index);
+    let (nth, above) = split_at(rest, 1);
+    (below, &mut nth[0], above)
+}
+
 impl<T> Of<[T]> {
     pub fn sort(&mut self)
     where
@@ -85,11 +98,25 @@ impl<T> Of<[T]> {
     where
         T: cmp::Ord,
     {
-        check::index(index < len(&self.0));
-        self.sort();
-        let (below, rest) = split_at(&mut self.0, index);
-        let (nth, above) = split_at(rest, 1);
-        (below, &mut nth[0], above)
+        select(&mut self.0, index, T::model_is_total(), T::lt)
+    }
+
+    pub fn select_nth_unstable_by<F>(&mut self, index: usize, mut compare: F) -> (&mut [T], &mut T, &mut [T])
+    where
+        F: FnMut(&T, &T) -> Ordering,
+    {
+        select(&mut self.0, index, false, |a, b| compare(a, b).is_lt())
+    }
+
+    pub fn select_nth_unstable_by_key<K: Ord, F>(&mut self, index: usize, mut key: F) -> (&mut [T], &mut T, &mut [T])
+    where
+        F: FnMut(&T) -> K,
+    {
+        select(&mut self.0, index, false, |a, b| key(a) < key(b))
+    }
+
+    pub fn is_sorted_by<'a, F: FnMut(&'a T, &'a T) -> bool>(&'a self, mut is_in_order: F) -> bool {
+        self.windows(2).all(|pair| is_in_order(&pair[0], &pair[1]))
     }
 
     pub fn is_sorted(&self) -> bool

@@ -97,6 +97,10 @@ impl Of<str> {
         Of(index.get(&self.0)).unwrap_unchecked()
     }
 
+    pub fn get_unchecked_mut<I: SliceIndex<str>>(&mut self, index: I) -> &mut I::Output {
+        Of(index.get_mut(&mut self.0)).unwrap_unchecked()
+    }
+
     pub fn slice_unchecked(&self, start: usize, end: usize) -> &str {
         between(&self.0, start, end)
     }

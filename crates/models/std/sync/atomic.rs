@@ -190,3 +190,5 @@ impl<T> Default for AtomicPtr<T> {
         AtomicPtr::new(crate::ptr::null_mut())
     }
 }
+
+crate::convert::conversions!([T] *mut T => AtomicPtr<T>, |pointer| AtomicPtr::new(pointer););

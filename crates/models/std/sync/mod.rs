@@ -6,6 +6,11 @@ pub mod atomic;
 pub mod mpsc;
 mod waiting;
 
+/// rustc prints the errors of channels by this path.
+pub mod mpmc {
+    pub use super::mpsc::{RecvError, RecvTimeoutError, SendError, TryRecvError, TrySendError};
+}
+
 use crate::cell::{guard, Cell, UnsafeCell};
 use crate::common::*;
 use crate::fmt;
@@ -54,6 +59,8 @@ pub enum TryLockError<T> {
     Poisoned(PoisonError<T>),
     WouldBlock,
 }
+
+crate::error::generic_errors!(PoisonError TryLockError);
 
 pub type TryLockResult<T> = Result<T, TryLockError<T>>;
 
@@ -163,6 +170,13 @@ impl<T: fmt::Debug> fmt::Debug for Mutex<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Ok(data) = self.try_lock() else { return f.write_str("Mutex { data: \"<locked>\", poisoned: false, .. }") };
         f.debug_struct("Mutex").field("data", &data).field("poisoned", &false).finish_non_exhaustive()
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for RwLock<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Ok(data) = self.try_read() else { return f.write_str("RwLock { data: <locked>, poisoned: false, .. }") };
+        f.debug_struct("RwLock").field("data", &data).field("poisoned", &false).finish_non_exhaustive()
     }
 }
 

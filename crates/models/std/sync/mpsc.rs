@@ -256,12 +256,27 @@ fmt::builtin! {
         TrySendError::Full(_) => f.pad("sending on a full channel"),
         TrySendError::Disconnected(_) => f.pad("sending on a closed channel"),
     };
-    [] Display for TryRecvError, |this, f| match this {
-        TryRecvError::Empty => f.pad("receiving on an empty channel"),
-        TryRecvError::Disconnected => f.pad("receiving on a closed channel"),
-    };
-    [] Display for RecvTimeoutError, |this, f| match this {
-        RecvTimeoutError::Timeout => f.pad("timed out waiting on channel"),
-        RecvTimeoutError::Disconnected => f.pad("channel is empty and sending half is closed"),
-    };
 }
+
+crate::error::generic_errors!(SendError TrySendError);
+
+impl std::fmt::Display for TryRecvError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            TryRecvError::Empty => "receiving on an empty channel",
+            TryRecvError::Disconnected => "receiving on a closed channel",
+        })
+    }
+}
+
+impl std::fmt::Display for RecvTimeoutError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            RecvTimeoutError::Timeout => "timed out waiting on channel",
+            RecvTimeoutError::Disconnected => "channel is empty and sending half is closed",
+        })
+    }
+}
+
+impl std::error::Error for TryRecvError {}
+impl std::error::Error for RecvTimeoutError {}

@@ -118,6 +118,45 @@ impl<T> Drop for Drain<'_, T> {
     }
 }
 
+/// The vector gets back what is left when this is dropped, and loses it if this is forgotten.
+pub struct ExtractIf<'a, T, F> {
+    pub(super) vec: &'a mut Vec<T>,
+    pub(super) items: Box<[T]>,
+    pub(super) position: usize,
+    pub(super) end: usize,
+    pub(super) is_taken: F,
+}
+
+impl<T, F: FnMut(&mut T) -> bool> Iterator for ExtractIf<'_, T, F> {
+    type Item = T;
+    const model_nature: Nature = Nature::SEARCHED;
+
+    fn next(&mut self) -> Option<T> {
+        while self.position < self.end {
+            if (self.is_taken)(&mut self.items[self.position]) {
+                self.end -= 1;
+                return Some(seq_remove(&mut self.items, self.position));
+            }
+            self.position += 1;
+        }
+        None
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        (0, Some(self.end - self.position))
+    }
+
+    fn model_extent(&self) -> Extent {
+        Extent::of_sequence::<T>()
+    }
+}
+
+impl<T, F> Drop for ExtractIf<'_, T, F> {
+    fn drop(&mut self) {
+        seq_append(&mut self.vec.items, seq_split_off(&mut self.items, 0))
+    }
+}
+
 pub struct Splice<'a, I: Iterator> {
     pub(super) inner: Drain<'a, I::Item>,
     pub(super) replacement: I,

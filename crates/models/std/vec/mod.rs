@@ -6,7 +6,7 @@ mod traits;
 use crate::collections::TryReserveError;
 use crate::common::*;
 use crate::ops::{resolve, RangeBounds};
-pub use iter::{Drain, IntoIter, Splice};
+pub use iter::{Drain, ExtractIf, IntoIter, Splice};
 
 pub struct Vec<T> {
     pub(crate) items: Box<[T]>,
@@ -173,6 +173,20 @@ impl<T> Vec<T> {
         }
         write(&mut self.items, any());
         assume(self.len() == length);
+    }
+
+    pub fn spare_capacity_mut(&mut self) -> &mut [crate::mem::MaybeUninit<T>] {
+        let (length, spare) = (self.len(), self.capacity() - self.len());
+        crate::slice::from_raw_parts_mut(raw::cast(raw::offset(self.as_mut_ptr(), cast(length))), spare)
+    }
+
+    pub fn extract_if<F: FnMut(&mut T) -> bool, R: RangeBounds<usize>>(
+        &mut self,
+        range: R,
+        is_taken: F,
+    ) -> ExtractIf<'_, T, F> {
+        let (position, end) = resolve(&range, self.len());
+        ExtractIf { items: seq_split_off(&mut self.items, 0), vec: self, position, end, is_taken }
     }
 
     pub fn leak<'a>(self) -> &'a mut [T] {

@@ -46,6 +46,12 @@ impl<T> convert::AsRef<Vec<T>> for Vec<T> {
     }
 }
 
+impl<T> convert::AsMut<Vec<T>> for Vec<T> {
+    fn as_mut(&mut self) -> &mut Vec<T> {
+        self
+    }
+}
+
 conversions! {
     [T: Clone] &[T] => Vec<T>, |items| Vec::cloned_from(items);
     [T: Clone] &mut [T] => Vec<T>, |items| Vec::cloned_from(items);

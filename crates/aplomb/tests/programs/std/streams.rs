@@ -21,3 +21,12 @@ pub trait WriteFlag: std::io::Write {
 }
 
 impl<W: std::io::Write + ?Sized> WriteFlag for W {}
+
+pub fn advanced(bytes: &[u8], count: usize) {
+    std::io::IoSlice::new(bytes).advance(count) //~ refuted range
+}
+
+pub fn advanced_to_the_end(bytes: &[u8]) {
+    let mut slice = std::io::IoSlice::new(bytes);
+    slice.advance(slice.len()) //~ proved range
+}
