@@ -52,14 +52,6 @@ pointers! {
     [T: real::Error + ?Sized] std::sync::Arc<T>;
 }
 
-/// Makes errors of generic types. Their `fmt` impls are ours, which the bounds stand for once linked.
-macro_rules! generic_errors {
-    ($($name:ident)*) => {$(
-        impl<T> crate::error::Error for $name<T> where Self: std::fmt::Debug + std::fmt::Display {}
-    )*};
-}
-pub(crate) use generic_errors;
-
 /// The error that a string converts to.
 struct Message(String);
 

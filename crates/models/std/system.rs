@@ -98,4 +98,3 @@ impl ExactSizeIterator for Args {}
 impl ExactSizeIterator for ArgsOs {}
 
 impl crate::error::Error for std::env::VarError {}
-impl crate::error::Error for std::env::JoinPathsError {}

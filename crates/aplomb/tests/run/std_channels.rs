@@ -109,4 +109,4 @@ pub fn main() {
     waiting();
 }
 
-//@ impure: pointer
+//@ impure: a shared cell

@@ -100,6 +100,7 @@ fn cells() {
     vec.spare_capacity_mut()[0].write(6);
     show!(unsafe { vec.set_len(1) }, vec, unsafe { std::mem::transmute_copy::<[u8; 2], u8>(&[7, 8]) });
     show!(i8::MIN.overflowing_rem(-1), 100u8.checked_ilog(3), 1u8.overflowing_add_signed(-2));
+    show!(unsafe { (-2.7f64).to_int_unchecked::<i8>() });
     #[cfg(target_arch = "x86_64")]
     #[allow(unused_unsafe, reason = "older releases need it")]
     unsafe {
@@ -121,4 +122,4 @@ pub fn main() {
     cells();
 }
 
-//@ impure: skipped
+//@ impure: the order of a hash table

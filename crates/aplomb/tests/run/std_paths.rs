@@ -73,4 +73,4 @@ pub fn main() {
     c_strings();
 }
 
-//@ impure: skipped
+//@ impure: how many items std takes

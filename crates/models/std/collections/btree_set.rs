@@ -1,5 +1,5 @@
-use super::{btree_map, BTreeMap};
 pub use super::merge::{Difference, Intersection, SymmetricDifference, Union};
+use super::{btree_map, BTreeMap};
 use crate::common::*;
 use crate::ops::RangeBounds;
 use crate::{cmp, slice, vec};

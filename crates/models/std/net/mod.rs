@@ -5,8 +5,8 @@ mod text;
 
 use crate::common::*;
 use crate::convert::conversions;
-use std::ops::{BitAnd, BitOr, Not};
 pub use socket::{SocketAddr, SocketAddrV4, SocketAddrV6};
+use std::ops::{BitAnd, BitOr, Not};
 pub use text::AddrParseError;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -44,6 +44,8 @@ macro_rules! floats {
             pub fn from_be_bytes(bytes: [u8; $bytes]) -> $T { cast_bits($Bits::from_be_bytes(bytes)) }
             pub fn from_ne_bytes(bytes: [u8; $bytes]) -> $T { cast_bits($Bits::from_ne_bytes(bytes)) }
 
+            pub fn to_int_unchecked<I: Int>(self) -> I { cast(self.0) }
+
             pub fn is_nan(self) -> bool { ne(self.0, self.0) }
             pub fn is_infinite(self) -> bool { self.abs() == $T::INFINITY }
             pub fn is_finite(self) -> bool { self.abs() < $T::INFINITY }

@@ -60,7 +60,16 @@ pub enum TryLockError<T> {
     WouldBlock,
 }
 
-crate::error::generic_errors!(PoisonError TryLockError);
+impl<T> crate::error::Error for std::sync::PoisonError<T> {}
+
+impl<T> crate::error::Error for std::sync::TryLockError<T> {
+    fn cause(&self) -> Option<&dyn std::error::Error> {
+        match self {
+            Self::Poisoned(error) => Some(error),
+            Self::WouldBlock => None,
+        }
+    }
+}
 
 pub type TryLockResult<T> = Result<T, TryLockError<T>>;
 

@@ -258,7 +258,8 @@ fmt::builtin! {
     };
 }
 
-crate::error::generic_errors!(SendError TrySendError);
+impl<T> crate::error::Error for std::sync::mpsc::SendError<T> {}
+impl<T> crate::error::Error for std::sync::mpsc::TrySendError<T> {}
 
 impl std::fmt::Display for TryRecvError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

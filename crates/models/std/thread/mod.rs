@@ -7,10 +7,10 @@ pub(crate) mod schedule;
 mod spawn;
 
 use crate::common::*;
-use std::fmt;
 #[cfg(not(other_thread_locals))]
 pub use local::{local_impl, AccessError, LocalKey};
 pub use spawn::{scope, spawn, Builder, JoinHandle, Result, Scope, ScopedJoinHandle};
+use std::fmt;
 use std::time::Duration;
 
 /// Some platforms cannot wait.
