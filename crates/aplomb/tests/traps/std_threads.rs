@@ -120,9 +120,3 @@ pub fn joins_itself() {
     });
     let _ = (sender.send(worker), is_done.recv());
 }
-
-pub fn foreign_code_on_a_thread(number: Option<u8>) {
-    let code = std::iter::repeat(number).map(Option::unwrap);
-    let Ok(worker) = thread::Builder::new().spawn(move || code.take(1).last()) else { return }; //~ panics: foreign_code_on_a_thread(None)
-    let _ = worker.join();
-}

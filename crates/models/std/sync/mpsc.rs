@@ -50,7 +50,7 @@ impl<T> Channel<T> {
             return other_threads::<Option<T>, Option<T>>(None).ok_or(any());
         }
         match self.state() {
-            State { messages, .. } if !messages.is_empty() => Ok(messages.remove(0)),
+            State { messages, .. } if !messages.is_empty() => Ok(seq_remove(&mut messages.items, 0)),
             State { senders: 0, .. } => Err(TryRecvError::Disconnected),
             _ => Err(TryRecvError::Empty),
         }

@@ -79,7 +79,7 @@ pub fn current() -> Thread {
 
 fn take_token(id: ThreadId) -> bool {
     let unparked = &mut schedule::threads().unparked;
-    unparked.iter().position(|&it| it == id).map(|position| unparked.remove(position)).is_some()
+    unparked.iter().position(|&it| it == id).map(|position| seq_remove(&mut unparked.items, position)).is_some()
 }
 
 pub fn park() {

@@ -50,7 +50,7 @@ pub(crate) fn run_another() -> bool {
     if threads().waiting.is_empty() {
         return false;
     }
-    let (thread, mut job) = threads().waiting.remove(0);
+    let (thread, mut job) = seq_remove(&mut threads().waiting.items, 0);
     let below = (crate::mem::replace(&mut threads().current, thread), IS_IN_SPAWNED_THREAD.replace(true));
     job.run();
     threads().current = below.0;

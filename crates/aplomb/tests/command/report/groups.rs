@@ -61,7 +61,7 @@ pub fn tally(total: &mut u64) { *total += 1 }
 pub fn far(x: u32) -> u32 { x + 7 }
 pub fn sure(x: u8) { assert!(x != 3); assert!(x != 4) }
 pub fn third(items: &[u8]) -> u8 { if items.len() < 2 { 0 } else { items[2] } }
-pub fn pause() { let _ = std::net::UdpSocket::bind(""); let _ = std::net::TcpListener::bind(""); }
+pub fn pause() { std::process::Stdio::null(); std::process::Stdio::piped(); }
 ";
 
 #[test]
