@@ -147,7 +147,7 @@ impl Error {
 
 crate::convert::conversions! {
     [] crate::ffi::NulError => Error, |_| Error::fixed(ErrorKind::InvalidInput, "data provided contains a nul byte");
-    [] crate::collections::TryReserveError => Error, |_| Error { kind: ErrorKind::OutOfMemory, detail: Detail::Nothing };
+    [] crate::collections::TryReserveError => Error, |_| ErrorKind::OutOfMemory.into();
 }
 
 impl From<ErrorKind> for Error {

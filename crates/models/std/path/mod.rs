@@ -100,7 +100,7 @@ impl Path {
     pub fn file_name(&self) -> Option<&OsStr> {
         let last @ Component::Normal(_) = self.components().next_back()? else { return None };
         let name = last.as_os_str();
-        assume(name.len() > 0);
+        assume(!name.is_empty());
         assume(name.len() <= len(&self.bytes));
         Some(name)
     }
