@@ -122,16 +122,14 @@ std_items! {
     /// The processor's instructions, and the tests for them.
     ArchModule = "std::arch" | "std::core_arch" | "std_detect";
     ArrayModule = "std::array";
-    FfiModule = "std::ffi";
     HashMapModule = "std::collections::hash_map";
     HashSetModule = "std::collections::hash_set";
     IntrinsicsModule = "std::intrinsics";
     LinkedListModule = "std::collections::linked_list";
     MarkerModule = "std::marker";
-    ChannelModule = "std::sync::mpmc" | "std::sync::mpsc";
+    ChannelModule = "std::sync::mpmc";
     OptionModule = "std::option";
     PanickingModule = "std::panicking" | "core::panicking";
-    PathModule = "std::path";
     ResultModule = "std::result";
     SliceModule = "std::slice";
     ThreadModule = "std::thread";
@@ -302,8 +300,7 @@ std_items! {
     /// Its methods ask the operating system, and do not panic on Unix.
     SystemType = "std::env::ArgsOs" | "std::env::VarError" | "std::env::VarsOs" | "std::fs::DirEntry" | "std::fs::File"
         | "std::fs::FileType" | "std::fs::Metadata" | "std::fs::OpenOptions" | "std::fs::Permissions"
-        | "std::fs::ReadDir" | "std::sync::mpsc::IntoIter" | "std::sync::mpsc::Iter" | "std::sync::mpsc::Receiver"
-        | "std::sync::mpsc::Sender" | "std::sync::mpsc::SyncSender" | "std::sync::mpsc::TryIter";
+        | "std::fs::ReadDir";
 
     // Functions
     /// What `assert_eq!` and its kin call.
@@ -329,6 +326,8 @@ std_items! {
     /// It calls its last argument as often as std likes, and on what it likes.
     Comparing = "<[T]>::binary_search_by" | "<[T]>::binary_search_by_key" | "<[T]>::partition_point" | "<[T]>::sort_by"
         | "<[T]>::sort_by_key" | "<[T]>::sort_unstable_by" | "<[T]>::sort_unstable_by_key"
+        | "<[T]>::select_nth_unstable_by" | "<[T]>::select_nth_unstable_by_key"
+        | "std::collections::VecDeque::binary_search_by" | "std::collections::VecDeque::binary_search_by_key"
         | "std::collections::VecDeque::partition_point";
     /// std runs it through `try_fold`, and the models by steps of `next`.
     Folding = "std::iter::Iterator::all" | "std::iter::Iterator::any" | "std::iter::Iterator::find"
@@ -347,7 +346,6 @@ std_items! {
         | "*const T::is_empty" | "*const T::len" | "*const T::with_addr" | "*const T::wrapping_byte_add"
         | "*const T::wrapping_byte_sub" | "*mut T::expose_provenance" | "*mut T::is_aligned" | "*mut T::is_empty"
         | "*mut T::len" | "*mut T::with_addr" | "*mut T::wrapping_byte_add" | "*mut T::wrapping_byte_sub";
-    PureFunction = "std::path::is_separator";
     /// It asks the operating system, and does not panic on Unix.
     SystemFunction = "std::backtrace::Backtrace::capture" | "std::backtrace::Backtrace::disabled"
         | "std::backtrace::Backtrace::force_capture" | "std::backtrace::Backtrace::status" | "std::env::args_os"
@@ -361,7 +359,7 @@ std_items! {
         | "std::path::Path::is_dir" | "std::path::Path::is_file" | "std::path::Path::is_symlink"
         | "std::path::Path::metadata" | "std::path::Path::read_dir" | "std::path::Path::read_link"
         | "std::path::Path::symlink_metadata" | "std::path::Path::try_exists" | "std::process::id"
-        | "std::sync::mpsc::channel" | "std::thread::available_parallelism" | "std::thread::panicking";
+        | "std::thread::available_parallelism";
     FallibleMethod = "std::ffi::OsStr::slice_encoded_bytes" | "std::ffi::OsString::reserve"
         | "std::ffi::OsString::reserve_exact" | "std::ffi::OsString::truncate" | "std::ffi::OsString::with_capacity"
         | "std::fs::File::set_modified" | "std::fs::File::set_times" | "std::path::Path::with_added_extension"
@@ -395,6 +393,7 @@ std_items! {
     ModelPassOver = "std::iter::Iterator::model_pass_over";
     /// Any other member of a trait.
     ModelMethod = "std::borrow::Borrow::model_is_steady" | "std::cmp::Ord::model_is_total"
+        | "std::convert::AsRef::model_as_text"
         | "std::fmt::Display::model_as_text" | "std::future::Future::model_poll" | "std::io::Read::model_copy_to"
         | "std::iter::DoubleEndedIterator::model_forget_last" | "std::iter::IntoIterator::model_fixed_length"
         | "std::iter::Iterator::model_extent" | "std::iter::Iterator::model_has_next"
@@ -406,6 +405,7 @@ std_items! {
 
     // Private items of the models
     CoroutineModule = "future::coroutine";
+    PathModules = "ffi::c_str" | "ffi::os_str" | "path" | "path::buffer" | "path::components";
     Coroutine = "future::coroutine::Coroutine";
     ContinueForeseen = "future::coroutine::continue_foreseen";
     IsResumed = "future::coroutine::is_resumed";
@@ -420,6 +420,7 @@ std_items! {
     TargetIsUnix = "TARGET_IS_UNIX";
     Downcast = "typed::downcast";
     MayDropLater = "typed::may_drop_later";
+    OtherThreads = "typed::other_threads";
     SurelyNeedsDrop = "typed::surely_needs_drop";
     TypeNumber = "typed::type_number";
     WitnessModule = "witness";

@@ -40,9 +40,6 @@ impl Mono<'_> {
         }
         let may_run_unseen_code = |kind: &TyKind| match kind {
             _ if self.vouchers_for_type(kind).is_some() => false,
-            TyKind::Unknown(_) if self.program.types.find(kind).is_some_and(|ty| self.path_targets.contains(&ty)) => {
-                false
-            }
             TyKind::Adt(id, _) => {
                 self.program.adts[*id].origin == Origin::Dependency || self.std_adt(*id).is_some_and(is_fallible_type)
             }
@@ -57,7 +54,7 @@ impl Mono<'_> {
             {
                 return Conduct { reach: Reach::Unmodelled, may_panic: false, trust: None };
             }
-            (Some(StdItem::InfallibleMethod | StdItem::PureFunction), _) => true,
+            (Some(StdItem::InfallibleMethod), _) => true,
             (Some(StdItem::SystemFunction), _) => self.is_unix(),
             (Some(StdItem::InfallibleOnSystemTypes), ItemRef::OfTrait { bound, .. }) => {
                 let this = self.program.types.pointee(bound.args[0]).unwrap_or(bound.args[0]);

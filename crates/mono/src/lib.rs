@@ -45,7 +45,7 @@ mod unseen_formatting;
 use aplomb_ir::generic::{Definition, ItemKind, Library, Measurement, StandaloneType};
 use aplomb_ir::*;
 pub use parametric::parametrize;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// Asks the package's compiler for the size and alignment of a type.
 pub type Compiler<'a> = &'a dyn Fn(&StandaloneType) -> Option<Measurement>;
@@ -100,8 +100,6 @@ struct Mono<'l> {
     /// For each type of unknown size, an opaque constant that stands for that size.
     unknown_sizes: FxHashMap<Ty, Ty>,
     measurements: FxHashMap<Ty, Option<Measurement>>,
-    /// The unknown types that stand for what a `PathBuf` or one of its kin dereferences to.
-    path_targets: FxHashSet<Ty>,
 }
 
 /// A program with the library's names and no functions yet. It takes the library's types.
@@ -171,7 +169,6 @@ impl<'l> Mono<'l> {
             needs_drop: Default::default(),
             unknown_sizes: Default::default(),
             measurements: Default::default(),
-            path_targets: Default::default(),
             compiler: options.compiler,
             specials,
             program,

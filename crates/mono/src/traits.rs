@@ -199,11 +199,6 @@ impl<'l> Mono<'l> {
         found.unwrap_or_else(|| {
             let ty = self.unknown(self.member_name(&bound, name));
             self.note_unknown_projection(&bound, own_args, ty);
-            if self.std_trait(bound.id) == Some(StdItem::Deref)
-                && self.std_type(bound.args[0]) == Some(StdItem::PathLike)
-            {
-                self.path_targets.insert(ty);
-            }
             ty
         })
     }

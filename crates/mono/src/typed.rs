@@ -18,6 +18,7 @@ pub enum TypedCall {
     TypeNumber(Ty),
     SurelyNeedsDrop(Ty),
     MayDropLater(Ty),
+    OtherThreads,
 }
 
 impl Mono<'_> {
@@ -25,6 +26,7 @@ impl Mono<'_> {
         let ItemRef::Direct(id, args) = item else { return None };
         Some(match (self.std_item(*id)?, &args[..]) {
             (StdItem::Downcast, _) => TypedCall::Downcast,
+            (StdItem::OtherThreads, _) => TypedCall::OtherThreads,
             (StdItem::TypeNumber, &[ty]) => TypedCall::TypeNumber(ty),
             (StdItem::SurelyNeedsDrop, &[ty]) => TypedCall::SurelyNeedsDrop(ty),
             (StdItem::MayDropLater, &[ty]) => TypedCall::MayDropLater(ty),
@@ -51,6 +53,12 @@ impl Mono<'_> {
                 out.call(call.result, callee, Vec::new(), call.site);
             }
             TypedCall::SurelyNeedsDrop(ty) => out.assign(call.result, constant(self.surely_needs_drop(ty).into())),
+            TypedCall::OtherThreads => {
+                self.escape(&call.signature.types(), Reach::Caller);
+                let name = "other threads".to_owned();
+                let callee = Callee::External(self.external(ExternalKind::Unmodelled, name, false));
+                out.call(call.result, callee, call.args, call.site);
+            }
             TypedCall::MayDropLater(ty) => {
                 self.escape(&[ty], Reach::Drop);
                 out.assign(call.result, Rvalue::Record { variant: 0, fields: Vec::new() });

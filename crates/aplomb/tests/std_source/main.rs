@@ -227,7 +227,7 @@ fn listed(items: &[StdItem]) -> BTreeSet<(&'static str, &'static str)> {
 #[test]
 fn nothing_with_a_documented_panic_is_taken_for_infallible() {
     let types = listed(&[StdItem::Path, StdItem::OsStr, StdItem::PathLike, StdItem::SystemType]);
-    let functions = listed(&[StdItem::LowLevelFunction, StdItem::PureFunction, StdItem::SystemFunction, StdItem::Exit]);
+    let functions = listed(&[StdItem::LowLevelFunction, StdItem::SystemFunction, StdItem::Exit]);
     let fallible = listed(&[StdItem::FallibleMethod]);
     let mut trusted = BTreeSet::new();
     for function in documented_panics() {

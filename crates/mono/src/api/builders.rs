@@ -125,6 +125,9 @@ impl ApiBuilder<'_, '_> {
 
     fn builders_of(&mut self, ty: Ty) -> Vec<Callable> {
         match self.mono.kind(ty).clone() {
+            TyKind::Ref(Mutability::Shared, target) if let Some((witness, path)) = self.made_from_text(target) => {
+                Vec::from_iter(self.witness(witness, Vec::new(), Spelling::Function(path.into())))
+            }
             _ if let Some(coercions) = self.coercions_to(ty) => coercions,
             TyKind::Closure { .. } => self.closures.get(&ty).cloned().into_iter().collect(),
             TyKind::FnPtr { inputs, output } => {
@@ -162,6 +165,15 @@ impl ApiBuilder<'_, '_> {
                 self.witness(witness, args, spelling).into_iter().collect()
             }
             _ => Vec::new(),
+        }
+    }
+
+    /// The witness that makes a reference to `ty` from a `&str`, and the function that it stands for.
+    fn made_from_text(&self, ty: Ty) -> Option<(&'static str, &'static str)> {
+        match self.mono.std_type(ty)? {
+            StdItem::Path => Some(("path", "std::path::Path::new")),
+            StdItem::OsStr => Some(("os_str", "std::ffi::OsStr::new")),
+            _ => None,
         }
     }
 

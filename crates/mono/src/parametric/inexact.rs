@@ -2,14 +2,24 @@
 
 use super::paths::last_segment;
 use crate::Mono;
-use aplomb_ir::generic::ItemId;
+use aplomb_ir::generic::{Item, ItemId, Parent};
 use aplomb_ir::parametric::Role;
 use aplomb_ir::*;
 
 impl Mono<'_> {
     /// Whether it is better left a function of which only the type is known.
     pub fn is_tabulated(&self, id: ItemId) -> bool {
-        self.std_item(id) == Some(StdItem::Tabulated)
+        let item = &self.library.items[id];
+        // These cast pointers, and depend on the platform.
+        let is_about_paths = item.origin == Origin::Std && StdItem::at(&item.module) == Some(StdItem::PathModules);
+        self.std_item(id) == Some(StdItem::Tabulated) || (is_about_paths && !self.implements_added_member(item))
+    }
+
+    fn implements_added_member(&self, item: &Item) -> bool {
+        let Parent::Impl(block) = item.parent else { return false };
+        let Some(implemented) = &self.library.impls[block].trait_ref else { return false };
+        let member = self.library.traits[implemented.id].item(last_segment(&item.name));
+        member.and_then(|member| self.std_item(member)).is_some_and(StdItem::is_added_member)
     }
 
     /// Its role, if what it gives differs from one run of the real code to the next.
