@@ -73,4 +73,4 @@ pub fn main() {
     c_strings();
 }
 
-//@ impure: how many items std takes
+//@ impure: no model for `<std::path::Path as std::hash::Hash>::hash
