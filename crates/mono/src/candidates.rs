@@ -20,6 +20,8 @@ use std::rc::Rc;
 /// Beyond these, the candidates that are left count as one unknown type.
 pub const MAX_DEPTH: u32 = 12;
 const MAX_CANDIDATES: usize = 200;
+/// A dependency's trait with more impls than this, as `Serialize` has, is for any type, so they are no choice of types.
+const MAX_TELLING_IMPLS: usize = 64;
 
 /// An opaque type is a part of `pattern`, which `bound` has as its associated type or as one of its arguments.
 #[derive(Clone, PartialEq)]
@@ -130,13 +132,20 @@ impl Mono<'_> {
         }
     }
 
-    /// Those on `ty` whose trait is not std's, and whose impls we have read.
+    /// Those on `ty` whose trait is not std's, and whose impls we have read and take for a list of types.
     fn listed_bounds_on(&self, ty: Ty) -> Vec<TraitRef> {
         let mut bounds = self.bounds_on(ty);
         bounds.retain(|bound| {
-            self.library.traits[bound.id].origin != Origin::Std && self.library.traits[bound.id].declared
+            let declared = &self.library.traits[bound.id];
+            declared.origin != Origin::Std && declared.declared && !self.is_for_any_type(bound.id)
         });
         bounds
+    }
+
+    fn is_for_any_type(&self, id: TraitId) -> bool {
+        let foreign =
+            self.impls_of(id).into_iter().filter(|&block| self.library.impls[block].origin != Origin::Package);
+        self.library.traits[id].origin == Origin::Dependency && foreign.count() > MAX_TELLING_IMPLS
     }
 
     /// Whether no type of std can meet the bounds but for the candidates. The orphan rule keeps the caller from giving
@@ -199,7 +208,11 @@ impl Mono<'_> {
             implemented.extend(self.at_candidates(bound));
         }
         let mut values = Vec::new();
-        for (block, args) in self.named_impls(bound) {
+        let mut named = self.named_impls(bound);
+        if named.len() > MAX_TELLING_IMPLS && self.is_for_any_type(bound.id) {
+            named.clear();
+        }
+        for (block, args) in named {
             let written = self.impl_args(block);
             let args = Vec::from_iter(args.iter().zip(written).map(|(arg, written)| arg.unwrap_or(written)));
             if let Some(ty) = generic::named(&self.library.impls[block].types, name) {
@@ -298,8 +311,11 @@ impl Mono<'_> {
         if let Some(known) = self.candidates.headers_this_round.get(&bound.id) {
             return known.clone();
         }
-        let mut headers = Vec::new();
-        for id in self.impls_of(bound.id) {
+        let (mut headers, mut impls) = (Vec::new(), self.impls_of(bound.id));
+        if self.is_for_any_type(bound.id) {
+            impls.retain(|&id| self.library.impls[id].origin == Origin::Package);
+        }
+        for id in impls {
             let Some(header) = &self.library.impls[id].trait_ref else { continue };
             let written = self.impl_args(id);
             for args in [vec![written.clone()], self.handed_out_args(id, &written)].concat() {

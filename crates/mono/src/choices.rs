@@ -20,6 +20,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::collections::BTreeSet;
 
+/// If a dependency has more impls of its method than this, one of them is taken to panic.
+const MAX_IMPLS_TRIED: usize = 24;
+
 #[derive(Default)]
 pub struct Choices {
     all: IndexMap<FunctionId, Choice, FxBuildHasher>,
@@ -147,7 +150,13 @@ impl Mono<'_> {
         {
             self.add_named_impls(choice, &TraitRef { id, args: vec![to, from] }, name);
         }
-        for (block, args) in self.named_impls(bound) {
+        let mut named = self.named_impls(bound);
+        named.retain(|(block, _)| self.library.impls[*block].item(name).is_some());
+        if named.len() > MAX_IMPLS_TRIED && self.library.traits[bound.id].origin == Origin::Dependency {
+            choice.kinds.insert(CheckKind::Call);
+            return;
+        }
+        for (block, args) in named {
             // A range's impl for any `Step` is for types of the caller's own, since std's have other models.
             let bounds = &self.library.impls[block].generics.bounds;
             if bounds.iter().any(|bound| self.std_trait(bound.trait_ref.id) == Some(StdItem::Step)) {

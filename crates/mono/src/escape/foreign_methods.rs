@@ -20,6 +20,8 @@ fn is_callers_own_use(special: StdItem) -> bool {
 
 /// A bound may promise associated types with bounds of their own, and so on without end.
 const MAX_HIDDEN_DEPTH: u32 = 4;
+/// Beyond this many, the methods of a dependency's trait count as unseen.
+const MAX_METHOD_FUNCTIONS: usize = 4_000;
 
 impl<'l> Mono<'l> {
     /// The provided methods that an impl of a foreign trait leaves as they are.
@@ -130,7 +132,7 @@ impl<'l> Mono<'l> {
                 continue;
             }
             // An unmodelled trait of std has no list of methods.
-            if is_cut_short {
+            if is_cut_short || self.may_go_on_for_ever(&bound) {
                 self.let_unseen_code_out(declared.name.clone());
                 continue;
             } else if !declared.declared {
@@ -142,6 +144,18 @@ impl<'l> Mono<'l> {
             }
             self.root_overrides_of_dependencies(&bound);
         }
+    }
+
+    /// A dependency's traits may hand each other new types in every method, as a `Deserializer` and a `Visitor` do. So the
+    /// methods of a type are followed only if no earlier step of that kind has made it.
+    fn may_go_on_for_ever(&self, bound: &TraitRef) -> bool {
+        let is_made_for_a_method = |&opaque: &Ty| {
+            let mut sources = std::iter::successors(Some(opaque), |ty| Some(self.solver.projected.get(ty)?.0.args[0]));
+            sources.any(|ty| self.escapes.method_arguments.contains(&ty))
+        };
+        self.library.traits[bound.id].origin == Origin::Dependency
+            && (self.escapes.method_functions.len() > MAX_METHOD_FUNCTIONS
+                || self.opaque_parts(&bound.args).iter().any(is_made_for_a_method))
     }
 
     /// What a dependency writes in an impl is its own code, whichever method it is. std's adaptors pass such calls on.
@@ -224,12 +238,21 @@ impl<'l> Mono<'l> {
 
     /// A function that calls the method, with opaque types for its own parameters. `None` if its bounds cannot hold.
     pub fn method_function(&mut self, bound: &TraitRef, name: &str) -> Option<FunctionId> {
+        let key = (bound.clone(), name.to_owned());
+        if let Some(&known) = self.escapes.method_functions.get(&key) {
+            return Some(known);
+        }
         let generics = &self.library.items[self.library.traits[bound.id].item(name)?].generics;
         let args = self.completed_args(generics, bound.args.iter().copied().map(Some).collect())?;
         let own_args = args.get(bound.args.len()..)?.to_vec();
+        let given = self.opaque_parts(&bound.args);
+        let made = self.opaque_parts(&own_args).into_iter().filter(|opaque| !given.contains(opaque));
+        self.escapes.method_arguments.extend(made);
         let method = ItemRef::OfTrait { bound: bound.clone(), name: name.to_owned(), args: own_args };
         let signature = self.declared_signature(&method)?;
-        Some(self.function(Instance::Forward(method), signature))
+        let function = self.function(Instance::Forward(method), signature);
+        self.escapes.method_functions.insert(key, function);
+        Some(function)
     }
 
     /// The safe methods of a trait whose failure is the fault of whoever chose the type, and not of their caller.

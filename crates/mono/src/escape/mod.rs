@@ -85,6 +85,9 @@ pub struct Escapes {
     signatures_let_out: FxHashSet<FunctionId>,
     overrides_rooted: FxHashSet<TraitRef>,
     methods_rooted: FxHashSet<(TraitRef, String, Option<Outlet>)>,
+    method_functions: FxHashMap<(TraitRef, String), FunctionId>,
+    /// The opaque types that stand for the own parameters of those methods.
+    method_arguments: FxHashSet<Ty>,
     hidden_rooted: FxHashSet<(TraitRef, Option<Outlet>)>,
     /// Stands for the arguments of a generic associated type.
     any_argument: Option<Ty>,

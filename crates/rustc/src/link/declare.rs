@@ -5,7 +5,7 @@ use super::{Crate, Def, LocalItem, Role, Space};
 use crate::expanded::Visibility;
 use crate::hir::{self, Node, Owner};
 use aplomb_ir::generic::*;
-use aplomb_ir::{Adt, AdtKind, Field, Origin, Ty, Variant};
+use aplomb_ir::{Adt, AdtKind, Field, Ty, Variant};
 
 impl<'a> Crate<'a> {
     pub(super) fn declare(&mut self) {
@@ -56,7 +56,9 @@ impl<'a> Crate<'a> {
             "Struct" if self.dump.role == Role::Models && name == "Of" => Def::Transparent,
             "Struct" | "Enum" | "Union" => {
                 let adt = self.declare_adt(owner);
-                let repr = (origin != Origin::Std).then(|| self.written.repr(owner.index)).flatten();
+                // The types of `core` may have niches that only its own attributes tell of.
+                let is_of_std = matches!(self.dump.role, Role::Models | Role::Core);
+                let repr = (!is_of_std).then(|| self.written.repr(owner.index)).flatten();
                 let private_to = self.private_to(owner).to_owned();
                 let def =
                     Def::Adt(self.library.adts.push(AdtDecl { adt, generics, variants: Vec::new(), repr, private_to }));

@@ -3,7 +3,7 @@
 //@ until: 1.95
 // None of these functions has a model.
 
-use std::num::{NonZero, Saturating};
+use std::num::{NonZero, Saturating, Wrapping};
 
 pub fn strict(x: u8) -> u8 {
     x.strict_add(1) //~ refuted panic
@@ -27,6 +27,10 @@ pub fn saturating(x: u8) -> u8 {
 
 pub fn saturating_quotient(x: u8, y: u8) -> u8 {
     (Saturating(x) / Saturating(y)).0 //~ refuted divide
+}
+
+pub fn total(items: &[Wrapping<u8>]) -> u8 {
+    items.iter().product::<Wrapping<u8>>().0
 }
 
 pub fn magnitude(x: i8) -> Option<i8> {

@@ -30,7 +30,11 @@ impl Crate<'_> {
         }
         for (_, id) in self.own_impls() {
             let block = &self.library.impls[id];
-            let missing = Vec::from_iter(block.items.iter().map(|it| it.1).filter(|it| incomplete.contains(it)));
+            // Nothing calls the unstable methods that the model of a trait lacks.
+            let declared =
+                block.trait_ref.as_ref().map(|header| &self.library.traits[header.id]).filter(|it| it.declared);
+            let members = block.items.iter().filter(|(name, _)| declared.is_none_or(|it| it.item(name).is_some()));
+            let missing = Vec::from_iter(members.map(|&(_, item)| item).filter(|item| incomplete.contains(item)));
             if block.trait_ref.is_none() {
                 missing.into_iter().for_each(|item| self.replace(item));
             } else if !missing.is_empty() && !self.is_for_own_type(block) {

@@ -8,12 +8,13 @@
 //! so `complete` takes it out again, with every body that calls it, and a call of one is as unknown as before.
 
 mod complete;
+mod impls;
+mod types;
 
-use super::symbols::std_key;
 use super::{Crate, Def, LinkError, Role, Space};
 use crate::hir::Owner;
-use aplomb_ir::generic::{Impl, ImplId, ItemId, Parent, TraitId};
-use aplomb_ir::{AdtKind, Deadline, Origin, StdItem, Ty, TyKind};
+use aplomb_ir::generic::{ImplId, ItemId, Parent, TraitId};
+use aplomb_ir::{Deadline, Origin, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The modules whose code is read. The others rest on the compiler, on pointers, or on private fields.
@@ -59,14 +60,6 @@ fn is_read(owner: &Owner) -> bool {
     MODULES.contains(&owner.path.split("::").next().unwrap_or_default())
 }
 
-fn key(owner: &Owner) -> String {
-    std_key(&Vec::from_iter(owner.path.split("::")))
-}
-
-fn is_type_or_trait(owner: &Owner) -> bool {
-    matches!(&*owner.kind().head, "Struct" | "Enum" | "Union" | "Trait")
-}
-
 impl<'a> Crate<'a> {
     pub(super) fn lay_over_models(&mut self, deadline: Deadline) -> Result<(), LinkError> {
         self.borrow_from_models();
@@ -77,33 +70,6 @@ impl<'a> Crate<'a> {
         self.lower_bodies(deadline)?;
         self.finish_overlay();
         Ok(())
-    }
-
-    /// Gives the types and traits that are not core's to declare their meaning.
-    fn borrow_from_models(&mut self) {
-        let owners = Vec::from_iter(self.owners.values().copied().filter(|owner| is_type_or_trait(owner)));
-        let is_named = |this: &Self, owner: &Owner| this.is_public(owner) && !this.enclosing.contains_key(&owner.index);
-        let mut counts: FxHashMap<String, usize> = FxHashMap::default();
-        for owner in owners.iter().filter(|owner| is_named(self, owner)) {
-            *counts.entry(key(owner)).or_default() += 1;
-        }
-        for owner in owners {
-            let (key, segments) = (key(owner), Vec::from_iter(owner.path.split("::")));
-            let is_trait = owner.kind().is("Trait");
-            let known = self.symbols.in_std(Space::Type, &segments);
-            let is_known = known.is_some() || self.symbols.foreign_adts.contains_key(&format!("std::{key}"));
-            let def = match (is_named(self, owner), counts.get(&key) == Some(&1)) {
-                (true, true) if let Some(def) = known => def,
-                (true, true) if is_trait => Def::Trait(self.foreign_trait("std", &segments)),
-                (true, true) if is_known || !is_read(owner) => Def::Adt(self.foreign_adt("std", &segments)),
-                (true, false) if is_known => Def::Ambiguous,
-                _ if is_read(owner) => continue,
-                _ => Def::Ambiguous,
-            };
-            self.overlay.borrowed.insert(owner.index);
-            self.defs.insert(owner.index, def);
-            self.namespace.define(Space::Type, &owner.path, def);
-        }
     }
 
     /// Whether the owner gets no definition of its own.
@@ -216,108 +182,12 @@ impl<'a> Crate<'a> {
             (None, Ty::UNIT, Default::default(), Vec::new());
     }
 
-    fn may_overlap(&self, left: Ty, right: Ty) -> bool {
-        self.library.types.may_be_equal(left, right, &|kind| matches!(kind, TyKind::Generic(_) | TyKind::Unknown(_)))
-    }
-
-    fn has_model_of_member(&self, block: &Impl, name: &str) -> bool {
-        let mut namesakes = self.symbols.inherent.get(name).into_iter().flatten().map(|&id| &self.library.impls[id]);
-        namesakes.any(|other| other.origin == Origin::Std && self.may_overlap(other.self_ty, block.self_ty))
-    }
-
-    /// Whether another impl may take precedence over it. We cannot tell which rustc would prefer.
-    fn is_specialisable(&self, block: &Owner) -> bool {
-        let members = block.members().into_iter().filter_map(|index| self.owners.get(&index));
-        members.flat_map(|member| member.node.all("Default")).any(|keyword| keyword.field("has_value").is_some())
-    }
-
-    fn may_join_models(&self, owner: &Owner, block: &Impl) -> bool {
-        let Some(header) = &block.trait_ref else { return false };
-        let declared = &self.library.traits[header.id];
-        let is_unknown = |kind: &TyKind| matches!(kind, TyKind::Unknown(_));
-        let is_negative = !owner.kind().all("Negative").is_empty();
-        if is_negative
-            || self.is_specialisable(owner)
-            || self.overlay.specialised.contains(&header.id)
-            || (declared.is_marker() && !declared.declared)
-            || header.args.iter().any(|&arg| self.library.types.mentions(arg, &is_unknown))
-        {
-            return false;
-        }
-        if declared.origin != Origin::Std || self.is_for_own_type(block) {
-            return true;
-        }
-        let overlaps = |other: &Impl| {
-            other.origin == Origin::Std
-                && other.trait_ref.as_ref().is_some_and(|other| {
-                    other.id == header.id && other.args.iter().zip(&header.args).all(|(&a, &b)| self.may_overlap(a, b))
-                })
-        };
-        // A model's fields are dropped in its own way.
-        declared.std_item() != Some(StdItem::Drop) && !self.library.impls.iter().any(overlaps)
-    }
-
-    /// Whether its header has a type that the models do not know.
-    fn is_for_own_type(&self, block: &Impl) -> bool {
-        let is_own =
-            |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if self.library.adts[id].adt.origin != Origin::Std);
-        block.trait_ref.iter().flat_map(|header| &header.args).any(|&arg| self.library.types.mentions(arg, &is_own))
-    }
-
     /// The models' types have no allocator, so nothing fixes the `A` of `impl<T, A: Allocator> Vec<T, A>`.
     fn forget_allocators(&mut self) {
         let Some(&allocator) = self.symbols.foreign_traits.get("std::alloc::Allocator") else { return };
         for (_, id) in self.own_impls() {
             self.library.impls[id].generics.bounds.retain(|bound| bound.trait_ref.id != allocator);
         }
-    }
-
-    /// Lets other crates name the public types that we can follow through their whole life.
-    fn offer_types(&mut self) {
-        let own = Vec::from_iter(self.owners.values().copied().filter(|it| !self.overlay.borrowed.contains(&it.index)));
-        let exported = FxHashSet::from_iter(self.exported(Space::Type).into_iter().map(|(_, def)| def));
-        let mut offered: FxHashMap<String, Vec<Def>> = FxHashMap::default();
-        for owner in own {
-            let Some(&def) = self.defs.get(&owner.index) else { continue };
-            match def {
-                Def::Adt(id) => self.library.adts[id].adt.name = format!("std::{}", key(owner)),
-                Def::Trait(id) => self.library.traits[id].name = format!("std::{}", key(owner)),
-                _ => {}
-            }
-            if exported.contains(&def) {
-                offered.entry(key(owner)).or_default().push(def);
-            }
-        }
-        for (key, defs) in offered {
-            if let [def @ Def::Adt(id)] = defs[..]
-                && self.is_whole(id, &mut FxHashSet::default())
-            {
-                self.symbols.std_types.entry(key).or_insert(def);
-            }
-        }
-    }
-
-    /// Whether we know its fields and its destructor, and those of its parts.
-    fn is_whole(&self, id: aplomb_ir::AdtId, seen: &mut FxHashSet<aplomb_ir::AdtId>) -> bool {
-        let (library, declared) = (&*self.library, &self.library.adts[id]);
-        if declared.adt.origin == Origin::Std || !seen.insert(id) {
-            return true;
-        }
-        let is_its_destructor = |block: &&Impl| {
-            matches!(library.types[block.self_ty], TyKind::Adt(own, _) if own == id)
-                && block.trait_ref.as_ref().is_some_and(|it| library.traits[it.id].std_item() == Some(StdItem::Drop))
-        };
-        let mut destructors = library.impls.iter().filter(is_its_destructor).flat_map(|block| &block.items);
-        let mut pending = Vec::from_iter(declared.variants.iter().flat_map(|variant| &variant.fields).copied());
-        while let Some(part) = pending.pop() {
-            match library.types[part] {
-                TyKind::Unknown(_) => return false,
-                TyKind::Adt(inner, _) if !self.is_whole(inner, seen) => return false,
-                _ => pending.extend(library.types[part].children()),
-            }
-        }
-        matches!(declared.adt.kind, AdtKind::Struct | AdtKind::Enum)
-            && destructors.all(|&(_, item)| self.has_body(item))
     }
 
     /// For a path in one of core's bodies that leads to none of its own definitions. The segments come without the crate.
