@@ -3,7 +3,7 @@ use crate::{clone, cmp, default, fmt, hash};
 
 pub trait Copy: Clone {}
 
-/// Has no fields. Only the real one may leave a parameter unused, so ours does not declare it.
+/// Has no fields. Only the real one may leave a parameter unused, so the linker adds that to ours.
 pub struct PhantomData;
 
 type Real<T> = std::marker::PhantomData<T>;

@@ -121,6 +121,7 @@ impl Mono<'_> {
             item if let Some(model) = self.feature_test(&item) => {
                 self.call_item(out, call, ItemRef::Direct(model, Vec::new()))?
             }
+            item if let Some(model) = self.write_to_buffer(&item) => self.call_item(out, call, model)?,
             // Only an iterator can be its own `IntoIter`, and it has std's blanket impl.
             ItemRef::OfTrait { bound, .. }
                 if self.std_trait(bound.id) == Some(StdItem::IntoIterator)

@@ -22,6 +22,8 @@ use std::collections::BTreeSet;
 
 /// If a dependency has more impls of its method than this, one of them is taken to panic.
 const MAX_IMPLS_TRIED: usize = 24;
+/// If they can fail in more ways than this, one check stands for all.
+const MAX_KINDS: usize = 2;
 
 #[derive(Default)]
 pub struct Choices {
@@ -240,6 +242,11 @@ impl Mono<'_> {
                 || self.impls_of(bound.id).into_iter().any(has_its_shape))
     }
 
+    fn is_choice_in_dependency(&self, function: FunctionId) -> bool {
+        let (instance, _) = self.instances.get(function);
+        matches!(instance, Instance::Choice(bound, _) if self.library.traits[bound.id].origin == Origin::Dependency)
+    }
+
     /// Gives each choice its checks. A witness may have choices of its own, so this repeats until none grows.
     pub fn fill_choices(&mut self) {
         let mut choices = std::mem::take(&mut self.choices.all);
@@ -251,7 +258,9 @@ impl Mono<'_> {
                 let condition = Callee::External(self.external(ExternalKind::Chosen, name, false));
                 let mut body = Body::new(&[], Ty::UNIT);
                 let mut out = Emitter::new(&mut body);
-                choice.kinds.iter().for_each(|&kind| out.may_fail(kind, None, condition));
+                let is_varied = choice.kinds.len() > MAX_KINDS && self.is_choice_in_dependency(function);
+                let kinds = if is_varied { [CheckKind::Call].into() } else { choice.kinds.clone() };
+                kinds.into_iter().for_each(|kind| out.may_fail(kind, None, condition));
                 out.terminate(Terminator::Return);
                 self.program.functions[function].body = body;
             }

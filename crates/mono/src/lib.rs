@@ -9,6 +9,7 @@ mod api;
 mod arbitrary;
 mod bodies;
 mod budget;
+mod buffers;
 mod calls;
 mod candidates;
 mod choices;

@@ -98,10 +98,8 @@ impl Mono<'_> {
 
     fn is_vague(&self, kind: &TyKind) -> bool {
         match kind {
-            // What has no model may be an alias, and the model of `PhantomData` has no argument.
-            TyKind::Adt(id, _) => {
-                self.program.adts[*id].kind == AdtKind::Foreign || self.std_adt(*id) == Some(StdItem::PhantomData)
-            }
+            // What has no model may be an alias.
+            TyKind::Adt(id, _) => self.program.adts[*id].kind == AdtKind::Foreign,
             // We keep neither their auto traits, their lifetimes, their ABI nor their `unsafe`.
             TyKind::Dyn(_) | TyKind::FnPtr { .. } => true,
             TyKind::Closure { .. } | TyKind::FnItem(_) => true,

@@ -102,6 +102,39 @@ fn bodies_that_no_code_names_are_found() {
 }
 
 #[test]
+fn a_dependency_s_buffer_answers_only_for_the_call_that_fills_it() {
+    let kit = "pub struct Buffer(pub [u8; 4], pub usize);
+        impl std::fmt::Write for Buffer {
+            fn write_str(&mut self, text: &str) -> std::fmt::Result { self.0[self.1] = text.len() as u8; self.1 += 1; Ok(()) }
+        }
+        pub fn show(x: u8) { use std::fmt::Write; let _ = write!(Buffer([0; 4], 0), \"{x}a{x}b{x}c\"); }";
+    let source = "pub fn show(x: u8) { kit::show(x) }
+        pub fn name(f: &mut std::fmt::Formatter) -> std::fmt::Result { f.write_str(\"name\") }";
+    let folder = Folder::package(source, "[dependencies]\nkit.path = 'kit'");
+    add_library(&folder, "kit", kit, "");
+    let report = folder.check(&[]);
+    assert!(doubts(&report).iter().all(|doubt| doubt == "demo src/lib.rs:1"), "{report:#}");
+    assert_eq!(refutations(&report), ["src/lib.rs:1:22 native"]);
+}
+
+#[test]
+fn traits_that_hand_each_other_new_types_are_followed_only_so_far() {
+    let kit =
+        "pub trait Source { fn give<S: Sink>(self, sink: S); } pub trait Sink { fn take<S: Source>(self, source: S); }
+        pub struct Wrap<T>(pub T);
+        impl<T: Source> Sink for Wrap<T> { fn take<S: Source>(self, source: S) { source.give(Wrap(Wrap(self))) } }
+        impl<T: Sink> Source for Wrap<T> { fn give<S: Sink>(self, sink: S) { sink.take(Wrap(Wrap(self))) } }";
+    let source = "pub fn pour<A: kit::Source, B: kit::Source>(a: A, b: B) { a.give(kit::Wrap(b)) }\npub fn safe(x: u8) -> u8 { x / 2 }";
+    let folder = Folder::package(source, "[dependencies]\nkit.path = 'kit'");
+    add_library(&folder, "kit", kit, "");
+    let report = folder.check(&["--engines=dataflow"]);
+    assert!(
+        support::checks(&report).iter().any(|check| check["line"] == 2 && check["status"] == "proved"),
+        "{report:#}"
+    );
+}
+
+#[test]
 fn a_dependency_that_cannot_be_read_costs_only_the_calls_into_it() {
     let source = "pub fn one() -> u8 { good::one() + 1 }\npub fn two() { bad::quiet() }";
     let folder = Folder::package(source, "[dependencies]\ngood.path = 'good'\nbad.path = 'bad'");

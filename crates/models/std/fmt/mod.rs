@@ -3,6 +3,7 @@
 //! The interpreter produces the exact text. Provers see only what can fail: the package's own `fmt` impls are called
 //! with any options, and the writer gets any text, any number of times.
 
+mod apart;
 mod arguments;
 mod builders;
 mod formatter;

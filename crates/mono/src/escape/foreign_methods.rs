@@ -153,7 +153,12 @@ impl<'l> Mono<'l> {
             let mut sources = std::iter::successors(Some(opaque), |ty| Some(self.solver.projected.get(ty)?.0.args[0]));
             sources.any(|ty| self.escapes.method_arguments.contains(&ty))
         };
-        self.library.traits[bound.id].origin == Origin::Dependency
+        let declared = &self.library.traits[bound.id];
+        let is_generic = |&(_, method): &(String, ItemId)| {
+            self.library.items[method].generics.params.len() > declared.generics.params.len()
+        };
+        declared.origin == Origin::Dependency
+            && declared.items.iter().any(is_generic)
             && (self.escapes.method_functions.len() > MAX_METHOD_FUNCTIONS
                 || self.opaque_parts(&bound.args).iter().any(is_made_for_a_method))
     }

@@ -100,11 +100,12 @@ impl<'a> Crate<'a> {
             text.map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').collect());
         let is_named =
             |name: &str| words.as_ref().is_none_or(|words| words.contains(name.split('#').next().unwrap_or(name)));
-        let encloses = |id: ItemId| self.items.iter().any(|item| item.id == id && item.path.starts_with(&user.path));
+        let enclosed =
+            FxHashSet::from_iter(self.items.iter().filter(|it| it.path.starts_with(&user.path)).map(|it| it.id));
         let candidates = self.library.items.iter_enumerated().filter(|(_, item)| item.origin == Origin::Package);
         let mentioned = candidates.filter(|&(id, item)| match item.parent {
             _ if id == user.id => false,
-            Parent::Item(_) => encloses(id),
+            Parent::Item(_) => enclosed.contains(&id),
             Parent::Trait(_) => true,
             Parent::Impl(block) if self.library.impls[block].trait_ref.is_some() => true,
             Parent::Impl(_) | Parent::Module => {

@@ -121,6 +121,9 @@ impl<'a> Crate<'a> {
             Some(Def::Impl(id)) => self.library.impls[id].generics.clone(),
             _ => Generics::default(),
         };
+        if self.dump.role == Role::Models && owner.path == "marker::PhantomData" {
+            generics.params.push(Param { name: "T".into(), kind: ParamKind::Type { sized: false }, default: None });
+        }
         if owner.kind().is("Trait") {
             generics.params.push(Param { name: "Self".into(), kind: ParamKind::Type { sized: false }, default: None });
         }

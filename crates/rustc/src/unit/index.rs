@@ -123,7 +123,9 @@ fn ids_in(node: &Node) -> Vec<DefId<'_>> {
 /// Each name that follows a `::` in the code of a body.
 pub(super) fn names_in(text: &str) -> impl Iterator<Item = &str> {
     let code = text.lines().filter(|line| !line.trim_ascii_start().starts_with(['/', '|']));
-    code.flat_map(|line| line.split("::").skip(1)).filter_map(|rest| {
-        rest.trim_start_matches("r#").split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_').next()
-    })
+    code.flat_map(|line| line.split(':').skip(1)).filter(|rest| !rest.is_empty() && !rest.starts_with(' ')).filter_map(
+        |rest| {
+            rest.trim_start_matches("r#").split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_').next()
+        },
+    )
 }
