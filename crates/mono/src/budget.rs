@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
 /// In statements. What the package calls itself may go on to twice as many, since some of it is found late.
-const BUDGET: usize = 200_000;
+const BUDGET: usize = 40_000;
 
 pub const LEFT_OUT: &str = "the program has as much of its dependencies' code as it may, and nearer calls came first";
 
