@@ -42,6 +42,12 @@ pub fn wide<const N: usize>(_: [u8; 3], Row(str): Row<{ N }>) -> usize where [u8
 }
 
 #[test]
+fn a_module_may_have_the_name_of_the_crate_that_rustc_adds() {
+    let source = "pub mod std { pub fn f(x: u8) -> u8 { x + 1 } }";
+    assert_eq!(read(&Folder::with(&[("a.rs", source)]), &["a.rs"]), (vec!["overflow 1:39".to_owned()], vec![]));
+}
+
+#[test]
 fn paths_of_edition_2015_start_at_the_root() {
     let source = "mod a { pub fn try() -> u8 { 0 } }
 mod b { mod a { pub fn try() -> u8 { 1 } } use a::try; pub fn get() -> u8 { try() } }

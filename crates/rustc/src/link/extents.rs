@@ -238,7 +238,7 @@ impl<'a> Crate<'a> {
         self.derive_in(ty, of_trait)
     }
 
-    /// One with braces, or else the file whose path ends most as the module's does.
+    /// One with braces, or else the file whose path ends most as the module's does. With `#[path]`, its functions tell.
     fn written_module(&mut self, owner: &Owner, outer: Span) -> Option<Span> {
         let name = hir::plain_name(&owner.path);
         let inline = self.best_in(outer, name, |item| (item.kind == Kind::Module && item.has_braces).then_some(0));
@@ -248,7 +248,10 @@ impl<'a> Crate<'a> {
         };
         let files = self.extents.files.iter().map(|&file| (&self.library.files[file], file));
         let best = files.map(|(path, file)| (likeness(path), std::cmp::Reverse(path.iter().count()), file)).max();
-        inline.or_else(|| self.whole_file(best.filter(|&(likeness, ..)| likeness > 0)?.2))
+        let file = best.filter(|&(likeness, ..)| likeness > 0).map(|(.., file)| file);
+        let of_member = |member: &u32| self.own_span(self.extents.bodies.get(member)?.at_return.as_ref()?);
+        let file = file.or_else(|| owner.members().iter().find_map(of_member).map(|span| span.file));
+        inline.or_else(|| self.whole_file(file?))
     }
 
     /// Its name among the arguments of a macro, or else a part of its signature that the package wrote.

@@ -207,7 +207,7 @@ impl Name<'_> {
                 // Generic parameters come first, and count too: `impl<const MAX: u8> A<MAX> { const MAX: u8 = MAX; }`.
                 let printed =
                     segment[raw.len()..].split_once('#').map_or(Some(0), |(_, number)| number.parse().ok())?;
-                let number = rank.by_id.checked_add(printed)?.checked_sub(rank.in_text)?;
+                let number = rank.by_id.checked_add(u32::saturating_sub(printed, rank.in_text))?;
                 let suffix = if number == 0 { String::new() } else { format!("#{number}") };
                 return (hir::plain_name(segment) == name).then(|| format!("{raw}{name}{suffix}"));
             }
