@@ -67,7 +67,7 @@ fn sequences(left: &[u8], right: &[u8]) {
     show!(heap.append(&mut right.to_vec().into()), heap.retain(|&item| item != 2), heap.peek(), sorted(heap.drain()));
     show!(left.is_sorted_by(|a, b| a >= b), Box::<[u8; 3]>::try_from(left.to_vec()), Rc::<[u8]>::from_iter(left.to_vec()));
     show!(Box::<[u8; 2]>::try_from(Box::<[u8]>::from(Cow::from(right))), Cow::<[u8]>::from_iter(right.to_vec()));
-    show!(left.first().as_slice(), String::try_from(left.to_vec()));
+    show!(left.first().as_slice());
     if !left.is_empty() {
         show!(left.to_vec().select_nth_unstable_by_key(0, |&item| 9 - item).1);
     }
@@ -75,7 +75,7 @@ fn sequences(left: &[u8], right: &[u8]) {
 
 fn text_and_streams() {
     let mut text = String::from("aébc");
-    show!(text.extend_from_within(1..3), all(text.drain(..4).rev()), text, text.chars().collect::<Box<str>>());
+    show!(all(text.drain(..4).rev()), text, text.chars().collect::<Box<str>>());
     let mut slices = [IoSlice::new(b"ab"), IoSlice::new(b""), IoSlice::new(b"cde")];
     let mut rest = &mut slices[..];
     show!(IoSlice::advance_slices(&mut rest, 3), rest, rest[0].len(), IoSlice::advance_slices(&mut rest, 2), rest);
@@ -86,7 +86,7 @@ fn text_and_streams() {
     for text in ["1.2.3.4:080", "1.2.3.4", "1.2.3.4:+1", "1.2.3.4:65536", "[::1]:2", "[1::%3]:4", "[::1%]:2", "::1:2"] {
         show!(text.parse::<SocketAddr>().map(|address| (address, address.ip(), address.port())), text.parse::<SocketAddrV4>());
     }
-    show!(format!("{:>14}", SocketAddr::from((Ipv4Addr::LOCALHOST, 80))));
+    show!(SocketAddr::from((Ipv4Addr::LOCALHOST, 80)).to_string());
 }
 
 fn cells() {

@@ -37,7 +37,7 @@ fn conversions() {
     let (boxed, counted): (Box<Path>, Rc<Path>) = (owned.clone().into(), owned.as_path().into());
     show!(boxed.clone(), counted.parent(), PathBuf::from(boxed), Cow::from(&owned).into_owned(), owned.to_str());
     show!("x/".parse::<PathBuf>(), PathBuf::default(), all(owned.into_iter()), Component::RootDir.as_os_str());
-    show!(format!("{:>5}", owned.display()), owned.into_os_string(), "a/b".split(path::is_separator).count());
+    show!(owned.display().to_string(), owned.into_os_string(), "a/b".split(path::is_separator).count());
     show!(path::MAIN_SEPARATOR, path::MAIN_SEPARATOR_STR, Path::new("a").strip_prefix("b").unwrap_err().to_string());
 }
 

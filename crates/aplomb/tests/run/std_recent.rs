@@ -8,6 +8,8 @@ use sample::{Random, all};
 use std::path::Path;
 
 pub fn main() {
+    let mut text = String::from("aé");
+    show!(text.extend_from_within(1..), text, String::try_from(vec![97]), String::try_from(vec![255]));
     let mut random = Random(13);
     for _ in 0..60 {
         let mut numbers = random.numbers();
