@@ -133,7 +133,7 @@ pub struct External {
     /// Present if it is the code of a trusted crate.
     pub trust: Option<Trust>,
     /// For a function of a crate that was read: why we do not follow its body.
-    pub why_unseen: Option<String>,
+    pub why_unseen: Option<Box<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -411,6 +411,7 @@ std_items! {
     IsResumed = "future::coroutine::is_resumed";
     Resume = "future::coroutine::resume";
     PollObject = "future::poll_object";
+    YieldNow = "std::thread::yield_now";
     WriteApart = "fmt::apart::write_apart";
     IsFeatureDetected = "arch::is_feature_detected";
     LeavesOutItems = "iter::nature::leaves_out_items";

@@ -207,7 +207,7 @@ impl Mono<'_> {
             }
             Instance::Item(id, args) => {
                 if self.library.items[*id].origin == Origin::Dependency {
-                    external.why_unseen = Some(reason);
+                    external.why_unseen = Some(reason.into());
                 }
                 types.extend(args);
             }

@@ -121,6 +121,10 @@ impl Mono<'_> {
             item if let Some(model) = self.feature_test(&item) => {
                 self.call_item(out, call, ItemRef::Direct(model, Vec::new()))?
             }
+            // Nothing that is translated starts a thread.
+            item if self.is_parametric && self.std_callee(&item) == Some(StdItem::YieldNow) => {
+                call.assign(out, Rvalue::Record { variant: 0, fields: Vec::new() })
+            }
             item if let Some(model) = self.write_to_buffer(&item) => self.call_item(out, call, model)?,
             // Only an iterator can be its own `IntoIter`, and it has std's blanket impl.
             ItemRef::OfTrait { bound, .. }

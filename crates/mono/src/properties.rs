@@ -171,10 +171,21 @@ impl Mono<'_> {
             TyKind::Adt(..) | TyKind::Tuple(_)
                 if self.program.variants(ty).is_none_or(|variants| variants.len() == 1) =>
             {
-                self.program.fields(ty, 0)?.last().map_or(Some(true), |&last| self.is_sized(last))
+                let fields = self.program.fields(ty, 0)?;
+                // The model of a `BufReader` has its reader first, and the real one last.
+                let is_model = self.program.adt(ty).is_some_and(|adt| adt.origin == Origin::Std);
+                if is_model && fields.iter().rev().skip(1).any(|&field| self.may_lack_size(field)) {
+                    return None;
+                }
+                fields.last().map_or(Some(true), |&last| self.is_sized(last))
             }
             _ => Some(!self.program.types.is_unsized(ty)),
         }
+    }
+
+    /// For a field that is not the last, where only a type argument can lack one.
+    fn may_lack_size(&self, field: Ty) -> bool {
+        self.solver.maybe_unsized.contains(&field) || self.is_sized(field) == Some(false)
     }
 
     fn adt_shape(&self, id: AdtId, args: &[Ty], variants: &[VariantLayout]) -> Option<Shape> {

@@ -24,6 +24,8 @@ struct Writer<'m, 'l> {
     definitions: Vec<String>,
     /// The types whose copies are being written.
     open: Vec<Ty>,
+    /// Those of std whose arguments are being tested for a size.
+    asked: Vec<Ty>,
     parts: usize,
 }
 
@@ -34,7 +36,7 @@ impl Mono<'_> {
         if let Some(&known) = self.measurements.get(&ty) {
             return known;
         }
-        let mut writer = Writer { mono: self, definitions: Vec::new(), open: Vec::new(), parts: 0 };
+        let mut writer = Writer { mono: self, definitions: Vec::new(), open: Vec::new(), asked: Vec::new(), parts: 0 };
         let name = writer.ty(ty)?;
         let question = StandaloneType { definitions: writer.definitions.join("\n"), name };
         let answer = if self.measurements.len() < MAX_QUESTIONS { compiler(&question) } else { None };
@@ -155,7 +157,16 @@ impl Writer<'_, '_> {
                     }
                     // A model's last field need not be the real one.
                     _ if self.is_std(id) => {
-                        args.iter().all(|&arg| self.may_be_unsized(arg, generics) == Some(false)).then_some(false)
+                        // Only behind a pointer can a type lead back to itself.
+                        if self.asked.contains(&ty) {
+                            return Some(false);
+                        } else if self.asked.len() > crate::types::MAX_DEPTH as usize {
+                            return None;
+                        }
+                        self.asked.push(ty);
+                        let are_sized = args.iter().all(|&arg| self.may_be_unsized(arg, generics) == Some(false));
+                        self.asked.pop();
+                        are_sized.then_some(false)
                     }
                     _ => {
                         let Some(&last) = decl.variants.first()?.fields.last() else { return Some(false) };

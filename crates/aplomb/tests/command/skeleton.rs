@@ -42,6 +42,16 @@ pub fn wide<const N: usize>(_: [u8; 3], Row(str): Row<{ N }>) -> usize where [u8
 }
 
 #[test]
+fn an_impl_in_one_of_several_constants_needs_the_crate_itself() {
+    let source = "trait Value { fn get() -> u8; }
+        macro_rules! late { () => {{ impl Value for u16 { fn get() -> u8 { 1 } } 1 }} }
+        pub fn hold() { let _: [u8; late!()]; let _: [u8; { impl Value for u8 { fn get() -> u8 { 0 } } 1 }]; }
+pub fn share() -> u8 { 8 / u8::get() }";
+    let (open, fallbacks) = read(&Folder::with(&[("a.rs", source)]), &["a.rs"]);
+    assert_eq!((open, fallbacks.len()), (vec!["divide 4:24".to_owned()], 1));
+}
+
+#[test]
 fn a_module_may_have_the_name_of_the_crate_that_rustc_adds() {
     let source = "pub mod std { pub fn f(x: u8) -> u8 { x + 1 } }";
     assert_eq!(read(&Folder::with(&[("a.rs", source)]), &["a.rs"]), (vec!["overflow 1:39".to_owned()], vec![]));

@@ -60,6 +60,14 @@ fn an_edit_that_cargo_misses_is_seen() {
     folder.write("src/inner.rs", OVERFLOWS);
     std::fs::File::options().append(true).open(folder.path("src/inner.rs")).unwrap().set_modified(date).unwrap();
     assert_eq!(folder.doubts(&[]), ["demo src/inner.rs:1"]);
+
+    // Cargo does not even learn of this file.
+    folder.write("src/more.rs", SAFE);
+    folder.write("src/inner.rs", "#[path = \"more.rs\"] pub mod more;");
+    std::fs::File::options().append(true).open(folder.path("src/inner.rs")).unwrap().set_modified(date).unwrap();
+    assert_eq!(folder.doubts(&[]), [""; 0]);
+    folder.write("src/more.rs", OVERFLOWS);
+    assert_eq!(folder.doubts(&[]), ["demo src/more.rs:1"]);
 }
 
 #[test]
@@ -191,6 +199,15 @@ fn a_version_that_gets_in_unnamed_is_not_taken_for_the_other() {
     let folder = with_two_versions(source, BOTH);
     assert!(folder.doubts(&[]).contains(&"demo src/lib.rs:3".to_owned()));
     folder.expect(&["check", "--engines=dataflow"], 3, "may use two versions of it");
+}
+
+#[test]
+fn a_version_that_rustc_infers_is_not_taken_for_the_other() {
+    let source = "pub fn both() { new::make().turn(); user::Holder::fill().0\n.turn() }";
+    let folder = with_two_versions(source, "new = { package = 'ring', path = 'new' }\nuser.path = 'user'");
+    let user = "pub struct Holder<T>(pub T); impl Holder<ring::Ring> { pub fn fill() -> Self { Holder(ring::Ring) } }";
+    add_library(&folder, "user", user, "[dependencies]\nring.path = '../old'");
+    assert!(folder.doubts(&[]).contains(&"demo src/lib.rs:2".to_owned()));
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub fn pointing(program: &Program, ty: Ty) -> Pointing {
 }
 
 pub struct Exposure {
-    /// These may turn a link into a raw pointer, or pass one to a function that may. They make no links.
+    /// These may turn a link into a raw pointer or lose sight of one, or pass one to a function that may. They make no links.
     volatile: BTreeSet<FunctionId>,
     holds_links: Mutex<FxHashMap<Ty, bool>>,
 }
@@ -66,6 +66,14 @@ impl Exposure {
             }
             StatementKind::Assign(target, Rvalue::Cast(_, operand)) => {
                 is_raw(target) && pointing(program, program.operand_ty(body, operand)) == Pointing::Link
+            }
+            // So `mem::replace` takes a value out, and the copy behind a shared reference has no links.
+            StatementKind::Assign(_, Rvalue::Use(operand @ Operand::Copy(place))) => {
+                let is_shared = |ty: Ty| matches!(program.types[ty], TyKind::Ref(Mutability::Shared, _));
+                place.projections == [Projection::Deref]
+                    && is_shared(body.locals[place.local].ty)
+                    && !is_shared(program.operand_ty(body, operand))
+                    && holds_links(operand)
             }
             StatementKind::Call { result, callee, args, .. } => {
                 let keeps = |external| may_keep_pointers(program, external, program.place_ty(body, result));

@@ -53,7 +53,7 @@ impl Driver<'_> {
     }
 }
 
-/// `None` if some input cannot be read.
+/// `None` if some input cannot be read, or may be unknown.
 fn source_key(krate: &Crate, libraries: &Dependencies, target_dir: &Path) -> Option<u64> {
     let invocation = &krate.invocation;
     let portable = |text: &str| text.replace(&*target_dir.to_string_lossy(), "");
@@ -67,6 +67,13 @@ fn source_key(krate: &Crate, libraries: &Dependencies, target_dir: &Path) -> Opt
     let mut contents = Vec::new();
     for file in &sources {
         contents.push(hash(fs::read(invocation.working_dir.join(file)).ok()?));
+    }
+    // After an edit that Cargo has missed, its list of sources may lack some.
+    let at_first = invocation.slot("sources", ())?;
+    match at_first.load::<Vec<u64>>() {
+        Some(first) if first != contents => return None,
+        Some(_) => {}
+        None => at_first.store(&contents),
     }
     for given in externs(krate) {
         contents.push(match libraries.with_file(&given.file).filter(|it| it.krate.invocation.note.is_some()) {

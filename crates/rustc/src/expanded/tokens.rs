@@ -35,6 +35,7 @@ struct Token {
     after: u32,
     /// That of the item or expression that ends here.
     id: Option<u32>,
+    block_id: Option<u32>,
     ends_pattern: bool,
 }
 
@@ -60,7 +61,15 @@ impl<'a> Tokens<'a> {
                     Class::Close => list[open.pop()?].after = after,
                     _ => {}
                 }
-                list.push(Token { class, start, end: start + length as u32, after, id: None, ends_pattern: false });
+                list.push(Token {
+                    class,
+                    start,
+                    end: start + length as u32,
+                    after,
+                    id: None,
+                    block_id: None,
+                    ends_pattern: false,
+                });
             } else if let Some(last) = list.last_mut() {
                 last.note_comment(&rest[..length]);
             }
@@ -124,6 +133,11 @@ impl<'a> Tokens<'a> {
     /// Of the item or expression whose last token this is.
     pub fn id(&self, last: usize) -> Option<u32> {
         self.list.get(last)?.id
+    }
+
+    /// Of the block whose last token this is.
+    pub fn block_id(&self, last: usize) -> Option<u32> {
+        self.list.get(last)?.block_id
     }
 
     pub fn ends_pattern(&self, at: usize) -> bool {
@@ -205,6 +219,7 @@ impl Token {
         let mut words = content.split_ascii_whitespace();
         match (words.next(), words.next()) {
             (Some("pat"), Some(id)) => self.ends_pattern |= id.parse::<u32>().is_ok(),
+            (Some("block"), Some(id)) => self.block_id = self.block_id.or(id.parse().ok()),
             (Some(id), None) => self.id = self.id.or(id.parse().ok()),
             _ => {}
         }

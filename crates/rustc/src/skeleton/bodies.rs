@@ -22,6 +22,7 @@ impl<'a> Writer<'a> {
         self.definitions.start_body();
         self.text.push('{');
         if tokens.text(range.start) == "{" {
+            self.definitions.note_block(tokens.block_id(range.end - 1));
             self.code(tokens.inside(range.start), true)?;
         } else {
             self.code(range, false)?;

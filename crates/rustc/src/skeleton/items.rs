@@ -204,6 +204,9 @@ impl<'a> Writer<'a> {
             self.text.push('_');
             return Ok(());
         }
+        if self.is_wanted {
+            self.definitions.note_constant(inside.clone().map(|at| tokens.text(at)).collect(), id);
+        }
         self.definitions.enter_unnamed(Name::Constant, id)?;
         // `N` and `{ N }` may name a parameter, which no other constant may.
         match Vec::from_iter(inside.clone().take(6).map(|at| tokens.text(at)))[..] {

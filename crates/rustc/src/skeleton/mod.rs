@@ -98,6 +98,7 @@ impl<'a> Skeleton<'a> {
             writer.is_wanted = is_wanted(surroundings.modules, tokens.name(item.name));
             writer.item(*first, item)?;
         }
+        writer.definitions.confirm_constants()?;
         // The expanded code already has the items that rustc adds to a crate, and `no_core` keeps it from adding more.
         let no_core = if writer.crates.has_no_core { "" } else { "#![feature(no_core)] #![no_core]" };
         let (crates, prelude) = (writer.crates.added_items(), writer.prelude());

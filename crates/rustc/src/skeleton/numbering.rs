@@ -53,6 +53,12 @@ struct Definition<'a> {
     constants: Vec<u32>,
     /// Where the next of them goes.
     next_constant: usize,
+    /// The tokens of the first of them.
+    first_constant: Option<Vec<&'a str>>,
+    /// The id of the last that differs from the first, so that their order matters.
+    varied_constant: Option<u32>,
+    /// The id of a function's block.
+    block: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -83,8 +89,18 @@ impl<'a> Definitions<'a> {
 
     fn enter(&mut self, name: Name<'a>, id: u32, keeps_number: bool) {
         let parent = std::mem::replace(&mut self.current, self.list.len());
-        let (is_in_body, constants, next_constant) = Default::default();
-        self.list.push(Definition { parent, name, id, keeps_number, is_in_body, constants, next_constant });
+        self.list.push(Definition {
+            parent,
+            name,
+            id,
+            keeps_number,
+            is_in_body: false,
+            constants: Vec::new(),
+            next_constant: 0,
+            first_constant: None,
+            varied_constant: None,
+            block: None,
+        });
     }
 
     /// It must start a new line.
@@ -113,12 +129,71 @@ impl<'a> Definitions<'a> {
         Ok(())
     }
 
+    /// Goes before the constant is entered.
+    pub fn note_constant(&mut self, tokens: Vec<&'a str>, id: u32) {
+        let parent = &mut self.list[self.current];
+        match &parent.first_constant {
+            _ if parent.is_in_body => {}
+            Some(first) if *first != tokens => parent.varied_constant = parent.varied_constant.max(Some(id)),
+            Some(_) => {}
+            None => parent.first_constant = Some(tokens),
+        }
+    }
+
+    pub fn note_block(&mut self, id: Option<u32>) {
+        self.list[self.current].block = id;
+    }
+
+    /// Ids that are in order prove nothing if a macro made both constants. So where their order matters, something
+    /// must show that they got their ids together with their declaration.
+    pub fn confirm_constants(&self) -> Outcome {
+        let mut constant_counts: FxHashMap<usize, usize> = FxHashMap::default();
+        for constant in self.list.iter().filter(|it| it.name == Name::Constant) {
+            *constant_counts.entry(constant.parent).or_default() += 1;
+        }
+        for &item in &self.items {
+            let mut around = self.ancestors(item).map(|at| &self.list[at]);
+            let has_siblings = |it: &Definition| constant_counts.get(&it.parent).is_some_and(|&count| count > 1);
+            if self.list[item].name == Name::Impl && around.any(|it| it.name == Name::Constant && has_siblings(it)) {
+                return Err(Unfaithful("an impl stands in one of several constants".to_owned()));
+            }
+        }
+        for (at, definition) in self.list.iter().enumerate() {
+            if definition.varied_constant.is_some_and(|constant| !self.came_with_declaration(at, constant)) {
+                return Err(Unfaithful("a macro may make one of several constants in a declaration".to_owned()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Itself first, and without the root.
+    fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(at), |&inner| Some(self.list[inner].parent)).take_while(|&outer| outer != 0)
+    }
+
+    fn came_with_declaration(&self, at: usize, constant: u32) -> bool {
+        let declaration = &self.list[at];
+        if let Some(block) = declaration.block {
+            return constant < block;
+        }
+        // What no macro made is numbered in the order of the text, before all that macros make.
+        let end = (at + 1..self.list.len()).find(|&other| !self.ancestors(other).any(|outer| outer == at));
+        let (inside, after) = self.list[at + 1..].split_at(end.unwrap_or(self.list.len()) - at - 1);
+        let first_member =
+            inside.iter().filter(|it| it.name != Name::Constant && it.parent == at).map(|it| it.id).min();
+        let outside = self.list[..at].iter().chain(after).map(|it| it.id);
+        let next = outside.filter(|&id| id > declaration.id).min();
+        let is_followed = after.iter().map(|it| it.id).min().is_some_and(|id| Some(id) == next);
+        next.is_none_or(|next| constant < next) && first_member.map_or(is_followed, |member| constant < member)
+    }
+
     pub fn is_at_root(&self) -> bool {
         self.current == 0
     }
 
     pub fn restart_constants(&mut self) {
         self.list[self.current].constants.clear();
+        self.list[self.current].first_constant = None;
         self.list[self.current].next_constant = 0;
     }
 

@@ -15,6 +15,7 @@ use super::index::{Index, Target, names_in};
 use crate::hir::{self, Mention};
 use crate::link::{implemented_trait, is_std};
 use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -74,7 +75,9 @@ pub(super) struct Reach {
 pub(crate) struct Demand {
     pub(super) build: Build,
     pub(super) reach: Reach,
-    pub(super) own: Vec<CrateId>,
+    own: Vec<CrateId>,
+    /// The crates that a type in a live body can come from, once the analysis has ended and that is needed.
+    pub(super) sources_of_types: OnceCell<BTreeSet<CrateId>>,
 }
 
 impl Demand {
@@ -82,7 +85,8 @@ impl Demand {
     pub fn new(members: Vec<Member>, own: Vec<(CrateId, Arc<Unit>)>) -> Demand {
         let build = Build { indices: members.iter().map(|_| None).collect(), members };
         let reach = Reach { follows_bodies: true, ..Reach::default() };
-        let mut demand = Demand { build, reach, own: own.iter().map(|&(id, _)| id).collect() };
+        let ids = own.iter().map(|&(id, _)| id).collect();
+        let mut demand = Demand { build, reach, own: ids, sources_of_types: OnceCell::new() };
         for (id, unit) in own {
             demand.add(id, unit);
             demand.want_all_of(id);
@@ -204,6 +208,14 @@ impl Reach {
         reach
     }
 
+    /// The same for all the live bodies together.
+    pub fn of_all_types(&self, build: &Build) -> Reach {
+        let (live, names, missing) = (self.live.clone(), self.names.clone(), self.missing.clone());
+        let mut reach = Reach { live, names, missing, ..Reach::default() };
+        reach.close(build);
+        reach
+    }
+
     fn enliven(&mut self, place: Place) {
         if self.live.insert(place) {
             self.pending.push(place);
@@ -274,6 +286,9 @@ impl Reach {
             let Some(holder) = holder.filter(|_| !self.live.contains(&(id, position))) else { continue };
             let (owner, is_in_scope) = (index.owner(position), self.live.contains(&(id, holder)));
             let is_called = || owner.kind().is("Type") || self.names.contains(hir::plain_name(&owner.path));
+            if !self.follows_bodies && owner.kind().is("Impl") && self.may_be_inferred(build, (id, position)) {
+                self.enliven((id, position));
+            }
             let is_live = if owner.node.is("ImplItem") {
                 let block = index.owner(holder);
                 let of_trait = implemented_trait(block).and_then(|implemented| implemented.def_id("path.res.1"));
@@ -293,6 +308,20 @@ impl Reach {
                 self.enliven((id, position));
             }
         }
+    }
+
+    /// Whether rustc may fill in the other types of its header, given only its trait and the outer type that it is for.
+    fn may_be_inferred(&self, build: &Build, (id, position): Place) -> bool {
+        let (index, block) = (build.index(id), build.index(id).owner(position));
+        let outer = block.kind().at("0.self_ty.kind.0.1.res").filter(|it| it.head_at("0") != "TyAlias");
+        let of_trait = implemented_trait(block).and_then(|implemented| implemented.at("path.res"));
+        let is_type_parameter = |resolution: &&hir::Node| resolution.head_at("0") == "TyParam";
+        let named = outer.into_iter().filter(|it| !is_type_parameter(it)).chain(of_trait);
+        let given = Vec::from_iter(named.filter_map(|it| index.target(it.def_id("1")?)));
+        given.iter().all(|target| {
+            let places = build.places(id, target);
+            places.is_empty() || places.iter().any(|place| self.live.contains(place))
+        })
     }
 
     /// Whether live code may select this impl.

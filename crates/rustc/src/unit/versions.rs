@@ -1,7 +1,7 @@
 //! Decides which version of a crate a body means by that crate's name.
 //!
 //! Declarations print a mark after the name, but bodies do not. So we find every crate that a type in the body can come
-//! from: those that the body names, those that the signatures of these name, and so on. If that leaves one version, the
+//! from: those that the body names, those that the signatures and the impls of these name, and so on. If that leaves one version, the
 //! body means it. With `old::parse(text).len()`, that is the version of `parse`, unless its result holds a type of the
 //! other one.
 
@@ -45,9 +45,10 @@ impl Demand {
         if shared_names.is_empty() {
             return versions;
         }
-        let (reached, mut open_names) = (self.reach.crates(build), Vec::new());
+        let reached = self.sources_of_types.get_or_init(|| self.reach.of_all_types(build).crates(build));
+        let mut open_names = Vec::new();
         for name in shared_names {
-            match build.version_among(&reached, user, name) {
+            match build.version_among(reached, user, name) {
                 Version::Unclear => open_names.push(name),
                 version => {
                     versions.everywhere.insert(name.clone(), version);
