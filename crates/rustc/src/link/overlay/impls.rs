@@ -57,9 +57,8 @@ impl Crate<'_> {
             let TraitRef { id, args } = &bound.trait_ref;
             let TyKind::Generic(GenericTy::Param(position)) = library.types[args[0]] else { return false };
             let Some(&Some(subject)) = matched.args.get(position as usize) else { return false };
-            let is_for_it = |other: &Impl| {
-                other.trait_ref.as_ref().is_some_and(|it| it.id == *id && self.may_overlap(it.args[0], subject))
-            };
+            let wanted = TraitRef { id: *id, args: vec![subject] };
+            let is_for_it = |other: &Impl| self.may_cover(other, &wanted);
             library.traits[*id].declared
                 && library.traits[*id].public_path.is_none()
                 && !library.impls.iter().any(is_for_it)
