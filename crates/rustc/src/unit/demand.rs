@@ -286,14 +286,13 @@ impl Reach {
             let Some(holder) = holder.filter(|_| !self.live.contains(&(id, position))) else { continue };
             let (owner, is_in_scope) = (index.owner(position), self.live.contains(&(id, holder)));
             let is_called = || owner.kind().is("Type") || self.names.contains(hir::plain_name(&owner.path));
-            if !self.follows_bodies && owner.kind().is("Impl") && self.may_be_inferred(build, (id, position)) {
-                self.enliven((id, position));
-            }
             let is_live = if owner.node.is("ImplItem") {
                 let block = index.owner(holder);
                 let of_trait = implemented_trait(block).and_then(|implemented| implemented.def_id("path.res.1"));
                 let models_may_call = self.follows_bodies && of_trait.is_some_and(|id| is_std(id.krate));
                 (models_may_call || is_called()) && (is_in_scope || self.applies(build, (id, holder)))
+            } else if owner.kind().is("Impl") {
+                !self.follows_bodies && self.may_be_inferred(build, (id, position))
             } else if owner.node.is("TraitItem") || owner.kind().is("Trait") {
                 is_in_scope && is_called()
             } else if owner.kind().is("Use") && is_in_scope {
