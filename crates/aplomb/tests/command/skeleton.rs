@@ -52,6 +52,20 @@ pub fn share() -> u8 { 8 / u8::get() }";
 }
 
 #[test]
+fn several_constants_in_a_declaration_need_the_crate_itself_only_beside_macros() {
+    let plain = "#[derive(Clone)] pub struct Grid { pub cells: [[u8; 2]; 3] }
+        macro_rules! ranged { ($name:ident) => {
+            #[derive(PartialEq)] pub struct $name<const LOW: u8, const HIGH: u8>;
+            impl<const LOW: u8, const HIGH: u8> Eq for $name<LOW, HIGH> {}
+        } }
+        ranged!(Small);";
+    let by_macros = "macro_rules! row { () => { [u8; 2] } } macro_rules! three { () => { 3 } }
+        #[derive(Clone)] pub struct Grid { pub cells: [row!(); three!()] }";
+    let folder = Folder::with(&[("a.rs", plain), ("b.rs", by_macros)]);
+    assert_eq!(["a.rs", "b.rs"].map(|file| read(&folder, &[file]).1.len()), [0, 1]);
+}
+
+#[test]
 fn a_module_may_have_the_name_of_the_crate_that_rustc_adds() {
     let source = "pub mod std { pub fn f(x: u8) -> u8 { x + 1 } }";
     assert_eq!(read(&Folder::with(&[("a.rs", source)]), &["a.rs"]), (vec!["overflow 1:39".to_owned()], vec![]));

@@ -204,7 +204,8 @@ impl<'a> Writer<'a> {
             self.text.push('_');
             return Ok(());
         }
-        if self.is_wanted {
+        // A parameter is known by its name, whatever its number.
+        if inside.len() > 1 || !self.parameters.contains(tokens.text(inside.start)) {
             self.definitions.note_constant(inside.clone().map(|at| tokens.text(at)).collect(), id);
         }
         self.definitions.enter_unnamed(Name::Constant, id)?;

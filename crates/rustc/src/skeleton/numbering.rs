@@ -146,7 +146,7 @@ impl<'a> Definitions<'a> {
 
     /// Ids that are in order prove nothing if a macro made both constants. So where their order matters, something
     /// must show that they got their ids together with their declaration.
-    pub fn confirm_constants(&self) -> Outcome {
+    pub fn confirm_constants(&self, source: &str) -> Outcome {
         let mut constant_counts: FxHashMap<usize, usize> = FxHashMap::default();
         for constant in self.list.iter().filter(|it| it.name == Name::Constant) {
             *constant_counts.entry(constant.parent).or_default() += 1;
@@ -159,7 +159,13 @@ impl<'a> Definitions<'a> {
             }
         }
         for (at, definition) in self.list.iter().enumerate() {
-            if definition.varied_constant.is_some_and(|constant| !self.came_with_declaration(at, constant)) {
+            let Some(constant) = definition.varied_constant else { continue };
+            // A derive makes a struct late, but then we can see what its author wrote.
+            let is_plain = || {
+                matches!(definition.name, Name::Type(name) if source.contains(&format!("struct {name}")))
+                    && !has_macro_for_a_length(source)
+            };
+            if !self.came_with_declaration(at, constant) && !is_plain() {
                 return Err(Unfaithful("a macro may make one of several constants in a declaration".to_owned()));
             }
         }
@@ -294,6 +300,21 @@ impl Name<'_> {
         };
         segment.starts_with(word).then(|| format!("{word}{}}}", rank.by_id))
     }
+}
+
+/// Whether there is a `[T; name!(..)]`.
+fn has_macro_for_a_length(source: &str) -> bool {
+    let ends_an_array = |rest: &str| {
+        let rest = rest.trim_start_matches(|c: char| c.is_alphanumeric() || c.is_whitespace() || "_:$#".contains(c));
+        let Some(call) = rest.strip_prefix('!') else { return false };
+        let mut depth = 0;
+        let end = call.find(|c| {
+            depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+            depth == 0 && ")]}".contains(c)
+        });
+        end.is_some_and(|end| call[end + 1..].trim_start().starts_with(']'))
+    };
+    source.match_indices(';').any(|(at, _)| ends_an_array(&source[at + 1..]))
 }
 
 fn line_of(owner: &Owner) -> Outcome<usize> {
