@@ -52,7 +52,7 @@ pub fn share() -> u8 { 8 / u8::get() }";
 }
 
 #[test]
-fn several_constants_in_a_declaration_need_the_crate_itself_only_beside_macros() {
+fn several_constants_in_a_declaration_need_the_crate_itself() {
     let plain = "#[derive(Clone)] pub struct Grid { pub cells: [[u8; 2]; 3] }
         macro_rules! ranged { ($name:ident) => {
             #[derive(PartialEq)] pub struct $name<const LOW: u8, const HIGH: u8>;
@@ -62,7 +62,7 @@ fn several_constants_in_a_declaration_need_the_crate_itself_only_beside_macros()
     let by_macros = "macro_rules! row { () => { [u8; 2] } } macro_rules! three { () => { 3 } }
         #[derive(Clone)] pub struct Grid { pub cells: [row!(); three!()] }";
     let folder = Folder::with(&[("a.rs", plain), ("b.rs", by_macros)]);
-    assert_eq!(["a.rs", "b.rs"].map(|file| read(&folder, &[file]).1.len()), [0, 1]);
+    assert_eq!(["a.rs", "b.rs"].map(|file| read(&folder, &[file]).1.len()), [1, 1]);
 }
 
 #[test]

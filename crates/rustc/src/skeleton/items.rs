@@ -204,10 +204,7 @@ impl<'a> Writer<'a> {
             self.text.push('_');
             return Ok(());
         }
-        // A parameter is known by its name, whatever its number.
-        if inside.len() > 1 || !self.parameters.contains(tokens.text(inside.start)) {
-            self.definitions.note_constant(inside.clone().map(|at| tokens.text(at)).collect(), id);
-        }
+        self.definitions.note_constant(inside.clone().map(|at| tokens.text(at)).collect(), id);
         self.definitions.enter_unnamed(Name::Constant, id)?;
         // `N` and `{ N }` may name a parameter, which no other constant may.
         match Vec::from_iter(inside.clone().take(6).map(|at| tokens.text(at)))[..] {

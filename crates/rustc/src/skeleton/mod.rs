@@ -69,8 +69,6 @@ struct Writer<'a> {
     types: Vec<String>,
     /// The names that some pattern may bind.
     variables: BTreeSet<&'a str>,
-    /// The names of the crate's const parameters.
-    parameters: BTreeSet<&'a str>,
     /// What brings the crate's own prelude into ours.
     prelude_import: String,
     /// False in a module of which only the types, the traits and the names are needed.
@@ -89,7 +87,6 @@ impl<'a> Skeleton<'a> {
             values: Vec::new(),
             types: Vec::new(),
             variables: BTreeSet::new(),
-            parameters: const_parameters(tokens),
             prelude_import: String::new(),
             is_wanted: true,
         };
@@ -103,7 +100,7 @@ impl<'a> Skeleton<'a> {
         }
         // Only `core` and `alloc` are read in part. No macro of theirs makes an array type for a declaration.
         if surroundings.modules.is_empty() {
-            writer.definitions.confirm_constants(&surroundings.own_text)?;
+            writer.definitions.confirm_constants()?;
         }
         // The expanded code already has the items that rustc adds to a crate, and `no_core` keeps it from adding more.
         let no_core = if writer.crates.has_no_core { "" } else { "#![feature(no_core)] #![no_core]" };
@@ -144,11 +141,6 @@ fn items_in(tokens: &Tokens, mut range: Range<usize>) -> Outcome<Vec<(usize, Ite
         items.push((first, item));
     }
     Ok(items)
-}
-
-fn const_parameters<'a>(tokens: &Tokens<'a>) -> BTreeSet<&'a str> {
-    let is_one = |&at: &usize| tokens.text(at) == "const" && matches!(tokens.text_before(at), "<" | ",");
-    tokens.all().filter(is_one).map(|at| tokens.text(at + 1)).collect()
 }
 
 fn is_wanted(modules: &[&str], path: &str) -> bool {

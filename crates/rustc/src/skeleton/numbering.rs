@@ -144,9 +144,9 @@ impl<'a> Definitions<'a> {
         self.list[self.current].block = id;
     }
 
-    /// Ids that are in order prove nothing if a macro made both constants. So where their order matters, something
-    /// must show that they got their ids together with their declaration.
-    pub fn confirm_constants(&self, source: &str) -> Outcome {
+    /// Ids that are in order prove nothing if a macro made both constants. So where their order matters, they
+    /// must have got their ids with their declaration. Only a function's block shows that: a macro may make any other part.
+    pub fn confirm_constants(&self) -> Outcome {
         let mut constant_counts: FxHashMap<usize, usize> = FxHashMap::default();
         for constant in self.list.iter().filter(|it| it.name == Name::Constant) {
             *constant_counts.entry(constant.parent).or_default() += 1;
@@ -158,14 +158,9 @@ impl<'a> Definitions<'a> {
                 return Err(Unfaithful("an impl stands in one of several constants".to_owned()));
             }
         }
-        for (at, definition) in self.list.iter().enumerate() {
+        for definition in &self.list {
             let Some(constant) = definition.varied_constant else { continue };
-            // A derive makes a struct late, but then we can see what its author wrote.
-            let is_plain = || {
-                matches!(definition.name, Name::Type(name) if source.contains(&format!("struct {name}")))
-                    && !has_macro_for_a_length(source)
-            };
-            if !self.came_with_declaration(at, constant) && !is_plain() {
+            if definition.block.is_none_or(|block| constant > block) {
                 return Err(Unfaithful("a macro may make one of several constants in a declaration".to_owned()));
             }
         }
@@ -175,22 +170,6 @@ impl<'a> Definitions<'a> {
     /// Itself first, and without the root.
     fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(at), |&inner| Some(self.list[inner].parent)).take_while(|&outer| outer != 0)
-    }
-
-    fn came_with_declaration(&self, at: usize, constant: u32) -> bool {
-        let declaration = &self.list[at];
-        if let Some(block) = declaration.block {
-            return constant < block;
-        }
-        // What no macro made is numbered in the order of the text, before all that macros make.
-        let end = (at + 1..self.list.len()).find(|&other| !self.ancestors(other).any(|outer| outer == at));
-        let (inside, after) = self.list[at + 1..].split_at(end.unwrap_or(self.list.len()) - at - 1);
-        let first_member =
-            inside.iter().filter(|it| it.name != Name::Constant && it.parent == at).map(|it| it.id).min();
-        let outside = self.list[..at].iter().chain(after).map(|it| it.id);
-        let next = outside.filter(|&id| id > declaration.id).min();
-        let is_followed = after.iter().map(|it| it.id).min().is_some_and(|id| Some(id) == next);
-        next.is_none_or(|next| constant < next) && first_member.map_or(is_followed, |member| constant < member)
     }
 
     pub fn is_at_root(&self) -> bool {
@@ -300,21 +279,6 @@ impl Name<'_> {
         };
         segment.starts_with(word).then(|| format!("{word}{}}}", rank.by_id))
     }
-}
-
-/// Whether there is a `[T; name!(..)]`.
-fn has_macro_for_a_length(source: &str) -> bool {
-    let ends_an_array = |rest: &str| {
-        let rest = rest.trim_start_matches(|c: char| c.is_alphanumeric() || c.is_whitespace() || "_:$#".contains(c));
-        let Some(call) = rest.strip_prefix('!') else { return false };
-        let mut depth = 0;
-        let end = call.find(|c| {
-            depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
-            depth == 0 && ")]}".contains(c)
-        });
-        end.is_some_and(|end| call[end + 1..].trim_start().starts_with(']'))
-    };
-    source.match_indices(';').any(|(at, _)| ends_an_array(&source[at + 1..]))
 }
 
 fn line_of(owner: &Owner) -> Outcome<usize> {
