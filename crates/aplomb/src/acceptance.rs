@@ -1,7 +1,8 @@
 //! `// aplomb: accept(KIND, ...) REASON`, which excuses those checks on its line, or in the next statement or item.
 
-use crate::front_end::{Subject, file_name};
-use crate::settings::nearest;
+use crate::front_end::Subject;
+use crate::sources::file_name;
+use crate::spelling::nearest;
 use crate::syntax::{Comment, File};
 use aplomb_ir::{CheckId, CheckKind, FileId, Position, Span};
 use std::ops::Range;

@@ -3,7 +3,7 @@
 pub use crate::report::Status;
 
 use crate::failure::Failure;
-use crate::{check, report};
+use crate::{check, cli, report};
 use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
@@ -135,9 +135,9 @@ impl Checker {
     /// Compiles the code, which runs its build scripts and procedural macros, and decides its checks.
     pub fn run(&self) -> Result<Report, Error> {
         let words = self.flags.iter().cloned().chain(["--".into(), self.path.clone().into()]).collect();
-        let report = check::configured(words).and_then(|(mut args, settings)| {
-            args.common.is_embedded = true;
-            check::report(&args, &settings)
+        let report = cli::configured(words).and_then(|(mut options, _, settings)| {
+            options.common.is_embedded = true;
+            check::report(&options, &settings)
         });
         let report =
             report.map_err(|(Failure::BadInput(text) | Failure::Rejected(text) | Failure::Unfinished(text))| {

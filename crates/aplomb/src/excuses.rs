@@ -2,7 +2,7 @@
 
 use crate::acceptance::Acceptances;
 use crate::front_end::Subject;
-use crate::report::{Place, Suppression};
+use crate::report::Suppression;
 use crate::settings::Settings;
 use aplomb_ir::CheckId;
 
@@ -26,6 +26,6 @@ impl<'a> Excuses<'a> {
     }
 
     pub fn exclusion(&self, check: CheckId) -> Option<&str> {
-        self.settings.exclusion(&Place::new(self.subject, check))
+        self.settings.exclusion(&self.subject.place(check))
     }
 }

@@ -15,6 +15,7 @@
 mod acceptance;
 mod analyze;
 mod api;
+mod assemble;
 mod baseline;
 mod cache;
 mod certify;
@@ -27,11 +28,15 @@ mod doubts;
 mod excuses;
 mod explain;
 mod failure;
+mod finding;
 mod front_end;
 mod merge;
+mod native_runs;
+mod options;
 mod output;
 mod ownership;
 mod progress;
+mod render;
 mod replay;
 mod report;
 mod run;
@@ -41,6 +46,7 @@ mod settings;
 mod setup;
 mod shard;
 mod sources;
+mod spelling;
 mod syntax;
 mod translate;
 mod ways;
@@ -48,10 +54,7 @@ mod z3;
 
 pub use api::*;
 
-use clap::{CommandFactory, Parser};
-use cli::{Cli, Command};
 use failure::Failure;
-use output::written;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
@@ -66,9 +69,7 @@ const BAD_INPUT: u8 = 2;
 #[doc(hidden)]
 pub fn cargo_main(args: Vec<OsString>) -> ExitCode {
     // A folder with a command's name is still a path to check.
-    let is_command = |word: &OsString| {
-        Cli::command().find_subcommand(word).is_some() && !Path::new(word).join("Cargo.toml").exists()
-    };
+    let is_command = |word: &OsString| cli::is_command(word) && !Path::new(word).join("Cargo.toml").exists();
     let check = (!args.first().is_some_and(is_command)).then(|| "check".into());
     main(["aplomb".into()].into_iter().chain(check).chain(args).collect())
 }
@@ -78,24 +79,7 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
     if let Some(code) = aplomb_rustc::act_as_rustc_wrapper() {
         return code;
     }
-    let command = Cli::parse_from(&args).command;
-    let outcome = start_log().and_then(|()| match command {
-        Command::Check(_) => check::check(args.into_iter().skip(2).collect()),
-        Command::Explain(args) => explain::explain(args),
-        Command::Merge(args) => merge::merge(args),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "aplomb", &mut script);
-            written(io::stdout().write_all(&script)).map(|()| ExitCode::SUCCESS)
-        }
-        Command::Ownership(args) => ownership::ownership(args),
-        Command::Analyze(args) => analyze::analyze(args),
-        Command::Recheck(args) => certify::recheck(args),
-        Command::Run(args) => run::run(args),
-        Command::Translate(args) => translate::translate(args),
-        Command::Clean => clean::clean(),
-        Command::Setup(args) => setup::setup(args),
-    });
+    let outcome = start_log().and_then(|()| cli::execute(args));
     outcome.unwrap_or_else(|failure| {
         let style = annotate_snippets::renderer::DEFAULT_ERROR_STYLE;
         let _ = match failure {

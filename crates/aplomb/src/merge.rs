@@ -1,15 +1,17 @@
 //! `aplomb merge`
 
-use crate::cli::MergeArgs;
 use crate::failure::Failure;
-use crate::report::{self, Report, SCHEMA};
+use crate::options::Format;
+use crate::render;
+use crate::report::{Report, SCHEMA};
 use crate::shard::{Part, Shard};
 use crate::sources::read_versioned;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-pub fn merge(args: MergeArgs) -> Result<ExitCode, Failure> {
+pub fn merge(paths: &[PathBuf], format: Format, all: bool) -> Result<ExitCode, Failure> {
     let mut reports = Vec::new();
-    for path in &args.reports {
+    for path in paths {
         let mut report: Report = read_versioned(path, "a JSON report", ("schema", SCHEMA.into()))?;
         let part = report
             .take_part()
@@ -33,6 +35,6 @@ pub fn merge(args: MergeArgs) -> Result<ExitCode, Failure> {
     let mut merged = reports.into_iter().map(|(.., report)| report).reduce(Report::joined).expect("one is required");
     merged.locate(std::env::current_dir().unwrap_or_default());
     merged.conclude();
-    report::print(&merged, args.format, args.all, None)?;
+    render::print(&merged, format, all, None)?;
     Ok(merged.exit_code())
 }

@@ -1,10 +1,11 @@
 //! `aplomb run`
 
-use crate::cli::{Format, RunArgs};
 use crate::failure::Failure;
 use crate::front_end::{self, Names, Subject};
+use crate::options::{CommonOptions, Format};
 use crate::output::{print_json, written};
-use crate::report::{self, Place, SCHEMA, Status};
+use crate::render;
+use crate::report::{Place, SCHEMA, Status};
 use crate::session::Session;
 use annotate_snippets::renderer::DEFAULT_WARNING_STYLE;
 use aplomb_interp::{Host, Limits, Stop, Stuck};
@@ -58,19 +59,19 @@ impl Host for World {
     }
 }
 
-pub fn run(args: RunArgs) -> Result<ExitCode, Failure> {
-    let run = match Session::with(&args.common, |session| interpret(session, &args)) {
+pub fn run(entry: &str, arguments: Vec<String>, format: Format, options: &CommonOptions) -> Result<ExitCode, Failure> {
+    let run = match Session::with(options, |session| interpret(session, entry, arguments, format)) {
         Err(Failure::Unfinished(reason)) => {
             Run { schema: SCHEMA, outcome: Outcome::Unknown { reason }, stdout: String::new() }
         }
         run => run?,
     };
-    match (args.common.format, &run.outcome) {
+    match (format, &run.outcome) {
         (Format::Json, _) => print_json(&run)?,
         (_, Outcome::Returned { value }) if value == "()" => {}
         (_, Outcome::Returned { value }) => written(writeln!(io::stdout(), "{value}"))?,
         (_, Outcome::Panicked { check }) => {
-            let _ = writeln!(anstream::stderr(), "{}", report::render_failure(check.as_ref()));
+            let _ = writeln!(anstream::stderr(), "{}", render::failure(check.as_ref()));
         }
         (_, Outcome::Unknown { reason }) => {
             let style = DEFAULT_WARNING_STYLE;
@@ -85,11 +86,11 @@ pub fn run(args: RunArgs) -> Result<ExitCode, Failure> {
     Ok(status.exit_code())
 }
 
-fn interpret(session: &Arc<Session>, args: &RunArgs) -> Result<Run, Failure> {
-    let subject = only_subject(session, &args.entry)?;
+fn interpret(session: &Arc<Session>, entry: &str, mut arguments: Vec<String>, format: Format) -> Result<Run, Failure> {
+    let subject = only_subject(session, entry)?;
     session.progress.clear();
-    let output = if args.common.format == Format::Json { Output::Kept(Vec::new()) } else { Output::Shown };
-    let (function, mut arguments) = (subject.program.entries[0].functions[0], args.arguments.clone());
+    let output = if format == Format::Json { Output::Kept(Vec::new()) } else { Output::Shown };
+    let function = subject.program.entries[0].functions[0];
     let is_imp = subject.program.language == Language::Imp;
     let params = if is_imp { subject.program.functions[function].body.param_count } else { usize::MAX };
     let number = |text: String| text.parse().map_err(|_| Failure::BadInput(format!("`{text}` is not an integer")));
@@ -100,9 +101,7 @@ fn interpret(session: &Arc<Session>, args: &RunArgs) -> Result<Run, Failure> {
         let ended = aplomb_interp::run_with_text(program, function, &arguments, limits, &mut world);
         let outcome = match ended.map_err(|error| Failure::BadInput(error.to_string()))? {
             Ok(value) => Outcome::Returned { value },
-            Err(Stop::Failed(failure)) => {
-                Outcome::Panicked { check: failure.check().map(|id| Place::new(&subject, id)) }
-            }
+            Err(Stop::Failed(failure)) => Outcome::Panicked { check: failure.check().map(|id| subject.place(id)) },
             Err(Stop::Stuck(Stuck::NoValue { function })) if is_imp => Outcome::Unknown {
                 reason: format!("a `_` in `{function}` needs a value; list one for each after `--`"),
             },

@@ -1,10 +1,10 @@
 //! One run of a command: its deadline, its threads, its children and its progress bar.
 
-use crate::cli::CommonArgs;
 use crate::failure::Failure;
+use crate::native_runs::NativeRuns;
+use crate::options::CommonOptions;
 use crate::output::create_folder;
 use crate::progress::Progress;
-use crate::replay::NativeRuns;
 use crate::z3::{LazyZ3, Usage};
 use aplomb_ir::Deadline;
 use aplomb_rustc::{Driver, Supervisor};
@@ -23,7 +23,7 @@ const GRACE: Duration = Duration::from_secs(1);
 pub const INTERRUPTED: u8 = 130;
 
 pub struct Session {
-    pub args: CommonArgs,
+    pub options: CommonOptions,
     pub supervisor: Supervisor,
     pub progress: Progress,
     lazy_z3: LazyZ3,
@@ -33,16 +33,19 @@ pub struct Session {
 
 impl Session {
     /// Runs `work`, then sees to it that no child, scratch file or progress bar is left; so does Ctrl-C.
-    pub fn with<T>(args: &CommonArgs, work: impl FnOnce(&Arc<Session>) -> Result<T, Failure>) -> Result<T, Failure> {
-        if let Some(folder) = &args.save_queries {
+    pub fn with<T>(
+        options: &CommonOptions,
+        work: impl FnOnce(&Arc<Session>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        if let Some(folder) = &options.save_queries {
             create_folder(folder)?;
         }
         let session = Arc::new(Session {
-            args: args.clone(),
-            supervisor: Supervisor::new(Deadline::after(args.timeout))?,
-            progress: if args.is_embedded { Progress::hidden() } else { Progress::start() },
+            options: options.clone(),
+            supervisor: Supervisor::new(Deadline::after(options.timeout))?,
+            progress: if options.is_embedded { Progress::hidden() } else { Progress::start() },
             lazy_z3: LazyZ3::default(),
-            native_runs: NativeRuns::on_this_system(args.unconfined),
+            native_runs: NativeRuns::on_this_system(options.unconfined),
             is_interrupted: AtomicBool::new(false),
         });
         let for_handler = session.clone();
@@ -50,7 +53,7 @@ impl Session {
             for_handler.is_interrupted.store(true, Ordering::SeqCst);
             for_handler.end();
         };
-        let listening = if args.is_embedded { Ok(()) } else { on_ctrl_c(interrupt) };
+        let listening = if options.is_embedded { Ok(()) } else { on_ctrl_c(interrupt) };
         let outcome = listening.and_then(|()| work(&session));
         session.end();
         outcome
@@ -69,12 +72,12 @@ impl Session {
     }
 
     pub fn driver(&self) -> Driver<'_> {
-        Driver { reuses_units: !self.args.reads_anew, ..Driver::new(&self.supervisor, self.args.overflow()) }
+        Driver { reuses_units: !self.options.reads_anew, ..Driver::new(&self.supervisor, self.options.overflow()) }
     }
 
     /// The error says why there is none, for the user.
     pub fn z3(&self) -> Result<&Z3, String> {
-        self.lazy_z3.get(&self.args, &self.supervisor, &self.progress)
+        self.lazy_z3.get(&self.options, &self.supervisor, &self.progress)
     }
 
     pub fn recall_z3(&self, version: &str) {
@@ -97,7 +100,7 @@ impl Session {
         if deadline.has_passed() {
             return Err(Failure::stopped(name, deadline.limit()));
         }
-        let threads = self.args.jobs.map_or(0, usize::from);
+        let threads = self.options.jobs.map_or(0, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Failure::BadInput(format!("cannot start threads: {error}")))?;
         let (session, (sender, receiver)) = (self.clone(), mpsc::channel());
@@ -123,13 +126,12 @@ fn message(panic: &(dyn Any + Send)) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cli::{Cli, Command};
-    use clap::Parser;
 
     #[test]
     fn a_stage_that_panics_or_hangs_costs_only_its_own_result() {
-        let Command::Check(args) = Cli::parse_from(["aplomb", "check", "--jobs=1"]).command else { panic!() };
-        let outcome = Session::with(&args.common, |session| {
+        let options =
+            CommonOptions { timeout: Duration::from_secs(120), jobs: 1.try_into().ok(), ..Default::default() };
+        let outcome = Session::with(&options, |session| {
             let crashed = session.stage::<()>("one", Deadline::NEVER, |_| panic!("on purpose"));
             assert_eq!(crashed.unwrap_err().reason(), "internal error in one: on purpose");
 

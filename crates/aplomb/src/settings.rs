@@ -1,9 +1,10 @@
 //! `[package.metadata.aplomb]` and `[workspace.metadata.aplomb]`
 
-use crate::cli::{self, CheckArgs, FailOn};
 use crate::failure::Failure;
 use crate::front_end::{self, Granted, Input};
+use crate::options::{self, CheckOptions, FailOn};
 use crate::report::Place;
+use crate::spelling::nearest;
 use aplomb_ir::{CheckKind, Deadline, Overflow};
 use aplomb_rustc::{Driver, Error, Manifests, Supervisor};
 use serde::Deserialize;
@@ -50,8 +51,8 @@ struct Exclusion {
 }
 
 impl Settings {
-    pub fn read(args: &CheckArgs) -> Result<Settings, Failure> {
-        let common = &args.common;
+    pub fn read(options: &CheckOptions) -> Result<Settings, Failure> {
+        let common = &options.common;
         let (None, Input::Cargo(folder)) =
             (common.imp_file(), front_end::input(common).unwrap_or(Input::File(Path::new(""))))
         else {
@@ -87,7 +88,7 @@ impl Settings {
         }
         let named = tables.filter_map(|table| table.baseline.clone()).next_back();
         settings.baseline = Some(named.map_or((root.join(BASELINE), false), |path| (path, true)));
-        if args.entries.is_empty() && !common.kani && !settings.packages.is_empty() {
+        if options.entries.is_empty() && !common.kani && !settings.packages.is_empty() {
             settings.flags.extend(settings.workspace.entries.iter().map(|name| format!("--entry={name}")));
         }
         let overruled =
@@ -154,14 +155,14 @@ impl Table {
         let (timeout, engines) =
             (table.get::<f64>("timeout")?, table.get::<Vec<String>>("engines")?.map(|it| it.join(",")));
         timeout
-            .map(|it| cli::seconds(&it.to_string()))
+            .map(|it| options::seconds(&it.to_string()))
             .transpose()
             .map_err(|problem| format!("`timeout`: {problem}"))?;
-        engines.as_deref().map(cli::engines).transpose().map_err(|problem| format!("`engines`: {problem}"))?;
+        engines.as_deref().map(options::engines).transpose().map_err(|problem| format!("`engines`: {problem}"))?;
         let overflow = table.get::<Overflow>("overflow")?.and(table.get::<String>("overflow")?);
         let thorough = table.get::<bool>("thorough")?.filter(|&it| it).map(|_| "--thorough".to_owned());
         let profile = table.get::<String>("profile")?;
-        profile.as_deref().map(cli::profile).transpose().map_err(|problem| format!("`profile`: {problem}"))?;
+        profile.as_deref().map(options::profile).transpose().map_err(|problem| format!("`profile`: {problem}"))?;
         let names_profile = profile.is_some();
         let timeout = timeout.map(|it| it.to_string());
         let flags = [("timeout", timeout), ("engines", engines), ("overflow", overflow), ("profile", profile)];
@@ -215,9 +216,4 @@ impl<'v> Keys<'v> {
     fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, String> {
         Option::deserialize(&self.0[key]).map_err(|error| format!("`{key}`: {error}"))
     }
-}
-
-pub fn nearest<'k>(word: &str, known: &[&'k str]) -> &'k str {
-    let likeness = |other: &str| strsim::jaro_winkler(word, other);
-    known.iter().copied().max_by(|one, other| likeness(one).total_cmp(&likeness(other))).unwrap_or_default()
 }

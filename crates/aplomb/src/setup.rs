@@ -1,6 +1,5 @@
 //! `aplomb setup`
 
-use crate::cli::SetupArgs;
 use crate::failure::Failure;
 use crate::progress::Progress;
 use crate::session::{INTERRUPTED, on_ctrl_c};
@@ -12,16 +11,17 @@ use aplomb_smt::{PINNED_VERSION, Z3};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
-pub fn setup(args: SetupArgs) -> Result<ExitCode, Failure> {
-    let (supervisor, progress) = (Arc::new(Supervisor::new(Deadline::after(args.timeout))?), Progress::start());
+pub fn setup(tool: Option<aplomb_setup::Tool>, timeout: Duration) -> Result<ExitCode, Failure> {
+    let (supervisor, progress) = (Arc::new(Supervisor::new(Deadline::after(timeout))?), Progress::start());
     let (to_stop, to_clear) = (supervisor.clone(), progress.clone());
     on_ctrl_c(move || {
         to_stop.stop();
         to_clear.clear();
         std::process::exit(INTERRUPTED.into());
     })?;
-    let outcome = set_up(&supervisor, &progress, args.with);
+    let outcome = set_up(&supervisor, &progress, tool);
     let is_interrupted = supervisor.children().is_stopped();
     supervisor.stop();
     progress.clear();

@@ -1,6 +1,6 @@
 //! Finds Z3 for a run, and installs it the first time.
 
-use crate::cli::CommonArgs;
+use crate::options::CommonOptions;
 use crate::progress::Progress;
 use aplomb_ir::Deadline;
 use aplomb_rustc::{Error, Supervisor};
@@ -53,8 +53,8 @@ pub fn identity() -> String {
 
 impl LazyZ3 {
     /// The error says why there is none, for the user.
-    pub fn get(&self, args: &CommonArgs, supervisor: &Supervisor, progress: &Progress) -> Result<&Z3, String> {
-        let found = self.found.get_or_init(|| find(args, supervisor, progress));
+    pub fn get(&self, options: &CommonOptions, supervisor: &Supervisor, progress: &Progress) -> Result<&Z3, String> {
+        let found = self.found.get_or_init(|| find(options, supervisor, progress));
         found.as_ref().map(|found| &found.z3).map_err(String::clone)
     }
 
@@ -74,12 +74,12 @@ impl LazyZ3 {
     }
 }
 
-fn find(args: &CommonArgs, supervisor: &Supervisor, progress: &Progress) -> Result<Found, String> {
+fn find(options: &CommonOptions, supervisor: &Supervisor, progress: &Progress) -> Result<Found, String> {
     let chosen = Z3::chosen_path();
     let is_ours = chosen.is_none();
     let path = chosen.map_or_else(pinned_path, Ok)?;
     if is_ours && !path.is_file() {
-        if args.offline {
+        if options.offline {
             return Err("it is not installed, and --offline rules out a download; run `aplomb setup`".to_owned());
         }
         install(&path, None, supervisor, progress, supervisor.deadline().portion(INSTALL_SHARE))?;
@@ -91,7 +91,7 @@ fn find(args: &CommonArgs, supervisor: &Supervisor, progress: &Progress) -> Resu
     if !is_ours && !z3.is_truthful(Deadline::after(SANITY_LIMIT)) {
         return Err(format!("{} answers `unsat` where nothing is asserted", z3.path().display()));
     }
-    Ok(Found { z3: z3.saving_queries_in(args.save_queries.clone()), version })
+    Ok(Found { z3: z3.saving_queries_in(options.save_queries.clone()), version })
 }
 
 pub fn pinned_path() -> Result<PathBuf, String> {

@@ -1,10 +1,11 @@
-//! `aplomb analyze`. These types are the JSON, whose fields may be added to but never changed.
+//! `aplomb analyze`
 
 mod render;
+mod report;
 
-use crate::cli::{Analysis, AnalyzeArgs, Format};
 use crate::failure::Failure;
 use crate::front_end::{self, Names, Subject};
+use crate::options::{Analysis, CommonOptions, Format};
 use crate::output::{print_json, written};
 use crate::report::{SCHEMA, Status};
 use crate::session::Session;
@@ -15,64 +16,19 @@ use aplomb_dataflow::symbolic::Depth;
 use aplomb_dataflow::{Reason, number};
 use aplomb_ir::{Deadline, FunctionId, Origin};
 use rayon::prelude::*;
-use serde::Serialize;
+use report::{Function, Known, Line, Report, Variable};
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
 
-#[derive(Serialize)]
-struct Report {
-    schema: u32,
+pub fn analyze(
     analysis: Analysis,
-    functions: Vec<Function>,
-    warnings: Vec<String>,
-}
-
-/// A generic function has one of these for each instance that differs.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Function {
-    package: String,
-    lines: Vec<Line>,
-    name: String,
-    edges: Vec<(Node, Node)>,
-    /// Why nothing is known, if the analysis did not finish.
-    reason: Option<String>,
-}
-
-/// The position of a line in `lines`; `None` before the first and after the last.
-type Node = Option<usize>;
-
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Line {
-    file: String,
-    line: u32,
-    text: String,
-    reachable: bool,
-    #[serde(flatten)]
-    known: Known,
-}
-
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Known {
-    variables: Vec<Variable>,
-    relations: Vec<String>,
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Variable {
-    name: String,
-    /// A sign, a number, a range, or `live`.
-    value: String,
-    /// The ends of the range, in full, where it has them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    low: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    high: Option<String>,
-}
-
-pub fn analyze(args: AnalyzeArgs) -> Result<ExitCode, Failure> {
-    let (analysis, names) = (args.analysis, Names { entries: args.entries.clone(), ..Names::default() });
-    let report = Session::with(&args.common, |session| {
+    entries: Vec<String>,
+    format: Format,
+    options: &CommonOptions,
+) -> Result<ExitCode, Failure> {
+    let names = Names { entries, ..Names::default() };
+    let report = Session::with(options, |session| {
         let (subjects, unread) = front_end::read(session, &names)?;
         let mut warnings: Vec<String> = unread.into_iter().map(|unread| unread.reason).collect();
         let (mut functions, only_entries) = (Vec::new(), !names.entries.is_empty());
@@ -90,7 +46,7 @@ pub fn analyze(args: AnalyzeArgs) -> Result<ExitCode, Failure> {
         }
         Ok(Report { schema: SCHEMA, analysis, functions, warnings })
     })?;
-    match args.common.format {
+    match format {
         Format::Json => print_json(&report)?,
         Format::Dot => written(std::io::stdout().write_all(render::graph(&report).as_bytes()))?,
         _ => written(anstream::stdout().write_all(render::source(&report).as_bytes()))?,

@@ -1,7 +1,7 @@
 //! The analysis as annotated source, and as a Graphviz graph.
 
-use super::{Function, Line, Node, Report};
-use crate::cli::Analysis;
+use super::report::{Function, Line, Node, Report};
+use crate::options::Analysis;
 use annotate_snippets::normalize_untrusted_str as printable;
 use annotate_snippets::renderer::{DEFAULT_LINE_NUM_STYLE, DEFAULT_NOTE_STYLE, DEFAULT_WARNING_STYLE};
 use std::fmt::Write;

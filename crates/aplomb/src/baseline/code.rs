@@ -1,10 +1,11 @@
 //! Today's code of one package, as a baseline knows it.
 
 use super::expression::{Context, Expression};
-use super::route::Step;
+use super::route::{Route, Step};
 use super::unseen::{self, Unseen};
 use crate::digest::Digest;
 use crate::front_end::Subject;
+use crate::report::Way;
 use crate::syntax::{File, Locals};
 use aplomb_ir::{CheckId, CheckKind, FileId, IndexVec, Position, SiteId, enclosing_function};
 use serde::{Deserialize, Serialize};
@@ -125,8 +126,14 @@ impl<'s> Code<'s> {
         Located { identity, text, code: self, file, locals, at: self.subject.program.sites[check.site].span.start }
     }
 
-    /// A call, as a way records it.
-    pub fn step(&self, function: &str, call: Option<SiteId>) -> Step {
+    /// A way, as the file records it.
+    pub fn route(&self, way: &Way) -> Route {
+        let holder = |site: SiteId| enclosing_function(&self.subject.program.sites[site].function);
+        let caller = way.last_call.map(|site| self.step(holder(site), Some(site)));
+        Route { root: self.step(&way.root, way.call), caller }
+    }
+
+    fn step(&self, function: &str, call: Option<SiteId>) -> Step {
         let hint = |site| {
             let new = || self.locate(CheckId { site, kind: CheckKind::Overflow }).identity.expression.outline().clone();
             self.outlines.borrow_mut().entry(site).or_insert_with(new).0[..HINT_DIGITS].to_owned()

@@ -10,9 +10,9 @@ pub use code::Code;
 
 use crate::digest::Digest;
 use crate::failure::Failure;
-use crate::report::{Accepted, Check, Novelty, Place, Report, Status, Suppression, WayIn};
-use crate::schedule::Findings;
-use crate::ways::{Need, Way};
+use crate::finding::Findings;
+use crate::report::{Accepted, Check, Novelty, Place, Report, Status, Suppression, Way, WayIn};
+use crate::ways::Need;
 use aplomb_ir::{CheckId, enclosing_function};
 use code::{Located, last_name};
 use file::{Entry, File, WayStatus};
@@ -50,13 +50,13 @@ impl Baseline {
     pub fn needs<'a>(&'a self, code: &'a Code, findings: &Findings) -> impl Fn(&[&Way]) -> Option<Need> + use<'a> {
         let mut entries = BTreeMap::new();
         for (&id, finding) in findings.iter().filter(|(_, finding)| finding.status() != Status::Proved) {
-            let (place, located) = (Place::new(code.subject, id), code.locate(id));
+            let (place, located) = (code.subject.place(id), code.locate(id));
             let fitting = Vec::from_iter(self.file.findings.iter().filter(|it| self.fits(it, code, &place, &located)));
             entries.insert(id, (finding.status(), fitting));
         }
         move |ways| {
             let (status, entries) = entries.get(&ways.first()?.check)?;
-            let routes = Vec::from_iter(ways.iter().map(|way| (Route::of(way, code), None)));
+            let routes = Vec::from_iter(ways.iter().map(|way| (code.route(way), None)));
             let need = |entry: &&Entry| {
                 let recorded = self.recorded_for(entry, code, &routes);
                 if recorded.contains(&None) {
@@ -133,7 +133,7 @@ impl Baseline {
         for (position, check) in report.checks.iter().enumerate().filter(|(_, check)| needs_entry(check)) {
             let Some((code, id)) = origin(check, codes) else { continue };
             let located = code.locate(id);
-            let mut routes = Vec::from_iter(ways_to_record(check).map(|it| (Route::of(&it.way, code), it.status)));
+            let mut routes = Vec::from_iter(ways_to_record(check).map(|it| (code.route(&it.way), it.status)));
             routes.sort_by_key(|(_, status)| Reverse(*status));
             for (number, entry) in self.file.findings.iter().enumerate() {
                 let is_worse = must_be_no_worse && check.is_open() && check.status > entry.accepted.status;
@@ -188,7 +188,7 @@ impl Baseline {
         let is_open = check.is_open();
         let mut ways = Vec::from_iter(check.ways.iter_mut().filter(|way| way.counts(is_open)));
         ways.sort_by_key(|way| Reverse(way.status));
-        let routes = Vec::from_iter(ways.iter().map(|it| (Route::of(&it.way, code), it.status)));
+        let routes = Vec::from_iter(ways.iter().map(|it| (code.route(&it.way), it.status)));
         for ((way, (route, _)), recorded) in ways.into_iter().zip(&routes).zip(self.recorded_for(entry, code, &routes))
         {
             let has_its_call = |(_, old): (_, &Route)| self.is_same_step(code, (&old.root, &route.root), true);
@@ -239,7 +239,7 @@ fn ways_to_record(check: &Check) -> impl Iterator<Item = &WayIn> {
 fn entry_for(check: &Check, code: &Code, id: CheckId) -> Entry {
     let mut ways: BTreeMap<WayStatus, Vec<Route>> = BTreeMap::new();
     for way in ways_to_record(check) {
-        ways.entry(WayStatus::of(way.status)).or_default().push(Route::of(&way.way, code));
+        ways.entry(WayStatus::of(way.status)).or_default().push(code.route(&way.way));
     }
     ways.values_mut().for_each(|routes| routes.sort());
     let Located { identity, text, .. } = code.locate(id);

@@ -1,8 +1,5 @@
 //! A way in, as the baseline's file has it: `main #1f3a -> run #9c02`.
 
-use super::code::Code;
-use crate::ways::Way;
-use aplomb_ir::{SiteId, enclosing_function};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,12 +18,6 @@ pub struct Step {
 }
 
 impl Route {
-    pub fn of(way: &Way, code: &Code) -> Route {
-        let holder = |site: SiteId| enclosing_function(&code.subject.program.sites[site].function);
-        let caller = way.last_call.map(|site| code.step(holder(site), Some(site)));
-        Route { root: code.step(&way.root, way.call), caller }
-    }
-
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         [&self.root].into_iter().chain(&self.caller)
     }

@@ -4,8 +4,8 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    let mut args = std::env::args_os().skip(1).peekable();
+    let mut options = std::env::args_os().skip(1).peekable();
     // Cargo passes the subcommand's name first.
-    args.next_if_eq("aplomb");
-    aplomb::cargo_main(args.collect())
+    options.next_if_eq("aplomb");
+    aplomb::cargo_main(options.collect())
 }

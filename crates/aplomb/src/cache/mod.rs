@@ -5,11 +5,12 @@
 
 mod keys;
 
-use crate::cli::CheckArgs;
 use crate::digest::Digest;
-use crate::doubts::CauseKind;
+use crate::finding::{Finding, Outcome};
+use crate::options::CheckOptions;
 use crate::output::write_atomically;
-use crate::schedule::{Finding, Outcome, Task};
+use crate::report::CauseKind;
+use crate::schedule::Task;
 use crate::session::Session;
 use crate::{ways, z3};
 use aplomb_dataflow::TypeInvariant;
@@ -59,13 +60,14 @@ pub struct Cache {
 
 impl Cache {
     /// Tells the task what is known. `None` where there is no target folder.
-    pub fn open(session: &Session, args: &CheckArgs, task: &mut Task, deadline: Deadline) -> Option<Cache> {
+    pub fn open(session: &Session, options: &CheckOptions, task: &mut Task, deadline: Deadline) -> Option<Cache> {
         let _stage = tracing::info_span!("cache").entered();
         let (subject, package) = (task.subject, task.subject.package.as_ref()?);
         // The profile is in the name of the target folder, and rustc's arguments are in `toolchain`.
-        let flags = (args.engines, args.thorough, args.ci.shard, args.shows_invariants(), args.common.overflow());
+        let flags =
+            (options.engines, options.thorough, options.shard, options.shows_invariants, options.common.overflow());
         let (names, may_replay) = (&subject.names, session.native_runs.are_allowed());
-        let cargo_flags = args.common.selection().cargo_flags;
+        let cargo_flags = options.common.selection().cargo_flags;
         let name = format!(
             "{:?}",
             (package.id()?, flags, may_replay, &names.entries, &names.any, &subject.granted, cargo_flags)
@@ -80,9 +82,9 @@ impl Cache {
             used: Duration::ZERO,
             ways: Default::default(),
         };
-        if let Some(saved) = cache.load().filter(|_| !args.no_cache && args.common.save_queries.is_none()) {
+        if let Some(saved) = cache.load().filter(|_| !options.no_cache && options.common.save_queries.is_none()) {
             saved.z3.iter().for_each(|version| session.recall_z3(version));
-            cache.recall(saved, task, args.shows_invariants());
+            cache.recall(saved, task, options.shows_invariants);
         }
         Some(cache)
     }

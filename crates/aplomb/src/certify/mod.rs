@@ -1,22 +1,23 @@
 //! `aplomb check --certify`
 
+mod checker;
 mod held;
 mod recheck;
 mod stored;
 
 pub use recheck::recheck;
 
-use crate::cli::CheckArgs;
-use crate::doubts::{CauseKind, Unknown};
+use crate::doubts::Unknown;
 use crate::failure::Failure;
+use crate::finding::{Finding, Outcome, Proof};
 use crate::front_end::Subject;
+use crate::options::CheckOptions;
 use crate::output::{create_folder, write_atomically};
-use crate::progress;
-use crate::schedule::{Finding, Outcome, Proof};
+use crate::report::CauseKind;
 use crate::session::Session;
 use aplomb_certify::{Checker, Ruling};
 use aplomb_ir::{CheckId, Deadline};
-use serde::Serialize;
+use checker::{checker, rule};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -30,37 +31,10 @@ pub struct Certifier {
     folder: Option<PathBuf>,
 }
 
-/// The first build does not count against `--timeout`.
-fn checker() -> Result<Checker, Failure> {
-    let announce = || progress::announce("Building", "the certificate checker (once, about a minute)");
-    let no_cache = || Failure::BadInput("the checker needs a cache folder; name one in APLOMB_CACHE".to_owned());
-    let cache = aplomb_process::cache_folder().ok_or_else(no_cache)?;
-    Checker::find_or_build(&cache, aplomb_pure::lean::VERSION, announce)
-        .map_err(|error| Failure::BadInput(error.to_string()))
-}
-
-/// Gives the ruling, and the file that it is about.
-fn rule(
-    session: &Session,
-    checker: &Checker,
-    stored: &impl Serialize,
-    deadline: Deadline,
-) -> Result<(Ruling, Vec<u8>), Failure> {
-    let file = session.supervisor.scratch_folder("certificate")?.join("certificate.json");
-    let json = serde_json::to_vec(stored).expect("every key is a string");
-    std::fs::write(&file, &json)
-        .map_err(|error| Failure::BadInput(format!("cannot write {}: {error}", file.display())))?;
-    let _stage = tracing::info_span!("checker", bytes = json.len()).entered();
-    match session.supervisor.run_until(checker.command(&file), deadline) {
-        Err(aplomb_rustc::Error::Timeout) => Err(Failure::timeout("the checker")),
-        output => Ok((Ruling::of(&output?), json)),
-    }
-}
-
 impl Certifier {
-    pub fn new(args: &CheckArgs) -> Result<Certifier, Failure> {
-        args.save_certificates.iter().try_for_each(|folder| create_folder(folder))?;
-        Ok(Certifier { checker: checker()?, folder: args.save_certificates.clone() })
+    pub fn new(options: &CheckOptions) -> Result<Certifier, Failure> {
+        options.save_certificates.iter().try_for_each(|folder| create_folder(folder))?;
+        Ok(Certifier { checker: checker()?, folder: options.save_certificates.clone() })
     }
 
     pub fn certify(
@@ -103,8 +77,12 @@ impl Certifier {
         let search = move |_: &Session| Ok(aplomb_certify::draft(&program, &wanted, search_deadline));
         let draft = session.stage("the search for a certificate", deadline, search)?;
         let claimed: BTreeSet<CheckId> = draft.certificate.claims.iter().filter_map(|claim| claim.check()).collect();
-        match rule(session, &self.checker, &Stored::new(subject, Options::of(&session.args, subject), draft), deadline)?
-        {
+        match rule(
+            session,
+            &self.checker,
+            &Stored::new(subject, Options::of(&session.options, subject), draft),
+            deadline,
+        )? {
             (Ruling::Accepted, json) => {
                 outcome.certified = claimed;
                 Ok(Some(json))

@@ -1,10 +1,11 @@
 //! `aplomb recheck`
 
+use super::checker::{checker, rule};
+use super::held;
 use super::stored::{Claim, FORMAT, Options, Stored};
-use super::{checker, held, rule};
-use crate::cli::{self, CommonArgs, Format, RecheckArgs};
 use crate::failure::Failure;
 use crate::front_end::{self, Names, Subject};
+use crate::options::{CommonOptions, Format};
 use crate::output::{print_json, written};
 use crate::report::SCHEMA;
 use crate::session::Session;
@@ -59,10 +60,10 @@ enum Verdict {
     Stale,
 }
 
-pub fn recheck(mut args: RecheckArgs) -> Result<ExitCode, Failure> {
-    let (stored, claims) = open(&args.certificate)?;
-    take_options(&mut args.common, &stored.options)?;
-    let (checker, compared) = (checker()?, args.common.names_code());
+pub fn recheck(certificate: &Path, format: Format, mut common: CommonOptions) -> Result<ExitCode, Failure> {
+    let (stored, claims) = open(certificate)?;
+    take_options(&mut common, &stored.options)?;
+    let (checker, compared) = (checker()?, common.names_code());
     let blank = Report {
         schema: SCHEMA,
         verdict: Verdict::Accepted,
@@ -74,19 +75,19 @@ pub fn recheck(mut args: RecheckArgs) -> Result<ExitCode, Failure> {
         omitted: 0,
         unverified: &LABELS,
     };
-    let report = Session::with(&args.common, |session| {
+    let report = Session::with(&common, |session| {
         // The checker gets what was read here, so that no file can mean one thing to it and another to us.
         let objection = match rule(session, &checker, &stored, session.deadline())?.0 {
             Ruling::Accepted => objection_to_labels(&stored, &claims),
             Ruling::Rejected(objection) => Some(objection),
-            Ruling::Unreadable(problem) => return Err(damaged(&args.certificate, problem)),
+            Ruling::Unreadable(problem) => return Err(damaged(certificate, problem)),
             Ruling::Died(how) => return Err(Failure::Unfinished(how)),
         };
         if objection.is_some() {
             return Ok(Report { verdict: Verdict::Rejected, reason: objection, ..blank });
         }
         if !compared {
-            let program = held::Program::deserialize(&stored.program).map_err(|it| damaged(&args.certificate, it))?;
+            let program = held::Program::deserialize(&stored.program).map_err(|it| damaged(certificate, it))?;
             let held = program.failures();
             let checks: Vec<Claim> = stored.checks.iter().filter(|it| held.contains(&it.failure())).cloned().collect();
             return Ok(Report { omitted: stored.checks.len() - checks.len(), checks, ..blank });
@@ -98,7 +99,7 @@ pub fn recheck(mut args: RecheckArgs) -> Result<ExitCode, Failure> {
         let checks = claimed.map(|&id| Claim::new(&subject, id)).collect();
         Ok(Report { package: subject.name.clone(), checks, unverified: &[], ..blank })
     })?;
-    match args.common.format {
+    match format {
         Format::Json => print_json(&report)?,
         _ => written(writeln!(io::stdout(), "{}", report.summary()))?,
     }
@@ -116,13 +117,13 @@ fn open(path: &Path) -> Result<(Opened, Claims), Failure> {
 }
 
 /// Has the source read as it was for the certificate.
-fn take_options(args: &mut CommonArgs, options: &Options) -> Result<(), Failure> {
-    if let Some(asked) = args.profile().filter(|&asked| Some(asked) != options.profile.as_deref()) {
+fn take_options(common: &mut CommonOptions, options: &Options) -> Result<(), Failure> {
+    if let Some(asked) = common.profile().filter(|&asked| Some(asked) != options.profile.as_deref()) {
         return Err(Failure::BadInput(format!("the certificate was not made with the profile `{asked}`")));
     }
-    let profile = options.profile.as_deref().map(cli::profile).transpose();
-    args.profile = profile.map_err(|problem| Failure::BadInput(format!("the certificate's profile: {problem}")))?;
-    (args.release, args.overflow, args.kani) = (false, options.overflow, options.kani);
+    let profile = options.profile.as_deref().map(crate::options::profile).transpose();
+    common.profile = profile.map_err(|problem| Failure::BadInput(format!("the certificate's profile: {problem}")))?;
+    (common.overflow, common.kani) = (options.overflow, options.kani);
     Ok(())
 }
 

@@ -1,8 +1,8 @@
 //! A certificate's file. What one release wrote, every later one must read.
 
-use crate::cli::CommonArgs;
 use crate::digest::Digest;
 use crate::front_end::{Names, Subject};
+use crate::options::CommonOptions;
 use crate::report::Place;
 use aplomb_certify::{Certificate, Draft, Failure, Plan, Program};
 use aplomb_ir::{CheckId, Overflow, SiteId};
@@ -52,7 +52,7 @@ pub struct Claim {
 
 impl Claim {
     pub fn new(subject: &Subject, id: CheckId) -> Claim {
-        Claim { site: id.site, place: Place::new(subject, id) }
+        Claim { site: id.site, place: subject.place(id) }
     }
 
     pub fn failure(&self) -> Failure {
@@ -61,15 +61,15 @@ impl Claim {
 }
 
 impl Options {
-    pub fn of(args: &CommonArgs, subject: &Subject) -> Options {
+    pub fn of(common: &CommonOptions, subject: &Subject) -> Options {
         let Names { entries, any, .. } = subject.names.clone();
-        let overflow = (!args.profile_decides_checks()).then(|| args.overflow());
+        let overflow = (!common.profile_decides_checks()).then(|| common.overflow());
         Options {
             overflow,
-            profile: args.profile().map(str::to_owned),
+            profile: common.profile().map(str::to_owned),
             entries,
             any,
-            kani: args.kani,
+            kani: common.kani,
             trust: subject.granted.trust.clone(),
         }
     }

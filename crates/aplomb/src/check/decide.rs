@@ -2,12 +2,13 @@
 
 use crate::baseline::{Baseline, Code};
 use crate::cache::Cache;
-use crate::cli::CheckArgs;
 use crate::excuses::Excuses;
 use crate::failure::Failure;
+use crate::finding::{Finding, Outcome};
 use crate::front_end::{Subject, Unread};
+use crate::options::CheckOptions;
 use crate::report::{Status, Suppression};
-use crate::schedule::{self, FEW_CHECKS, Finding, Outcome, Task};
+use crate::schedule::{self, FEW_CHECKS, Task};
 use crate::session::Session;
 use crate::ways::{self, BaselineNeed, Excuse, Question};
 use aplomb_ir::{CheckId, Deadline, SiteId};
@@ -21,7 +22,7 @@ const CHECKS_SHARE: f64 = 0.8;
 
 pub struct Run<'a> {
     pub session: &'a Arc<Session>,
-    pub args: &'a CheckArgs,
+    pub options: &'a CheckOptions,
     pub baseline: Option<&'a Baseline>,
 }
 
@@ -29,15 +30,15 @@ impl Run<'_> {
     /// One outcome for each package, of which the first `reported` get their ways. One whose ways cannot be listed
     /// in time joins `unread`, since a new panic could hide there.
     pub fn decide(&self, packages: &[Excuses], reported: usize, unread: &mut Vec<Unread>) -> Vec<Outcome> {
-        let Run { session, args, baseline } = *self;
-        let end = session.deadline().portion(if args.certify { ENGINES_SHARE } else { 1.0 });
+        let Run { session, options, baseline } = *self;
+        let end = session.deadline().portion(if options.certify { ENGINES_SHARE } else { 1.0 });
         let mut tasks = Vec::from_iter(packages.iter().map(|excuses| self.task(excuses)));
         let may_need_ways = |task: &Task| !task.subject.documented.is_empty() || !task.excluded.is_empty();
         let is_shared = baseline.is_some() || tasks.iter().any(may_need_ways);
         let deadline = end.portion(if is_shared { CHECKS_SHARE } else { 1.0 });
-        let caches = Vec::from_iter(tasks.iter_mut().map(|task| Cache::open(session, args, task, end)));
+        let caches = Vec::from_iter(tasks.iter_mut().map(|task| Cache::open(session, options, task, end)));
         let start = Instant::now();
-        let mut outcomes = schedule::decide(session, args.engines, tasks, deadline);
+        let mut outcomes = schedule::decide(session, options.engines, tasks, deadline);
         let used = start.elapsed();
         for (position, (mut cache, outcome)) in caches.into_iter().zip(&mut outcomes).enumerate() {
             let excuses = &packages[position];
@@ -63,7 +64,7 @@ impl Run<'_> {
 
     fn task<'s>(&self, excuses: &Excuses<'s>) -> Task<'s> {
         let Subject { name, program, harness, .. } = excuses.subject;
-        let holds = |site: SiteId| self.args.ci.shard.is_none_or(|it| it.holds(name, &program.sites[site].function));
+        let holds = |site: SiteId| self.options.shard.is_none_or(|it| it.holds(name, &program.sites[site].function));
         let mut task = Task::new(excuses.subject);
         task.checks.retain(|check| holds(harness.as_ref().map_or(check.site, |harness| harness.site)));
         task.is_thorough = self.is_thorough(excuses.subject, task.checks.len());
@@ -75,7 +76,7 @@ impl Run<'_> {
 
     fn is_thorough(&self, subject: &Subject, check_count: usize) -> bool {
         let is_single_file = subject.package.as_ref().is_none_or(|package| package.id().is_none());
-        self.args.thorough || !subject.names.entries.is_empty() || is_single_file || check_count <= FEW_CHECKS
+        self.options.thorough || !subject.names.entries.is_empty() || is_single_file || check_count <= FEW_CHECKS
     }
 
     fn add_ways(
@@ -94,7 +95,7 @@ impl Run<'_> {
         let question = Question {
             session: self.session,
             subject: excuses.subject,
-            engines: self.args.engines,
+            engines: self.options.engines,
             is_thorough: self.is_thorough(excuses.subject, outcome.findings.len()),
             excused: open_checks(outcome).filter_map(excuse).collect(),
             is_excluded: &|id| excuses.exclusion(id).is_some(),
@@ -111,7 +112,7 @@ impl Run<'_> {
         });
         let findings = Vec::from_iter(open_checks(outcome).chain(calls));
         // Only a whole run shows that a comment is idle.
-        let is_whole = !self.args.is_narrowed() && self.args.ci.shard.is_none();
+        let is_whole = !self.options.is_narrowed() && self.options.shard.is_none();
         outcome.warnings.extend(excuses.comments.warnings(is_whole.then_some(&findings)));
     }
 }

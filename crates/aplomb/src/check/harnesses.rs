@@ -1,10 +1,10 @@
 //! Adds to the engines' results what Kani's harnesses need besides: their [`Obligations`](kani::Obligations).
 
-use crate::doubts::{CauseKind, Unknown};
+use crate::doubts::Unknown;
+use crate::finding::{Finding, Outcome};
 use crate::front_end::Subject;
 use crate::front_end::kani::{self, Probe};
-use crate::report::{Check, Place};
-use crate::schedule::{Finding, Outcome};
+use crate::report::{CauseKind, Check, Place};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The subjects, and after them one for each that has probes.
@@ -38,7 +38,7 @@ pub fn settle(subjects: &[Subject], mut outcomes: Vec<Outcome>) -> Vec<Outcome> 
         for (id, finding) in of_probes.next().into_iter().flat_map(|probed| probed.findings) {
             match probes.probes.get(&id) {
                 Some(Probe::Cover) => {
-                    let Place { path, line, column, .. } = Place::new(subject, id);
+                    let Place { path, line, column, .. } = subject.place(id);
                     let best = covers.entry((path, line, column)).or_insert(Reach::Never);
                     *best = Reach::of(&finding).max(*best);
                 }

@@ -1,14 +1,15 @@
 //! The options that say which code is read and how it is built. Most commands have them.
 
-use super::values::{Format, alias, format, jobs, overflow, profile, seconds};
+use super::values::{alias, format, jobs, overflow};
+use crate::options::{CargoOptions, CommonOptions, Format, ImpOptions, profile, seconds};
 use aplomb_imp::AliasMode;
 use aplomb_ir::Overflow;
 use clap::Args;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-#[derive(Args, Clone)]
+#[derive(Args)]
 pub struct CommonArgs {
     /// A Cargo package or workspace, a .rs file or an .imp file [default: the package around the current folder]
     pub path: Option<PathBuf>,
@@ -43,12 +44,6 @@ pub struct CommonArgs {
     /// Replay counterexamples even on a system that cannot confine them
     #[arg(long)]
     pub unconfined: bool,
-    /// Whether we run inside someone else's program.
-    #[arg(skip)]
-    pub is_embedded: bool,
-    /// Whether to ignore what earlier runs have read of the project's own crates.
-    #[arg(skip)]
-    pub reads_anew: bool,
     /// Write what Z3 is asked to this folder, as SMT-LIB files
     #[arg(long, value_name = "FOLDER")]
     pub save_queries: Option<PathBuf>,
@@ -58,7 +53,7 @@ pub struct CommonArgs {
     pub imp: ImpArgs,
 }
 
-#[derive(Args, Clone, Default, PartialEq)]
+#[derive(Args)]
 #[command(next_help_heading = ".imp options")]
 pub struct ImpArgs {
     /// Whether an `alias` is checked, is taken as true, or is left out [default: check]
@@ -69,7 +64,7 @@ pub struct ImpArgs {
     pub check_null: bool,
 }
 
-#[derive(Args, Clone, Default, PartialEq)]
+#[derive(Args)]
 #[command(next_help_heading = "Cargo options")]
 pub struct CargoArgs {
     /// The Cargo.toml of the package or workspace; Cargo's configuration still comes from the current folder
@@ -117,62 +112,43 @@ pub struct CargoArgs {
 }
 
 impl CommonArgs {
-    pub fn imp_file(&self) -> Option<&Path> {
-        let is_imp = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("imp"));
-        self.path.as_deref().filter(is_imp).filter(|path| !path.is_dir())
-    }
-
-    /// Whether the user has said where the code is.
-    pub fn names_code(&self) -> bool {
-        self.path.is_some() || self.cargo.manifest_path.is_some()
-    }
-
-    /// The one that `--release` or `--profile` names.
-    pub fn profile(&self) -> Option<&str> {
-        if self.release { Some("release") } else { self.profile.as_deref() }
-    }
-
-    pub fn profile_decides_checks(&self) -> bool {
-        self.profile().is_some() && self.overflow.is_none()
-    }
-
-    /// The mode wherever Cargo does not decide it. A single file has Cargo's default profiles.
-    pub fn overflow(&self) -> Overflow {
-        self.overflow.unwrap_or(if self.profile() == Some("release") { Overflow::Wrap } else { Overflow::Check })
-    }
-
-    pub fn selection(&self) -> aplomb_rustc::Selection {
-        let cargo = &self.cargo;
-        let switches = [
-            ("--all-features", cargo.all_features),
-            ("--no-default-features", cargo.no_default_features),
-            ("--lib", cargo.lib),
-            ("--bins", cargo.bins),
-            ("--examples", cargo.examples),
-            ("--offline", self.offline),
-        ];
-        let jobs = self.jobs.map(|jobs| jobs.to_string());
-        let options = [
-            ("--features", &cargo.features[..]),
-            ("--bin", &cargo.bin),
-            ("--example", &cargo.example),
-            ("--target", cargo.target.as_slice()),
-            ("--jobs", jobs.as_slice()),
-        ];
-        let switches = switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned());
-        let options =
-            options.iter().flat_map(|(flag, values)| values.iter().map(move |value| format!("{flag}={value}")));
-        aplomb_rustc::Selection {
-            manifest: cargo.manifest_path.clone(),
-            packages: cargo.packages.clone(),
-            workspace: cargo.workspace,
-            excluded: cargo.exclude.clone(),
-            locked: cargo.locked,
-            profile: self.profile().map(str::to_owned),
-            profile_decides_checks: self.profile_decides_checks(),
+    pub fn into_options(self) -> CommonOptions {
+        CommonOptions {
+            path: self.path,
+            overflow: self.overflow,
+            profile: if self.release { Some("release".to_owned()) } else { self.profile },
+            edition: self.edition,
+            timeout: self.timeout,
+            jobs: self.jobs,
+            offline: self.offline,
             kani: self.kani,
-            acts_as_wrapper: !self.is_embedded,
-            cargo_flags: switches.chain(options).collect(),
+            unconfined: self.unconfined,
+            is_embedded: false,
+            reads_anew: false,
+            save_queries: self.save_queries,
+            cargo: self.cargo.into_options(),
+            imp: ImpOptions { alias: self.imp.alias, check_null: self.imp.check_null },
+        }
+    }
+}
+
+impl CargoArgs {
+    fn into_options(self) -> CargoOptions {
+        CargoOptions {
+            manifest_path: self.manifest_path,
+            packages: self.packages,
+            workspace: self.workspace,
+            exclude: self.exclude,
+            features: self.features,
+            all_features: self.all_features,
+            no_default_features: self.no_default_features,
+            lib: self.lib,
+            bin: self.bin,
+            bins: self.bins,
+            example: self.example,
+            examples: self.examples,
+            target: self.target,
+            locked: self.locked,
         }
     }
 }

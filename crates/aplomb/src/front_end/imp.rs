@@ -1,19 +1,20 @@
 //! Reads an `.imp` file.
 
-use super::{Names, Subject, no_such_function};
-use crate::cli::CommonArgs;
+use super::instantiate::no_such_function;
+use super::subject::{Names, Subject};
 use crate::failure::Failure;
+use crate::options::CommonOptions;
 use crate::report::Functions;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use aplomb_imp::{Error, Options};
 use std::path::Path;
 use std::sync::Arc;
 
-pub fn read(path: &Path, args: &CommonArgs, names: Names) -> Result<Subject, Failure> {
+pub fn read(path: &Path, options: &CommonOptions, names: Names) -> Result<Subject, Failure> {
     let cannot = |error| Failure::BadInput(format!("`{}` cannot be read: {error}", path.display()));
     let (text, absolute) = (std::fs::read_to_string(path).map_err(cannot)?, std::path::absolute(path).map_err(cannot)?);
     let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
-    let (alias, check_null) = (args.imp.alias.unwrap_or_default(), args.imp.check_null);
+    let (alias, check_null) = (options.imp.alias.unwrap_or_default(), options.imp.check_null);
     let options = Options { alias, check_null, entries: names.entries.clone(), any: names.any.clone() };
     let program = aplomb_imp::compile(&absolute, text, &options).map_err(|error| match error {
         Error::UnknownEntry(name) => no_such_function("--entry", &name),

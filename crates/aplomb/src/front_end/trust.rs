@@ -1,10 +1,10 @@
 //! `--trust` and `--assume`, from the user's words to what a program takes for granted.
 
-use crate::cli::Assume;
 use crate::docs::panics_text;
 use crate::failure::Failure;
+use crate::options::Assume;
 use crate::session::Session;
-use crate::settings::nearest;
+use crate::spelling::nearest;
 use aplomb_ir::{Assumption, Program, TrustedCrate};
 use aplomb_rustc::Package;
 use std::collections::BTreeSet;

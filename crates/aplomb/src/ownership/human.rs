@@ -1,6 +1,6 @@
 //! The source with the shares beside each line, and the conflicts in the style of rustc's diagnostics.
 
-use super::{Conflict, Function, Report, Share};
+use super::report::{Conflict, Function, Report, Share};
 use crate::sources::{Sources, shown};
 use annotate_snippets::{Group, Level, Renderer};
 use anstyle::{AnsiColor, Style};

@@ -1,6 +1,6 @@
 //! Reads what a panicking program prints, and tells whether it failed at a given check.
 
-use super::Outcome;
+use super::executable::Outcome;
 use aplomb_ir::{CheckId, FileId, Position, Program};
 use aplomb_rustc::Native;
 use std::collections::BTreeMap;

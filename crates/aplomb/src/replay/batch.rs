@@ -1,6 +1,6 @@
 //! Compiles many counterexamples in one run of rustc, as modules of a program that runs the one it is told to.
 
-use super::{Executable, Outcome};
+use super::executable::{Executable, Outcome};
 use aplomb_rustc::{Error, Native, Supervisor};
 use std::collections::BTreeMap;
 use std::fs;

@@ -2,57 +2,27 @@
 
 mod backtrace;
 mod batch;
-mod confinement;
+mod executable;
 mod whole_file;
 
-pub use confinement::NativeRuns;
-
 use crate::failure::Failure;
+use crate::finding::Refutation;
 use crate::front_end::Subject;
+use crate::report::Replayed;
 use crate::session::Session;
-use aplomb_ir::{Access, CheckId, Deadline, EntryId, Overflow, SiteId};
+use aplomb_ir::{Access, CheckId, Deadline, Overflow};
 use aplomb_process::NativeRun;
 use aplomb_rustc::{Error, Native, Wanted};
 use aplomb_search::Counterexample;
 use backtrace::{Panic, Sources};
+use executable::{Executable, Outcome};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// How often a run that may depend on the order of a hash table is started, before it counts as not confirmed.
 const HASH_ORDERS: usize = 64;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Refutation {
-    pub entry: EntryId,
-    /// The check's site, and then those of the calls that lead to it.
-    pub sites: Vec<SiteId>,
-    pub replayed: Replayed,
-    pub program: Option<String>,
-    pub inputs: Vec<String>,
-    /// What the compiled code said.
-    pub message: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Replayed {
-    Native,
-    Interpreter,
-}
-
-/// The error finishes the sentence "the interpreter fails here, but".
-type Outcome<T> = Result<T, String>;
-
-/// A compiled counterexample.
-struct Executable {
-    path: PathBuf,
-    /// Chooses among the programs of a batch.
-    argument: Option<String>,
-}
 
 pub fn replay(
     session: &Arc<Session>,
@@ -63,7 +33,7 @@ pub fn replay(
     for mut counterexample in counterexamples {
         let access = &subject.program.entries[counterexample.entry].access;
         if counterexample.chooses_results
-            || session.args.kani
+            || session.options.kani
             || subject.program.overflow == Overflow::Unbounded
             || *access == Access::Private
         {

@@ -1,17 +1,11 @@
 //! One check of a report.
 
+use super::cause::Cause;
+use super::status::Status;
 use super::triage::Triage;
-use super::{Status, WayIn, fingerprint};
-use crate::cli::CheckArgs;
+use super::way::Way;
+use super::wording;
 use crate::digest::Digest;
-use crate::doubts::{Cause, CauseKind};
-use crate::excuses::Excuses;
-use crate::explain;
-use crate::front_end::kani::{Claim, Harness};
-use crate::front_end::{Subject, Unread, file_name};
-use crate::replay::{Refutation, Replayed};
-use crate::schedule::{Finding, Outcome, Proof};
-use crate::sources::Sources;
 use aplomb_ir::{CheckId, CheckKind, Position};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -58,6 +52,34 @@ pub struct Check {
     /// As far as they were asked for.
     #[serde(skip)]
     pub ways: Vec<WayIn>,
+}
+
+/// A way that is not proved.
+pub struct WayIn {
+    pub way: Way,
+    /// Absent if no engine was given it.
+    pub status: Option<Status>,
+    /// The finding that it would be. Absent if the check is in the root.
+    pub at_call: Option<Check>,
+    pub at_last_call: Option<Check>,
+    pub stands_alone: bool,
+    pub novelty: Novelty,
+}
+
+/// What a baseline says of a way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Novelty {
+    Recorded,
+    New,
+    /// The root's call is old, and the last call is new.
+    NewBelow,
+}
+
+impl WayIn {
+    /// Whether only a baseline could keep it from failing the run.
+    pub fn counts(&self, is_check_open: bool) -> bool {
+        (is_check_open || self.stands_alone) && self.at_call.iter().chain(&self.at_last_call).all(Check::is_open)
+    }
 }
 
 /// An entry of the baseline, as people read it.
@@ -117,129 +139,18 @@ pub struct Counterexample {
     pub calls: Vec<Place>,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Replayed {
+    Native,
+    Interpreter,
+}
+
 fn is_reached_by_default() -> bool {
     true
 }
 
-/// A recursion may be far deeper.
-const MOST_CALLS: usize = 32;
-
 impl Check {
-    fn blank(args: &CheckArgs, place: Place, sources: &mut Sources) -> Check {
-        let (code, fingerprint) = fingerprint::of(&place, sources);
-        Check {
-            place,
-            code,
-            fingerprint,
-            status: Status::Unknown,
-            engine: None,
-            reached: true,
-            assumes: Vec::new(),
-            certified: args.certify.then_some(false),
-            reason: None,
-            cause: None,
-            triage: Triage::default(),
-            documented: false,
-            suppressed: None,
-            fails: false,
-            counterexample: None,
-            invariants: None,
-            leads_to: None,
-            origin: None,
-            ways: Vec::new(),
-        }
-    }
-
-    pub(super) fn new(
-        args: &CheckArgs,
-        subject: &Subject,
-        (id, finding): (CheckId, &Finding),
-        is_certified: bool,
-        sources: &mut Sources,
-    ) -> Check {
-        let mut check = Check::blank(args, Place::new(subject, id), sources);
-        check.certified = check.certified.map(|_| is_certified);
-        check.assumes = super::assumptions::of_check(&subject.program, id, finding);
-        match finding.clone() {
-            Finding::Proved(Proof::Granted) => check.decided(Status::Proved, "assumption"),
-            Finding::Proved(Proof::Dataflow) => check.decided(Status::Proved, "dataflow"),
-            Finding::Proved(Proof::Horn(invariants)) => Check {
-                invariants: args.shows_invariants().then_some(invariants),
-                ..check.decided(Status::Proved, "horn")
-            },
-            Finding::Unknown(unknown) => {
-                check.triage = Triage::of_unknown(subject, (id, &check.place), &unknown, sources);
-                let reason = unknown.reason_after(check.triage.summary.as_deref().unwrap_or_default());
-                let reason = match subject.program.outlets.get(&id.site) {
-                    Some(functions) => {
-                        let functions = Vec::from_iter(functions.iter().map(String::as_str)).join("`, `");
-                        format!("this lets outside code run `{functions}`, where it may panic: {reason}")
-                    }
-                    None => reason,
-                };
-                Check { reason: Some(reason), cause: Some(unknown.cause), ..check }
-            }
-            Finding::Refuted(Refutation { entry, sites, replayed, program, inputs, message }) => {
-                let entry = subject.program.entries[entry].name.clone();
-                let call = |&site| Place::new(subject, CheckId { site, kind: CheckKind::Call });
-                let calls = sites.iter().skip(1).take(MOST_CALLS).rev().map(call).collect();
-                check.counterexample = Some(Counterexample { entry, replayed, program, inputs, message, calls });
-                check.decided(Status::Refuted, "search")
-            }
-        }
-    }
-
-    /// With what it stands for, and what excuses it.
-    pub(super) fn placed(self, origin: (usize, CheckId), excuses: &Excuses) -> Check {
-        let suppressed = if self.status == Status::Proved { None } else { excuses.of(origin.1) };
-        Check { origin: Some(origin), suppressed, ..self }
-    }
-
-    fn decided(self, status: Status, engine: &str) -> Check {
-        Check { status, engine: Some(engine.to_owned()), ..self }
-    }
-
-    /// One check for the claim of a harness, in place of all that it reaches.
-    pub(super) fn of_harness(
-        args: &CheckArgs,
-        subject: &Subject,
-        harness: &Harness,
-        outcome: &Outcome,
-        sources: &mut Sources,
-    ) -> Check {
-        let place = Place::new(subject, CheckId { site: harness.site, kind: CheckKind::Panic });
-        let check = Check::blank(args, place, sources);
-        let doubt =
-            outcome.findings.values().find_map(|it| if let Finding::Unknown(doubt) = it { Some(doubt) } else { None });
-        let (reason, cause) = match (&harness.claim, doubt) {
-            (Claim::Unsupported(reason), _) => (reason.clone(), CauseKind::Unsupported.of("a feature of Kani")),
-            _ if outcome.findings.values().any(|it| matches!(it, Finding::Refuted(_))) => {
-                return check.decided(Status::Proved, "search");
-            }
-            (_, Some(doubt)) => {
-                (format!("it should panic, and no panic was found: {}", doubt.reason()), doubt.cause.clone())
-            }
-            (_, None) => {
-                let by_horn = outcome.findings.values().any(|it| matches!(it, Finding::Proved(Proof::Horn(_))));
-                let reason = Some("it has `#[kani::should_panic]`, and is proved not to panic".to_owned());
-                return Check { reason, ..check.decided(Status::Refuted, if by_horn { "horn" } else { "dataflow" }) };
-            }
-        };
-        Check { reason: Some(reason), cause: Some(cause), ..check }
-    }
-
-    /// One check that stands for all those which the front end did not get to list.
-    pub(super) fn unread(args: &CheckArgs, unread: Unread) -> Check {
-        let package = unread.package.map(|package| package.name.clone()).unwrap_or_default();
-        let single_file = args.common.path.as_ref().filter(|path| path.is_file()).and_then(|path| path.file_name());
-        let file = single_file.map_or("Cargo.toml".into(), |name| name.to_string_lossy()).into_owned();
-        let (function, path, end) = (package.clone(), file.clone(), Position::default());
-        let place =
-            Place { package, function, kind: CheckKind::Call, file, line: 1, column: 1, end, path, source: None };
-        let blank = Check::blank(args, place, &mut Sources::default());
-        Check { reason: Some(unread.reason), cause: Some(CauseKind::Unread.alone()), ..blank }
-    }
-
     pub fn is_unread(&self) -> bool {
         self.place.end.line == 0
     }
@@ -251,7 +162,7 @@ impl Check {
 
     /// One line.
     pub fn title(&self) -> String {
-        let (failure, Place { function, package, .. }) = (explain::failure(self.place.kind), &self.place);
+        let (failure, Place { function, package, .. }) = (wording::failure(self.place.kind), &self.place);
         match self.status {
             _ if self.is_unread() && package.is_empty() => "nothing was checked".to_owned(),
             _ if self.is_unread() => format!("`{package}` was not checked"),
@@ -293,24 +204,13 @@ impl Check {
 }
 
 impl Place {
-    pub fn new(subject: &Subject, id: CheckId) -> Place {
-        let site = &subject.program.sites[id.site];
-        let source = &subject.program.files[site.span.file];
-        Place {
-            package: subject.name.clone(),
-            function: site.function.clone(),
-            kind: id.kind,
-            file: subject.file_name(site.span.file),
-            line: site.span.start.line,
-            column: site.span.start.column,
-            end: site.span.end,
-            path: file_name(&subject.base(), source),
-            source: Some(source.clone()),
-        }
-    }
-
     pub fn start(&self) -> Position {
         Position { line: self.line, column: self.column }
+    }
+
+    /// For a list, in which the whole path to a package in Cargo's registry would fill each line.
+    pub fn short_path(&self) -> &str {
+        if std::path::Path::new(&self.path).is_absolute() { &self.file } else { &self.path }
     }
 
     pub(super) fn order(&self) -> impl Ord {

@@ -2,9 +2,7 @@
 
 use super::scenario::{Culprit, Scenario};
 use super::triage::{Derive, Needs};
-use super::{Check, Status};
-use crate::doubts::{Cause, CauseKind};
-use crate::explain;
+use super::{Cause, CauseKind, Check, Status, wording};
 use aplomb_ir::{CheckKind, Position};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -155,7 +153,7 @@ impl Topic {
                 Vec::from_iter(derive.crates.iter().map(|name| format!("`--trust {name}`"))).join(" and ")
             }
             Topic::Dependency(name) => format!("`--trust {name}`"),
-            Topic::Cause(cause) => explain::way_out(cause.kind).to_owned(),
+            Topic::Cause(cause) => wording::way_out(cause.kind).to_owned(),
             Topic::Site { .. } | Topic::Culprit(Culprit::Breaks(_)) | Topic::Doubt { .. } => own_advice(first),
         }
     }
@@ -166,9 +164,9 @@ pub fn accept_comment(kind: &str) -> String {
 }
 
 fn own_advice(check: &Check) -> String {
-    let (fix, accept) = (explain::fix(check.place.kind), accept_comment(check.place.kind.name()));
+    let (fix, accept) = (wording::fix(check.place.kind), accept_comment(check.place.kind.name()));
     match &check.cause {
-        Some(cause) if check.is_unread() => explain::way_out(cause.kind).to_owned(),
+        Some(cause) if check.is_unread() => wording::way_out(cause.kind).to_owned(),
         _ if check.status == Status::Refuted && check.counterexample.is_none() => {
             "make the harness panic, or remove the attribute".to_owned()
         }

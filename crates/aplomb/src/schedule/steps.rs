@@ -3,35 +3,19 @@
 //! Cheap steps go first, and each takes only what is still open. A step ends by itself when it stops deciding checks;
 //! its share of the time that is left is only a limit, which keeps some for the steps after it.
 
-use super::{Board, Outcome, Task};
-use crate::cli::Engines;
+use super::board::{Board, Step};
+use super::task::Task;
+use crate::finding::Outcome;
+use crate::options::Engines;
 use crate::session::Session;
 use aplomb_ir::{Deadline, Limit};
-use aplomb_search::Effort::{self, Brief, Thorough};
+use aplomb_search::Effort::{Brief, Thorough};
 use std::sync::Arc;
 use std::time::Duration;
 
 /// With so few checks open, the Horn clauses are tried before search. They answer at once, whereas search takes a
 /// while to give up on a check that is safe. A package with no more checks than this is always tried thoroughly.
 pub const FEW_CHECKS: usize = 24;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Step {
-    Dataflow,
-    Search,
-    /// For the checks that an earlier run did not prove.
-    SearchAgain,
-    Horn,
-    /// Horn clauses over rewrites of the cells.
-    Cells,
-    /// Horn clauses that know more of sequences and recursive values.
-    Details,
-    /// More time for the Horn clauses that ran out of it.
-    LongHorn,
-    /// Horn clauses over what dataflow left.
-    Refine,
-    Symbolic(Effort),
-}
 
 #[derive(Clone, Copy)]
 struct Turn {

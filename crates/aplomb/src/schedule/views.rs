@@ -1,7 +1,8 @@
 //! The Horn clauses' views of a package: itself or a rewrite of its cells, each in more or less detail.
 
-use super::{Board, Finding, Proof};
+use super::board::{Board, View};
 use crate::failure::Failure;
+use crate::finding::{Finding, Proof};
 use crate::session::Session;
 use aplomb_horn::{Detail, Effort};
 use aplomb_ir::{CheckId, Deadline, Program};
@@ -10,16 +11,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 type Checks = BTreeSet<CheckId>;
-
-/// One that has had a quick try.
-pub struct View {
-    program: Arc<Program>,
-    detail: Detail,
-    /// What it was asked, and so may be asked again.
-    tried: Checks,
-    /// The checks on which it ran out of time.
-    pub hopeful: Checks,
-}
 
 impl Board<'_> {
     /// Gives the checks that more time might prove.

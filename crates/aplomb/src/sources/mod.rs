@@ -52,6 +52,11 @@ impl Sources {
     }
 }
 
+/// The path from `root`, as reports give it.
+pub fn file_name(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// Without a byte order mark.
 pub fn read_text(path: &Path) -> Result<String, Failure> {
     let text = std::fs::read_to_string(path);

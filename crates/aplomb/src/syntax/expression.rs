@@ -1,6 +1,6 @@
 //! Widens the span of a check to the whole expression that fails. That of `line.find('=').unwrap()` is only `unwrap`.
 
-use super::{File, Kind};
+use super::file::{File, Kind};
 use crate::sources::lines_between;
 use std::ops::Range;
 

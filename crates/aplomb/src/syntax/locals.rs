@@ -1,6 +1,6 @@
 //! The parameters and local variables of one function, and which of them a name stands for.
 
-use super::{File, Kind, position};
+use super::file::{File, Kind, position};
 use aplomb_ir::Position;
 use std::ops::Range;
 use syn::punctuated::Punctuated;

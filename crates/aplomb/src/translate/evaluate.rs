@@ -1,6 +1,6 @@
 //! Runs translated functions on the pure evaluator, so that tests can compare them with compiled Rust.
 
-use super::Translated;
+use super::package::Translated;
 use aplomb_pure::Failure;
 use aplomb_pure::evaluate::{Evaluator, Stop, Value};
 use serde::Serialize;

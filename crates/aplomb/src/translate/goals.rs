@@ -1,11 +1,13 @@
 //! A goal for each entry that the engines leave unknown.
 
-use super::Translated;
-use crate::cli::Engines;
+use super::package::Translated;
+use crate::assemble::entry_statuses;
 use crate::failure::Failure;
+use crate::finding::Finding;
 use crate::front_end::{self, Names};
-use crate::report::{Status, entries};
-use crate::schedule::{self, Finding};
+use crate::options::Engines;
+use crate::report::Status;
+use crate::schedule;
 use crate::session::Session;
 use aplomb_ir::{Blame, CheckId};
 use aplomb_pure::lean::Goal;
@@ -26,7 +28,7 @@ pub fn open_entries(session: &Arc<Session>, engines: Engines) -> Result<Vec<(Str
         session.deadline(),
     )) {
         let (program, blame) = (&*subject.program, Blame::new(&subject.program));
-        let statuses = program.entries.iter().zip(entries::statuses(program, &outcome.findings, Status::Unknown));
+        let statuses = program.entries.iter().zip(entry_statuses(program, &outcome.findings, Status::Unknown));
         for (entry, _) in statuses.filter(|(_, status)| *status == Status::Unknown) {
             let is_open = |check: &CheckId| !matches!(outcome.findings.get(check), Some(Finding::Proved(_)));
             let line = |check: CheckId| {

@@ -1,6 +1,6 @@
 //! What `aplomb translate` says. These types are the JSON, whose fields may be added to but never changed.
 
-use super::Translated;
+use super::package::Translated;
 use crate::report::SCHEMA;
 use aplomb_ir::Span;
 use aplomb_pure::lean::{Goal, PROOFS, Printer};
@@ -65,7 +65,7 @@ impl Report {
     pub(super) fn new(translated: &Translated, printer: &Printer, goals: &[Goal], folder: &Path) -> Report {
         let Translated { package, source, translation } = translated;
         let line = |span: Option<Span>| Line {
-            file: span.map(|span| crate::front_end::file_name(&package.root, &source.program.files[span.file])),
+            file: span.map(|span| crate::sources::file_name(&package.root, &source.program.files[span.file])),
             line: span.map(|span| span.start.line),
         };
         let (mut functions, mut constants) = (Vec::new(), Vec::new());

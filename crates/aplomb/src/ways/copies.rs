@@ -10,7 +10,8 @@
 //! The copies do what the originals do, and a new site has its original's place, so a counterexample replays as it is.
 
 use super::listing::CallGraph;
-use super::trail::{Tracer, Trail, Way};
+use super::trail::{Tracer, Trail};
+use crate::report::Way;
 use aplomb_ir::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 

@@ -1,6 +1,7 @@
 //! Lists the ways into some checks, by the call graph or by what dataflow leaves of it.
 
-use super::trail::{Tracer, Trail, Way};
+use super::trail::{Tracer, Trail};
+use crate::report::Way;
 use aplomb_dataflow::{End, Lead};
 use aplomb_ir::{Blame, CheckId, CheckKind, Deadline, FunctionId, Program, StatementKind};
 use std::collections::{BTreeMap, BTreeSet, HashSet};

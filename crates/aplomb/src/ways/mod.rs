@@ -21,14 +21,14 @@ mod trail;
 mod verdict;
 
 pub use preconditions::Excuse;
-pub use trail::{Standing, Way};
-pub use verdict::{OpenWay, Ways};
 
-use crate::cli::Engines;
 use crate::digest::Digest;
 use crate::failure::Failure;
+use crate::finding::{Finding, Findings, Ways};
 use crate::front_end::Subject;
-use crate::schedule::{self, Finding, Findings, Restriction, Task};
+use crate::options::Engines;
+use crate::report::{Standing, Way};
+use crate::schedule::{self, Restriction, Task};
 use crate::session::Session;
 use aplomb_ir::{CheckId, Deadline, Program};
 use listing::{CallGraph, Leads};
@@ -36,7 +36,7 @@ use preconditions::Preconditions;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use trail::Tracer;
+use trail::{Tracer, group};
 
 /// The most ways that the engines are given. If the call graph has more, dataflow first rules out what it can.
 const MOST_WAYS: usize = 200;
@@ -79,7 +79,7 @@ impl Question<'_> {
     /// A way that is refuted also refutes its check in `findings`.
     pub fn answer(&self, findings: &mut Findings, known: &mut Known, deadline: Deadline) -> Result<Ways, Failure> {
         let _stage = tracing::info_span!("ways").entered();
-        let preconditions = match self.session.args.kani {
+        let preconditions = match self.session.options.kani {
             // A harness promises not to panic at all.
             true => Preconditions::default(),
             false => Preconditions::new(self.subject, findings, &self.excused),
@@ -222,15 +222,4 @@ impl Question<'_> {
         }
         decided
     }
-}
-
-fn group<'w, Key: Ord>(
-    ways: impl Iterator<Item = &'w Way>,
-    key: impl Fn(&'w Way) -> Key,
-) -> BTreeMap<Key, Vec<&'w Way>> {
-    let mut groups: BTreeMap<Key, Vec<&Way>> = BTreeMap::new();
-    for way in ways {
-        groups.entry(key(way)).or_default().push(way);
-    }
-    groups
 }

@@ -1,8 +1,8 @@
 //! The failures that a function leaves to its callers to avoid: those that it documents, and its excused guards.
 
 use crate::docs::Announcement;
+use crate::finding::{Finding, Findings};
 use crate::front_end::Subject;
-use crate::schedule::{Finding, Findings};
 use aplomb_ir::{Blame, CheckId, CheckKind, FunctionId, Program, SiteId, StatementKind, enclosing_function};
 use std::collections::{BTreeMap, BTreeSet};
 

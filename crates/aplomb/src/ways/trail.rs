@@ -1,33 +1,9 @@
 //! Reduces a stack of calls to the way that it stands for.
 
 use super::preconditions::{Preconditions, holder};
+use crate::report::{Standing, Way};
 use aplomb_ir::{CheckId, CheckKind, Program, SiteId};
-use serde::{Deserialize, Serialize};
-
-/// The runs that get from one root to a check through the same calls.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Way {
-    pub check: CheckId,
-    /// The first of the package's functions on the stack.
-    pub root: String,
-    /// The call that breaks a precondition, or else the root's own. Absent if the check is in the root.
-    pub call: Option<SiteId>,
-    /// The call of the function that holds the check, if that is further down and no precondition is broken. Without
-    /// it, all that a `main` does would be one way.
-    pub last_call: Option<SiteId>,
-    pub standing: Standing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Standing {
-    /// The root documents the failure.
-    Announced,
-    /// It does not, and the function that is called does.
-    AgainstDocs,
-    /// The function that is called holds the check, which is an excused guard.
-    AgainstExcusedGuard,
-    Plain,
-}
+use std::collections::BTreeMap;
 
 /// As much of a stack as can matter to the way into any check below it.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -93,4 +69,15 @@ impl<'p> Tracer<'p> {
         }
         way(trail.root_call, Standing::Plain)
     }
+}
+
+pub fn group<'w, Key: Ord>(
+    ways: impl Iterator<Item = &'w Way>,
+    key: impl Fn(&'w Way) -> Key,
+) -> BTreeMap<Key, Vec<&'w Way>> {
+    let mut groups: BTreeMap<Key, Vec<&Way>> = BTreeMap::new();
+    for way in ways {
+        groups.entry(key(way)).or_default().push(way);
+    }
+    groups
 }

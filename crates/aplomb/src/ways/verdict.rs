@@ -1,28 +1,11 @@
 //! From what is known of each way: which checks are documented, and which calls are findings of their own.
 
-use super::group;
 use super::preconditions::{holder, is_entry};
-use super::trail::{Standing, Tracer, Way};
-use crate::report::Status;
-use crate::schedule::{Finding, Findings};
+use super::trail::{Tracer, group};
+use crate::finding::{Finding, Findings, OpenWay, Ways};
+use crate::report::{Standing, Status, Way};
 use aplomb_ir::CheckId;
 use std::collections::{BTreeMap, BTreeSet};
-
-#[derive(Default)]
-pub struct Ways {
-    pub open: BTreeMap<CheckId, Vec<OpenWay>>,
-    /// The checks whose every failure is announced, or is a finding at some call.
-    pub documented: BTreeSet<CheckId>,
-}
-
-/// One that is not proved.
-pub struct OpenWay {
-    pub way: Way,
-    /// Absent if no engine was given it.
-    pub finding: Option<Finding>,
-    /// Whether its call is a finding, whatever a baseline says of its check.
-    pub stands_alone: bool,
-}
 
 pub fn conclude(
     tracer: Tracer,

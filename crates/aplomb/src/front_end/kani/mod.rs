@@ -3,62 +3,28 @@
 mod attributes;
 mod contracts;
 mod effects;
+mod harness;
 mod marks;
 mod paths;
 mod probes;
 mod stubs;
 
-pub use probes::{Probe, Probes};
+pub use harness::{Claim, Filter, Harness, Obligations};
+pub use probes::Probe;
 
-use super::{Names, Subject, instantiate};
+use super::instantiate::{confirm, instantiate};
+use super::subject::{Names, Subject};
 use crate::failure::Failure;
 use crate::report::Functions;
 use crate::session::Session;
 use aplomb_ir::generic::{Item, Library};
-use aplomb_ir::{
-    Access, Blame, BlockId, CheckId, Entry, Operand, Program, SiteId, Statement, StatementKind, path_ends_with,
-};
+use aplomb_ir::{Access, Blame, BlockId, CheckId, Entry, Operand, Program, Statement, StatementKind, path_ends_with};
 use attributes::{Attributes, Found};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// The function of our `kani` crate that returns any value.
 pub const CHOICE: &str = "aplomb_choice";
-
-/// A harness that is a subject by itself.
-#[derive(Clone)]
-pub struct Harness {
-    pub site: SiteId,
-    pub claim: Claim,
-}
-
-#[derive(Clone)]
-pub enum Claim {
-    ShouldPanic,
-    /// It cannot be run, for this reason.
-    Unsupported(String),
-}
-
-/// What a subject's harnesses need besides the proofs of its checks.
-#[derive(Clone, Default)]
-pub struct Obligations {
-    /// Checks, each at a harness, that stay unknown for this reason.
-    pub doubts: BTreeMap<CheckId, String>,
-    pub probes: Option<Probes>,
-}
-
-/// `--harness` and `--exact`.
-#[derive(Clone, Default)]
-pub struct Filter {
-    pub patterns: Vec<String>,
-    pub is_exact: bool,
-}
-
-impl Filter {
-    pub fn matches(&self, pattern: &str, harness: &str) -> bool {
-        if self.is_exact { harness == pattern } else { harness.contains(pattern) }
-    }
-}
 
 pub fn no_harness(name: Option<&String>) -> Failure {
     let named = name.map(|name| format!(" named `{name}`")).unwrap_or_default();
@@ -168,7 +134,7 @@ fn subject(
     if !is_first || harness.is_some() {
         program.checks = Blame::new(&program).checks_from(&program.roots);
     }
-    super::confirm(&program)?;
+    confirm(&program)?;
     Ok(Subject { program: Arc::new(program), names, harness, obligations, ..blank.clone() })
 }
 

@@ -1,13 +1,13 @@
 //! An entry's status, from those of the checks that it can lead to.
 
-use super::Status;
-use crate::schedule::{Finding, Findings};
+use crate::finding::{Finding, Findings};
+use crate::report::Status;
 use aplomb_ir::{Blame, Cast, FunctionId, Origin, Program, Rvalue, StatementKind, Ty, TyKind};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One for each entry. An entry is refuted by a run of its own; another's run to a shared check leaves it unknown.
 /// A check without a finding is another shard's, and counts as `elsewhere`.
-pub fn statuses(program: &Program, findings: &Findings, elsewhere: Status) -> Vec<Status> {
+pub fn entry_statuses(program: &Program, findings: &Findings, elsewhere: Status) -> Vec<Status> {
     let blame = Blame::new(program);
     let is_open = |check| match findings.get(&check) {
         Some(finding) => !matches!(finding, Finding::Proved(_)),

@@ -3,7 +3,7 @@
 //! Dataflow knows which fact it lacks, but has only terms for values, with no names. So each sentence here states what a
 //! failure of this kind means for this operation, which is true however the operands were computed.
 
-use crate::explain;
+use crate::report::wording;
 use crate::sources::{Operand, Operation};
 use aplomb_dataflow::Missing;
 use aplomb_ir::CheckKind;
@@ -75,6 +75,6 @@ fn method(kind: CheckKind, (receiver, name, args): (&str, &str, &[Operand]), cut
             format!("`{call}` may cut `{receiver}` inside a character")
         }
         (CheckKind::Call, ..) => format!("`{receiver}.{call}` may panic"),
-        _ => format!("`{receiver}.{call}` may end in {}", explain::failure(kind)),
+        _ => format!("`{receiver}.{call}` may end in {}", wording::failure(kind)),
     }
 }

@@ -1,7 +1,6 @@
 //! The causes of `unknown`, ranked by how many checks each costs.
 
-use super::Check;
-use crate::doubts::CauseKind;
+use super::{CauseKind, Check};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -19,7 +18,7 @@ pub struct Part {
     pub name: String,
     pub checks: usize,
     /// The first of them, as `file:line`.
-    first: String,
+    pub first: String,
 }
 
 pub fn rank(checks: &[Check]) -> Vec<Tally> {
@@ -37,16 +36,4 @@ pub fn rank(checks: &[Check]) -> Vec<Tally> {
     let mut tallies: Vec<Tally> = kinds.into_iter().map(tally).collect();
     tallies.sort_by_key(|tally| Reverse(tally.checks));
     tallies
-}
-
-/// One line for each cause, and `with_parts` one more for each of its parts.
-pub fn table(tallies: &[Tally], with_parts: bool) -> String {
-    let mut table = String::new();
-    for tally in tallies {
-        table += &format!("\n{:>6}  {} [{}]", tally.checks, tally.kind.description(), tally.kind.name());
-        for part in tally.parts.iter().filter(|_| with_parts) {
-            table += &format!("\n{:>12}  `{}`, as at {}", part.checks, part.name, part.first);
-        }
-    }
-    table
 }

@@ -1,21 +1,19 @@
 //! The report in the style of rustc's diagnostics.
 
-use super::{Check, Place, Report, Status, Suppression, TypeInvariant, causes, overview};
-use crate::explain::failure;
+use super::diagnostic::{self, plural};
+use super::overview;
+use crate::report::{Check, Report, Status, Suppression, Tally, TypeInvariant};
 use crate::sources::Sources;
 use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_NOTE_STYLE, DEFAULT_WARNING_STYLE};
 use annotate_snippets::{Group, Level, Renderer, normalize_untrusted_str as printable};
 use std::time::Duration;
-
-/// A panic's message is cut to this many characters beside the source line.
-const LABEL_LIMIT: usize = 100;
 
 /// With colours, which the stream removes where they are not wanted. With `all`, no findings are shown as a group.
 pub fn render(report: &Report, all: bool, elapsed: Option<Duration>) -> String {
     let mut sources = Sources::default();
     let mut sections = Vec::from_iter(report.type_invariants.iter().flatten().map(type_invariant));
     let with_invariants = report.checks.iter().filter(|check| check.invariants.is_some());
-    sections.extend(with_invariants.map(|check| sources.check(check, None, None)));
+    sections.extend(with_invariants.map(|check| diagnostic::of_check(&mut sources, check, None, None)));
     sections.extend(overview::findings(report, all, &mut sources));
     if report.entries.is_empty() && report.verdict == Status::Proved {
         let title = Level::WARNING.primary_title("nothing here is public, so no run reaches any check");
@@ -44,10 +42,22 @@ pub fn render(report: &Report, all: bool, elapsed: Option<Duration>) -> String {
 }
 
 /// Only why checks are unknown, and the summary.
-pub fn render_causes(report: &Report, elapsed: Duration) -> String {
-    let table = causes::table(&report.causes, true);
+pub fn causes(report: &Report, elapsed: Duration) -> String {
+    let table = table(&report.causes);
     let title = if table.is_empty() { "no check is unknown" } else { "why checks are unknown" };
     format!("{}\n\n{}\n", note(&format!("{title}{table}")), summary(report, Some(elapsed)))
+}
+
+/// One line for each cause, and one more for each of its parts.
+fn table(tallies: &[Tally]) -> String {
+    let mut table = String::new();
+    for tally in tallies {
+        table += &format!("\n{:>6}  {} [{}]", tally.checks, tally.kind.description(), tally.kind.name());
+        for part in &tally.parts {
+            table += &format!("\n{:>12}  `{}`, as at {}", part.checks, part.name, part.first);
+        }
+    }
+    table
 }
 
 fn note(text: &str) -> String {
@@ -59,17 +69,6 @@ fn type_invariant(invariant: &TypeInvariant) -> String {
     note(&format!("in every `{}` that the API can produce{facts}", invariant.name))
 }
 
-/// Where a run on the interpreter failed, if that is in the package.
-pub fn render_failure(place: Option<&Place>) -> String {
-    match place {
-        Some(place) => {
-            let title = format!("{} in `{}`", failure(place.kind), place.function);
-            Sources::default().diagnostic(Level::ERROR, title, place, None, Vec::new())
-        }
-        None => Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title("the run panicked"))]),
-    }
-}
-
 fn summary(report: &Report, elapsed: Option<Duration>) -> String {
     let style = match report.verdict {
         Status::Proved => DEFAULT_NOTE_STYLE,
@@ -78,10 +77,6 @@ fn summary(report: &Report, elapsed: Option<Duration>) -> String {
     };
     let time = elapsed.map(|elapsed| format!("; {:.1} s", elapsed.as_secs_f64())).unwrap_or_default();
     format!("{style}{}{style:#}: {}{time}{}", report.verdict.name(), counts(report), excuses(report))
-}
-
-pub(super) fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub(super) fn counts(report: &Report) -> String {
@@ -126,55 +121,5 @@ fn excuses(report: &Report) -> String {
 {DEFAULT_ERROR_STYLE}failed{DEFAULT_ERROR_STYLE:#}: {}, besides {excused}",
             plural(failing, "finding")
         ),
-    }
-}
-
-fn label(message: &str) -> String {
-    let line = message.lines().next().unwrap_or_default();
-    line.char_indices().nth(LABEL_LIMIT).map_or(line.to_owned(), |(end, _)| format!("{}...", &line[..end]))
-}
-
-impl Sources {
-    /// One check in full, and after it the others of its group and the way out, if given.
-    pub(super) fn check(&mut self, check: &Check, symptoms: Option<String>, advice: Option<&str>) -> String {
-        let level = match check.status {
-            Status::Proved => Level::NOTE,
-            Status::Refuted if check.fails => Level::ERROR,
-            Status::Refuted | Status::Unknown => Level::WARNING,
-        };
-        if check.is_unread() {
-            let reason = check.reason.iter().map(|reason| Level::NOTE.message(reason));
-            return Renderer::styled().render(&[level.primary_title(check.title()).elements(reason)]);
-        }
-        let run = check.counterexample.as_ref();
-        let calls = run
-            .iter()
-            .flat_map(|run| &run.calls)
-            .map(|it| format!("`{}` ({}:{})", it.function, it.short_path(), it.line));
-        let calls = Some(Vec::from_iter(calls))
-            .filter(|it| !it.is_empty())
-            .map(|it| format!("called through {}", it.join(", ")));
-        let (label, notes) =
-            (run.and_then(|run| run.message.as_deref()).map(label), calls.into_iter().chain(check.details()));
-        let notes = notes.chain(symptoms).map(|note| (Level::NOTE, note));
-        let help = advice.map(|advice| (Level::HELP, advice.to_owned()));
-        self.diagnostic(level, check.title(), &check.place, label, notes.chain(help).collect())
-    }
-
-    fn diagnostic(
-        &mut self,
-        level: Level,
-        title: String,
-        place: &Place,
-        label: Option<String>,
-        notes: Vec<(Level, String)>,
-    ) -> String {
-        let mut group = Group::with_title(level.primary_title(title).id(place.kind.name()));
-        if let Some(path) = &place.source {
-            group = self.quote(group, path, (place.start(), place.end), label);
-        }
-        // A message may hold styles, so it is not cleaned for us.
-        Renderer::styled()
-            .render(&[group.elements(notes.into_iter().map(|(level, note)| level.message(printable(&note))))])
     }
 }

@@ -1,12 +1,12 @@
 //! Counterexamples as integration tests that Cargo runs.
 
-use super::{Check, Report};
-use crate::cli::CommonArgs;
 use crate::failure::Failure;
-use crate::front_end::{self, Input, file_name};
+use crate::front_end::{self, Input};
+use crate::options::CommonOptions;
 use crate::output::create_folder;
 use crate::progress::announce;
-use crate::replay::Replayed;
+use crate::report::{Check, Replayed, Report};
+use crate::sources::file_name;
 use aplomb_ir::{Deadline, source_identifier};
 use aplomb_rustc::{Driver, Supervisor, TestHost, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,11 +24,11 @@ struct Hosted {
 }
 
 /// A finding always gets the same name, so a second run adds only the new ones.
-pub fn write_tests(report: &Report, args: &CommonArgs, folder: &Path) -> Result<(), Failure> {
+pub fn write_tests(report: &Report, options: &CommonOptions, folder: &Path) -> Result<(), Failure> {
     if report.checks.iter().all(|check| check.counterexample.is_none()) {
         return Ok(());
     }
-    let workspace = read_workspace(args)?;
+    let workspace = read_workspace(options)?;
     let is_for_cargo = workspace.as_ref().is_some_and(|workspace| is_tests_folder(folder, workspace));
     let (mut seen, mut hosted) = (BTreeMap::new(), Vec::new());
     for check in &report.checks {
@@ -56,20 +56,20 @@ pub fn write_tests(report: &Report, args: &CommonArgs, folder: &Path) -> Result<
         };
         create_folder(&folder)?;
         let path = folder.join(&name).with_extension("rs");
-        write_new(&path, &source(check, &name, program, host.as_ref(), args))?;
+        write_new(&path, &source(check, &name, program, host.as_ref(), options))?;
         if let Some(host) = host {
             hosted.push(Hosted { name, path, host });
         }
     }
-    say_how_to_run(&hosted, args)
+    say_how_to_run(&hosted, options)
 }
 
 /// `None` for a single file.
-fn read_workspace(args: &CommonArgs) -> Result<Option<Workspace>, Failure> {
-    let (None, Ok(Input::Cargo(folder))) = (args.imp_file(), front_end::input(args)) else { return Ok(None) };
+fn read_workspace(options: &CommonOptions) -> Result<Option<Workspace>, Failure> {
+    let (None, Ok(Input::Cargo(folder))) = (options.imp_file(), front_end::input(options)) else { return Ok(None) };
     // The run's own time may be over, and its findings are still worth their tests.
-    let supervisor = Supervisor::new(Deadline::after(args.timeout))?;
-    Ok(Some(Driver::new(&supervisor, args.overflow()).workspace(folder, &args.selection())?))
+    let supervisor = Supervisor::new(Deadline::after(options.timeout))?;
+    Ok(Some(Driver::new(&supervisor, options.overflow()).workspace(folder, &options.selection())?))
 }
 
 /// Whether it is plain `tests`, or that of the workspace or of a member. All of these mean each package's own.
@@ -92,11 +92,11 @@ fn test_name(check: &Check, occurrence: usize) -> String {
     format!("aplomb_{function}_{}_{digest}{occurrence}", check.place.kind.name())
 }
 
-fn source(check: &Check, name: &str, program: &str, host: Option<&TestHost>, args: &CommonArgs) -> String {
+fn source(check: &Check, name: &str, program: &str, host: Option<&TestHost>, options: &CommonOptions) -> String {
     let comment = |text: String| format!("// {}\n", text.replace(char::is_control, " "));
     let mut text = comment(format!("aplomb {}. This test fails until that is fixed.", check.title()));
     if let Some(host) = host {
-        text += &comment(format!("{} --test {name}", cargo_test(host, args)));
+        text += &comment(format!("{} --test {name}", cargo_test(host, options)));
         text += &feature_gate(host);
     }
     // A manifest may deny lints, which `warnings` then does not cover.
@@ -135,7 +135,7 @@ fn imports(host: &TestHost) -> String {
 }
 
 /// The command that builds the code as the run did.
-fn cargo_test(host: &TestHost, args: &CommonArgs) -> String {
+fn cargo_test(host: &TestHost, options: &CommonOptions) -> String {
     let mut command = format!("cargo test -p {}", host.name);
     let mut features: Vec<&str> = host.features.iter().map(String::as_str).collect();
     if host.default_features.is_subset(&host.features) {
@@ -144,12 +144,12 @@ fn cargo_test(host: &TestHost, args: &CommonArgs) -> String {
         command += " --no-default-features";
     }
     // No `cfg` tells of the features that were given to a dependency.
-    let asked = args.cargo.features.iter().flat_map(|list| list.split([',', ' ']));
+    let asked = options.cargo.features.iter().flat_map(|list| list.split([',', ' ']));
     features.extend(asked.filter(|name| name.split_once('/').is_some_and(|(of, _)| host.dependencies.contains(of))));
     if !features.is_empty() {
         command += &format!(" --features {}", features.join(","));
     }
-    if let Some(profile) = args.profile() {
+    if let Some(profile) = options.profile() {
         command += &format!(" --profile {profile}");
     }
     command
@@ -169,12 +169,12 @@ fn shown(path: &Path) -> String {
 }
 
 /// Asks Cargo which of the files it sees, since that depends on `autotests`, the edition and the other targets.
-fn say_how_to_run(tests: &[Hosted], args: &CommonArgs) -> Result<(), Failure> {
-    let Some(workspace) = read_workspace(args)? else { return Ok(()) };
+fn say_how_to_run(tests: &[Hosted], options: &CommonOptions) -> Result<(), Failure> {
+    let Some(workspace) = read_workspace(options)? else { return Ok(()) };
     let mut commands = BTreeSet::new();
     let mut unseen: BTreeMap<&Path, String> = BTreeMap::new();
     for Hosted { name, path, host } in tests {
-        commands.insert(cargo_test(host, args));
+        commands.insert(cargo_test(host, options));
         if !workspace.has_test(path) {
             // A string of JSON is also one of TOML.
             let path = serde_json::json!(file_name(&host.root, &path.canonicalize().unwrap_or(path.clone())));

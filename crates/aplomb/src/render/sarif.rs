@@ -1,8 +1,7 @@
 //! The findings as SARIF 2.1.0, for code scanning. GitHub opens an alert for every result, whatever its
 //! `suppressions` say, so the results are only the findings that fail the run.
 
-use super::{Check, Place, Report, Status};
-use crate::explain;
+use crate::report::{Check, Place, Report, Status, wording};
 use aplomb_ir::CheckKind;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -48,9 +47,9 @@ pub fn log(report: &Report) -> Value {
 fn rule(kind: CheckKind) -> Value {
     json!({
         "id": kind.name(),
-        "shortDescription": { "text": format!("The code may panic: {}", explain::failure(kind)) },
-        "fullDescription": { "text": explain::of_kind(kind).meaning },
-        "help": { "text": explain::of_kind(kind).advice },
+        "shortDescription": { "text": format!("The code may panic: {}", wording::failure(kind)) },
+        "fullDescription": { "text": wording::of_kind(kind).meaning },
+        "help": { "text": wording::of_kind(kind).advice },
     })
 }
 

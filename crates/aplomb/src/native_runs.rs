@@ -1,7 +1,5 @@
 //! Whether the user's compiled code may run on this system, and what the report says of that.
 
-use super::Outcome;
-
 pub enum NativeRuns {
     Confined,
     /// The system cannot confine them, for this reason, and the user has allowed them all the same.
@@ -24,7 +22,7 @@ impl NativeRuns {
     }
 
     /// An error if nothing may run.
-    pub(super) fn must_be_confined(&self) -> Outcome<bool> {
+    pub fn must_be_confined(&self) -> Result<bool, String> {
         match self {
             NativeRuns::Confined => Ok(true),
             NativeRuns::Unconfined(_) => Ok(false),

@@ -1,7 +1,7 @@
 //! A name for a check that survives moved lines and reformatting. Baselines hold these, so the recipe is fixed.
 
-use super::Place;
 use crate::digest::Digest;
+use crate::report::Place;
 use crate::sources::{Sources, lines_between};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 

@@ -1,24 +1,25 @@
 //! What every proof of a run takes for granted.
 
-use crate::cli::{Assume, CheckArgs, CommonArgs, ImpArgs};
+use crate::finding::{Finding, Proof};
 use crate::front_end::{self, Input, Subject};
-use crate::schedule::{Finding, Proof};
+use crate::options::{Assume, CheckOptions, CommonOptions, ImpOptions};
 use aplomb_imp::AliasMode;
 use aplomb_ir::{Assumption, CheckId, CheckKind, Overflow, Program};
 use std::collections::BTreeSet;
 
 const RUNS_FOR_EVER: &str = "non-termination, stack overflow and running out of memory are not failures";
 
-pub fn list(args: &CheckArgs) -> Vec<String> {
-    let common = &args.common;
+pub fn list(options: &CheckOptions) -> Vec<String> {
+    let common = &options.common;
     let language = if common.imp_file().is_some() { of_imp(&common.imp) } else { of_rust(common) };
-    let entries = (!args.entries.is_empty()).then(|| format!("runs start only at `{}`", args.entries.join("`, `")));
-    let any = args.any.iter().map(|name| format!("`{name}` returns any value, and does nothing else"));
+    let entries =
+        (!options.entries.is_empty()).then(|| format!("runs start only at `{}`", options.entries.join("`, `")));
+    let any = options.any.iter().map(|name| format!("`{name}` returns any value, and does nothing else"));
     language.into_iter().map(String::from).chain(entries).chain(any).collect()
 }
 
-pub fn of_subject(args: &CheckArgs, subject: &Subject) -> Vec<String> {
-    let stated = [build(&args.common, subject), starts(args, subject), support(subject)].into_iter().flatten();
+pub fn of_subject(options: &CheckOptions, subject: &Subject) -> Vec<String> {
+    let stated = [build(&options.common, subject), starts(options, subject), support(subject)].into_iter().flatten();
     stated.chain(granted(subject)).collect()
 }
 
@@ -52,11 +53,11 @@ fn support(Subject { name, program, .. }: &Subject) -> Option<String> {
 }
 
 /// What the profile makes of a package, if the user names one.
-fn build(args: &CommonArgs, subject: &Subject) -> Option<String> {
-    let (profile, package) = (args.profile()?, subject.package.as_ref()?);
+fn build(options: &CommonOptions, subject: &Subject) -> Option<String> {
+    let (profile, package) = (options.profile()?, subject.package.as_ref()?);
     let checks = package.checks()?;
     let built = format!("`{}` and its callers are built with the profile `{profile}`", subject.name);
-    if !args.profile_decides_checks() {
+    if !options.profile_decides_checks() {
         return Some(format!("{built}, but with the overflow checks and debug assertions of --overflow"));
     }
     let [overflow, assertions] =
@@ -65,18 +66,18 @@ fn build(args: &CommonArgs, subject: &Subject) -> Option<String> {
 }
 
 /// Where runs start, if the command line does not say.
-fn starts(args: &CheckArgs, Subject { name, names, .. }: &Subject) -> Option<String> {
-    match args.common.kani {
-        _ if !args.entries.is_empty() || names.entries.is_empty() => None,
-        true if !args.harnesses.is_empty() => {
-            Some(format!("runs start only at the harnesses that match `{}`", args.harnesses.join("`, `")))
+fn starts(options: &CheckOptions, Subject { name, names, .. }: &Subject) -> Option<String> {
+    match options.common.kani {
+        _ if !options.entries.is_empty() || names.entries.is_empty() => None,
+        true if !options.harnesses.is_empty() => {
+            Some(format!("runs start only at the harnesses that match `{}`", options.harnesses.join("`, `")))
         }
         true => Some("runs start only at the `#[kani::proof]` harnesses".to_owned()),
         false => Some(format!("runs of `{name}` start only at `{}`", names.entries.join("`, `"))),
     }
 }
 
-fn of_rust(args: &CommonArgs) -> Vec<&'static str> {
+fn of_rust(options: &CommonOptions) -> Vec<&'static str> {
     let always = [
         "a run ends at its first panic: unwinding and what follows `catch_unwind` are not covered",
         "a panic in the caller's own code, or in a value that it made to panic, is not the package's",
@@ -85,9 +86,9 @@ fn of_rust(args: &CommonArgs) -> Vec<&'static str> {
         "printing to standard output and standard error does not fail",
         "rustc and aplomb's models of the standard library are right",
     ];
-    let is_package = matches!(front_end::input(args), Ok(Input::Cargo(_)));
-    let mode = match args.overflow() {
-        _ if is_package && args.profile_decides_checks() => None,
+    let is_package = matches!(front_end::input(options), Ok(Input::Cargo(_)));
+    let mode = match options.overflow() {
+        _ if is_package && options.profile_decides_checks() => None,
         Overflow::Check => None,
         Overflow::Wrap => Some("arithmetic wraps and debug assertions are off, as in a release build"),
         Overflow::Unbounded => Some("integers, unsigned ones too, are mathematical and never overflow"),
@@ -95,12 +96,12 @@ fn of_rust(args: &CommonArgs) -> Vec<&'static str> {
     always.into_iter().chain(mode).collect()
 }
 
-fn of_imp(args: &ImpArgs) -> Vec<&'static str> {
-    let alias = match args.alias.unwrap_or_default() {
+fn of_imp(options: &ImpOptions) -> Vec<&'static str> {
+    let alias = match options.alias.unwrap_or_default() {
         AliasMode::Check => None,
         AliasMode::Trust => Some("an `alias` that does not hold ends the run, and is no failure"),
         AliasMode::Ignore => Some("`alias` statements do nothing"),
     };
-    let null = (!args.check_null).then_some("a use of `null` ends the run, and is no failure; see --check-null");
+    let null = (!options.check_null).then_some("a use of `null` ends the run, and is no failure; see --check-null");
     [RUNS_FOR_EVER].into_iter().chain(alias).chain(null).collect()
 }

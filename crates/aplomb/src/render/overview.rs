@@ -1,11 +1,8 @@
 //! The findings as the terminal shows them: the refutations in full, then the package's own unknown arithmetic,
 //! indexing and unwraps in brief, then one line for each other group.
 
-use super::groups::{Group, Section};
-use super::human::plural;
-use super::topics::accept_comment;
-use super::{Check, Place, Report, Status};
-use crate::explain;
+use super::diagnostic::{self, plural};
+use crate::report::{Check, Group, Place, Report, Section, Status, accept_comment, wording};
 use crate::sources::Sources;
 use annotate_snippets::normalize_untrusted_str as printable;
 use annotate_snippets::renderer::{DEFAULT_HELP_STYLE, DEFAULT_LINE_NUM_STYLE, DEFAULT_WARNING_STYLE};
@@ -30,12 +27,13 @@ pub fn findings(report: &Report, all: bool, sources: &mut Sources) -> Vec<String
     for (group, checks) in open {
         let is_unknown = group.section != Section::Refuted;
         if all || checks[0].is_unread() || is_unknown && unknown <= FEW_UNKNOWN {
-            paragraphs.extend(checks.iter().map(|check| sources.check(check, None, Some(&group.advice))));
+            paragraphs
+                .extend(checks.iter().map(|check| diagnostic::of_check(sources, check, None, Some(&group.advice))));
             continue;
         }
         match group.section {
             Section::Refuted => {
-                paragraphs.push(sources.check(checks[0], symptoms(group, &checks), Some(&group.advice)))
+                paragraphs.push(diagnostic::of_check(sources, checks[0], symptoms(group, &checks), Some(&group.advice)))
             }
             Section::OwnCode => own.push((group, checks)),
             Section::Other => other.push((group, checks)),
@@ -61,7 +59,7 @@ fn symptoms(group: &Group, checks: &[&Check]) -> Option<String> {
     let rest = checks.get(1..).filter(|rest| !rest.is_empty())?;
     let mut text = format!("{} {}, probably for the same cause:", plural(rest.len(), "more panic"), group.title);
     for Check { place, .. } in rest {
-        text += &format!("\n{}: {} in `{}`", position(place), explain::failure(place.kind), place.function);
+        text += &format!("\n{}: {} in `{}`", position(place), wording::failure(place.kind), place.function);
     }
     Some(text)
 }
@@ -75,7 +73,7 @@ fn own_code(groups: &[Open], sources: &mut Sources) -> String {
         let callee = leads_to.as_ref().map_or(String::new(), |it| format!(" `{}`, called in", it.function));
         let about = format!("{} in{callee} `{}`: {summary}", place.kind.name(), place.function);
         text += &format!("\n {style}-->{style:#} {}: {}", printable(&position(place)), printable(&about));
-        if let Some(line) = sources.line(place) {
+        if let Some(line) = diagnostic::line(sources, place) {
             text += &format!("\n     {style}|{style:#} {}", printable(&shortened(line.trim())));
         }
         if checks.len() > 1 {
@@ -84,7 +82,7 @@ fn own_code(groups: &[Open], sources: &mut Sources) -> String {
     }
     let help = format!("{DEFAULT_HELP_STYLE}help{DEFAULT_HELP_STYLE:#}");
     for kind in BTreeSet::from_iter(groups.iter().map(|(_, checks)| checks[0].place.kind)) {
-        text += &format!("\n  {style}={style:#} {help}: {}: {}", kind.name(), explain::fix(kind));
+        text += &format!("\n  {style}={style:#} {help}: {}: {}", kind.name(), wording::fix(kind));
     }
     let accept = accept_comment("KIND");
     text + &format!(
@@ -128,17 +126,4 @@ fn others(first: &Place, rest: &[&Check]) -> String {
 
 fn shortened(line: &str) -> String {
     line.char_indices().nth(LONGEST_LINE).map_or(line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
-}
-
-impl Place {
-    /// For a list, in which the whole path to a package in Cargo's registry would fill each line.
-    pub(super) fn short_path(&self) -> &str {
-        if std::path::Path::new(&self.path).is_absolute() { &self.file } else { &self.path }
-    }
-}
-
-impl Sources {
-    pub(super) fn line(&mut self, place: &Place) -> Option<&str> {
-        self.text(place.source.as_ref()?)?.lines().nth(place.line.checked_sub(1)? as usize)
-    }
 }

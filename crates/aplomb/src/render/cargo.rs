@@ -1,6 +1,7 @@
 //! The findings as `cargo check --message-format=json` would print them, for editors.
 
-use super::{Check, Place, Report, Status};
+use super::diagnostic;
+use crate::report::{Check, Place, Report, Status};
 use crate::sources::Sources;
 use aplomb_ir::Position;
 use serde_json::{Value, json};
@@ -36,7 +37,7 @@ fn message(report: &Report, check: &Check, sources: &mut Sources) -> Value {
             "level": if check.status == Status::Refuted && check.fails { "error" } else { "warning" },
             "spans": spans,
             "children": Vec::from_iter(notes),
-            "rendered": format!("{}\n", anstream::adapter::strip_str(&sources.check(check, None, None))),
+            "rendered": format!("{}\n", anstream::adapter::strip_str(&diagnostic::of_check(sources, check, None, None))),
         },
     })
 }

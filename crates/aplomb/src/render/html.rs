@@ -1,9 +1,8 @@
 //! The report as one page, in the order of the terminal's. The template escapes all text that it is given. The page has
 //! no script: the filters are check boxes and style rules.
 
-use super::groups::Section;
-use super::{Check, Place, Report, Status, human};
-use crate::explain;
+use super::{diagnostic, human};
+use crate::report::{Check, Place, Report, Section, Status, wording};
 use crate::sources::Sources;
 use aplomb_ir::Position;
 use minijinja::value::Serde;
@@ -126,7 +125,7 @@ impl<'r> Page<'r> {
         let mut statuses =
             Vec::from([Status::Refuted, Status::Unknown, Status::Proved].map(|it| (it.name(), report.count(it))));
         statuses.push(("accepted", report.checks.iter().filter(|check| check.suppressed.is_some()).count()));
-        let causes = report.causes.iter().map(|it| (it.kind.description(), explain::of_cause(it.kind).advice));
+        let causes = report.causes.iter().map(|it| (it.kind.description(), wording::of_cause(it.kind).advice));
         Page {
             report,
             style: include_str!("page.css"),
@@ -149,7 +148,7 @@ impl<'r> Finding<'r> {
             path: place.short_path(),
             file: paths.binary_search(&place.path.as_str()).ok(),
         };
-        let line = sources.line(&check.place).unwrap_or_default();
+        let line = diagnostic::line(sources, &check.place).unwrap_or_default();
         Finding {
             number,
             check,

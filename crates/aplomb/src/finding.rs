@@ -1,0 +1,85 @@
+//! What the engines make of a check, and of a package.
+
+use crate::doubts::Unknown;
+use crate::report::{CauseKind, Replayed, Status, Way};
+use aplomb_dataflow::TypeInvariant;
+use aplomb_ir::{CheckId, EntryId, SiteId};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Finding {
+    Proved(Proof),
+    Refuted(Refutation),
+    Unknown(Unknown),
+}
+
+impl Finding {
+    pub fn status(&self) -> Status {
+        match self {
+            Finding::Proved(_) => Status::Proved,
+            Finding::Unknown(_) => Status::Unknown,
+            Finding::Refuted(_) => Status::Refuted,
+        }
+    }
+
+    /// Whether compiled code has confirmed it, or was to.
+    pub fn needed_replay(&self) -> bool {
+        match self {
+            Finding::Proved(_) => false,
+            Finding::Refuted(refutation) => refutation.replayed == Replayed::Native,
+            Finding::Unknown(unknown) => unknown.cause.kind == CauseKind::NotReplayed,
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Proof {
+    Dataflow,
+    /// With its invariants, for people to read.
+    Horn(Vec<String>),
+    /// By `trust` or `assume` alone.
+    Granted,
+}
+
+/// One for each check of a program.
+pub type Findings = BTreeMap<CheckId, Finding>;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Refutation {
+    pub entry: EntryId,
+    /// The check's site, and then those of the calls that lead to it.
+    pub sites: Vec<SiteId>,
+    pub replayed: Replayed,
+    pub program: Option<String>,
+    pub inputs: Vec<String>,
+    /// What the compiled code said.
+    pub message: Option<String>,
+}
+
+/// What the engines found in one package.
+pub struct Outcome {
+    pub findings: Findings,
+    pub invariants: Vec<TypeInvariant>,
+    /// The proved checks that the Lean checker has confirmed.
+    pub certified: BTreeSet<CheckId>,
+    pub warnings: Vec<String>,
+    /// Empty until they are asked for.
+    pub ways: Ways,
+}
+
+#[derive(Default)]
+pub struct Ways {
+    pub open: BTreeMap<CheckId, Vec<OpenWay>>,
+    /// The checks whose every failure is announced, or is a finding at some call.
+    pub documented: BTreeSet<CheckId>,
+}
+
+/// A way that is not proved.
+pub struct OpenWay {
+    pub way: Way,
+    /// Absent if no engine was given it.
+    pub finding: Option<Finding>,
+    /// Whether its call is a finding, whatever a baseline says of its check.
+    pub stands_alone: bool,
+}
