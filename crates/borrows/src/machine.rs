@@ -3,7 +3,7 @@
 use crate::Context;
 use crate::state::*;
 use crate::stop::{Step, Stop};
-use aplomb_dataflow::Liveness;
+use aplomb_analyses::Liveness;
 use aplomb_ir::{BlockId, Body, FunctionId, IndexVec, Span, Ty};
 use aplomb_pure::{Atom, Block, End, Expr, ListOp, Op, Type, Var, VarDecl, Vars};
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! Which calls the core follows, and which it leaves to a summary.
 
-use aplomb_dataflow::{call_components, callees};
+use aplomb_analyses::{CallGraph, callees};
 use aplomb_ir::{Blame, Callee, CheckId, FunctionId, IndexVec, Program};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -28,7 +28,7 @@ pub struct Calls {
 
 impl Plan {
     pub fn new(program: &Program, blame: &Blame, wanted: &BTreeSet<CheckId>) -> (Plan, Calls) {
-        let (mut plan, components) = (Plan::default(), call_components(program));
+        let (mut plan, components) = (Plan::default(), CallGraph::new(program).components(&program.roots));
         let mut sizes: IndexVec<FunctionId, usize> = program.functions.iter().map(|_| 0).collect();
         let (mut reaching_wanted, mut recursive) = (BTreeSet::new(), BTreeSet::new());
         let roots: BTreeSet<FunctionId> = program.roots.iter().copied().collect();

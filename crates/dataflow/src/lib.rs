@@ -12,13 +12,11 @@ mod budget;
 mod contracts;
 mod counters;
 mod flatten;
-pub mod framework;
 pub mod graph;
 mod infer;
 pub mod inspect;
 mod invariants;
 mod leads;
-mod liveness;
 pub mod numeric;
 mod prove;
 mod reason;
@@ -28,15 +26,14 @@ mod survey;
 pub mod symbolic;
 mod unit;
 
+pub use aplomb_fixpoint as framework;
 pub use budget::Budget;
 pub use counters::counter_checks;
 pub use invariants::{TypeInvariant, comparisons, field_name, variant_claim};
 pub use leads::{End, Lead, leads};
-pub use liveness::{Liveness, places_read};
 pub use prove::{Proofs, prove};
 pub use reason::{Harmful, Missing, Obstacle, Reason, number};
 pub use residue::{Goal, Residue, Seed, Seeds};
-pub use survey::{call_components, callees, may_keep_pointers, mentions_raw_pointer, types_inside};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/new-analysis.md")]

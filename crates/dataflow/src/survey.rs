@@ -1,10 +1,8 @@
 //! What can be told about a program's functions and types from their text alone.
 
 use crate::framework::{Direction, Flow, Order};
-use crate::liveness::Liveness;
+use aplomb_analyses::{CallGraph, Liveness, callees, may_keep_pointers, mentions_raw_pointer, types_inside};
 use aplomb_ir::*;
-use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
@@ -43,7 +41,7 @@ pub struct Outline {
 
 impl<'p> Survey<'p> {
     pub fn new(program: &'p Program) -> Survey<'p> {
-        let components = call_components(program);
+        let components = CallGraph::new(program).components(&program.roots);
         let reached = components.iter().flatten().copied().collect();
         let mut survey = Survey {
             program,
@@ -201,54 +199,6 @@ impl<'p> Survey<'p> {
             }
         }
     }
-}
-
-/// The strongly connected components of the call graph from the roots, callees first.
-pub fn call_components(program: &Program) -> Vec<Vec<FunctionId>> {
-    let mut calls = DiGraph::<(), ()>::new();
-    program.functions.iter().for_each(|_| _ = calls.add_node(()));
-    let reached = program.reachable_from(&program.roots);
-    for &caller in &reached {
-        for callee in callees(&program.functions[caller].body).flat_map(|callee| program.targets(callee)) {
-            calls.add_edge(NodeIndex::new(caller.index()), NodeIndex::new(callee.index()), ());
-        }
-    }
-    let functions = |nodes: Vec<NodeIndex>| nodes.iter().map(|node| FunctionId::new(node.index())).collect();
-    let components = petgraph::algo::kosaraju_scc(&calls).into_iter().map(functions);
-    components.filter(|members: &Vec<FunctionId>| reached.contains(&members[0])).collect()
-}
-
-pub fn callees(body: &Body) -> impl Iterator<Item = Callee> {
-    body.statements().filter_map(|statement| match statement {
-        StatementKind::Call { callee, .. } => Some(*callee),
-        _ => None,
-    })
-}
-
-pub fn mentions_raw_pointer(program: &Program, ty: Ty) -> bool {
-    program.types.mentions(ty, &|kind| match *kind {
-        TyKind::Adt(id, _) => program.adts[id].name == "std::ptr::NonNull",
-        _ => matches!(kind, TyKind::RawPtr(..)),
-    })
-}
-
-/// Whether unseen code may turn a `&mut` argument into a pointer that outlives the borrow.
-pub fn may_keep_pointers(program: &Program, external: &External, output: Ty) -> bool {
-    matches!(external.kind, ExternalKind::Unsupported | ExternalKind::Unreadable)
-        || mentions_raw_pointer(program, output)
-        || program.adt(output).is_some_and(|adt| adt.kind == AdtKind::Foreign)
-}
-
-/// `ty`, its arguments, its fields' types, and so on.
-pub fn types_inside(program: &Program, ty: Ty) -> FxHashSet<Ty> {
-    let (mut found, mut pending) = (FxHashSet::default(), vec![ty]);
-    while let Some(ty) = pending.pop() {
-        if found.insert(ty) {
-            pending.extend(program.types[ty].children());
-            pending.extend(program.variants(ty).unwrap_or_default().iter().flat_map(|variant| &variant.fields));
-        }
-    }
-    found
 }
 
 /// The package's structs with a private field, less those that code we cannot follow might forge or alter.

@@ -1,6 +1,6 @@
 //! The order, the solver and the checker, on small graphs.
 
-use aplomb_dataflow::Liveness;
+use aplomb_analyses::Liveness;
 use aplomb_dataflow::framework::*;
 use aplomb_dataflow::numeric::Interval;
 use aplomb_ir::*;

@@ -15,7 +15,7 @@
 //! read a place between a borrow and its first use, as a two-phase borrow would.
 
 use crate::shape::{Shape, Shapes};
-use aplomb_dataflow::{Liveness, places_read};
+use aplomb_analyses::{Liveness, places_read};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -3,10 +3,9 @@
 use crate::ends::{self, BorrowEnds};
 use crate::shape::Shapes;
 use crate::{Detail, Reason};
-use aplomb_dataflow::framework::{Direction, Flow, Order};
-use aplomb_dataflow::{may_keep_pointers, mentions_raw_pointer, types_inside};
+use aplomb_analyses::{CallGraph, RawUse, bases, is_raw, raw_uses, types_inside};
+use aplomb_fixpoint::{Direction, Flow, Order};
 use aplomb_ir::*;
-use petgraph::graph::{DiGraph, NodeIndex};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
@@ -18,6 +17,7 @@ pub struct Survey<'p> {
     pub detail: Detail,
     pub shapes: Shapes<'p>,
     pub blame: Blame<'p>,
+    calls: CallGraph,
     roots: BTreeSet<FunctionId>,
     is_inlined: IndexVec<FunctionId, bool>,
     /// In statements, counting what is inlined.
@@ -62,29 +62,33 @@ impl<'p> Survey<'p> {
             pools: BTreeMap::new(),
             shapes: Shapes::new(program),
             blame: Blame::new(program),
+            calls: CallGraph::new(program),
             roots: program.roots.iter().copied().collect(),
             is_inlined: program.functions.iter().map(|_| false).collect(),
             sizes: program.functions.iter().map(|_| 0).collect(),
             effects: program.functions.iter().map(|_| Effects::default()).collect(),
             outlines: program.functions.iter().map(|_| OnceLock::new()).collect(),
         };
-        for members in components(program) {
+        for members in survey.calls.components(&program.roots) {
             let (mut effects, mut pools) = (Effects::default(), BTreeSet::new());
             for &function in &members {
                 let body = &program.functions[function].body;
                 effects.add(survey.own_effects(body));
-                callees(program, function).for_each(|callee| effects.add(survey.effects[callee]));
+                let callees = survey.calls.callees(function);
+                for &callee in callees {
+                    effects.add(survey.effects[callee]);
+                }
                 pools.extend(body.statements().filter_map(|statement| match statement {
                     StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::Deposit(pool)), .. } => Some(*pool),
                     _ => None,
                 }));
-                pools.extend(callees(program, function).filter_map(|callee| survey.pools.get(&callee)).flatten());
-                let inlined = callees(program, function).filter(|&callee| survey.is_inlined[callee]);
+                pools.extend(callees.iter().filter_map(|callee| survey.pools.get(callee)).flatten());
+                let inlined = callees.iter().copied().filter(|&callee| survey.is_inlined[callee]);
                 survey.sizes[function] =
                     body.statements().count() + inlined.map(|callee| survey.sizes[callee]).sum::<usize>();
             }
+            let is_recursive = survey.calls.is_recursive(&members);
             for &function in &members {
-                let is_recursive = members.len() > 1 || callees(program, function).any(|callee| callee == function);
                 survey.is_inlined[function] = !is_recursive && survey.sizes[function] <= INLINE_LIMIT;
                 survey.effects[function] = effects;
                 survey.pools.insert(function, pools.clone());
@@ -140,10 +144,7 @@ impl<'p> Survey<'p> {
     /// The checks that `root` answers for: those in it and in its callees. A callee that is a root answers for its
     /// own, with arguments that are no less general.
     pub fn charge_of(&self, root: FunctionId) -> BTreeSet<CheckId> {
-        let (mut reached, mut pending) = (BTreeSet::from([root]), vec![root]);
-        while let Some(function) = pending.pop() {
-            pending.extend(callees(self.program, function).filter(|&it| !self.is_root(it) && reached.insert(it)));
-        }
+        let reached = self.calls.below_through(root, |callee| !self.is_root(callee));
         reached.into_iter().flat_map(|function| self.blame.checks_in(function)).collect()
     }
 
@@ -155,70 +156,30 @@ impl<'p> Survey<'p> {
             writes_raw: false,
             has_two_phase_borrow: ends::reads_reserved_place(body),
         };
-        let is_raw = |ty: Ty| matches!(program.types[ty], TyKind::RawPtr(..));
         let has_borrow = |ty: Ty| {
             types_inside(program, ty).iter().any(|&it| matches!(program.types[it], TyKind::Ref(Mutability::Mutable, _)))
         };
-        for statement in body.statements() {
-            let Some(destination) = statement.destination() else { continue };
-            let written = program.place_ty(body, destination);
-            effects.writes_raw |= bases(program, body, destination).any(is_raw);
-            match statement {
-                StatementKind::Assign(_, Rvalue::Borrow(_, place)) if is_raw(written) => {
+        for raw_use in body.statements().flat_map(|statement| raw_uses(program, body, statement)) {
+            match raw_use {
+                RawUse::Write | RawUse::Given => effects.writes_raw = true,
+                RawUse::Address(place) => {
                     let is_cell = |ty| program.adt(ty).is_some_and(|adt| adt.kind == AdtKind::Cell);
                     let is_shared = |ty| matches!(program.types[ty], TyKind::Ref(Mutability::Shared, _));
-                    let is_followed = !bases(program, body, place).any(|ty| is_raw(ty) || is_cell(ty));
+                    let is_followed = !bases(program, body, place).any(|ty| is_raw(program, ty) || is_cell(ty));
                     let is_frozen = bases(program, body, place).any(is_shared);
                     effects.aliases |= is_followed && (!is_frozen || has_borrow(program.place_ty(body, place)));
                 }
-                StatementKind::Assign(_, Rvalue::Borrow(Mutability::Mutable, place)) => {
-                    effects.writes_raw |= bases(program, body, place).any(is_raw);
-                }
-                StatementKind::Assign(_, Rvalue::Cast(_, operand)) if is_raw(written) => {
+                RawUse::Cast(operand) => {
                     let source = program.operand_ty(body, operand);
-                    effects.aliases |= !is_raw(source) && has_borrow(source);
+                    effects.aliases |= !is_raw(program, source) && has_borrow(source);
                 }
-                StatementKind::Call { callee, args, .. } => {
-                    if let Some(external) = program.external(*callee) {
-                        let inputs = || args.iter().map(|arg| program.operand_ty(body, arg));
-                        effects.writes_raw |= inputs().any(|ty| mentions_raw_pointer(program, ty));
-                        if may_keep_pointers(program, external, written) && inputs().any(has_borrow) {
-                            effects.aliases = true;
-                            effects.keeper = effects.keeper.or(program.externals.position(|it| it == external));
-                        }
-                    }
+                RawUse::Kept(external, args) if args.iter().any(|arg| has_borrow(program.operand_ty(body, arg))) => {
+                    effects.aliases = true;
+                    effects.keeper = effects.keeper.or(program.externals.position(|it| it == external));
                 }
-                _ => {}
+                RawUse::Kept(..) | RawUse::Computed => {}
             }
         }
         effects
     }
-}
-
-/// The type to which each projection of a place applies.
-fn bases(program: &Program, body: &Body, place: &Place) -> impl Iterator<Item = Ty> {
-    place.projections.iter().scan(body.locals[place.local].ty, |ty, &projection| {
-        Some(std::mem::replace(ty, program.project(*ty, projection)?))
-    })
-}
-
-fn callees(program: &Program, function: FunctionId) -> impl Iterator<Item = FunctionId> {
-    program.functions[function].body.statements().flat_map(|statement| match statement {
-        StatementKind::Call { callee, .. } => program.targets(*callee),
-        _ => Vec::new(),
-    })
-}
-
-/// The strongly connected components of the call graph below the roots, callees first.
-fn components(program: &Program) -> Vec<Vec<FunctionId>> {
-    let reached = Vec::from_iter(program.reachable_from(&program.roots));
-    let mut calls = DiGraph::<FunctionId, ()>::new();
-    reached.iter().for_each(|&function| _ = calls.add_node(function));
-    for (from, &caller) in reached.iter().enumerate() {
-        for to in callees(program, caller).filter_map(|callee| reached.binary_search(&callee).ok()) {
-            calls.add_edge(NodeIndex::new(from), NodeIndex::new(to), ());
-        }
-    }
-    let functions = |nodes: Vec<NodeIndex>| nodes.into_iter().map(|node| calls[node]).collect();
-    petgraph::algo::kosaraju_scc(&calls).into_iter().map(functions).collect()
 }

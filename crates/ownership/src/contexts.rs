@@ -3,9 +3,9 @@
 //! A group of recursive functions is copied once for each call that enters it. A root that handles cells gets a copy
 //! that nothing calls.
 
-use crate::shapes::{Holders, callees, callers_of};
+use crate::shapes::{Holders, callers_of};
+use aplomb_analyses::CallGraph;
 use aplomb_ir::*;
-use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,7 +27,7 @@ type Family = FxHashMap<FunctionId, FunctionId>;
 
 pub fn expand(program: &mut Program, holders: &Holders, contexts: Contexts) -> Instances {
     let originals = involved(program, holders).into_iter().map(|id| (id, program.functions[id].clone())).collect();
-    let groups = groups(program, &originals);
+    let groups = groups(program);
     let mut expander = Expander { program, contexts, originals, groups, instances: Instances::new(), copied: (0, 0) };
     for index in 0..expander.program.roots.len() {
         let root = expander.program.roots[index];
@@ -64,13 +64,8 @@ fn involved(program: &Program, holders: &Holders) -> BTreeSet<FunctionId> {
 }
 
 /// For each function, the number of its strongly connected component in the call graph.
-fn groups(program: &Program, functions: &BTreeMap<FunctionId, Function>) -> FxHashMap<FunctionId, usize> {
-    let mut calls = DiGraphMap::<FunctionId, ()>::new();
-    for &caller in functions.keys() {
-        calls.add_node(caller);
-        callees(program, caller).for_each(|callee| _ = calls.add_edge(caller, callee, ()));
-    }
-    let components = petgraph::algo::kosaraju_scc(&calls).into_iter().enumerate();
+fn groups(program: &Program) -> FxHashMap<FunctionId, usize> {
+    let components = CallGraph::new(program).components(&program.roots).into_iter().enumerate();
     components.flat_map(|(number, members)| members.into_iter().map(move |member| (member, number))).collect()
 }
 

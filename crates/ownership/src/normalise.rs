@@ -237,7 +237,7 @@ impl Normaliser<'_> {
             (check, _) => check.operands_mut().into_iter().for_each(|it| *it = self.simple(it.clone())),
         }
         let is_tangled = |target: &Place| {
-            let is_read = aplomb_dataflow::places_read(&statement).any(|place| place.local == target.local);
+            let is_read = aplomb_analyses::places_read(&statement).any(|place| place.local == target.local);
             self.is_in_holder(target) && (is_read || !target.projections.is_empty())
         };
         let Some((target, ty)) = target.filter(is_tangled).zip(ty) else { return self.code.push(statement) };

@@ -1,5 +1,8 @@
 //! Questions about types and the call graph.
 
+pub use aplomb_analyses::is_raw;
+
+use aplomb_analyses::{CallGraph, places_read};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -34,10 +37,6 @@ pub fn reaches(program: &Program, ty: Ty, test: impl Fn(Ty) -> bool) -> bool {
     test(ty) || inside(program, ty, |_| true).into_iter().any(test)
 }
 
-pub fn is_raw(program: &Program, ty: Ty) -> bool {
-    matches!(program.types[ty], TyKind::RawPtr(..))
-}
-
 pub fn is_mutable_reference(program: &Program, ty: Ty) -> bool {
     matches!(program.types[ty], TyKind::Ref(Mutability::Mutable, _))
 }
@@ -63,7 +62,7 @@ pub fn cell_of(program: &Program, body: &Body, place: &Place) -> Option<Local> {
 
 /// The places that a statement reads or writes.
 pub fn places(statement: &StatementKind) -> impl Iterator<Item = &Place> {
-    aplomb_dataflow::places_read(statement).chain(statement.destination())
+    places_read(statement).chain(statement.destination())
 }
 
 /// Remembers which types can hold the name of a cell.
@@ -77,23 +76,9 @@ impl Holders {
     }
 }
 
-pub fn callees(program: &Program, function: FunctionId) -> impl Iterator<Item = FunctionId> {
-    program.functions[function].body.statements().flat_map(|statement| match statement {
-        StatementKind::Call { callee, .. } => program.targets(*callee),
-        _ => Vec::new(),
-    })
-}
-
 /// Below the roots, the functions that pass `test` and all that call them, directly or not.
 pub fn callers_of(program: &Program, test: impl Fn(FunctionId) -> bool) -> BTreeSet<FunctionId> {
-    let (reached, mut callers) = (program.reachable_from(&program.roots), FxHashMap::<_, Vec<_>>::default());
-    for &caller in &reached {
-        callees(program, caller).for_each(|callee| callers.entry(callee).or_default().push(caller));
-    }
-    let (mut pending, mut found) = (Vec::from_iter(reached.into_iter().filter(|&it| test(it))), BTreeSet::new());
-    while let Some(function) = pending.pop() {
-        found.insert(function);
-        pending.extend(callers.remove(&function).unwrap_or_default());
-    }
-    found
+    let calls = CallGraph::new(program);
+    let reached = calls.below(program.roots.iter().copied());
+    &calls.above(reached.iter().copied().filter(|&function| test(function))) & &reached
 }

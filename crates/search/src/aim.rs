@@ -2,7 +2,8 @@
 
 use crate::catalogue::{Catalogue, NEVER};
 use crate::dictionary::Dictionary;
-use aplomb_ir::{Blame, CheckId, FunctionId, IndexVec, SiteId, StatementKind};
+use aplomb_analyses::CallGraph;
+use aplomb_ir::{Blame, CheckId, FunctionId, IndexVec, SiteId};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
@@ -29,25 +30,12 @@ impl Aim {
             .indices()
             .map(|id| blame.checks_in(id).filter(|it| wanted.contains(it)).collect())
             .collect();
-        let callees = program.functions.iter().map(|function| {
-            let calls = function.body.statements().flat_map(|statement| match statement {
-                StatementKind::Call { callee, .. } => program.targets(*callee),
-                _ => Vec::new(),
-            });
-            calls.collect()
-        });
-        let callees: IndexVec<FunctionId, BTreeSet<FunctionId>> = callees.collect();
+        let calls = CallGraph::new(program);
         let constants: IndexVec<FunctionId, Dictionary> =
             program.functions.iter().map(|function| Dictionary::of(program, function)).collect();
 
         let survey = |index: usize| {
-            let mut reached = FxHashSet::default();
-            let mut pending = vec![catalogue.callable(index).function];
-            while let Some(function) = pending.pop() {
-                if reached.insert(function) {
-                    pending.extend(&callees[function]);
-                }
-            }
+            let reached = calls.below([catalogue.callable(index).function]);
             let is_usable = catalogue.callable(index).entry.is_some() && catalogue.call_rank(index) != NEVER;
             let checks: BTreeSet<_> = reached.iter().filter(|_| is_usable).flat_map(|&it| &own[it]).copied().collect();
             (Vec::from_iter(checks), Dictionary::union(reached.iter().map(|&function| &constants[function])))

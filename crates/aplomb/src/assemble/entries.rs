@@ -2,30 +2,32 @@
 
 use crate::finding::{Finding, Findings};
 use crate::report::Status;
-use aplomb_ir::{Blame, Cast, FunctionId, Origin, Program, Rvalue, StatementKind, Ty, TyKind};
-use std::collections::{BTreeMap, BTreeSet};
+use aplomb_analyses::CallGraph;
+use aplomb_ir::{Blame, Cast, Origin, Program, Rvalue, StatementKind, Ty, TyKind};
+use std::collections::BTreeSet;
 
 /// One for each entry. An entry is refuted by a run of its own; another's run to a shared check leaves it unknown.
 /// A check without a finding is another shard's, and counts as `elsewhere`.
 pub fn entry_statuses(program: &Program, findings: &Findings, elsewhere: Status) -> Vec<Status> {
-    let blame = Blame::new(program);
+    let (blame, calls) = (Blame::new(program), CallGraph::new(program));
+    let functions = || program.functions.indices();
     let is_open = |check| match findings.get(&check) {
         Some(finding) => !matches!(finding, Finding::Proved(_)),
         None => elsewhere != Status::Proved && program.checks.contains(&check),
     };
-    let doubtful = callers_of(program, |function| blame.checks_in(function).any(is_open));
+    let doubtful = calls.above(functions().filter(|&function| blame.checks_in(function).any(is_open)));
 
     // The other roots are closures and impls that some entry lets out. Which one is not recorded, so each entry that
     // may let code out answers for all of them.
     let entries: BTreeSet<_> = program.entries.iter().flat_map(|entry| entry.functions.iter().copied()).collect();
     let loose_code_is_doubtful = program.roots.iter().any(|root| !entries.contains(root) && doubtful.contains(root));
-    let leaky = callers_of(program, |function| {
+    let leaky = calls.above(functions().filter(|&function| {
         program.functions[function].body.statements().any(|statement| match statement {
             StatementKind::Call { callee, .. } => program.external(*callee).is_some(),
             StatementKind::Assign(_, value) => matches!(value, Rvalue::Cast(Cast::Erase, _)),
             StatementKind::Check { .. } | StatementKind::Assume { .. } => false,
         })
-    });
+    }));
     let lets_code_out =
         |function| leaky.contains(&function) || hides_code(program, program.functions[function].body.output());
 
@@ -46,25 +48,6 @@ pub fn entry_statuses(program: &Program, findings: &Findings, elsewhere: Status)
         }
     });
     statuses.collect()
-}
-
-/// The functions that pass `test`, and all that call them, directly or not.
-fn callers_of(program: &Program, test: impl Fn(FunctionId) -> bool) -> BTreeSet<FunctionId> {
-    let mut callers: BTreeMap<FunctionId, Vec<FunctionId>> = BTreeMap::new();
-    for (caller, function) in program.functions.iter_enumerated() {
-        for statement in function.body.statements() {
-            if let StatementKind::Call { callee, .. } = statement {
-                program.targets(*callee).into_iter().for_each(|target| callers.entry(target).or_default().push(caller));
-            }
-        }
-    }
-    let mut pending: Vec<_> = program.functions.indices().filter(|&function| test(function)).collect();
-    let mut found = BTreeSet::new();
-    while let Some(function) = pending.pop() {
-        found.insert(function);
-        pending.extend(callers.remove(&function).unwrap_or_default());
-    }
-    found
 }
 
 /// Whether a value can hold a closure, a function, or a type whose impls the caller cannot name.

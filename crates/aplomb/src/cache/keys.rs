@@ -5,7 +5,7 @@
 //! also touches shared memory. `Ring::get` thus depends on `Ring::push`, though neither calls the other.
 
 use crate::digest::Digest;
-use aplomb_dataflow::{callees, types_inside};
+use aplomb_analyses::{callees, types_inside};
 use aplomb_ir::*;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};

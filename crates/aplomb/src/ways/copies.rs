@@ -9,7 +9,7 @@
 //!
 //! The copies do what the originals do, and a new site has its original's place, so a counterexample replays as it is.
 
-use super::listing::CallGraph;
+use super::listing::CheckGraph;
 use super::trail::{Tracer, Trail};
 use crate::report::Way;
 use aplomb_ir::*;
@@ -39,7 +39,7 @@ struct Copier<'p> {
 }
 
 /// `None` if it would be too large.
-pub fn copy<'p>(tracer: Tracer<'p>, graph: &CallGraph, wanted: &[&'p Way]) -> Option<Copied> {
+pub fn copy<'p>(tracer: Tracer<'p>, graph: &CheckGraph, wanted: &[&'p Way]) -> Option<Copied> {
     let mut checks: BTreeMap<Option<&str>, Vec<CheckId>> = BTreeMap::new();
     for way in wanted {
         checks.entry(Some(&way.root)).or_default().push(way.check);

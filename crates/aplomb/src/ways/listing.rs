@@ -2,6 +2,7 @@
 
 use super::trail::{Tracer, Trail};
 use crate::report::Way;
+use aplomb_analyses::CallGraph;
 use aplomb_dataflow::{End, Lead};
 use aplomb_ir::{Blame, CheckId, CheckKind, Deadline, FunctionId, Program, StatementKind};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -10,20 +11,20 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 pub type Leads = BTreeMap<FunctionId, BTreeSet<Lead>>;
 
 /// Who calls whom, and where the checks are.
-pub struct CallGraph {
+pub struct CheckGraph {
     /// Each call and each failure in a function's own body.
     leads: Leads,
-    callers: BTreeMap<FunctionId, Vec<FunctionId>>,
+    calls: CallGraph,
     holders: BTreeMap<CheckId, Vec<FunctionId>>,
     /// The functions whose failures belong to their callers.
     passing_up: BTreeSet<FunctionId>,
 }
 
-impl CallGraph {
-    pub fn new(program: &Program) -> CallGraph {
+impl CheckGraph {
+    pub fn new(program: &Program) -> CheckGraph {
         let blame = Blame::new(program);
-        let (leads, callers, holders, passing_up) = Default::default();
-        let mut graph = CallGraph { leads, callers, holders, passing_up };
+        let (leads, holders, passing_up) = Default::default();
+        let mut graph = CheckGraph { leads, calls: CallGraph::new(program), holders, passing_up };
         for (id, function) in program.functions.iter_enumerated() {
             let leads = graph.leads.entry(id).or_default();
             for statement in function.body.statements() {
@@ -39,9 +40,6 @@ impl CallGraph {
                     _ => continue,
                 };
                 for end in ends {
-                    if let End::Call(callee) = end {
-                        graph.callers.entry(callee).or_default().push(id);
-                    }
                     leads.insert(Lead { sites: Vec::from_iter(site), end });
                 }
             }
@@ -58,21 +56,14 @@ impl CallGraph {
     /// The functions that hold one of the checks, and all that call them.
     pub fn reaching<'c>(&self, checks: impl IntoIterator<Item = &'c CheckId>) -> BTreeSet<FunctionId> {
         let holders = checks.into_iter().filter_map(|check| self.holders.get(check));
-        let mut pending = Vec::from_iter(holders.flatten().copied());
-        let mut found = BTreeSet::new();
-        while let Some(function) = pending.pop() {
-            if found.insert(function) {
-                pending.extend(self.callers.get(&function).into_iter().flatten());
-            }
-        }
-        found
+        self.calls.above(holders.flatten().copied())
     }
 }
 
 /// `None` if there are more than `most`, or if the time runs out.
 pub fn list(
     tracer: Tracer,
-    (graph, analysed): (&CallGraph, &Leads),
+    (graph, analysed): (&CheckGraph, &Leads),
     checks: &BTreeSet<CheckId>,
     most: usize,
     deadline: Deadline,

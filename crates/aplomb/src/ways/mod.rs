@@ -31,7 +31,7 @@ use crate::report::{Standing, Way};
 use crate::schedule::{self, Restriction, Task};
 use crate::session::Session;
 use aplomb_ir::{CheckId, Deadline, Program};
-use listing::{CallGraph, Leads};
+use listing::{CheckGraph, Leads};
 use preconditions::Preconditions;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -93,7 +93,7 @@ impl Question<'_> {
             return Ok(Ways::default());
         }
         let tracer = Tracer { program: &self.subject.program, preconditions: &preconditions };
-        let graph = CallGraph::new(tracer.program);
+        let graph = CheckGraph::new(tracer.program);
         let question = Digest::of([format!("{checks:?} {preconditions:?}")]);
         if known.question != question {
             *known = Known { question, ways: self.list(tracer, &graph, &checks, deadline)?, decided: Vec::new() };
@@ -110,7 +110,7 @@ impl Question<'_> {
     fn list(
         &self,
         tracer: Tracer,
-        graph: &CallGraph,
+        graph: &CheckGraph,
         checks: &BTreeSet<CheckId>,
         deadline: Deadline,
     ) -> Result<BTreeSet<Way>, Failure> {
@@ -180,7 +180,7 @@ impl Question<'_> {
     fn decide(
         &self,
         tracer: Tracer,
-        graph: &CallGraph,
+        graph: &CheckGraph,
         findings: &Findings,
         mut wanted: Vec<(&Way, Need)>,
         deadline: Deadline,

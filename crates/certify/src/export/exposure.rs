@@ -1,6 +1,6 @@
 //! Where links may be, and which functions must do without them because a raw pointer may outlive a borrow.
 
-use aplomb_dataflow::{may_keep_pointers, types_inside};
+use aplomb_analyses::{may_keep_pointers, types_inside};
 use aplomb_ir::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;

@@ -4,10 +4,10 @@ use super::Writer;
 use super::exposure::{Pointing, is_sequence, lent_locals, pointing};
 use super::places::within;
 use crate::language::*;
+use aplomb_analyses::{Liveness, places_read};
 use aplomb_dataflow::framework::Lattice;
 use aplomb_dataflow::numeric::{Interval, Number};
 use aplomb_dataflow::symbolic::decode;
-use aplomb_dataflow::{Liveness, places_read};
 use aplomb_ir::{self as ir, BlockId, Cast, Local, Operand, Projection, Rvalue, StatementKind, Ty, TyKind, Value};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -3,7 +3,7 @@
 //! Places are told apart by their local or their field, and never by the object that holds them. A shared reference
 //! stands for its target. All that is in a sequence or a box, or is ever borrowed mutably, is one place for each type.
 
-use crate::survey::{mentions_raw_pointer, types_inside};
+use aplomb_analyses::{mentions_raw_pointer, types_inside};
 use aplomb_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -6,8 +6,8 @@ use super::unknown::Traits;
 use super::value::{Hop, Pointer, Root, Val};
 use super::{Charge, Flattener, Frame, Halt, State};
 use crate::graph::{Contract, Instance, Step};
-use crate::survey::{may_keep_pointers, mentions_raw_pointer};
 use crate::symbolic::{Source, Term};
+use aplomb_analyses::{may_keep_pointers, mentions_raw_pointer};
 use aplomb_ir::{Callee, Dispatch, ExternalId, FunctionId, Operand, Place, Ty};
 
 const MAX_STACK: usize = 48;

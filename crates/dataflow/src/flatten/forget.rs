@@ -9,8 +9,8 @@
 use super::unknown::{Traits, UnknownId};
 use super::value::{Hop, Path, Root, Sequence, Val};
 use super::{Flattener, State};
-use crate::survey::types_inside;
 use crate::symbolic::{Source, Term};
+use aplomb_analyses::types_inside;
 use aplomb_ir::{AdtId, Mutability, Ty, TyKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

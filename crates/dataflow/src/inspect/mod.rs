@@ -14,7 +14,8 @@ use crate::numeric::{Interval, Number};
 use crate::survey::Survey;
 use crate::symbolic::Depth;
 use crate::unit::{SOLVE_WORK, Unit, guarded};
-use crate::{Liveness, Reason, solve};
+use crate::{Reason, solve};
+use aplomb_analyses::Liveness;
 use aplomb_ir::{Body, Deadline, FunctionId, Local, Mutability, Program, TyKind};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -6,14 +6,6 @@ use crate::framework::Lattice;
 use crate::numeric::{Interval, Number, Operator, Scalar, floor_div, power_of_two, small};
 use aplomb_ir::{BinaryOp, Integer, UnaryOp};
 
-/// The number that the bits of an [`aplomb_ir::Value::Scalar`] stand for.
-pub fn decode(bits: u128, integer: Integer) -> Number {
-    match integer {
-        Integer::Machine { signed: false, .. } => bits.into(),
-        _ => (bits as i128).into(),
-    }
-}
-
 /// Builds terms that equal an operation's result wherever `facts` hold.
 pub struct Arithmetic<'a> {
     pub terms: &'a mut Terms,

@@ -7,16 +7,19 @@
 
 mod arithmetic;
 mod assume;
-mod linear;
 mod reasoner;
 mod relations;
 mod terms;
 #[cfg(test)]
 mod tests;
 
-pub use arithmetic::{Arithmetic, decode};
-pub use linear::Linear;
+pub use aplomb_numeric::decode;
+pub use arithmetic::Arithmetic;
 pub use reasoner::{Depth, Reasoner};
 pub use terms::{Atom, Definition, Form, Moment, Source, Term, Terms};
 
 pub type Facts = crate::framework::Map<Form, crate::numeric::Scalar>;
+
+/// A linear combination of atoms, before interning.
+pub type Linear = aplomb_numeric::Linear<Atom, i64>;
+type Parts = aplomb_numeric::Parts<Atom, i64>;

@@ -1,6 +1,6 @@
 //! The table of terms. Whatever it records about one holds on every path, whether or not the path computes it.
 
-use super::linear::{Linear, Parts};
+use super::{Linear, Parts};
 use crate::framework::Lattice;
 use crate::numeric::{INFINITY, Interval, Number, Operator, Scalar, small};
 use aplomb_ir::{ExternalId, FunctionId, IndexVec};

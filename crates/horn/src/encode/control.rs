@@ -3,7 +3,7 @@
 use super::{Encoder, State};
 use crate::Reason;
 use crate::unit::Origin;
-use aplomb_dataflow::framework::{Element, Order};
+use aplomb_fixpoint::{Element, Order};
 use aplomb_ir::{BlockId, Local, Operand, Terminator};
 use aplomb_smt::{Encoding, Term};
 use std::collections::BTreeMap;

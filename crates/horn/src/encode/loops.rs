@@ -15,7 +15,7 @@ use super::{Encoder, State};
 use crate::Reason;
 use crate::shape::Shape;
 use crate::unit::{Atom, Cut, Predicate, Route};
-use aplomb_dataflow::framework::Order;
+use aplomb_fixpoint::Order;
 use aplomb_ir::{BlockId, FunctionId, Local, Span, Ty};
 use aplomb_smt::{Term, Var};
 use std::collections::BTreeMap;

@@ -1,7 +1,9 @@
 //! Intervals (Cousot and Cousot, 1977), exact far beyond 128 bits and unbounded past that.
+//!
+//! The provers spend much of their time in the small functions here, which are therefore inlined across crates.
 
 use super::{INFINITY, Number, bit_length, ceil_div, floor_div, power_of_two};
-use crate::framework::{Bounded, Lattice};
+use aplomb_fixpoint::{Bounded, Lattice};
 use aplomb_ir::Integer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,26 +20,31 @@ impl Interval {
     pub const BOOLEAN: Interval = Interval { low: Number::ZERO, high: Number::ONE };
 
     /// Both bounds are included. One that is too large to keep is rounded outwards.
+    #[inline]
     pub fn new(low: impl Into<Number>, high: impl Into<Number>) -> Interval {
         let low = low.into().max(MINUS_INFINITY).min(INFINITY - 1);
         let high = high.into().min(INFINITY).max(MINUS_INFINITY + 1);
         if low > high { Interval::EMPTY } else { Interval { low, high } }
     }
 
+    #[inline]
     pub fn point(value: impl Into<Number>) -> Interval {
         let value = value.into();
         Interval::new(value, value)
     }
 
+    #[inline]
     pub fn at_least(low: impl Into<Number>) -> Interval {
         Interval::new(low, INFINITY)
     }
 
+    #[inline]
     pub fn at_most(high: impl Into<Number>) -> Interval {
         Interval::new(MINUS_INFINITY, high)
     }
 
     /// All the values of an integer type.
+    #[inline]
     pub fn of(integer: Integer) -> Interval {
         match integer {
             Integer::Machine { signed: false, bits } => Interval::new(0, power_of_two(bits) - 1),
@@ -49,40 +56,49 @@ impl Interval {
     }
 
     /// The lower bound, or minus [`INFINITY`].
+    #[inline]
     pub fn low(&self) -> Number {
         self.low
     }
 
     /// The upper bound, or [`INFINITY`].
+    #[inline]
     pub fn high(&self) -> Number {
         self.high
     }
 
+    #[inline]
     pub fn has_low(&self) -> bool {
         self.low != MINUS_INFINITY
     }
 
+    #[inline]
     pub fn has_high(&self) -> bool {
         self.high != INFINITY
     }
 
+    #[inline]
     pub fn is_finite(&self) -> bool {
         self.has_low() && self.has_high()
     }
 
+    #[inline]
     pub fn as_point(&self) -> Option<Number> {
         (self.low == self.high).then_some(self.low)
     }
 
+    #[inline]
     pub fn width(&self) -> Number {
         self.high - self.low
     }
 
+    #[inline]
     pub fn contains(&self, value: impl Into<Number>) -> bool {
         Interval::point(value).leq(self)
     }
 
     /// The least interval around what is left when `other` is taken away.
+    #[inline]
     pub fn without(&self, other: &Interval) -> Interval {
         let below = if other.has_low() { Interval::at_most(other.low - 1) } else { Interval::EMPTY };
         let above = if other.has_high() { Interval::at_least(other.high + 1) } else { Interval::EMPTY };
@@ -99,10 +115,12 @@ impl Interval {
         at_least.meet(&at_most)
     }
 
+    #[inline]
     pub fn negated(&self) -> Interval {
         Interval { low: -self.high, high: -self.low }
     }
 
+    #[inline]
     pub fn plus(&self, other: &Interval) -> Interval {
         if self.is_bottom() || other.is_bottom() {
             return Interval::EMPTY;
@@ -112,6 +130,7 @@ impl Interval {
         Interval::new(low, high)
     }
 
+    #[inline]
     pub fn scaled(&self, factor: i64) -> Interval {
         match factor {
             1 => *self,
@@ -121,6 +140,7 @@ impl Interval {
     }
 
     /// The integers whose product with `factor`, which is not 0, lies in this interval.
+    #[inline]
     pub fn unscaled(&self, factor: i64) -> Interval {
         let (interval, size) = (if factor < 0 { self.negated() } else { *self }, Number::from(factor.unsigned_abs()));
         if size == 1 { interval } else { interval.map(|low| ceil_div(low, size), |high| floor_div(high, size)) }
@@ -167,6 +187,7 @@ impl Interval {
     }
 
     /// If wrapping into the finite interval `range` moves every member by one amount, that amount.
+    #[inline]
     pub fn wrapping_offset(&self, range: &Interval) -> Option<Number> {
         if self.leq(range) {
             return Some(Number::ZERO);
@@ -191,33 +212,40 @@ impl Interval {
 }
 
 impl Lattice for Interval {
+    #[inline]
     fn bottom() -> Interval {
         Interval::EMPTY
     }
 
+    #[inline]
     fn is_bottom(&self) -> bool {
         self.low > self.high
     }
 
+    #[inline]
     fn leq(&self, other: &Interval) -> bool {
         other.low <= self.low && self.high <= other.high
     }
 
+    #[inline]
     fn join(&self, other: &Interval) -> Interval {
         Interval { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
+    #[inline]
     fn meet(&self, other: &Interval) -> Interval {
         let (low, high) = (self.low.max(other.low), self.high.min(other.high));
         if low > high { Interval::EMPTY } else { Interval { low, high } }
     }
 
+    #[inline]
     fn widen(&self, next: &Interval) -> Interval {
         self.widen_to(next, &[])
     }
 }
 
 impl Bounded for Interval {
+    #[inline]
     fn top() -> Interval {
         Interval::ALL
     }

@@ -1,4 +1,5 @@
-//! A monotone framework: a lattice, a transfer function and a direction give an analysis.
+//! A monotone framework: a lattice, a transfer function and a direction give an analysis. This crate is internal: it
+//! has no stable interface.
 //!
 //! An [`Analysis`] of a [`Flow`] graph asks for one state at each node such that
 //!
@@ -11,7 +12,7 @@
 //! [`PostFixedPoint`] that it made may be relied on.
 //!
 //! ```
-//! use aplomb_dataflow::framework::*;
+//! use aplomb_fixpoint::*;
 //!
 //! /// Constant propagation of one variable, which some nodes assign.
 //! struct Constant([Option<i32>; 4]);

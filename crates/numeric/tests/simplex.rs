@@ -1,7 +1,7 @@
 //! The simplex method against enumeration.
 
-use aplomb_dataflow::numeric::simplex::{Constraint, bounds};
-use aplomb_dataflow::numeric::{Interval, Number};
+use aplomb_numeric::simplex::{Constraint, bounds};
+use aplomb_numeric::{Interval, Number};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

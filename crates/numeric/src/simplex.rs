@@ -12,7 +12,7 @@
 //! constraint by its coefficients' common factor rounds its constant down, which is where integers beat rationals.
 
 use super::{INFINITY, Interval, Number, floor_div};
-use crate::framework::Lattice;
+use aplomb_fixpoint::Lattice;
 use num_integer::Integer as _;
 use smallvec::SmallVec;
 

@@ -67,7 +67,9 @@ impl Order {
 
 fn subgraph(outgoing: &[Vec<(usize, usize)>], nodes: &[usize]) -> DiGraph<(), ()> {
     let mut graph = DiGraph::with_capacity(nodes.len(), nodes.len());
-    nodes.iter().for_each(|_| _ = graph.add_node(()));
+    for _ in nodes {
+        graph.add_node(());
+    }
     for (from, &node) in nodes.iter().enumerate() {
         for to in outgoing[node].iter().filter_map(|(_, to)| nodes.binary_search(to).ok()) {
             graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), ());

@@ -1,6 +1,6 @@
 //! Which locals may still be read by name. A local that is only read through a pointer to it does not count.
 
-use crate::framework::*;
+use aplomb_fixpoint::*;
 use aplomb_ir::{BlockId, Body, Local, Operand, Place, Projection, Rvalue, StatementKind, Terminator};
 
 pub struct Liveness {
@@ -41,17 +41,27 @@ impl Analysis for LiveLocals<'_> {
 fn live_before(body: &Body, block: BlockId, statement: usize, at_end: &Set<Local>) -> Set<Local> {
     let (block, mut live) = (&body.blocks[block], at_end.clone());
     match &block.terminator {
-        Terminator::Switch { value, .. } => value.place().into_iter().for_each(|place| mention(place, &mut live)),
-        Terminator::Return => _ = live.0.insert(Local::RESULT),
+        Terminator::Switch { value, .. } => {
+            if let Some(place) = value.place() {
+                mention(place, &mut live);
+            }
+        }
+        Terminator::Return => {
+            live.0.insert(Local::RESULT);
+        }
         Terminator::Goto(_) | Terminator::Unreachable => {}
     }
     for statement in block.statements[statement..].iter().rev() {
         match statement.kind.destination() {
-            Some(place) if place.projections.is_empty() => _ = live.0.remove(&place.local),
+            Some(place) if place.projections.is_empty() => {
+                live.0.remove(&place.local);
+            }
             Some(place) => mention(place, &mut live),
             None => {}
         }
-        places_read(&statement.kind).for_each(|place| mention(place, &mut live));
+        for place in places_read(&statement.kind) {
+            mention(place, &mut live);
+        }
     }
     live
 }
