@@ -9,9 +9,10 @@ open Lean
 
 def mainTheorems : List Name := [
   ``Theory.steps_le_height, ``Theory.leastFixedPoint_fixed, ``Theory.leastFixedPoint_least,
-  ``Theory.Graph.round_monotone, ``Theory.Graph.postFixedPoint_sound, ``Theory.Graph.solve_sound,
-  ``Theory.Evaluator.transfer_monotone, ``Theory.analyse_sound, ``Theory.signs_sound, ``Theory.constants_sound,
-  ``Core.Program.run_sound, ``Checker.sound]
+  ``Theory.postFixedPoint_sound, ``Theory.Graph.round_monotone, ``Theory.Graph.postFixedPoint_sound,
+  ``Theory.Graph.solve_least, ``Theory.Graph.solve_sound, ``Theory.Evaluator.transfer_monotone,
+  ``Theory.analyse_sound, ``Theory.analyse_cannotFail, ``Theory.signs_sound, ``Theory.constants_sound,
+  ``Core.Program.run_sound, ``Checker.postFixedPoint_of_accepts, ``Checker.sound]
 
 run_meta
   for name in mainTheorems do

@@ -1,4 +1,4 @@
-import Checker.Json
+import Analyser
 import Checker.Soundness
 import Core.Run
 
@@ -6,12 +6,14 @@ import Core.Run
 # The `checker` program
 
 `checker check FILE` exits with 0 if it accepts the certificate, and with 1, saying where, if not.
+`checker sign FILE` and `checker constants FILE` print the answer to each of the file's `queries`, one a line.
 `checker run FILE` runs the file's program on its `runs`, and prints one ending a line. A bad file gives 2.
 -/
 
 open Checker Core Lean
 
-def formatVersion : Nat := 1
+/-- Each format only adds to the one before. -/
+def newestFormat : Nat := 2
 
 /-- Where a rejected certificate goes wrong. -/
 def objection (program : Program) (certificate : Certificate) : String := Id.run do
@@ -42,25 +44,29 @@ structure Trial where
 def Trial.ending (trial : Trial) (program : Program) : String :=
   let memory path := (trial.memory.lookup path).getD trial.junk
   match program.run trial.junk trial.fuel [] (.start trial.function) memory with
-  | none => "stuck"
-  | some (.returned result) => s!"returned {result []}"
-  | some (.failed ⟨site, kind⟩) => s!"failed {kind} at {site.elim "no site" toString}"
+  | some (.returned, last) => s!"returned {last [0, 0, 0]}"
+  | some (.failed ⟨site, kind⟩, _) => s!"failed {kind} at {site.elim "no site" toString}"
+  | _ => "stuck"
 
 def command (mode path : String) : IO UInt32 := do
   let json ← IO.ofExcept (Json.parse (← IO.FS.readFile path))
   let field {α} [FromJson α] (name : String) : IO α := IO.ofExcept (json.getObjValAs? α name)
-  if (← field "format") ≠ formatVersion then throw (.userError s!"the format is not version {formatVersion}")
+  if (← field "format") > newestFormat then throw (.userError s!"the format is newer than version {newestFormat}")
   let program ← field "program"
   if mode = "check" then return ← check program (← field "certificate")
-  for trial in (← field "runs" : List Trial) do
-    IO.println (trial.ending program)
+  if mode = "run" then
+    for trial in (← field "runs" : List Trial) do
+      IO.println (trial.ending program)
+  else
+    for query in (← field "queries" : List Analyser.Query) do
+      IO.println (Analyser.answer (if mode = "sign" then Theory.signs else Theory.constants) program query).compress
   return 0
 
 def main (arguments : List String) : IO UInt32 := do
   try
-    match arguments with
-    | [mode@"check", path] | [mode@"run", path] => command mode path
-    | _ => throw (.userError "usage: checker check FILE, or checker run FILE")
+    let [mode, path] := arguments | throw (.userError "usage: checker MODE FILE")
+    unless ["check", "sign", "constants", "run"].contains mode do throw (.userError s!"there is no mode {mode}")
+    command mode path
   catch error =>
     IO.println error
     return 2

@@ -14,7 +14,7 @@ open Core
 
 /-- Acts on the first goal. -/
 inductive Instruction where
-  /-- Takes this many steps that choose. Each puts its arms in the place of the first goal. -/
+  /-- Takes this many steps that choose, hand out or take in. Each puts its arms in the place of the first goal. -/
   | step (count : Nat)
   /-- Takes a step that computes, with a result that is a sum. -/
   | exact (quotient : Linear)
@@ -24,6 +24,8 @@ inductive Instruction where
   | call (summary : Nat)
   /-- Lets a new symbol be the sum over `divisor`, rounded down. -/
   | divide (dividend : Linear) (divisor : Int)
+  /-- Makes a goal for each of the `count` values, from `low` on, that the integer at a path may have. -/
+  | cases (path : Path) (low : Int) (count : Nat)
   | derive (parts : List (Nat × Linear))
   | jump (invariant : Nat) (values : Array Linear)
   /-- Ends a goal whose facts contradict each other. -/
@@ -52,6 +54,13 @@ structure Certificate where
   /-- The failures that cannot happen. -/
   claims : List Failure
   summaries : Array Summary
+  /-- The invariant of each struct: what holds of all that is in its pool. The path `[i]` stands for integer `i`. -/
+  pools : Array (List Linear)
+
+/-- Reads the path `[i]` as the value at `i`. -/
+def tuple {α} (values : List α) (zero : α) (path : Path) : α := values[path.headD 0]?.getD zero
+
+def Certificate.pool (certificate : Certificate) (pool : Nat) : List Linear := certificate.pools.getD pool []
 
 structure Goal where
   point : Point
@@ -84,6 +93,10 @@ def action (context : Context) (goal : Goal) : Option Action :=
   | .running control => context.program.action control
   | _ => none
 
+/-- A struct's invariant, said of these sums over memory. -/
+def pool (context : Context) (state : State) (pool : Nat) (values : List Linear) : List Linear :=
+  (context.certificate.pool pool).map (.substitute (tuple (values.map state.value) (.number 0)))
+
 /-- The goals that replace `goal`. For `step` this takes one step, whatever the count. -/
 def apply (context : Context) (goal : Goal) (instruction : Instruction) : Option (List Goal) :=
   let state := goal.state
@@ -92,6 +105,9 @@ def apply (context : Context) (goal : Goal) (instruction : Instruction) : Option
   | .step _ =>
     match context.action goal with
     | some (.choose arms) => some (arms.filterMap fun arm => (state.follow arm).map (⟨arm.next, ·, true⟩))
+    | some (.handOut pool values next) =>
+      if knows state.facts (context.pool state pool values) then some [⟨next, state, true⟩] else none
+    | some (.takeIn pool values next) => some [⟨next, state.assume (context.pool state pool values), true⟩]
     | _ => none
   | .exact quotient =>
     match context.action goal with
@@ -115,11 +131,19 @@ def apply (context : Context) (goal : Goal) (instruction : Instruction) : Option
       let ensured := callee.ensures.map (.substitute (outcome entry (Tree.unknown [state.fresh]).read))
       if callee.function = function ∧ knows state.facts (callee.requires.map (.substitute entry)) ∧
           callee.passes.all fun kind => context.permits ⟨site, kind⟩
-      then some [⟨next, (state.perform (.forget target)).assume ensured, true⟩] else none
+      then some [⟨next, (state.forget target).assume ensured, true⟩] else none
     | _, _ => none
   | .divide dividend divisor =>
     if 0 < divisor ∧ isBelow state.fresh dividend then
       some [{ goal with state := { state with fresh := state.fresh + 1 }.assume (isQuotient dividend divisor symbol) }]
+    else none
+  | .cases path low count =>
+    let value := state.memory.read path
+    let fixed (known : Int) : State :=
+      let known := Linear.number known
+      { state with memory := state.memory.set path known }.assume [value - known, known - value]
+    if knows state.facts [value - Linear.number low, Linear.number (low + count - 1) - value] then
+      some ((List.range count).map fun (offset : Nat) => { goal with state := fixed (low + offset) })
     else none
   | .derive parts =>
     if knows state.facts (parts.map (·.2)) then some [{ goal with state := state.assume [combine parts] }] else none

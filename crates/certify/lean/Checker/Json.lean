@@ -42,6 +42,12 @@ instance : FromJson Invariant where
     let state := ⟨memory, learn [] (← json.getObjValAs? _ "facts"), own + 2⟩
     return ⟨← json.getObjValAs? _ "control", state, ← json.getObjValAs? _ "script"⟩
 
-deriving instance FromJson for Summary, Certificate
+deriving instance FromJson for Summary
+
+/-- Format 1 has no `pools`. -/
+instance : FromJson Certificate where
+  fromJson? json := do
+    let pools ← json.getObjValAs? (Option _) "pools"
+    return ⟨← json.getObjValAs? _ "claims", ← json.getObjValAs? _ "summaries", pools.getD #[]⟩
 
 end Checker

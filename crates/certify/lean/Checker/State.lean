@@ -62,14 +62,25 @@ theorem TrueIn.assume {world facts} (valid : state.TrueIn entry memory world) (h
     (state.assume facts).TrueIn entry memory world :=
   ⟨valid.entry, valid.memory, holds_learn valid.facts hold⟩
 
+def forget (state : State) (target : Path) : State :=
+  { state with memory := state.memory.put target (.unknown [state.fresh]), fresh := state.fresh + 1 }
+
 def perform (state : State) : Effect → State
   | .copy target source => { state with memory := state.memory.put target (state.memory.under source) }
-  | .forget target => { state with memory := state.memory.put target (.unknown [state.fresh]), fresh := state.fresh + 1 }
+  | .select target source selector =>
+    match (state.value selector).asNumber with
+    | some known => { state with memory := state.memory.put target (state.memory.under (source ++ [known.toNat])) }
+    | none => state.forget target
+  | .forget target => state.forget target
   | .set target value => { state with memory := state.memory.set target (state.value value) }
 
 @[simp] theorem eval_unknown (world base) : (Tree.unknown base).eval world = world.under base := by
   funext path
   simp [Tree.eval, Memory.under]
+
+theorem Describes.forget (described : state.Describes entry memory) (target value) :
+    (state.forget target).Describes entry (memory.put target value) :=
+  described.name value rfl fun _ valid named => ⟨valid.entry, by simp [State.forget, valid.memory, named], valid.facts⟩
 
 theorem Describes.perform {effects} (described : state.Describes entry memory) (step : Performs effects memory after) :
     (effects.foldl State.perform state).Describes entry after := by
@@ -81,9 +92,14 @@ theorem Describes.perform {effects} (described : state.Describes entry memory) (
     cases effect with
     | copy =>
       exact described.map rfl fun _ valid => ⟨valid.entry, by simp [State.perform, Effect.apply, valid.memory], valid.facts⟩
-    | forget =>
-      exact described.name arbitrary rfl fun _ valid named =>
-        ⟨valid.entry, by simp [State.perform, Effect.apply, valid.memory, named], valid.facts⟩
+    | select target source selector =>
+      simp only [State.perform]
+      split
+      next known =>
+        refine described.map rfl fun world valid => ⟨valid.entry, ?_, valid.facts⟩
+        simp [Effect.apply, valid.memory, ← valid.value, Linear.eval_of_asNumber known]
+      next => exact described.forget _ _
+    | forget => exact described.forget _ _
     | set =>
       exact described.map rfl fun _ valid =>
         ⟨valid.entry, by simp [State.perform, Effect.apply, valid.memory, valid.value], valid.facts⟩

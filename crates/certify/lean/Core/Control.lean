@@ -38,6 +38,7 @@ inductive Point where
 
 inductive Effect where
   | copy (target source : Path)
+  | select (target source : Path) (selector : Linear)
   | forget (target : Path)
   | set (target : Path) (value : Linear)
 
@@ -51,6 +52,8 @@ inductive Action where
   | choose (arms : List Arm)
   | compute (target : Path) (operator : Operator) (left right : Linear) (next : Point)
   | call (function : Nat) (memory result : Path) (site : Option Nat) (next : Point)
+  | handOut (pool : Nat) (values : List Linear) (next : Point)
+  | takeIn (pool : Nat) (values : List Linear) (next : Point)
 
 def Point.start (function : Nat) : Point := .running ⟨⟨function, 0, 0⟩, [], []⟩
 
@@ -131,6 +134,11 @@ def statement (control : Control) (statement : Statement) : Action :=
     Action.choose ({ yes with guard := condition } :: condition.map fun linear => { no with guard := [linear.opposite] })
   match statement with
   | .copy target source => change (transfer pointers (control.locate target) (control.locate source))
+  | .select target source selector =>
+    let target := depth :: target
+    let effect := (control.locate source).elim (.forget target) (Effect.select target · (control.inFrame selector))
+    change ([effect], pointers.without target)
+  | .isInside target place => change ([.set (depth :: target) ⟨if (control.locate place).isSome then 1 else 0, []⟩], pointers)
   | .borrow target source => change (borrow pointers (control.locate target) (control.locate source))
   | .forget target => change (transfer pointers (control.locate target) none)
   | .release place => change (transfer pointers none (control.locate place))
@@ -145,6 +153,8 @@ def statement (control : Control) (statement : Statement) : Action :=
   | .assume condition => .choose [{ guard := condition.map control.inFrame, next }]
   | .check condition failure => either condition { next } { next := fail failure }
   | .mayFail failures => .choose ({ next } :: failures.map fun failure => { next := fail failure })
+  | .handOut pool values => .handOut pool (values.map control.inFrame) next
+  | .takeIn pool values => .takeIn pool (values.map control.inFrame) next
   | .call function frame result site =>
     let pointers := (pointers.copied [depth + 1] [depth, frame]).without [depth, frame]
     let callee : Control := ⟨⟨function, 0, 0⟩, ⟨resume, result, site⟩ :: callers, pointers⟩

@@ -17,6 +17,7 @@ def Operator.apply : Operator → Int → Int → Int
 
 def Effect.apply (memory arbitrary : Memory) : Effect → Memory
   | .copy target source => memory.put target (memory.under source)
+  | .select target source selector => memory.put target (memory.under (source ++ [(selector.eval memory).toNat]))
   | .forget target => memory.put target arbitrary
   | .set target value => memory.set target (value.eval memory)
 
@@ -25,35 +26,57 @@ def Performs : List Effect → Memory → Memory → Prop
   | [], before, after => before = after
   | effect :: effects, before, after => ∃ arbitrary, Performs effects (effect.apply before arbitrary) after
 
-inductive Ending where
-  | returned (result : Memory)
-  | failed (failure : Failure)
+/-- What follows from nothing by some rules, each of which leads from a list of premises to a fact. -/
+inductive Derived {Fact : Type} (rule : List Fact → Fact → Prop) : Fact → Prop where
+  | of {premises fact} : rule premises fact → (∀ premise ∈ premises, Derived rule premise) → Derived rule fact
 
-/-- From a point and a memory, some run of this many steps has this ending. -/
-inductive Runs (program : Program) : Nat → Point → Memory → Ending → Prop where
-  | returned {memory} : Runs program 0 .returned memory (.returned (memory.under [0, 0]))
-  | failed {failure memory} : Runs program 0 (.failed failure) memory (.failed failure)
-  | choose {control arms arm memory after steps ending} :
+/-- A function, which started as a root or in a call apart with the memory `entry`, is at a point with a memory. -/
+structure Moment where
+  function : Nat
+  entry : Memory
+  point : Point
+  memory : Memory
+
+def Moment.start (function : Nat) (memory : Memory) : Moment := ⟨function, memory, .start function, memory⟩
+
+/-- If the moments of the list happen, then so may this one. -/
+inductive Program.Rule (program : Program) : List Moment → Moment → Prop where
+  | root {function memory} : function ∈ program.roots → Rule program [] (.start function memory)
+  | choose {function entry control memory arms arm after} :
     program.action control = some (.choose arms) → arm ∈ arms →
     Holds memory arm.guard → Performs arm.effects memory after →
-    Runs program steps arm.next after ending →
-    Runs program (steps + 1) (.running control) memory ending
-  | compute {control target operator left right next steps ending} {memory : Memory} :
+    Rule program [⟨function, entry, .running control, memory⟩] ⟨function, entry, arm.next, after⟩
+  | compute {function entry control memory target operator left right next} :
     program.action control = some (.compute target operator left right next) →
-    Runs program steps next (memory.set target (operator.apply (left.eval memory) (right.eval memory))) ending →
-    Runs program (steps + 1) (.running control) memory ending
-  | callReturns {control function given target site next inner result steps ending} {memory : Memory} :
-    program.action control = some (.call function given target site next) →
-    Runs program inner (.start function) (memory.under given) (.returned result) →
-    Runs program steps next (memory.put target result) ending →
-    Runs program (inner + steps + 1) (.running control) memory ending
-  | callFails {control function given target site next inner failure} {memory : Memory} :
-    program.action control = some (.call function given target site next) →
-    Runs program inner (.start function) (memory.under given) (.failed failure) →
-    Runs program (inner + 1) (.running control) memory (.failed (failure.chargedTo site))
+    Rule program [⟨function, entry, .running control, memory⟩]
+      ⟨function, entry, next, memory.set target (operator.apply (left.eval memory) (right.eval memory))⟩
+  | callStarts {function entry control memory callee given target site next} :
+    program.action control = some (.call callee given target site next) →
+    Rule program [⟨function, entry, .running control, memory⟩] (.start callee (memory.under given))
+  | callReturns {function entry control memory callee given target site next last} :
+    program.action control = some (.call callee given target site next) →
+    Rule program [⟨function, entry, .running control, memory⟩, ⟨callee, memory.under given, .returned, last⟩]
+      ⟨function, entry, next, memory.put target (last.under [0, 0])⟩
+  | callFails {function entry control memory callee given target site next failure last} :
+    program.action control = some (.call callee given target site next) →
+    Rule program [⟨function, entry, .running control, memory⟩, ⟨callee, memory.under given, .failed failure, last⟩]
+      ⟨function, entry, .failed (failure.chargedTo site), memory⟩
+  | handOut {function entry control memory pool values next} :
+    program.action control = some (.handOut pool values next) →
+    Rule program [⟨function, entry, .running control, memory⟩] ⟨function, entry, next, memory⟩
+  /-- The second premise is a moment, of this run or of any other, that hands out the same integers. -/
+  | takeIn {function entry control memory pool values next giver began giving held given onward} :
+    program.action control = some (.takeIn pool values next) →
+    program.action giving = some (.handOut pool given onward) →
+    values.map (·.eval memory) = given.map (·.eval held) →
+    Rule program [⟨function, entry, .running control, memory⟩, ⟨giver, began, .running giving, held⟩]
+      ⟨function, entry, next, memory⟩
+
+/-- Some run from some root, with some input, has this moment. -/
+abbrev Program.Reaches (program : Program) : Moment → Prop := Derived program.Rule
 
 /-- Some run from some root, with some input, ends in this failure. -/
 def Program.CanFail (program : Program) (failure : Failure) : Prop :=
-  ∃ root ∈ program.roots, ∃ steps memory, Runs program steps (.start root) memory (.failed failure)
+  ∃ root ∈ program.roots, ∃ entry memory, program.Reaches ⟨root, entry, .failed failure, memory⟩
 
 end Core

@@ -29,6 +29,10 @@ structure Failure where
 
 inductive Statement where
   | copy (target source : Place)
+  /-- Copies the part of `source` whose selector is the value of a sum: an item of a sequence. -/
+  | select (target : Path) (source : Place) (selector : Linear)
+  /-- Assigns 1 if the core describes the place, and 0 if it is outside. -/
+  | isInside (target : Path) (place : Place)
   /-- Makes a `&mut`. -/
   | borrow (target source : Place)
   /-- Gives the place any value. -/
@@ -46,6 +50,10 @@ inductive Statement where
   | assume (condition : List Linear)
   | check (condition : List Linear) (failure : Failure)
   | mayFail (failures : List Failure)
+  /-- A struct with these private integers goes outside. Each struct has a pool of the values that have done so. -/
+  | handOut (pool : Nat) (values : List Linear)
+  /-- A struct with these private integers comes from outside, so some run has handed them out. -/
+  | takeIn (pool : Nat) (values : List Linear)
   /-- The value in the slot `frame` becomes the callee's frame. -/
   | call (function frame result : Nat) (site : Option Nat)
   /-- The value in the slot `memory` becomes the callee's whole memory, so it can change nothing of the caller's. -/

@@ -1,20 +1,8 @@
+import Theory.PostFixedPoint
+
 /-! # Lattices of finite height, and three ways to make one -/
 
 namespace Theory
-
-/-- The greater an element, the less it tells. -/
-class Lattice (α : Type) extends LE α where
-  bottom : α
-  top : α
-  join : α → α → α
-  meet : α → α → α
-  le_refl (a : α) : a ≤ a
-  le_trans {a b c : α} : a ≤ b → b ≤ c → a ≤ c
-  le_antisymm {a b : α} : a ≤ b → b ≤ a → a = b
-  bottom_le (a : α) : bottom ≤ a
-  le_top (a : α) : a ≤ top
-  join_le {a b c : α} : join a b ≤ c ↔ a ≤ c ∧ b ≤ c
-  le_meet {a b c : α} : c ≤ meet a b ↔ c ≤ a ∧ c ≤ b
 
 /-- The height is finite because a bounded rank grows at each step up. -/
 class FiniteHeight (α : Type) extends Lattice α where
@@ -23,7 +11,6 @@ class FiniteHeight (α : Type) extends Lattice α where
   rank_le (a : α) : rank a ≤ height
   rank_lt {a b : α} : a ≤ b → a ≠ b → rank a < rank b
 
-export Lattice (bottom top join meet)
 export FiniteHeight (height rank)
 
 variable {α β : Type}
@@ -117,6 +104,12 @@ def tabulate (value : Fin size → α) : Map size α := ⟨.ofFn value⟩
 
 @[simp] theorem get_tabulate (value : Fin size → α) (key) : (tabulate value).get key = value key := by
   simp [get, tabulate]
+
+def set (map : Map size α) (key : Fin size) (value : α) : Map size α := ⟨map.values.set key value⟩
+
+theorem get_set (map : Map size α) (key other value) :
+    (map.set key value).get other = if key = other then value else map.get other := by
+  simp [get, set, Vector.getElem_set, Fin.ext_iff]
 
 theorem ext {a b : Map size α} (same : ∀ key, a.get key = b.get key) : a = b :=
   congrArg Map.mk (Vector.ext fun key below => same ⟨key, below⟩)
