@@ -1,8 +1,8 @@
 //! Certificates, as `lean/Checker/Check.lean` defines and explains them. Their sums are over symbols.
 
 use crate::language::{Condition, Failure, Path, Sum};
-use crate::linear::Exact;
 use aplomb_ir::{CheckKind, SiteId};
+use aplomb_numeric::Exact;
 use serde::Serialize;
 use std::collections::BTreeSet;
 

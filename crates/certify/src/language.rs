@@ -1,7 +1,7 @@
 //! The core of the IR, as `lean/Core/Syntax.lean` defines and explains it.
 
-use crate::linear::Linear;
 use aplomb_ir::{CheckId, CheckKind, SiteId};
+use aplomb_numeric::Linear;
 use serde::{Deserialize, Serialize};
 
 pub type Path = smallvec::SmallVec<[u32; 6]>;

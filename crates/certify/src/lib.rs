@@ -7,7 +7,6 @@ mod certificate;
 mod checker;
 mod export;
 mod language;
-mod linear;
 mod plan;
 mod search;
 

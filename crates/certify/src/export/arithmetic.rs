@@ -3,9 +3,9 @@
 use super::Writer;
 use super::places::within;
 use crate::language::*;
-use aplomb_dataflow::framework::Lattice;
-use aplomb_dataflow::numeric::{Interval, Number, power_of_two};
+use aplomb_fixpoint::Lattice;
 use aplomb_ir::{BinaryOp, Integer, UnaryOp};
+use aplomb_numeric::{Interval, Number, power_of_two};
 
 impl Writer<'_> {
     fn set(&mut self, target: &Path, value: Sum) {
@@ -15,20 +15,20 @@ impl Writer<'_> {
     fn compute(&mut self, operator: Operator, left: Sum, right: Sum) -> Sum {
         let target = self.temporary();
         self.emit(Statement::Compute { target: target.clone(), operator, left, right });
-        Sum::variable(target)
+        Sum::atom(target)
     }
 
     /// 1 if the condition holds, or else 0.
     fn test(&mut self, condition: Condition) -> Sum {
         let target = self.temporary();
         self.emit(Statement::Test { target: target.clone(), condition });
-        Sum::variable(target)
+        Sum::atom(target)
     }
 
     fn wrapped(&mut self, value: Sum, integer: Integer) -> Sum {
         let Integer::Machine { bits, .. } = integer else { return value };
         let low = Interval::of(integer).low();
-        self.compute(Operator::Modulo, value.offset(-low), Sum::number(power_of_two(bits))).offset(low)
+        self.compute(Operator::Modulo, value.offset(-low), Sum::constant(power_of_two(bits))).offset(low)
     }
 
     /// Converts a value that is within `range`.
@@ -46,7 +46,7 @@ impl Writer<'_> {
             (UnaryOp::Neg, _) => self.convert(target, -&value, Interval::ALL, integer),
             (UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros, Integer::Machine { bits, .. }) => {
                 self.forget(target.clone().into());
-                self.assume_within(&Sum::variable(target.clone()), Number::ZERO, bits.into());
+                self.assume_within(&Sum::atom(target.clone()), Number::ZERO, bits.into());
             }
             _ => self.forget(target.clone().into()),
         }
@@ -66,7 +66,7 @@ impl Writer<'_> {
                 let value = self.exact(op, left, right);
                 self.wrapped(value, integer)
             }
-            (AddOverflows | SubOverflows | MulOverflows, Integer::Unbounded) => Sum::number(0),
+            (AddOverflows | SubOverflows | MulOverflows, Integer::Unbounded) => Sum::constant(0),
             (AddOverflows | SubOverflows | MulOverflows, _) => {
                 let (value, range) = (self.exact(op, left, right), Interval::of(integer));
                 negation(self.test(within(&value, range.low(), range.high())))
@@ -91,8 +91,8 @@ impl Writer<'_> {
             }
             (Shl | Shr, Integer::Machine { bits, .. }) => {
                 let amount = match right.as_number() {
-                    Some(amount) => Sum::number(amount.rem_euclid(bits.into())),
-                    None => self.compute(Operator::Modulo, right, Sum::number(bits)),
+                    Some(amount) => Sum::constant(amount.rem_euclid(bits.into())),
+                    None => self.compute(Operator::Modulo, right, Sum::constant(bits)),
                 };
                 let value =
                     self.compute(if op == Shl { Operator::ShiftLeft } else { Operator::ShiftRight }, left, amount);

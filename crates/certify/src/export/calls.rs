@@ -67,7 +67,7 @@ impl Writer<'_> {
 
     fn intrinsic(&mut self, target: Place, ty: Ty, intrinsic: Intrinsic, args: &[Operand]) {
         match intrinsic {
-            Intrinsic::Executing => self.assign(target, Sum::number(0)),
+            Intrinsic::Executing => self.assign(target, Sum::constant(0)),
             Intrinsic::BoxNew if pointing(self.program, ty) == Pointing::Copy => {
                 let array = self.operand(&args[0]);
                 self.point_to(target, ty, array, self.ty(&args[0]));
@@ -83,7 +83,7 @@ impl Writer<'_> {
                     this.sequence_of_length(halves.part(FIRST_FIELD + 1), &whole - &middle);
                 });
             }
-            Intrinsic::SeqNew => self.sequence_of_length(target, Sum::number(0)),
+            Intrinsic::SeqNew => self.sequence_of_length(target, Sum::constant(0)),
             Intrinsic::SeqRepeat => {
                 self.release(&args[0]);
                 let count = self.integer(&args[1]);

@@ -1,6 +1,6 @@
 //! Where links may be, and which functions must do without them because a raw pointer may outlive a borrow.
 
-use aplomb_analyses::{may_keep_pointers, types_inside};
+use aplomb_analyses::{RawUse, raw_uses, types_inside};
 use aplomb_ir::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -58,15 +58,17 @@ impl Exposure {
     }
 
     fn exposes(&self, program: &Program, body: &Body, statement: &StatementKind) -> bool {
-        let is_raw = |place| matches!(program.types[program.place_ty(body, place)], TyKind::RawPtr(..));
         let holds_links = |operand| self.holds_links(program, program.operand_ty(body, operand));
+        let is_harmful = |raw_use| match raw_use {
+            RawUse::Address(place) => is_changeable(program, body, place),
+            RawUse::Cast(operand) => pointing(program, program.operand_ty(body, operand)) == Pointing::Link,
+            RawUse::Kept(_, args) => args.iter().any(holds_links),
+            RawUse::Computed | RawUse::Write | RawUse::Given => false,
+        };
+        if raw_uses(program, body, statement).into_iter().any(is_harmful) {
+            return true;
+        }
         match statement {
-            StatementKind::Assign(target, Rvalue::Borrow(_, place)) => {
-                is_raw(target) && is_changeable(program, body, place)
-            }
-            StatementKind::Assign(target, Rvalue::Cast(_, operand)) => {
-                is_raw(target) && pointing(program, program.operand_ty(body, operand)) == Pointing::Link
-            }
             // So `mem::replace` takes a value out, and the copy behind a shared reference has no links.
             StatementKind::Assign(_, Rvalue::Use(operand @ Operand::Copy(place))) => {
                 let is_shared = |ty: Ty| matches!(program.types[ty], TyKind::Ref(Mutability::Shared, _));
@@ -75,11 +77,8 @@ impl Exposure {
                     && !is_shared(program.operand_ty(body, operand))
                     && holds_links(operand)
             }
-            StatementKind::Call { result, callee, args, .. } => {
-                let keeps = |external| may_keep_pointers(program, external, program.place_ty(body, result));
-                let targets = program.targets(*callee);
-                (program.external(*callee).is_some_and(keeps) || targets.into_iter().any(|it| self.is_volatile(it)))
-                    && args.iter().any(holds_links)
+            StatementKind::Call { callee, args, .. } => {
+                program.targets(*callee).into_iter().any(|it| self.is_volatile(it)) && args.iter().any(holds_links)
             }
             _ => false,
         }

@@ -82,7 +82,7 @@ struct Writer<'w> {
     plan: &'w Plan,
     body: &'w Body,
     outside: BTreeSet<Local>,
-    tables: BTreeMap<Local, aplomb_dataflow::numeric::Interval>,
+    tables: BTreeMap<Local, aplomb_numeric::Interval>,
     blocks: Vec<Block>,
     current: usize,
     /// How many slots after the locals the current statement uses.

@@ -3,9 +3,8 @@
 use super::Writer;
 use super::exposure::{Pointing, pointing};
 use crate::language::*;
-use aplomb_dataflow::numeric::{Number, power_of_two};
-use aplomb_dataflow::symbolic::decode;
 use aplomb_ir::{self as ir, AdtKind, Integer, Operand, Overflow, Projection, Ty, TyKind, Value};
+use aplomb_numeric::{Number, decode, power_of_two};
 
 impl Writer<'_> {
     pub(super) fn place(&self, place: &ir::Place) -> Place {
@@ -89,12 +88,12 @@ impl Writer<'_> {
     pub(super) fn integer(&mut self, operand: &Operand) -> Sum {
         let integer = self.program.integer(self.ty(operand)).expect("the operand is an integer");
         if let Operand::Constant(_, Value::Scalar(bits)) = operand {
-            return Sum::number(decode(*bits, integer));
+            return Sum::constant(decode(*bits, integer));
         }
         let place = self.operand(operand);
         let path = self.fetch(place);
         self.typed(&path, integer);
-        Sum::variable(path)
+        Sum::atom(path)
     }
 
     /// An array whose type tells its length does not store it.
@@ -102,9 +101,9 @@ impl Writer<'_> {
         if let TyKind::Array(_, length) = self.program.types[ty]
             && let TyKind::Const(length) = self.program.types[length]
         {
-            return Sum::number(length);
+            return Sum::constant(length);
         }
-        let length = Sum::variable(self.fetch(sequence.part(LENGTH)));
+        let length = Sum::atom(self.fetch(sequence.part(LENGTH)));
         let addresses = power_of_two(self.program.pointer_bits);
         match self.program.types.element(ty).map_or(0, |element| self.program.min_size(element)) {
             _ if self.program.overflow == Overflow::Unbounded => {
@@ -182,14 +181,14 @@ impl Writer<'_> {
 
     pub(super) fn set_variant(&mut self, record: Place, ty: Ty, variant: u32) {
         if let Some(discriminants) = self.discriminants(ty) {
-            self.assign(record.part(DISCRIMINANT), Sum::number(discriminants[variant as usize]));
+            self.assign(record.part(DISCRIMINANT), Sum::constant(discriminants[variant as usize]));
         }
     }
 
     /// Fills a place that is arbitrary so far.
     fn constant(&mut self, target: Place, ty: Ty, value: &Value) {
         match (value, self.program.integer(ty)) {
-            (Value::Scalar(bits), Some(integer)) => self.assign(target, Sum::number(decode(*bits, integer))),
+            (Value::Scalar(bits), Some(integer)) => self.assign(target, Sum::constant(decode(*bits, integer))),
             (Value::Record { variant, fields }, _) => {
                 self.set_variant(target.clone(), ty, *variant);
                 let types = self.program.fields(ty, *variant).unwrap_or_default();
@@ -197,7 +196,7 @@ impl Writer<'_> {
                     self.constant(self.field(target.clone(), ty, *variant, index), field_ty, field);
                 }
             }
-            (Value::Sequence(items), _) => self.assign(target.part(LENGTH), Sum::number(items.len() as u64)),
+            (Value::Sequence(items), _) => self.assign(target.part(LENGTH), Sum::constant(items.len() as u64)),
             (Value::Pointer(content), _) if pointing(self.program, ty) == Pointing::Copy => {
                 let pointee = self.program.types.pointee(ty).expect("the type is a pointer");
                 self.constant(target.part(CONTENT), pointee, content);

@@ -5,10 +5,9 @@ use super::exposure::{Pointing, is_sequence, lent_locals, pointing};
 use super::places::within;
 use crate::language::*;
 use aplomb_analyses::{Liveness, places_read};
-use aplomb_dataflow::framework::Lattice;
-use aplomb_dataflow::numeric::{Interval, Number};
-use aplomb_dataflow::symbolic::decode;
+use aplomb_fixpoint::Lattice;
 use aplomb_ir::{self as ir, BlockId, Cast, Local, Operand, Projection, Rvalue, StatementKind, Ty, TyKind, Value};
+use aplomb_numeric::{Interval, Number, decode};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The locals that only ever hold one constant sequence of integers, or a reference to one, and the range of its items.
@@ -150,7 +149,7 @@ impl Writer<'_> {
                 Some(range) => self.write_integer(target, |this, path| {
                     this.forget(path.clone().into());
                     this.emit(Statement::Assume {
-                        condition: within(&Sum::variable(path.clone()), range.low(), range.high()),
+                        condition: within(&Sum::atom(path.clone()), range.low(), range.high()),
                     });
                 }),
                 None => self.store(target, operand),
@@ -196,11 +195,11 @@ impl Writer<'_> {
         match (self.discriminants(ty), self.program.variants(ty)) {
             (Some(all), _) => {
                 let range = all.into_iter().fold(Interval::EMPTY, |range, it| range.join(&Interval::point(it)));
-                let value = Sum::variable(self.fetch(self.place(source).part(DISCRIMINANT)));
+                let value = Sum::atom(self.fetch(self.place(source).part(DISCRIMINANT)));
                 self.assume_within(&value, range.low(), range.high());
                 self.write_integer(target, |this, path| this.convert(path, value, range, integer));
             }
-            (_, Some([only])) => self.assign(target, Sum::number(decode(only.discriminant, integer))),
+            (_, Some([only])) => self.assign(target, Sum::constant(decode(only.discriminant, integer))),
             _ => self.forget(target),
         }
     }

@@ -1,10 +1,9 @@
 //! What is known of the symbols on one path, and why. Every conclusion comes with a derivation for the checker.
 
 use super::tree::{Term, Var};
-use crate::linear::{fits, times};
 use aplomb_dataflow::Budget;
-use aplomb_dataflow::numeric::simplex::{self, Constraint};
-use aplomb_dataflow::numeric::{INFINITY, Interval, Number, floor_div, small};
+use aplomb_numeric::simplex::{self, Constraint};
+use aplomb_numeric::{INFINITY, Interval, Number, fits, floor_div, small, times};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
@@ -63,7 +62,7 @@ pub struct Facts<'b> {
 
 impl<'b> Facts<'b> {
     pub fn new(budget: &'b Budget) -> Facts<'b> {
-        Facts { all: IndexVec::from_vec(vec![Fact { term: Term::number(0), origin: Origin::Given }]), budget }
+        Facts { all: IndexVec::from_vec(vec![Fact { term: Term::constant(0), origin: Origin::Given }]), budget }
     }
 
     pub fn term(&self, fact: FactId) -> &Term {
@@ -80,7 +79,8 @@ impl<'b> Facts<'b> {
             [] => TRIVIAL,
             [(_, only)] => only,
             _ => {
-                let sum = parts.iter().fold(Term::number(0), |sum, &(weight, fact)| sum.plus(weight, self.term(fact)));
+                let sum =
+                    parts.iter().fold(Term::constant(0), |sum, &(weight, fact)| sum.plus(weight, self.term(fact)));
                 self.add(sum, Origin::Derived(parts))
             }
         }
@@ -89,8 +89,8 @@ impl<'b> Facts<'b> {
     /// Adds a fact to what is known, with the bounds that follow from it at once.
     pub fn learn(&mut self, known: &mut Knowledge, fact: FactId) {
         let term = self.term(fact).clone();
-        self.budget.spend(term.terms.len());
-        match term.terms[..] {
+        self.budget.spend(term.parts.len());
+        match term.parts[..] {
             _ if !term.is_modest() => {}
             [] => known.contradiction = known.contradiction.or((term.constant < 0).then_some(fact)),
             [(var, sign)] => {
@@ -107,16 +107,16 @@ impl<'b> Facts<'b> {
             }
             _ if self.look_up(known, &term).is_some_and(|bound| bound.value >= 0) => {}
             _ => {
-                known.relations.retain(|&old| self.term(old).terms != term.terms);
+                known.relations.retain(|&old| self.term(old).parts != term.parts);
                 known.relations.push(fact);
-                term.terms.iter().for_each(|&(var, coefficient)| self.bound_one(known, fact, var, coefficient));
+                term.parts.iter().for_each(|&(var, coefficient)| self.bound_one(known, fact, var, coefficient));
             }
         }
     }
 
     /// Bounds one variable of a relation by the bounds of the others.
     fn bound_one(&mut self, known: &mut Knowledge, relation: FactId, var: Var, coefficient: Number) {
-        let others = (-self.term(relation)).plus(coefficient, &Term::variable(var));
+        let others = (-self.term(relation)).plus(coefficient, &Term::atom(var));
         let Some(LowerBound { value, mut parts }) = self.by_bounds(known, &others) else { return };
         let old = known.bounds.get(&var).and_then(|sides| sides[usize::from(coefficient < 0)]);
         if old.is_none_or(|old| floor_div(-value, coefficient.abs()) < self.term(old).constant) {
@@ -127,8 +127,8 @@ impl<'b> Facts<'b> {
     }
 
     fn by_bounds(&self, known: &Knowledge, term: &Term) -> Option<LowerBound> {
-        let mut bound = LowerBound { value: term.constant, parts: Vec::with_capacity(term.terms.len()) };
-        for &(var, coefficient) in &term.terms {
+        let mut bound = LowerBound { value: term.constant, parts: Vec::with_capacity(term.parts.len()) };
+        for &(var, coefficient) in &term.parts {
             let fact = known.bounds.get(&var)?[usize::from(coefficient < 0)].filter(|_| fits(coefficient, 85))?;
             bound.value -= times(coefficient.abs(), self.term(fact).constant);
             bound.parts.push((coefficient.abs(), fact));
@@ -139,12 +139,12 @@ impl<'b> Facts<'b> {
     /// A relation with the same direction as `term`.
     pub fn by_relation(&self, known: &Knowledge, term: &Term) -> Option<LowerBound> {
         let (direction, factor) = (term.direction(), term.common_factor());
-        let &fact = known.relations.iter().rfind(|&&fact| self.term(fact).terms == direction.terms)?;
+        let &fact = known.relations.iter().rfind(|&&fact| self.term(fact).parts == direction.parts)?;
         Some(LowerBound { value: term.constant - times(factor, self.term(fact).constant), parts: vec![(factor, fact)] })
     }
 
     fn look_up(&self, known: &Knowledge, term: &Term) -> Option<LowerBound> {
-        let related = if term.terms.len() > 1 { self.by_relation(known, term) } else { None };
+        let related = if term.parts.len() > 1 { self.by_relation(known, term) } else { None };
         better(self.by_bounds(known, term), related)
     }
 
@@ -186,11 +186,11 @@ impl<'b> Facts<'b> {
             for &fact in known.relations.iter().rev() {
                 let term = self.term(fact);
                 if found.len() < limit
-                    && term.variables().any(|it| vars[layer.clone()].contains(it))
+                    && term.atoms().any(|it| vars[layer.clone()].contains(&it))
                     && !found.contains(&fact)
                 {
                     found.push(fact);
-                    let new: Vec<Var> = term.variables().copied().filter(|var| !vars.contains(var)).collect();
+                    let new: Vec<Var> = term.atoms().filter(|var| !vars.contains(var)).collect();
                     vars.extend(new);
                 }
             }
@@ -200,10 +200,10 @@ impl<'b> Facts<'b> {
 
     fn by_simplex(&self, known: &Knowledge, term: &Term) -> Option<LowerBound> {
         let factor = Some(term.common_factor()).filter(|&factor| factor > 0)?;
-        let (direction, mut vars) = (term.direction(), term.variables().copied().collect());
+        let (direction, mut vars) = (term.direction(), term.atoms().collect());
         let near = self.near(known, &mut vars, RELATIONS_CONSULTED);
         let columns = |term: &Term| -> Option<smallvec::SmallVec<[(usize, i64); 4]>> {
-            term.terms
+            term.parts
                 .iter()
                 .map(|(var, it)| Some((vars.iter().position(|other| other == var)?, small(*it)?)))
                 .collect()

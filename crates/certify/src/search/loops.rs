@@ -10,8 +10,8 @@ use super::shape::Shape;
 use super::tree::{Term, Tree};
 use super::{Explorer, Halt, State, Waiting};
 use crate::certificate::Position;
-use aplomb_dataflow::framework::Order;
-use aplomb_dataflow::numeric::Number;
+use aplomb_fixpoint::Order;
+use aplomb_numeric::Number;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// After so many rounds a bound that fails is dropped, not weakened.
@@ -146,15 +146,16 @@ impl Explorer<'_> {
                 self.roll_back(mark);
                 continue;
             }
-            let is_sayable =
-                |term: &&Term| term.terms.len() <= 4 && term.variables().all(|var| mentioned.contains(var));
+            let is_sayable = |term: &&Term| term.parts.len() <= 4 && term.atoms().all(|var| mentioned.contains(&var));
             let guards: BTreeSet<Term> = self.guards[first_guard..].iter().filter(is_sayable).cloned().collect();
             for guard in guards.iter().flat_map(|guard| [guard.clone().tightened(), guard.opposite().tightened()]) {
                 thresholds.extend([0, 1].map(|slack| guard.clone().offset(slack)));
             }
             if suggestions_left > 0 {
                 let is_variable = |var: &_| self.vars.symbol_of(*var) > shape.own;
-                directions.extend(thresholds.iter().filter(|it| it.variables().any(is_variable)).map(Term::direction));
+                directions.extend(
+                    thresholds.iter().filter(|it| it.atoms().any(|var| is_variable(&var))).map(Term::direction),
+                );
                 let guards = Vec::from_iter(guards);
                 returning().for_each(|(path, _)| directions.extend(self.reworded(&shape, path, &guards, &mentioned)));
                 directions.extend(self.growth_rates(&shape, returning()));
@@ -172,7 +173,7 @@ impl Explorer<'_> {
                 }
             }
             if is_stable && std::mem::take(&mut may_narrow) {
-                for (direction, guess) in guesses.iter_mut().filter(|it| it.0.terms.len() == 1 && it.1.fact.is_none()) {
+                for (direction, guess) in guesses.iter_mut().filter(|it| it.0.parts.len() == 1 && it.1.fact.is_none()) {
                     let paths = (0..).zip(&entering).chain(returning());
                     guess.fact = self.strongest(&shape, direction, paths).filter(|fact| !is_type_bound(fact));
                     is_stable &= guess.fact.is_none();
@@ -190,7 +191,7 @@ impl Explorer<'_> {
 
     /// If a counter moves by 1 each round and a sum by at most 255, the direction `255 * counter - sum`.
     fn growth_rates<'s>(&self, shape: &Shape, paths: impl Iterator<Item = (usize, &'s State)> + Clone) -> Vec<Term> {
-        let variables = shape.variables.iter().take(COMPARED_VARIABLES).map(|it| Term::variable(it.0));
+        let variables = shape.variables.iter().take(COMPARED_VARIABLES).map(|it| Term::atom(it.0));
         let least_step = |term: Term| {
             let step = |(path, state): (usize, &State)| {
                 Some(self.facts.lowest(&state.known, &(&shape.on_path(&term, path) - &term), Reach::Simplex)?.value)
@@ -201,7 +202,7 @@ impl Explorer<'_> {
         let (counters, sums) = (steps.iter().filter(|it| it.0 > 0), steps.iter().filter(|it| it.0 < 0));
         let pairs =
             counters.flat_map(|counter| sums.clone().map(move |sum| counter.1.scaled(-sum.0).plus(counter.0, &sum.1)));
-        pairs.filter(|term| term.terms.len() == 2 && term.is_modest()).map(|term| term.direction()).collect()
+        pairs.filter(|term| term.parts.len() == 2 && term.is_modest()).map(|term| term.direction()).collect()
     }
 }
 
@@ -210,9 +211,9 @@ impl Guess {
     fn weaken(&mut self, returned: Option<Term>, thresholds: &BTreeSet<Term>) {
         self.weakenings += 1;
         self.fact = returned.and_then(|returned| match self.weakenings {
-            1 if returned.terms.len() == 1 => Some(returned),
+            1 if returned.parts.len() == 1 => Some(returned),
             1..=4 => {
-                let beyond = thresholds.range(&returned..).next().filter(|it| it.terms == returned.terms).cloned();
+                let beyond = thresholds.range(&returned..).next().filter(|it| it.parts == returned.parts).cloned();
                 beyond.into_iter().chain((returned.constant <= 0).then(|| returned.direction())).min()
             }
             _ => None,

@@ -7,7 +7,7 @@ use super::tree::{Term, Tree, Var};
 use super::{Explorer, Halt, State};
 use crate::certificate::{Control, Position};
 use crate::language::DISCRIMINANT;
-use aplomb_dataflow::numeric::Number;
+use aplomb_numeric::Number;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
@@ -85,9 +85,9 @@ impl Explorer<'_> {
         let (mut named, mut bases) = (FxHashSet::default(), FxHashSet::default());
         shape.memory.for_each_node(&mut |node| {
             bases.insert(node.base);
-            named.extend(node.number.iter().flat_map(Term::variables));
+            named.extend(node.number.iter().flat_map(Term::atoms));
         });
-        named.extend(shape.variables.iter().flat_map(|(_, values)| values[0].variables()));
+        named.extend(shape.variables.iter().flat_map(|(_, values)| values[0].atoms()));
         // A summary may speak of the function's arguments.
         bases.extend(self.is_summarised.then(|| self.vars.symbol(0)));
         let held = first.known.bounds.keys().filter(|&&var| self.vars.ancestry(var).any(|it| bases.contains(&it)));
@@ -98,7 +98,7 @@ impl Explorer<'_> {
         let mut directions: BTreeSet<Term> =
             bounds.chain(relations).map(|it| self.facts.term(it).direction()).collect();
 
-        let variables: Vec<Term> = shape.variables.iter().map(|it| Term::variable(it.0)).collect();
+        let variables: Vec<Term> = shape.variables.iter().map(|it| Term::atom(it.0)).collect();
         let mut both_ways = variables.clone();
         for (index, (variable, (_, values))) in variables.iter().zip(&shape.variables).enumerate() {
             both_ways.push(variable - &values[0]);
@@ -114,19 +114,17 @@ impl Explorer<'_> {
         let mut solved: Vec<(Var, Term)> = Vec::new();
         let mut directions = Vec::new();
         for (variable, values) in &shape.variables {
-            let (value, variable) = (&values[path], Term::variable(*variable));
-            let newest = value.terms.iter().filter(|it| it.1.abs() == 1).max_by_key(|it| self.vars.symbol_of(it.0));
-            solved.extend(newest.map(|&(var, sign)| (var, Term::variable(var).plus(sign, &(&variable - value)))));
+            let (value, variable) = (&values[path], Term::atom(*variable));
+            let newest = value.parts.iter().filter(|it| it.1.abs() == 1).max_by_key(|it| self.vars.symbol_of(it.0));
+            solved.extend(newest.map(|&(var, sign)| (var, Term::atom(var).plus(sign, &(&variable - value)))));
             directions.extend([&variable - value, value - &variable]);
         }
         self.budget.spend(terms.len());
         for term in terms.iter().filter(|term| solved.iter().any(|it| term.coefficient(&it.0) != 0)) {
-            let meaning =
-                |var: &Var| solved.iter().find(|it| it.0 == *var).map_or(Term::variable(*var), |it| it.1.clone());
+            let meaning = |var: &Var| solved.iter().find(|it| it.0 == *var).map_or(Term::atom(*var), |it| it.1.clone());
             directions.push(term.substitute(meaning));
         }
-        directions
-            .retain(|term| (1..=4).contains(&term.terms.len()) && term.variables().all(|it| mentioned.contains(it)));
+        directions.retain(|term| (1..=4).contains(&term.parts.len()) && term.atoms().all(|it| mentioned.contains(&it)));
         directions.iter().map(Term::direction).collect()
     }
 
@@ -138,7 +136,7 @@ impl Explorer<'_> {
         path: usize,
         known: &Knowledge,
     ) -> Option<LowerBound> {
-        match (direction.variables().all(|&var| self.vars.symbol_of(var) < shape.own), direction.terms.len()) {
+        match (direction.atoms().all(|var| self.vars.symbol_of(var) < shape.own), direction.parts.len()) {
             (true, 1) => self.facts.lowest(known, direction, Reach::Lookup),
             (true, _) => self.facts.by_relation(known, direction),
             (false, _) => self.facts.lowest(known, &shape.on_path(direction, path), Reach::Simplex),
@@ -170,7 +168,7 @@ impl Explorer<'_> {
         let add = |(place, term): (usize, &Term)| self.facts.add(term.clone(), Origin::Invariant(index, place));
         let ids: Vec<FactId> = facts.iter().enumerate().map(add).collect();
         let (mut known, mut shortest_first) = (Knowledge::default(), ids.clone());
-        shortest_first.sort_by_key(|&fact| self.facts.term(fact).terms.len());
+        shortest_first.sort_by_key(|&fact| self.facts.term(fact).parts.len());
         shortest_first.into_iter().for_each(|fact| self.facts.learn(&mut known, fact));
         let start = self.record.events.push((None, Event::Steps(0)));
         let (callers, pointers) = (self.callers.iter().rev().copied().collect(), like.pointers.clone());

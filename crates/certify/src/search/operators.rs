@@ -6,8 +6,7 @@ use super::tree::Term;
 use super::{Explorer, State};
 use crate::certificate::Lemma;
 use crate::language::Operator;
-use crate::linear::{Exact, fits};
-use aplomb_dataflow::numeric::{Interval, Number, floor_div, power_of_two};
+use aplomb_numeric::{Exact, Interval, Number, fits, floor_div, power_of_two};
 
 /// A remainder by a larger number gets bounds only: its quotient would have coefficients too large to be of use.
 const LARGEST_DIVISOR_BITS: u32 = 31;
@@ -20,7 +19,7 @@ impl Explorer<'_> {
         if let Some(value) = self.exact(state, operator, left, right) {
             return value;
         }
-        let result = Term::variable(self.vars.symbol(state.fresh));
+        let result = Term::atom(self.vars.symbol(state.fresh));
         state.fresh += 1;
         let ranges = [left, right].map(|operand| self.facts.range(&state.known, operand, Reach::Simplex));
         let mut applications = Vec::new();
@@ -37,7 +36,7 @@ impl Explorer<'_> {
 
     fn exact(&mut self, state: &mut State, operator: Operator, left: &Term, right: &Term) -> Option<Term> {
         let (dividend, by) = match (left.as_number(), right.as_number()) {
-            (Some(left), Some(right)) => return self.conclude(state, Term::number(fold(operator, left, right)?)),
+            (Some(left), Some(right)) => return self.conclude(state, Term::constant(fold(operator, left, right)?)),
             (None, Some(right)) => (left, right),
             (Some(left), None) if matches!(operator, Operator::Multiply | Operator::And) => (right, left),
             _ => return None,
@@ -69,7 +68,7 @@ impl Explorer<'_> {
 
     /// For a result that needs no premises.
     fn conclude(&mut self, state: &mut State, value: Term) -> Option<Term> {
-        value.is_modest().then(|| self.note(state, Event::Exact(Term::number(0), Vec::new())))?;
+        value.is_modest().then(|| self.note(state, Event::Exact(Term::constant(0), Vec::new())))?;
         Some(value)
     }
 
@@ -78,13 +77,13 @@ impl Explorer<'_> {
         for reach in [Reach::Lookup, Reach::Simplex] {
             let range = self.facts.range(&state.known, dividend, reach);
             if range.is_finite() && floor_div(range.low(), divisor) == floor_div(range.high(), divisor) {
-                return Some(Term::number(floor_div(range.low(), divisor)));
+                return Some(Term::constant(floor_div(range.low(), divisor)));
             }
         }
         if dividend.common_factor() % divisor == 0 {
             return Some(dividend.clone().divided(divisor));
         } else if let Some(earlier) = state.quotients.iter().find(|it| (&it.0, it.1) == (dividend, divisor)) {
-            return Some(Term::variable(earlier.2));
+            return Some(Term::atom(earlier.2));
         } else if !fits(divisor, if is_remainder { LARGEST_DIVISOR_BITS } else { 80 }) || !dividend.is_modest() {
             return None;
         }
@@ -92,10 +91,10 @@ impl Explorer<'_> {
         state.fresh += 1;
         state.quotients.push((dividend.clone(), divisor, symbol));
         self.note(state, Event::Divide(dividend.clone(), divisor));
-        let remainder = dividend.clone().plus(-divisor, &Term::variable(symbol));
+        let remainder = dividend.clone().plus(-divisor, &Term::atom(symbol));
         self.give(state, (-&remainder).offset(divisor - 1));
         self.give(state, remainder);
-        Some(Term::variable(symbol))
+        Some(Term::atom(symbol))
     }
 }
 
@@ -122,7 +121,7 @@ fn fold(operator: Operator, left: Number, right: Number) -> Option<Number> {
 
 /// The lemmas that may apply to `r`, the result for `a` and `b`, which are in these ranges.
 fn instances(operator: Operator, [a, b]: [&Term; 2], [of_a, of_b]: [Interval; 2], r: &Term) -> Vec<Instance> {
-    let number = |value: Number| Term::number(value);
+    let number = |value: Number| Term::constant(value);
     let natural = |value: Number, bits| Some(value).filter(|&value| value >= 0 && fits(value, bits));
     let (least, most) = (natural(of_b.low(), 80), natural(of_b.high(), 80));
     let positive = b.clone().offset(-1);

@@ -1,7 +1,7 @@
 //! The order of a function's blocks, and which slots may still be read. A mistake here only costs precision.
 
 use crate::language::*;
-use aplomb_dataflow::framework::{self, Analysis, Direction, Flow, Order, Set};
+use aplomb_fixpoint::{self as framework, Analysis, Direction, Flow, Order, Set};
 use std::collections::BTreeSet;
 
 pub struct Outline {
@@ -35,7 +35,7 @@ impl Analysis for LiveSlots<'_> {
 
 fn live_before(block: &Block, statement: usize, mut live: BTreeSet<u32>) -> BTreeSet<u32> {
     fn slots<'s>(sums: impl IntoIterator<Item = &'s Sum>) -> Vec<u32> {
-        sums.into_iter().flat_map(Sum::variables).map(|path| path[0]).collect()
+        sums.into_iter().flat_map(Sum::atoms).map(|path| path[0]).collect()
     }
     let direct = |place: &Place| if let Place::Direct { path } = place { Some(path.clone()) } else { None };
     match &block.terminator {

@@ -3,8 +3,7 @@
 use super::facts::{FactId, Facts, Origin, TRIVIAL};
 use super::tree::{Term, Tree, Var, Vars};
 use crate::certificate::{self, Control, Instruction, Lemma, Pattern};
-use crate::linear::Exact;
-use aplomb_dataflow::numeric::Number;
+use aplomb_numeric::{Exact, Number};
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 

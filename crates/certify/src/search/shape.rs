@@ -5,8 +5,7 @@
 
 use super::tree::{Node, Term, Tree, Var};
 use super::{Explorer, State};
-use crate::linear::{Linear, fits, gcd};
-use aplomb_dataflow::numeric::Number;
+use aplomb_numeric::{Linear, Number, fits, gcd};
 use rustc_hash::FxHashMap;
 
 const COEFFICIENT_BITS: u32 = 20;
@@ -27,7 +26,7 @@ impl Shape {
     /// What a term over the shape's variables is on one path.
     pub fn on_path(&self, term: &Term, path: usize) -> Term {
         let value = |var: &Var| self.variables.iter().find(|it| it.0 == *var).map(|it| it.1[path].clone());
-        term.substitute(|var| value(var).unwrap_or_else(|| Term::variable(*var)))
+        term.substitute(|var| value(var).unwrap_or_else(|| Term::atom(*var)))
     }
 }
 
@@ -92,7 +91,7 @@ impl Builder<'_, '_> {
         selectors.dedup();
         let mut node = Node { base, number: None, parts: Vec::new() };
         if base == here || trees.iter().any(|tree| tree.number.is_some()) {
-            let unsaid = (base != here).then(|| Term::variable(here));
+            let unsaid = (base != here).then(|| Term::atom(here));
             node.number = self.number(trees).or(unsaid);
         }
         for selector in selectors {
@@ -121,14 +120,14 @@ impl Builder<'_, '_> {
     fn express(&mut self, values: Vec<Term>) -> Term {
         let first = values[0].clone();
         let differences: Vec<Term> = values.iter().map(|value| value - &first).collect();
-        let change = differences.iter().enumerate().fold(Change::number(0), |change, (path, difference)| {
+        let change = differences.iter().enumerate().fold(Change::constant(0), |change, (path, difference)| {
             let terms = difference.rename(|&var| (path, Some(var))).offset(-difference.constant);
-            (&change + &terms).plus(difference.constant, &Change::variable((path, None)))
+            (&change + &terms).plus(difference.constant, &Change::atom((path, None)))
         });
-        let is_small = |term: &Term| term.terms.iter().all(|it| fits(it.1, COEFFICIENT_BITS));
+        let is_small = |term: &Term| term.parts.iter().all(|it| fits(it.1, COEFFICIENT_BITS));
         let reduced = self.reduce(change.clone());
         if let Some((rest, scale, explained)) = &reduced
-            && rest.terms.is_empty()
+            && rest.parts.is_empty()
             && gcd(explained.common_factor(), explained.constant) % scale == 0
             && is_small(explained)
         {
@@ -140,12 +139,12 @@ impl Builder<'_, '_> {
         let (number, values) = match stride > 1 && fits(stride, COEFFICIENT_BITS) {
             true => {
                 let steps = differences.into_iter().map(|difference| difference.divided(stride));
-                (first.clone().plus(stride, &Term::variable(var)), steps.collect())
+                (first.clone().plus(stride, &Term::atom(var)), steps.collect())
             }
-            false => (Term::variable(var), values),
+            false => (Term::atom(var), values),
         };
         self.variables.push((var, values));
-        if let Some((rest, scale, explained)) = reduced.filter(|it| !it.0.terms.is_empty()) {
+        if let Some((rest, scale, explained)) = reduced.filter(|it| !it.0.parts.is_empty()) {
             self.basis.push((rest, &(&number - &first).scaled(scale) - &explained));
         }
         number
@@ -153,9 +152,9 @@ impl Builder<'_, '_> {
 
     /// Gives `rest`, `scale` and `term` such that `scale * change` is the change of `term`, plus `rest`.
     fn reduce(&self, mut rest: Change) -> Option<(Change, Number, Term)> {
-        let (mut scale, mut explained) = (Number::ONE, Term::number(0));
+        let (mut scale, mut explained) = (Number::ONE, Term::constant(0));
         for (row, term) in &self.basis {
-            let (key, pivot) = &row.terms[0];
+            let (key, pivot) = &row.parts[0];
             let found = rest.coefficient(key);
             if found != 0 {
                 let divisor = gcd(*pivot, found) * pivot.signum();

@@ -6,8 +6,8 @@ use super::tree::{Term, Tree};
 use super::{Explorer, Halt, State};
 use crate::certificate::Caller;
 use crate::language::{Condition, Failure, Path, Place, Statement, Sum, joined};
-use aplomb_dataflow::numeric::{Interval, Number};
 use aplomb_ir::{Integer, SiteId};
+use aplomb_numeric::{Interval, Number};
 
 impl Explorer<'_> {
     pub(super) fn depth(&self) -> u32 {
@@ -71,7 +71,7 @@ impl Explorer<'_> {
         let arms: Vec<_> = guards.into_iter().enumerate().filter(|(_, guard)| !guard.iter().any(is_false)).collect();
         state.steps += 1;
         if let [(position, guard)] = &arms[..]
-            && guard.iter().all(|term| term.terms.is_empty())
+            && guard.iter().all(|term| term.parts.is_empty())
         {
             return vec![(*position, state)];
         }
@@ -79,7 +79,7 @@ impl Explorer<'_> {
         let mut open = Vec::new();
         for (position, guard) in arms {
             let start = self.record.events.push((Some(state.last), Event::Steps(0)));
-            self.guards.extend(guard.iter().filter(|term| !term.terms.is_empty()).cloned());
+            self.guards.extend(guard.iter().filter(|term| !term.parts.is_empty()).cloned());
             let mut refute =
                 |term: &Term| Some((self.facts.prove(&state.known, &term.opposite(), Reach::Simplex)?, term.clone()));
             match guard.iter().find_map(&mut refute) {
@@ -212,7 +212,7 @@ impl Explorer<'_> {
             Statement::Test { target, condition } => {
                 for (arm, mut state) in self.either(state, condition) {
                     let target = self.in_frame(target);
-                    state.memory.set(&mut self.vars, &target, Term::number(arm == 0));
+                    state.memory.set(&mut self.vars, &target, Term::constant(arm == 0));
                     after.push(state);
                 }
             }

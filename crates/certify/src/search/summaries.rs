@@ -9,8 +9,8 @@ use super::{Explorer, Halt, State};
 use crate::certificate::Summary;
 use crate::language::{Condition, Failure, Path, Sum, joined, path};
 use aplomb_dataflow::Budget;
-use aplomb_dataflow::numeric::Number;
 use aplomb_ir::{CheckKind, SiteId};
+use aplomb_numeric::Number;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,7 +31,7 @@ pub struct Contract {
 
 impl Contract {
     fn ensures(&self) -> Condition {
-        self.ensures.clone().unwrap_or_else(|| vec![Sum::number(-1)])
+        self.ensures.clone().unwrap_or_else(|| vec![Sum::constant(-1)])
     }
 }
 
@@ -144,7 +144,7 @@ impl Explorer<'_> {
         let [results, arguments] =
             [(result, 1, RESULT_INTEGERS), (&entry, 0, ARGUMENT_INTEGERS)].map(|(tree, symbol, most)| {
                 let found = self.integers(tree, path(&[symbol]), &state.known, &bounded);
-                Vec::from_iter(found.into_iter().take(if self.is_summarised { most } else { 0 }).map(Sum::variable))
+                Vec::from_iter(found.into_iter().take(if self.is_summarised { most } else { 0 }).map(Sum::atom))
             });
         let terms =
             results.iter().flat_map(|result| arguments.iter().map(move |it| result - it).chain([result.clone()]));

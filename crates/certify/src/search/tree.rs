@@ -1,7 +1,7 @@
 //! Symbolic memory, as in `lean/Checker/Tree.lean`.
 
 use crate::language::{Path, path};
-use crate::linear::Linear;
+use aplomb_numeric::Linear;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -111,7 +111,7 @@ impl Tree {
         let (tree, rest) = self.descend(path);
         match (&tree.number, rest) {
             (Some(number), []) => number.clone(),
-            _ => Term::variable(rest.iter().fold(tree.base, |var, &selector| vars.part(var, selector))),
+            _ => Term::atom(rest.iter().fold(tree.base, |var, &selector| vars.part(var, selector))),
         }
     }
 
