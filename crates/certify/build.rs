@@ -8,7 +8,9 @@ use walkdir::WalkDir;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut code = "&[".to_owned();
-    for part in ["lean/lakefile.toml", "lean/Main.lean", "lean/Core", "lean/Checker"] {
+    for part in
+        ["lean/lakefile.toml", "lean/Main.lean", "lean/Analyser.lean", "lean/Core", "lean/Checker", "lean/Theory"]
+    {
         println!("cargo::rerun-if-changed={part}");
         for entry in WalkDir::new(part).sort_by_file_name() {
             let file = entry?.into_path();

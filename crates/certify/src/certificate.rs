@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 pub struct Certificate {
     pub claims: BTreeSet<Failure>,
     pub summaries: Vec<Summary>,
+    pub pools: Vec<Condition>,
 }
 
 #[derive(Serialize)]
@@ -65,6 +66,7 @@ pub enum Instruction {
     Bound { lemmas: Vec<Lemma> },
     Call { summary: usize },
     Divide { dividend: Sum, divisor: Exact },
+    Cases { path: Path, low: Exact, count: usize },
     Derive { parts: Vec<(Exact, Sum)> },
     Jump { invariant: usize, values: Vec<Sum> },
     Absurd,

@@ -1,5 +1,6 @@
 //! Builds the checker from its embedded sources, once, in the user's cache.
 
+use crate::Analysis;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -75,6 +76,14 @@ impl Checker {
     pub fn command(&self, file: &Path) -> Command {
         let mut command = Command::new(&self.0);
         command.arg("check").arg(file);
+        command
+    }
+
+    /// The file holds [`Questions`](crate::Questions). The command prints one [`Answer`](crate::Answer) a line, in JSON, or
+    /// null for a function that is too large.
+    pub fn analysis(&self, analysis: Analysis, file: &Path) -> Command {
+        let mut command = Command::new(&self.0);
+        command.arg(analysis.mode()).arg(file);
         command
     }
 

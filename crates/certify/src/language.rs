@@ -1,7 +1,7 @@
 //! The core of the IR, as `lean/Core/Syntax.lean` defines and explains it.
 
 use aplomb_ir::{CheckId, CheckKind, SiteId};
-use aplomb_numeric::Linear;
+use aplomb_numeric::{Linear, Number};
 use serde::{Deserialize, Serialize};
 
 pub type Path = smallvec::SmallVec<[u32; 6]>;
@@ -10,7 +10,8 @@ pub type Sum = Linear<Path>;
 pub type Condition = Vec<Sum>;
 
 /// The parts of a value: what a shared reference shows, then an enum's discriminant, a sequence's length, and the
-/// fields, which are numbered across all variants.
+/// fields, which are numbered across all variants. A sequence's items are its fields, and a trait object's type is its
+/// discriminant.
 pub const CONTENT: u32 = 0;
 pub const DISCRIMINANT: u32 = 1;
 pub const LENGTH: u32 = 2;
@@ -22,6 +23,10 @@ pub fn path(parts: &[u32]) -> Path {
 
 pub fn joined(base: &[u32], parts: &[u32]) -> Path {
     base.iter().chain(parts).copied().collect()
+}
+
+pub fn within<V: Clone + Ord>(value: &Linear<V>, low: Number, high: Number) -> Vec<Linear<V>> {
+    vec![value.clone().offset(-low), (-value).offset(high)]
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -91,6 +96,8 @@ impl From<CheckId> for Failure {
 #[serde(rename_all = "camelCase")]
 pub enum Statement {
     Copy { target: Place, source: Place },
+    Select { target: Path, source: Place, selector: Sum },
+    IsInside { target: Path, place: Place },
     Borrow { target: Place, source: Place },
     Forget { target: Place },
     Release { place: Place },
@@ -102,6 +109,8 @@ pub enum Statement {
     Assume { condition: Condition },
     Check { condition: Condition, failure: Failure },
     MayFail { failures: Vec<Failure> },
+    HandOut { pool: usize, values: Vec<Sum> },
+    TakeIn { pool: usize, values: Vec<Sum> },
     Call { function: usize, frame: u32, result: u32, site: Option<SiteId> },
     CallApart { function: usize, memory: u32, result: u32, site: Option<SiteId> },
 }

@@ -132,7 +132,7 @@ impl Leaf {
 
 pub type LeafPath = SmallVec<[Selector; 4]>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Selector {
     Field(u32),
     Variant(u32),

@@ -1,5 +1,6 @@
 //! Writes the invariants of structs in the source's own names, in something close to Rust.
 
+use crate::claims::{self, Claim};
 use crate::contracts::{Combination, Contracts};
 use crate::framework::Lattice;
 use crate::graph::{Contract, Selector};
@@ -12,13 +13,14 @@ use aplomb_ir::{AdtId, Origin, Program, Ty, TyKind};
 pub struct TypeInvariant {
     pub name: String,
     pub facts: Vec<String>,
+    pub claims: Vec<Claim>,
 }
 
 pub fn describe(program: &Program, contracts: &Contracts) -> Vec<TypeInvariant> {
     let of_struct = |contract| {
         let Contract::Invariant(adt) = contract else { return None };
-        let facts = facts(program, contracts, adt);
-        (!facts.is_empty()).then(|| TypeInvariant { name: program.adts[adt].name.clone(), facts })
+        let (facts, claims) = (facts(program, contracts, adt), claims::of_struct(contracts, adt));
+        (!facts.is_empty()).then(|| TypeInvariant { name: program.adts[adt].name.clone(), facts, claims })
     };
     contracts.inferred().into_iter().filter_map(of_struct).collect()
 }

@@ -9,6 +9,7 @@
 //! What stays open is a [`Residue`], which a solver can take further.
 
 mod budget;
+mod claims;
 mod contracts;
 mod counters;
 mod flatten;
@@ -28,8 +29,9 @@ mod unit;
 
 pub use aplomb_fixpoint as framework;
 pub use budget::Budget;
+pub use claims::{Claim, guarded_structs};
 pub use counters::counter_checks;
-pub use invariants::{TypeInvariant, comparisons, field_name, variant_claim};
+pub use invariants::{TypeInvariant, comparisons, field_name, leaf_name, variant_claim};
 pub use leads::{End, Lead, leads};
 pub use prove::{Proofs, prove};
 pub use reason::{Harmful, Missing, Obstacle, Reason, number};

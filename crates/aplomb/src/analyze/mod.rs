@@ -3,6 +3,7 @@
 mod render;
 mod report;
 
+use crate::certify;
 use crate::failure::Failure;
 use crate::front_end::{self, Names, Subject};
 use crate::options::{Analysis, CommonOptions, Format};
@@ -10,6 +11,7 @@ use crate::output::{print_json, written};
 use crate::report::{SCHEMA, Status};
 use crate::session::Session;
 use crate::sources::Sources;
+use aplomb_certify::{Checker, Questions};
 use aplomb_dataflow::inspect::{ByLine, Inspector, Integer, Lines, Numbers, Station, live_variables};
 use aplomb_dataflow::numeric::Number;
 use aplomb_dataflow::symbolic::Depth;
@@ -20,14 +22,17 @@ use report::{Function, Known, Line, Report, Variable};
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 pub fn analyze(
     analysis: Analysis,
+    certified: bool,
     entries: Vec<String>,
     format: Format,
     options: &CommonOptions,
 ) -> Result<ExitCode, Failure> {
     let names = Names { entries, ..Names::default() };
+    let prover = if certified { Some(Prover::new(analysis)?) } else { None };
     let report = Session::with(options, |session| {
         let (subjects, unread) = front_end::read(session, &names)?;
         let mut warnings: Vec<String> = unread.into_iter().map(|unread| unread.reason).collect();
@@ -38,13 +43,20 @@ pub fn analyze(
             warnings.extend(
                 (unread > 0).then(|| format!("{unread} of the functions of `{}` could not be read", subject.name)),
             );
-            let work = move |session: &Session| Ok(package(&subject, analysis, only_entries, session.deadline()));
-            match session.stage("the analysis", session.deadline(), work) {
+            let chosen = chosen(&subject, only_entries);
+            let found = match &prover {
+                Some(prover) => prover.package(session, &subject, chosen),
+                None => {
+                    let work = move |session: &Session| Ok(package(&subject, analysis, chosen, session.deadline()));
+                    session.stage("the analysis", session.deadline(), work)
+                }
+            };
+            match found {
                 Err(Failure::Unfinished(reason)) => warnings.push(reason),
                 found => functions.extend(found?),
             }
         }
-        Ok(Report { schema: SCHEMA, analysis, functions, warnings })
+        Ok(Report { schema: SCHEMA, analysis, certified, functions, warnings })
     })?;
     match format {
         Format::Json => print_json(&report)?,
@@ -55,12 +67,57 @@ pub fn analyze(
     Ok(if is_whole { ExitCode::SUCCESS } else { Status::Unknown.exit_code() })
 }
 
-fn package(subject: &Subject, analysis: Analysis, only_entries: bool, deadline: Deadline) -> BTreeSet<Function> {
+fn chosen(subject: &Subject, only_entries: bool) -> Vec<FunctionId> {
     let program = &subject.program;
     let chosen: Vec<FunctionId> = match only_entries {
         true => program.entries.iter().filter(|it| !it.is_support).flat_map(|entry| entry.functions.clone()).collect(),
         false => program.reachable_from(&program.roots).into_iter().collect(),
     };
+    chosen.into_iter().filter(|&id| program.functions[id].origin == Origin::Package).collect()
+}
+
+/// Runs an analysis that is proved in Lean.
+struct Prover {
+    checker: Checker,
+    proved: aplomb_certify::Analysis,
+    shown: Analysis,
+}
+
+impl Prover {
+    fn new(shown: Analysis) -> Result<Prover, Failure> {
+        let proved = match shown {
+            Analysis::Sign => aplomb_certify::Analysis::Sign,
+            Analysis::Constants => aplomb_certify::Analysis::Constants,
+            Analysis::Intervals | Analysis::Relations | Analysis::Liveness => {
+                return Err(Failure::BadInput(
+                    "--certify needs `--analysis sign` or `--analysis constants`".to_owned(),
+                ));
+            }
+        };
+        Ok(Prover { checker: certify::checker()?, proved, shown })
+    }
+
+    fn package(
+        &self,
+        session: &Arc<Session>,
+        subject: &Subject,
+        chosen: Vec<FunctionId>,
+    ) -> Result<BTreeSet<Function>, Failure> {
+        let (program, roots) = (subject.program.clone(), chosen.clone());
+        let questions = session.stage("lowering", session.deadline(), move |_| Ok(Questions::new(&program, &roots)))?;
+        let answers = certify::analyse(session, &self.checker, self.proved, &questions)?;
+        let function = |(query, (id, answer)): (usize, (FunctionId, Option<_>))| {
+            let numbers = answer.map(|answer| questions.numbers(query, self.proved, &answer));
+            let known = numbers.map(|it| it.into_iter().map(|(line, it)| (line, Known::of(self.shown, it))).collect());
+            let known = known.ok_or_else(|| "it has too many statements for the analysis in Lean".to_owned());
+            Function::new(subject, id, &Lines::of(&subject.program.functions[id].body), known)
+        };
+        Ok(chosen.into_iter().zip(answers).enumerate().map(function).filter(|it| !it.lines.is_empty()).collect())
+    }
+}
+
+fn package(subject: &Subject, analysis: Analysis, chosen: Vec<FunctionId>, deadline: Deadline) -> BTreeSet<Function> {
+    let program = &subject.program;
     let inspector = Inspector::new(program);
     let function = |id: FunctionId| {
         let (body, lines) = (&program.functions[id].body, Lines::of(&program.functions[id].body));
@@ -75,18 +132,17 @@ fn package(subject: &Subject, analysis: Analysis, only_entries: bool, deadline: 
             Analysis::Relations => numbers(Depth::Relations),
             Analysis::Sign | Analysis::Constants | Analysis::Intervals => numbers(Depth::Ranges),
         };
-        Function::new(subject, id, &lines, known)
+        Function::new(subject, id, &lines, known.map_err(|reason| reason.to_string()))
     };
-    let own = chosen.into_par_iter().filter(|&id| program.functions[id].origin == Origin::Package);
-    own.map(function).filter(|function| !function.lines.is_empty()).collect()
+    chosen.into_par_iter().map(function).filter(|function| !function.lines.is_empty()).collect()
 }
 
 impl Function {
-    fn new(subject: &Subject, id: FunctionId, lines: &Lines, known: Result<ByLine<Known>, Reason>) -> Function {
+    fn new(subject: &Subject, id: FunctionId, lines: &Lines, known: Result<ByLine<Known>, String>) -> Function {
         let stations = Vec::from_iter(lines.arrivals.values().copied().collect::<BTreeSet<Station>>());
         let node = |station: &Station| stations.binary_search(station).ok();
         let edges = lines.edges.iter().map(|(from, to)| (node(from), node(to))).collect();
-        let (reason, mut known) = (known.as_ref().err().map(Reason::to_string), known.unwrap_or_default());
+        let (reason, mut known) = (known.as_ref().err().cloned(), known.unwrap_or_default());
         let mut sources = Sources::default();
         let line = |station: &Station| {
             let Station::Line(file, line) = *station else { return None };

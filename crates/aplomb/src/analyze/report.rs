@@ -7,6 +7,8 @@ use serde::Serialize;
 pub struct Report {
     pub schema: u32,
     pub analysis: Analysis,
+    /// Whether the facts come from the analysis that is proved in Lean.
+    pub certified: bool,
     pub functions: Vec<Function>,
     pub warnings: Vec<String>,
 }

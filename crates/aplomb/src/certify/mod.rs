@@ -5,6 +5,7 @@ mod held;
 mod recheck;
 mod stored;
 
+pub use checker::{analyse, checker};
 pub use recheck::recheck;
 
 use crate::doubts::Unknown;
@@ -16,15 +17,12 @@ use crate::output::{create_folder, write_atomically};
 use crate::report::CauseKind;
 use crate::session::Session;
 use aplomb_certify::{Checker, Ruling};
-use aplomb_ir::{CheckId, Deadline};
-use checker::{checker, rule};
+use aplomb_ir::CheckId;
+use checker::rule;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use stored::{Options, Stored};
-
-/// Of a package's time for certifying, what the search for a certificate may use. The rest is the checker's.
-const SEARCH_SHARE: f64 = 0.6;
 
 pub struct Certifier {
     checker: Checker,
@@ -45,9 +43,8 @@ impl Certifier {
     ) -> Result<(), Failure> {
         for (served, (subject, outcome)) in subjects.iter().zip(outcomes).enumerate() {
             session.progress.step("Certifying", &subject.name);
-            let deadline = session.deadline().portion(1.0 / (subjects.len() - served) as f64);
             let namesakes = subjects[..served].iter().filter(|other| other.name == subject.name).count();
-            match self.certify_one(session, subject, outcome, deadline) {
+            match self.certify_one(session, subject, outcome) {
                 Ok(None) => {}
                 Ok(Some(json)) if namesakes == 0 => self.save(&subject.name, &json)?,
                 Ok(Some(json)) => self.save(&format!("{}.{}", subject.name, namesakes + 1), &json)?,
@@ -66,15 +63,14 @@ impl Certifier {
         session: &Arc<Session>,
         subject: &Subject,
         outcome: &mut Outcome,
-        deadline: Deadline,
     ) -> Result<Option<Vec<u8>>, Failure> {
         let proved = outcome
             .findings
             .iter()
             .filter(|(_, finding)| matches!(finding, Finding::Proved(proof) if !matches!(proof, Proof::Granted)));
         let wanted: BTreeSet<CheckId> = proved.map(|(&id, _)| id).collect();
-        let (program, search_deadline) = (subject.program.clone(), deadline.portion(SEARCH_SHARE));
-        let search = move |_: &Session| Ok(aplomb_certify::draft(&program, &wanted, search_deadline));
+        let (program, invariants, deadline) = (subject.program.clone(), outcome.invariants.clone(), session.deadline());
+        let search = move |_: &Session| Ok(aplomb_certify::draft(&program, &wanted, &invariants, deadline));
         let draft = session.stage("the search for a certificate", deadline, search)?;
         let claimed: BTreeSet<CheckId> = draft.certificate.claims.iter().filter_map(|claim| claim.check()).collect();
         match rule(

@@ -2,15 +2,15 @@
 
 use super::checker::{checker, rule};
 use super::held;
-use super::stored::{Claim, FORMAT, Options, Stored};
+use super::stored::{Claim, Options, Stored};
 use crate::failure::Failure;
 use crate::front_end::{self, Names, Subject};
 use crate::options::{CommonOptions, Format};
 use crate::output::{print_json, written};
 use crate::report::SCHEMA;
 use crate::session::Session;
-use crate::sources::read_versioned;
-use aplomb_certify::Ruling;
+use crate::sources::{parse_versioned, read_text};
+use aplomb_certify::{FORMAT, Ruling};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -111,7 +111,7 @@ fn damaged(path: &Path, problem: impl std::fmt::Display) -> Failure {
 }
 
 fn open(path: &Path) -> Result<(Opened, Claims), Failure> {
-    let stored: Opened = read_versioned(path, "a certificate", ("format", FORMAT))?;
+    let stored: Opened = parse_versioned((path, &read_text(path)?), "a certificate", ("format", 1..=FORMAT))?;
     let claims = Claims::deserialize(&stored.certificate["claims"]).map_err(|error| damaged(path, error))?;
     Ok((stored, claims))
 }
@@ -160,7 +160,7 @@ fn same_in_source(session: &Arc<Session>, stored: &Opened) -> Result<Option<Subj
 }
 
 fn why_stale(stored: &Opened) -> String {
-    let cause = match stored.aplomb == env!("CARGO_PKG_VERSION") {
+    let cause = match stored.aplomb == env!("CARGO_PKG_VERSION") && stored.format == FORMAT {
         true => "the code, its flags or the compiler have changed".to_owned(),
         false => format!("aplomb {} wrote it, and may have read the code differently", stored.aplomb),
     };

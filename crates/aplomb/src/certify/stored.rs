@@ -4,12 +4,10 @@ use crate::digest::Digest;
 use crate::front_end::{Names, Subject};
 use crate::options::CommonOptions;
 use crate::report::Place;
-use aplomb_certify::{Certificate, Draft, Failure, Plan, Program};
+use aplomb_certify::{Certificate, Draft, FORMAT, Failure, Plan, Program};
 use aplomb_ir::{CheckId, Overflow, SiteId};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-
-pub const FORMAT: u64 = 1;
 
 /// The checker reads `format`, `program` and `certificate`. The rest ties them to the source.
 #[derive(Serialize, Deserialize)]

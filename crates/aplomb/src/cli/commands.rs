@@ -189,7 +189,11 @@ pub struct OwnershipArgs {
 pub struct AnalyzeArgs {
     /// What to find out
     #[arg(long, value_enum, value_name = "NAME", default_value_t = Analysis::Intervals)]
+    #[arg(default_value_if("certify", "true", "sign"))]
     pub analysis: Analysis,
+    /// Run the analysis that is proved in Lean: `sign`, which is then the default, or `constants`
+    #[arg(long)]
+    pub certify: bool,
     /// Show only this function, which may be private; repeatable
     #[arg(long = "entry", value_name = "NAME")]
     pub entries: Vec<String>,

@@ -39,7 +39,7 @@ pub fn execute(words: Vec<OsString>) -> Result<ExitCode, Failure> {
         }
         Command::Ownership(args) => ownership::ownership(args.entries, args.common.format, &args.common.into_options()),
         Command::Analyze(args) => {
-            analyze::analyze(args.analysis, args.entries, args.common.format, &args.common.into_options())
+            analyze::analyze(args.analysis, args.certify, args.entries, args.common.format, &args.common.into_options())
         }
         Command::Recheck(args) => certify::recheck(&args.certificate, args.common.format, args.common.into_options()),
         Command::Run(args) => run::run(&args.entry, args.arguments, args.common.format, &args.common.into_options()),

@@ -9,7 +9,7 @@ mod sample;
 #[path = "../support/mod.rs"]
 mod support;
 
-use aplomb_certify::{Checker, Plan};
+use aplomb_certify::{Checker, FORMAT, Plan};
 use aplomb_interp::{Limits, Silent, Stop};
 use aplomb_ir::{Deadline, Overflow, Program};
 use aplomb_rustc::{Driver, Package, Supervisor};
@@ -38,8 +38,8 @@ fn no_line_that_panics_is_certified() {
     for entry in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/traps")).unwrap() {
         let path = entry.unwrap().path();
         let (source, program) = (std::fs::read_to_string(&path).unwrap(), read(&path, Overflow::Check));
-        let draft = aplomb_certify::draft(&program, &program.checks, Deadline::NEVER);
-        lean("check", &json!({ "format": 1, "program": draft.program, "certificate": draft.certificate }));
+        let draft = aplomb_certify::draft(&program, &program.checks, &[], Deadline::NEVER);
+        lean("check", &json!({ "format": FORMAT, "program": draft.program, "certificate": draft.certificate }));
         let open = program.checks.iter().filter(|&&check| !draft.certificate.claims.contains(&check.into()));
         let open: Vec<u32> = open.map(|check| program.sites[check.site].span.start.line).collect();
         for (line, _) in (1..).zip(source.lines()).filter(|(_, text)| text.contains("//~ panics:")) {
@@ -79,7 +79,7 @@ fn the_semantics_in_lean_runs_as_the_interpreter_does() {
                 };
             expected.push((format!("{}({})", entry.name, arguments.join(", ")), ending));
         }
-        let endings = lean("run", &json!({ "format": 1, "program": core, "runs": runs }));
+        let endings = lean("run", &json!({ "format": FORMAT, "program": core, "runs": runs }));
         assert_eq!(endings.lines().count(), expected.len());
         assert!(["returned", "failed"].iter().all(|word| endings.contains(word)));
         for (ending, (call, expected)) in endings.lines().zip(expected) {

@@ -213,10 +213,10 @@ theorem keeps_of_ends (ends : context.Ends goal) (described : goal.state.Describ
   all_goals simp only [apply, Option.bind_eq_some_iff, Option.ite_none_right_eq_some, Option.some.injEq] at applied
   case divide =>
     obtain ⟨⟨positive, below⟩, rfl⟩ := applied
-    exact later { goal with state := _ } (.head _) (divide_sound described positive below) invariants
+    exact List.forall_mem_singleton.1 later (divide_sound described positive below) invariants
   case derive =>
     obtain ⟨known, rfl⟩ := applied
-    refine later { goal with state := _ } (.head _) (described.map rfl fun _ valid => valid.assume ?_) invariants
+    refine List.forall_mem_singleton.1 later (described.map rfl fun _ valid => valid.assume ?_) invariants
     simpa using combine_nonneg (holds_of_knows known valid.facts)
   case jump =>
     obtain ⟨invariant, found, ⟨moved, there, implied⟩, _⟩ := applied
@@ -233,7 +233,8 @@ theorem Covers.keeps {point} (covered : context.Covers entry point memory) (acce
     context.Keeps entry memory point := by
   obtain ⟨state, moved, ends, described⟩ := covered
   refine keeps_of_ends ends described fun _ invariant listed described => ?_
-  have ends := ends_of_accepts accepted (.tail _ (List.mem_map_of_mem (Array.mem_toList_iff.2 listed)))
+  have ends : context.Ends invariant.goal :=
+    ends_of_accepts accepted (.tail _ (List.mem_map.2 ⟨invariant, Array.mem_toList_iff.2 listed, rfl⟩))
   exact keeps_of_ends ends described nofun
 
 end Context

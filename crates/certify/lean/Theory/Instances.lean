@@ -100,14 +100,14 @@ theorem signs_sound {nodes : Moves program function}
 namespace Example
 
 /-- `x = 1; y = -3; while * { x = x + 1 }` -/
-def program : Program := ⟨#[#[
+def counting : Program := ⟨#[#[
   ⟨#[.assign [1] ⟨1, []⟩, .assign [2] ⟨-3, []⟩], .branch [([], 1), ([], 2)]⟩,
   ⟨#[.assign [1] ⟨1, [(1, [1])]⟩], .branch [([], 1), ([], 2)]⟩,
   ⟨#[], .exit⟩]], [0]⟩
 
 def atReturn (classes : Classes Int) : Option (List (Flat Int)) :=
   let controls := [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (2, 0)].map fun (block, index) => ⟨⟨0, block, index⟩, [], []⟩
-  (Moves.among program 0 controls).map fun nodes =>
+  (Moves.among counting 0 controls).map fun nodes =>
     ((analyse classes.monotone nodes #[[0, 1], [0, 2]]).at .returned).2.values.toList
 
 #guard atReturn signs = some [.exactly 1, .exactly (-1)]

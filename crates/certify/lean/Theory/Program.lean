@@ -83,8 +83,7 @@ theorem Arrives.move {nodes : Moves program function} {move after}
   rcases arrives with isStart | ⟨earlier, leads, trace⟩
   · exact .of (.entry (decide_eq_true isStart) runs) nofun
   · refine .of (.edge (earlier := earlier) ?_ runs) (List.forall_mem_singleton.2 trace)
-    show earlier ∈ (Map.tabulate _).get _
-    rw [Map.get_tabulate]
+    refine Eq.mpr (congrArg (fun all : List (Fin nodes.all.size) => earlier ∈ all) (Map.get_tabulate _ _)) ?_
     exact List.mem_filter.2 ⟨List.mem_finRange _, decide_eq_true leads⟩
 
 theorem arrives_of_reaches (nodes : Moves program function) {moment} (reaches : program.Reaches moment)
@@ -107,7 +106,8 @@ def Table.at {tracked} (table : Table tracked α) (point : Point) : Known tracke
 /-- What the analysis knows of the tracked paths. -/
 def analyse (monotone : evaluator.IsMonotone) (nodes : Moves program function) (tracked : Array Path) : Table tracked α :=
   let known := (graphOf nodes.all function).solve (Evaluator.transfer_monotone tracked monotone)
-  (.start function, top) :: (List.finRange nodes.all.size).map fun node => (nodes.all[node].target, known.get node)
+  (.start function, top) :: (List.finRange nodes.all.size).map fun node : Fin nodes.all.size =>
+    (nodes.all[node].target, known.get node)
 
 theorem analyse_describes (monotone : evaluator.IsMonotone) (valid : evaluator.Valid meaning)
     {nodes : Moves program function} {point} (arrives : Arrives nodes.all function point memory) (tracked) :

@@ -1,7 +1,6 @@
 //! Machine arithmetic, as exact arithmetic and remainders.
 
 use super::Writer;
-use super::places::within;
 use crate::language::*;
 use aplomb_fixpoint::Lattice;
 use aplomb_ir::{BinaryOp, Integer, UnaryOp};

@@ -1,5 +1,6 @@
 //! Where links may be, and which functions must do without them because a raw pointer may outlive a borrow.
 
+use super::constants::is_shared;
 use aplomb_analyses::{RawUse, raw_uses, types_inside};
 use aplomb_ir::*;
 use rustc_hash::FxHashMap;
@@ -71,10 +72,9 @@ impl Exposure {
         match statement {
             // So `mem::replace` takes a value out, and the copy behind a shared reference has no links.
             StatementKind::Assign(_, Rvalue::Use(operand @ Operand::Copy(place))) => {
-                let is_shared = |ty: Ty| matches!(program.types[ty], TyKind::Ref(Mutability::Shared, _));
                 place.projections == [Projection::Deref]
-                    && is_shared(body.locals[place.local].ty)
-                    && !is_shared(program.operand_ty(body, operand))
+                    && is_shared(program, body.locals[place.local].ty)
+                    && !is_shared(program, program.operand_ty(body, operand))
                     && holds_links(operand)
             }
             StatementKind::Call { callee, args, .. } => {

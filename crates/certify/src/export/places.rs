@@ -3,23 +3,40 @@
 use super::Writer;
 use super::exposure::{Pointing, pointing};
 use crate::language::*;
+use aplomb_fixpoint::Lattice;
 use aplomb_ir::{self as ir, AdtKind, Integer, Operand, Overflow, Projection, Ty, TyKind, Value};
-use aplomb_numeric::{Number, decode, power_of_two};
+use aplomb_numeric::{Interval, Number, decode, power_of_two};
 
 impl Writer<'_> {
-    pub(super) fn place(&self, place: &ir::Place) -> Place {
-        let mut ty = self.body.locals[place.local].ty;
-        let mut result =
-            if self.outside.contains(&place.local) { Place::Outside } else { Place::slot(place.local.raw()) };
+    pub(super) fn local(&self, local: ir::Local) -> Place {
+        if self.outside.contains(&local) { Place::Outside } else { Place::slot(local.raw()) }
+    }
+
+    /// An item whose index is not a constant is a copy. No statement writes to one that the core keeps.
+    pub(super) fn place(&mut self, place: &ir::Place) -> Place {
+        let (mut result, mut ty, mut holder) = (self.local(place.local), self.body.locals[place.local].ty, None);
         for &projection in &place.projections {
             result = match projection {
                 Projection::Deref => self.pointee(result, ty),
                 Projection::Field { variant, index } => self.field(result, ty, variant, index),
+                Projection::Index(index) if result != Place::Outside && self.has_items(ty, holder) => {
+                    self.item(result, index)
+                }
                 Projection::Index(_) => Place::Outside,
             };
-            ty = self.program.project(ty, projection).expect("places are validated");
+            (holder, ty) = (Some(ty), self.program.project(ty, projection).expect("places are validated"));
         }
         result
+    }
+
+    fn item(&mut self, sequence: Place, index: ir::Local) -> Place {
+        let constant = self.constants.scalar(index).and_then(|it| u16::try_from(it).ok());
+        if let Some(position) = constant {
+            return sequence.part(FIRST_FIELD + u32::from(position));
+        }
+        let (selector, target) = (Sum::atom(self.fetch(self.local(index))).offset(FIRST_FIELD), self.temporary());
+        self.emit(Statement::Select { target: target.clone(), source: sequence, selector });
+        target.into()
     }
 
     pub(super) fn pointee(&self, pointer: Place, ty: Ty) -> Place {
@@ -50,6 +67,14 @@ impl Writer<'_> {
     pub(super) fn discriminants(&self, ty: Ty) -> Option<Vec<Number>> {
         let variants = self.program.variants(ty).filter(|variants| variants.len() > 1)?;
         Some(variants.iter().map(|variant| decode(variant.discriminant, Integer::Unbounded)).collect())
+    }
+
+    /// The discriminant of a value that stores one, and its range.
+    pub(super) fn stored_discriminant(&mut self, value: Place, ty: Ty) -> Option<(Sum, Interval)> {
+        let range = self.discriminants(ty)?.into_iter().fold(Interval::EMPTY, |all, it| all.join(&Interval::point(it)));
+        let stored = Sum::atom(self.fetch(value.part(DISCRIMINANT)));
+        self.assume_within(&stored, range.low(), range.high());
+        Some((stored, range))
     }
 
     /// Where an operand's value is.
@@ -146,12 +171,20 @@ impl Writer<'_> {
             }
             Operand::Copy(source) | Operand::Move(source) => {
                 let source = self.place(source);
-                self.emit(Statement::Copy { target: target.clone(), source: source.clone() });
+                self.copy(&target, &source, ty);
                 if matches!(operand, Operand::Move(_)) && source != target {
                     self.unlink(source, ty);
                 }
             }
         }
+    }
+
+    /// Copies a value, and takes in its structs if it comes from outside.
+    pub(super) fn copy(&mut self, target: &Place, source: &Place, ty: Ty) {
+        // Asked first, since the target may hold the link that leads to the source.
+        let was_inside = if self.holds_pooled(ty) { self.is_inside(source) } else { Sum::constant(1) };
+        self.emit(Statement::Copy { target: target.clone(), source: source.clone() });
+        self.when(vec![-&was_inside], |this| this.take_in(target, ty));
     }
 
     /// Drops the links in a place that will not be written through. Keeping them would be sound as well.
@@ -165,8 +198,21 @@ impl Writer<'_> {
 
     /// The operand goes where the core does not follow.
     pub(super) fn release(&mut self, operand: &Operand) {
-        if let Some(place) = operand.place().filter(|_| self.holds_links(self.ty(operand))) {
-            self.emit(Statement::Release { place: self.place(place) });
+        let ty = self.ty(operand);
+        let Some(place) = operand.place().filter(|_| self.holds_links(ty) || self.holds_pooled(ty)) else { return };
+        let place = self.place(place);
+        self.hand_out(&place, ty);
+        match self.program.types.pointee(ty) {
+            // Its target comes back from outside when the borrow ends. A spare link tells where that is.
+            Some(pointee) if pointing(self.program, ty) == Pointing::Link && self.holds_pooled(pointee) => {
+                let spare = Place::from(self.temporary());
+                self.emit(Statement::Copy { target: spare.clone(), source: place.clone() });
+                self.emit(Statement::Release { place });
+                self.take_in(&spare.clone().pointee(), pointee);
+                self.unlink(spare, ty);
+            }
+            _ if self.holds_links(ty) => self.emit(Statement::Release { place }),
+            _ => {}
         }
     }
 
@@ -196,7 +242,16 @@ impl Writer<'_> {
                     self.constant(self.field(target.clone(), ty, *variant, index), field_ty, field);
                 }
             }
-            (Value::Sequence(items), _) => self.assign(target.part(LENGTH), Sum::constant(items.len() as u64)),
+            (Value::Sequence(items), _) => {
+                self.assign(target.clone().part(LENGTH), Sum::constant(items.len() as u64));
+                let element = self.program.types.element(ty).expect("the type is a sequence");
+                // The bytes of a short text are seldom worth a statement each.
+                if self.tuple_length(ty).is_some() && element != Ty::U8 {
+                    for (selector, item) in (FIRST_FIELD..).zip(items.iter()) {
+                        self.constant(target.clone().part(selector), element, item);
+                    }
+                }
+            }
             (Value::Pointer(content), _) if pointing(self.program, ty) == Pointing::Copy => {
                 let pointee = self.program.types.pointee(ty).expect("the type is a pointer");
                 self.constant(target.part(CONTENT), pointee, content);
@@ -204,8 +259,4 @@ impl Writer<'_> {
             _ => {}
         }
     }
-}
-
-pub fn within(value: &Sum, low: Number, high: Number) -> Condition {
-    vec![value.clone().offset(-low), (-value).offset(high)]
 }

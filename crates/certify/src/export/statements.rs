@@ -1,55 +1,20 @@
 //! Blocks, and the statements other than calls.
 
 use super::Writer;
+use super::constants::is_shared;
 use super::exposure::{Pointing, is_sequence, lent_locals, pointing};
-use super::places::within;
 use crate::language::*;
-use aplomb_analyses::{Liveness, places_read};
-use aplomb_fixpoint::Lattice;
-use aplomb_ir::{self as ir, BlockId, Cast, Local, Operand, Projection, Rvalue, StatementKind, Ty, TyKind, Value};
+use aplomb_analyses::{Liveness, bases, places_read};
+use aplomb_ir::{self as ir, BlockId, Cast, Local, Operand, Projection, Rvalue, StatementKind, Ty, TyKind};
 use aplomb_numeric::{Interval, Number, decode};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The locals that only ever hold one constant sequence of integers, or a reference to one, and the range of its items.
-pub fn tables(program: &ir::Program, body: &ir::Body) -> BTreeMap<Local, Interval> {
-    let mut ranges: BTreeMap<Local, Option<Interval>> = body.params().map(|param| (param, None)).collect();
-    for statement in body.statements() {
-        let range = match statement {
-            StatementKind::Assign(place, Rvalue::Use(Operand::Constant(ty, value))) if place.as_local().is_some() => {
-                range_of_items(program, *ty, value)
-            }
-            StatementKind::Assign(target, Rvalue::Borrow(_, place)) => {
-                if !matches!(program.types[program.place_ty(body, target)], TyKind::Ref(ir::Mutability::Shared, _)) {
-                    ranges.insert(place.local, None);
-                }
-                None
-            }
-            _ => None,
-        };
-        if let Some(place) = statement.destination() {
-            ranges.entry(place.local).and_modify(|known| *known = None).or_insert(range);
-        }
-    }
-    ranges.into_iter().filter_map(|(local, range)| Some((local, range?))).collect()
-}
-
-fn range_of_items(program: &ir::Program, ty: Ty, value: &Value) -> Option<Interval> {
-    match (value, &program.types[ty]) {
-        (Value::Pointer(content), &TyKind::Ref(ir::Mutability::Shared, ty)) => range_of_items(program, ty, content),
-        (Value::Sequence(items), _) => {
-            let integer = program.integer(program.types.element(ty)?)?;
-            items.iter().try_fold(Interval::EMPTY, |range, item| match item {
-                Value::Scalar(bits) => Some(range.join(&Interval::point(decode(*bits, integer)))),
-                _ => None,
-            })
-        }
-        _ => None,
-    }
-}
+/// The block, and the position in it, at which each statement of the IR starts.
+type Starts = BTreeMap<(BlockId, usize), (usize, usize)>;
 
 impl Writer<'_> {
     /// Each block keeps its number. Links are dropped as their locals die, so that paths that meet have the same ones.
-    pub(super) fn body(&mut self) {
+    pub(super) fn body(&mut self) -> Starts {
         let (body, lent) = (self.body, lent_locals(self.program, self.body));
         let carriers: BTreeSet<Local> =
             body.locals.indices().filter(|&it| self.holds_links(body.locals[it].ty) && !lent.contains(&it)).collect();
@@ -65,10 +30,16 @@ impl Writer<'_> {
             block.terminator.successors().for_each(|next| arriving[next.index()].extend(&leaving));
         }
         self.blocks.resize(body.blocks.len(), Block::default());
-        for (id, block) in body.blocks.iter_enumerated() {
+        let mut starts = Starts::new();
+        for id in self.constants.entered_blocks() {
+            let block = &body.blocks[id];
             self.current = id.index();
+            if id.index() == 0 {
+                self.hand_out_parameters();
+            }
             self.unlink_all(&arriving[id.index()] - &live_carriers(id, 0));
             for (index, ir::Statement { kind, .. }) in block.statements.iter().enumerate() {
+                starts.insert((id, index), (self.current, self.blocks[self.current].statements.len()));
                 self.temporaries = 0;
                 self.statement(kind);
                 let mentioned = places_read(kind).chain(kind.destination()).map(|place| place.local);
@@ -77,7 +48,20 @@ impl Writer<'_> {
                     self.unlink_all(&mentioned - &live_carriers(id, index + 1));
                 }
             }
-            self.terminator(&block.terminator);
+            match self.constants.taken(&block.terminator) {
+                Some(only) => self.branch(vec![(Vec::new(), only.index())]),
+                None => self.terminator(&block.terminator),
+            }
+        }
+        starts
+    }
+
+    /// The caller has put these in their slots, but the function keeps them outside.
+    fn hand_out_parameters(&mut self) {
+        for param in self.body.params() {
+            if self.outside.contains(&param) {
+                self.hand_out(&Place::slot(param.raw()), self.body.locals[param].ty);
+            }
         }
     }
 
@@ -120,11 +104,14 @@ impl Writer<'_> {
     }
 
     fn statement(&mut self, statement: &StatementKind) {
+        self.hand_out_for(statement);
         match statement {
             StatementKind::Assign(target, value) => {
-                self.rvalue(self.place(target), self.program.place_ty(self.body, target), value);
+                self.write(target, |this, target, ty| this.rvalue(target, ty, value))
             }
-            StatementKind::Call { result, callee, args, site } => self.call(result, *callee, args, *site),
+            StatementKind::Call { result, callee, args, site } => {
+                self.write(result, |this, target, ty| this.call(target, ty, *callee, args, *site));
+            }
             &StatementKind::Check { ref condition, expected, kind, site } => {
                 let condition = self.equals(condition, expected);
                 self.emit(Statement::Check { condition, failure: Failure { site, kind } });
@@ -134,6 +121,19 @@ impl Writer<'_> {
                 self.emit(Statement::Assume { condition });
             }
         }
+    }
+
+    /// Lets `fill` give a place its value, and hands out the structs in that if the place is outside.
+    fn write(&mut self, place: &ir::Place, fill: impl FnOnce(&mut Self, Place, Ty)) {
+        let (target, ty) = (self.place(place), self.program.place_ty(self.body, place));
+        if matches!(target, Place::Direct { .. }) || !self.holds_pooled(ty) {
+            return fill(self, target, ty);
+        }
+        self.build(target.clone(), ty, |this, value| {
+            fill(this, value.clone(), ty);
+            let is_inside = this.is_inside(&target);
+            this.when(vec![-&is_inside], |this| this.hand_out(&value, ty));
+        });
     }
 
     /// The result is arbitrary, and so is whatever the operands could change.
@@ -167,8 +167,19 @@ impl Writer<'_> {
                 self.write_integer(target, |this, path| this.convert(path, value, Interval::of(from), to));
             }
             (Rvalue::Cast(Cast::Pointer, operand), ..) => self.cast_pointer(target, ty, operand),
+            (Rvalue::Cast(Cast::Erase, operand), ..) => self.erase(target, ty, operand),
             (Rvalue::Borrow(_, source), ..) => {
-                self.point_to(target, ty, self.place(source), self.program.place_ty(self.body, source));
+                let (pointee, holder) =
+                    (self.program.place_ty(self.body, source), bases(self.program, self.body, source).last());
+                let source = self.place(source);
+                self.point_to(target, ty, source, pointee, holder);
+            }
+            (Rvalue::Array(_) | Rvalue::Repeat(_), ..) if let Some(length) = self.tuple_length(ty) => {
+                self.build(target, ty, |this, array| {
+                    for (index, item) in (0..length).zip(rvalue.operands().into_iter().cycle()) {
+                        this.store(array.clone().part(FIRST_FIELD + index), item);
+                    }
+                });
             }
             (Rvalue::Record { variant, fields }, ..) => self.build(target, ty, |this, record| {
                 this.set_variant(record.clone(), ty, *variant);
@@ -178,7 +189,8 @@ impl Writer<'_> {
             }),
             (Rvalue::Discriminant(source), _, Some(integer)) => self.discriminant(target, source, integer),
             (Rvalue::Length(source), ..) => {
-                let length = self.length(self.place(source), self.program.place_ty(self.body, source));
+                let sequence = self.place(source);
+                let length = self.length(sequence, self.program.place_ty(self.body, source));
                 self.assign(target, length);
             }
             _ => self.opaque(target, rvalue.operands()),
@@ -187,16 +199,13 @@ impl Writer<'_> {
 
     fn item_range(&self, operand: &Operand) -> Option<Interval> {
         let place = operand.place().filter(|place| matches!(place.projections.last(), Some(Projection::Index(_))))?;
-        self.tables.get(&place.local).copied()
+        self.constants.table(place.local)
     }
 
     fn discriminant(&mut self, target: Place, source: &ir::Place, integer: ir::Integer) {
-        let ty = self.program.place_ty(self.body, source);
-        match (self.discriminants(ty), self.program.variants(ty)) {
-            (Some(all), _) => {
-                let range = all.into_iter().fold(Interval::EMPTY, |range, it| range.join(&Interval::point(it)));
-                let value = Sum::atom(self.fetch(self.place(source).part(DISCRIMINANT)));
-                self.assume_within(&value, range.low(), range.high());
+        let (place, ty) = (self.place(source), self.program.place_ty(self.body, source));
+        match (self.stored_discriminant(place, ty), self.program.variants(ty)) {
+            (Some((value, range)), _) => {
                 self.write_integer(target, |this, path| this.convert(path, value, range, integer));
             }
             (_, Some([only])) => self.assign(target, Sum::constant(decode(only.discriminant, integer))),
@@ -204,19 +213,46 @@ impl Writer<'_> {
         }
     }
 
-    /// Makes a pointer of type `ty` to `source`, which has the type `pointee` or is another kind of sequence.
-    pub(super) fn point_to(&mut self, target: Place, ty: Ty, source: Place, pointee: Ty) {
+    /// Makes a pointer of type `ty` to `source`, which has the type `pointee` or is another kind of sequence. `holder` is
+    /// the type of what the source is a part or the target of.
+    pub(super) fn point_to(&mut self, target: Place, ty: Ty, source: Place, pointee: Ty, holder: Option<Ty>) {
         match pointing(self.program, ty) {
             Pointing::Copy if is_sequence(self.program, pointee) => {
-                let length = self.length(source, pointee);
-                self.sequence_of_length(target, length);
+                let length = self.length(source.clone(), pointee);
+                let shows_items = is_shared(self.program, ty) && self.has_items(pointee, holder);
+                self.build(target, Ty::UNIT, |this, pointer| {
+                    let content = pointer.part(CONTENT);
+                    if shows_items {
+                        this.emit(Statement::Copy { target: content.clone(), source });
+                    }
+                    this.assign(content.part(LENGTH), length);
+                });
             }
             Pointing::Copy => self.build(target, Ty::UNIT, |this, reference| {
-                this.emit(Statement::Copy { target: reference.clone().part(CONTENT), source });
+                // The copy has no links, so to its readers their targets are outside.
+                if this.holds_links(pointee) {
+                    this.hand_out(&source, pointee);
+                }
+                this.copy(&reference.clone().part(CONTENT), &source, pointee);
                 this.unlink(reference, pointee);
             }),
             Pointing::Link => self.emit(Statement::Borrow { target, source }),
-            Pointing::Outside => self.forget(target),
+            Pointing::Outside => {
+                self.hand_out(&source, pointee);
+                self.forget(target);
+            }
+        }
+    }
+
+    /// A shared reference to a trait object keeps its type's tag, and nothing else.
+    fn erase(&mut self, target: Place, ty: Ty, operand: &Operand) {
+        self.opaque(target.clone(), [operand]);
+        let concrete = self.program.types.pointee(self.ty(operand)).filter(|_| is_shared(self.program, ty));
+        if let Some(concrete) = concrete.filter(|&it| !matches!(self.program.types[it], TyKind::Dyn(_)))
+            && let Some(&tag) = self.exporter.tags.get(&concrete)
+            && self.program.types.pointee(ty).is_some_and(|it| matches!(self.program.types[it], TyKind::Dyn(_)))
+        {
+            self.assign(target.part(CONTENT).part(DISCRIMINANT), Sum::constant(tag));
         }
     }
 
@@ -234,7 +270,7 @@ impl Writer<'_> {
                 if is_alike(old, new) && is_followed && pointing(program, ty) != Pointing::Outside =>
             {
                 let pointer = self.operand(operand);
-                self.point_to(target, ty, self.pointee(pointer, from), old);
+                self.point_to(target, ty, self.pointee(pointer, from), old, Some(from));
             }
             _ => self.opaque(target, [operand]),
         }

@@ -1,21 +1,39 @@
 //! Invariants for loops: guess the strongest from the paths that enter, go around, and weaken what did not come back.
 //!
-//! In `i = 0; while i < n { i += 1 }` the first round finds that `i` changes, and makes it a variable `g`. The second
-//! starts from `0 <= g <= 0`, and its guard suggests the direction `n - g`, which is at least 0 on entry. Then `g <= 0`
-//! is weakened and dropped, and `g >= 0` and `n - g >= 0` come back. A loop whose invariant leaves a check open is
-//! also tried unrolled.
+//! An invariant is a *shape*, which is the memory with a variable wherever it changes, and a lower bound in each of some
+//! *directions*, which are sums of variables. [`Explorer::stabilise`] goes around the loop from its guess, again and again,
+//! and improves the guess in one of four ways. It stops when none of them changes anything.
+//!
+//! | Step | When | What it does |
+//! | --- | --- | --- |
+//! | Reshape | A path comes back with a memory that does not fit | Starts anew, from a shape that fits all the paths |
+//! | Suggest | Twice for each shape | Adds the directions that the loop tests, or in which two variables keep pace |
+//! | Weaken | A bound does not come back | Lowers it to a threshold near one of the loop's tests, or drops it |
+//! | Narrow | Once, when all else is stable | Bounds a variable anew, if the other facts limit what comes back |
+//!
+//! For `i = 0; while i < n { i += 1 }`, where `n >= 0`:
+//!
+//! | Round | Starts from | Comes back with | So |
+//! | --- | --- | --- | --- |
+//! | 1 | `i = 0` | `i = 1` | Reshape: `i = g`, and on entry `0 <= g <= 0` |
+//! | 2 | `0 <= g <= 0` | `g = 1` | The test suggests `n - g`, which is at least 0 on entry. `g <= 0` is weakened |
+//! | 3 | `0 <= g <= 1`, `g <= n` | `1 <= g <= 2`, `g <= n` | `g <= 1` has no threshold beyond it, and is dropped |
+//! | 4 | `0 <= g <= n` | `1 <= g <= n` | Nothing changes: this is the invariant |
+//!
+//! A loop whose invariant leaves a check open is also tried unrolled.
 
 use super::facts::Reach;
+use super::guess::{Guess, Guesses, thresholds_near};
+use super::promises::Finding;
 use super::shape::Shape;
-use super::tree::{Term, Tree};
+use super::tree::{Term, Tree, Var};
 use super::{Explorer, Halt, State, Waiting};
 use crate::certificate::Position;
 use aplomb_fixpoint::Order;
 use aplomb_numeric::Number;
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
-/// After so many rounds a bound that fails is dropped, not weakened.
-const PATIENT_ROUNDS: usize = 14;
 const MOST_ROUNDS: usize = 40;
 /// The most invariants for one loop, each with other pointers.
 const MOST_INVARIANTS: usize = 12;
@@ -30,44 +48,58 @@ pub struct Loop<'l> {
     pub body: &'l Order,
 }
 
-/// What is believed in one direction.
-struct Guess {
-    fact: Option<Term>,
-    weakenings: usize,
+/// The invariant as it is guessed so far.
+struct Candidate {
+    shape: Shape,
+    guesses: Guesses<Var>,
+    /// The variables of which a fact may speak.
+    mentioned: FxHashSet<Var>,
+    thresholds: BTreeSet<Term>,
+    suggestions_left: usize,
 }
 
-type Guesses = BTreeMap<Term, Guess>;
+/// Paths, each with its number in the shape.
+type Numbered<'s> = Vec<(usize, &'s State)>;
 
 /// How long each list is that an abandoned attempt adds to.
 #[derive(Clone, Copy)]
-struct Mark([usize; 5]);
+struct Mark {
+    events: usize,
+    invariants: usize,
+    facts: usize,
+    findings: usize,
+    guards: usize,
+}
 
 impl Explorer<'_> {
     fn mark(&self) -> Mark {
-        let record = &self.record;
-        Mark([
-            record.events.len(),
-            record.invariants.len(),
-            self.facts.all.len(),
-            self.failures.len(),
-            self.guards.len(),
-        ])
+        Mark {
+            events: self.record.events.len(),
+            invariants: self.record.invariants.len(),
+            facts: self.facts.all.len(),
+            findings: self.findings.len(),
+            guards: self.guards.len(),
+        }
     }
 
-    fn roll_back(&mut self, Mark([events, invariants, facts, failures, guards]): Mark) {
-        self.record.events.truncate(events);
-        self.record.invariants.truncate(invariants);
-        self.facts.all.truncate(facts);
-        self.failures.truncate(failures);
-        self.guards.truncate(guards);
+    fn roll_back(&mut self, mark: Mark) {
+        self.record.events.truncate(mark.events);
+        self.record.invariants.truncate(mark.invariants);
+        self.facts.all.truncate(mark.facts);
+        self.findings.truncate(mark.findings);
+        self.guards.truncate(mark.guards);
     }
 
     /// Gives the paths that leave the loop.
     pub(super) fn run_loop(&mut self, cycle: Loop, entering: Vec<State>) -> Result<Waiting, Halt> {
-        let (mark, failures) = (self.mark(), self.failures.len());
+        let mark = self.mark();
         let exits = self.with_invariants(cycle, entering.clone())?;
         let key = (cycle.head, self.callers.clone());
-        let is_open = self.failures[failures..].iter().any(|&failure| self.survey.matters(failure));
+        let is_open = self.findings[mark.findings..].iter().any(|finding| match finding {
+            Finding::Fails(failure) => self.survey.matters(*failure),
+            Finding::FallsShort { .. } => true,
+            Finding::Relies(_) | Finding::Offers { .. } => false,
+        });
         if !is_open || !self.effort().unrolls || self.endless.contains(&key) {
             return Ok(exits);
         }
@@ -117,76 +149,116 @@ impl Explorer<'_> {
     /// Gives the paths that come back with other pointers, and those that leave.
     fn stabilise(&mut self, cycle: Loop, entering: Vec<State>) -> Result<(Vec<State>, Waiting), Halt> {
         let slots = self.live_slots(cycle.head, &entering[0]);
-        let mut shape = self.shape(&entering, &[], &slots);
-        let (mut guesses, mut thresholds) = (Guesses::new(), BTreeSet::new());
-        let (mut directions, mut mentioned) = self.directions(&shape, &entering[0]);
-        let (mut suggestions_left, mut may_narrow) = (2, true);
+        let first: Numbered = entering.iter().enumerate().collect();
+        let shape = self.shape(&entering, &[], &slots);
+        let (mut candidate, mut may_narrow) = (self.first_guess(shape, &first), true);
         for round in 0..MOST_ROUNDS {
-            for direction in std::mem::take(&mut directions) {
-                let guess = || Guess { fact: self.strongest(&shape, &direction, (0..).zip(&entering)), weakenings: 0 };
-                guesses.entry(direction.clone()).or_insert_with(guess);
-            }
-            let (mark, first_guard) = (self.mark(), self.guards.len());
-            let facts: Vec<Term> = guesses.values().filter_map(|guess| guess.fact.clone()).collect();
-            let (invariant, start) = self.open_invariant(&shape, &facts, cycle.head, &entering[0]);
+            let mark = self.mark();
+            let facts = Vec::from_iter(candidate.guesses.values().filter_map(|guess| guess.fact.clone()));
+            let (invariant, start) = self.open_invariant(&candidate.shape, &facts, cycle.head, &entering[0]);
             let start = Vec::from_iter(self.feasible(start));
             let (back, exits) = self.go_around(cycle, start)?;
             let (back, strays): (Vec<State>, _) = back.into_iter().partition(|it| it.pointers == entering[0].pointers);
 
             // The old shape counts as a path, so that the new one is no narrower.
             let others: Vec<&Tree> =
-                [&shape.memory].into_iter().chain(back.iter().map(|state| &state.memory)).collect();
-            let next = self.shape(&entering, &others, &slots);
-            let is_reshaped = next.memory != shape.memory;
-            shape = next;
-            let returning = || (entering.len() + 1..).zip(&back);
-            if is_reshaped {
-                (directions, mentioned) = self.directions(&shape, &entering[0]);
-                (guesses, thresholds, suggestions_left) = (Guesses::new(), BTreeSet::new(), 2);
+                [&candidate.shape.memory].into_iter().chain(back.iter().map(|state| &state.memory)).collect();
+            let shape = self.shape(&entering, &others, &slots);
+            if shape.memory != candidate.shape.memory {
                 self.roll_back(mark);
+                candidate = self.first_guess(shape, &first);
                 continue;
             }
-            let is_sayable = |term: &&Term| term.parts.len() <= 4 && term.atoms().all(|var| mentioned.contains(&var));
-            let guards: BTreeSet<Term> = self.guards[first_guard..].iter().filter(is_sayable).cloned().collect();
-            for guard in guards.iter().flat_map(|guard| [guard.clone().tightened(), guard.opposite().tightened()]) {
-                thresholds.extend([0, 1].map(|slack| guard.clone().offset(slack)));
-            }
-            if suggestions_left > 0 {
-                let is_variable = |var: &_| self.vars.symbol_of(*var) > shape.own;
-                directions.extend(
-                    thresholds.iter().filter(|it| it.atoms().any(|var| is_variable(&var))).map(Term::direction),
-                );
-                let guards = Vec::from_iter(guards);
-                returning().for_each(|(path, _)| directions.extend(self.reworded(&shape, path, &guards, &mentioned)));
-                directions.extend(self.growth_rates(&shape, returning()));
-                directions.retain(|direction| !guesses.contains_key(direction));
-                directions.retain(|it| self.strongest(&shape, it, (0..).zip(&entering)).is_some());
-                suggestions_left -= usize::from(!directions.is_empty());
-            }
-            let mut is_stable = directions.is_empty();
-            for (direction, guess) in guesses.iter_mut().filter(|_| !back.is_empty()) {
-                let Some(fact) = &guess.fact else { continue };
-                let returned = self.strongest(&shape, direction, returning());
-                if returned.as_ref().is_none_or(|returned| returned.constant > fact.constant) {
-                    guess.weaken(returned.filter(|_| round < PATIENT_ROUNDS), &thresholds);
-                    is_stable = false;
-                }
-            }
+            candidate.shape = shape;
+            let returning: Numbered = (entering.len() + 1..).zip(&back).collect();
+            let all = [&first[..], &returning].concat();
+            let suggested = self.suggest(&mut candidate, mark, &first, &returning);
+            let is_weakened = self.weaken(&mut candidate, &returning, round < self.effort().patient_rounds);
+            let mut is_stable = suggested.is_empty() && !is_weakened;
+            candidate.guesses.extend(suggested);
             if is_stable && std::mem::take(&mut may_narrow) {
-                for (direction, guess) in guesses.iter_mut().filter(|it| it.0.parts.len() == 1 && it.1.fact.is_none()) {
-                    let paths = (0..).zip(&entering).chain(returning());
-                    guess.fact = self.strongest(&shape, direction, paths).filter(|fact| !is_type_bound(fact));
-                    is_stable &= guess.fact.is_none();
-                }
+                is_stable = !self.narrow(&mut candidate, &all);
             }
             if is_stable {
-                let paths = (0..).zip(entering.iter().cloned()).chain((entering.len() + 1..).zip(back));
-                paths.for_each(|(path, state)| self.jump(state, invariant, &shape, path));
+                for (path, state) in all {
+                    self.jump(state.clone(), invariant, &candidate.shape, path);
+                }
                 return Ok((strays, exits));
             }
             self.roll_back(mark);
         }
         Err(Halt::Unstable)
+    }
+
+    /// All that holds on entry, in the directions that any invariant bounds.
+    fn first_guess(&mut self, shape: Shape, entering: &Numbered) -> Candidate {
+        let (directions, mentioned) = self.directions(&shape, entering[0].1);
+        let guesses = self.on_entry(&shape, directions, entering);
+        Candidate { shape, guesses, mentioned, thresholds: BTreeSet::new(), suggestions_left: 2 }
+    }
+
+    fn on_entry(&self, shape: &Shape, directions: BTreeSet<Term>, entering: &Numbered) -> Guesses<Var> {
+        let guess = |direction: Term| {
+            let fact = self.strongest(shape, &direction, entering.iter().copied());
+            (direction, Guess::new(fact))
+        };
+        directions.into_iter().map(guess).collect()
+    }
+
+    /// Takes thresholds from the tests that were made since `mark`, and gives guesses in new directions.
+    fn suggest(
+        &self,
+        candidate: &mut Candidate,
+        mark: Mark,
+        entering: &Numbered,
+        returning: &Numbered,
+    ) -> Guesses<Var> {
+        let Candidate { shape, guesses, mentioned, thresholds, suggestions_left } = candidate;
+        let is_sayable = |term: &&Term| term.parts.len() <= 4 && term.atoms().all(|var| mentioned.contains(&var));
+        let guards: BTreeSet<Term> = self.guards[mark.guards..].iter().filter(is_sayable).cloned().collect();
+        thresholds.extend(guards.iter().flat_map(thresholds_near));
+        if *suggestions_left == 0 {
+            return Guesses::new();
+        }
+        let changes = |term: &&Term| term.atoms().any(|var| self.vars.symbol_of(var) > shape.own);
+        let mut directions: BTreeSet<Term> = thresholds.iter().filter(changes).map(Term::direction).collect();
+        let guards = Vec::from_iter(guards);
+        for &(path, _) in returning {
+            directions.extend(self.reworded(shape, path, &guards, mentioned));
+        }
+        directions.extend(self.growth_rates(shape, returning.iter().copied()));
+        directions.retain(|direction| !guesses.contains_key(direction));
+        let mut suggested = self.on_entry(shape, directions, entering);
+        suggested.retain(|_, guess| guess.fact.is_some());
+        *suggestions_left -= usize::from(!suggested.is_empty());
+        suggested
+    }
+
+    /// Tells whether some bound did not come back.
+    fn weaken(&self, candidate: &mut Candidate, returning: &Numbered, is_patient: bool) -> bool {
+        let mut is_weakened = false;
+        for (direction, guess) in candidate.guesses.iter_mut().filter(|_| !returning.is_empty()) {
+            let Some(fact) = &guess.fact else { continue };
+            let returned = self.strongest(&candidate.shape, direction, returning.iter().copied());
+            if returned.as_ref().is_none_or(|returned| returned.constant > fact.constant) {
+                guess.weaken(returned.filter(|_| is_patient), &candidate.thresholds);
+                is_weakened = true;
+            }
+        }
+        is_weakened
+    }
+
+    /// Tells whether some variable has a bound again. The next round tests it.
+    fn narrow(&self, candidate: &mut Candidate, paths: &Numbered) -> bool {
+        let mut is_narrowed = false;
+        for (direction, guess) in &mut candidate.guesses {
+            if direction.parts.len() == 1 && guess.fact.is_none() {
+                let found = self.strongest(&candidate.shape, direction, paths.iter().copied());
+                guess.fact = found.filter(|fact| !is_type_bound(fact));
+                is_narrowed |= guess.fact.is_some();
+            }
+        }
+        is_narrowed
     }
 
     /// If a counter moves by 1 each round and a sum by at most 255, the direction `255 * counter - sum`.
@@ -203,21 +275,6 @@ impl Explorer<'_> {
         let pairs =
             counters.flat_map(|counter| sums.clone().map(move |sum| counter.1.scaled(-sum.0).plus(counter.0, &sum.1)));
         pairs.filter(|term| term.parts.len() == 2 && term.is_modest()).map(|term| term.direction()).collect()
-    }
-}
-
-impl Guess {
-    /// Takes what came back the first time, and later the nearest threshold beyond it.
-    fn weaken(&mut self, returned: Option<Term>, thresholds: &BTreeSet<Term>) {
-        self.weakenings += 1;
-        self.fact = returned.and_then(|returned| match self.weakenings {
-            1 if returned.parts.len() == 1 => Some(returned),
-            1..=4 => {
-                let beyond = thresholds.range(&returned..).next().filter(|it| it.parts == returned.parts).cloned();
-                beyond.into_iter().chain((returned.constant <= 0).then(|| returned.direction())).min()
-            }
-            _ => None,
-        });
     }
 }
 

@@ -2,14 +2,17 @@
 //!
 //! Each function that is called apart, and each root, is run on symbolic values, through all the calls that are
 //! followed. Paths stay apart while they are few; `merge` joins them and `loops` closes them, in invariants. Each fact
-//! remembers its derivation, and `record` turns the paths into the checker's scripts.
+//! remembers its derivation, and `record` turns the paths into the checker's scripts. `units` does this again for
+//! each function until all the `promises` between them are kept.
 
 mod facts;
+mod guess;
 mod loops;
 mod merge;
 mod operators;
 mod outline;
 mod pointers;
+mod promises;
 mod record;
 mod shape;
 mod step;
@@ -20,17 +23,17 @@ mod units;
 pub use units::search;
 
 use crate::certificate::{Caller, Position};
-use crate::language::{Failure, Statement, Terminator};
+use crate::language::{Statement, Terminator};
 use aplomb_dataflow::Budget;
 use aplomb_fixpoint::{Element, Order};
 use aplomb_numeric::Number;
 use facts::{Facts, Knowledge};
 use loops::Loop;
 use pointers::Pointers;
+use promises::{Finding, Promises};
 use record::{EventId, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
-use summaries::Contracts;
 use tree::{Term, Tree, Var, Vars};
 use units::Survey;
 
@@ -44,12 +47,14 @@ struct Effort {
     /// Before a call of more statements than this, half as many paths are kept.
     large_call: usize,
     unrolls: bool,
+    /// After so many rounds of a loop a bound that fails is dropped, not weakened.
+    patient_rounds: usize,
 }
 
 const EFFORTS: [Effort; 3] = [
-    Effort { until: 400_000, paths: 8, large_call: 400, unrolls: true },
-    Effort { until: 1_500_000, paths: 4, large_call: 100, unrolls: false },
-    Effort { until: usize::MAX, paths: 2, large_call: 50, unrolls: false },
+    Effort { until: 400_000, paths: 8, large_call: 400, unrolls: true, patient_rounds: 14 },
+    Effort { until: 1_500_000, paths: 4, large_call: 100, unrolls: false, patient_rounds: 14 },
+    Effort { until: usize::MAX, paths: 2, large_call: 50, unrolls: false, patient_rounds: 0 },
 ];
 
 /// Why a function gets no summary of its own, and is outlined.
@@ -83,7 +88,9 @@ const EXIT: usize = usize::MAX;
 
 struct Explorer<'e> {
     survey: &'e Survey<'e>,
-    contracts: &'e Contracts,
+    promises: &'e Promises,
+    /// The entry from which the paths start.
+    function: usize,
     budget: &'e Budget,
     /// Whether callers rely on what the function returns.
     is_summarised: bool,
@@ -92,7 +99,7 @@ struct Explorer<'e> {
     record: Record,
     /// The outermost first.
     callers: Vec<Caller>,
-    failures: Vec<Failure>,
+    findings: Vec<Finding>,
     /// The conditions that paths have branched on.
     guards: Vec<Term>,
     live: FxHashMap<Position, BTreeSet<u32>>,

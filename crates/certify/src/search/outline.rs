@@ -1,7 +1,7 @@
 //! The order of a function's blocks, and which slots may still be read. A mistake here only costs precision.
 
 use crate::language::*;
-use aplomb_fixpoint::{self as framework, Analysis, Direction, Flow, Order, Set};
+use aplomb_fixpoint::{Analysis, Direction, Flow, Order, Set};
 use std::collections::BTreeSet;
 
 pub struct Outline {
@@ -13,7 +13,7 @@ impl Outline {
     pub fn new(blocks: &[Block]) -> Outline {
         let edges = blocks.iter().enumerate().flat_map(|(from, block)| block.successors().map(move |to| (from, to)));
         let flow = Flow::new(blocks.len(), edges.collect());
-        let live_at_end = framework::solve(&LiveSlots(blocks), &flow).expect("liveness has no budget");
+        let live_at_end = aplomb_fixpoint::solve(&LiveSlots(blocks), &flow).expect("liveness has no budget");
         Outline { order: Order::new(&flow, Direction::Forward), live_at_end }
     }
 
@@ -47,6 +47,12 @@ fn live_before(block: &Block, statement: usize, mut live: BTreeSet<u32>) -> BTre
             Statement::Copy { target, source } | Statement::Borrow { target, source } => {
                 (direct(target), Vec::from_iter(direct(source).map(|path| path[0])))
             }
+            Statement::Select { target, source, selector } => (
+                Some(target.clone()),
+                slots([selector]).into_iter().chain(direct(source).map(|path| path[0])).collect(),
+            ),
+            Statement::IsInside { target, .. } => (Some(target.clone()), Vec::new()),
+            Statement::HandOut { values, .. } | Statement::TakeIn { values, .. } => (None, slots(values)),
             Statement::Forget { target } => (direct(target), Vec::new()),
             Statement::Assign { target, value } => (Some(target.clone()), slots([value])),
             Statement::Compute { target, left, right, .. } => (Some(target.clone()), slots([left, right])),

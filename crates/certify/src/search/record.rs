@@ -3,6 +3,7 @@
 use super::facts::{FactId, Facts, Origin, TRIVIAL};
 use super::tree::{Term, Tree, Var, Vars};
 use crate::certificate::{self, Control, Instruction, Lemma, Pattern};
+use crate::language::Path;
 use aplomb_numeric::{Exact, Number};
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
@@ -15,8 +16,11 @@ pub enum Event {
     Steps(usize),
     Exact(Term, Vec<FactId>),
     Bound(Vec<Application>),
-    Call(usize, Vec<FactId>),
+    Call(usize),
     Divide(Term, Number),
+    /// The facts that the next step needs.
+    Needs(Vec<FactId>),
+    Cases(Path, Number, usize),
     /// With one fact for each of the invariant's.
     Jump(usize, Vec<Term>, Vec<FactId>),
     Absurd(FactId),
@@ -62,10 +66,10 @@ impl Record {
         let (mut pending, mut jumps) = (Vec::new(), vec![Vec::new(); self.invariants.len()]);
         for (_, event) in &self.events {
             match event {
-                Event::Exact(_, used) | Event::Call(_, used) | Event::Finish(used) => pending.extend(used),
+                Event::Exact(_, used) | Event::Needs(used) | Event::Finish(used) => pending.extend(used),
                 Event::Absurd(fact) => pending.push(*fact),
                 Event::Jump(invariant, _, supports) => jumps[*invariant].push(supports),
-                Event::Steps(_) | Event::Bound(_) | Event::Divide(..) => {}
+                Event::Steps(_) | Event::Bound(_) | Event::Call(_) | Event::Divide(..) | Event::Cases(..) => {}
             }
         }
         let mut needed = FxHashSet::default();
@@ -136,6 +140,10 @@ impl Writer<'_> {
                 Some(Instruction::Step { count }) => return *count += more,
                 _ => Instruction::Step { count: *more },
             },
+            Event::Needs(facts) => return self.derive(facts),
+            Event::Cases(path, low, count) => {
+                Instruction::Cases { path: path.clone(), low: Exact(*low), count: *count }
+            }
             Event::Exact(quotient, premises) => {
                 self.derive(premises);
                 Instruction::Exact { quotient: self.vars.spell(quotient) }
@@ -146,10 +154,7 @@ impl Writer<'_> {
                 needed.iter().for_each(|application| self.derive(&application.premises));
                 Instruction::Bound { lemmas: needed.iter().map(|application| application.lemma).collect() }
             }
-            Event::Call(summary, required) => {
-                self.derive(required);
-                Instruction::Call { summary: *summary }
-            }
+            Event::Call(summary) => Instruction::Call { summary: *summary },
             Event::Divide(dividend, divisor) => {
                 Instruction::Divide { dividend: self.vars.spell(dividend), divisor: Exact(*divisor) }
             }

@@ -1,11 +1,13 @@
 //! One statement on one path. It mirrors `lean/Core/Control.lean`, down to the order of arms and of new symbols.
 
 use super::facts::{Origin, Reach};
+use super::promises::Finding;
 use super::record::Event;
 use super::tree::{Term, Tree};
 use super::{Explorer, Halt, State};
 use crate::certificate::Caller;
-use crate::language::{Condition, Failure, Path, Place, Statement, Sum, joined};
+use crate::export::LONGEST_ARRAY;
+use crate::language::{Condition, FIRST_FIELD, Failure, Path, Place, Statement, Sum, joined, within};
 use aplomb_ir::{Integer, SiteId};
 use aplomb_numeric::{Interval, Number};
 
@@ -110,7 +112,7 @@ impl Explorer<'_> {
 
     fn fail(&mut self, mut state: State, failure: Failure) {
         self.note(&mut state, Event::Finish(Vec::new()));
-        self.failures.push(Failure { site: self.site(failure.site), ..failure });
+        self.findings.push(Finding::Fails(Failure { site: self.site(failure.site), ..failure }));
     }
 
     pub(super) fn forget(&mut self, state: &mut State, path: &[u32]) {
@@ -149,6 +151,53 @@ impl Explorer<'_> {
         }
     }
 
+    /// The checker copies an item only if its selector is a constant. So if something is known of the items, each value
+    /// that the selector may have gets a path of its own.
+    fn cases(&mut self, mut state: State, sequence: &[u32], selector: &Sum) -> Vec<State> {
+        let index = self.in_frame(&selector.parts[0].0);
+        let value = state.memory.read(&mut self.vars, &index);
+        let has_items = state.memory.under(&mut self.vars, sequence).parts.iter().any(|part| part.0 >= FIRST_FIELD);
+        if !has_items || value.parts.is_empty() {
+            return vec![state];
+        }
+        let range = self.facts.range(&state.known, &value, Reach::Simplex);
+        let (low, count) = (range.low(), range.high() - range.low() + 1);
+        if !(Number::ONE..=LONGEST_ARRAY.into()).contains(&count) {
+            return vec![state];
+        }
+        let Some(bounds) = self.facts.prove_all(&state.known, &within(&value, low, range.high())) else {
+            return vec![state];
+        };
+        self.note(&mut state, Event::Needs(bounds));
+        self.note(&mut state, Event::Cases(index.clone(), low, count.as_usize()));
+        let case = |offset: u32| {
+            let known = low + Number::from(offset);
+            let mut state =
+                State { last: self.record.events.push((Some(state.last), Event::Steps(0))), ..state.clone() };
+            state.memory.set(&mut self.vars, &index, Term::constant(known));
+            for term in within(&value, known, known) {
+                self.give(&mut state, term);
+            }
+            self.feasible(state)
+        };
+        (0..count.as_u32()).filter_map(case).collect()
+    }
+
+    fn select(&mut self, mut state: State, target: &[u32], sequence: Option<&Path>, selector: &Sum) -> State {
+        let target = self.in_frame(target);
+        match sequence.zip(self.value(&state, selector).as_number()) {
+            Some((sequence, selector)) => {
+                let selector = selector.max(Number::ZERO).as_u32();
+                let item = state.memory.under(&mut self.vars, &joined(sequence, &[selector]));
+                state.memory.put(&mut self.vars, &target, item);
+            }
+            None => self.forget(&mut state, &target),
+        }
+        state.pointers.remove(&target);
+        state.steps += 1;
+        state
+    }
+
     pub(super) fn enter(&mut self, state: &mut State, frame: u32) {
         let (callee, frame) = (joined(&[self.depth() + 1], &[]), self.in_frame(&[frame]));
         self.transfer(state, Some(callee), Some(frame.clone()));
@@ -181,6 +230,24 @@ impl Explorer<'_> {
             Statement::Release { place } => {
                 let source = locate(place);
                 self.transfer(&mut state, None, source);
+            }
+            Statement::Select { target, source, selector } => {
+                let sequence = locate(source);
+                let cases = match &sequence {
+                    Some(sequence) => self.cases(state, sequence, selector),
+                    None => vec![state],
+                };
+                for state in cases {
+                    if self.value(&state, selector).as_number().is_some_and(|it| it > Number::from(u32::MAX)) {
+                        return Err(Halt::HugeNumber);
+                    }
+                    after.push(self.select(state, target, sequence.as_ref(), selector));
+                }
+                return Ok(());
+            }
+            Statement::IsInside { target, place } => {
+                let (target, answer) = (self.in_frame(target), Term::constant(locate(place).is_some()));
+                state.memory.set(&mut self.vars, &target, answer);
             }
             Statement::Unlink { path } => state.pointers.remove(&self.in_frame(path)),
             Statement::Assign { target, value } => {
@@ -237,6 +304,8 @@ impl Explorer<'_> {
                     if arm == 0 { after.push(state) } else { self.fail(state, failures[arm - 1]) }
                 }
             }
+            Statement::HandOut { pool, values } => after.push(self.hand_out(state, *pool, values)),
+            Statement::TakeIn { pool, values } => after.extend(self.take_in(state, *pool, values)),
             &Statement::CallApart { function, memory, result, site } => {
                 self.call_apart(&mut state, function, self.in_frame(&[memory]), self.in_frame(&[result]), site);
                 after.extend(self.feasible(state));

@@ -1,89 +1,123 @@
-//! What a function that is called apart promises: bounds on the integers of its result, and on their distances from
-//! those of its arguments.
+//! What a function that is called apart promises: bounds on the integers of its result and of what it was lent, and on
+//! their distances from those of its arguments.
 
 use super::facts::{Facts, Knowledge, Reach};
+use super::guess::thresholds_near;
+use super::promises::{Finding, Promise, Promises};
 use super::record::{Event, Record};
 use super::tree::{Term, Tree, Var, Vars};
 use super::units::Survey;
 use super::{Explorer, Halt, State};
 use crate::certificate::Summary;
-use crate::language::{Condition, Failure, Path, Sum, joined, path};
+use crate::export::RESULT;
+use crate::language::{CONTENT, Condition, Failure, Path, Sum, joined, path};
 use aplomb_dataflow::Budget;
 use aplomb_ir::{CheckKind, SiteId};
-use aplomb_numeric::Number;
+use aplomb_numeric::{Number, fits};
 use rustc_hash::FxHashMap;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 const RESULT_INTEGERS: usize = 8;
-const ARGUMENT_INTEGERS: usize = 6;
+const ARGUMENT_INTEGERS: usize = 8;
+const LENT_INTEGERS: usize = 24;
 /// After so many rounds of a recursion, a bound that fails is dropped.
 const PATIENT_ROUNDS: usize = 3;
 
-/// By function. The default promises never to end.
-pub type Contracts = BTreeMap<usize, Contract>;
-
+/// Its facts are over the memory at the start, as symbol 0, and the result, as symbol 1. The default promises never to end.
 #[derive(Clone, Default, PartialEq)]
 pub struct Contract {
-    /// Over the memory at the start, as symbol 0, and the result, as symbol 1. `None` if it never returns.
+    /// `None` if it never returns.
     ensures: Option<Condition>,
+    /// The bounds that a recursion dropped, but that follow once the rest holds. The recursion does not rely on them.
+    narrowed: Condition,
     passes: BTreeSet<CheckKind>,
+    /// Whether a precondition might rule out a failure that matters.
+    pub wants_precondition: bool,
 }
 
 impl Contract {
-    fn ensures(&self) -> Condition {
-        self.ensures.clone().unwrap_or_else(|| vec![Sum::constant(-1)])
+    fn ensures(&self, with_narrowed: bool) -> Condition {
+        let mut facts = self.ensures.clone().unwrap_or_else(|| vec![Sum::constant(-1)]);
+        if with_narrowed {
+            facts.extend_from_slice(&self.narrowed);
+        }
+        facts
     }
 }
 
-/// A summary that is right if the contracts that it was made with are. Its calls name functions, not summaries.
+/// A summary that is right if the promises that it was made with are, and nothing falls short. Its calls name functions,
+/// not summaries.
 pub struct Explored {
     pub summary: Summary,
     pub contract: Contract,
-    pub failures: Vec<Failure>,
+    pub findings: Vec<Finding>,
+    /// Near the tests that it makes of its arguments.
+    pub thresholds: BTreeSet<Sum>,
 }
 
-/// The contract that it gives is no stronger than the function's own in `contracts`.
+/// In a recursion, the contract that it gives is no stronger than the function's own in `promises`.
 pub fn explore(
     survey: &Survey,
-    contracts: &Contracts,
+    promises: &Promises,
     budget: &Budget,
     function: usize,
     round: usize,
 ) -> Result<Explored, Halt> {
     let (mut vars, mut record) = (Vars::default(), Record::default());
-    let (memory, last) = (Tree::unknown(vars.symbol(0)), record.events.push((None, Event::Steps(0))));
+    let (entry, last) = (Tree::unknown(vars.symbol(0)), record.events.push((None, Event::Steps(0))));
     let (pointers, known, quotients) = Default::default();
-    let start = State { memory, pointers, known, fresh: 1, quotients, last, steps: 0 };
-    let (callers, failures, guards, live, endless) = Default::default();
+    let mut start = State { memory: entry.clone(), pointers, known, fresh: 1, quotients, last, steps: 0 };
+    let (callers, findings, guards, live, endless) = Default::default();
     let (facts, is_summarised) = (Facts::new(budget), survey.is_called_apart(function));
     let mut explorer = Explorer {
         survey,
-        contracts,
+        promises,
+        function,
         budget,
         is_summarised,
         vars,
         facts,
         record,
         callers,
-        failures,
+        findings,
         guards,
         live,
         endless,
     };
+    let requires = promises.demanded(Promise::Call(function));
+    for fact in &requires {
+        let term = fact.substitute(|path| entry.read(&mut explorer.vars, path));
+        explorer.give(&mut start, term);
+    }
 
-    let exits = explorer.run_function(function, vec![start])?;
-    let mut contract = contracts.get(&function).cloned().unwrap_or_default();
+    let start = Vec::from_iter(explorer.feasible(start));
+    let exits = explorer.run_function(function, start)?;
+    let earlier = promises.contracts.get(&function).filter(|_| survey.are_in_recursion(function, function));
+    let mut contract = earlier.cloned().unwrap_or_default();
     explorer.finish(exits, &mut contract, round < PATIENT_ROUNDS);
-    contract.passes.extend(explorer.failures.iter().filter(|it| it.site.is_none()).map(|failure| failure.kind));
+    for finding in &explorer.findings {
+        if let Finding::Fails(failure) = finding {
+            contract.wants_precondition |= survey.matters(*failure) && !survey.program.roots.contains(&function);
+            if failure.site.is_none() {
+                contract.passes.insert(failure.kind);
+            }
+        }
+    }
+    let thresholds = explorer.thresholds_of_arguments();
     let (script, invariants) = explorer.record.write(&mut explorer.vars, &explorer.facts);
-    let (ensures, passes) = (contract.ensures(), contract.passes.clone());
-    let summary = Summary { function, requires: Vec::new(), ensures, passes, script, invariants };
-    Ok(Explored { summary, contract, failures: explorer.failures })
+    let (ensures, passes) = (contract.ensures(true), contract.passes.clone());
+    let summary = Summary { function, requires, ensures, passes, script, invariants };
+    Ok(Explored { summary, contract, findings: explorer.findings, thresholds })
 }
 
 impl Explorer<'_> {
     fn instantiate(&mut self, sum: &Sum, entry: &Tree, result: &Tree) -> Term {
         sum.substitute(|path| (if path[0] == 0 { entry } else { result }).read(&mut self.vars, &path[1..]))
+    }
+
+    fn thresholds_of_arguments(&self) -> BTreeSet<Sum> {
+        let guards = self.guards.iter().filter(|guard| guard.atoms().all(|var| self.vars.symbol_of(var) == 0));
+        guards.flat_map(|guard| thresholds_near(&guard.rename(|&var| path(&self.vars.path(var)[1..])))).collect()
     }
 
     pub(super) fn call_apart(
@@ -94,17 +128,46 @@ impl Explorer<'_> {
         result: Path,
         site: Option<SiteId>,
     ) {
-        let (contract, site) = (self.contracts.get(&function).cloned().unwrap_or_default(), self.site(site));
-        self.failures.extend(contract.passes.iter().map(|&kind| Failure { site, kind }));
-        self.note(state, Event::Call(function, Vec::new()));
+        let (contract, site) = (self.promises.contracts.get(&function).cloned().unwrap_or_default(), self.site(site));
+        self.findings.extend(contract.passes.iter().map(|&kind| Finding::Fails(Failure { site, kind })));
         let entry = state.memory.under(&mut self.vars, &memory);
+        let is_recursive = self.survey.are_in_recursion(self.function, function);
+        if contract.wants_precondition && !is_recursive {
+            let facts = self.offer(state, &entry);
+            self.findings.push(Finding::Offers { function, facts });
+        }
+        self.show(state, Promise::Call(function), |this, path| entry.read(&mut this.vars, path));
+        self.note(state, Event::Call(function));
         self.forget(state, &result);
         state.pointers.remove(&result);
         let result = state.memory.under(&mut self.vars, &result);
-        for sum in contract.ensures() {
+        for sum in contract.ensures(!is_recursive) {
             let term = self.instantiate(&sum, &entry, &result);
             self.give(state, term);
         }
+    }
+
+    /// The bounds on the integers of some arguments and on their distances, where these say more than a type does.
+    fn offer(&mut self, state: &State, arguments: &Tree) -> Condition {
+        let bounded = self.bounded_parts(state);
+        let found = self.integers(arguments, Path::new(), &state.known, &bounded);
+        let integers = Vec::from_iter(found.into_iter().take(LENT_INTEGERS).map(Sum::atom));
+        let paired = &integers[..integers.len().min(ARGUMENT_INTEGERS)];
+        let distances = paired.iter().flat_map(|one| paired.iter().map(move |other| one - other));
+        let mut facts = Vec::new();
+        for direction in integers.iter().flat_map(|it| [-it, it.clone()]).chain(distances) {
+            let term = direction.substitute(|path| arguments.read(&mut self.vars, path));
+            let Some(least) = self.facts.lowest(&state.known, &term, Reach::Simplex) else { continue };
+            let is_telling = match direction.parts.len() {
+                0 => false,
+                1 => least.value.abs() < Number::from(u64::MAX),
+                _ => fits(least.value, 16),
+            };
+            if is_telling {
+                facts.push(direction.offset(-least.value));
+            }
+        }
+        facts
     }
 
     /// Weakens the contract until each path that returns keeps it, and ends those paths.
@@ -112,43 +175,58 @@ impl Explorer<'_> {
         let entry = Tree::unknown(self.vars.symbol(0));
         let results: Vec<Tree> = exits.iter().map(|state| state.memory.under(&mut self.vars, &[0, 0])).collect();
         if let Some(first) = exits.first() {
-            let is_new = contract.ensures.is_none();
-            let candidates = contract.ensures.take().unwrap_or_else(|| self.candidates(first, &results[0]));
-            let weakened = |candidate: Sum| {
+            let directions = self.candidates(first, &results[0]);
+            let mut strongest = |direction: &Sum| {
                 let mut least = Number::MAX;
                 for (state, result) in exits.iter().zip(&results) {
-                    let term = self.instantiate(&candidate.direction(), &entry, result);
+                    let term = self.instantiate(direction, &entry, result);
                     least = least.min(self.facts.lowest(&state.known, &term, Reach::Simplex)?.value);
                 }
-                match !is_new && least + candidate.constant >= 0 {
-                    true => Some(candidate),
-                    false => {
-                        Some(candidate.direction().offset(-least)).filter(|it| (is_new || is_patient) && it.is_modest())
-                    }
-                }
+                Some(direction.clone().offset(-least)).filter(Sum::is_modest)
             };
-            contract.ensures = Some(candidates.into_iter().filter_map(weakened).collect());
+            let mut weakened = |old: &Sum| match strongest(&old.direction())? {
+                new if new.constant <= old.constant => Some(old.clone()),
+                new => Some(new).filter(|_| is_patient),
+            };
+            let ensures: Condition = match &contract.ensures {
+                Some(old) => old.iter().filter_map(&mut weakened).collect(),
+                None => directions.iter().filter_map(&mut strongest).collect(),
+            };
+            let is_dropped = |it: &&Sum| it.parts.len() == 1 && ensures.iter().all(|fact| fact.parts != it.parts);
+            contract.narrowed = directions.iter().filter(is_dropped).filter_map(strongest).collect();
+            contract.ensures = Some(ensures);
         }
         for (mut state, result) in exits.into_iter().zip(results) {
             let terms: Vec<Term> =
-                contract.ensures().iter().map(|sum| self.instantiate(sum, &entry, &result)).collect();
+                contract.ensures(true).iter().map(|sum| self.instantiate(sum, &entry, &result)).collect();
             let ensured = self.facts.prove_all(&state.known, &terms).expect("the bounds were found before");
             state.steps += 1;
             self.note(&mut state, Event::Finish(ensured));
         }
     }
 
-    /// The directions in which a result is bounded.
-    fn candidates(&mut self, state: &State, result: &Tree) -> Condition {
+    /// The directions in which a result is bounded. Each integer that was lent is also compared with its first value.
+    fn candidates(&mut self, state: &State, result: &Tree) -> BTreeSet<Sum> {
+        if !self.is_summarised {
+            return BTreeSet::new();
+        }
         let (bounded, entry) = (self.bounded_parts(state), Tree::unknown(self.vars.symbol(0)));
-        let [results, arguments] =
-            [(result, 1, RESULT_INTEGERS), (&entry, 0, ARGUMENT_INTEGERS)].map(|(tree, symbol, most)| {
-                let found = self.integers(tree, path(&[symbol]), &state.known, &bounded);
-                Vec::from_iter(found.into_iter().take(if self.is_summarised { most } else { 0 }).map(Sum::atom))
-            });
-        let terms =
-            results.iter().flat_map(|result| arguments.iter().map(move |it| result - it).chain([result.clone()]));
-        terms.flat_map(|term| [-&term, term]).collect()
+        let outputs = self.integers(result, path(&[1]), &state.known, &bounded);
+        let arguments = self.integers(&entry, path(&[0]), &state.known, &bounded);
+        let mut terms = Vec::new();
+        for (index, output) in outputs.into_iter().enumerate().take(RESULT_INTEGERS + LENT_INTEGERS) {
+            let mut others =
+                Vec::from_iter(arguments.iter().take(ARGUMENT_INTEGERS).filter(|_| index < RESULT_INTEGERS).cloned());
+            if let [_, param, ref parts @ ..] = output[..]
+                && param != RESULT
+            {
+                others.push(joined(&[0, 0, param, CONTENT], parts));
+            }
+            let output = Sum::atom(output);
+            terms.extend(others.into_iter().map(|other| &output - &Sum::atom(other)));
+            terms.push(output);
+        }
+        terms.into_iter().flat_map(|term| [-&term, term]).collect()
     }
 
     fn integers(

@@ -1,17 +1,28 @@
-//! Summarises every root and every function that is called apart, callees first.
+//! Summarises every root and every function that is called apart, until the promises between them are all kept.
+//!
+//! Such a function is a *unit*. One that is stale is explored, callees first. That makes others stale: its callers, if its
+//! contract has changed, and all who rely on a promise of which it fell short, since that is then weakened. Promises only get
+//! weaker, so this settles. Then each private function that can still fail is given, as its precondition, what all its
+//! callers offer, and it settles again.
 
 use super::outline::Outline;
-use super::summaries::{Contracts, Explored, explore};
+use super::promises::{Finding, Promise, Promises};
+use super::summaries::{Explored, explore};
 use super::{Halt, MOST_WORK};
 use crate::certificate::{Certificate, Instruction, Position, Summary};
 use crate::export::{Exporter, body_of, entry_of, function_of};
-use crate::language::{Failure, Program, Statement};
+use crate::language::{Condition, Failure, Program, Statement, Sum};
 use crate::plan::{Calls, Plan};
 use aplomb_dataflow::Budget;
-use aplomb_ir::{self as ir, CheckId, Deadline, FunctionId};
+use aplomb_ir::{CheckId, Deadline, FunctionId};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
+
+/// How often preconditions are sought. A function's own may improve what it offers to its callees.
+const PRECONDITION_PASSES: usize = 2;
+/// The most work for one unit, over all the times that it is explored.
+const MOST_WORK_IN_ALL: usize = 4 * MOST_WORK;
 
 /// What the search knows of a program before it runs it.
 pub struct Survey<'s> {
@@ -44,84 +55,216 @@ impl Survey<'_> {
         failure.check().is_none_or(|check| self.wanted.contains(&check))
     }
 
-    /// The groups of entries that call each other. A group calls only those of earlier levels.
-    fn levels(&self) -> Vec<Vec<Vec<usize>>> {
-        let mut levels: Vec<Vec<Vec<usize>>> = Vec::new();
-        // The first level at which a function may be followed.
-        let mut ready: BTreeMap<FunctionId, usize> = BTreeMap::new();
-        for members in &self.calls.components {
-            let bodies = members.iter().flat_map(|&member| &self.program.functions[body_of(member)]);
-            let after = |callee| Some(ready.get(&function_of(callee))? + usize::from(self.is_called_apart(callee)));
-            let level = bodies.flat_map(|block| block.callees()).filter_map(after).max().unwrap_or(0);
-            ready.extend(members.iter().map(|&member| (member, level)));
-            let entries = members.iter().map(|&member| entry_of(member));
-            let entries: Vec<usize> = entries.filter(|&it| !self.program.functions[it].is_empty()).collect();
-            levels.resize(levels.len().max(level + 1), Vec::new());
-            levels[level].extend(Some(entries).filter(|entries| !entries.is_empty()));
-        }
-        levels
+    /// Whether two entries may call each other.
+    pub fn are_in_recursion(&self, one: usize, other: usize) -> bool {
+        let cycle = |entry| self.calls.recursive.get(&function_of(entry));
+        cycle(one).is_some() && cycle(one) == cycle(other)
     }
 
-    /// Weakens the group's contracts until its summaries, which rely on them, keep them.
-    fn summarise(&self, group: &[usize], known: &Contracts, deadline: Deadline) -> Result<Vec<Explored>, Halt> {
-        let mut contracts = known.clone();
-        let is_recursive = self.calls.recursive.contains(&function_of(group[0]));
-        let budget = Budget::new(MOST_WORK, deadline);
-        for round in 0.. {
-            let (mut all, mut is_stable) = (Vec::new(), true);
-            for &function in group {
-                let explored = explore(self, &contracts, &budget, function, round)?;
-                is_stable &=
-                    contracts.insert(function, explored.contract.clone()).unwrap_or_default() == explored.contract;
-                all.push(explored);
-            }
-            if is_stable || !is_recursive {
-                tracing::debug!(function = group[0], work = budget.spent(), round, "summarised");
-                return Ok(all);
-            }
+    /// A level for each entry. It calls only those of lower levels, and those that may call it.
+    fn levels(&self) -> BTreeMap<usize, usize> {
+        let mut levels: BTreeMap<FunctionId, usize> = BTreeMap::new();
+        for members in &self.calls.components {
+            let bodies = members.iter().flat_map(|&member| &self.program.functions[body_of(member)]);
+            let after = |callee| Some(levels.get(&function_of(callee))? + usize::from(self.is_called_apart(callee)));
+            let level = bodies.flat_map(|block| block.callees()).filter_map(after).max().unwrap_or(0);
+            levels.extend(members.iter().map(|&member| (member, level)));
         }
-        unreachable!("the budget ends the rounds")
+        let entries = levels.into_iter().map(|(function, level)| (entry_of(function), level));
+        entries.filter(|&(entry, _)| !self.program.functions[entry].is_empty()).collect()
     }
 }
 
-/// A program, and a certificate that claims those of the `wanted` checks that it can. A function that is too much
-/// for the search is added to the plan's outlined ones.
+#[derive(Default)]
+struct Unit {
+    level: usize,
+    explored: Option<Explored>,
+    relies: BTreeSet<Promise>,
+    /// How often it has been explored since its contract was last started anew.
+    rounds: usize,
+    work: usize,
+}
+
+impl Unit {
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.explored.iter().flat_map(|explored| &explored.findings)
+    }
+}
+
+struct Search<'s> {
+    exporter: &'s Exporter<'s>,
+    plan: &'s mut Plan,
+    survey: Survey<'s>,
+    promises: Promises,
+    units: BTreeMap<usize, Unit>,
+    stale: BTreeSet<usize>,
+    /// Those who rely on these are not yet marked as stale.
+    changed: BTreeSet<Promise>,
+    /// What each precondition was before it was weakened.
+    offered: BTreeMap<usize, Condition>,
+    deadline: Deadline,
+}
+
+/// A program, and a certificate that claims those of the `wanted` checks that it can. `pools` has a first guess for each
+/// of the plan's. A function that is too much for the search is added to the plan's outlined ones.
 pub fn search(
-    program: &ir::Program,
     exporter: &Exporter,
     (plan, calls): (&mut Plan, &Calls),
     wanted: &BTreeSet<CheckId>,
+    pools: Vec<Condition>,
     deadline: Deadline,
 ) -> (Program, Certificate) {
-    let exported = exporter.export(plan);
-    let statements = exported.functions.iter().flatten().flat_map(|block| &block.statements);
+    let program = exporter.export(plan, &exporter.program.roots);
+    let statements = program.functions.iter().flatten().flat_map(|block| &block.statements);
     let called_apart =
         statements.filter_map(|it| if let Statement::CallApart { function, .. } = it { Some(*function) } else { None });
     let (called_apart, outlines) =
-        (called_apart.collect(), exported.functions.iter().map(|_| OnceLock::new()).collect());
-    let mut survey = Survey { program: exported, calls, wanted, called_apart, outlines };
-    let (mut contracts, mut explored) = (Contracts::new(), Vec::new());
-    for level in survey.levels() {
-        let outcomes: Vec<_> = level.par_iter().map(|group| survey.summarise(group, &contracts, deadline)).collect();
-        for (group, outcome) in level.iter().zip(outcomes) {
-            let all = outcome.unwrap_or_else(|halt| {
-                tracing::debug!(name = program.functions[function_of(group[0])].name, ?halt, "outlined");
-                for &entry in group {
-                    plan.outlined.insert(function_of(entry));
-                    survey.program.functions[entry] = exporter.function(plan, entry);
-                    survey.outlines[entry] = OnceLock::new();
-                }
-                survey.summarise(group, &contracts, Deadline::NEVER).expect("an outline is two statements")
-            });
-            contracts.extend(all.iter().map(|it| (it.summary.function, it.contract.clone())));
-            explored.extend(all);
+        (called_apart.collect(), program.functions.iter().map(|_| OnceLock::new()).collect());
+    let survey = Survey { program, calls, wanted, called_apart, outlines };
+    let units =
+        BTreeMap::from_iter(survey.levels().into_iter().map(|(it, level)| (it, Unit { level, ..Unit::default() })));
+    let (stale, mut promises) = (units.keys().copied().collect(), Promises::default());
+    for (pool, facts) in pools.into_iter().enumerate() {
+        promises.demand(Promise::Pool(pool), facts);
+    }
+    let (changed, offered) = Default::default();
+    let mut search = Search { exporter, plan, survey, promises, units, stale, changed, offered, deadline };
+    search.settle();
+    for _ in 0..PRECONDITION_PASSES {
+        search.demand_what_is_offered();
+        search.settle();
+    }
+    search.conclude()
+}
+
+impl Search<'_> {
+    fn settle(&mut self) {
+        while let Some(level) = self.stale.iter().map(|entry| self.units[entry].level).min() {
+            let wave = Vec::from_iter(self.stale.extract_if(.., |entry| self.units[entry].level == level));
+            let outcomes: Vec<_> = wave.par_iter().with_max_len(1).map(|&it| self.explore(it, self.deadline)).collect();
+            for (&entry, (outcome, work)) in wave.iter().zip(outcomes) {
+                let name = &self.exporter.program.functions[function_of(entry)].name;
+                tracing::debug!(name, work, halt = ?outcome.as_ref().err(), "explored");
+                let explored = outcome.unwrap_or_else(|_| self.outline(entry));
+                self.keep(entry, explored, work);
+            }
+            self.weaken_promises(&wave);
         }
     }
-    survey.program.drop_unreached();
-    explored.retain(|it| !survey.program.functions[it.summary.function].is_empty());
-    let failures: BTreeSet<Failure> = explored.iter().flat_map(|it| &it.failures).copied().collect();
-    let claims = wanted.iter().map(|&check| Failure::from(check)).filter(|it| !failures.contains(it)).collect();
-    (survey.program, Certificate { claims, summaries: numbered(explored.into_iter().map(|it| it.summary).collect()) })
+
+    /// Also gives the work that it took.
+    fn explore(&self, entry: usize, deadline: Deadline) -> (Result<Explored, Halt>, usize) {
+        let unit = &self.units[&entry];
+        let is_outlined = self.plan.outlined.contains(&function_of(entry));
+        let budget = match is_outlined {
+            true => Budget::new(usize::MAX, Deadline::NEVER),
+            false => Budget::new(MOST_WORK.min(MOST_WORK_IN_ALL.saturating_sub(unit.work)), deadline),
+        };
+        (explore(&self.survey, &self.promises, &budget, entry, unit.rounds), budget.spent())
+    }
+
+    fn outline(&mut self, entry: usize) -> Explored {
+        self.plan.outlined.insert(function_of(entry));
+        self.survey.program.functions[entry] = self.exporter.function(self.plan, entry);
+        self.survey.outlines[entry] = OnceLock::new();
+        self.explore(entry, Deadline::NEVER).0.expect("an outline has no loop, and no budget")
+    }
+
+    fn keep(&mut self, entry: usize, explored: Explored, work: usize) {
+        let old = self.promises.contracts.insert(entry, explored.contract.clone());
+        let is_changed = old.unwrap_or_default() != explored.contract;
+        let relied = |finding: &Finding| if let Finding::Relies(promise) = finding { Some(*promise) } else { None };
+        let unit = self.units.entry(entry).or_default();
+        unit.relies = explored.findings.iter().filter_map(relied).collect();
+        (unit.explored, unit.rounds, unit.work) = (Some(explored), unit.rounds + 1, unit.work + work);
+        if is_changed {
+            self.changed.insert(Promise::Call(entry));
+        }
+    }
+
+    /// Weakens each fact of which the units fell short, once, and marks as stale all who rely on what has changed.
+    fn weaken_promises(&mut self, wave: &[usize]) {
+        let mut weakest: BTreeMap<(Promise, &Sum), Option<&Sum>> = BTreeMap::new();
+        for finding in wave.iter().flat_map(|entry| self.units[entry].findings()) {
+            if let Finding::FallsShort { promise, direction, weaker } = finding {
+                let known = weakest.entry((*promise, direction)).or_insert(weaker.as_ref());
+                *known = known.zip(weaker.as_ref()).map(|(one, other)| one.max(other));
+            }
+        }
+        let no_thresholds = BTreeSet::new();
+        for ((promise, direction), weaker) in weakest {
+            let mut thresholds = &no_thresholds;
+            if let Promise::Call(callee) = promise {
+                thresholds = self.units[&callee].explored.as_ref().map_or(thresholds, |it| &it.thresholds);
+                self.stale.insert(callee);
+            }
+            tracing::debug!(?promise, ?direction, ?weaker, "weakened");
+            self.promises.weaken(promise, direction, weaker.cloned(), thresholds);
+            self.changed.insert(promise);
+        }
+        let changed = std::mem::take(&mut self.changed);
+        self.stale.extend(self.units.iter().filter(|(_, unit)| !unit.relies.is_disjoint(&changed)).map(|it| *it.0));
+    }
+
+    /// The units that the roots call on some path.
+    fn used(&self) -> BTreeSet<usize> {
+        let (mut used, mut pending) = (BTreeSet::new(), self.survey.program.roots.clone());
+        while let Some(entry) = pending.pop() {
+            if used.insert(entry) {
+                let callee = |promise: &Promise| if let Promise::Call(callee) = promise { Some(*callee) } else { None };
+                pending.extend(self.units[&entry].relies.iter().filter_map(callee));
+            }
+        }
+        used
+    }
+
+    fn demand_what_is_offered(&mut self) {
+        let mut offers: BTreeMap<usize, Condition> = BTreeMap::new();
+        for finding in self.used().iter().flat_map(|entry| self.units[entry].findings()) {
+            if let Finding::Offers { function, facts } = finding {
+                let common = offers.entry(*function).or_insert_with(|| facts.clone());
+                let weaker =
+                    |old: &Sum| facts.iter().find(|new| new.parts == old.parts).map(|new| old.max(new).clone());
+                *common = common.iter().filter_map(weaker).collect();
+            }
+        }
+        for (entry, facts) in offers {
+            // That an integer is not negative is mostly what its type says.
+            let is_telling = facts.iter().any(|it| it.constant != 0 || it.parts.len() > 1 || it.parts[0].1 < 0);
+            if !is_telling
+                || self.offered.get(&entry) == Some(&facts)
+                || self.plan.outlined.contains(&function_of(entry))
+            {
+                continue;
+            }
+            self.offered.insert(entry, facts.clone());
+            self.promises.demand(Promise::Call(entry), facts);
+            for (&other, unit) in &mut self.units {
+                // A recursion only ever weakens its contracts, so it has to start anew.
+                if other == entry || self.survey.are_in_recursion(entry, other) {
+                    self.promises.contracts.remove(&other);
+                    unit.rounds = 0;
+                    self.changed.insert(Promise::Call(other));
+                    self.stale.insert(other);
+                }
+            }
+        }
+    }
+
+    fn conclude(mut self) -> (Program, Certificate) {
+        let used = self.used();
+        let mut claims: BTreeSet<Failure> = self.survey.wanted.iter().map(|&check| check.into()).collect();
+        for finding in used.iter().flat_map(|entry| self.units[entry].findings()) {
+            if let Finding::Fails(failure) = finding {
+                claims.remove(failure);
+            }
+        }
+        let summaries = used.iter().filter_map(|entry| Some(self.units.remove(entry)?.explored?.summary));
+        let summaries = numbered(summaries.collect());
+        let pools = (0..self.plan.pools.len()).map(|pool| self.promises.demanded(Promise::Pool(pool))).collect();
+        self.survey.program.drop_unreached();
+        (self.survey.program, Certificate { claims, summaries, pools })
+    }
 }
 
 /// Lets each call name a summary by its position.

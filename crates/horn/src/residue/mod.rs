@@ -173,5 +173,8 @@ fn describe(program: &Program, harvest: &Harvest, used: &BTreeSet<(AdtId, Clause
         let (questions, leaves) = (&harvest.questions[&Predicate::Contract(contract)], &harvest.leaves[&contract]);
         facts.entry(adt).or_default().extend(words::Words { program, adt, questions, leaves }.clause(clause));
     }
-    facts.into_iter().map(|(adt, facts)| TypeInvariant { name: program.adts[adt].name.clone(), facts }).collect()
+    facts
+        .into_iter()
+        .map(|(adt, facts)| TypeInvariant { name: program.adts[adt].name.clone(), facts, claims: Vec::new() })
+        .collect()
 }
