@@ -22,9 +22,15 @@ pub fn count(items: &[u8], level: &mut i8) -> usize {
 
 /// The facts at one line of the file's one function.
 fn facts(file: &str, source: &str, analysis: &str, line: u64) -> String {
+    facts_in(&report(file, source, &["--analysis", analysis]), line)
+}
+
+fn report(file: &str, source: &str, flags: &[&str]) -> Value {
     let folder = Folder::with(&[(file, source)]);
-    let json = succeed(&mut folder.aplomb(&["analyze", file, "--analysis", analysis, "--format=json"])).unwrap();
-    let report: Value = serde_json::from_str(&json).unwrap();
+    serde_json::from_str(&succeed(folder.aplomb(&["analyze", file, "--format=json"]).args(flags)).unwrap()).unwrap()
+}
+
+fn facts_in(report: &Value, line: u64) -> String {
     let found = report["functions"][0]["lines"].as_array().unwrap().iter().find(|it| it["line"] == line).unwrap();
     let variables = found["variables"]
         .as_array()
@@ -49,6 +55,21 @@ fn each_analysis_tells_what_holds_on_arrival_at_a_line() {
     assert!(at("intervals", 6).starts_with("items.len(): 1..=i64::MAX, *level: -3, step: 2, i: 0..=i64::MAX - 1"));
     let relations = at("relations", 7);
     assert!(relations.contains("items.len() >= i") && relations.contains("i == j + 1"), "{relations}");
+}
+
+#[test]
+fn the_analyses_that_are_proved_in_lean_run_on_rust() {
+    let signs = report("a.rs", COUNT, &["--certify"]);
+    assert_eq!((field(&signs, "analysis"), &signs["certified"]), ("sign", &Value::Bool(true)));
+    assert_eq!(facts_in(&signs, 5), "items.len(): -0+, *level: -, step: +, i: -0+, j: -0+");
+    let constants = report("a.rs", COUNT, &["--certify", "--analysis=constants"]);
+    assert_eq!(facts_in(&constants, 7), "*level: -3, step: 2");
+    assert_eq!(facts_in(&constants, 10), "unreachable");
+
+    let folder = Folder::with(&[("a.rs", COUNT)]);
+    let refused = run(&mut folder.aplomb(&["analyze", "a.rs", "--certify", "--analysis=intervals"]));
+    assert_eq!(refused.status.code(), Some(2));
+    assert!(text(&refused.stderr).contains("--analysis sign"), "{}", text(&refused.stderr));
 }
 
 #[test]

@@ -107,6 +107,52 @@ fn the_checker_rejects_what_is_not_true() {
     rejects("IR that has changed", "program", &|it| replace(it, json!(199), json!(150)));
 }
 
+const RING: &str = "\
+pub struct Ring { at: usize, slots: [u8; 8] }
+impl Ring {
+    pub fn new() -> Ring { Ring { at: 0, slots: [0; 8] } }
+    pub fn turn(&mut self) -> u8 { self.at = (self.at + 1) % 8; self.slots[self.at] }
+    pub fn peek(&self) -> u8 { self.slots[self.at] }
+}
+impl std::fmt::Display for Ring {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { write!(f, \"{} of {:?}\", self.at, self.peek()) }
+}
+fn climb(depth: usize, table: &[u8; 32]) -> u8 { if depth == 31 { table[depth] } else { climb(depth + 1, table) } }
+pub fn top(table: &[u8; 32]) -> u8 { climb(0, table) }
+fn settle(level: &mut u8) { if *level > 9 { *level /= 2; settle(level) } }
+pub fn digit(mut level: u8) -> u8 { settle(&mut level); level + b'0' }
+pub fn tail(text: &str) -> &str { if text.as_bytes().first() == Some(&b'=') { &text[1..] } else { text } }
+pub fn fail(x: u8) -> u8 { x + 1 }
+";
+
+#[test]
+fn invariants_and_preconditions_are_certified_and_false_ones_rejected() {
+    let folder = Folder::with(&[("a.rs", RING)]);
+    let good = certified(&folder);
+    assert_eq!(recheck(&folder, &good.to_string(), &["a.rs"]).0, 0);
+    assert_eq!(good["certificate"]["pools"], json!([[[7, [[-1, [0]]]]]]), "`at <= 7`");
+    let summaries = good["certificate"]["summaries"].as_array().unwrap();
+    let climb = summaries.iter().position(|it| it["requires"].to_string().contains("[31,[[-1,[0,1]]]]")).unwrap();
+    let requires = format!("/certificate/summaries/{climb}/requires");
+    for (what, field, value) in [
+        ("an invariant that a method breaks", "/certificate/pools/0", json!([[6, [[-1, [0]]]]])),
+        ("an invariant that no constructor makes", "/certificate/pools/0", json!([[7, [[-1, [0]]]], [-1, [[1, [0]]]]])),
+        ("an invariant of which all follows", "/certificate/pools/0", json!([[7, [[-1, [0]]]], [-1, []]])),
+        ("a proof without its invariant", "/certificate/pools", json!([])),
+        ("a precondition that the recursion breaks", &requires, json!([[30, [[-1, [0, 1]]]]])),
+        ("a proof without its precondition", &requires, json!([])),
+    ] {
+        let mut bad = good.clone();
+        *bad.pointer_mut(field).unwrap() = value;
+        let (status, said) = recheck(&folder, &bad.to_string(), &[]);
+        assert!(status == 1 && said.starts_with("rejected:"), "{what}: {said}");
+    }
+
+    // The file's plan cannot give a pool to a field that outside code can change.
+    folder.write("a.rs", &RING.replace("{ at: usize", "{ pub at: usize"));
+    assert!(recheck(&folder, &good.to_string(), &["a.rs"]).1.starts_with("stale:"));
+}
+
 #[test]
 fn only_the_checks_that_the_certificate_supports_are_listed() {
     let folder = Folder::with(&[("a.rs", SOURCE)]);
@@ -178,7 +224,7 @@ fn a_released_certificate_still_opens_and_a_bad_file_is_named() {
         (&RELEASED[..RELEASED.len() / 2], "is damaged"),
         (&RELEASED.replace("\"absurd\"", "\"obvious\""), "is damaged"),
         ("[]", "is not a certificate"),
-        (r#"{"format": 2}"#, "use a newer aplomb"),
+        (r#"{"format": 3}"#, "use a newer aplomb"),
     ] {
         let (status, said) = recheck(&folder, bad, &[]);
         assert!(status == 2 && said.contains(message), "{said}");

@@ -10,6 +10,8 @@ mod sample;
 mod support;
 
 use aplomb_certify::{Checker, FORMAT, Plan};
+use aplomb_dataflow::graph::Selector;
+use aplomb_dataflow::{Claim, TypeInvariant};
 use aplomb_interp::{Limits, Silent, Stop};
 use aplomb_ir::{Deadline, Overflow, Program};
 use aplomb_rustc::{Driver, Package, Supervisor};
@@ -32,18 +34,38 @@ fn lean(mode: &str, input: &Value) -> String {
     support::succeed(Command::new(checker.path()).arg(mode).arg(file.path())).unwrap()
 }
 
+/// Far too much about each private field, so that the search keeps the most that the core lets it.
+fn false_invariants(program: &Program) -> Vec<TypeInvariant> {
+    let of_struct = |adt: &aplomb_ir::Adt| {
+        let fields = (0..).zip(adt.variants.iter().take(1).flat_map(|variant| &variant.fields));
+        let private = fields.filter(|(_, field)| !field.public).map(|(index, _)| Selector::Field(index));
+        let inside =
+            [&[][..], &[Selector::Field(0)], &[Selector::Field(0), Selector::Length], &[Selector::Discriminant]];
+        let leaves = private.flat_map(|field| inside.map(|rest| [&[field], rest].concat()));
+        let claim = |leaf: &Vec<Selector>, sign| Claim { sum: vec![(leaf.clone(), sign)], least: "1000".to_owned() };
+        let claims = leaves.flat_map(|leaf| [claim(&leaf, 1), claim(&leaf, -1)]).collect();
+        TypeInvariant { name: adt.name.clone(), facts: Vec::new(), claims }
+    };
+    program.adts.iter().map(of_struct).collect()
+}
+
 /// Asks for a certificate of every check, the ones that the engines leave open too.
 #[test]
 fn no_line_that_panics_is_certified() {
     for entry in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/traps")).unwrap() {
         let path = entry.unwrap().path();
         let (source, program) = (std::fs::read_to_string(&path).unwrap(), read(&path, Overflow::Check));
-        let draft = aplomb_certify::draft(&program, &program.checks, &[], Deadline::NEVER);
+        let draft = aplomb_certify::draft(&program, &program.checks, &false_invariants(&program), Deadline::NEVER);
         lean("check", &json!({ "format": FORMAT, "program": draft.program, "certificate": draft.certificate }));
         let open = program.checks.iter().filter(|&&check| !draft.certificate.claims.contains(&check.into()));
         let open: Vec<u32> = open.map(|check| program.sites[check.site].span.start.line).collect();
         for (line, _) in (1..).zip(source.lines()).filter(|(_, text)| text.contains("//~ panics:")) {
             assert!(open.contains(&line), "{}:{line} panics, but is certified", path.display());
+        }
+        // A struct that keeps its invariant shows that those were guesses worth making.
+        if path.ends_with("out_of_sight.rs") {
+            let kept = (1..).zip(source.lines()).find(|(_, text)| text.ends_with("10 / self.by")).unwrap().0;
+            assert!(!open.contains(&kept));
         }
     }
 }

@@ -228,6 +228,10 @@ impl Writer<'_> {
                     this.assign(content.part(LENGTH), length);
                 });
             }
+            // A `match` on `&self` reads through such a reference, so its one link is kept.
+            Pointing::Copy if pointing(self.program, pointee) == Pointing::Link => {
+                self.build(target, ty, |this, reference| this.copy(&reference.part(CONTENT), &source, pointee));
+            }
             Pointing::Copy => self.build(target, Ty::UNIT, |this, reference| {
                 // The copy has no links, so to its readers their targets are outside.
                 if this.holds_links(pointee) {

@@ -138,13 +138,16 @@ pub fn search(
 }
 
 impl Search<'_> {
+    fn name(&self, entry: usize) -> &str {
+        &self.exporter.program.functions[function_of(entry)].name
+    }
+
     fn settle(&mut self) {
         while let Some(level) = self.stale.iter().map(|entry| self.units[entry].level).min() {
             let wave = Vec::from_iter(self.stale.extract_if(.., |entry| self.units[entry].level == level));
             let outcomes: Vec<_> = wave.par_iter().with_max_len(1).map(|&it| self.explore(it, self.deadline)).collect();
             for (&entry, (outcome, work)) in wave.iter().zip(outcomes) {
-                let name = &self.exporter.program.functions[function_of(entry)].name;
-                tracing::debug!(name, work, halt = ?outcome.as_ref().err(), "explored");
+                tracing::debug!(name = self.name(entry), work, halt = ?outcome.as_ref().err(), "explored");
                 let explored = outcome.unwrap_or_else(|_| self.outline(entry));
                 self.keep(entry, explored, work);
             }
@@ -185,8 +188,10 @@ impl Search<'_> {
     /// Weakens each fact of which the units fell short, once, and marks as stale all who rely on what has changed.
     fn weaken_promises(&mut self, wave: &[usize]) {
         let mut weakest: BTreeMap<(Promise, &Sum), Option<&Sum>> = BTreeMap::new();
-        for finding in wave.iter().flat_map(|entry| self.units[entry].findings()) {
+        for (entry, finding) in wave.iter().flat_map(|&entry| self.units[&entry].findings().map(move |it| (entry, it)))
+        {
             if let Finding::FallsShort { promise, direction, weaker } = finding {
+                tracing::debug!(name = self.name(entry), ?promise, ?direction, ?weaker, "falls short");
                 let known = weakest.entry((*promise, direction)).or_insert(weaker.as_ref());
                 *known = known.zip(weaker.as_ref()).map(|(one, other)| one.max(other));
             }
@@ -198,7 +203,6 @@ impl Search<'_> {
                 thresholds = self.units[&callee].explored.as_ref().map_or(thresholds, |it| &it.thresholds);
                 self.stale.insert(callee);
             }
-            tracing::debug!(?promise, ?direction, ?weaker, "weakened");
             self.promises.weaken(promise, direction, weaker.cloned(), thresholds);
             self.changed.insert(promise);
         }
