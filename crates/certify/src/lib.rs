@@ -12,8 +12,6 @@ mod hints;
 mod language;
 mod plan;
 mod search;
-#[cfg(test)]
-mod tests;
 
 pub use analysis::{Analysis, Answer, Questions};
 pub use certificate::Certificate;

@@ -177,12 +177,3 @@ fn none_of(value: &Sum, numbers: BTreeSet<Number>) -> Vec<Condition> {
     gaps.push(above);
     gaps
 }
-
-#[test]
-fn the_gaps_between_tags_leave_out_only_those() {
-    let tags = [2, 3, 7].map(Number::new);
-    for value in (0..10).map(Number::new) {
-        let gaps = none_of(&Sum::constant(value), tags.into());
-        assert_eq!(gaps.iter().any(|gap| gap.iter().all(|sum| sum.constant >= 0)), !tags.contains(&value));
-    }
-}

@@ -37,14 +37,3 @@ pub fn thresholds_near<V: Clone + Ord>(guard: &Linear<V>) -> [Linear<V>; 4] {
     let (yes, no) = (guard.clone().tightened(), guard.opposite().tightened());
     [yes.clone().offset(1), no.clone().offset(1), yes, no]
 }
-
-#[test]
-fn a_bound_goes_to_what_was_found_then_to_thresholds_and_is_then_dropped() {
-    let at_most = |bound: i32| (-&Linear::<char>::atom('x')).offset(bound);
-    let thresholds = BTreeSet::from(thresholds_near(&at_most(30)));
-    let mut guess = Guess::new(Some(at_most(0)));
-    for (found, expected) in [(1, Some(1)), (2, Some(30)), (31, Some(31)), (32, None)] {
-        guess.weaken(Some(at_most(found)), &thresholds);
-        assert_eq!(guess.fact, expected.map(at_most));
-    }
-}

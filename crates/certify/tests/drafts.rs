@@ -1,6 +1,6 @@
 //! What the search claims of small programs. `crates/aplomb/tests` has those that need rustc or Lean.
 
-use crate::{Draft, draft, lower};
+use aplomb_certify::{Draft, draft, lower};
 use aplomb_ir::{Deadline, Program};
 use std::time::Duration;
 
@@ -38,7 +38,7 @@ fn a_precondition_is_what_the_callers_pass_weakened_by_the_recursion() {
 
 #[test]
 fn a_precondition_allows_every_caller() {
-    let text = "down(n) { assert(n <= 5); if n <= 0 then 0 else down((n - 1)) }\n { down(5); down(6) }";
+    let text = "down(n) { assert(n <= 5); if n <= 0 then 0 else down((n - 1)) }\n { { down(5); down(6) } }";
     assert_eq!(open_lines(text, Deadline::NEVER), [1]);
     assert_eq!(open_lines(&text.replace("down(6)", "down(2)"), Deadline::NEVER), [0; 0]);
 }
