@@ -20,7 +20,6 @@ mod explain;
 mod plain;
 mod positions;
 mod scope;
-mod simplex;
 mod solve;
 mod system;
 mod typing;

@@ -6,11 +6,11 @@
 //! by more, some write cannot have its whole cell, and its class becomes *weak*: no name of it has a share.
 
 use super::Failure;
-use super::simplex::{Amount, Clash, Side, Simplex};
-use super::system::{System, Var};
+use super::system::{Constraint, System, Var};
 use crate::classes::Class;
 use aplomb_ir::Deadline;
-use num_rational::{BigRational, Rational64};
+use aplomb_numeric::simplex::{Amount, Clash, Feasibility, Halt, Side};
+use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -33,17 +33,23 @@ impl Solution {
 }
 
 pub fn solve(system: &System, deadline: Deadline) -> Result<Solution, Failure> {
+    let failure = |halt| match halt {
+        Halt::Timeout => Failure::Timeout(deadline.limit()),
+        Halt::Overflow => Failure::Overflow,
+    };
     let mut solution = Solution { shares: Vec::new(), weak: BTreeSet::new(), conflicts: Vec::new() };
     loop {
         let weak = solution.weak.len();
-        let mut attempt = Attempt::new(system)?;
-        solution.weak.iter().try_for_each(|&class| attempt.weaken(class))?;
-        while let Some(clash) = attempt.simplex.repair(deadline)? {
+        let mut attempt = Attempt::new(system).map_err(failure)?;
+        for &class in &solution.weak {
+            attempt.weaken(class);
+        }
+        while let Some(clash) = attempt.simplex.repair(deadline).map_err(failure)? {
             attempt.resolve(&clash, &mut solution)?;
         }
         // A write that has since become weak may have taken shares from others for nothing.
         if solution.weak.len() == weak {
-            solution.shares = attempt.shares();
+            solution.shares = attempt.shares().map_err(failure)?;
             raise(system, &mut solution.shares);
             return Ok(solution);
         }
@@ -53,46 +59,56 @@ pub fn solve(system: &System, deadline: Deadline) -> Result<Solution, Failure> {
 /// In the simplex, the sum of each constraint follows the shares.
 struct Attempt<'a> {
     system: &'a System,
-    simplex: Simplex,
+    simplex: Feasibility,
     nested: FxHashMap<Var, Vec<Var>>,
     /// The shares that are 0, each with the constraints that make it so.
     zeros: FxHashMap<Var, Rc<BTreeSet<usize>>>,
 }
 
 impl Attempt<'_> {
-    fn new(system: &System) -> Result<Attempt<'_>, Failure> {
-        let (mut simplex, mut nested) = (Simplex::default(), FxHashMap::<_, Vec<_>>::default());
-        (0..system.vars).for_each(|_| simplex.add_variable());
-        for constraint in &system.constraints {
+    fn new(system: &System) -> Result<Attempt<'_>, Halt> {
+        let excess = |constraint: &Constraint| {
             let whole = constraint.whole.iter().map(|var| (var.0, -1));
-            simplex.add_sum(constraint.parts.iter().map(|var| (var.0, 1)).chain(whole));
-        }
+            Vec::from_iter(constraint.parts.iter().map(|var| (var.0, 1)).chain(whole))
+        };
+        let mut simplex = Feasibility::new(system.vars, system.constraints.iter().map(excess))?;
         let (delta, one) = (Some(Amount::new(0, 1)), Some(Amount::new(1, 0)));
-        simplex.set_bounds(Var::ONE.0, one, one)?;
-        (Var::CONSTANTS..system.vars).try_for_each(|var| simplex.set_bounds(var, delta, one))?;
-        let mut sums = system.vars..system.vars + system.constraints.len();
-        sums.try_for_each(|sum| simplex.set_bounds(sum, None, Some(Amount::default())))?;
-        system.nestings.iter().for_each(|&(outer, inner)| nested.entry(outer).or_default().push(inner));
-        let mut attempt = Attempt { system, simplex, nested, zeros: FxHashMap::default() };
-        [Var::ZERO].iter().chain(&system.spent).try_for_each(|&var| attempt.make_zero(var, &Rc::default()))?;
+        simplex.set_bounds(Var::ONE.0, one, one);
+        for var in Var::CONSTANTS..system.vars {
+            simplex.set_bounds(var, delta, one);
+        }
+        for sum in system.vars..system.vars + system.constraints.len() {
+            simplex.set_bounds(sum, None, Some(Amount::default()));
+        }
+        let mut attempt = Attempt { system, simplex, nested: FxHashMap::default(), zeros: FxHashMap::default() };
+        for &(outer, inner) in &system.nestings {
+            attempt.nested.entry(outer).or_default().push(inner);
+        }
+        for &var in [Var::ZERO].iter().chain(&system.spent) {
+            attempt.make_zero(var, &Rc::default());
+        }
         Ok(attempt)
     }
 
-    fn make_zero(&mut self, var: Var, cause: &Rc<BTreeSet<usize>>) -> Result<(), Failure> {
+    fn make_zero(&mut self, var: Var, cause: &Rc<BTreeSet<usize>>) {
         if self.zeros.contains_key(&var) {
-            return Ok(());
+            return;
         }
         self.zeros.insert(var, cause.clone());
-        self.simplex.set_bounds(var.0, Some(Amount::default()), Some(Amount::default()))?;
-        self.nested.remove(&var).into_iter().flatten().try_for_each(|inner| self.make_zero(inner, cause))
+        self.simplex.set_bounds(var.0, Some(Amount::default()), Some(Amount::default()));
+        for inner in self.nested.remove(&var).unwrap_or_default() {
+            self.make_zero(inner, cause);
+        }
     }
 
-    fn weaken(&mut self, class: Class) -> Result<(), Failure> {
+    fn weaken(&mut self, class: Class) {
         let system = self.system;
         for (number, _) in system.constraints.iter().enumerate().filter(|(_, it)| it.class == Some(class)) {
-            self.simplex.set_bounds(system.vars + number, None, None)?;
+            self.simplex.set_bounds(system.vars + number, None, None);
         }
-        system.sources.iter().filter(|it| it.1 == class).try_for_each(|it| self.make_zero(it.0, &Rc::default()))
+        for &(source, _) in system.sources.iter().filter(|it| it.1 == class) {
+            self.make_zero(source, &Rc::default());
+        }
     }
 
     fn resolve(&mut self, clash: &Clash, solution: &mut Solution) -> Result<(), Failure> {
@@ -102,42 +118,52 @@ impl Attempt<'_> {
         let earlier = capped.filter_map(|bound| self.zeros.get(&Var(bound.0))).flat_map(|cause| cause.iter());
         let cause: BTreeSet<usize> = own.iter().chain(earlier).copied().collect();
         if clash.is_by_delta {
-            let mut shares = clash.bounds.iter().filter(|&&(var, side)| side == Side::Low && var >= Var::CONSTANTS);
             let cause = Rc::new(cause);
-            return shares.try_for_each(|bound| self.make_zero(Var(bound.0), &cause));
+            for &(var, side) in &clash.bounds {
+                if side == Side::Low && var >= Var::CONSTANTS {
+                    self.make_zero(Var(var), &cause);
+                }
+            }
+            return Ok(());
         }
         // Without a write, all shares could be 0.
         let class = own.iter().rev().find_map(|&number| system.constraints[number].class).ok_or(Failure::Rejected)?;
         solution.weak.insert(class);
         solution.conflicts.push(cause);
-        self.weaken(class)
+        self.weaken(class);
+        Ok(())
     }
 
     /// With the largest δ, up to a half, that keeps every bound.
-    fn shares(&self) -> Vec<BigRational> {
-        let big = |number: Rational64| BigRational::new((*number.numer()).into(), (*number.denom()).into());
-        let mut delta = big(Rational64::new(1, 2));
+    fn shares(&self) -> Result<Vec<BigRational>, Halt> {
+        let ratio = |numerator: i64, denominator: i64| BigRational::new(numerator.into(), denominator.into());
+        let parts = |amount: Amount, denominator| (ratio(amount.real, denominator), ratio(amount.deltas, denominator));
+        let (mut delta, mut values) = (ratio(1, 2), Vec::new());
         for variable in 0..self.system.vars + self.system.constraints.len() {
-            let value = Some(self.simplex.value(variable));
-            let [low, high] = [Side::Low, Side::High].map(|side| self.simplex.bound(variable, side));
-            for (less, more) in low.zip(value).into_iter().chain(value.zip(high)) {
-                if less.deltas > more.deltas {
-                    delta = delta.min((big(more.real) - big(less.real)) / (big(less.deltas) - big(more.deltas)));
+            let (amount, denominator) = self.simplex.value(variable)?;
+            let value = parts(amount, denominator);
+            for side in [Side::Low, Side::High] {
+                let Some(bound) = self.simplex.bound(variable, side) else { continue };
+                let (real, deltas) = parts(bound, 1);
+                let nears_bound = if side == Side::Low { value.1 < deltas } else { value.1 > deltas };
+                if nears_bound {
+                    delta = delta.min((&value.0 - real) / (deltas - &value.1));
                 }
             }
+            values.push(value);
         }
-        let share = |var| {
-            let Amount { real, deltas } = self.simplex.value(var);
-            big(real) + big(deltas) * &delta
-        };
-        (0..self.system.vars).map(share).collect()
+        Ok(values.into_iter().take(self.system.vars).map(|(real, deltas)| real + deltas * &delta).collect())
     }
 }
 
 /// Gives each positive share what nothing else needs, so that none seems to be lost without a cause.
 fn raise(system: &System, shares: &mut [BigRational]) {
     let mut limits = vec![Vec::new(); system.vars];
-    system.constraints.iter().for_each(|it| it.parts.iter().for_each(|part| limits[part.0].push(it)));
+    for constraint in &system.constraints {
+        for part in &constraint.parts {
+            limits[part.0].push(constraint);
+        }
+    }
     for var in (0..RAISING_ROUNDS).flat_map(|_| Var::CONSTANTS..system.vars) {
         if !shares[var].is_zero() && !shares[var].is_one() {
             let sum = |vars: &[Var]| vars.iter().map(|var| &shares[var.0]).sum::<BigRational>();
