@@ -22,7 +22,7 @@ impl Machine<'_, '_> {
         for (site, value) in protocol.sites.iter().zip(&state.lenders).filter(|(_, value)| value.has_loans()) {
             lines.push(format!("the caller's {} = {}", name(site.place.local), writer.value(value)));
         }
-        for (local, value) in state.locals.iter_enumerated().filter(|(_, it)| it.has_loans() || it.has_borrows()) {
+        for (local, value) in state.locals.iter().filter(|(_, it)| it.has_loans() || it.has_borrows()) {
             lines.push(format!("{} = {}", name(local), writer.value(value)));
         }
         for abstraction in state.abstractions.values() {

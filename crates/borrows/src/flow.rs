@@ -250,7 +250,8 @@ impl<'a, 'm, 'p> Flow<'a, 'm, 'p> {
 
 impl Machine<'_, '_> {
     fn forget(&mut self, is_dead: impl Fn(Local) -> bool) -> Step {
-        for local in self.body.locals.indices().filter(|&local| is_dead(local)) {
+        let held = self.state.locals.iter().map(|(local, _)| local);
+        for local in Vec::from_iter(held.filter(|&local| is_dead(local))) {
             let value = std::mem::take(&mut self.state.locals[local]);
             self.discard(value)?;
         }

@@ -40,7 +40,7 @@ impl<'m, 'p> Machine<'m, 'p> {
             context,
             function,
             body,
-            state: State { locals: body.locals.iter().map(|_| Value::Bottom).collect(), ..State::default() },
+            state: State::default(),
             liveness: Liveness::new(body),
             point: (BlockId::START, 0),
             lets: Vec::new(),

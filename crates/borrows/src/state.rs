@@ -4,9 +4,10 @@
 //! are tracked. An enum or a sequence that holds some, and whose shape is not known, is a *bundle*: one borrow of the
 //! whole, as if `Option<&mut T>` were `&mut Option<T>`.
 
-use aplomb_ir::{IndexVec, Local};
+use aplomb_ir::Local;
 use aplomb_pure::{Atom, Type};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Index, IndexMut};
 
 index_vec::define_index_type! { pub struct LoanId = u32; }
 index_vec::define_index_type! { pub struct AbstractionId = u32; }
@@ -46,9 +47,41 @@ pub struct Abstraction {
     pub borrows: Vec<LoanId>,
 }
 
+/// A local that is not listed is [`Value::Bottom`]. Each arm of a `match` has a state and locals of its own, so states
+/// that listed all would take quadratic room.
+#[derive(Debug, Default)]
+pub struct Locals(BTreeMap<Local, Value>);
+
+impl Locals {
+    /// Those that hold something, in order.
+    pub fn iter(&self) -> impl Iterator<Item = (Local, &Value)> {
+        self.0.iter().filter(|(_, value)| **value != Value::Bottom).map(|(&local, value)| (local, value))
+    }
+}
+
+impl Clone for Locals {
+    fn clone(&self) -> Locals {
+        Locals(self.iter().map(|(local, value)| (local, value.clone())).collect())
+    }
+}
+
+impl Index<Local> for Locals {
+    type Output = Value;
+
+    fn index(&self, local: Local) -> &Value {
+        self.0.get(&local).unwrap_or(&Value::Bottom)
+    }
+}
+
+impl IndexMut<Local> for Locals {
+    fn index_mut(&mut self, local: Local) -> &mut Value {
+        self.0.entry(local).or_default()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct State {
-    pub locals: IndexVec<Local, Value>,
+    pub locals: Locals,
     /// For each inward port, what the code outside has in its place.
     pub lenders: Vec<Value>,
     /// The operands of the statement that is running.
@@ -125,7 +158,11 @@ impl Value {
 
     pub fn loans(&self) -> Vec<LoanId> {
         let mut loans = Vec::new();
-        self.walk(&mut |part| loans.extend(if let Value::Loan(loan) = part { Some(*loan) } else { None }));
+        self.walk(&mut |part| {
+            if let Value::Loan(loan) = part {
+                loans.push(*loan);
+            }
+        });
         loans
     }
 
@@ -149,13 +186,13 @@ impl State {
         (self.transit.iter().enumerate().map(|(at, value)| (Root::Transit(at), value)))
             .chain(self.lenders.iter().enumerate().map(|(at, value)| (Root::Lender(at), value)))
             .chain(inputs)
-            .chain(self.locals.iter_enumerated().map(|(local, value)| (Root::Local(local), value)))
+            .chain(self.locals.iter().map(|(local, value)| (Root::Local(local), value)))
             .filter(|(_, value)| !matches!(value, Value::Bottom))
     }
 
     pub fn get(&self, address: &Address) -> Option<&Value> {
         let root = match address.root {
-            Root::Local(local) => self.locals.get(local),
+            Root::Local(local) => Some(&self.locals[local]),
             Root::Lender(at) => self.lenders.get(at),
             Root::Transit(at) => self.transit.get(at),
             Root::Input(id, at) => self.abstractions.get(&id)?.inputs.get(at),
@@ -165,7 +202,7 @@ impl State {
 
     pub fn get_mut(&mut self, address: &Address) -> Option<&mut Value> {
         let root = match address.root {
-            Root::Local(local) => self.locals.get_mut(local),
+            Root::Local(local) => Some(&mut self.locals[local]),
             Root::Lender(at) => self.lenders.get_mut(at),
             Root::Transit(at) => self.transit.get_mut(at),
             Root::Input(id, at) => self.abstractions.get_mut(&id)?.inputs.get_mut(at),
@@ -197,7 +234,11 @@ impl State {
         let (mut borrows, mut loans): (Vec<LoanId>, _) =
             (held.chain(self.outside.keys()).copied().collect(), Vec::new());
         for (root, value) in self.roots() {
-            value.walk(&mut |part| borrows.extend(if let Value::Borrow(loan, _) = part { Some(*loan) } else { None }));
+            value.walk(&mut |part| {
+                if let Value::Borrow(loan, _) = part {
+                    borrows.push(*loan);
+                }
+            });
             loans.extend(value.loans());
             assert!(!(matches!(root, Root::Input(..)) && value.has_borrows()), "a borrow in an abstraction: {self:?}");
         }

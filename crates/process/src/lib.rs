@@ -3,6 +3,8 @@
 
 mod confine;
 mod native;
+#[cfg(unix)]
+mod watchdog;
 
 pub use confine::can_confine;
 pub use native::NativeRun;
@@ -31,6 +33,26 @@ struct State {
     /// Each child, with its process group.
     running: BTreeMap<u32, u32>,
     is_stopped: bool,
+    /// From the first child until the stop.
+    #[cfg(unix)]
+    watchdog: Option<watchdog::Watchdog>,
+}
+
+impl State {
+    fn tell_watchdog(&mut self) {
+        #[cfg(unix)]
+        {
+            if self.is_stopped {
+                self.watchdog = None;
+            } else if self.watchdog.is_none() {
+                self.watchdog =
+                    watchdog::Watchdog::start().inspect_err(|error| tracing::warn!(%error, "no watchdog")).ok();
+            }
+            if let Some(watchdog) = &mut self.watchdog {
+                watchdog.watch(self.running.values().copied());
+            }
+        }
+    }
 }
 
 struct Started {
@@ -62,28 +84,38 @@ impl Children {
         if state.is_stopped {
             return Ok(None);
         }
+        // The watchdog starts first, so that the child is unwatched for only an instant.
+        state.tell_watchdog();
         let Started { child, group } = start()?;
         state.running.insert(child.id(), group);
+        state.tell_watchdog();
         Ok(Some(child))
     }
 
     /// Kills a child, with all that it started.
     pub fn kill(&self, child: u32) {
-        if let Some(group) = self.state().running.remove(&child) {
+        let mut state = self.state();
+        if let Some(group) = state.running.remove(&child) {
             kill_tree(group);
+            state.tell_watchdog();
         }
     }
 
     /// For a child that has been waited for, whose number may soon be another process's.
     pub fn forget(&self, child: u32) {
-        self.state().running.remove(&child);
+        let mut state = self.state();
+        state.running.remove(&child);
+        state.tell_watchdog();
     }
 
     /// Kills every child. Nothing can be started afterwards.
     pub fn stop(&self) {
         let mut state = self.state();
         state.is_stopped = true;
-        std::mem::take(&mut state.running).into_values().for_each(kill_tree);
+        for group in std::mem::take(&mut state.running).into_values() {
+            kill_tree(group);
+        }
+        state.tell_watchdog();
     }
 
     pub fn is_stopped(&self) -> bool {

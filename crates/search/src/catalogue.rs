@@ -10,6 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) const NEVER: u32 = u32::MAX;
 /// A longer array would not fit the stack of the compiled program.
 const MAX_ARRAY_BYTES: u128 = 1 << 17;
+/// A value that cannot be written with fewer parts is never built. Each nested struct may double their number.
+const MAX_SIZE: u32 = 1 << 15;
 
 /// How a type is written as a literal.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +43,8 @@ pub(crate) struct Facts {
     pub producers: Vec<Producer>,
     /// The least depth of nested literals and calls that builds a value.
     pub rank: u32,
+    /// The fewest parts of an expression that builds one.
+    size: u32,
     /// It may hold a reference.
     pub borrows: bool,
     /// Something may change it through a shared reference.
@@ -172,7 +176,25 @@ impl<'p> Catalogue<'p> {
 
     /// The greatest rank among `types`, and one more for what is made of them.
     pub fn rank_above(&self, types: &[Ty]) -> u32 {
+        if self.size_above(types) > MAX_SIZE {
+            return NEVER;
+        }
         types.iter().map(|&ty| self[ty].rank).max().unwrap_or(0).saturating_add(1)
+    }
+
+    fn size_above(&self, types: &[Ty]) -> u32 {
+        types.iter().fold(1, |size: u32, &ty| size.saturating_add(self[ty].size))
+    }
+
+    fn literal_size(&self, ty: Ty) -> u32 {
+        match self[ty].shape {
+            Shape::Scalar(_) | Shape::Sequence { length: None | Some(0), .. } => 1,
+            Shape::Record(ref variants) => {
+                variants.iter().map(|&variant| self.size_above(self.fields(ty, variant))).min().unwrap_or(u32::MAX)
+            }
+            Shape::Sequence { item: inner, .. } | Shape::Pointer(inner) => self.size_above(&[inner]),
+            Shape::Opaque => u32::MAX,
+        }
     }
 
     pub fn call_rank(&self, callable: usize) -> u32 {
@@ -201,8 +223,10 @@ impl<'p> Catalogue<'p> {
             for &ty in &types {
                 let by_calls = self[ty].producers.iter().map(|producer| self.call_rank(producer.callable));
                 let rank = by_calls.fold(self.literal_rank(ty), u32::min);
-                if let Some(facts) = self.facts.get_mut(&ty).filter(|facts| rank < facts.rank) {
-                    (facts.rank, changed) = (rank, true);
+                let inputs = self[ty].producers.iter().map(|producer| &self.signatures[producer.callable].inputs);
+                let size = inputs.map(|inputs| self.size_above(inputs)).fold(self.literal_size(ty), u32::min);
+                if let Some(facts) = self.facts.get_mut(&ty).filter(|facts| rank < facts.rank || size < facts.size) {
+                    (facts.rank, facts.size, changed) = (rank, size, true);
                 }
             }
         }
@@ -263,6 +287,7 @@ impl<'p> Catalogue<'p> {
             shape,
             producers: Vec::new(),
             rank: NEVER,
+            size: u32::MAX,
             borrows: reachable.iter().any(|&ty| is_hidden(ty) || types.mentions(ty, &is_reference)),
             has_cell: reachable.iter().any(|&ty| has_kind(ty, AdtKind::Cell)),
             has_destructor: owned.iter().any(|&ty| drops(ty)),

@@ -13,6 +13,8 @@ const SLACK: u32 = 4;
 const MAX_REPEAT: u64 = 1 << 20;
 /// After this many parts, a value grows no more than it must.
 const MAX_PARTS: u32 = 200;
+/// The most items of arrays that are spelt out in one value. Nested arrays would multiply their lengths.
+const MAX_ARRAY_ITEMS: u64 = 1 << 14;
 
 pub(crate) struct Generator<'a> {
     pub catalogue: &'a Catalogue<'a>,
@@ -23,11 +25,12 @@ pub(crate) struct Generator<'a> {
     /// One bit for each variable that no step defines. With none, expressions are self-contained.
     unused: u32,
     parts: u32,
+    array_items: u64,
 }
 
 impl<'a> Generator<'a> {
     pub fn new(catalogue: &'a Catalogue<'a>, sampler: Sampler<'a>) -> Generator<'a> {
-        Generator { catalogue, sampler, steps: Vec::new(), scope: Vec::new(), unused: 0, parts: 0 }
+        Generator { catalogue, sampler, steps: Vec::new(), scope: Vec::new(), unused: 0, parts: 0, array_items: 0 }
     }
 
     /// Prepares for expressions and steps that go at `position` in `plan`.
@@ -43,7 +46,7 @@ impl<'a> Generator<'a> {
     pub fn isolate(&mut self) {
         self.steps.clear();
         self.scope.clear();
-        (self.unused, self.parts) = (0, 0);
+        (self.unused, self.parts, self.array_items) = (0, 0, 0);
     }
 
     pub fn scope(&self) -> &[(Variable, Ty)] {
@@ -202,7 +205,9 @@ impl<'a> Generator<'a> {
             let parts = (0..self.sampler.rng.u32(1..5)).flat_map(|_| self.token(ty, item)).collect();
             return Some(Expr { ty, form: Form::Items, parts });
         }
-        if fixed.is_some_and(|length| length > MAX_ITEMS)
+        let is_too_long = fixed.is_some_and(|length| self.array_items + length > MAX_ARRAY_ITEMS);
+        if is_too_long
+            || fixed.is_some_and(|length| length > MAX_ITEMS)
             || self.sampler.one_in(if facts.is_zero_sized { 2 } else { 4 })
         {
             let first = self.within(item, depth)?;
@@ -211,6 +216,10 @@ impl<'a> Generator<'a> {
                 return Some(Expr { ty, form: Form::Repeat(count), parts: vec![first] });
             }
         }
+        if is_too_long {
+            return None;
+        }
+        self.array_items += fixed.unwrap_or(0);
         let length = fixed.unwrap_or_else(|| self.sampler.length(if is_scalar { 80 } else { 4 }));
         let mut parts: Vec<Expr> = Vec::new();
         for _ in 0..length {

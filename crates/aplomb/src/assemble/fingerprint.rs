@@ -2,14 +2,14 @@
 
 use crate::digest::Digest;
 use crate::report::Place;
-use crate::sources::{Sources, lines_between};
+use crate::sources::Sources;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 const SHOWN_CHARACTERS: usize = 80;
 
 /// The check's source in short, and the digest of its package, function, kind and tokens.
 pub fn of(place: &Place, sources: &mut Sources) -> (String, Digest) {
-    let lines = place.source.as_ref().and_then(|path| lines_between(sources.text(path)?, place.start(), place.end));
+    let lines = place.source.as_ref().and_then(|path| sources.indexed(path)?.between(place.start(), place.end));
     let code = lines.as_ref().map_or("", |(lines, span)| &lines[span.clone()]);
     // A closure's number changes when another is added before it.
     let function = aplomb_ir::enclosing_function(&place.function);

@@ -2,7 +2,7 @@
 
 use super::diagnostic;
 use crate::report::{Check, Place, Report, Status};
-use crate::sources::Sources;
+use crate::sources::{Sources, Text};
 use aplomb_ir::Position;
 use serde_json::{Value, json};
 
@@ -44,12 +44,18 @@ fn message(report: &Report, check: &Check, sources: &mut Sources) -> Value {
 
 fn span(place: &Place, is_primary: bool, label: Option<&str>, sources: &mut Sources) -> Value {
     let (start, end) = (place.start(), place.end.max(place.start()));
-    let text = place.source.as_ref().and_then(|path| sources.text(path)).unwrap_or_default();
+    let empty = Text::default();
+    let text = place.source.as_ref().and_then(|path| sources.indexed(path)).unwrap_or(&empty);
     let offset = |Position { line, column }| {
-        let before: usize = text.split_inclusive('\n').take((line as usize).saturating_sub(1)).map(str::len).sum();
-        before + text[before..].chars().take((column as usize).saturating_sub(1)).map(char::len_utf8).sum::<usize>()
+        let before = text.line_start(line);
+        before
+            + text.as_str()[before..]
+                .chars()
+                .take((column as usize).saturating_sub(1))
+                .map(char::len_utf8)
+                .sum::<usize>()
     };
-    let lines = (1..).zip(text.lines()).filter(|(number, _)| (start.line..=end.line).contains(number)).map(|(number, line)| {
+    let lines = (start.line..=end.line).zip(text.lines_from(start.line)).map(|(number, line)| {
         let last = if number == end.line { end.column as usize } else { line.chars().count() + 1 };
         json!({ "text": line, "highlight_start": if number == start.line { start.column } else { 1 }, "highlight_end": last })
     });

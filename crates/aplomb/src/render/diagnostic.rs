@@ -63,7 +63,7 @@ fn label(message: &str) -> String {
 }
 
 pub fn line<'s>(sources: &'s mut Sources, place: &Place) -> Option<&'s str> {
-    sources.text(place.source.as_ref()?)?.lines().nth(place.line.checked_sub(1)? as usize)
+    sources.line(place.source.as_ref()?, place.line)
 }
 
 pub fn plural(count: usize, noun: &str) -> String {

@@ -1,8 +1,10 @@
 //! Quotes the user's files in messages.
 
 mod operations;
+mod text;
 
 pub use operations::{Operand, Operation};
+pub use text::Text;
 
 use crate::failure::Failure;
 use annotate_snippets::{AnnotationKind, Group, Origin, Snippet};
@@ -15,13 +17,22 @@ use std::path::{Path, PathBuf};
 #[derive(Default)]
 pub struct Sources {
     /// The files that have been quoted; `None` for one that can no longer be read.
-    texts: BTreeMap<PathBuf, Option<String>>,
+    texts: BTreeMap<PathBuf, Option<Text>>,
     operations: BTreeMap<PathBuf, Operations>,
 }
 
 impl Sources {
     pub fn text(&mut self, path: &Path) -> Option<&str> {
-        self.texts.entry(path.to_owned()).or_insert_with(|| read_text(path).ok()).as_deref()
+        self.indexed(path).map(Text::as_str)
+    }
+
+    pub fn indexed(&mut self, path: &Path) -> Option<&Text> {
+        self.texts.entry(path.to_owned()).or_insert_with(|| read_text(path).ok().map(Text::new)).as_ref()
+    }
+
+    /// Lines count from 1.
+    pub fn line(&mut self, path: &Path, line: u32) -> Option<&str> {
+        self.indexed(path)?.lines_from(line).next()
     }
 
     pub fn operations(&mut self, path: &Path) -> &Operations {
@@ -40,7 +51,7 @@ impl Sources {
         (start, end): (Position, Position),
         label: Option<String>,
     ) -> Group<'a> {
-        match self.text(path).and_then(|text| lines_between(text, start, end)) {
+        match self.indexed(path).and_then(|text| text.between(start, end)) {
             Some((lines, span)) => {
                 let snippet = Snippet::source(lines).line_start(start.line as usize).path(shown(path));
                 group.element(snippet.annotation(AnnotationKind::Primary.span(span).label(label)))
@@ -89,25 +100,13 @@ pub fn shown(path: &Path) -> String {
     path.strip_prefix(here).unwrap_or(path).display().to_string()
 }
 
-/// The whole lines from `start` to `end`, and the bytes between the two within them.
-pub fn lines_between(text: &str, start: Position, end: Position) -> Option<(String, std::ops::Range<usize>)> {
-    let lines = text.lines().skip(start.line.checked_sub(1)? as usize);
-    let lines: Vec<_> = lines.take(end.line.checked_sub(start.line)? as usize + 1).collect();
-    let offset = |line: &str, column: u32| {
-        line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(offset, _)| offset)
-    };
-    let (first, last, quoted) = (lines.first()?, lines.last()?, lines.join("\n"));
-    let span = offset(first, start.column)..quoted.len() - last.len() + offset(last, end.column);
-    (span.start <= span.end).then_some((quoted, span))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn underlined(text: &str, start: (u32, u32), end: (u32, u32)) -> Option<String> {
+    fn underlined(text: &Text, start: (u32, u32), end: (u32, u32)) -> Option<String> {
         let position = |(line, column)| Position { line, column };
-        lines_between(text, position(start), position(end)).map(|(lines, span)| lines[span].to_owned())
+        text.between(position(start), position(end)).map(|(lines, span)| lines[span].to_owned())
     }
 
     #[test]
@@ -115,7 +114,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "\u{feff}é + ü\r\nf(a,\r\n  b);\r\n").unwrap();
         let mut sources = Sources::default();
-        let text = sources.text(file.path()).unwrap();
+        let text = sources.indexed(file.path()).unwrap();
         assert_eq!(underlined(text, (1, 1), (1, 6)).unwrap(), "é + ü");
         assert_eq!(underlined(text, (1, 5), (1, 6)).unwrap(), "ü");
         assert_eq!(underlined(text, (2, 1), (3, 5)).unwrap(), "f(a,\n  b)");
@@ -123,6 +122,6 @@ mod tests {
 
     #[test]
     fn a_file_that_has_changed_since_it_was_read_is_not_quoted() {
-        assert_eq!(underlined("short", (4, 1), (4, 9)), None);
+        assert_eq!(underlined(&Text::new("short".to_owned()), (4, 1), (4, 9)), None);
     }
 }

@@ -1,7 +1,6 @@
 //! Widens the span of a check to the whole expression that fails. That of `line.find('=').unwrap()` is only `unwrap`.
 
 use super::file::{File, Kind};
-use crate::sources::lines_between;
 use std::ops::Range;
 
 /// An expression may follow these, but they are no part of it.
@@ -120,7 +119,7 @@ impl File {
     pub fn source(&self, range: &Range<usize>) -> String {
         let tokens = &self.tokens[range.clone()];
         let ends = tokens.first().zip(tokens.last());
-        let quoted = ends.and_then(|(first, last)| lines_between(&self.text, first.start, last.end));
+        let quoted = ends.and_then(|(first, last)| self.text.between(first.start, last.end));
         let code = quoted.as_ref().map_or("", |(lines, span)| &lines[span.clone()]);
         Vec::from_iter(code.split_whitespace()).join(" ").replace(" .", ".")
     }

@@ -1,6 +1,6 @@
 //! The tokens of a file, and its comments.
 
-use crate::sources::read_text;
+use crate::sources::{Text, read_text};
 use aplomb_ir::Position;
 use proc_macro2::{Delimiter, LineColumn, TokenStream, TokenTree};
 use std::ops::Range;
@@ -8,7 +8,7 @@ use std::path::Path;
 
 #[derive(Default)]
 pub struct File {
-    pub(super) text: String,
+    pub(super) text: Text,
     pub tokens: Vec<Token>,
 }
 
@@ -58,7 +58,7 @@ impl File {
             text.replace_range(..2, "//");
         }
         let stream = text.parse().unwrap_or_default();
-        let mut file = File { text, tokens: Vec::new() };
+        let mut file = File { text: Text::new(text), tokens: Vec::new() };
         file.add(stream, None);
         file
     }
@@ -185,7 +185,7 @@ impl File {
     pub fn comments(&self) -> Vec<Comment<'_>> {
         let mut comments = Vec::new();
         let mut depth = 0;
-        for (text, line) in self.text.lines().zip(1..).filter(|(text, _)| text.contains('/')) {
+        for (text, line) in self.text.as_str().lines().zip(1..).filter(|(text, _)| text.contains('/')) {
             let mut characters = text.char_indices().zip(1..);
             while let Some(((offset, _), column)) = characters.next() {
                 let here = Position { line, column };

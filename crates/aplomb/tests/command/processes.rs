@@ -26,13 +26,17 @@ pub fn eventually(what: &str, holds: impl Fn() -> bool) {
     assert!(held, "{what}");
 }
 
-pub fn assert_nothing_is_left(folder: &Folder) {
+fn assert_no_sleeper_is_left(folder: &Folder) {
     for sleeper in folder.read("sleepers").lines() {
         eventually("a child outlives aplomb", || {
             let state = text(&run(Command::new("ps").args(["-o", "stat=", "-p", sleeper])).stdout);
             state.trim().is_empty() || state.trim().starts_with('Z')
         });
     }
+}
+
+pub fn assert_nothing_is_left(folder: &Folder) {
+    assert_no_sleeper_is_left(folder);
     assert_eq!(std::fs::read_dir(folder.path("scratch")).unwrap().count(), 0);
 }
 
@@ -54,6 +58,16 @@ fn ctrl_c_ends_the_children() {
     let output = aplomb.wait_with_output().unwrap();
     assert_eq!((output.status.code(), text(&output.stdout).as_str()), (Some(130), ""));
     assert_nothing_is_left(&folder);
+}
+
+#[test]
+fn no_compiler_outlives_a_killed_run() {
+    let folder = Folder::with(&[("a.rs", SAFE), ("sleepers", "")]);
+    let mut aplomb = with_stuck_compiler(&folder).spawn().unwrap();
+    eventually("the compiler starts", || !folder.read("sleepers").is_empty());
+    aplomb.kill().unwrap();
+    aplomb.wait().unwrap();
+    assert_no_sleeper_is_left(&folder);
 }
 
 #[test]

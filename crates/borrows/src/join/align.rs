@@ -9,7 +9,9 @@ impl Overlay<'_, '_, '_> {
     pub(super) fn lay_over(&mut self, lenders: &Lenders) -> Step {
         (self.spots, self.is_stale) = (Vec::new(), false);
         self.on_each(|machine| machine.collect_garbage())?;
-        let locals = self.machine.body.locals.iter_enumerated().map(|(local, decl)| (Root::Local(local), decl.ty));
+        let held = self.sides.iter().flat_map(|side| side.state.locals.iter()).map(|(local, _)| local);
+        let body = self.machine.body;
+        let locals = BTreeSet::from_iter(held).into_iter().map(|local| (Root::Local(local), body.locals[local].ty));
         for (root, ty) in locals.chain(lenders.types.iter().enumerate().map(|(at, &ty)| (Root::Lender(at), ty))) {
             self.align(root.into(), ty)?;
         }
