@@ -1,6 +1,6 @@
 //! The simplex method against enumeration.
 
-use aplomb_numeric::simplex::{Constraint, bounds};
+use aplomb_numeric::simplex::{Amount, Constraint, Feasibility, Overflow, Side, bounds};
 use aplomb_numeric::{Interval, Number};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -22,6 +22,23 @@ fn a_chain_of_differences_is_followed_at_any_width() {
 fn a_contradiction_leaves_no_value() {
     let cycle = [constraint(&[-1, 1], -1), constraint(&[1, -1], 0)];
     assert_eq!(bounds(&[Interval::new(0, 100); 2], &cycle, &[(0, 1)]).0, Interval::EMPTY);
+}
+
+#[test]
+fn a_clash_names_its_bounds_and_goes_when_one_gives_way() {
+    let unlimited = |_| Ok::<(), Overflow>(());
+    let amount = |real, deltas| Some(Amount::new(real, deltas));
+    let (x, y, sum) = (0, 1, 2);
+    let mut system = Feasibility::new(2, [[(x, 2), (y, 1)]]).unwrap();
+    system.set_bounds(x, amount(1, 0), None);
+    system.set_bounds(y, amount(0, 1), amount(0, 1));
+    system.set_bounds(sum, None, amount(2, 0));
+    let clash = system.repair(unlimited).unwrap().unwrap();
+    assert_eq!((clash.bounds, clash.is_by_delta), (vec![(x, Side::Low), (y, Side::Low), (sum, Side::High)], true));
+
+    system.set_bounds(x, amount(0, 0), None);
+    assert!(system.repair(unlimited).unwrap().is_none());
+    assert_eq!(system.value(x), Ok((Amount::new(2, -1), 2)));
 }
 
 proptest! {

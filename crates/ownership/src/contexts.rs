@@ -96,7 +96,9 @@ impl Expander<'_> {
                     *callee = choose(self, *callee, span.or(call));
                 }
                 StatementKind::Call { callee: callee @ Callee::Dispatch(_), .. } => {
-                    self.program.targets(*callee).into_iter().for_each(|target| _ = self.share(target));
+                    for target in self.program.targets(*callee) {
+                        self.share(target);
+                    }
                 }
                 _ => {}
             }

@@ -26,7 +26,9 @@ pub fn prepend(mut body: Body, emit: impl FnOnce(&mut Builder)) -> Body {
     let start = body.add_block();
     body.blocks.swap(BlockId::START, start);
     let targets = body.blocks.iter_mut().flat_map(|block| block.terminator.successors_mut());
-    targets.filter(|target| **target == BlockId::START).for_each(|target| *target = start);
+    for target in targets.filter(|target| **target == BlockId::START) {
+        *target = start;
+    }
     let mut code = Builder::new(body);
     emit(&mut code);
     code.end(Terminator::Goto(start));
@@ -51,9 +53,13 @@ impl<'a> Retyped<'a> {
         let (mut layouts, mut dispatches) = (old.program.layouts.clone(), old.program.dispatches.clone());
         let fields = layouts.values_mut().flatten().flat_map(|variant| &mut variant.fields);
         let receivers = dispatches.iter_mut().flat_map(|dispatch| &mut dispatch.targets).map(|target| &mut target.0);
-        fields.chain(receivers).for_each(|ty| *ty = new.ty(*ty));
+        for ty in fields.chain(receivers) {
+            *ty = new.ty(*ty);
+        }
         (new.program.layouts, new.program.dispatches) = (layouts, dispatches);
-        new.program.adts.iter_mut().filter(|adt| adt.kind == AdtKind::Cell).for_each(|adt| adt.kind = AdtKind::Struct);
+        for adt in new.program.adts.iter_mut().filter(|adt| adt.kind == AdtKind::Cell) {
+            adt.kind = AdtKind::Struct;
+        }
         new
     }
 

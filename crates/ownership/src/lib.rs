@@ -7,9 +7,6 @@
 //! 2. `classes` finds which pointers may name one cell, and which cells outside code can reach;
 //! 3. `fractions` infers who owns how much of each cell, and gives each owner a copy of the content;
 //! 4. where that loses knowledge, `heap` keeps the cells that were used last in an explicit store.
-//!
-//! A `&mut` into a cell becomes one into a copy. That is right when borrows are read as prophecies, as the Horn
-//! clauses read them, so no other engine may be given a rewritten Rust program.
 
 mod classes;
 mod contexts;
@@ -25,6 +22,7 @@ use classes::Classes;
 use contexts::Instances;
 use shapes::Holders;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 pub use contexts::Contexts;
 pub use fractions::{Conflict, Explanation, Failure, FunctionShares, Reason, Share, Unsupported};
@@ -41,8 +39,29 @@ impl Method {
         [Method::Fractions(Contexts::Shared), Method::Fractions(Contexts::PerCall), Method::Heap];
 }
 
+/// A program that is right only if its borrows are read as prophecies, as the Horn clauses read them.
+///
+/// A rewrite turns a `&mut` into a cell into one into a copy. Dataflow, search or a certificate would follow it to the
+/// copy, and miss the write to the cell. So this is no [`Program`], which they take.
+#[derive(Clone)]
+pub struct Prophetic(Arc<Program>);
+
+impl Prophetic {
+    /// For an engine that reads borrows as prophecies, or for a program without any.
+    pub fn under_prophecies(&self) -> Arc<Program> {
+        self.0.clone()
+    }
+}
+
+/// What is right however borrows are read is right under prophecies.
+impl From<Arc<Program>> for Prophetic {
+    fn from(program: Arc<Program>) -> Prophetic {
+        Prophetic(program)
+    }
+}
+
 pub struct Rewritten {
-    pub program: Program,
+    pub program: Prophetic,
     /// A proof of another check says nothing of the original, since a root that leads there was left out.
     pub answers_for: BTreeSet<CheckId>,
     /// Whether every read finds what the original's would.
@@ -72,7 +91,7 @@ impl Prepared {
         assert_eq!(aplomb_ir::validate(&program).err().map(|invalid| invalid.to_string()), None);
         tracing::trace!("{program}");
         let answers_for = &program.checks - &Blame::new(&self.program).checks_from(left_out);
-        Rewritten { program, answers_for, is_exact }
+        Rewritten { program: Prophetic(Arc::new(program)), answers_for, is_exact }
     }
 }
 

@@ -214,7 +214,9 @@ impl Normaliser<'_> {
                 Rvalue::Record { variant, fields: vec![Operand::Move(cell.into())] }
             }
             _ => {
-                value.operands_mut().into_iter().for_each(|operand| *operand = self.simple(operand.clone()));
+                for operand in value.operands_mut() {
+                    *operand = self.simple(operand.clone());
+                }
                 let is_same_cell = |operand| {
                     let source = program.operand_ty(&self.code.body, operand);
                     [source, ty].iter().all(|&it| is_raw(program, it))

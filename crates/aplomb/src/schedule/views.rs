@@ -61,7 +61,7 @@ impl Board<'_> {
                 Err(failure) => outcome = Err(failure),
                 Ok(rewritten) if rewritten.is_exact || method != Method::Fractions(Contexts::Shared) => {
                     let (view, wanted) =
-                        ((Arc::new(rewritten.program), Detail::Plain), wanted & &rewritten.answers_for);
+                        ((rewritten.program.under_prophecies(), Detail::Plain), wanted & &rewritten.answers_for);
                     self.try_view(
                         view,
                         &wanted,

@@ -11,7 +11,6 @@
 
 use super::tableau::{Cells, Row, Tableau, times};
 use crate::Number;
-use aplomb_ir::Deadline;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,18 +33,16 @@ impl Amount {
         (Number::from(self.real) << ONE_IN_BITS) + Number::from(self.deltas)
     }
 
-    fn of_deltas(total: Number) -> Result<Amount, Halt> {
+    fn of_deltas(total: Number) -> Result<Amount, Overflow> {
         let real: Number = (total + (Number::ONE << (ONE_IN_BITS - 1))) >> ONE_IN_BITS;
         let [real, deltas] = [real, total - (real << ONE_IN_BITS)].map(crate::small);
-        Ok(Amount { real: real.ok_or(Halt::Overflow)?, deltas: deltas.ok_or(Halt::Overflow)? })
+        Ok(Amount { real: real.ok_or(Overflow)?, deltas: deltas.ok_or(Overflow)? })
     }
 }
 
+/// A coefficient has outgrown 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Halt {
-    Timeout,
-    Overflow,
-}
+pub struct Overflow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -86,7 +83,7 @@ pub struct Feasibility {
 
 impl Feasibility {
     /// Each sum is of variables, each with its coefficient.
-    pub fn new<Sum>(variables: usize, sums: impl IntoIterator<Item = Sum>) -> Result<Feasibility, Halt>
+    pub fn new<Sum>(variables: usize, sums: impl IntoIterator<Item = Sum>) -> Result<Feasibility, Overflow>
     where
         Sum: IntoIterator<Item = (usize, i64)>,
     {
@@ -95,7 +92,7 @@ impl Feasibility {
             let mut row =
                 Row { variable: variables + rows.len(), scale: 1, constant: Number::ZERO, cells: BTreeMap::new() };
             for (variable, coefficient) in sum {
-                row.add(variable, coefficient).ok_or(Halt::Overflow)?;
+                row.add(variable, coefficient).ok_or(Overflow)?;
             }
             for &column in row.cells.keys() {
                 uses[column].insert(rows.len());
@@ -114,7 +111,7 @@ impl Feasibility {
     }
 
     /// As a numerator and a positive denominator.
-    pub fn value(&self, variable: usize) -> Result<(Amount, i64), Halt> {
+    pub fn value(&self, variable: usize) -> Result<(Amount, i64), Overflow> {
         let (numerator, denominator) = self.fraction(variable);
         Ok((Amount::of_deltas(numerator)?, denominator))
     }
@@ -173,15 +170,14 @@ impl Feasibility {
 
     /// `None` once every bound is met. The variable that is in fewest rows enters, which keeps the rows short. That
     /// may go round in circles, so in the end the least one does (Bland's rule).
-    pub fn repair(&mut self, deadline: Deadline) -> Result<Option<Clash>, Halt> {
+    ///
+    /// `spend` is told how many coefficients each pivot will update, and may end the search.
+    pub fn repair<E: From<Overflow>>(&mut self, spend: impl Fn(usize) -> Result<(), E>) -> Result<Option<Clash>, E> {
         let mut patience = 4 * self.variables.len();
         while let Some(basic) = self.suspects.pop_first() {
             let (Position::Row(row), Some((side, bound))) = (self.variables[basic].position, self.breach(basic)) else {
                 continue;
             };
-            if deadline.has_passed() {
-                return Err(Halt::Timeout);
-            }
             // For each column of the row, the bound towards which it would have to move.
             let (mut limits, mut best) = (Vec::new(), None);
             patience = patience.saturating_sub(1);
@@ -203,14 +199,15 @@ impl Feasibility {
                 let distance = Amount::of_deltas(self.tableau.rows[row].constant)?;
                 return Ok(Some(Clash { bounds: limits, is_by_delta: distance.real == 0 }));
             };
+            spend(limits.len() * self.uses[column].len())?;
             self.pivot(row, column)?;
         }
         Ok(None)
     }
 
-    fn pivot(&mut self, pivot: usize, column: usize) -> Result<(), Halt> {
+    fn pivot(&mut self, pivot: usize, column: usize) -> Result<(), Overflow> {
         let changed = Vec::from_iter(self.uses[column].iter().copied());
-        self.tableau.pivot(pivot, column, changed.iter().copied()).ok_or(Halt::Overflow)?;
+        self.tableau.pivot(pivot, column, changed.iter().copied()).ok_or(Overflow)?;
         let Tableau { rows, columns, .. } = &self.tableau;
         self.variables[rows[pivot].variable].position = Position::Row(pivot);
         self.variables[columns[column]].position = Position::Column(column);

@@ -8,4 +8,4 @@ mod feasibility;
 mod tableau;
 
 pub use bounds::{Constraint, Weights, bounds, weights};
-pub use feasibility::{Amount, Clash, Feasibility, Halt, Side};
+pub use feasibility::{Amount, Clash, Feasibility, Overflow, Side};

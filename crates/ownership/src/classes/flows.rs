@@ -33,9 +33,13 @@ pub fn follow(program: &Program, holders: &Holders, instances: &Instances) -> (G
     }
     for &id in instances.keys() {
         flows.function = id;
-        program.functions[id].body.statements().for_each(|statement| flows.statement(statement));
+        for statement in program.functions[id].body.statements() {
+            flows.statement(statement);
+        }
     }
-    program.roots.iter().for_each(|&root| flows.root(root));
+    for &root in program.roots.iter() {
+        flows.root(root);
+    }
     let Flows { mut nodes, outside, locals, .. } = flows;
     outside.conclude(&mut nodes);
     (nodes.graph, locals)
@@ -211,7 +215,9 @@ impl<'a> Flows<'a> {
         match callee {
             Callee::Intrinsic(intrinsic) => self.intrinsic(result, intrinsic, args),
             Callee::Dispatch(id) => {
-                program.dispatches[id].targets.iter().for_each(|&(concrete, target)| self.receive(target, concrete));
+                for &(concrete, target) in program.dispatches[id].targets.iter() {
+                    self.receive(target, concrete);
+                }
             }
             Callee::Function(_) | Callee::External(_) => {}
         }
@@ -221,7 +227,9 @@ impl<'a> Flows<'a> {
                 ExternalKind::Unmodelled => (Reach::Public, Reach::Private),
                 ExternalKind::Unsupported | ExternalKind::Unreadable => (Reach::Bytes, Reach::Bytes),
             };
-            args.iter().for_each(|&arg| self.expose(arg, given));
+            for &arg in args.iter() {
+                self.expose(arg, given);
+            }
             self.expose(result, made);
         }
     }

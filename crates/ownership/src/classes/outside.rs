@@ -75,7 +75,9 @@ impl Outside {
         // Such a body sees private fields, and may be all that a root has.
         if reached.any(|function| program.functions[function].body.statements().any(is_unreadable)) {
             let known: Vec<Node> = self.values.values().chain(&self.let_out).copied().collect();
-            known.into_iter().for_each(|node| self.expose(nodes, Some(node), Reach::Bytes));
+            for node in known {
+                self.expose(nodes, Some(node), Reach::Bytes);
+            }
         }
         self.part_overlapping(nodes);
         give_up_if_tasks_are_reordered(nodes);
@@ -173,6 +175,8 @@ fn mark_untracked(nodes: &mut Grower) {
         group.windows(2).any(|pair| graph.facts(pair[0]).is_untracked != graph.facts(pair[1]).is_untracked)
     };
     while let Some(group) = siblings.iter().find(|group| is_mixed(graph, group)) {
-        group.iter().for_each(|&pointer| graph.facts_mut(pointer).is_untracked = true);
+        for &pointer in group.iter() {
+            graph.facts_mut(pointer).is_untracked = true;
+        }
     }
 }

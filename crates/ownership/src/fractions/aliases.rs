@@ -72,7 +72,9 @@ impl Aliases {
 
     pub fn merge(&mut self, first: Number, second: Number) {
         let numbers = self.locals.values_mut().flat_map(|(_, numbers)| numbers);
-        numbers.filter(|number| **number == first.max(second)).for_each(|number| *number = first.min(second));
+        for number in numbers.filter(|number| **number == first.max(second)) {
+            *number = first.min(second);
+        }
     }
 
     pub fn close(&mut self) {

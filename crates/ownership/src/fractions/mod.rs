@@ -17,6 +17,7 @@
 
 mod aliases;
 mod explain;
+mod fuel;
 mod plain;
 mod positions;
 mod scope;
@@ -26,6 +27,7 @@ mod typing;
 
 use crate::{Prepared, Rewritten};
 use aplomb_ir::Deadline;
+use fuel::Fuel;
 use positions::Layouts;
 use scope::Scope;
 use solve::Solution;
@@ -35,10 +37,15 @@ pub use explain::{Conflict, Explanation, FunctionShares, Share};
 pub use scope::Unsupported;
 pub use system::Reason;
 
+/// What one rewrite may take. An explanation, which the user has asked for by itself, has only a deadline.
+const REWRITE_STEPS: usize = 10_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
     #[error("the inference of ownership {0}")]
     Timeout(aplomb_ir::Limit),
+    #[error("the inference of ownership ran out of steps")]
+    Exhausted,
     #[error("the fractions of ownership grew too large")]
     Overflow,
     #[error("internal error: the inferred ownership breaks one of its constraints")]
@@ -55,23 +62,24 @@ struct Inference<'a> {
 
 /// What is known of the names inside a cell is first taken to survive every write to another cell. Where the name
 /// turns out to have no share at the time, that is withdrawn, and the shares are found again.
-fn infer(prepared: &Prepared, deadline: Deadline) -> Result<Inference<'_>, Failure> {
+fn infer<'a>(prepared: &'a Prepared, fuel: &Fuel) -> Result<Inference<'a>, Failure> {
     let layouts = Layouts::new(prepared);
     let (scope, mut withdrawn) = (Scope::new(prepared, &layouts), Default::default());
     loop {
-        let typing = typing::generate(prepared, &layouts, &scope.roots, &withdrawn, deadline)?;
-        let solution = solve::solve(&typing.system, deadline)?;
+        let typing = typing::generate(prepared, &layouts, &scope.roots, &withdrawn, fuel)?;
+        let solution = solve::solve(&typing.system, fuel)?;
         let count = withdrawn.len();
         withdrawn.extend(typing.guards().filter(|(_, share)| !solution.owns(*share)).map(|(guard, _)| guard));
         if withdrawn.len() == count {
             typing.system.check(&solution.shares, &solution.weak)?;
+            tracing::debug!(steps = fuel.spent(), "inferred ownership");
             return Ok(Inference { prepared, layouts, scope, typing, solution });
         }
     }
 }
 
 pub fn rewrite(prepared: &Prepared, deadline: Deadline) -> Result<Rewritten, Failure> {
-    let inference = infer(prepared, deadline)?;
+    let inference = infer(prepared, &Fuel::new(REWRITE_STEPS, deadline))?;
     let left_out: Vec<_> = inference.scope.unsupported.iter().map(|(root, _)| *root).collect();
     let (program, is_exact) = plain::rewrite(&inference);
     // Fractions know nothing of what earlier calls left in the cells that a root is given.
@@ -80,5 +88,5 @@ pub fn rewrite(prepared: &Prepared, deadline: Deadline) -> Result<Rewritten, Fai
 }
 
 pub fn explain(prepared: &Prepared, deadline: Deadline) -> Result<Explanation, Failure> {
-    infer(prepared, deadline).map(|inference| explain::explain(&inference))
+    infer(prepared, &Fuel::new(usize::MAX, deadline)).map(|inference| explain::explain(&inference))
 }

@@ -94,7 +94,9 @@ impl<'p> Rewriter<'_, 'p> {
                 self.steps(steps, &mut statements);
                 self.code.end(onward);
             }
-            returning.extend((terminator == Terminator::Return).then_some(end));
+            if terminator == Terminator::Return {
+                returning.push(end);
+            }
             self.code.body.blocks[end].terminator = terminator;
         }
         let handed_back = self.handed_back(self.function);
@@ -203,7 +205,9 @@ impl<'p> Rewriter<'_, 'p> {
         if let [Some(first), Some(second)] = [0, 1].map(|side| walk(side, &paths).pop())
             && (first == second && is_nullable(first.0) && are_outermost)
         {
-            paths.iter_mut().for_each(|path| _ = path.pop());
+            for path in paths.iter_mut() {
+                path.pop();
+            }
         }
         let tests = walk(1, &paths).into_iter().enumerate().filter(|(_, step)| !is_sure && is_enum(step));
         let (tests, mut after) = (Vec::from_iter(tests), None);

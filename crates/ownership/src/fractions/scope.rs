@@ -29,7 +29,7 @@ pub struct Scope {
 impl Scope {
     pub fn new(prepared: &Prepared, layouts: &Layouts) -> Scope {
         let Prepared { program, instances, .. } = prepared;
-        let obstacle = |&function| Some((function, Survey { prepared, layouts, function }.obstacle()?));
+        let obstacle = |&function| Some((function, ObstacleFinder { prepared, layouts, function }.obstacle()?));
         let obstacles: FxHashMap<FunctionId, Unsupported> = instances.keys().filter_map(obstacle).collect();
         let mut scope = Scope { roots: Vec::new(), unsupported: Vec::new() };
         for &root in program.roots.iter().filter(|root| instances.contains_key(root)) {
@@ -42,13 +42,14 @@ impl Scope {
     }
 }
 
-struct Survey<'a> {
+/// Looks in one function for what fractions cannot describe.
+struct ObstacleFinder<'a> {
     prepared: &'a Prepared,
     layouts: &'a Layouts<'a>,
     function: FunctionId,
 }
 
-impl Survey<'_> {
+impl ObstacleFinder<'_> {
     fn body(&self) -> &Body {
         &self.prepared.program.functions[self.function].body
     }

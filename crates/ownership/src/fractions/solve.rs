@@ -6,10 +6,10 @@
 //! by more, some write cannot have its whole cell, and its class becomes *weak*: no name of it has a share.
 
 use super::Failure;
+use super::fuel::Fuel;
 use super::system::{Constraint, System, Var};
 use crate::classes::Class;
-use aplomb_ir::Deadline;
-use aplomb_numeric::simplex::{Amount, Clash, Feasibility, Halt, Side};
+use aplomb_numeric::simplex::{Amount, Clash, Feasibility, Overflow, Side};
 use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
 use rustc_hash::FxHashMap;
@@ -32,24 +32,27 @@ impl Solution {
     }
 }
 
-pub fn solve(system: &System, deadline: Deadline) -> Result<Solution, Failure> {
-    let failure = |halt| match halt {
-        Halt::Timeout => Failure::Timeout(deadline.limit()),
-        Halt::Overflow => Failure::Overflow,
-    };
+impl From<Overflow> for Failure {
+    fn from(_: Overflow) -> Failure {
+        Failure::Overflow
+    }
+}
+
+pub fn solve(system: &System, fuel: &Fuel) -> Result<Solution, Failure> {
     let mut solution = Solution { shares: Vec::new(), weak: BTreeSet::new(), conflicts: Vec::new() };
     loop {
+        fuel.spend(system.vars + system.constraints.len())?;
         let weak = solution.weak.len();
-        let mut attempt = Attempt::new(system).map_err(failure)?;
+        let mut attempt = Attempt::new(system)?;
         for &class in &solution.weak {
             attempt.weaken(class);
         }
-        while let Some(clash) = attempt.simplex.repair(deadline).map_err(failure)? {
+        while let Some(clash) = attempt.simplex.repair(|steps| fuel.spend(steps))? {
             attempt.resolve(&clash, &mut solution)?;
         }
         // A write that has since become weak may have taken shares from others for nothing.
         if solution.weak.len() == weak {
-            solution.shares = attempt.shares().map_err(failure)?;
+            solution.shares = attempt.shares()?;
             raise(system, &mut solution.shares);
             return Ok(solution);
         }
@@ -66,7 +69,7 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    fn new(system: &System) -> Result<Attempt<'_>, Halt> {
+    fn new(system: &System) -> Result<Attempt<'_>, Overflow> {
         let excess = |constraint: &Constraint| {
             let whole = constraint.whole.iter().map(|var| (var.0, -1));
             Vec::from_iter(constraint.parts.iter().map(|var| (var.0, 1)).chain(whole))
@@ -135,7 +138,7 @@ impl Attempt<'_> {
     }
 
     /// With the largest δ, up to a half, that keeps every bound.
-    fn shares(&self) -> Result<Vec<BigRational>, Halt> {
+    fn shares(&self) -> Result<Vec<BigRational>, Overflow> {
         let ratio = |numerator: i64, denominator: i64| BigRational::new(numerator.into(), denominator.into());
         let parts = |amount: Amount, denominator| (ratio(amount.real, denominator), ratio(amount.deltas, denominator));
         let (mut delta, mut values) = (ratio(1, 2), Vec::new());

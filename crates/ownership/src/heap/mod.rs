@@ -69,7 +69,9 @@ fn uses(old: &Prepared) -> Uses {
                 let needed: BTreeSet<Class> = targets.iter().filter_map(|it| uses.get(it)).flatten().copied().collect();
                 for function in targets.iter().chain([&caller]) {
                     if let Some(own) = uses.get_mut(function) {
-                        needed.iter().for_each(|&class| has_grown |= own.insert(class));
+                        for &class in needed.iter() {
+                            has_grown |= own.insert(class);
+                        }
                     }
                 }
             }
@@ -113,7 +115,9 @@ impl Rewriter<'_, '_> {
         }
         let address = store::address_type(&mut self.new.program.types);
         edit::prepend(self.code.body, |code| {
-            self.handles.iter().for_each(|(class, &handle)| self.stores[class].start(code, handle));
+            for (class, &handle) in self.handles.iter() {
+                self.stores[class].start(code, handle);
+            }
             store::assume_arguments_are_old(self.old, self.function, address, code);
         })
     }

@@ -129,7 +129,9 @@ impl Layout {
 
     /// Puts a cell in the first slot, and moves those before slot `last` down by one.
     fn put_first(&self, code: &mut Builder, last: u32, address: Local, content: Local) {
-        (0..last).rev().for_each(|index| code.assign(slot(index + 1), Rvalue::Use(Operand::Copy(slot(index)))));
+        for index in (0..last).rev() {
+            code.assign(slot(index + 1), Rvalue::Use(Operand::Copy(slot(index))));
+        }
         let fields = vec![address.into(), Operand::boolean(true), content.into()];
         code.assign(slot(0), Rvalue::Record { variant: 0, fields });
     }

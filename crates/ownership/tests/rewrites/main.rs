@@ -95,8 +95,9 @@ fn every_run_of_a_program_is_a_run_of_its_rewrites() {
         for method in Method::IN_ORDER {
             let rewritten =
                 rewrite(&program, method, Deadline::NEVER).unwrap_or_else(|error| panic!("{seed}: {error}"));
-            assert_eq!(rewritten.program.roots.len(), 1, "seed {seed}");
-            validate(&rewritten.program).unwrap();
+            let plain = rewritten.program.under_prophecies();
+            assert_eq!(plain.roots.len(), 1, "seed {seed}");
+            validate(&plain).unwrap();
             (exact, lossy) = if rewritten.is_exact {
                 (exact + 1, lossy)
             } else {
@@ -104,7 +105,7 @@ fn every_run_of_a_program_is_a_run_of_its_rewrites() {
             };
             for choices in 0..4 {
                 let (original, returned) = run(&program, Choices::Random(Rng::with_seed(choices)));
-                let (trace, also_returned) = run(&rewritten.program, Choices::Following(&original));
+                let (trace, also_returned) = run(&plain, Choices::Following(&original));
                 let agrees = match method {
                     Method::Heap if !also_returned => original.starts_with(&trace),
                     // A rewrite may go on past an `alias` that does not hold.
@@ -140,7 +141,7 @@ fn no_view_proves_that_a_run_did_not_happen() {
         let program = compile(&text);
         let denials = program.checks.iter().copied().filter(|check| check.kind == CheckKind::Assert).collect();
         for method in &Method::IN_ORDER[1..] {
-            let rewritten = rewrite(&program, *method, Deadline::NEVER).unwrap().program;
+            let rewritten = rewrite(&program, *method, Deadline::NEVER).unwrap().program.under_prophecies();
             for detail in Detail::worth_trying(&rewritten).into_iter().chain([Detail::Plain]) {
                 for (check, answer) in
                     aplomb_horn::prove(&rewritten, &denials, &z3, (Effort::Quick, detail), Deadline::NEVER)

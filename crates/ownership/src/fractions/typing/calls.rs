@@ -69,7 +69,9 @@ impl Walker<'_, '_> {
 
     pub fn leave(&mut self) {
         let exit = self.generator.signature(self.function).exit;
-        exit.keys().for_each(|&local| self.gather(local));
+        for &local in exit.keys() {
+            self.gather(local);
+        }
         self.provide(&exit, |local| local, Reason::Return);
         let known = self.state.aliases.select(exit.keys().map(|&local| (local, local)));
         let summary = self.generator.summaries.entry(self.function).or_default();

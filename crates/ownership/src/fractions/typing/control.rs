@@ -4,6 +4,7 @@ use super::state::{State, Walker};
 use super::{BlockSteps, FunctionTyping, Generator, Shares, meet};
 use crate::fractions::Failure;
 use crate::fractions::aliases::{ABSENT, Aliases};
+use crate::fractions::fuel::STEPS_PER_STATEMENT;
 use crate::fractions::system::Reason;
 use crate::shapes::{cell_of, places};
 use aplomb_analyses::Liveness;
@@ -33,15 +34,15 @@ pub fn walk(generator: &mut Generator, function: FunctionId) -> Result<FunctionT
     let body = &generator.prepared.program.functions[function].body;
     let mut edges = body.blocks.iter().map(|_| 0).collect::<IndexVec<BlockId, usize>>();
     let targets = body.blocks.iter().flat_map(|block| block.terminator.successors());
-    targets.for_each(|target| edges[target] += 1);
+    for target in targets {
+        edges[target] += 1;
+    }
     let joins = edges.indices().filter(|&block| edges[block] > 1).map(|block| (block, Join::default())).collect();
     let mut control =
         Control { liveness: Liveness::new(body), joins, waiting: FxHashMap::default(), is_outdated: false };
     let order = Order::new(&Flow::of_body(body), Direction::Forward).nodes();
     loop {
-        if generator.deadline.has_passed() {
-            return Err(Failure::Timeout(generator.deadline.limit()));
-        }
+        generator.fuel.spend(STEPS_PER_STATEMENT * body.statements().count())?;
         let (shares, aliases) = (generator.signature(function).entry, generator.summaries[&function].entry.clone());
         let state = State { aliases: aliases.expect("a run gets to the function"), shares };
         let (typing, point, span) =
@@ -56,7 +57,9 @@ pub fn walk(generator: &mut Generator, function: FunctionId) -> Result<FunctionT
         if !std::mem::take(&mut control.is_outdated) {
             return Ok(walker.typing);
         }
-        control.joins.values_mut().for_each(|join| join.is_passed = false);
+        for join in control.joins.values_mut() {
+            join.is_passed = false;
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod state;
 
 use super::Failure;
 use super::aliases::{Aliases, Name};
+use super::fuel::Fuel;
 use super::positions::Layouts;
 use super::system::{Constraint, Reason, System, Var};
 use crate::Prepared;
@@ -99,7 +100,7 @@ struct Generator<'a> {
     prepared: &'a Prepared,
     layouts: &'a Layouts<'a>,
     withdrawn: &'a FxHashSet<Guard>,
-    deadline: Deadline,
+    fuel: &'a Fuel,
     typing: Typing,
     summaries: FxHashMap<FunctionId, Summary>,
     /// The functions that may change which cell a pointer inside a cell names.
@@ -113,7 +114,7 @@ pub fn generate(
     layouts: &Layouts,
     roots: &[FunctionId],
     withdrawn: &FxHashSet<Guard>,
-    deadline: Deadline,
+    fuel: &Fuel,
 ) -> Result<Typing, Failure> {
     let program = &prepared.program;
     let rewirers = callers_of(program, |function| {
@@ -125,14 +126,17 @@ pub fn generate(
     });
     let typing = Typing { system: System { vars: Var::CONSTANTS, ..System::default() }, ..Typing::default() };
     let (summaries, stale, running) = Default::default();
-    let mut generator =
-        Generator { prepared, layouts, withdrawn, deadline, typing, summaries, rewirers, stale, running };
-    roots.iter().for_each(|&root| generator.enter_root(root));
+    let mut generator = Generator { prepared, layouts, withdrawn, fuel, typing, summaries, rewirers, stale, running };
+    for &root in roots.iter() {
+        generator.enter_root(root);
+    }
     while let Some(&function) = generator.stale.first() {
         generator.visit(function)?;
     }
     let mut typing = generator.typing;
-    typing.functions.values().for_each(|function| typing.system.append(&function.system));
+    for function in typing.functions.values() {
+        typing.system.append(&function.system);
+    }
     Ok(typing)
 }
 
@@ -150,7 +154,9 @@ impl Generator<'_> {
             let vars: Vec<Var> = layout.iter().map(|_| self.fresh()).collect();
             let nested = layout.iter().zip(&vars).filter_map(|(position, &var)| Some((vars[position.parent?], var)));
             self.typing.system.nestings.extend(nested);
-            shares.extend((!vars.is_empty()).then_some((local, vars)));
+            if !vars.is_empty() {
+                shares.insert(local, vars);
+            }
         }
         shares
     }

@@ -38,8 +38,12 @@ impl Walker<'_, '_> {
         let copied = parts.iter().map(|part| part.1.local).filter(|_| has_positions);
         let passed = statement.operands().into_iter().filter_map(|arg| Some(arg.place()?.local));
         let passed = passed.filter(|_| matches!(statement, StatementKind::Call { callee: Callee::Function(_), .. }));
-        destination.and_then(Place::as_local).into_iter().for_each(|overwritten| self.retire(overwritten));
-        BTreeSet::from_iter(cell.into_iter().chain(copied).chain(passed)).into_iter().for_each(|it| self.gather(it));
+        if let Some(overwritten) = destination.and_then(Place::as_local) {
+            self.retire(overwritten);
+        }
+        for it in BTreeSet::from_iter(cell.into_iter().chain(copied).chain(passed)) {
+            self.gather(it);
+        }
         let mut known = Use { share: cell.map(|cell| self.state.shares[&cell][0]), compares_aliases: false };
         match statement {
             StatementKind::Call { result, callee: Callee::Function(callee), args, .. }

@@ -127,7 +127,9 @@ impl Walker<'_, '_> {
             let [parts, whole] = [&after, &before].map(|it| [0, 1].map(|side| it[side][pair.positions[side]]).into());
             self.constrain(parts, whole, Reason::Shuffle);
         }
-        changed.into_iter().for_each(|(local, shares)| self.set_shares(local, shares));
+        for (local, shares) in changed {
+            self.set_shares(local, shares);
+        }
         self.steps.push(Step::Shuffle(Shuffle { names, before, after }));
     }
 
@@ -168,7 +170,9 @@ impl Walker<'_, '_> {
             if is_worthwhile && share != Var::ZERO && !self.generator.withdrawn.contains(&guard) {
                 self.typing.guards.push((guard, share));
             } else {
-                inner.for_each(|inner| self.state.aliases.forget((local, inner)));
+                for position in inner {
+                    self.state.aliases.forget((local, position));
+                }
             }
         }
     }
