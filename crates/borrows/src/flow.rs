@@ -219,7 +219,9 @@ impl<'a, 'm, 'p> Flow<'a, 'm, 'p> {
                 return Ok(());
             }
             self.pieces.truncate(first_piece.index());
-            self.arrivals.iter_mut().for_each(|waiting| waiting.retain(|arrival| arrival.piece < first_piece));
+            for waiting in self.arrivals.iter_mut() {
+                waiting.retain(|arrival| arrival.piece < first_piece);
+            }
             current = next;
         }
         Err(Stop::Imprecise)

@@ -14,7 +14,9 @@ impl Graph {
     pub fn new(body: &Body) -> Graph {
         fn visit(body: &Body, block: BlockId, seen: &mut IndexVec<BlockId, bool>, order: &mut Vec<BlockId>) {
             if !std::mem::replace(&mut seen[block], true) {
-                body.blocks[block].terminator.successors().for_each(|next| visit(body, next, seen, order));
+                for next in body.blocks[block].terminator.successors() {
+                    visit(body, next, seen, order);
+                }
                 order.push(block);
             }
         }
@@ -25,14 +27,18 @@ impl Graph {
         let mut predecessors: IndexVec<BlockId, Vec<BlockId>> = body.blocks.iter().map(|_| Vec::new()).collect();
         for (position, &block) in order.iter().enumerate() {
             rank[block] = position;
-            body.blocks[block].terminator.successors().for_each(|next| predecessors[next].push(block));
+            for next in body.blocks[block].terminator.successors() {
+                predecessors[next].push(block);
+            }
         }
         let natural_loop = |head: BlockId| {
             let mut pending: Vec<BlockId> =
                 predecessors[head].iter().copied().filter(|&it| rank[it] >= rank[head]).collect();
             let mut blocks = BTreeSet::from_iter(pending.first().map(|_| head));
             while let Some(block) = pending.pop() {
-                pending.extend(blocks.insert(block).then_some(&predecessors[block]).into_iter().flatten());
+                if blocks.insert(block) {
+                    pending.extend(&predecessors[block]);
+                }
             }
             blocks
         };

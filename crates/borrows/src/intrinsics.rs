@@ -72,12 +72,14 @@ impl Machine<'_, '_> {
         let (mut address, target) = (self.hold(whole), self.context.form(self.operand_ty(&args[0])));
         if let Form::Reference(target) = target {
             address = address.child(0);
-            while self.is_held_apart(self.at(&address)?) {
+            while self.has_disjoint_loan(self.at(&address)?) {
                 address = address.child(0);
             }
             self.flatten(&address, target)?;
             // The borrows in a bundle are pinned while a part of it is lent.
-            address.path.extend(self.at(&address)?.has_borrows().then_some(0));
+            if self.at(&address)?.has_borrows() {
+                address.path.push(0);
+            }
         }
         let (list, position) = (self.term(&self.at(&address)?.clone())?, self.atom(&args[1])?);
         let parts = match splits {

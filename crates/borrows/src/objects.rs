@@ -61,7 +61,9 @@ impl Context<'_> {
             let calls = methods.iter().any(|method| method.mutation.is_some()).then(|| this.calls_type(generic));
             let calls = calls.transpose()?;
             let field = |Method { name, protocol: Protocol { inputs, mut parts, .. }, mutation }| {
-                mutation.inspect(|&(_, position)| _ = parts.remove(position));
+                if let Some((_, position)) = mutation {
+                    parts.remove(position);
+                }
                 let inputs = calls.iter().chain(&inputs[1..]).cloned().collect();
                 (name, Type::function(inputs, Type::tuple(parts), true))
             };
@@ -154,7 +156,9 @@ impl Machine<'_, '_> {
                 let now = step.map_or(first, |step| this.replay(step, args[0], first));
                 let returned = this.invoke(function, &[&[now], &args[history.len()..]].concat())?;
                 let mut parts = this.untuple(returned, method.protocol.parts.len())?;
-                method.mutation.inspect(|&(_, position)| _ = parts.remove(position));
+                if let Some((_, position)) = method.mutation {
+                    parts.remove(position);
+                }
                 Ok(this.tuple(&parts))
             })?);
         }

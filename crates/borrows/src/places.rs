@@ -154,7 +154,7 @@ impl Machine<'_, '_> {
             Value::Node(Shape::Put(own), _) if literal(own).is_some() && literal(position).is_some() => {
                 return Ok(Opened::Within(0));
             }
-            value if self.is_held_apart(&value) => return Ok(Opened::Within(0)),
+            value if self.has_disjoint_loan(&value) => return Ok(Opened::Within(0)),
             Value::Node(Shape::Items(_), items) if let Some(at) = literal(position).filter(|&at| at < items.len()) => {
                 return Ok(Opened::Child(at));
             }
@@ -169,7 +169,7 @@ impl Machine<'_, '_> {
 
     /// Whether a part of a sequence is lent to a variable that is still needed. Rust allows that only in a pattern, as
     /// in `[first, rest @ ..]`, and so whatever else is now taken from the sequence lies apart from it.
-    pub fn is_held_apart(&self, sequence: &Value) -> bool {
+    pub fn has_disjoint_loan(&self, sequence: &Value) -> bool {
         let Value::Node(Shape::Put(_) | Shape::PutAll(_), parts) = sequence else { return false };
         let live = || self.liveness.before(self.body, self.point.0, self.point.1 + 1).0;
         let mut lent = &parts[1];

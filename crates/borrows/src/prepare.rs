@@ -56,7 +56,9 @@ fn splice(body: &mut Body, block: BlockId, at: usize, mut callee: Body) -> Block
         .extend(callee.params().zip(args).map(|(param, arg)| assign((param + first_local).into(), arg)));
     callee.for_each_local(|local| *local += first_local);
     for mut block in callee.blocks {
-        block.terminator.successors_mut().for_each(|target| *target += first_block);
+        for target in block.terminator.successors_mut() {
+            *target += first_block;
+        }
         if block.terminator == Terminator::Return {
             block.terminator = Terminator::Goto(after);
         }

@@ -75,7 +75,9 @@ impl Spec {
             }
             Stop::Entangled(inward, outward) => {
                 let need = (protocol.sites[inward].place.clone(), protocol.sites[outward].place.clone());
-                self.needs.extend((!self.needs.contains(&need)).then_some(need));
+                if !self.needs.contains(&need) {
+                    self.needs.push(need);
+                }
             }
             Stop::Unsupported(_) | Stop::Imprecise | Stop::Uninitialized => {}
         }
@@ -86,7 +88,8 @@ impl Spec {
 /// Borrows behind more references than this stay pinned.
 const MAX_NESTING: usize = 4;
 
-struct Survey<'a, 'p> {
+/// Walks the types of a signature, and lists the borrows in them.
+struct PortFinder<'a, 'p> {
     context: &'a mut Context<'p>,
     spec: &'a Spec,
     ports: Vec<Port>,
@@ -94,7 +97,7 @@ struct Survey<'a, 'p> {
     pinned: Vec<(Place, Ty)>,
 }
 
-impl Survey<'_, '_> {
+impl PortFinder<'_, '_> {
     /// `outer` is the port that it lies behind.
     fn layout(&mut self, place: Place, ty: Ty, outer: Option<usize>) -> Step<Layout> {
         let nesting = place.projections.iter().filter(|&&step| step == Projection::Deref).count();
@@ -152,7 +155,9 @@ fn may_flow(declaration: &Declaration, inward: &Place, outward: &Place) -> bool 
     }
     for _ in &declaration.outlives {
         for (longer, shorter) in &declaration.outlives {
-            outlived.extend((outlived.contains(&longer) && !outlived.contains(&shorter)).then_some(shorter));
+            if outlived.contains(&longer) && !outlived.contains(&shorter) {
+                outlived.push(shorter);
+            }
         }
     }
     lent.iter().any(|lifetime| outlived.contains(lifetime))
@@ -168,21 +173,21 @@ impl Context<'_> {
 
     pub fn protocol_with(&mut self, function: FunctionId, spec: &Spec) -> Step<Protocol> {
         let body = &self.program.functions[function].body;
-        self.survey(&body.inputs(), body.output(), &self.source.functions[&function].declaration, spec)
+        self.finder(&body.inputs(), body.output(), &self.source.functions[&function].declaration, spec)
     }
 
     /// Of a function of which only the types are known.
     pub fn pointer_protocol(&mut self, inputs: &[Ty], output: Ty) -> Step<Protocol> {
-        self.survey(inputs, output, &Declaration { is_fixed: true, ..Declaration::default() }, &Spec::default())
+        self.finder(inputs, output, &Declaration { is_fixed: true, ..Declaration::default() }, &Spec::default())
     }
 
-    fn survey(&mut self, inputs: &[Ty], output: Ty, declaration: &Declaration, spec: &Spec) -> Step<Protocol> {
+    fn finder(&mut self, inputs: &[Ty], output: Ty, declaration: &Declaration, spec: &Spec) -> Step<Protocol> {
         let (lowered, result_type) = (self.lower_all(inputs)?, self.lower(output)?);
-        let mut survey = Survey { context: self, spec, ports: Vec::new(), sites: Vec::new(), pinned: Vec::new() };
-        let param = |(local, &ty)| Ok((ty, survey.layout(Local::new(local).into(), ty, None)?));
+        let mut finder = PortFinder { context: self, spec, ports: Vec::new(), sites: Vec::new(), pinned: Vec::new() };
+        let param = |(local, &ty)| Ok((ty, finder.layout(Local::new(local).into(), ty, None)?));
         let params = (1..).zip(inputs).map(param).collect::<Step<_>>()?;
-        let result = (output, survey.layout(Local::RESULT.into(), output, None)?);
-        let Survey { mut ports, sites, pinned, .. } = survey;
+        let result = (output, finder.layout(Local::RESULT.into(), output, None)?);
+        let PortFinder { mut ports, sites, pinned, .. } = finder;
         for (inward, outward) in (0..ports.len()).flat_map(|one| (0..sites.len()).map(move |other| (one, other))) {
             let pair = (sites[inward].place.clone(), sites[outward].place.clone());
             let is_needed = match ports[outward].direction {

@@ -45,7 +45,9 @@ impl Round {
     }
 
     fn taking(ports: &[Port], takes: BTreeSet<usize>, mut waiting: Vec<(usize, BTreeSet<usize>)>) -> Option<Round> {
-        waiting.iter_mut().for_each(|(_, needs)| needs.retain(|need| !takes.contains(need)));
+        for (_, needs) in waiting.iter_mut() {
+            needs.retain(|need| !takes.contains(need));
+        }
         let gives = waiting.extract_if(.., |(_, needs)| needs.is_empty()).map(|(port, _)| port).collect();
         let source = |port: usize| if let Direction::Outward(source) = ports[port].direction { source } else { None };
         let linked = |at: usize| {

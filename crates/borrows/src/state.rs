@@ -141,7 +141,9 @@ impl Value {
 
     pub fn walk(&self, visit: &mut impl FnMut(&Value)) {
         visit(self);
-        self.children().iter().for_each(|child| child.walk(visit));
+        for child in self.children().iter() {
+            child.walk(visit);
+        }
     }
 
     pub fn contains(&self, test: &impl Fn(&Value) -> bool) -> bool {

@@ -202,7 +202,9 @@ impl Context<'_> {
             let doc = self.options.docs.get(&path.segments.join("::")).filter(|_| path.is_own).cloned();
             let id = self.module.data.push(Data { path, doc, params, kind: DataKind::Opaque, variants: Vec::new() });
             self.types.declared.insert(declared, (id, opaque));
-            let defined = define(self).inspect_err(|_| _ = self.types.declared.remove(&declared))?;
+            let defined = define(self).inspect_err(|_| {
+                self.types.declared.remove(&declared);
+            })?;
             (self.module.data[id].kind, self.module.data[id].variants) = defined;
         }
         let (id, params) = self.types.declared[&declared].clone();

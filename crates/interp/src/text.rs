@@ -141,7 +141,9 @@ fn render(program: &Program, machine: &mut Machine, object: Object, depth: usize
             let element = machine.element(object, index)?;
             parts.push(render(program, machine, element, depth)?);
         }
-        parts.extend((machine.length(object) > MAX_ELEMENTS).then(|| "..".into()));
+        if machine.length(object) > MAX_ELEMENTS {
+            parts.push("..".into());
+        }
         return Ok(format!("[{}]", parts.join(", ")));
     }
     let adt = program.adt(ty).filter(|adt| matches!(adt.kind, AdtKind::Struct | AdtKind::Enum | AdtKind::Cell));

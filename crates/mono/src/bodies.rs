@@ -28,7 +28,9 @@ impl Mono<'_> {
             return self.build(function);
         }
         let (instance, signature) = self.instances.get(function).clone();
-        signature.types().into_iter().for_each(|ty| self.lay_out(ty));
+        for ty in signature.types() {
+            self.lay_out(ty);
+        }
         self.program.functions[function].body = self.at(self.instances.outlets[function], |this| {
             this.unseen_body(function, &instance, &signature, crate::budget::LEFT_OUT.to_owned())
         });
@@ -36,7 +38,9 @@ impl Mono<'_> {
 
     fn build_claimed(&mut self, function: FunctionId) {
         let (instance, signature) = self.instances.get(function).clone();
-        signature.types().into_iter().for_each(|ty| self.lay_out(ty));
+        for ty in signature.types() {
+            self.lay_out(ty);
+        }
         let generic = match &instance {
             Instance::Item(item, args) => match &self.library.items[*item].definition {
                 Definition::Body(body) => Ok(self.substituted(body, args)),

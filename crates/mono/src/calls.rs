@@ -79,7 +79,9 @@ impl Mono<'_> {
                 self.dropper(ty)
             }
             generic::Callee::Unsupported { what, mentions } => {
-                mentions.into_iter().for_each(|item| self.root_item(item));
+                for item in mentions {
+                    self.root_item(item);
+                }
                 self.unsupported(what, &call.signature)
             }
         };

@@ -260,7 +260,9 @@ impl Mono<'_> {
                 let mut out = Emitter::new(&mut body);
                 let is_varied = choice.kinds.len() > MAX_KINDS && self.is_choice_in_dependency(function);
                 let kinds = if is_varied { [CheckKind::Call].into() } else { choice.kinds.clone() };
-                kinds.into_iter().for_each(|kind| out.may_fail(kind, None, condition));
+                for kind in kinds {
+                    out.may_fail(kind, None, condition);
+                }
                 out.terminate(Terminator::Return);
                 self.program.functions[function].body = body;
             }

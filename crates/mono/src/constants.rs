@@ -57,7 +57,9 @@ impl Mono<'_> {
                 return Err(Error::Timeout);
             }
             match aplomb_interp::evaluate_constant(&self.program, function) {
-                Some(value) => _ = replacements.insert(function, Ok(self.fix_value(function, value))),
+                Some(value) => {
+                    replacements.insert(function, Ok(self.fix_value(function, value)));
+                }
                 None if self.can_run_in_place(function) => {}
                 None => {
                     let what = format!("the value of `{}`", self.program.functions[function].name);

@@ -99,8 +99,9 @@ impl Mono<'_> {
 
     /// The body of the glue for `ty`: its destructor, then its parts in order.
     pub fn drop_contents(&mut self, out: &mut ShimEmitter, place: Place, ty: Ty) -> Option<()> {
-        let drop =
-            |out: &mut ShimEmitter, place| _ = out.compute(Ty::UNIT, generic::Callee::Drop, vec![Operand::Move(place)]);
+        let drop = |out: &mut ShimEmitter, place| {
+            out.compute(Ty::UNIT, generic::Callee::Drop, vec![Operand::Move(place)]);
+        };
         match self.kind(ty).clone() {
             _ if !self.needs_drop(ty) => {}
             _ if self.trusted_drop(ty).is_some() => drop(out, place),
@@ -147,7 +148,9 @@ impl Mono<'_> {
         for (variant, layout) in (0..).zip(variants) {
             let fields = (0..).zip(layout.fields).filter(|&(_, field)| self.needs_drop(field));
             let fields: Vec<_> = fields.map(|(index, field)| (place.clone().field(variant, index), field)).collect();
-            cases.extend((!fields.is_empty()).then_some((layout.discriminant, fields)));
+            if !fields.is_empty() {
+                cases.push((layout.discriminant, fields));
+            }
         }
         let widest = self.intern(TyKind::Int(IntTy { signed: true, width: Width::Bits(128) }));
         let mut emit_case = |out: &mut ShimEmitter, fields: Vec<(Place, Ty)>| {
@@ -157,7 +160,9 @@ impl Mono<'_> {
             let discriminant = out.temporary(widest, Rvalue::Discriminant(place.clone()));
             out.switch(discriminant, cases, emit_case);
         } else {
-            cases.into_iter().for_each(|(_, fields)| emit_case(out, fields));
+            for (_, fields) in cases {
+                emit_case(out, fields);
+            }
         }
     }
 }

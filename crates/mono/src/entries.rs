@@ -123,7 +123,9 @@ impl Mono<'_> {
     fn root_unmatchable_impls(&mut self) {
         for block in self.library.impls.iter().filter(|block| block.origin == Origin::Package) {
             if block.trait_ref.iter().flat_map(|implemented| &implemented.args).any(|&arg| self.mentions_unknown(arg)) {
-                block.items.iter().for_each(|&(_, item)| self.root_item(item));
+                for &(_, item) in block.items.iter() {
+                    self.root_item(item);
+                }
             }
         }
     }

@@ -12,7 +12,9 @@ impl Mono<'_> {
         let library = self.library;
         // Such a macro is like an unread body.
         if self.program.roots_cover_api && library.fallible_macros.iter().any(|exported| exported.has_unsafe) {
-            self.program.adts.iter_mut().for_each(|adt| adt.is_forgeable = true);
+            for adt in self.program.adts.iter_mut() {
+                adt.is_forgeable = true;
+            }
         }
         for block in library.impls.iter().filter(|block| block.origin == Origin::Package && block.is_unsafe) {
             let Some(header) = &block.trait_ref else { continue };
@@ -25,7 +27,9 @@ impl Mono<'_> {
             }
             let this = self.concrete(block.self_ty, &args);
             if matches!(self.kind(this), TyKind::Opaque { .. } | TyKind::Unknown(_)) && !self.forge_candidates(this) {
-                self.program.adts.iter_mut().for_each(|adt| adt.is_forgeable = true);
+                for adt in self.program.adts.iter_mut() {
+                    adt.is_forgeable = true;
+                }
             }
         }
     }

@@ -102,8 +102,12 @@ impl Mono<'_> {
                     }
                     _ => out.emit(kind),
                 }
-                moved.iter().for_each(|place| flags.set(out, place, false));
-                written.iter().for_each(|place| flags.set(out, place, true));
+                for place in moved.iter() {
+                    flags.set(out, place, false);
+                }
+                for place in written.iter() {
+                    flags.set(out, place, true);
+                }
             }
             out.terminate(terminator);
         }

@@ -60,7 +60,10 @@ impl Mono<'_> {
 
     /// Whether no other type looks like it. The namesakes in an unread dependency do.
     pub fn is_told_apart(&self, ty: Ty) -> bool {
-        let is_unread = |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if self.program.adts[id].kind == AdtKind::Foreign && self.program.adts[id].origin == Origin::Dependency);
+        let is_unread = |kind: &TyKind| {
+            let TyKind::Adt(id, _) = *kind else { return false };
+            self.program.adts[id].kind == AdtKind::Foreign && self.program.adts[id].origin == Origin::Dependency
+        };
         !self.mentions_unknown(ty) && !self.program.types.mentions(ty, &is_unread)
     }
 }

@@ -12,7 +12,9 @@ impl Mono<'_> {
     /// All the types that can implement a trait, if the package lists them.
     fn sealed_types(&mut self, id: TraitId) -> Option<Vec<Ty>> {
         let declared = &self.library.traits[id];
-        (declared.origin == Origin::Package).then_some(())?;
+        if declared.origin != Origin::Package {
+            return None;
+        }
         let own = (declared.public_path.is_none()).then(|| self.listed_types(id)).flatten();
         own.or_else(|| self.supertraits(id).into_iter().find_map(|parent| self.sealed_types(parent.trait_ref.id)))
     }
@@ -21,9 +23,13 @@ impl Mono<'_> {
     fn listed_types(&mut self, id: TraitId) -> Option<Vec<Ty>> {
         let mut types = Vec::new();
         for block in self.impls_of(id).into_iter().map(|block| &self.library.impls[block]) {
-            block.generics.params.is_empty().then_some(())?;
+            if !block.generics.params.is_empty() {
+                return None;
+            }
             let ty = Some(self.concrete(block.self_ty, &[])).filter(|&ty| !self.mentions_unknown(ty))?;
-            types.extend((!types.contains(&ty)).then_some(ty));
+            if !types.contains(&ty) {
+                types.push(ty);
+            }
         }
         Some(types).filter(|types| !types.is_empty())
     }

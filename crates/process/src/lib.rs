@@ -46,7 +46,7 @@ impl State {
                 self.watchdog = None;
             } else if self.watchdog.is_none() {
                 self.watchdog =
-                    watchdog::Watchdog::start().inspect_err(|error| tracing::warn!(%error, "no watchdog")).ok();
+                    watchdog::Watchdog::start().inspect_err(|error| tracing::warn!("no watchdog: {error}")).ok();
             }
             if let Some(watchdog) = &mut self.watchdog {
                 watchdog.watch(self.running.values().copied());

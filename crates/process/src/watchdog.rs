@@ -7,8 +7,9 @@ use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
-const SCRIPT: &str =
-    "while read -r line; do groups=$line; done; for group in $groups; do kill -s KILL -- -$group; done";
+const SCRIPT: &str = "
+    while read -r line; do last=$line; done
+    for group in $last; do kill -s KILL -- -$group; done";
 
 #[derive(Debug)]
 pub struct Watchdog(Child);

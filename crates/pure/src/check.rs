@@ -98,12 +98,16 @@ impl Checker<'_> {
             End::Join { label, params, body, scope } => {
                 self.under(params, body, output, fallible)?;
                 self.labels.insert(*label, self.declared(params));
-                self.under(&[], scope, output, fallible).map(|()| _ = self.labels.pop())
+                self.under(&[], scope, output, fallible)?;
+                self.labels.pop();
+                Ok(())
             }
             End::Loop { label, params, args, body } => {
                 require(fallible && self.types(args)? == self.declared(params), || "an ill-typed loop".to_owned())?;
                 self.labels.insert(*label, self.declared(params));
-                self.under(params, body, output, fallible).map(|()| _ = self.labels.pop())
+                self.under(params, body, output, fallible)?;
+                self.labels.pop();
+                Ok(())
             }
         }
     }

@@ -7,7 +7,9 @@ impl Function {
     /// The types that it mentions, perhaps more than once each.
     pub fn types(&self) -> Vec<&Type> {
         let mut vars = self.params.clone();
-        self.body.iter().for_each(|body| body.walk(&mut |block| vars.extend(block.binders())));
+        if let Some(body) = &self.body {
+            body.walk(&mut |block| vars.extend(block.binders()));
+        }
         vars.into_iter().map(|var| &self.vars[var].ty).chain([&self.output]).collect()
     }
 }
@@ -15,7 +17,11 @@ impl Function {
 pub fn data_in<'t>(types: impl IntoIterator<Item = &'t Type>) -> Vec<DataId> {
     let mut found = Vec::new();
     for ty in types {
-        ty.walk(&mut |part| found.extend(if let Type::Data(id, _) = part { Some(*id) } else { None }));
+        ty.walk(&mut |part| {
+            if let Type::Data(id, _) = part {
+                found.push(*id);
+            }
+        });
     }
     found.sort();
     found.dedup();

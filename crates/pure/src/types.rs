@@ -126,7 +126,9 @@ impl Type {
     /// Visits this type and all that are written inside it.
     pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Type)) {
         visit(self);
-        self.children().into_iter().for_each(|child| child.walk(visit));
+        for child in self.children() {
+            child.walk(visit);
+        }
     }
 
     pub fn mentions(&self, test: &impl Fn(&Type) -> bool) -> bool {

@@ -52,9 +52,13 @@ macro_rules! accessors {
             pub fn $walk(& $($mutable)? self, visit: &mut impl FnMut(& $($mutable)? Block)) {
                 visit(self);
                 for (_, expr) in & $($mutable)? self.lets {
-                    expr.$block().into_iter().for_each(|block| block.$walk(visit));
+                    if let Some(block) = expr.$block() {
+                        block.$walk(visit);
+                    }
                 }
-                self.end.$blocks().into_iter().for_each(|block| block.$walk(visit));
+                for block in self.end.$blocks() {
+                    block.$walk(visit);
+                }
             }
         }
     };
@@ -179,7 +183,9 @@ impl Function {
         let mut callees = Vec::new();
         if let Some(body) = &self.body {
             body.for_each_op(|_, op, _| {
-                callees.extend(if let Op::Call(callee, _) = op { Some(*callee) } else { None })
+                if let Op::Call(callee, _) = op {
+                    callees.push(*callee);
+                }
             });
         }
         callees
@@ -192,7 +198,9 @@ pub fn components(count: usize, successors: impl Fn(usize) -> Vec<usize>) -> Vec
     let nodes: Vec<_> = (0..count).map(|_| graph.add_node(())).collect();
     for from in 0..count {
         // The search takes the last edge first.
-        successors(from).into_iter().rev().for_each(|to| _ = graph.add_edge(nodes[from], nodes[to], ()));
+        for to in successors(from).into_iter().rev() {
+            graph.add_edge(nodes[from], nodes[to], ());
+        }
     }
     let numbers = |component: Vec<petgraph::graph::NodeIndex>| {
         let mut numbers: Vec<usize> = component.into_iter().map(|node| node.index()).collect();

@@ -76,7 +76,9 @@ impl Overlay<'_, '_, '_> {
                 (Some(loan), value) => *value = Value::Loan(loan),
                 (None, _) => {}
             }
-            wiring.extend(if let Link::Port(port) = link { Some(port).zip(loan) } else { None });
+            if let (Link::Port(port), Some(loan)) = (link, loan) {
+                wiring.insert(port, loan);
+            }
             new_loans.push(loan);
         }
         Ok((state, params, wiring))

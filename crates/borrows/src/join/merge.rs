@@ -23,7 +23,9 @@ impl State {
         let (mut pending, mut seen, mut groups) = (vec![root], BTreeSet::new(), BTreeSet::new());
         while let Some(root) = pending.pop() {
             match root {
-                Root::Lender(port) => _ = groups.insert(lenders.groups[port]),
+                Root::Lender(port) => {
+                    groups.insert(lenders.groups[port]);
+                }
                 Root::Input(id, _) if seen.insert(id) => {
                     pending
                         .extend(self.abstractions[&id].borrows.iter().filter_map(|&loan| Some(self.hole(loan)?.root)));

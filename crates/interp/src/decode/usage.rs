@@ -94,7 +94,9 @@ impl Usage {
     /// The locals that are surely not constants: those computed from a parameter.
     fn varying(&self, body: &Body) -> IndexVec<Local, bool> {
         let mut varying: IndexVec<Local, bool> = body.locals.iter().map(|_| false).collect();
-        body.params().for_each(|param| varying[param] = true);
+        for param in body.params() {
+            varying[param] = true;
+        }
         // One pass is enough, since a varying local that it misses only costs an allocation.
         for statement in body.statements() {
             if let Some(place) = statement.destination().filter(|place| is_direct(place)) {

@@ -62,7 +62,9 @@ impl ApiBuilder<'_, '_> {
             while let Some(ty) = inputs.pop() {
                 if self.mono.depth(ty) <= MAX_DEPTH && needed.insert(ty) {
                     inputs.extend(self.written_parts(ty));
-                    self.builders_of(ty).into_iter().for_each(|builder| self.add(builder));
+                    for builder in self.builders_of(ty) {
+                        self.add(builder);
+                    }
                 }
             }
         }
@@ -92,12 +94,16 @@ impl ApiBuilder<'_, '_> {
             }
             TyKind::Adt(id, _) if self.mono.program.adts[id].origin == Origin::Package => {
                 actions.extend(self.field_assignments(ty, id));
-                actions.extend(self.mono.needs_drop(ty).then(|| self.discard(ty)).flatten());
+                if self.mono.needs_drop(ty) {
+                    actions.extend(self.discard(ty));
+                }
             }
             TyKind::Adt(id, _) if self.mono.solver.has_destructor.contains(&id) => actions.extend(self.discard(ty)),
             _ => {}
         }
-        actions.into_iter().for_each(|action| self.add(action));
+        for action in actions {
+            self.add(action);
+        }
     }
 
     /// For the public fields of a struct that also has private ones, and so cannot be written as a literal.
@@ -226,7 +232,9 @@ impl ApiBuilder<'_, '_> {
                     .bindings
                     .iter()
                     .all(|(name, bound_ty)| self.mono.project(bound.clone(), name, &[]) == *bound_ty);
-            found.extend(fits.then_some(ty));
+            if fits {
+                found.push(ty);
+            }
         }
         found
     }

@@ -95,7 +95,9 @@ impl ApiBuilder<'_, '_> {
             && let Some(special) = library.impls[block].trait_ref.as_ref().and_then(|it| self.mono.std_trait(it.id))
         {
             let this = self.mono.concrete(library.impls[block].self_ty, &args);
-            wrappers.extend((special == StdItem::Drop).then(|| self.discard(this)));
+            if special == StdItem::Drop {
+                wrappers.push(self.discard(this));
+            }
             for (_, witness, spec) in FORMATS.into_iter().filter(|format| format.0 == special) {
                 let rest: &[&str] = if spec.contains('$') { &[", ", " as usize)"] } else { &[")"] };
                 let pieces = [format!("format!({spec:?}, ")].into_iter().chain(rest.iter().map(|&piece| piece.into()));

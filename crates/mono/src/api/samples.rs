@@ -120,7 +120,10 @@ impl<'l> ApiBuilder<'_, 'l> {
 
     /// Tests the bounds that name only parameters already chosen.
     fn meets_bounds(&mut self, solving: &Solving) -> bool {
-        let is_open = |kind: &TyKind| matches!(kind, TyKind::Generic(GenericTy::Param(at)) if solving.chosen.get(*at as usize) == Some(&None));
+        let is_open = |kind: &TyKind| match *kind {
+            TyKind::Generic(GenericTy::Param(at)) => solving.chosen.get(at as usize) == Some(&None),
+            _ => false,
+        };
         let mut ready = solving.generics.clone();
         ready.bounds.retain(|bound| !types_in(bound).any(|ty| self.mono.program.types.mentions(ty, &is_open)));
         let args = solving.chosen.iter().map(|chosen| chosen.or(Some(Ty::U8))).collect();

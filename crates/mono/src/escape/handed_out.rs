@@ -101,7 +101,9 @@ impl Mono<'_> {
         let count = self.escapes.handed_out.instances.get(&id).map_or(0, IndexSet::len);
         if count >= MAX_INSTANCES || self.depth(ty) > MAX_DEPTH {
             let unknown = self.unknown("a type argument".into());
-            chosen.iter_mut().flatten().for_each(|arg| *arg = unknown);
+            for arg in chosen.iter_mut().flatten() {
+                *arg = unknown;
+            }
             args = self.completed_args(generics, chosen.clone()).unwrap_or_else(|| vec![unknown; args.len()]);
         }
         if self.escapes.handed_out.instances.entry(id).or_default().insert(chosen) {
@@ -198,7 +200,10 @@ impl Mono<'_> {
     }
 
     fn names_only(&self, bound: &Bound, chosen: &[Option<Ty>]) -> bool {
-        let is_open = |kind: &TyKind| matches!(*kind, TyKind::Generic(GenericTy::Param(at)) if chosen.get(at as usize).is_none_or(Option::is_none));
+        let is_open = |kind: &TyKind| match *kind {
+            TyKind::Generic(GenericTy::Param(at)) => chosen.get(at as usize).is_none_or(Option::is_none),
+            _ => false,
+        };
         !bound.trait_ref.args.iter().any(|&arg| self.program.types.mentions(arg, &is_open))
     }
 }

@@ -58,7 +58,9 @@ impl Mono<'_> {
                 && self.is_at_hand(id, &subjects_of(self.library, &self.program.types, id))
             {
                 self.root_inherited_methods(id);
-                block.types.iter().for_each(|&(_, ty)| self.note_declared_instances(ty));
+                for &(_, ty) in block.types.iter() {
+                    self.note_declared_instances(ty);
+                }
             }
         }
     }
@@ -72,7 +74,9 @@ impl Mono<'_> {
         {
             self.note_handed_out(subject, ty);
         }
-        kind.children().into_iter().for_each(|part| self.note_declared_instances(part));
+        for part in kind.children() {
+            self.note_declared_instances(part);
+        }
     }
 
     pub(super) fn root_impls_of(&mut self, subject: Subject, reach: Reach) {
@@ -92,7 +96,9 @@ impl Mono<'_> {
                 self.root_inherited_methods(id);
             }
             // The impl's associated types come with it: a `Deserialize` may name its visitor there and nowhere else.
-            block.types.iter().for_each(|&(_, ty)| self.escape_declared(ty, reach));
+            for &(_, ty) in block.types.iter() {
+                self.escape_declared(ty, reach);
+            }
         }
     }
 
@@ -136,6 +142,8 @@ impl Mono<'_> {
         {
             self.let_associated_types_out(bound.id, name);
         }
-        kind.children().into_iter().for_each(|part| self.escape_declared(part, reach));
+        for part in kind.children() {
+            self.escape_declared(part, reach);
+        }
     }
 }

@@ -31,7 +31,9 @@ impl Mono<'_> {
                 }
                 // The crate that declares a trait calls its methods, with objects of its own.
                 if this.implemented_trait(declared).is_some_and(|it| it.origin == Origin::Dependency) {
-                    signature.inputs.iter().for_each(|&input| this.expose_to_dependency(input, Reach::Unmodelled));
+                    for &input in signature.inputs.iter() {
+                        this.expose_to_dependency(input, Reach::Unmodelled);
+                    }
                 }
                 if !is_main || declared.public_path.is_some() {
                     this.escape(&signature.types(), Reach::Interface);
@@ -97,7 +99,9 @@ impl Mono<'_> {
         if declared.origin == Origin::Package {
             let provided: Vec<_> =
                 self.impls_of(id).into_iter().map(|block| self.library.impls[block].item(name)).collect();
-            provided.into_iter().chain([declared.item(name)]).flatten().for_each(|item| self.root_item(item));
+            for item in provided.into_iter().chain([declared.item(name)]).flatten() {
+                self.root_item(item);
+            }
         }
     }
 

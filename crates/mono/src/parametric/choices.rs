@@ -157,7 +157,10 @@ impl Mono<'_> {
 
     /// Whether there is a `Take` in it whose count still matters once the original has ended.
     pub fn holds_unsteady_take(&self, ty: Ty) -> bool {
-        let is_unsteady = |part| matches!(self.std_instance(part), Some((StdItem::Take, &[original])) if !self.ends_for_good(original));
+        let is_unsteady = |part| match self.std_instance(part) {
+            Some((StdItem::Take, &[original])) => !self.ends_for_good(original),
+            _ => false,
+        };
         self.types_within(ty).into_iter().any(is_unsteady)
     }
 

@@ -133,7 +133,9 @@ impl Builder<'_> {
         objects.sort();
         for object in objects {
             let methods = self.object_methods(object, object);
-            methods.iter().for_each(|&(_, method)| self.reach(method));
+            for &(_, method) in methods.iter() {
+                self.reach(method);
+            }
             self.out.objects.entry(object).and_modify(|known| known.methods = methods);
         }
     }

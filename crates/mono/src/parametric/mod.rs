@@ -116,7 +116,9 @@ impl Builder<'_> {
                 return Err(Error::Timeout);
             }
             let (mentioned, callees) = self.direct_uses(function);
-            callees.iter().for_each(|&callee| self.reach(callee));
+            for &callee in callees.iter() {
+                self.reach(callee);
+            }
             let types: Ordered<Ty> = mentioned.into_iter().flat_map(|ty| self.free_types(ty)).collect();
             let is_given = self.out.functions[&function].role == Role::Given;
             self.depend(function, types, is_given.then_some(function));
@@ -197,7 +199,9 @@ impl Builder<'_> {
                 }
                 StatementKind::Assign(place, Rvalue::Repeat(_)) => {
                     if let TyKind::Array(_, length) = program.types[program.place_ty(body, place)] {
-                        lengths.extend(self.mono.mentions_opaque(&[length]).then_some(length));
+                        if self.mono.mentions_opaque(&[length]) {
+                            lengths.push(length);
+                        }
                     }
                 }
                 _ => {}

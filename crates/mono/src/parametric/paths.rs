@@ -32,7 +32,9 @@ impl Builder<'_> {
                 let item = &self.mono.library.items[id];
                 let is_generic = item.origin == Origin::Package && self.opaque_args(&item.generics) == args;
                 if let Some(last) = path.last_mut().filter(|_| !is_generic && item.kind != ItemKind::Closure) {
-                    args.iter().take(2).for_each(|&arg| *last += &format!("_{}", self.head(arg)));
+                    for &arg in args.iter().take(2) {
+                        *last += &format!("_{}", self.head(arg));
+                    }
                 }
                 path
             }
@@ -76,7 +78,9 @@ impl Builder<'_> {
         let mut name = last_segment(&self.mono.library.traits[bound.id].name).to_owned();
         let is_telling =
             |&&arg: &&Ty| arg != bound.args[0] && !matches!(self.mono.kind(arg), TyKind::Generic(_) | TyKind::Tuple(_));
-        bound.args[1..].iter().filter(is_telling).for_each(|&arg| name += &format!("_{}", self.head(arg)));
+        for &arg in bound.args[1..].iter().filter(is_telling) {
+            name += &format!("_{}", self.head(arg));
+        }
         [self.type_path(bound.args[0]), vec![name]].concat()
     }
 

@@ -50,7 +50,9 @@ fn decide_switches(body: &mut Body) -> bool {
         Some(cases.iter().find(|&&(case, _)| case == value).map_or(*otherwise, |&(_, target)| target))
     };
     let decided: Vec<_> = body.blocks.iter_enumerated().filter_map(|(id, block)| Some((id, decide(block)?))).collect();
-    decided.iter().for_each(|&(block, target)| body.blocks[block].terminator = Terminator::Goto(target));
+    for &(block, target) in decided.iter() {
+        body.blocks[block].terminator = Terminator::Goto(target);
+    }
     !decided.is_empty()
 }
 

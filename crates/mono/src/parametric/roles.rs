@@ -50,7 +50,9 @@ impl Mono<'_> {
             return replaced;
         }
         if let Some((mut bound, name, mut args)) = self.solver.projected.get(&ty).cloned() {
-            bound.args.iter_mut().chain(&mut args).for_each(|arg| *arg = self.replace(*arg, with));
+            for arg in bound.args.iter_mut().chain(&mut args) {
+                *arg = self.replace(*arg, with);
+            }
             return self.project(bound, &name, &args);
         }
         let mut kind = self.kind(ty).clone();
@@ -70,7 +72,9 @@ impl Mono<'_> {
 
 impl Builder<'_> {
     pub fn role(&mut self, function: FunctionId) -> Role {
-        self.mono.instances.get(function).1.types().into_iter().for_each(|ty| self.mono.lay_out(ty));
+        for ty in self.mono.instances.get(function).1.types() {
+            self.mono.lay_out(ty);
+        }
         let inputs = self.mono.instances.get(function).1.inputs.clone();
         match self.instance(function) {
             Instance::Item(item, _) if let Some(role) = self.mono.unspecified_role(item, &inputs) => role,
@@ -165,7 +169,9 @@ impl Builder<'_> {
     /// Passes on the defaults that `of` keeps for a type that is still unknown. False if a known type departs from one.
     fn inherit_defaults(&mut self, function: FunctionId, of: FunctionId, with: &Substitution) -> bool {
         for mut default in self.mono.kept_defaults.get(&of).cloned().unwrap_or_default() {
-            default.bound.args.iter_mut().for_each(|arg| *arg = self.mono.replace(*arg, with));
+            for arg in default.bound.args.iter_mut() {
+                *arg = self.mono.replace(*arg, with);
+            }
             if default.name == QUIET_KEYS {
                 if self.accepts_keys(function, default.bound) {
                     continue;

@@ -53,10 +53,10 @@ impl Writer<'_> {
         match op {
             Op::Binary(op) if op.is_comparison() => self.comparison(op, &args, true),
             Op::AndAlso | Op::Binary(BinaryOp::And) => {
-                Term::apart(&self.condition(args[0]), "∧", &self.condition(args[1]), 35, 35)
+                Term::non_associative(&self.condition(args[0]), "∧", &self.condition(args[1]), 35, 35)
             }
             Op::OrElse | Op::Binary(BinaryOp::Or) => {
-                Term::apart(&self.condition(args[0]), "∨", &self.condition(args[1]), 30, 30)
+                Term::non_associative(&self.condition(args[0]), "∨", &self.condition(args[1]), 30, 30)
             }
             _ => self.atom(atom, Known::No),
         }
@@ -85,7 +85,7 @@ impl Writer<'_> {
             _ => "≥",
         };
         let (left, right) = self.pair(args, Known::No);
-        let term = Term::apart(&left, symbol, &right, 50, 61);
+        let term = Term::non_associative(&left, symbol, &right, 50, 61);
         if as_proposition || matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
             term
         } else {
@@ -139,7 +139,7 @@ impl Writer<'_> {
         };
         let (left, right) = self.pair(args, known);
         if precedence == 0 {
-            Term::apart(&left, symbol, &right, 1, 100)
+            Term::non_associative(&left, symbol, &right, 1, 100)
         } else {
             Term::infix(&left, symbol, &right, precedence)
         }

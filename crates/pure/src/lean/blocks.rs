@@ -22,7 +22,11 @@ impl Writer<'_> {
 
     pub fn live_in(&self, block: &Block) -> Live {
         let mut live = Live::default();
-        block.for_each_use(|var| self.plan.mentions(var, &mut |var| _ = live.insert(var)));
+        block.for_each_use(|var| {
+            self.plan.mentions(var, &mut |var| {
+                live.insert(var);
+            })
+        });
         live
     }
 
@@ -32,10 +36,16 @@ impl Writer<'_> {
         let last = last.filter(|(_, expr)| !fallible || self.scope.module.effect_of(self.vars, expr) != Effect::None);
         let mut last_uses = FxHashMap::default();
         for (at, (_, expr)) in block.lets.iter().enumerate() {
-            self.plan.mentions_in(expr, &mut |var| _ = last_uses.insert(var, at));
+            self.plan.mentions_in(expr, &mut |var| {
+                last_uses.insert(var, at);
+            });
         }
         let atoms = block.end.atoms().into_iter().filter_map(|atom| atom.var());
-        atoms.for_each(|var| self.plan.mentions(var, &mut |var| _ = last_uses.insert(var, usize::MAX)));
+        for var in atoms {
+            self.plan.mentions(var, &mut |var| {
+                last_uses.insert(var, usize::MAX);
+            });
+        }
         last_uses.extend(block.end.blocks().into_iter().flat_map(|it| self.live_in(it)).map(|var| (var, usize::MAX)));
 
         let (before, mut lines) = (self.locals.clone(), Lines::new());
@@ -109,7 +119,9 @@ impl Writer<'_> {
         // A closing bracket must not start a line of the enclosing block.
         if lines.len() > 1 && matches!(expr, Expr::Op(..)) {
             let closing = lines.pop().unwrap_or_default();
-            lines.last_mut().into_iter().for_each(|last| *last = format!("{} {closing}", last.trim_end_matches(',')));
+            if let Some(last) = lines.last_mut() {
+                *last = format!("{} {closing}", last.trim_end_matches(','));
+            }
         }
         if is_pure || !ty.is_unit() {
             let annotation = if is_annotated { format!(" : {}", self.scope.ty(ty)) } else { String::new() };
@@ -184,9 +196,9 @@ impl Writer<'_> {
                 (Pattern::Scalars(cases), Some(scalar)) if scalar != Scalar::Bool => {
                     let subject = self.atom(value, Known::No);
                     separated(
-                        cases
-                            .iter()
-                            .map(|&it| Term::apart(&subject, "=", &self.scalar(scalar, it, Known::Yes), 50, 61)),
+                        cases.iter().map(|&it| {
+                            Term::non_associative(&subject, "=", &self.scalar(scalar, it, Known::Yes), 50, 61)
+                        }),
                         " ∨ ",
                     )
                 }

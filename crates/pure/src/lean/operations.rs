@@ -126,7 +126,7 @@ impl Writer<'_> {
             Op::OrElse => self.binary(BinaryOp::Or, args, ty, known),
             Op::Checked(op) => {
                 let (left, right) = self.pair(args, Known::No);
-                Term::apart(
+                Term::non_associative(
                     &left,
                     match op {
                         BinaryOp::Add => "+?",
@@ -210,7 +210,11 @@ impl Writer<'_> {
         for (input, &arg) in inputs.iter().zip(args) {
             let before = told.len();
             input.walk(&mut |part| {
-                told.extend(if let Type::Param(it) = part { Some(*it).filter(|it| !told.contains(it)) } else { None })
+                if let Type::Param(param) = part
+                    && !told.contains(param)
+                {
+                    told.push(*param);
+                }
             });
             terms.push(self.atom(arg, if told.len() == before { Known::Yes } else { Known::No }));
         }

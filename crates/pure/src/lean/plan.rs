@@ -33,10 +33,14 @@ impl Plan {
         let uses = body.use_counts();
         let (mut repeated, mut matched) = (FxHashSet::default(), FxHashSet::default());
         body.walk(&mut |block| {
-            matched.extend(if let End::Match { value, .. } = block.end { value.var() } else { None })
+            if let End::Match { value, .. } = block.end {
+                matched.extend(value.var());
+            }
         });
         body.for_each_op(|_, op, args| {
-            matched.extend(args.first().filter(|_| matches!(op, Op::Payload { .. })).and_then(|it| it.var()))
+            if let (Op::Payload { .. }, [whole, ..]) = (op, args) {
+                matched.extend(whole.var());
+            }
         });
         matched.retain(|&var: &Var| function.vars[var].ty.scalar().is_none());
         body.for_each_op(|var, op, args| {
@@ -65,7 +69,9 @@ impl Plan {
     }
 
     pub fn mentions_in(&self, expr: &Expr, visit: &mut dyn FnMut(Var)) {
-        expr.atoms().into_iter().filter_map(|atom| atom.var()).for_each(|var| self.mentions(var, visit));
+        for var in expr.atoms().into_iter().filter_map(|atom| atom.var()) {
+            self.mentions(var, visit);
+        }
         expr.block().into_iter().for_each(|block| block.for_each_use(|var| self.mentions(var, visit)));
     }
 }
@@ -110,7 +116,9 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn block(&mut self, block: &mut Block) {
         for (var, mut expr) in std::mem::take(&mut block.lets) {
-            expr.block_mut().into_iter().for_each(|inner| self.block(inner));
+            if let Some(inner) = expr.block_mut() {
+                self.block(inner);
+            }
             match self.weight(&expr).filter(|&weight| self.inlines(var, &expr, weight, block)) {
                 Some(weight) => {
                     self.weights.insert(var, weight);
@@ -123,7 +131,9 @@ impl Planner<'_> {
             }
         }
         self.names.extend(block.binders().into_iter().filter_map(|var| self.vars[var].name.clone()));
-        block.end.blocks_mut().into_iter().for_each(|inner| self.block(inner));
+        for inner in block.end.blocks_mut() {
+            self.block(inner);
+        }
     }
 
     fn weight_of(&self, atoms: Vec<&Atom>) -> usize {

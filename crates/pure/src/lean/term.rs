@@ -67,7 +67,7 @@ impl Term {
     }
 
     /// For an operator that does not associate, or whose precedence few know.
-    pub fn apart(left: &Term, operator: &str, right: &Term, precedence: u32, operands: u32) -> Term {
+    pub fn non_associative(left: &Term, operator: &str, right: &Term, precedence: u32, operands: u32) -> Term {
         Term { text: format!("{} {operator} {}", left.at(operands), right.at(operands)), precedence }
     }
 

@@ -73,7 +73,9 @@ impl Marker<'_> {
                 self.need(owner, [&(*var).into()]);
             }
             self.need(Some(*var), expr.atoms());
-            expr.block().into_iter().for_each(|inner| self.block(inner, Some(*var)));
+            if let Some(inner) = expr.block() {
+                self.block(inner, Some(*var));
+            }
         }
         match &block.end {
             End::Jump(label, args) | End::Loop { label, args, .. } => {
@@ -81,6 +83,8 @@ impl Marker<'_> {
             }
             end => self.need(owner, end.atoms()),
         }
-        block.end.blocks().into_iter().for_each(|inner| self.block(inner, owner));
+        for inner in block.end.blocks() {
+            self.block(inner, owner);
+        }
     }
 }

@@ -35,17 +35,17 @@ pub struct Frame<'a> {
 #[derive(Clone, Copy)]
 struct Target<'a> {
     label: Label,
-    /// For a join: its parameters and body, and what becomes of that.
-    code: Option<(&'a [Var], &'a Block, Fate)>,
+    /// For a join: its parameters and body, and whether that replaces the jumps to it.
+    code: Option<(&'a [Var], &'a Block, Inlining)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
-    Stays,
-    /// To its one jump.
-    Moves,
-    /// To every jump.
-    IsCopied,
+enum Inlining {
+    Never,
+    /// At its one jump.
+    Once,
+    /// At every jump.
+    Everywhere,
 }
 
 /// The joins with the labels `kept` are about to get more jumps.
@@ -280,13 +280,13 @@ impl Rewriter<'_> {
             End::Match { value, arms, otherwise } => self.choice(frame, frame.atom(*value), arms, otherwise.as_deref()),
             End::Jump(label, args) => self.jump(frame, frame.targets[label], &frame.atoms(args)),
             End::Join { label: old, params, body, scope } => {
-                let fate = match frame.jump_counts.get(old) {
-                    _ if self.is_trivial(frame, body) => Fate::IsCopied,
-                    None | Some(1) => Fate::Moves,
-                    Some(_) => Fate::Stays,
+                let inlining = match frame.jump_counts.get(old) {
+                    _ if self.is_trivial(frame, body) => Inlining::Everywhere,
+                    None | Some(1) => Inlining::Once,
+                    Some(_) => Inlining::Never,
                 };
                 let label = self.label();
-                frame.targets.insert(*old, Target { label, code: Some((params, body, fate)) });
+                frame.targets.insert(*old, Target { label, code: Some((params, body, inlining)) });
                 let scope = self.block(frame, scope);
                 if !scope.jumps_to(label) {
                     return scope;
@@ -311,7 +311,8 @@ impl Rewriter<'_> {
         match block.end {
             End::Fail(_) | End::Return(_) => block.lets.len() <= 4 && block.lets.iter().all(is_cheap),
             End::Jump(label, _) => {
-                block.lets.is_empty() && frame.targets[&label].code.is_none_or(|(.., fate)| fate != Fate::Moves)
+                block.lets.is_empty()
+                    && frame.targets[&label].code.is_none_or(|(.., inlining)| inlining != Inlining::Once)
             }
             _ => false,
         }
@@ -323,7 +324,7 @@ impl Rewriter<'_> {
                 && body.end.blocks().into_iter().all(|arm| self.is_trivial(frame, arm))
         };
         match target.code {
-            Some((params, body, fate)) if fate != Fate::Stays || decides(params, body) => {
+            Some((params, body, inlining)) if inlining != Inlining::Never || decides(params, body) => {
                 self.enter(frame, params, body, args)
             }
             _ => End::Jump(target.label, args.to_vec()).into(),
@@ -331,7 +332,9 @@ impl Rewriter<'_> {
     }
 
     pub fn enter<'a>(&mut self, frame: &mut Frame<'a>, params: &[Var], body: &'a Block, args: &[Atom]) -> Block {
-        params.iter().zip(args).for_each(|(&param, &arg)| self.alias(frame, param, arg));
+        for (&param, &arg) in params.iter().zip(args) {
+            self.alias(frame, param, arg);
+        }
         self.block(frame, body)
     }
 }

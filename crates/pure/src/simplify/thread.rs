@@ -17,7 +17,11 @@ pub fn thread(function: &mut Function) -> Vec<Label> {
     let first_label = function.next_label();
     let (mut next_label, Some(body)) = (first_label, &mut function.body) else { return Vec::new() };
     let mut constructed = FxHashSet::default();
-    body.for_each_op(|var, op, _| constructed.extend(matches!(op, Op::Construct(_)).then_some(var)));
+    body.for_each_op(|var, op, _| {
+        if let Op::Construct(_) = op {
+            constructed.insert(var);
+        }
+    });
     let mut decided = FxHashSet::default();
     body.walk(&mut |block| {
         if let End::Jump(label, args) = &block.end {

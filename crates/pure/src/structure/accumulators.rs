@@ -88,7 +88,9 @@ fn strip(function: &Function, id: FunctionId, position: usize, outlet: Outlet, i
         let is_tail = found.retyped.iter().any(|&(own, _)| own == var);
         calls += usize::from(matches!(op, Op::Call(callee, _) if *callee == id) && !is_tail);
     });
-    (fits && calls == 0 && found.uses.get(&back) == Some(&found.back_uses)).then_some(())?;
+    if !(fits && calls == 0 && found.uses.get(&back) == Some(&found.back_uses)) {
+        return None;
+    }
     for &(var, outlet) in &found.retyped {
         function.vars[var].ty = retyped(&function.vars[var].ty, outlet, input)?;
     }

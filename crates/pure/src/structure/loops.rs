@@ -33,7 +33,9 @@ pub fn lift(module: &mut Module, parent: FunctionId, flow: DataId) -> Vec<Functi
     let Lifter { vars, mut lifted, .. } = lifter;
     if lifted.len() > 1 {
         for (number, &id) in (1..).zip(&lifted) {
-            module.functions[id].path.segments.last_mut().into_iter().for_each(|name| *name += &format!("{number}"));
+            if let Some(name) = module.functions[id].path.segments.last_mut() {
+                *name += &format!("{number}");
+            }
         }
     }
     (module.functions[parent].vars, module.functions[parent].body) = (vars, Some(body));
@@ -49,7 +51,9 @@ fn reaches(block: &Block, labels: &FxHashSet<Label>) -> bool {
 impl Lifter<'_> {
     fn visit(&mut self, block: &mut Block) {
         for (_, expr) in &mut block.lets {
-            expr.block_mut().into_iter().for_each(|inner| self.visit(inner));
+            if let Some(inner) = expr.block_mut() {
+                self.visit(inner);
+            }
         }
         let End::Loop { label, params, body, .. } = &mut block.end else {
             return block.end.blocks_mut().into_iter().for_each(|inner| self.visit(inner));
@@ -119,7 +123,9 @@ impl Lifter<'_> {
                 if let End::Join { label, .. } | End::Loop { label, .. } = end {
                     staying.insert(*label);
                 }
-                end.blocks_mut().into_iter().for_each(|inner| self.move_exits(inner, staying, bound, moved));
+                for inner in end.blocks_mut() {
+                    self.move_exits(inner, staying, bound, moved);
+                }
             }
         }
     }
@@ -139,7 +145,9 @@ impl Lifter<'_> {
             body: None,
         });
         self.lifted.push(id);
-        whole.blocks_mut().into_iter().for_each(|body| self.visit(body));
+        for body in whole.blocks_mut() {
+            self.visit(body);
+        }
         let whole = Block::from(whole);
         let exits = Exits::of(&whole, &self.vars);
         let End::Loop { label, params, args, mut body } = whole.end else { return whole };

@@ -46,9 +46,13 @@ fn declare_flow(module: &mut Module) -> DataId {
 /// says which way it went.
 fn bind_joins(block: &mut Block, sums: &mut Sums) {
     for (_, expr) in &mut block.lets {
-        expr.block_mut().into_iter().for_each(|inner| bind_joins(inner, sums));
+        if let Some(inner) = expr.block_mut() {
+            bind_joins(inner, sums);
+        }
     }
-    block.end.blocks_mut().into_iter().for_each(|inner| bind_joins(inner, sums));
+    for inner in block.end.blocks_mut() {
+        bind_joins(inner, sums);
+    }
     let End::Join { label, params, body, scope } = &mut block.end else { return };
     let (label, params, mut body, mut scope) = (*label, params.clone(), std::mem::take(body), std::mem::take(scope));
     let mut exits = Exits::of(&scope, sums.vars);

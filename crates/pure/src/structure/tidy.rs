@@ -37,14 +37,20 @@ pub fn drop_unused_type_params(module: &mut Module) {
     let mut used: IndexVec<FunctionId, FxHashSet<TypeParam>> =
         module.functions.iter().map(|_| FxHashSet::default()).collect();
     let note = |found: &mut FxHashSet<TypeParam>, ty: &Type| {
-        ty.walk(&mut |part| found.extend(if let Type::Param(param) = part { Some(*param) } else { None }))
+        ty.walk(&mut |part| {
+            if let Type::Param(param) = part {
+                found.insert(*param);
+            }
+        })
     };
     for group in module.call_groups() {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &id in &group {
                 let (function, mut found) = (&module.functions[id], FxHashSet::default());
-                function.inputs().iter().chain([&function.output]).for_each(|ty| note(&mut found, ty));
+                for ty in function.inputs().iter().chain([&function.output]) {
+                    note(&mut found, ty);
+                }
                 if let Some(body) = &function.body {
                     body.walk(&mut |block| {
                         block.binders().into_iter().for_each(|it| note(&mut found, &function.vars[it].ty))

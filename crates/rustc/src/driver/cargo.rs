@@ -71,7 +71,9 @@ impl Driver<'_> {
 
         let mut packages: BTreeMap<PackageId, Package> = BTreeMap::new();
         let mut dependencies = Dependencies::default();
-        kani.into_iter().for_each(|kani| dependencies.add(kani.into()));
+        if let Some(kani) = kani {
+            dependencies.add(kani.into());
+        }
         for artifact in messages(&output).filter_map(artifact) {
             let (Some(krate), Some(root)) = (checked_crate(&artifact)?, artifact.manifest_path.parent()) else {
                 continue;

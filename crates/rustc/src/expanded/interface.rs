@@ -195,9 +195,11 @@ fn impl_header(tokens: &[TokenTree]) -> (Option<String>, Option<String>) {
             }
         }
     }
+    let starts_separator =
+        |mark: &proc_macro2::Punct| mark.as_char() == ':' && mark.spacing() == proc_macro2::Spacing::Joint;
     let is_projection = tokens.windows(2).any(|pair| {
         name_of(&pair[0]).is_some_and(|name| parameters.contains(&name))
-            && matches!(&pair[1], TokenTree::Punct(it) if it.as_char() == ':' && it.spacing() == proc_macro2::Spacing::Joint)
+            && matches!(&pair[1], TokenTree::Punct(mark) if starts_separator(mark))
     });
     (of_trait, last.filter(|name| !parameters.contains(name) && !is_projection))
 }

@@ -66,7 +66,9 @@ impl Node {
 
     pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Node)) {
         visitor(self);
-        self.children.iter().for_each(|child| child.visit(visitor));
+        for child in self.children.iter() {
+            child.visit(visitor);
+        }
     }
 }
 

@@ -176,7 +176,9 @@ impl<'c, 'a> Search<'c, 'a> {
             _ => &[block.self_ty],
         };
         let mut hidden = Vec::new();
-        header.iter().for_each(|&ty| self.collect_unreached(ty, &mut hidden));
+        for &ty in header.iter() {
+            self.collect_unreached(ty, &mut hidden);
+        }
         let may_be_inferred = || {
             hidden.iter().all(|def| self.declared_public.contains(def))
                 && is_inferable(library, block, &|kind| self.unreached(kind).is_some())
@@ -191,7 +193,9 @@ impl<'c, 'a> Search<'c, 'a> {
             return;
         }
         found.extend(self.unreached(kind));
-        kind.children().into_iter().for_each(|part| self.collect_unreached(part, found));
+        for part in kind.children() {
+            self.collect_unreached(part, found);
+        }
     }
 
     /// The package's type, or the trait of a trait object, if it is not reached.

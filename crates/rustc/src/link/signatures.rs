@@ -214,11 +214,15 @@ impl<'a> Crate<'a> {
             self.library.traits[implemented.id].std_item().is_some_and(aplomb_ir::StdItem::is_fn_trait)
         };
         if trait_ref.as_ref().is_some_and(is_call) {
-            generics.params.iter_mut().for_each(|param| param.kind = ParamKind::Type { sized: false });
+            for param in generics.params.iter_mut() {
+                param.kind = ParamKind::Type { sized: false };
+            }
         }
         let block = &mut self.library.impls[id];
         if trait_ref.is_none() {
-            block.items.iter().for_each(|(name, _)| self.symbols.inherent.entry(name.clone()).or_default().push(id));
+            for (name, _) in block.items.iter() {
+                self.symbols.inherent.entry(name.clone()).or_default().push(id);
+            }
         }
         (block.self_ty, block.trait_ref, block.generics, block.types) = (self_ty, trait_ref, generics, types);
     }

@@ -240,7 +240,10 @@ impl super::Crate<'_> {
         if is_std(krate) && self.dump.role == Role::Core {
             return Ok(self.model_for_core(space, segments));
         } else if is_std(krate) {
-            let has_body = |def: &Def| matches!(*def, Def::Item(id) if matches!(self.library.items[id].definition, Definition::Body(_)));
+            let has_body = |def: &Def| match *def {
+                Def::Item(id) => matches!(self.library.items[id].definition, Definition::Body(_)),
+                _ => false,
+            };
             let mut real = self.symbols.overlays.iter().filter_map(|overlay| overlay.export(space, segments)?.def);
             return Ok(self.symbols.in_std(space, segments).or_else(|| real.find(has_body)));
         }

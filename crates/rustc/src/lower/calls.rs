@@ -107,7 +107,9 @@ impl Lowering<'_, '_> {
         if let Some(syntax::Type::Fn { inputs: printed_inputs, output, .. }) = printed.as_deref() {
             // These only give hints, and may hold types that we cannot read.
             inputs = self.tys(printed_inputs).unwrap_or_default();
-            self.ty(output).into_iter().for_each(|output| self.relate(result_ty, output));
+            if let Ok(output) = self.ty(output) {
+                self.relate(result_ty, output);
+            }
         }
         let (mut args, types) = self.operands(args, &inputs)?;
         let callee = match self.kind(function_ty).clone() {

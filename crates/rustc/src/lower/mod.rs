@@ -5,12 +5,14 @@ mod captures;
 mod coroutines;
 mod function_types;
 mod intrinsics;
+mod items;
 mod paths;
 mod places;
 mod rvalues;
 mod sites;
 mod twins;
 mod two_phase;
+mod types;
 
 use crate::Unreadable;
 use crate::link::{Crate, LocalItem, Role};
@@ -18,9 +20,9 @@ use crate::mir::{self, syntax};
 use crate::source::SourceSpan;
 use aplomb_ir::generic::{Callee, ItemKind, Param, ParamKind};
 use aplomb_ir::*;
-pub use paths::hidden_index;
 use rustc_hash::FxHashMap;
 pub use sites::MacroUses;
+pub use types::hidden_index;
 
 type Outcome<T> = Result<T, Unreadable>;
 
@@ -242,7 +244,9 @@ impl Lowering<'_, '_> {
             (None, Some(index)) => self.hidden.push((index, expected)),
             _ => {
                 let pairs = self.krate.library.types.zip(expected, actual).unwrap_or_default();
-                pairs.into_iter().for_each(|(expected, actual)| self.relate(expected, actual));
+                for (expected, actual) in pairs {
+                    self.relate(expected, actual);
+                }
             }
         }
     }

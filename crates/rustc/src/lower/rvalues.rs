@@ -86,7 +86,9 @@ impl Lowering<'_, '_> {
                 let expected = Vec::from_iter(self.krate.library.types.element(ty)).repeat(operands.len());
                 let (items, types) = self.operands(operands, &expected)?;
                 let length = self.krate.intern(TyKind::Const(items.len() as u128));
-                types.first().into_iter().for_each(|&element| self.relate_to(ty, TyKind::Array(element, length)));
+                if let Some(&element) = types.first() {
+                    self.relate_to(ty, TyKind::Array(element, length));
+                }
                 Rvalue::Array(items)
             }
             syntax::Rvalue::Repeat(operand, length) => {

@@ -38,7 +38,9 @@ fn activation(body: &Body<Callee>, start: Point) -> Option<Point> {
             if reads(reservation) || writes(reservation) {
                 let is_first_call =
                     matches!(statement.kind, StatementKind::Call { .. }) && call.replace((block, position)).is_none();
-                is_first_call.then_some(())?;
+                if !is_first_call {
+                    return None;
+                }
                 continue 'paths;
             } else if statement.kind.destination().is_some_and(|written| may_change(written, place)) {
                 return None;

@@ -36,7 +36,9 @@ impl Crate<'_> {
             let members = block.items.iter().filter(|(name, _)| declared.is_none_or(|it| it.item(name).is_some()));
             let missing = Vec::from_iter(members.map(|&(_, item)| item).filter(|item| incomplete.contains(item)));
             if block.trait_ref.is_none() {
-                missing.into_iter().for_each(|item| self.replace(item));
+                for item in missing {
+                    self.replace(item);
+                }
             } else if !missing.is_empty() && !self.is_for_own_type(block) {
                 self.remove_impl(id);
             }
