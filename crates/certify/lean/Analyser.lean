@@ -38,22 +38,39 @@ partial def visit (program : Program) (found : Std.HashSet Control × List Contr
     (seen, control :: order)
   | _ => found
 
-/-- The paths that may come to hold a known value: those that are assigned, and their copies. -/
-def assigned (nodes : Array Move) (most : Nat) : Array Path :=
-  let add (paths : Array Path) (path : Path) := if paths.size ≥ most || paths.contains path then paths else paths.push path
-  let step (paths : Array Path) : Step → Array Path
-    | .effect (.set target _) | .compute target .. => add paths target
-    | .effect (.copy target source) =>
-      ((paths.filter source.isPrefixOf).map (target ++ ·.drop source.length)).foldl add paths
-    | _ => paths
-  nodes.foldl (fun paths move => move.steps.foldl step paths) #[]
+/-- Which paths may hold a known value after a step: those that are computed or copied from such paths. -/
+def determined (paths : List Path) : Step → List Path
+  | .guard _ => paths
+  | .effect (.set target value) => assign target value.terms
+  | .compute target _ left right => assign target (left.terms ++ right.terms)
+  | .effect (.copy target source) => (paths.filter source.isPrefixOf).map (target ++ ·.drop source.length) ++ without target
+  | .effect (.forget target) | .effect (.select target ..) => without target
+where
+  without (target : Path) := paths.filter (!target.isPrefixOf ·)
+  assign (target : Path) (terms : List (Int × Path)) :=
+    if terms.all (paths.contains ·.2) then paths.insert target else paths.erase target
+
+/-- The paths worth tracking. One pass finds them, since what is unknown on entry to a loop stays so at its head. -/
+def worthTracking (nodes : Array Move) : Array Path := Id.run do
+  let mut arriving : Std.HashMap Control (List Path) := {}
+  let mut seen : Std.HashSet Path := {}
+  let mut tracked := #[]
+  for move in nodes do
+    let .running next := move.target | continue
+    let paths := move.steps.foldl determined (arriving.getD move.source [])
+    arriving := arriving.alter next fun earlier => some (earlier.elim paths (paths.foldr .insert ·))
+    for path in paths do
+      unless seen.contains path do
+        seen := seen.insert path
+        tracked := tracked.push path
+  return tracked
 
 /-- For each watch, null if no run gets there, and else the class of each place, or null. It is null as a whole if the
 function is too large. -/
 def answer (classes : Classes Int) (program : Program) (query : Query) : Json := Id.run do
   let controls := (visit program ({}, []) (.start query.root)).2
   let some nodes := Moves.among program query.root controls | return .null
-  let tracked := assigned nodes.all (mostValues / nodes.all.size)
+  let tracked := (worthTracking nodes.all).take (mostValues / nodes.all.size)
   let table := analyse classes.monotone nodes tracked
   let look (watch : Watch) : Json :=
     let here := controls.filter fun control => control.position = watch.position ∧ control.depth = 1

@@ -58,8 +58,10 @@ def command (mode path : String) : IO UInt32 := do
     for trial in (← field "runs" : List Trial) do
       IO.println (trial.ending program)
   else
-    for query in (← field "queries" : List Analyser.Query) do
-      IO.println (Analyser.answer (if mode = "sign" then Theory.signs else Theory.constants) program query).compress
+    let classes := if mode = "sign" then Theory.signs else Theory.constants
+    let queries : List Analyser.Query ← field "queries"
+    for task in queries.map fun query => Task.spawn fun _ => Analyser.answer classes program query do
+      IO.println task.get.compress
   return 0
 
 def main (arguments : List String) : IO UInt32 := do

@@ -4,6 +4,7 @@ use crate::export::{Exporter, Watch, entry_of};
 use crate::language::Program;
 use crate::plan::Plan;
 use aplomb_dataflow::inspect::{ByLine, Integer, Numbers};
+use aplomb_fixpoint::Lattice;
 use aplomb_ir::{Blame, FunctionId};
 use aplomb_numeric::{Interval, Number};
 use serde::Serialize;
@@ -52,17 +53,17 @@ impl Questions {
         let mut known = ByLine::<Vec<Integer>>::new();
         for (watch, classes) in self.queries[query].watches.iter().zip(answer) {
             let Some(classes) = classes else { continue };
-            let found = watch.names.iter().zip(classes.iter().map(|class| analysis.bounds(class.as_deref())));
-            // Two variables of one name, or two fields that a model hides behind one, say nothing of either.
-            let mut here = BTreeMap::new();
-            for (name, bounds) in found {
-                here.entry(name).and_modify(|it| *it = Interval::ALL).or_insert(bounds);
+            // What is shown under a name holds of every variable of that name.
+            let mut here: BTreeMap<&str, Interval> = BTreeMap::new();
+            for (variable, class) in watch.variables.iter().zip(classes) {
+                let bounds = class.as_deref().and_then(|class| analysis.bounds(class)).unwrap_or(variable.bounds);
+                here.entry(&variable.name).and_modify(|other| *other = other.join(&bounds)).or_insert(bounds);
             }
-            let first = || watch.names.iter().map(|name| Integer { name: name.clone(), bounds: here[name] }).collect();
-            let integers = known.entry(watch.line).or_insert_with(first);
-            integers.retain(|integer| here.contains_key(&integer.name));
-            for integer in integers.iter_mut().filter(|integer| integer.bounds != here[&integer.name]) {
-                integer.bounds = Interval::ALL;
+            let unseen = |variable: &Integer| Integer { name: variable.name.clone(), bounds: Interval::EMPTY };
+            let integers = known.entry(watch.line).or_insert_with(|| watch.variables.iter().map(unseen).collect());
+            integers.retain(|integer| here.contains_key(&*integer.name));
+            for integer in integers {
+                integer.bounds = integer.bounds.join(&here[&*integer.name]);
             }
         }
         known.into_iter().map(|(line, integers)| (line, Numbers { integers, relations: Vec::new() })).collect()
@@ -77,12 +78,11 @@ impl Analysis {
         }
     }
 
-    fn bounds(self, class: Option<&str>) -> Interval {
-        match (self, class.and_then(|digits| digits.parse::<Number>().ok())) {
-            (_, None) => Interval::ALL,
-            (Analysis::Sign, Some(sign)) if sign > 0 => Interval::at_least(1),
-            (Analysis::Sign, Some(sign)) if sign < 0 => Interval::at_most(-1),
-            (_, Some(value)) => Interval::point(value),
-        }
+    fn bounds(self, class: &str) -> Option<Interval> {
+        Some(match (self, class.parse::<Number>().ok()?) {
+            (Analysis::Sign, sign) if sign > 0 => Interval::at_least(1),
+            (Analysis::Sign, sign) if sign < 0 => Interval::at_most(-1),
+            (_, value) => Interval::point(value),
+        })
     }
 }

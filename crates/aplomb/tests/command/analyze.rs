@@ -61,7 +61,7 @@ fn each_analysis_tells_what_holds_on_arrival_at_a_line() {
 fn the_analyses_that_are_proved_in_lean_run_on_rust() {
     let signs = report("a.rs", COUNT, &["--certify"]);
     assert!(signs["analysis"] == "sign" && signs["certified"] == true);
-    assert_eq!(facts_in(&signs, 5), "items.len(): -0+, *level: -, step: +, i: -0+, j: -0+");
+    assert_eq!(facts_in(&signs, 5), "items.len(): 0+, *level: -, step: +, i: 0+, j: 0+");
     let constants = report("a.rs", COUNT, &["--certify", "--analysis=constants"]);
     assert_eq!(facts_in(&constants, 7), "*level: -3, step: 2");
     assert_eq!(facts_in(&constants, 10), "unreachable");
