@@ -31,11 +31,11 @@ fn essence(code: &str) -> String {
 fn write(tokens: TokenStream, essence: &mut String) {
     for token in tokens {
         match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => write(group.stream(), essence),
             TokenTree::Group(group) => {
-                let is_kept = group.delimiter() != Delimiter::Brace;
-                essence.extend(is_kept.then_some('('));
+                essence.push('(');
                 write(group.stream(), essence);
-                essence.extend(is_kept.then_some(')'));
+                essence.push(')');
             }
             TokenTree::Punct(mark) if matches!(mark.as_char(), ',' | ';') => {}
             token => *essence += &token.to_string(),

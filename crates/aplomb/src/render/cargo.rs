@@ -25,11 +25,15 @@ fn message(report: &Report, check: &Check, sources: &mut Sources) -> Value {
     let notes = check.details().map(
         |note| json!({ "message": note, "code": null, "level": "note", "spans": [], "children": [], "rendered": null }),
     );
+    let rendered = diagnostic::of_check(sources, check, None, None);
     json!({
         "reason": "compiler-message",
         "package_id": package.and_then(|package| package.id.as_ref()).unwrap_or(&check.place.package),
         "manifest_path": root.join("Cargo.toml").to_string_lossy(),
-        "target": { "name": check.place.package, "kind": ["lib"], "crate_types": ["lib"], "src_path": source.to_string_lossy(), "edition": "2021" },
+        "target": {
+            "name": check.place.package, "kind": ["lib"], "crate_types": ["lib"],
+            "src_path": source.to_string_lossy(), "edition": "2021",
+        },
         "message": {
             "$message_type": "diagnostic",
             "message": check.title(),
@@ -37,7 +41,7 @@ fn message(report: &Report, check: &Check, sources: &mut Sources) -> Value {
             "level": if check.status == Status::Refuted && check.fails { "error" } else { "warning" },
             "spans": spans,
             "children": Vec::from_iter(notes),
-            "rendered": format!("{}\n", anstream::adapter::strip_str(&diagnostic::of_check(sources, check, None, None))),
+            "rendered": format!("{}\n", anstream::adapter::strip_str(&rendered)),
         },
     })
 }
@@ -48,16 +52,13 @@ fn span(place: &Place, is_primary: bool, label: Option<&str>, sources: &mut Sour
     let text = place.source.as_ref().and_then(|path| sources.indexed(path)).unwrap_or(&empty);
     let offset = |Position { line, column }| {
         let before = text.line_start(line);
-        before
-            + text.as_str()[before..]
-                .chars()
-                .take((column as usize).saturating_sub(1))
-                .map(char::len_utf8)
-                .sum::<usize>()
+        let characters = text.as_str()[before..].chars().take((column as usize).saturating_sub(1));
+        before + characters.map(char::len_utf8).sum::<usize>()
     };
     let lines = (start.line..=end.line).zip(text.lines_from(start.line)).map(|(number, line)| {
+        let first = if number == start.line { start.column } else { 1 };
         let last = if number == end.line { end.column as usize } else { line.chars().count() + 1 };
-        json!({ "text": line, "highlight_start": if number == start.line { start.column } else { 1 }, "highlight_end": last })
+        json!({ "text": line, "highlight_start": first, "highlight_end": last })
     });
     json!({
         "file_name": place.source.as_ref().map_or(place.path.as_str().into(), |path| path.to_string_lossy()),

@@ -198,10 +198,10 @@ impl Builder<'_> {
                     ));
                 }
                 StatementKind::Assign(place, Rvalue::Repeat(_)) => {
-                    if let TyKind::Array(_, length) = program.types[program.place_ty(body, place)] {
-                        if self.mono.mentions_opaque(&[length]) {
-                            lengths.push(length);
-                        }
+                    if let TyKind::Array(_, length) = program.types[program.place_ty(body, place)]
+                        && self.mono.mentions_opaque(&[length])
+                    {
+                        lengths.push(length);
                     }
                 }
                 _ => {}
