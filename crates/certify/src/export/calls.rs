@@ -18,7 +18,9 @@ impl Writer<'_> {
             Callee::Function(function) => {
                 let (frame, result) = (self.temporary()[0], self.temporary()[0]);
                 self.forget(Place::slot(frame));
-                (1..).zip(args).for_each(|(param, arg)| self.store(Place::slot(frame).part(param), arg));
+                for (param, arg) in (1..).zip(args) {
+                    self.store(Place::slot(frame).part(param), arg);
+                }
                 self.emit(Statement::Call { function: body_of(function), frame, result, site });
                 self.emit(Statement::Copy { target, source: Place::slot(result) });
                 self.unlink(Place::slot(result), ty);

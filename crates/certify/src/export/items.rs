@@ -21,7 +21,7 @@ pub fn changed_unnoticed(program: &Program) -> FxHashSet<Ty> {
             if let Some(place) = lent_to_write(program, body, statement) {
                 changed.extend(bases(program, body, place).chain([program.place_ty(body, place)]));
             }
-            for place in statement.destination().into_iter() {
+            if let Some(place) = statement.destination() {
                 for (ty, projection) in bases(program, body, place).zip(&place.projections) {
                     if matches!(projection, Projection::Index(index) if constants.scalar(*index).is_none()) {
                         changed.insert(ty);

@@ -27,7 +27,9 @@ impl Writer<'_> {
         arriving[0].extend(body.params().filter(|param| carriers.contains(param)));
         for (id, block) in body.blocks.iter_enumerated() {
             let leaving = live_carriers(id, block.statements.len());
-            block.terminator.successors().for_each(|next| arriving[next.index()].extend(&leaving));
+            for next in block.terminator.successors() {
+                arriving[next.index()].extend(&leaving);
+            }
         }
         self.blocks.resize(body.blocks.len(), Block::default());
         let mut starts = Starts::new();
@@ -66,7 +68,9 @@ impl Writer<'_> {
     }
 
     fn unlink_all(&mut self, locals: BTreeSet<Local>) {
-        locals.into_iter().for_each(|local| self.emit(Statement::Unlink { path: path(&[local.raw()]) }));
+        for local in locals {
+            self.emit(Statement::Unlink { path: path(&[local.raw()]) });
+        }
     }
 
     fn terminator(&mut self, terminator: &ir::Terminator) {
@@ -138,7 +142,9 @@ impl Writer<'_> {
 
     /// The result is arbitrary, and so is whatever the operands could change.
     pub(super) fn opaque<'o>(&mut self, target: Place, operands: impl IntoIterator<Item = &'o Operand>) {
-        operands.into_iter().for_each(|operand| self.release(operand));
+        for operand in operands {
+            self.release(operand);
+        }
         self.forget(target);
     }
 

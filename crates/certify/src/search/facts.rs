@@ -109,7 +109,9 @@ impl<'b> Facts<'b> {
             _ => {
                 known.relations.retain(|&old| self.term(old).parts != term.parts);
                 known.relations.push(fact);
-                term.parts.iter().for_each(|&(var, coefficient)| self.bound_one(known, fact, var, coefficient));
+                for &(var, coefficient) in &term.parts {
+                    self.bound_one(known, fact, var, coefficient);
+                }
             }
         }
     }

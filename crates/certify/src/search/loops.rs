@@ -24,7 +24,7 @@
 
 use super::facts::Reach;
 use super::guess::{Guess, Guesses, thresholds_near};
-use super::promises::Finding;
+use super::promises::Observation;
 use super::shape::Shape;
 use super::tree::{Term, Tree, Var};
 use super::{Explorer, Halt, State, Waiting};
@@ -67,7 +67,7 @@ struct Mark {
     events: usize,
     invariants: usize,
     facts: usize,
-    findings: usize,
+    observations: usize,
     guards: usize,
 }
 
@@ -77,7 +77,7 @@ impl Explorer<'_> {
             events: self.record.events.len(),
             invariants: self.record.invariants.len(),
             facts: self.facts.all.len(),
-            findings: self.findings.len(),
+            observations: self.observations.len(),
             guards: self.guards.len(),
         }
     }
@@ -86,7 +86,7 @@ impl Explorer<'_> {
         self.record.events.truncate(mark.events);
         self.record.invariants.truncate(mark.invariants);
         self.facts.all.truncate(mark.facts);
-        self.findings.truncate(mark.findings);
+        self.observations.truncate(mark.observations);
         self.guards.truncate(mark.guards);
     }
 
@@ -95,10 +95,10 @@ impl Explorer<'_> {
         let mark = self.mark();
         let exits = self.with_invariants(cycle, entering.clone())?;
         let key = (cycle.head, self.callers.clone());
-        let is_open = self.findings[mark.findings..].iter().any(|finding| match finding {
-            Finding::Fails(failure) => self.survey.matters(*failure),
-            Finding::FallsShort { .. } => true,
-            Finding::Relies(_) | Finding::Offers { .. } => false,
+        let is_open = self.observations[mark.observations..].iter().any(|observation| match observation {
+            Observation::Fails(failure) => self.overview.matters(*failure),
+            Observation::FallsShort { .. } => true,
+            Observation::Relies(_) | Observation::Offers { .. } => false,
         });
         if !is_open || !self.effort().unrolls || self.endless.contains(&key) {
             return Ok(exits);
@@ -125,7 +125,9 @@ impl Explorer<'_> {
         for _ in 0..UNROLLED_ITERATIONS {
             let leaving;
             (states, leaving) = self.go_around(cycle, states)?;
-            leaving.into_iter().for_each(|(block, states)| exits.entry(block).or_default().extend(states));
+            for (block, states) in leaving {
+                exits.entry(block).or_default().extend(states);
+            }
             if states.is_empty() || self.budget.spent() > until {
                 break;
             }
@@ -141,7 +143,9 @@ impl Explorer<'_> {
             let entering: Vec<State> = pending.extract_if(.., |state| state.pointers == pointers).collect();
             let (strays, leaving) = self.stabilise(cycle, entering)?;
             pending.extend(strays);
-            leaving.into_iter().for_each(|(block, states)| exits.entry(block).or_default().extend(states));
+            for (block, states) in leaving {
+                exits.entry(block).or_default().extend(states);
+            }
         }
         Err(Halt::Pointers)
     }

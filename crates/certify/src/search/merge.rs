@@ -18,7 +18,7 @@ const PAIRED_VARIABLES: usize = 6;
 const SUMMED_VARIABLES: usize = 3;
 /// Paths with different pointers cannot be joined.
 const MOST_PATHS: usize = 64;
-const APART: usize = usize::MAX;
+const UNJOINABLE: usize = usize::MAX;
 
 impl Explorer<'_> {
     /// The slots, in all frames, that may still be read by name or through a pointer.
@@ -27,7 +27,7 @@ impl Explorer<'_> {
         let mut slots: BTreeSet<[u32; 2]> =
             state.pointers.0.iter().map(|(_, pointee)| [pointee[0], pointee[1]]).collect();
         for (depth, (position, awaited)) in (0..).zip(frames) {
-            let live = self.live.entry(position).or_insert_with(|| self.survey.live_before(position));
+            let live = self.live.entry(position).or_insert_with(|| self.overview.live_before(position));
             slots.extend(live.iter().filter(|&&slot| Some(slot) != awaited).map(|&slot| [depth, slot]));
         }
         slots.into_iter().collect()
@@ -43,14 +43,16 @@ impl Explorer<'_> {
         let views: Vec<Vec<Tree>> = states.iter().map(&mut view).collect();
         let between = |one: usize, other: usize| match states[one].pointers == states[other].pointers {
             true => views[one].iter().zip(&views[other]).map(|(one, other)| distance(one, other, false)).sum(),
-            false => APART,
+            false => UNJOINABLE,
         };
         // Each path with its distance from the nearest centre, and that centre. The farthest is the next centre.
-        let (mut nearest, mut centres) = (vec![(APART, 0); states.len()], 0);
+        let (mut nearest, mut centres) = (vec![(UNJOINABLE, 0); states.len()], 0);
         while let Some(centre) = (0..states.len()).rev().max_by_key(|&path| nearest[path].0)
-            && (nearest[centre].0 == APART || (centres < limit && nearest[centre].0 > 0))
+            && (nearest[centre].0 == UNJOINABLE || (centres < limit && nearest[centre].0 > 0))
         {
-            (0..states.len()).for_each(|path| nearest[path] = nearest[path].min((between(centre, path), centres)));
+            for (path, nearest) in nearest.iter_mut().enumerate() {
+                *nearest = (*nearest).min((between(centre, path), centres));
+            }
             self.budget.spend(states.len() * slots.len() / 4);
             centres += 1;
         }
@@ -58,7 +60,9 @@ impl Explorer<'_> {
             return Err(Halt::Pointers);
         }
         let mut groups = vec![Vec::new(); centres];
-        states.into_iter().zip(nearest).for_each(|(state, (_, centre))| groups[centre].push(state));
+        for (state, (_, centre)) in states.into_iter().zip(nearest) {
+            groups[centre].push(state);
+        }
         Ok(groups.into_iter().filter_map(|group| self.join(group, position)).collect())
     }
 
@@ -76,7 +80,9 @@ impl Explorer<'_> {
         let facts: Vec<Term> =
             directions.iter().filter_map(|it| self.strongest(&shape, it, (0..).zip(&states))).collect();
         let (invariant, joined) = self.open_invariant(&shape, &facts, position, &states[0]);
-        states.into_iter().enumerate().for_each(|(path, state)| self.jump(state, invariant, &shape, path));
+        for (path, state) in states.into_iter().enumerate() {
+            self.jump(state, invariant, &shape, path);
+        }
         self.feasible(joined)
     }
 
@@ -89,7 +95,9 @@ impl Explorer<'_> {
         });
         named.extend(shape.variables.iter().flat_map(|(_, values)| values[0].atoms()));
         // A summary may speak of the function's arguments.
-        bases.extend(self.is_summarised.then(|| self.vars.symbol(0)));
+        if self.is_summarised {
+            bases.insert(self.vars.symbol(0));
+        }
         let held = first.known.bounds.keys().filter(|&&var| self.vars.ancestry(var).any(|it| bases.contains(&it)));
         let older = held.chain(&named).copied().filter(|&var| self.vars.symbol_of(var) < shape.own);
         let mut older = Vec::from_iter(older.collect::<BTreeSet<Var>>());
@@ -169,7 +177,9 @@ impl Explorer<'_> {
         let ids: Vec<FactId> = facts.iter().enumerate().map(add).collect();
         let (mut known, mut shortest_first) = (Knowledge::default(), ids.clone());
         shortest_first.sort_by_key(|&fact| self.facts.term(fact).parts.len());
-        shortest_first.into_iter().for_each(|fact| self.facts.learn(&mut known, fact));
+        for fact in shortest_first {
+            self.facts.learn(&mut known, fact);
+        }
         let start = self.record.events.push((None, Event::Steps(0)));
         let (callers, pointers) = (self.callers.iter().rev().copied().collect(), like.pointers.clone());
         let control = Control { position, callers, pointers: pointers.0.to_vec() };

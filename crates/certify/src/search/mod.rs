@@ -6,11 +6,11 @@
 //! each function until all the `promises` between them are kept.
 
 mod facts;
+mod flow;
 mod guess;
 mod loops;
 mod merge;
 mod operators;
-mod outline;
 mod pointers;
 mod promises;
 mod record;
@@ -30,12 +30,12 @@ use aplomb_numeric::Number;
 use facts::{Facts, Knowledge};
 use loops::Loop;
 use pointers::Pointers;
-use promises::{Finding, Promises};
+use promises::{Observation, Promises};
 use record::{EventId, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 use tree::{Term, Tree, Var, Vars};
-use units::Survey;
+use units::Overview;
 
 /// The most work for one function with all that it follows.
 const MOST_WORK: usize = 6_000_000;
@@ -87,7 +87,7 @@ type Waiting = BTreeMap<usize, Vec<State>>;
 const EXIT: usize = usize::MAX;
 
 struct Explorer<'e> {
-    survey: &'e Survey<'e>,
+    overview: &'e Overview<'e>,
     promises: &'e Promises,
     /// The entry from which the paths start.
     function: usize,
@@ -99,7 +99,7 @@ struct Explorer<'e> {
     record: Record,
     /// The outermost first.
     callers: Vec<Caller>,
-    findings: Vec<Finding>,
+    observations: Vec<Observation>,
     /// The conditions that paths have branched on.
     guards: Vec<Term>,
     live: FxHashMap<Position, BTreeSet<u32>>,
@@ -115,7 +115,7 @@ impl Explorer<'_> {
     /// Gives the paths that are about to return.
     fn run_function(&mut self, function: usize, states: Vec<State>) -> Result<Vec<State>, Halt> {
         let mut waiting = Waiting::from([(0, states)]);
-        self.run_order(function, &self.survey.outline(function).order, &mut waiting)?;
+        self.run_order(function, &self.overview.flow(function).order, &mut waiting)?;
         let exits = waiting.remove(&EXIT).unwrap_or_default();
         if waiting.is_empty() { Ok(exits) } else { Err(Halt::Irreducible) }
     }
@@ -129,7 +129,9 @@ impl Explorer<'_> {
                 Element::Loop { body, .. } => {
                     let exits =
                         self.run_loop(Loop { head: Position { function, block, statement: 0 }, body }, states)?;
-                    exits.into_iter().for_each(|(block, states)| waiting.entry(block).or_default().extend(states));
+                    for (block, states) in exits {
+                        waiting.entry(block).or_default().extend(states);
+                    }
                 }
             }
         }
@@ -143,13 +145,13 @@ impl Explorer<'_> {
         mut states: Vec<State>,
         waiting: &mut Waiting,
     ) -> Result<(), Halt> {
-        let code = &self.survey.program.functions[function][block];
+        let code = &self.overview.program.functions[function][block];
         let mut are_meeting = true;
         for index in 0..=code.statements.len() {
             let (position, statement) = (Position { function, block, statement: index }, code.statements.get(index));
             let Effort { paths, large_call, .. } = *self.effort();
             let limit = match statement {
-                Some(&Statement::Call { function, .. }) if self.survey.size(function) > large_call => paths / 2,
+                Some(&Statement::Call { function, .. }) if self.overview.size(function) > large_call => paths / 2,
                 _ if are_meeting => paths,
                 // Joining just after a test would lose what its result means.
                 _ => 4 * paths,
@@ -168,7 +170,9 @@ impl Explorer<'_> {
                 }
                 Some(statement) => {
                     let mut after = Vec::with_capacity(states.len());
-                    states.into_iter().try_for_each(|state| self.step(state, statement, &mut after))?;
+                    for state in states {
+                        self.step(state, statement, &mut after)?;
+                    }
                     after
                 }
                 None => states,
@@ -180,9 +184,9 @@ impl Explorer<'_> {
                 continue;
             };
             let guards = targets.iter().map(|(condition, _)| self.guard(&state, condition)).collect();
-            self.fork(state, guards)
-                .into_iter()
-                .for_each(|(arm, it)| waiting.entry(targets[arm].1).or_default().push(it));
+            for (arm, state) in self.fork(state, guards) {
+                waiting.entry(targets[arm].1).or_default().push(state);
+            }
         }
         Ok(())
     }
@@ -194,11 +198,15 @@ impl Explorer<'_> {
         caller: Caller,
         mut states: Vec<State>,
     ) -> Result<Vec<State>, Halt> {
-        states.iter_mut().for_each(|state| self.enter(state, frame));
+        for state in &mut states {
+            self.enter(state, frame);
+        }
         self.callers.push(caller);
         let mut states = self.run_function(function, states)?;
         self.callers.pop();
-        states.iter_mut().for_each(|state| self.leave(state, caller));
+        for state in &mut states {
+            self.leave(state, caller);
+        }
         Ok(states)
     }
 }

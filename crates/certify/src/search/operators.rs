@@ -29,7 +29,9 @@ impl Explorer<'_> {
             let conclusions = conclusions.into_iter().map(conclude).collect();
             applications.push(Application { lemma, premises, conclusions });
         }
-        applications.iter().flat_map(|it| &it.conclusions).for_each(|&fact| self.facts.learn(&mut state.known, fact));
+        for &fact in applications.iter().flat_map(|it| &it.conclusions) {
+            self.facts.learn(&mut state.known, fact);
+        }
         self.note(state, Event::Bound(applications));
         result
     }

@@ -27,7 +27,9 @@ impl Pointers {
         let moved = |(pointer, pointee): &(Path, Path)| (joined(target, &pointer[source.len()..]), pointee.clone());
         let copies: Vec<_> = self.inside(source).map(moved).collect();
         self.remove(target);
-        copies.into_iter().for_each(|(pointer, pointee)| self.add(pointer, pointee));
+        for (pointer, pointee) in copies {
+            self.add(pointer, pointee);
+        }
     }
 
     fn reach(&self, base: &[u32]) -> Vec<Path> {
@@ -40,7 +42,9 @@ impl Pointers {
     pub fn release(&mut self, base: &[u32]) -> Vec<Path> {
         let reached = self.reach(base);
         self.remove(base);
-        reached.iter().for_each(|path| self.remove(path));
+        for path in &reached {
+            self.remove(path);
+        }
         reached
     }
 

@@ -17,7 +17,7 @@ pub enum Promise {
 }
 
 /// What a path meets that others need to know of.
-pub enum Finding {
+pub enum Observation {
     Fails(Failure),
     Relies(Promise),
     /// The path cannot show the promise's fact in this direction, but at best a `weaker` one.
@@ -61,7 +61,7 @@ impl Promises {
 impl Explorer<'_> {
     /// Shows what a promise demands, with a `meaning` for each of its paths, or notes where that falls short.
     pub(super) fn show(&mut self, state: &mut State, promise: Promise, meaning: impl Fn(&mut Self, &Path) -> Term) {
-        self.findings.push(Finding::Relies(promise));
+        self.observations.push(Observation::Relies(promise));
         let mut shown = Vec::new();
         for fact in self.promises.demanded(promise) {
             let term = fact.substitute(|path| meaning(self, path));
@@ -70,7 +70,7 @@ impl Explorer<'_> {
                 None => {
                     let least = self.facts.lowest(&state.known, &term, Reach::Simplex);
                     let weaker = least.map(|it| fact.clone().offset(-it.value)).filter(Sum::is_modest);
-                    self.findings.push(Finding::FallsShort { promise, direction: fact.direction(), weaker });
+                    self.observations.push(Observation::FallsShort { promise, direction: fact.direction(), weaker });
                 }
             }
         }
@@ -85,7 +85,7 @@ impl Explorer<'_> {
     }
 
     pub(super) fn take_in(&mut self, mut state: State, pool: usize, values: &Condition) -> Option<State> {
-        self.findings.push(Finding::Relies(Promise::Pool(pool)));
+        self.observations.push(Observation::Relies(Promise::Pool(pool)));
         let values = self.guard(&state, values);
         state.steps += 1;
         for fact in self.promises.demanded(Promise::Pool(pool)) {

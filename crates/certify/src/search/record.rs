@@ -53,7 +53,9 @@ impl Record {
     pub fn write(&self, vars: &mut Vars, facts: &Facts) -> (Vec<Instruction>, Vec<certificate::Invariant>) {
         let mut next: IndexVec<EventId, Vec<EventId>> = self.events.iter().map(|_| Vec::new()).collect();
         for (id, (before, _)) in self.events.iter_enumerated() {
-            before.iter().for_each(|&before| next[before].push(id));
+            if let Some(before) = *before {
+                next[before].push(id);
+            }
         }
         let needed = self.needed(facts);
         let mut writer =
@@ -151,7 +153,9 @@ impl Writer<'_> {
             Event::Bound(applications) => {
                 let is_needed = |it: &&Application| it.conclusions.iter().any(|fact| self.needed.contains(fact));
                 let needed: Vec<&Application> = applications.iter().filter(is_needed).collect();
-                needed.iter().for_each(|application| self.derive(&application.premises));
+                for application in &needed {
+                    self.derive(&application.premises);
+                }
                 Instruction::Bound { lemmas: needed.iter().map(|application| application.lemma).collect() }
             }
             Event::Call(summary) => Instruction::Call { summary: *summary },
@@ -186,7 +190,9 @@ impl Writer<'_> {
             if let Origin::Derived(parts) = &self.facts.all[fact].origin
                 && self.derived.insert(fact)
             {
-                parts.iter().for_each(|part| self.derive(&[part.1]));
+                for part in parts {
+                    self.derive(&[part.1]);
+                }
                 let parts = parts.iter().map(|&(weight, part)| (Exact(weight), self.vars.spell(self.facts.term(part))));
                 self.script.push(Instruction::Derive { parts: parts.collect() });
             }

@@ -1,7 +1,7 @@
 //! One statement on one path. It mirrors `lean/Core/Control.lean`, down to the order of arms and of new symbols.
 
 use super::facts::{Origin, Reach};
-use super::promises::Finding;
+use super::promises::Observation;
 use super::record::Event;
 use super::tree::{Term, Tree};
 use super::{Explorer, Halt, State};
@@ -64,7 +64,9 @@ impl Explorer<'_> {
             self.note(&mut state, Event::Steps(0));
             return None;
         }
-        guard.into_iter().for_each(|term| self.give(&mut state, term));
+        for term in guard {
+            self.give(&mut state, term);
+        }
         self.feasible(state)
     }
 
@@ -97,7 +99,9 @@ impl Explorer<'_> {
         let copies = std::iter::repeat_n(state, open.len());
         let enter = |((position, last, guard), state): ((_, _, Vec<Term>), _)| {
             let mut state = State { last, ..state };
-            guard.into_iter().for_each(|term| self.give(&mut state, term));
+            for term in guard {
+                self.give(&mut state, term);
+            }
             Some((position, self.feasible(state)?))
         };
         open.into_iter().zip(copies).filter_map(enter).collect()
@@ -112,7 +116,7 @@ impl Explorer<'_> {
 
     fn fail(&mut self, mut state: State, failure: Failure) {
         self.note(&mut state, Event::Finish(Vec::new()));
-        self.findings.push(Finding::Fails(Failure { site: self.site(failure.site), ..failure }));
+        self.observations.push(Observation::Fails(Failure { site: self.site(failure.site), ..failure }));
     }
 
     pub(super) fn forget(&mut self, state: &mut State, path: &[u32]) {
@@ -132,7 +136,11 @@ impl Explorer<'_> {
                 self.forget(state, &target);
                 state.pointers.remove(&target);
             }
-            (None, Some(source)) => state.pointers.release(&source).iter().for_each(|path| self.forget(state, path)),
+            (None, Some(source)) => {
+                for path in state.pointers.release(&source) {
+                    self.forget(state, &path);
+                }
+            }
             (None, None) => {}
         }
     }
@@ -141,7 +149,9 @@ impl Explorer<'_> {
         match (target, source) {
             (Some(target), source) => {
                 state.pointers.remove(&target);
-                source.into_iter().for_each(|source| state.pointers.add(target.clone(), source));
+                if let Some(source) = source {
+                    state.pointers.add(target, source);
+                }
             }
             (None, Some(source)) => {
                 self.forget(state, &source);

@@ -3,10 +3,10 @@
 
 use super::facts::{Facts, Knowledge, Reach};
 use super::guess::thresholds_near;
-use super::promises::{Finding, Promise, Promises};
+use super::promises::{Observation, Promise, Promises};
 use super::record::{Event, Record};
 use super::tree::{Term, Tree, Var, Vars};
-use super::units::Survey;
+use super::units::Overview;
 use super::{Explorer, Halt, State};
 use crate::certificate::Summary;
 use crate::export::RESULT;
@@ -50,14 +50,14 @@ impl Contract {
 pub struct Explored {
     pub summary: Summary,
     pub contract: Contract,
-    pub findings: Vec<Finding>,
+    pub observations: Vec<Observation>,
     /// Near the tests that it makes of its arguments.
     pub thresholds: BTreeSet<Sum>,
 }
 
 /// In a recursion, the contract that it gives is no stronger than the function's own in `promises`.
 pub fn explore(
-    survey: &Survey,
+    overview: &Overview,
     promises: &Promises,
     budget: &Budget,
     function: usize,
@@ -67,10 +67,10 @@ pub fn explore(
     let (entry, last) = (Tree::unknown(vars.symbol(0)), record.events.push((None, Event::Steps(0))));
     let (pointers, known, quotients) = Default::default();
     let mut start = State { memory: entry.clone(), pointers, known, fresh: 1, quotients, last, steps: 0 };
-    let (callers, findings, guards, live, endless) = Default::default();
-    let (facts, is_summarised) = (Facts::new(budget), survey.is_called_apart(function));
+    let (callers, observations, guards, live, endless) = Default::default();
+    let (facts, is_summarised) = (Facts::new(budget), overview.is_called_apart(function));
     let mut explorer = Explorer {
-        survey,
+        overview,
         promises,
         function,
         budget,
@@ -79,7 +79,7 @@ pub fn explore(
         facts,
         record,
         callers,
-        findings,
+        observations,
         guards,
         live,
         endless,
@@ -92,12 +92,12 @@ pub fn explore(
 
     let start = Vec::from_iter(explorer.feasible(start));
     let exits = explorer.run_function(function, start)?;
-    let earlier = promises.contracts.get(&function).filter(|_| survey.are_in_recursion(function, function));
+    let earlier = promises.contracts.get(&function).filter(|_| overview.are_in_recursion(function, function));
     let mut contract = earlier.cloned().unwrap_or_default();
     explorer.finish(exits, &mut contract, round < PATIENT_ROUNDS);
-    for finding in &explorer.findings {
-        if let Finding::Fails(failure) = finding {
-            contract.wants_precondition |= survey.matters(*failure) && !survey.program.roots.contains(&function);
+    for observation in &explorer.observations {
+        if let Observation::Fails(failure) = observation {
+            contract.wants_precondition |= overview.matters(*failure) && !overview.program.roots.contains(&function);
             if failure.site.is_none() {
                 contract.passes.insert(failure.kind);
             }
@@ -107,7 +107,7 @@ pub fn explore(
     let (script, invariants) = explorer.record.write(&mut explorer.vars, &explorer.facts);
     let (ensures, passes) = (contract.ensures(true), contract.passes.clone());
     let summary = Summary { function, requires, ensures, passes, script, invariants };
-    Ok(Explored { summary, contract, findings: explorer.findings, thresholds })
+    Ok(Explored { summary, contract, observations: explorer.observations, thresholds })
 }
 
 impl Explorer<'_> {
@@ -129,12 +129,12 @@ impl Explorer<'_> {
         site: Option<SiteId>,
     ) {
         let (contract, site) = (self.promises.contracts.get(&function).cloned().unwrap_or_default(), self.site(site));
-        self.findings.extend(contract.passes.iter().map(|&kind| Finding::Fails(Failure { site, kind })));
+        self.observations.extend(contract.passes.iter().map(|&kind| Observation::Fails(Failure { site, kind })));
         let entry = state.memory.under(&mut self.vars, &memory);
-        let is_recursive = self.survey.are_in_recursion(self.function, function);
+        let is_recursive = self.overview.are_in_recursion(self.function, function);
         if contract.wants_precondition && !is_recursive {
             let facts = self.offer(state, &entry);
-            self.findings.push(Finding::Offers { function, facts });
+            self.observations.push(Observation::Offers { function, facts });
         }
         self.show(state, Promise::Call(function), |this, path| entry.read(&mut this.vars, path));
         self.note(state, Event::Call(function));

@@ -135,6 +135,8 @@ impl Tree {
 
     pub fn for_each_node(&self, visit: &mut impl FnMut(&Node)) {
         visit(self);
-        self.parts.iter().for_each(|(_, part)| part.for_each_node(visit));
+        for (_, part) in &self.parts {
+            part.for_each_node(visit);
+        }
     }
 }

@@ -5,8 +5,8 @@
 //! weaker, so this settles. Then each private function that can still fail is given, as its precondition, what all its
 //! callers offer, and it settles again.
 
-use super::outline::Outline;
-use super::promises::{Finding, Promise, Promises};
+use super::flow::ControlFlow;
+use super::promises::{Observation, Promise, Promises};
 use super::summaries::{Explored, explore};
 use super::{Halt, MOST_WORK};
 use crate::certificate::{Certificate, Instruction, Position, Summary};
@@ -25,21 +25,21 @@ const PRECONDITION_PASSES: usize = 2;
 const MOST_WORK_IN_ALL: usize = 4 * MOST_WORK;
 
 /// What the search knows of a program before it runs it.
-pub struct Survey<'s> {
+pub struct Overview<'s> {
     pub program: Program,
     calls: &'s Calls,
     wanted: &'s BTreeSet<CheckId>,
     called_apart: BTreeSet<usize>,
-    outlines: Vec<OnceLock<Outline>>,
+    flows: Vec<OnceLock<ControlFlow>>,
 }
 
-impl Survey<'_> {
-    pub fn outline(&self, function: usize) -> &Outline {
-        self.outlines[function].get_or_init(|| Outline::new(&self.program.functions[function]))
+impl Overview<'_> {
+    pub fn flow(&self, function: usize) -> &ControlFlow {
+        self.flows[function].get_or_init(|| ControlFlow::new(&self.program.functions[function]))
     }
 
     pub fn live_before(&self, Position { function, block, statement }: Position) -> BTreeSet<u32> {
-        self.outline(function).live_before(&self.program.functions[function], block, statement)
+        self.flow(function).live_before(&self.program.functions[function], block, statement)
     }
 
     pub fn size(&self, function: usize) -> usize {
@@ -86,15 +86,15 @@ struct Unit {
 }
 
 impl Unit {
-    fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.explored.iter().flat_map(|explored| &explored.findings)
+    fn observations(&self) -> impl Iterator<Item = &Observation> {
+        self.explored.iter().flat_map(|explored| &explored.observations)
     }
 }
 
 struct Search<'s> {
     exporter: &'s Exporter<'s>,
     plan: &'s mut Plan,
-    survey: Survey<'s>,
+    overview: Overview<'s>,
     promises: Promises,
     units: BTreeMap<usize, Unit>,
     stale: BTreeSet<usize>,
@@ -118,17 +118,16 @@ pub fn search(
     let statements = program.functions.iter().flatten().flat_map(|block| &block.statements);
     let called_apart =
         statements.filter_map(|it| if let Statement::CallApart { function, .. } = it { Some(*function) } else { None });
-    let (called_apart, outlines) =
-        (called_apart.collect(), program.functions.iter().map(|_| OnceLock::new()).collect());
-    let survey = Survey { program, calls, wanted, called_apart, outlines };
+    let (called_apart, flows) = (called_apart.collect(), program.functions.iter().map(|_| OnceLock::new()).collect());
+    let overview = Overview { program, calls, wanted, called_apart, flows };
     let units =
-        BTreeMap::from_iter(survey.levels().into_iter().map(|(it, level)| (it, Unit { level, ..Unit::default() })));
+        BTreeMap::from_iter(overview.levels().into_iter().map(|(it, level)| (it, Unit { level, ..Unit::default() })));
     let (stale, mut promises) = (units.keys().copied().collect(), Promises::default());
     for (pool, facts) in pools.into_iter().enumerate() {
         promises.demand(Promise::Pool(pool), facts);
     }
     let (changed, offered) = Default::default();
-    let mut search = Search { exporter, plan, survey, promises, units, stale, changed, offered, deadline };
+    let mut search = Search { exporter, plan, overview, promises, units, stale, changed, offered, deadline };
     search.settle();
     for _ in 0..PRECONDITION_PASSES {
         search.demand_what_is_offered();
@@ -163,22 +162,24 @@ impl Search<'_> {
             true => Budget::new(usize::MAX, Deadline::NEVER),
             false => Budget::new(MOST_WORK.min(MOST_WORK_IN_ALL.saturating_sub(unit.work)), deadline),
         };
-        (explore(&self.survey, &self.promises, &budget, entry, unit.rounds), budget.spent())
+        (explore(&self.overview, &self.promises, &budget, entry, unit.rounds), budget.spent())
     }
 
     fn outline(&mut self, entry: usize) -> Explored {
         self.plan.outlined.insert(function_of(entry));
-        self.survey.program.functions[entry] = self.exporter.function(self.plan, entry);
-        self.survey.outlines[entry] = OnceLock::new();
+        self.overview.program.functions[entry] = self.exporter.function(self.plan, entry);
+        self.overview.flows[entry] = OnceLock::new();
         self.explore(entry, Deadline::NEVER).0.expect("an outline has no loop, and no budget")
     }
 
     fn keep(&mut self, entry: usize, explored: Explored, work: usize) {
         let old = self.promises.contracts.insert(entry, explored.contract.clone());
         let is_changed = old.unwrap_or_default() != explored.contract;
-        let relied = |finding: &Finding| if let Finding::Relies(promise) = finding { Some(*promise) } else { None };
+        let relied = |observation: &Observation| {
+            if let Observation::Relies(promise) = observation { Some(*promise) } else { None }
+        };
         let unit = self.units.entry(entry).or_default();
-        unit.relies = explored.findings.iter().filter_map(relied).collect();
+        unit.relies = explored.observations.iter().filter_map(relied).collect();
         (unit.explored, unit.rounds, unit.work) = (Some(explored), unit.rounds + 1, unit.work + work);
         if is_changed {
             self.changed.insert(Promise::Call(entry));
@@ -188,9 +189,10 @@ impl Search<'_> {
     /// Weakens each fact of which the units fell short, once, and marks as stale all who rely on what has changed.
     fn weaken_promises(&mut self, wave: &[usize]) {
         let mut weakest: BTreeMap<(Promise, &Sum), Option<&Sum>> = BTreeMap::new();
-        for (entry, finding) in wave.iter().flat_map(|&entry| self.units[&entry].findings().map(move |it| (entry, it)))
+        for (entry, observation) in
+            wave.iter().flat_map(|&entry| self.units[&entry].observations().map(move |it| (entry, it)))
         {
-            if let Finding::FallsShort { promise, direction, weaker } = finding {
+            if let Observation::FallsShort { promise, direction, weaker } = observation {
                 tracing::debug!(name = self.name(entry), ?promise, ?direction, ?weaker, "falls short");
                 let known = weakest.entry((*promise, direction)).or_insert(weaker.as_ref());
                 *known = known.zip(weaker.as_ref()).map(|(one, other)| one.max(other));
@@ -212,7 +214,7 @@ impl Search<'_> {
 
     /// The units that the roots call on some path.
     fn used(&self) -> BTreeSet<usize> {
-        let (mut used, mut pending) = (BTreeSet::new(), self.survey.program.roots.clone());
+        let (mut used, mut pending) = (BTreeSet::new(), self.overview.program.roots.clone());
         while let Some(entry) = pending.pop() {
             if used.insert(entry) {
                 let callee = |promise: &Promise| if let Promise::Call(callee) = promise { Some(*callee) } else { None };
@@ -224,8 +226,8 @@ impl Search<'_> {
 
     fn demand_what_is_offered(&mut self) {
         let mut offers: BTreeMap<usize, Condition> = BTreeMap::new();
-        for finding in self.used().iter().flat_map(|entry| self.units[entry].findings()) {
-            if let Finding::Offers { function, facts } = finding {
+        for observation in self.used().iter().flat_map(|entry| self.units[entry].observations()) {
+            if let Observation::Offers { function, facts } = observation {
                 let common = offers.entry(*function).or_insert_with(|| facts.clone());
                 let weaker =
                     |old: &Sum| facts.iter().find(|new| new.parts == old.parts).map(|new| old.max(new).clone());
@@ -245,7 +247,7 @@ impl Search<'_> {
             self.promises.demand(Promise::Call(entry), facts);
             for (&other, unit) in &mut self.units {
                 // A recursion only ever weakens its contracts, so it has to start anew.
-                if other == entry || self.survey.are_in_recursion(entry, other) {
+                if other == entry || self.overview.are_in_recursion(entry, other) {
                     self.promises.contracts.remove(&other);
                     unit.rounds = 0;
                     self.changed.insert(Promise::Call(other));
@@ -257,17 +259,17 @@ impl Search<'_> {
 
     fn conclude(mut self) -> (Program, Certificate) {
         let used = self.used();
-        let mut claims: BTreeSet<Failure> = self.survey.wanted.iter().map(|&check| check.into()).collect();
-        for finding in used.iter().flat_map(|entry| self.units[entry].findings()) {
-            if let Finding::Fails(failure) = finding {
+        let mut claims: BTreeSet<Failure> = self.overview.wanted.iter().map(|&check| check.into()).collect();
+        for observation in used.iter().flat_map(|entry| self.units[entry].observations()) {
+            if let Observation::Fails(failure) = observation {
                 claims.remove(failure);
             }
         }
         let summaries = used.iter().filter_map(|entry| Some(self.units.remove(entry)?.explored?.summary));
         let summaries = numbered(summaries.collect());
         let pools = (0..self.plan.pools.len()).map(|pool| self.promises.demanded(Promise::Pool(pool))).collect();
-        self.survey.program.drop_unreached();
-        (self.survey.program, Certificate { claims, summaries, pools })
+        self.overview.program.drop_unreached();
+        (self.overview.program, Certificate { claims, summaries, pools })
     }
 }
 

@@ -4,17 +4,17 @@ use crate::language::*;
 use aplomb_fixpoint::{Analysis, Direction, Flow, Order, Set};
 use std::collections::BTreeSet;
 
-pub struct Outline {
+pub struct ControlFlow {
     pub order: Order,
     live_at_end: Vec<Set<u32>>,
 }
 
-impl Outline {
-    pub fn new(blocks: &[Block]) -> Outline {
+impl ControlFlow {
+    pub fn new(blocks: &[Block]) -> ControlFlow {
         let edges = blocks.iter().enumerate().flat_map(|(from, block)| block.successors().map(move |to| (from, to)));
         let flow = Flow::new(blocks.len(), edges.collect());
         let live_at_end = aplomb_fixpoint::solve(&LiveSlots(blocks), &flow).expect("liveness has no budget");
-        Outline { order: Order::new(&flow, Direction::Forward), live_at_end }
+        ControlFlow { order: Order::new(&flow, Direction::Forward), live_at_end }
     }
 
     pub fn live_before(&self, blocks: &[Block], block: usize, statement: usize) -> BTreeSet<u32> {
