@@ -96,14 +96,14 @@ impl From<CheckId> for Failure {
 #[serde(rename_all = "camelCase")]
 pub enum Statement {
     Copy { target: Place, source: Place },
-    Select { target: Path, source: Place, selector: Sum },
+    Select { target: Path, source: Place, selector: Box<Sum> },
     IsInside { target: Path, place: Place },
     Borrow { target: Place, source: Place },
     Forget { target: Place },
     Release { place: Place },
     Unlink { path: Path },
-    Assign { target: Path, value: Sum },
-    Compute { target: Path, operator: Operator, left: Sum, right: Sum },
+    Assign { target: Path, value: Box<Sum> },
+    Compute { target: Path, operator: Operator, left: Box<Sum>, right: Box<Sum> },
     Test { target: Path, condition: Condition },
     Typed { path: Path, signed: bool, bits: u32 },
     Assume { condition: Condition },

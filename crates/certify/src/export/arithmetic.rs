@@ -13,7 +13,7 @@ impl Writer<'_> {
 
     fn compute(&mut self, operator: Operator, left: Sum, right: Sum) -> Sum {
         let target = self.temporary();
-        self.emit(Statement::Compute { target: target.clone(), operator, left, right });
+        self.emit(Statement::Compute { target: target.clone(), operator, left: left.into(), right: right.into() });
         Sum::atom(target)
     }
 

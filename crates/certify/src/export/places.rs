@@ -35,7 +35,7 @@ impl Writer<'_> {
             return sequence.part(FIRST_FIELD + u32::from(position));
         }
         let (selector, target) = (Sum::atom(self.fetch(self.local(index))).offset(FIRST_FIELD), self.temporary());
-        self.emit(Statement::Select { target: target.clone(), source: sequence, selector });
+        self.emit(Statement::Select { target: target.clone(), source: sequence, selector: selector.into() });
         target.into()
     }
 
@@ -152,7 +152,9 @@ impl Writer<'_> {
 
     pub(super) fn assign(&mut self, target: Place, value: Sum) {
         if target != Place::Outside {
-            self.write_integer(target, |this, path| this.emit(Statement::Assign { target: path.clone(), value }));
+            self.write_integer(target, |this, path| {
+                this.emit(Statement::Assign { target: path.clone(), value: value.into() })
+            });
         }
     }
 

@@ -49,13 +49,13 @@ fn live_before(block: &Block, statement: usize, mut live: BTreeSet<u32>) -> BTre
             }
             Statement::Select { target, source, selector } => (
                 Some(target.clone()),
-                slots([selector]).into_iter().chain(direct(source).map(|path| path[0])).collect(),
+                slots([&**selector]).into_iter().chain(direct(source).map(|path| path[0])).collect(),
             ),
             Statement::IsInside { target, .. } => (Some(target.clone()), Vec::new()),
             Statement::HandOut { values, .. } | Statement::TakeIn { values, .. } => (None, slots(values)),
             Statement::Forget { target } => (direct(target), Vec::new()),
-            Statement::Assign { target, value } => (Some(target.clone()), slots([value])),
-            Statement::Compute { target, left, right, .. } => (Some(target.clone()), slots([left, right])),
+            Statement::Assign { target, value } => (Some(target.clone()), slots([&**value])),
+            Statement::Compute { target, left, right, .. } => (Some(target.clone()), slots([&**left, &**right])),
             Statement::Test { target, condition } => (Some(target.clone()), slots(condition)),
             Statement::Assume { condition } | Statement::Check { condition, .. } => (None, slots(condition)),
             Statement::Call { frame, result, .. } | Statement::CallApart { memory: frame, result, .. } => {

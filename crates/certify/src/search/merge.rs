@@ -128,7 +128,7 @@ impl Explorer<'_> {
             directions.extend([&variable - value, value - &variable]);
         }
         self.budget.spend(terms.len());
-        for term in terms.iter().filter(|term| solved.iter().any(|it| term.coefficient(&it.0) != 0)) {
+        for term in terms.iter().filter(|term| solved.iter().any(|it| term.coefficient(it.0) != 0)) {
             let meaning = |var: &Var| solved.iter().find(|it| it.0 == *var).map_or(Term::atom(*var), |it| it.1.clone());
             directions.push(term.substitute(meaning));
         }

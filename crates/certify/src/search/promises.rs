@@ -23,8 +23,8 @@ pub enum Observation {
     /// The path cannot show the promise's fact in this direction, but at best a `weaker` one.
     FallsShort {
         promise: Promise,
-        direction: Sum,
-        weaker: Option<Sum>,
+        direction: Box<Sum>,
+        weaker: Option<Box<Sum>>,
     },
     /// What is known of the arguments in a call.
     Offers {
@@ -69,8 +69,12 @@ impl Explorer<'_> {
                 Some(proof) => shown.push(proof),
                 None => {
                     let least = self.facts.lowest(&state.known, &term, Reach::Simplex);
-                    let weaker = least.map(|it| fact.clone().offset(-it.value)).filter(Sum::is_modest);
-                    self.observations.push(Observation::FallsShort { promise, direction: fact.direction(), weaker });
+                    let weaker = least.map(|it| fact.clone().offset(-it.value)).filter(Sum::is_modest).map(Box::new);
+                    self.observations.push(Observation::FallsShort {
+                        promise,
+                        direction: fact.direction().into(),
+                        weaker,
+                    });
                 }
             }
         }

@@ -194,8 +194,8 @@ impl Search<'_> {
         {
             if let Observation::FallsShort { promise, direction, weaker } = observation {
                 tracing::debug!(name = self.name(entry), ?promise, ?direction, ?weaker, "falls short");
-                let known = weakest.entry((*promise, direction)).or_insert(weaker.as_ref());
-                *known = known.zip(weaker.as_ref()).map(|(one, other)| one.max(other));
+                let known = weakest.entry((*promise, direction)).or_insert(weaker.as_deref());
+                *known = known.zip(weaker.as_deref()).map(|(one, other)| one.max(other));
             }
         }
         let no_thresholds = BTreeSet::new();
