@@ -68,7 +68,10 @@ pub fn report(options: &CheckOptions, settings: &Settings) -> Result<Report, Fai
         if let Some(certifier) = &certifier {
             certifier.certify(session, &subjects, &mut outcomes)?;
         }
-        let report = assemble::report(options, settings, excuses.iter().zip(outcomes), unread, session.z3_usage());
+        let mut report = assemble::report(options, settings, excuses.iter().zip(outcomes), unread, session.z3_usage());
+        if session.deadline().has_cut() {
+            report.mark_cut_short(session.deadline().limit());
+        }
         Ok((report, subjects))
     })?;
     if options.common.kani {
@@ -76,13 +79,17 @@ pub fn report(options: &CheckOptions, settings: &Settings) -> Result<Report, Fai
     }
     if let Some(baseline) = &mut baseline {
         let codes = Vec::from_iter(subjects.iter().map(Code::new));
+        let is_complete = report.complete;
         let covers = |it: &Accepted| {
-            !options.is_narrowed()
+            is_complete
+                && !options.is_narrowed()
                 && subjects.iter().any(|subject| subject.name == it.package)
                 && options.shard.is_none_or(|shard| shard.holds(&it.package, &it.function))
         };
-        if options.update_baseline {
+        if options.update_baseline && is_complete {
             baseline.update(&report, &codes, covers)?;
+        } else if options.update_baseline {
+            report.warnings.push("the baseline was not written, as this run was cut short".to_owned());
         }
         baseline.apply(&mut report, &codes, covers);
     }

@@ -2,7 +2,7 @@
 
 use crate::report::{Cause, CauseKind};
 use aplomb_dataflow::{Missing, Obstacle};
-use aplomb_ir::{External, ExternalKind};
+use aplomb_ir::{External, ExternalKind, Limit};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -15,8 +15,10 @@ pub struct Doubts {
     pub replay: Option<String>,
     pub was_searched_symbolically: bool,
     pub is_excluded: bool,
-    /// It was unknown before an edit elsewhere, so it gets little time now.
-    pub is_retried: bool,
+    /// Search has found a failing run, which only its replay can make a refutation.
+    pub has_counterexample: bool,
+    /// Whether the limit on memory kept some step from it.
+    pub lacked_memory: bool,
     /// The steps that did not finish.
     pub unfinished: BTreeSet<String>,
 }
@@ -93,10 +95,6 @@ impl Doubts {
         if notes.is_empty() {
             return Unknown::new("no failing run was found, and --engines names no prover".to_owned(), cause);
         }
-        if self.is_retried {
-            let retried = "it was unknown before the last edit too, and was searched only briefly";
-            notes.push(format!("{retried} (--no-cache tries in full)"));
-        }
         let first = notes.remove(0);
         let doubt = match self.dataflow {
             Some(aplomb_dataflow::Reason::Undecided(missing, obstacle)) => {
@@ -110,6 +108,7 @@ impl Doubts {
     fn cause(&self) -> Cause {
         match (&self.replay, &self.dataflow, &self.horn) {
             _ if self.is_excluded => CauseKind::Excluded.alone(),
+            _ if self.lacked_memory => CauseKind::Budget.alone(),
             (Some(_), ..) => CauseKind::NotReplayed.alone(),
             (_, Some(reason), _) => dataflow_cause(reason),
             (_, _, Some(reason)) => horn_cause(reason),
@@ -140,7 +139,8 @@ fn dataflow_cause(reason: &aplomb_dataflow::Reason) -> Cause {
         Undecided(_, Obstacle::Relation) => CauseKind::NoRelation.alone(),
         Undecided(_, Obstacle::Path) => CauseKind::Path.alone(),
         Budget(function) => CauseKind::Budget.of(function),
-        Timeout(_) => CauseKind::Unfinished.alone(),
+        Stopped(Limit::Timeout) => CauseKind::Unfinished.alone(),
+        Stopped(Limit::Memory) => CauseKind::Budget.alone(),
         Irreducible(_) => CauseKind::Unsupported.of("a loop with two ways in"),
         Internal { function, .. } => CauseKind::Internal.of(function),
     }
@@ -152,6 +152,7 @@ fn horn_cause(reason: &aplomb_horn::Reason) -> Cause {
         Unseen(external) => external_cause(external),
         MayFail(_) => CauseKind::Path.alone(),
         TooLarge(function) => CauseKind::Budget.of(function),
+        Budget | NotReached | Deadline(Limit::Memory) => CauseKind::Budget.alone(),
         Internal(function) => CauseKind::Internal.of(function),
         _ if reason.may_be_overcome() => CauseKind::Unfinished.alone(),
         _ => CauseKind::Unsupported.alone(),

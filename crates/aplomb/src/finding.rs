@@ -2,10 +2,11 @@
 
 use crate::doubts::Unknown;
 use crate::report::{CauseKind, Replayed, Status, Way};
-use aplomb_dataflow::TypeInvariant;
+use aplomb_dataflow::{Residue, TypeInvariant};
 use aplomb_ir::{CheckId, EntryId, SiteId};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Finding {
@@ -66,6 +67,17 @@ pub struct Outcome {
     pub warnings: Vec<String>,
     /// Empty until they are asked for.
     pub ways: Ways,
+    /// For some of the checks that are not proved, when they fail. Empty until they are asked for.
+    pub conditions: BTreeMap<CheckId, String>,
+    /// Absent if dataflow did not run, as when the findings were remembered.
+    pub residue: Option<Arc<Residue>>,
+}
+
+impl Outcome {
+    pub fn new(findings: Findings, invariants: Vec<TypeInvariant>) -> Outcome {
+        let (certified, warnings, ways, conditions, residue) = Default::default();
+        Outcome { findings, invariants, certified, warnings, ways, conditions, residue }
+    }
 }
 
 #[derive(Default)]

@@ -30,6 +30,7 @@ mod explain;
 mod failure;
 mod finding;
 mod front_end;
+mod memory;
 mod merge;
 mod native_runs;
 mod options;

@@ -1,7 +1,9 @@
 //! The progress bar, which is drawn only when standard error is a terminal.
 
 use indicatif::{ProgressBar, ProgressStyle};
+use std::collections::BTreeSet;
 use std::io::Write;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 /// Cargo's layout: a verb aligned to the right, then its object.
@@ -9,7 +11,11 @@ const READING: &str = "{prefix:>12.cyan.bold} {wide_msg} {elapsed}";
 const DECIDING: &str = "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len} checks decided: {wide_msg} {elapsed}";
 
 #[derive(Clone)]
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+    /// The failures that it has announced.
+    found: Arc<Mutex<BTreeSet<String>>>,
+}
 
 impl Progress {
     pub fn start() -> Progress {
@@ -20,31 +26,38 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(200));
         }
-        Progress(bar)
+        Progress { bar, found: Arc::default() }
     }
 
     pub fn hidden() -> Progress {
-        Progress(ProgressBar::hidden())
+        Progress { bar: ProgressBar::hidden(), found: Arc::default() }
     }
 
     pub fn step(&self, verb: &'static str, object: &str) {
-        self.0.set_prefix(verb);
-        self.0.set_message(object.to_owned());
+        self.bar.set_prefix(verb);
+        self.bar.set_message(object.to_owned());
     }
 
     pub fn count(&self, decided: usize, total: usize) {
-        self.0.set_style(style(DECIDING));
-        self.0.set_length(total as u64);
-        self.0.set_position(decided as u64);
+        self.bar.set_style(style(DECIDING));
+        self.bar.set_length(total as u64);
+        self.bar.set_position(decided as u64);
     }
 
     /// A line that stays, on a terminal or not.
     pub fn announce(&self, verb: &str, object: &str) {
-        self.0.suspend(|| announce(verb, object));
+        self.bar.suspend(|| announce(verb, object));
+    }
+
+    /// A line that stays, but only on a terminal, and once.
+    pub fn found(&self, failure: String) {
+        if !self.bar.is_hidden() && self.found.lock().unwrap_or_else(PoisonError::into_inner).insert(failure.clone()) {
+            self.announce("Found", &annotate_snippets::normalize_untrusted_str(&failure));
+        }
     }
 
     pub fn clear(&self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }
 

@@ -1,24 +1,27 @@
-//! One run of a command: its deadline, its threads, its children and its progress bar.
+//! One run of a command: its limits, its threads, its children and its progress bar.
 
 use crate::failure::Failure;
+use crate::memory;
 use crate::native_runs::NativeRuns;
 use crate::options::CommonOptions;
 use crate::output::create_folder;
 use crate::progress::Progress;
 use crate::z3::{LazyZ3, Usage};
-use aplomb_ir::Deadline;
+use aplomb_ir::{Deadline, Limit};
 use aplomb_rustc::{Driver, Supervisor};
 use aplomb_smt::Z3;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
 
 /// The readers and the engines recurse over the user's types and calls. Untouched stack costs no memory.
 const STACK_BYTES: usize = 256 << 20;
 /// How long a stage may take to hand back what it has, once its deadline has passed.
 const GRACE: Duration = Duration::from_secs(1);
+/// How often the memory is measured.
+const POLL: Duration = Duration::from_millis(40);
 /// What a shell reports for a command that Ctrl-C ended.
 pub const INTERRUPTED: u8 = 130;
 
@@ -28,6 +31,10 @@ pub struct Session {
     pub progress: Progress,
     lazy_z3: LazyZ3,
     pub native_runs: NativeRuns,
+    /// Held during a replay, whose build must not be disturbed by another.
+    pub native_build: Mutex<()>,
+    /// In bytes, with those of a program that embeds us.
+    memory_limit: u64,
     is_interrupted: AtomicBool,
 }
 
@@ -42,10 +49,12 @@ impl Session {
         }
         let session = Arc::new(Session {
             options: options.clone(),
-            supervisor: Supervisor::new(Deadline::after(options.timeout))?,
+            supervisor: Supervisor::new(Deadline::of_run(options.timeout))?,
             progress: if options.is_embedded { Progress::hidden() } else { Progress::start() },
             lazy_z3: LazyZ3::default(),
             native_runs: NativeRuns::on_this_system(options.unconfined),
+            native_build: Mutex::default(),
+            memory_limit: options.memory.saturating_add(if options.is_embedded { memory::resident(&[]) } else { 0 }),
             is_interrupted: AtomicBool::new(false),
         });
         let for_handler = session.clone();
@@ -105,10 +114,38 @@ impl Session {
         let pool = pool.map_err(|error| Failure::BadInput(format!("cannot start threads: {error}")))?;
         let (session, (sender, receiver)) = (self.clone(), mpsc::channel());
         pool.spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| work(&session))))));
-        match receiver.recv_timeout(deadline.remaining().saturating_add(GRACE)) {
-            Ok(Ok(outcome)) => outcome,
-            Ok(Err(panic)) => Err(Failure::Unfinished(format!("internal error in {name}: {}", message(&*panic)))),
-            Err(_) => Err(Failure::stopped(name, deadline.limit())),
+        match self.wait(&receiver, deadline) {
+            // To the front end, a deadline that has passed is a timeout.
+            Some(Ok(Err(Failure::Unfinished(_)))) if deadline.limit() == Limit::Memory => {
+                Err(Failure::stopped(name, Limit::Memory))
+            }
+            Some(Ok(outcome)) => outcome,
+            Some(Err(panic)) => Err(Failure::Unfinished(format!("internal error in {name}: {}", message(&*panic)))),
+            None => {
+                deadline.note_cut();
+                Err(Failure::stopped(name, deadline.limit()))
+            }
+        }
+    }
+
+    /// Watches the memory until a stage has a result, or has overrun its deadline.
+    fn wait<T>(&self, receiver: &mpsc::Receiver<T>, deadline: Deadline) -> Option<T> {
+        let mut late_since = None;
+        loop {
+            match receiver.recv_timeout(POLL) {
+                Ok(result) => return Some(result),
+                Err(mpsc::RecvTimeoutError::Disconnected) => return None,
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+            }
+            let resident = memory::resident(&self.lazy_z3.running());
+            if resident > self.memory_limit {
+                self.deadline().note_lack_of_memory();
+            }
+            // A stage that goes on growing is not waited for.
+            let is_runaway = resident > self.memory_limit.saturating_add(self.memory_limit / 8);
+            if deadline.remaining().is_zero() && (is_runaway || late_since.get_or_insert_with(Instant::now).elapsed() > GRACE) {
+                return None;
+            }
         }
     }
 }

@@ -14,9 +14,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const BASELINE: &str = "aplomb-baseline.json";
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 13] = [
     "thorough", "entries", "exclude", "fail-on", "baseline", "timeout", "engines", "overflow", "profile", "trust",
-    "assume",
+    "assume", "effort", "memory",
 ];
 const EXCLUSION_KEYS: [&str; 4] = ["function", "file", "kind", "reason"];
 
@@ -93,7 +93,7 @@ impl Settings {
         }
         let overruled =
             settings.packages.iter().filter(|(_, it)| !is_alone && (!it.flags.is_empty() || it.baseline.is_some()));
-        let keys = "`baseline`, `timeout`, `engines`, `overflow`, `profile` and `thorough`";
+        let keys = "`baseline`, `timeout`, `memory`, `effort`, `engines`, `overflow`, `profile` and `thorough`";
         settings.warnings = overruled
             .map(|(name, _)| {
                 format!("with several packages, {keys} come from the workspace's table, not from `{name}`")
@@ -165,7 +165,13 @@ impl Table {
         profile.as_deref().map(options::profile).transpose().map_err(|problem| format!("`profile`: {problem}"))?;
         let names_profile = profile.is_some();
         let timeout = timeout.map(|it| it.to_string());
-        let flags = [("timeout", timeout), ("engines", engines), ("overflow", overflow), ("profile", profile)];
+        let (effort, memory) = (table.get::<f64>("effort")?.map(|it| it.to_string()), table.get::<String>("memory")?);
+        effort.as_deref().map(options::effort).transpose().map_err(|problem| format!("`effort`: {problem}"))?;
+        memory.as_deref().map(options::bytes).transpose().map_err(|problem| format!("`memory`: {problem}"))?;
+        if effort.is_some() && thorough.is_some() {
+            return Err("`thorough` is `effort = 4`, so give only one of them".to_owned());
+        }
+        let flags = [("timeout", timeout), ("memory", memory), ("effort", effort), ("engines", engines), ("overflow", overflow), ("profile", profile)];
         let exclusions: Vec<Value> = table.get("exclude")?.unwrap_or_default();
         let exclusion = |it| Exclusion::parse(it, folder).map_err(|problem| format!("`exclude`: {problem}"));
         Ok(Table {

@@ -35,13 +35,8 @@ pub struct Usage {
     /// Absent if no Z3 ran.
     pub version: Option<String>,
     pub warning: Option<String>,
-}
-
-impl Usage {
-    /// Whether an engine asked for Z3 in vain.
-    pub fn is_missing(&self) -> bool {
-        self.version.is_none() && self.warning.is_some()
-    }
+    /// Whether it was missed or has misbehaved, so that another run might decide more.
+    pub has_let_down: bool,
 }
 
 /// Changes when another Z3 would run.
@@ -62,13 +57,18 @@ impl LazyZ3 {
         self.recalled.get_or_init(|| version.to_owned());
     }
 
+    /// The numbers of its processes.
+    pub fn running(&self) -> Vec<u32> {
+        self.found.get().into_iter().flatten().flat_map(|found| found.z3.running()).collect()
+    }
+
     pub fn usage(&self) -> Usage {
-        let used = |version: &String| Usage { version: Some(version.clone()), warning: untested(version) };
+        let used = |version: &String| Usage { version: Some(version.clone()), warning: untested(version), has_let_down: false };
         match self.found.get() {
             None => self.recalled.get().map(used).unwrap_or_default(),
-            Some(Ok(Found { version, .. })) => used(version),
+            Some(Ok(Found { z3, version })) => Usage { has_let_down: z3.has_fault(), ..used(version) },
             Some(Err(reason)) => {
-                Usage { version: None, warning: Some(format!("the engines ran without Z3: {reason}")) }
+                Usage { version: None, warning: Some(format!("the engines ran without Z3: {reason}")), has_let_down: true }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Limits on work. They count steps, so that a verdict does not depend on the machine's speed.
 
+use crate::framework::Failure;
 use aplomb_ir::Deadline;
 use std::cell::Cell;
 
@@ -9,7 +10,7 @@ const CLOCK_PERIOD: usize = 4096;
 pub struct Budget {
     limit: usize,
     spent: Cell<usize>,
-    deadline: Deadline,
+    pub deadline: Deadline,
     next_look: Cell<usize>,
 }
 
@@ -24,6 +25,11 @@ impl Budget {
 
     pub fn spent(&self) -> usize {
         self.spent.get()
+    }
+
+    /// Spares the preparation of work that could not go on.
+    pub(crate) fn unless_exhausted<T>(&self, work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+        if self.is_exhausted() { Err(Failure::Interrupted) } else { work() }
     }
 
     pub fn is_exhausted(&self) -> bool {

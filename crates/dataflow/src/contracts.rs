@@ -7,7 +7,9 @@ use crate::framework::{Bounded, Lattice};
 use crate::graph::{Contract, Graph, Instance, Leaf, LeafPath, Selector};
 use crate::numeric::{Interval, Number, Scalar};
 use crate::symbolic::{Definition, Linear, Term, Terms};
+use aplomb_work::Key;
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The most leaves of one size whose differences are rows.
@@ -15,14 +17,28 @@ const MAX_PAIRED: usize = 8;
 const MAX_ROWS: usize = 128;
 /// A looser bound on a row with several leaves is not worth its cost.
 const NEAR: i32 = 1 << 16;
-/// After this many widenings of one contract, a bound that still grows is dropped.
-const THRESHOLD_ROUNDS: usize = 6;
 
 pub type Combination = Vec<(LeafPath, i64)>;
 
 /// A value for each row, or bottom if nothing is known to pass through the contract.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(from = "Sparse", into = "Sparse")]
 pub struct Description(Option<Vec<Scalar>>);
+
+/// Most rows say nothing, and take no room here.
+type Sparse = Option<Vec<Option<Scalar>>>;
+
+impl From<Sparse> for Description {
+    fn from(sparse: Sparse) -> Description {
+        Description(sparse.map(|values| values.into_iter().map(|value| value.unwrap_or_else(Scalar::top)).collect()))
+    }
+}
+
+impl From<Description> for Sparse {
+    fn from(Description(values): Description) -> Sparse {
+        values.map(|values| values.into_iter().map(|value| Some(value).filter(|it| !it.is_top())).collect())
+    }
+}
 
 /// A row at one step.
 #[derive(Clone, Copy)]
@@ -37,15 +53,18 @@ struct Row {
     thresholds: Vec<Number>,
 }
 
-struct Inferred {
+struct Shape {
     rows: IndexMap<Combination, Row>,
-    description: Description,
-    widenings: usize,
+    key: Key,
 }
 
-/// A contract that is not listed here promises nothing.
 #[derive(Default)]
-pub struct Contracts(BTreeMap<Contract, Inferred>);
+pub struct Contracts {
+    /// Of those that are worth inferring.
+    shapes: BTreeMap<Contract, Shape>,
+    /// A contract that is not listed here promises nothing.
+    beliefs: BTreeMap<Contract, (Description, Key)>,
+}
 
 impl Description {
     pub fn new(values: Vec<Scalar>) -> Description {
@@ -72,10 +91,17 @@ impl Description {
     pub fn join(&self, other: &Description) -> Description {
         self.merge(other, |_, a, b| a.join(b))
     }
+
+    pub fn leq(&self, other: &Description) -> bool {
+        match (&self.0, &other.0) {
+            (Some(a), Some(b)) => a.iter().zip(b).all(|(a, b)| a.leq(b)),
+            (a, _) => a.is_none(),
+        }
+    }
 }
 
 impl Contracts {
-    /// Starts each of `wanted` at bottom, with rows chosen from its instances in `graphs`.
+    /// Chooses the rows of each of `wanted` from its instances in `graphs`. Nothing is believed yet.
     pub fn new(wanted: &BTreeSet<Contract>, graphs: &[&Graph]) -> Contracts {
         let mut instances = BTreeMap::from_iter(wanted.iter().map(|&contract| (contract, (Vec::new(), Vec::new()))));
         for &graph in graphs {
@@ -86,78 +112,77 @@ impl Contracts {
                 instances.entry(it.contract).and_modify(|(_, guaranteed)| guaranteed.push((&graph.terms, it)));
             }
         }
-        let start = |rows| Inferred { rows, description: Description::bottom(), widenings: 0 };
-        Contracts(instances.iter().map(|(&it, (relied, guaranteed))| (it, start(rows(relied, guaranteed)))).collect())
+        let mut contracts = Contracts::default();
+        for (contract, (relied, guaranteed)) in instances {
+            let rows = rows(&relied, &guaranteed);
+            let key = Key::of(Vec::from_iter(rows.iter().map(|(combination, row)| (combination, row.natural))));
+            contracts.shapes.insert(contract, Shape { rows, key });
+        }
+        contracts
+    }
+
+    pub fn wanted(&self) -> impl Iterator<Item = Contract> {
+        self.shapes.keys().copied()
+    }
+
+    pub fn is_wanted(&self, contract: Contract) -> bool {
+        self.shapes.contains_key(&contract)
     }
 
     pub fn inferred(&self) -> Vec<Contract> {
-        self.0.keys().copied().collect()
+        self.beliefs.keys().copied().collect()
     }
 
     pub fn description(&self, contract: Contract) -> Option<&Description> {
-        self.0.get(&contract).map(|inferred| &inferred.description)
+        self.beliefs.get(&contract).map(|(description, _)| description)
+    }
+
+    /// What a graph can tell of a contract: its rows, and if it relies on it, the belief.
+    pub fn key(&self, contract: Contract, is_relied: bool) -> Option<(Key, Option<Key>)> {
+        let belief = self.beliefs.get(&contract).filter(|_| is_relied);
+        Some((self.shapes.get(&contract)?.key, belief.map(|(_, key)| *key)))
     }
 
     /// The rows of which a contract says something, each with its value and the one that its leaves' types give.
     pub fn claims(&self, contract: Contract) -> impl Iterator<Item = (&Combination, &Scalar, &Interval)> {
-        let rows = self
-            .0
-            .get(&contract)
-            .into_iter()
-            .flat_map(|it| it.rows.iter().zip(it.description.values().unwrap_or_default()));
+        let values = self.description(contract).and_then(Description::values).unwrap_or_default();
+        let rows = self.shapes.get(&contract).into_iter().flat_map(|shape| &shape.rows).zip(values);
         rows.filter(|(_, value)| !value.is_top()).map(|((combination, row), value)| (combination, value, &row.natural))
     }
 
-    pub fn abandon(&mut self, contract: Contract) {
-        self.0.remove(&contract);
-    }
-
-    /// Makes a contract allow what was `observed`, and tells whether it did not already.
-    pub fn widen(&mut self, contract: Contract, observed: &Description) -> bool {
-        let Some(inferred) = self.0.get_mut(&contract) else { return false };
-        let is_patient = inferred.widenings < THRESHOLD_ROUNDS;
-        let wider = inferred.description.merge(&inferred.rounded(observed), |row, old, new| match inferred.widenings {
-            0 | 1 => old.join(new),
-            _ => old.widen_to(new, if is_patient { &inferred.rows[row].thresholds } else { &[] }),
-        });
-        let changed = wider != inferred.description;
-        inferred.description = wider;
-        inferred.widenings += usize::from(changed);
-        if inferred.description.values().is_some_and(|values| values.iter().all(Scalar::is_top)) {
+    /// One that says nothing is abandoned.
+    pub fn believe(&mut self, contract: Contract, description: Description) {
+        if description.values().is_some_and(|values| values.iter().all(Scalar::is_top)) {
             self.abandon(contract);
+        } else if self.is_wanted(contract) {
+            let key = Key::of(&description);
+            self.beliefs.insert(contract, (description, key));
         }
-        changed
     }
 
-    /// Makes a contract allow only what was `observed`, and tells whether it allowed more.
-    pub fn narrow(&mut self, contract: Contract, observed: &Description) -> bool {
-        let Some(inferred) = self.0.get_mut(&contract) else { return false };
-        let narrower = inferred.rounded(observed);
-        std::mem::replace(&mut inferred.description, narrower.clone()) != narrower
+    /// Believes nothing of it for now.
+    pub fn suspend(&mut self, contract: Contract) {
+        self.beliefs.remove(&contract);
     }
 
-    /// The terms of a contract's rows at one instance. A row is `None` if nothing can be said of it there.
-    pub fn clauses(&self, instance: &Instance, is_relied: bool, terms: &mut Terms) -> Vec<Option<Clause>> {
-        let Some(inferred) = self.0.get(&instance.contract) else { return Vec::new() };
-        let clause = |(row, combination): (usize, &Combination)| {
-            if inferred.description.values().is_some_and(|values| values[row].is_top()) {
-                return None;
-            }
-            let leaves = combination.iter().map(|(path, _)| leaf(instance, path)).collect::<Option<Vec<_>>>()?;
-            // A sequence without variables for its bounds has its type's, which are no claim about its items.
-            if is_relied && !leaves[0].is_plain() && terms.as_atom(leaves[0].term).is_none() {
-                return None;
-            }
-            let term = terms.intern(sum(terms, instance, combination)?);
-            Some(Clause { term, guard: leaves[0].guard })
-        };
-        inferred.rows.keys().enumerate().map(clause).collect()
+    pub fn abandon(&mut self, contract: Contract) {
+        self.shapes.remove(&contract);
+        self.beliefs.remove(&contract);
     }
-}
 
-impl Inferred {
+    /// The description that allows everything.
+    pub fn top(&self, contract: Contract) -> Description {
+        Description::new(vec![Scalar::top(); self.shapes[&contract].rows.len()])
+    }
+
+    /// Covers `old` and `new`. A bound that grows moves on to the next threshold if it `is_patient`, or is dropped.
+    pub fn widened(&self, contract: Contract, old: &Description, new: &Description, is_patient: bool) -> Description {
+        let rows = &self.shapes[&contract].rows;
+        old.merge(new, |row, old, new| old.widen_to(new, if is_patient { &rows[row].thresholds } else { &[] }))
+    }
+
     /// Drops the bounds that say nothing of use.
-    fn rounded(&self, description: &Description) -> Description {
+    pub fn rounded(&self, contract: Contract, description: &Description) -> Description {
         let round = |((combination, row), value): ((&Combination, &Row), &Scalar)| {
             let (low, high, is_alone) = (value.interval.low(), value.interval.high(), combination.len() == 1);
             let keeps = |bound: Number, is_inside: bool| is_inside && (is_alone || bound.abs() <= Number::from(NEAR));
@@ -166,17 +191,49 @@ impl Inferred {
             let rest = if is_alone { *value } else { Scalar::top() };
             if value.is_bottom() { *value } else { Scalar { interval: at_least.meet(&at_most), ..rest } }
         };
-        Description(description.values().map(|values| self.rows.iter().zip(values).map(round).collect()))
+        let rows = &self.shapes[&contract].rows;
+        Description(description.values().map(|values| rows.iter().zip(values).map(round).collect()))
+    }
+
+    /// The terms of a contract's rows where it is relied on. A row is `None` if nothing can be said of it there.
+    pub fn relied_clauses(&self, instance: &Instance, terms: &mut Terms) -> Vec<Option<Clause>> {
+        let Some(values) = self.description(instance.contract).and_then(Description::values) else { return Vec::new() };
+        let mut clauses = Vec::new();
+        for (combination, value) in self.shapes[&instance.contract].rows.keys().zip(values) {
+            // A sequence without variables for its bounds has its type's, which are no claim about its items.
+            let is_claim = |first: &Leaf| first.is_plain() || terms.as_atom(first.term).is_some();
+            let is_usable = !value.is_top() && leaf(&instance.leaves, &combination[0].0).is_some_and(is_claim);
+            clauses.push(if is_usable { clause(combination, instance, terms) } else { None });
+        }
+        clauses
+    }
+
+    /// The same where it is guaranteed. A graph that also relies on it skips the rows that are given up already.
+    pub fn guaranteed_clauses(&self, instance: &Instance, is_relied: bool, terms: &mut Terms) -> Vec<Option<Clause>> {
+        let believed = self.description(instance.contract).filter(|_| is_relied).and_then(Description::values);
+        let Some(shape) = self.shapes.get(&instance.contract) else { return Vec::new() };
+        let mut clauses = Vec::new();
+        for (row, combination) in shape.rows.keys().enumerate() {
+            let is_given_up = believed.is_some_and(|values| values[row].is_top());
+            clauses.push(if is_given_up { None } else { clause(combination, instance, terms) });
+        }
+        clauses
     }
 }
 
-fn leaf<'i>(instance: &'i Instance, path: &LeafPath) -> Option<&'i Leaf> {
-    instance.leaves.iter().find(|leaf| leaf.path == *path)
+fn clause(combination: &Combination, instance: &Instance, terms: &mut Terms) -> Option<Clause> {
+    let term = terms.intern(sum(terms, &instance.leaves, combination)?);
+    Some(Clause { term, guard: leaf(&instance.leaves, &combination[0].0)?.guard })
 }
 
-fn sum(terms: &Terms, instance: &Instance, combination: &Combination) -> Option<Linear> {
+fn leaf<'l>(leaves: &'l [Leaf], path: &LeafPath) -> Option<&'l Leaf> {
+    leaves.iter().find(|leaf| leaf.path == *path)
+}
+
+/// `None` if a leaf is missing.
+pub fn sum(terms: &Terms, leaves: &[Leaf], combination: &Combination) -> Option<Linear> {
     let add =
-        |sum: Linear, (path, factor): &(LeafPath, i64)| sum.plus(*factor, &terms.linear(leaf(instance, path)?.term));
+        |sum: Linear, (path, factor): &(LeafPath, i64)| sum.plus(*factor, &terms.linear(leaf(leaves, path)?.term));
     combination.iter().try_fold(Linear::default(), add)
 }
 
@@ -231,7 +288,7 @@ fn rows(relied: &[(&Terms, &Instance)], guaranteed: &[(&Terms, &Instance)]) -> I
 
 /// The number above 1 that the leaf at `a` is of the leaf at `b`.
 fn ratio(terms: &Terms, instance: &Instance, a: &LeafPath, b: &LeafPath) -> Option<i64> {
-    let (a, b) = (terms[leaf(instance, a)?.term], terms[leaf(instance, b)?.term]);
+    let (a, b) = (terms[leaf(&instance.leaves, a)?.term], terms[leaf(&instance.leaves, b)?.term]);
     (a.form.is_some() && a.form == b.form && b.scale == 1 && a.scale > 1).then_some(a.scale)
 }
 

@@ -3,8 +3,10 @@
 
 use crate::symbolic::{Atom, Moment, Term, Terms};
 use aplomb_ir::{AdtId, BlockId, CheckKind, ExternalId, FunctionId, SiteId};
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 
 /// Runs start at node 0. Nodes are in topological order, but for the edges back to a loop's head.
 #[derive(Clone)]
@@ -13,8 +15,19 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// The variables that are items of sequences. One may be listed for several views.
     pub reads: Vec<Read>,
-    /// The sites of the inlined calls in which each step stands, the outermost first. Only [`leads`](crate::leads) asks.
-    pub calls_around: FxHashMap<StepId, Vec<SiteId>>,
+    /// The leaves of the function's arguments that every call has, if it is summarised.
+    pub arguments: Vec<Leaf>,
+    /// For each step that may fail, and each call.
+    pub contexts: FxHashMap<StepId, Context>,
+}
+
+/// Where among the inlined calls a step stands.
+#[derive(Clone)]
+pub struct Context {
+    /// Their sites, the outermost first.
+    pub calls: Vec<SiteId>,
+    /// It is under a call of a root, whose own graph decides it for all arguments.
+    pub is_covered: bool,
 }
 
 /// Integers at positions. Two reads of one content at equal positions agree.
@@ -49,7 +62,7 @@ pub struct Node {
 }
 
 /// A run may take any edge whose guards are all true.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Edge {
     pub from: usize,
     pub guards: Vec<Term>,
@@ -73,10 +86,12 @@ pub enum Step {
         external: ExternalId,
         site: Option<SiteId>,
     },
-    /// A call that is not inlined, and fails as the callee's own graph says.
+    /// A call that is not inlined, and fails as the callee's summary says.
     Call {
         function: FunctionId,
         site: Option<SiteId>,
+        /// They correspond to the callee's [`Graph::arguments`].
+        arguments: Vec<Leaf>,
     },
     /// These values keep the contract.
     Rely(Instance),
@@ -113,7 +128,7 @@ pub struct Instance {
 }
 
 /// An integer inside a value.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Leaf {
     pub path: LeafPath,
     pub term: Term,
@@ -152,6 +167,26 @@ impl Graph {
         nodes.flat_map(|(node, it)| it.steps.iter().enumerate().map(move |(index, step)| ((node, index), step)))
     }
 
+    pub fn step(&self, (node, index): StepId) -> &Step {
+        &self.nodes[node].steps[index]
+    }
+
+    /// The functions that it calls and does not inline, once for each call.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.steps().filter_map(|(_, step)| if let Step::Call { function, .. } = step { Some(*function) } else { None })
+    }
+
+    /// Its contracts in the order of their first mention, each with whether the graph relies on it.
+    pub fn contracts(&self) -> IndexMap<Contract, bool> {
+        let mut contracts = IndexMap::new();
+        for (_, step) in self.steps() {
+            if let Step::Rely(instance) | Step::Guarantee(instance) = step {
+                *contracts.entry(instance.contract).or_default() |= matches!(step, Step::Rely(_));
+            }
+        }
+        contracts
+    }
+
     pub fn relied(&self) -> impl Iterator<Item = &Instance> {
         self.steps().filter_map(|(_, step)| if let Step::Rely(instance) = step { Some(instance) } else { None })
     }
@@ -182,6 +217,31 @@ impl Graph {
     }
 }
 
+/// All that solving can tell. The program's numbering is left out, so an edit elsewhere does not change it.
+impl Hash for Graph {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let contracts = self.contracts();
+        (&self.terms, &self.arguments, self.nodes.len()).hash(hasher);
+        for Node { birth, parameters, incoming, steps } in &self.nodes {
+            (birth, parameters, incoming, steps.len()).hash(hasher);
+            for step in steps {
+                std::mem::discriminant(step).hash(hasher);
+                match step {
+                    Step::Assume(condition) | Step::Check { condition, .. } => condition.hash(hasher),
+                    Step::Bound(atom, condition) => (atom, condition).hash(hasher),
+                    Step::Unseen { .. } => {}
+                    Step::Call { arguments, .. } => arguments.hash(hasher),
+                    Step::Rely(Instance { contract, guard, leaves })
+                    | Step::Guarantee(Instance { contract, guard, leaves }) => {
+                        (contracts.get_index_of(contract), guard, leaves).hash(hasher);
+                    }
+                    Step::Probe(probe) => probe.values.hash(hasher),
+                }
+            }
+        }
+    }
+}
+
 impl std::fmt::Display for Graph {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let list = |terms: &[Term]| terms.iter().map(|&term| self.terms.text(term)).collect::<Vec<_>>().join(", ");
@@ -204,7 +264,7 @@ impl std::fmt::Display for Graph {
                         writeln!(f, "  check {} {site:?} {}", kind.name(), list(&[*condition]))
                     }
                     Step::Unseen { external, site } => writeln!(f, "  unseen {external:?} {site:?}"),
-                    Step::Call { function, site } => writeln!(f, "  call {function:?} {site:?}"),
+                    Step::Call { function, site, .. } => writeln!(f, "  call {function:?} {site:?}"),
                     Step::Rely(it) => writeln!(f, "  rely {}", instance(it)),
                     Step::Guarantee(it) => writeln!(f, "  guarantee {}", instance(it)),
                     Step::Probe(probe) => writeln!(f, "  probe {:?}", probe.point),

@@ -1,15 +1,18 @@
 //! aplomb's dataflow engine. This crate is internal: it has no stable interface.
 //!
-//! [`prove`] works in three stages, which `docs/dataflow.md` describes:
+//! [`prove`] works in these stages, which `docs/dataflow.md` describes:
 //!
-//! 1. `flatten` runs each root on symbolic values, inlining calls and resolving memory, and leaves a `graph` of integers;
-//! 2. `solve` finds the facts that hold at each node of a graph, through the [`framework`] and its checker;
-//! 3. `infer` finds the `contracts` between graphs: the invariants of structs and the summaries of calls.
+//! 1. `flatten` runs a function on symbolic values, inlining calls and resolving memory, and leaves a `graph` of
+//!    integers. That is a `unit`, and `solve` answers questions about one, through the [`framework`] and its checker;
+//! 2. `infer` finds the `contracts` between units: the invariants of structs, and what holds around calls;
+//! 3. `summary` passes each failure up the call graph with its condition, until a caller rules it out;
+//! 4. `refine` inlines more where a failure gets to a root.
 //!
 //! What stays open is a [`Residue`], which a solver can take further.
 
 mod budget;
 mod claims;
+mod conditions;
 mod contracts;
 mod counters;
 mod flatten;
@@ -21,18 +24,22 @@ mod leads;
 pub mod numeric;
 mod prove;
 mod reason;
+mod refine;
 mod residue;
 mod solve;
+mod summary;
 mod survey;
 pub mod symbolic;
 mod unit;
+mod units;
 
 pub use aplomb_fixpoint as framework;
 pub use budget::Budget;
 pub use claims::{Claim, guarded_structs};
+pub use conditions::conditions;
 pub use counters::counter_checks;
 pub use invariants::{TypeInvariant, comparisons, field_name, leaf_name, variant_claim};
-pub use leads::{End, Lead, leads};
+pub use leads::{End, Lead, Leads, leads};
 pub use prove::{Proofs, prove};
 pub use reason::{Harmful, Missing, Obstacle, Reason, number};
 pub use residue::{Goal, Residue, Seed, Seeds};

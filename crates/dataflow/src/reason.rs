@@ -3,7 +3,7 @@
 use crate::framework::Failure;
 use crate::numeric::{Interval, Number, power_of_two};
 use crate::solve::{Doubt, Gap};
-use crate::symbolic::Source;
+use crate::symbolic::{Atom, Source, Terms};
 use aplomb_ir::{Deadline, External, ExternalKind, Integer, Limit, Program};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ pub enum Reason {
     Undecided(Missing, Obstacle),
     /// The named function took more steps than the budget allows.
     Budget(String),
-    Timeout(Limit),
+    Stopped(Limit),
     /// The named function has a loop with two ways in.
     Irreducible(String),
     /// A fault of ours in the analysis of a function.
@@ -112,8 +112,8 @@ impl std::fmt::Display for Reason {
                 Some(origin) => write!(f, "{missing} ({origin})"),
                 None => missing.fmt(f),
             },
-            Reason::Budget(function) => write!(f, "the dataflow analysis of `{function}` ran out of steps"),
-            Reason::Timeout(limit) => write!(f, "the dataflow analysis {limit}"),
+            Reason::Budget(function) => write!(f, "the dataflow analysis of `{function}` ran out of steps (see --effort)"),
+            Reason::Stopped(limit) => write!(f, "the dataflow analysis {limit}"),
             Reason::Irreducible(function) => write!(f, "unsupported: a loop with two ways in, under `{function}`"),
             Reason::Internal { function, fault } => {
                 write!(f, "internal error in the analysis of `{function}`: {fault}")
@@ -124,7 +124,7 @@ impl std::fmt::Display for Reason {
 
 impl Reason {
     pub(crate) fn exhausted(function: &str, deadline: Deadline) -> Reason {
-        if deadline.has_passed() { Reason::Timeout(deadline.limit()) } else { Reason::Budget(function.to_owned()) }
+        if deadline.has_passed() { Reason::Stopped(deadline.limit()) } else { Reason::Budget(function.to_owned()) }
     }
 
     pub(crate) fn of_failure(failure: Failure, function: &str, deadline: Deadline) -> Reason {
@@ -136,14 +136,14 @@ impl Reason {
         }
     }
 
-    pub(crate) fn of_doubt(doubt: &Doubt, program: &Program) -> Reason {
+    pub(crate) fn of_doubt(doubt: &Doubt, terms: &Terms, program: &Program) -> Reason {
         let missing = match (doubt.gap, doubt.is_reachability) {
             (Gap::Range { harmful }, _) => Missing::Bound(Harmful::new(&harmful)),
             (_, true) => Missing::Path,
             (Gap::Relation, false) => Missing::Relation,
             (Gap::Other, false) => Missing::Condition,
         };
-        let ranked = |source: &Source| match *source {
+        let ranked = |&variable: &Atom| match terms.source(variable)? {
             Source::External(id) => {
                 let external = program.externals[id].clone();
                 Some((u8::from(external.kind == ExternalKind::Caller), Obstacle::External(external)))
@@ -153,7 +153,7 @@ impl Reason {
             Source::Summary(id) => Some((3, Obstacle::Summary(program.functions[id].name.clone()))),
             Source::Join | Source::Argument | Source::Untracked => None,
         };
-        let obstacle = match (doubt.sources.iter().filter_map(ranked).min_by_key(|it| it.0), doubt.gap) {
+        let obstacle = match (doubt.variables.iter().filter_map(ranked).min_by_key(|it| it.0), doubt.gap) {
             (Some((_, obstacle)), _) => obstacle,
             (None, Gap::Range { .. }) => Obstacle::Range,
             (None, Gap::Relation) if !doubt.is_reachability => Obstacle::Relation,

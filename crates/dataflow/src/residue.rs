@@ -5,33 +5,47 @@ use crate::budget::Budget;
 use crate::contracts::Contracts;
 use crate::framework::{Bounded, Lattice};
 use crate::graph::{Contract, Graph, Step, StepId};
-use crate::numeric::Scalar;
+use crate::numeric::{Number, Scalar};
 use crate::solve::facts_at_joins;
-use crate::symbolic::{Facts, Linear, Term};
-use crate::unit::{SOLVE_WORK, Unit, guarded};
-use aplomb_ir::{CheckId, CheckKind, Deadline, FunctionId, SiteId};
+use crate::symbolic::{Atom, Facts, Linear, Term};
+use crate::unit::{Cause, SOLVE_WORK, Unit, guarded};
+use crate::units::Units;
+use aplomb_ir::CheckId;
+use aplomb_work::Allowance;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 /// A [`Step::Check`], by its graph's number.
 pub type Goal = (usize, StepId);
 
 pub struct Residue {
-    units: Vec<Unit>,
-    contracts: Contracts,
+    pub(crate) units: Units,
+    pub(crate) contracts: Contracts,
+    numbered: Vec<Arc<Unit>>,
     unknowable: BTreeSet<Contract>,
-    /// The open checks that no function without a graph may reach.
-    retriable: BTreeSet<CheckId>,
+    /// For the open checks that fail only at [`Step::Check`]s.
+    goals: BTreeMap<CheckId, Vec<Goal>>,
 }
 
 /// Where `guard` is true, `sum` has one of the `values`.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Seed {
     pub guard: Term,
+    #[serde(with = "Sum")]
     pub sum: Linear,
     pub values: Scalar,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(remote = "Linear")]
+struct Sum {
+    parts: aplomb_numeric::Parts<Atom, i64>,
+    #[serde(with = "aplomb_numeric::words")]
+    constant: Number,
+}
+
 /// What dataflow proved about one graph.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Seeds {
     /// At the start of some nodes.
     pub at_nodes: BTreeMap<usize, Vec<Seed>>,
@@ -47,16 +61,23 @@ impl Seed {
 
 impl Residue {
     pub(crate) fn new(
-        units: Vec<Unit>,
+        units: Units,
         contracts: Contracts,
         unknowable: BTreeSet<Contract>,
-        retriable: BTreeSet<CheckId>,
+        causes: &BTreeMap<CheckId, Vec<Cause>>,
     ) -> Residue {
-        Residue { units: if retriable.is_empty() { Vec::new() } else { units }, contracts, unknowable, retriable }
+        let numbered = Vec::from_iter(units.built.values().cloned());
+        let goal = |cause: &Cause| {
+            let (number, step) = (numbered.binary_search_by_key(&cause.function, |it| it.function).ok()?, cause.step?);
+            matches!(numbered[number].graph.step(step), Step::Check { .. }).then_some((number, step))
+        };
+        let all = |causes: &Vec<Cause>| causes.iter().map(goal).collect::<Option<Vec<Goal>>>();
+        let goals = causes.iter().filter_map(|(&check, causes)| Some((check, all(causes)?))).collect();
+        Residue { units, contracts, numbered, unknowable, goals }
     }
 
     pub fn graphs(&self) -> impl Iterator<Item = &Graph> {
-        self.units.iter().map(|unit| &unit.graph)
+        self.numbered.iter().map(|unit| &unit.graph)
     }
 
     /// Whether every value that passes through the contract does so at a [`Step::Guarantee`] of these graphs.
@@ -66,52 +87,27 @@ impl Residue {
 
     /// The check holds if none of these steps can fail. `None` if it may fail in some other way.
     pub fn goals(&self, check: CheckId) -> Option<Vec<Goal>> {
-        self.retriable.contains(&check).then_some(())?;
-        let (mut goals, mut callees) = (Vec::new(), Vec::new());
-        for unit in 0..self.units.len() {
-            self.add_goals(unit, Some(check.site), check.kind, &mut goals, &mut callees)?;
-        }
-        let mut seen = BTreeSet::new();
-        while let Some(callee) = callees.pop() {
-            if seen.insert(callee) {
-                let unit = self.units.iter().position(|unit| unit.function == callee)?;
-                self.add_goals(unit, None, check.kind, &mut goals, &mut callees)?;
-            }
-        }
-        // The check is open, so some step must be to blame.
-        (!goals.is_empty()).then_some(goals)
+        self.goals.get(&check).cloned()
     }
 
-    /// The open steps of one graph that are charged to `site`, or without one, passed up.
-    fn add_goals(
-        &self,
-        unit: usize,
-        site: Option<SiteId>,
-        kind: CheckKind,
-        goals: &mut Vec<Goal>,
-        callees: &mut Vec<FunctionId>,
-    ) -> Option<()> {
-        for &id in self.units[unit].open.keys() {
-            match *self.units[unit].step(id) {
-                Step::Check { site: own, kind: of, .. } if (own, of) == (site, kind) => goals.push((unit, id)),
-                Step::Unseen { site: own, .. } if (own, CheckKind::Call) == (site, kind) => return None,
-                Step::Call { site: own, function } if own == site => callees.push(function),
-                _ => {}
-            }
-        }
-        Some(())
+    /// What holds on the way to a graph's goals and its guarantees, and the work that it takes to find.
+    pub fn seeds(&self, graph: usize, allowance: &Allowance) -> (Seeds, usize) {
+        let unit = &self.numbered[graph];
+        let own = self.goals.values().flatten().filter(|goal| goal.0 == graph);
+        let goals: BTreeSet<StepId> = own.map(|goal| goal.1).collect();
+        let inputs = ("seeds", unit.key_under(&self.contracts), goals.clone());
+        allowance.remember(inputs, || self.find_seeds(unit, goals, allowance))
     }
 
-    /// What holds on the way to a graph's open steps and its guarantees.
-    pub fn seeds(&self, graph: usize, deadline: Deadline) -> Seeds {
-        let unit = &self.units[graph];
+    fn find_seeds(&self, unit: &Unit, mut goals: BTreeSet<StepId>, allowance: &Allowance) -> (Seeds, usize) {
         let (mut copy, mut seeds) = (unit.graph.clone(), Seeds::default());
-        let mut goals: BTreeSet<StepId> = unit.open.keys().copied().collect();
         for (id, step) in unit.graph.steps() {
             match step {
-                Step::Guarantee(_) => _ = goals.insert(id),
+                Step::Guarantee(_) => {
+                    goals.insert(id);
+                }
                 Step::Rely(instance) if let Some(description) = self.contracts.description(instance.contract) => {
-                    let clauses = self.contracts.clauses(instance, true, &mut copy.terms);
+                    let clauses = self.contracts.relied_clauses(instance, &mut copy.terms);
                     let rows = clauses.into_iter().zip(description.values().unwrap_or_default());
                     let seed = |(clause, &values): (Option<crate::contracts::Clause>, &Scalar)| {
                         clause.map(|it| Seed { guard: it.guard, sum: copy.terms.linear(it.term), values })
@@ -122,14 +118,14 @@ impl Residue {
                 _ => {}
             }
         }
-        let budget = Budget::new(SOLVE_WORK / 2, deadline);
+        let budget = Budget::new(allowance.effort.scale(SOLVE_WORK / 2), allowance.deadline);
         let solve = || {
-            facts_at_joins(&mut copy, &self.contracts, &goals, &budget).map_err(|_| Reason::Timeout(deadline.limit()))
+            facts_at_joins(&mut copy, &self.contracts, &goals, &budget).map_err(|_| Reason::exhausted("", allowance.deadline))
         };
         for (node, facts) in guarded("", solve).unwrap_or_default() {
             seeds.at_nodes.insert(node, seeds_of(&facts, &copy, unit.graph.terms.atoms.len()));
         }
-        seeds
+        (seeds, budget.spent())
     }
 }
 

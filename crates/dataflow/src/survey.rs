@@ -1,7 +1,7 @@
 //! What can be told about a program's functions and types from their text alone.
 
 use crate::framework::{Direction, Flow, Order};
-use aplomb_analyses::{CallGraph, Liveness, callees, may_keep_pointers, mentions_raw_pointer, types_inside};
+use aplomb_analyses::{CallGraph, Liveness, mentions_raw_pointer, raw_uses, types_inside};
 use aplomb_ir::*;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -12,10 +12,11 @@ pub struct Survey<'p> {
     pub guarded: BTreeSet<AdtId>,
     pub effects: IndexVec<FunctionId, Effects>,
     pub roots: BTreeSet<FunctionId>,
-    /// Whether it is asked through which calls a check fails, so that no instance of it may stand for another.
-    pub tells_calls_apart: bool,
-    /// The strongly connected components of the call graph, callees first.
-    components: Vec<Vec<FunctionId>>,
+    /// Those that are asked about.
+    pub checks: &'p BTreeSet<CheckId>,
+    /// The functions that the roots reach, each after its callees unless it closes a recursion.
+    pub callees_first: Vec<FunctionId>,
+    pub calls: CallGraph,
     outlines: IndexVec<FunctionId, OnceLock<Outline>>,
 }
 
@@ -40,19 +41,21 @@ pub struct Outline {
 }
 
 impl<'p> Survey<'p> {
-    pub fn new(program: &'p Program) -> Survey<'p> {
-        let components = CallGraph::new(program).components(&program.roots);
+    pub fn new(program: &'p Program, checks: &'p BTreeSet<CheckId>) -> Survey<'p> {
+        let calls = CallGraph::new(program);
+        let components = calls.components(&program.roots);
         let reached = components.iter().flatten().copied().collect();
         let mut survey = Survey {
             program,
-            tells_calls_apart: false,
+            checks,
             guarded: guarded_structs(program, &reached),
             effects: program.functions.iter().map(|_| Effects::default()).collect(),
             roots: program.roots.iter().copied().collect(),
-            components,
+            callees_first: calls.callees_first(&program.roots),
+            calls,
             outlines: program.functions.iter().map(|_| OnceLock::new()).collect(),
         };
-        for members in &survey.components {
+        for members in &components {
             let mut effects = Effects::default();
             members.iter().for_each(|&function| survey.add_effects(&program.functions[function].body, &mut effects));
             effects.shapes.extend(&effects.own_shapes);
@@ -79,24 +82,9 @@ impl<'p> Survey<'p> {
         })
     }
 
-    /// The number of statements in each function, once every callee that `inlines` accepts at its size is inlined.
-    pub fn sizes(&self, inlines: impl Fn(FunctionId, usize) -> bool) -> IndexVec<FunctionId, usize> {
-        let mut sizes: IndexVec<FunctionId, usize> = self.program.functions.iter().map(|_| 0).collect();
-        for &function in self.components.iter().flatten() {
-            let body = &self.program.functions[function].body;
-            let inlined = |callee| {
-                let targets = self.program.targets(callee).into_iter().filter(|&it| inlines(it, sizes[it]));
-                targets.map(|target| sizes[target]).max().unwrap_or(0)
-            };
-            sizes[function] = body.statements().count() + callees(body).map(inlined).sum::<usize>();
-        }
-        sizes
-    }
-
     /// The functions that some reachable body may call.
     pub fn called(&self) -> BTreeSet<FunctionId> {
-        let bodies = self.components.iter().flatten().map(|&function| &self.program.functions[function].body);
-        bodies.flat_map(callees).flat_map(|callee| self.program.targets(callee)).collect()
+        self.callees_first.iter().flat_map(|&function| self.calls.callees(function)).copied().collect()
     }
 
     pub fn guarded_struct(&self, ty: Ty) -> Option<AdtId> {
@@ -117,7 +105,7 @@ impl<'p> Survey<'p> {
 
     fn holds_check(&self, site: Option<SiteId>) -> bool {
         site.is_some_and(|site| {
-            CheckKind::ALL.iter().any(|&kind| self.program.checks.contains(&CheckId { site, kind }))
+            CheckKind::ALL.iter().any(|&kind| self.checks.contains(&CheckId { site, kind }))
         })
     }
 
@@ -125,7 +113,10 @@ impl<'p> Survey<'p> {
         let program = self.program;
         for statement in body.statements() {
             let written = statement.destination().map(|place| program.place_ty(body, place));
-            statement.destination().into_iter().for_each(|place| self.add_write(body, place, effects));
+            effects.uses_raw_pointers |= !raw_uses(program, body, statement).is_empty();
+            if let Some(place) = statement.destination() {
+                self.add_write(body, place, effects);
+            }
             for operand in statement.operands().into_iter().filter(|_| !self.guarded.is_empty()) {
                 if let Operand::Constant(ty, value) = operand {
                     self.add_constant(*ty, value, effects);
@@ -139,20 +130,14 @@ impl<'p> Survey<'p> {
                 }
                 StatementKind::Assign(_, rvalue) => {
                     let is_raw = written.is_some_and(|ty| matches!(program.types[ty], TyKind::RawPtr(..)));
-                    effects.uses_raw_pointers |= is_raw && !matches!(rvalue, Rvalue::Use(_));
                     if let Rvalue::Borrow(mutability, place) = rvalue
                         && (is_raw || *mutability == Mutability::Mutable)
                     {
                         self.add_write(body, place, effects);
                     }
                 }
-                StatementKind::Call { result, callee, args, site } => {
+                StatementKind::Call { callee, site, .. } => {
                     effects.has_own_checks |= self.holds_check(*site);
-                    if let Some(external) = program.external(*callee) {
-                        let mut inputs = args.iter().map(|arg| program.operand_ty(body, arg));
-                        effects.uses_raw_pointers |= inputs.any(|ty| mentions_raw_pointer(program, ty))
-                            || may_keep_pointers(program, external, program.place_ty(body, result));
-                    }
                     for (target, inner) in program.targets(*callee).into_iter().map(|it| (it, &self.effects[it])) {
                         let is_own = !self.roots.contains(&target);
                         effects.has_own_checks |= is_own && inner.has_own_checks;
@@ -169,7 +154,6 @@ impl<'p> Survey<'p> {
         let mut ty = body.locals[place.local].ty;
         for &projection in &place.projections {
             effects.own_shapes.extend(self.guarded_struct(ty));
-            effects.uses_raw_pointers |= matches!(self.program.types[ty], TyKind::RawPtr(..));
             ty = self.program.project(ty, projection).expect("places are validated");
         }
     }

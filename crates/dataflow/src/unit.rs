@@ -1,16 +1,22 @@
 //! One function with all that is inlined into it: what is analysed at a time, and what a failure of ours costs.
+//!
+//! An answer about a unit depends only on its graph and on the contracts that this mentions, and is remembered under
+//! those. So an edit that leaves a function's contracts as they were causes no solving in its callers.
 
 use crate::Reason;
 use crate::budget::Budget;
 use crate::contracts::{Contracts, Description};
 use crate::flatten::{self, Halt, Policies, Watches, flatten};
 use crate::graph::{Contract, Graph, Step, StepId};
-use crate::solve;
+use crate::solve::{self, Condition, Goal};
 use crate::survey::Survey;
 use crate::symbolic::Depth;
-use aplomb_ir::{CheckId, Deadline, FunctionId, Program};
+use aplomb_ir::{FunctionId, Program};
+use aplomb_work::{Allowance, Key};
+use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 /// The most work for one solution of a graph.
 pub const SOLVE_WORK: usize = 6_000_000;
@@ -18,9 +24,31 @@ pub const SOLVE_WORK: usize = 6_000_000;
 pub struct Unit {
     pub function: FunctionId,
     pub graph: Graph,
-    /// The checks that may fail and the calls that may be reached, each with why.
-    pub open: BTreeMap<StepId, Reason>,
+    /// Whether the graph guarantees the function's postcondition.
+    pub is_summarised: bool,
+    /// What flattening took.
+    pub work: usize,
+    /// The steps that cannot fail, whatever the contracts say.
+    pub closed: BTreeSet<StepId>,
+    /// Those that the graph mentions, each with whether it relies on it.
+    pub contracts: IndexMap<Contract, bool>,
+    key: Key,
 }
+
+/// Why a goal is not proved, and a condition that the arguments meet when it fails.
+pub type Open = (Reason, Condition);
+
+/// Where a failure starts.
+#[derive(Clone)]
+pub struct Cause {
+    pub function: FunctionId,
+    /// Absent if the function has no graph.
+    pub step: Option<StepId>,
+    pub reason: Arc<Reason>,
+}
+
+/// What passes through each contract.
+pub type Observation = BTreeMap<Contract, Description>;
 
 /// Turns a panic of ours into a reason.
 pub fn guarded<T>(function: &str, work: impl FnOnce() -> Result<T, Reason>) -> Result<T, Reason> {
@@ -30,96 +58,104 @@ pub fn guarded<T>(function: &str, work: impl FnOnce() -> Result<T, Reason>) -> R
     })
 }
 
+pub fn flattening_budget(allowance: &Allowance) -> Budget {
+    Budget::new(allowance.effort.scale(flatten::MAX_WORK), allowance.deadline)
+}
+
 impl Unit {
     pub fn new(
         survey: &Survey,
         policies: &Policies,
         function: FunctionId,
-        summarised: bool,
+        is_summarised: bool,
         watches: &Watches,
-        deadline: Deadline,
+        budget: &Budget,
     ) -> Result<Unit, Reason> {
         let name = &survey.program.functions[function].name;
-        let budget = Budget::new(flatten::MAX_WORK, deadline);
         let graph = guarded(name, || {
-            flatten(survey, policies, function, summarised, watches, &budget).map_err(|halt| match halt {
-                Halt::Budget => Reason::exhausted(name, deadline),
+            flatten(survey, policies, function, is_summarised, watches, budget).map_err(|halt| match halt {
+                Halt::Budget => Reason::exhausted(name, budget.deadline),
                 Halt::Irreducible => Reason::Irreducible(name.clone()),
             })
         })?;
         tracing::debug!(name, work = budget.spent(), nodes = graph.nodes.len(), "flattened");
         tracing::trace!("the graph of {name}:\n{graph}");
-        let goals = graph
-            .steps()
-            .filter(|(_, step)| matches!(step, Step::Check { .. } | Step::Unseen { .. } | Step::Call { .. }));
-        Ok(Unit { function, open: goals.map(|(id, _)| (id, Reason::Timeout(deadline.limit()))).collect(), graph })
+        let (work, contracts, key) = (budget.spent(), graph.contracts(), Key::of(&graph));
+        Ok(Unit { function, graph, is_summarised, work, closed: BTreeSet::new(), contracts, key })
     }
 
-    pub fn step(&self, (node, index): StepId) -> &Step {
-        &self.graph.nodes[node].steps[index]
+    /// The steps that may fail and the calls, but for those that are closed.
+    pub fn open_steps(&self) -> impl Iterator<Item = (StepId, &Step)> {
+        let may_fail = |step: &Step| matches!(step, Step::Check { .. } | Step::Unseen { .. } | Step::Call { .. });
+        self.graph.steps().filter(move |(id, step)| may_fail(step) && !self.closed.contains(id))
     }
 
-    /// Whether a better analysis could be expected to close a step.
-    pub fn has_open_checks(&self) -> bool {
-        self.open.keys().any(|&id| matches!(self.step(id), Step::Check { .. }))
+    pub fn relies_on(&self, contract: Contract) -> bool {
+        self.contracts.get(&contract) == Some(&true)
     }
 
-    /// Closes the open steps that cannot fail if `contracts` hold. Those of the `lost` checks are left alone.
+    /// All that an answer about it can depend on, besides the question.
+    pub fn key_under(&self, contracts: &Contracts) -> Key {
+        let premises = self.contracts.iter().map(|(&contract, &is_relied)| contracts.key(contract, is_relied));
+        Key::of((self.key, Vec::from_iter(premises)))
+    }
+
+    /// For each of `goals`, nothing if it holds provided that `contracts` do; and the work that this takes.
     pub fn prove(
-        &mut self,
+        &self,
         program: &Program,
         contracts: &Contracts,
+        goals: &[Goal],
         depth: Depth,
-        lost: &BTreeSet<CheckId>,
-        deadline: Deadline,
-    ) {
-        let name = &program.functions[self.function].name;
-        let is_goal = |id: &StepId| self.check(*id).is_none_or(|check| !lost.contains(&check));
-        let goals: BTreeSet<StepId> = self.open.keys().copied().filter(is_goal).collect();
-        let has_checks = goals.iter().any(|&id| matches!(self.step(id), Step::Check { .. }));
-        if goals.is_empty() || (depth == Depth::Relations && !has_checks) {
-            return;
-        }
-        let budget = Budget::new(SOLVE_WORK, deadline);
+        allowance: &Allowance,
+    ) -> (Vec<Option<Open>>, usize) {
+        let (name, deadline, mut spent) = (&program.functions[self.function].name, allowance.deadline, 0);
+        let solve = || {
+            let budget = Budget::new(allowance.effort.scale(SOLVE_WORK), deadline);
+            let doubts = budget.unless_exhausted(|| solve::doubts(&mut self.graph.clone(), contracts, goals, depth, &budget));
+            tracing::debug!(name, ?depth, work = budget.spent(), goals = goals.len(), "solved");
+            (doubts, budget.spent())
+        };
         let doubts = guarded(name, || {
-            let doubts = solve::doubts(&mut self.graph, contracts, &goals, depth, &budget);
+            let doubts;
+            (doubts, spent) = allowance.remember(("doubts", self.key_under(contracts), goals, depth), solve);
             doubts.map_err(|failure| Reason::of_failure(failure, name, deadline))
         });
-        let left = doubts.as_ref().map(BTreeMap::len);
-        tracing::debug!(name, ?depth, work = budget.spent(), goals = goals.len(), ?left, "solved");
-        for id in goals {
-            match doubts.as_ref().map(|doubts| doubts.get(&id)) {
-                Ok(None) => self.open.remove(&id),
-                Ok(Some(doubt)) => self.open.insert(id, Reason::of_doubt(doubt, program)),
-                Err(reason) => self.open.insert(id, reason.clone()),
-            };
+        let open = |(doubt, when)| (Reason::of_doubt(&doubt, &self.graph.terms, program), when);
+        match doubts {
+            Ok(doubts) => (doubts.into_iter().map(|doubt| doubt.map(open)).collect(), spent),
+            Err(reason) => (vec![Some((reason, Condition::default())); goals.len()], spent),
         }
     }
 
-    /// The check that a step is an instance of, if it has a site.
-    pub fn check(&self, id: StepId) -> Option<CheckId> {
-        if let Step::Check { kind, site, .. } = *self.step(id) { Some(CheckId { site: site?, kind }) } else { None }
-    }
-
-    /// What the unit passes through each of the inferred contracts, if they all hold. `None` if that is not known.
-    pub fn observe(
-        &mut self,
-        program: &Program,
-        contracts: &Contracts,
-        deadline: Deadline,
-    ) -> Option<BTreeMap<Contract, Description>> {
-        let name = &program.functions[self.function].name;
-        let is_goal = |step: &Step| matches!(step, Step::Guarantee(it) if contracts.description(it.contract).is_some());
+    /// What the unit passes through each of the wanted contracts, if the beliefs hold. `None` if that is not known.
+    pub fn observe(&self, program: &Program, contracts: &Contracts, allowance: &Allowance) -> Option<Observation> {
+        let (name, deadline) = (&program.functions[self.function].name, allowance.deadline);
+        let is_goal = |step: &Step| matches!(step, Step::Guarantee(it) if contracts.is_wanted(it.contract));
         let goals: BTreeSet<StepId> = self.graph.steps().filter(|(_, step)| is_goal(step)).map(|(id, _)| id).collect();
         if goals.is_empty() {
-            return Some(BTreeMap::new());
+            return Some(Observation::new());
         }
-        let budget = Budget::new(SOLVE_WORK / 3, deadline);
-        let observed = guarded(name, || {
-            let observed = solve::guarantees(&mut self.graph, contracts, &goals, &budget);
-            observed.map_err(|failure| Reason::of_failure(failure, name, deadline))
-        });
-        tracing::debug!(name, work = budget.spent(), failure = ?observed.as_ref().err(), "observed");
-        observed.ok()
+        // What is remembered names each contract by its position in the graph.
+        let solve = || {
+            let budget = Budget::new(allowance.effort.scale(SOLVE_WORK / 3), deadline);
+            let found = budget.unless_exhausted(|| solve::guarantees(&mut self.graph.clone(), contracts, &goals, &budget));
+            tracing::debug!(name, work = budget.spent(), failure = ?found.as_ref().err(), "observed");
+            let found = found.ok()?;
+            Some(Vec::from_iter(self.contracts.keys().map(|it| Some(contracts.rounded(*it, found.get(it)?)))))
+        };
+        let found = guarded(name, || Ok(allowance.remember(("observed", self.key_under(contracts)), solve))).ok()??;
+        Some(self.contracts.keys().zip(found).filter_map(|(&contract, found)| Some((contract, found?))).collect())
+    }
+
+    /// Whether all that it passes to others is as `contracts` say. Only then may a unit that had no part in their
+    /// inference rely on them.
+    pub fn keeps(&self, program: &Program, contracts: &Contracts, allowance: &Allowance) -> bool {
+        let is_allowed = |(contract, observed): (Contract, Description)| {
+            // Its function's postcondition holds already.
+            contract == Contract::Postcondition(self.function)
+                || contracts.description(contract).is_none_or(|believed| observed.leq(believed))
+        };
+        self.observe(program, contracts, allowance).is_some_and(|observed| observed.into_iter().all(is_allowed))
     }
 }

@@ -156,7 +156,7 @@ pub trait Analysis {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Failure {
     /// [`Analysis::may_continue`] said no.
     Interrupted,

@@ -1,4 +1,4 @@
-//! Finds simple lemmas by guessing many and striking out the wrong ones (Houdini: Flanagan and Leino, FME 2001).
+//! Finds simple lemmas by guessing many and [striking out](houdini) the wrong ones.
 //!
 //! Spacer is slow to find equalities, such as that two counters move in step, and a guess costs little.
 //!
@@ -7,11 +7,11 @@
 //!                                                  remain   i <= n  i <= k  k <= i
 //! ```
 
+use crate::houdini::{self, Claims};
 use crate::lemmas::{Lemmas, instantiate, parameter};
 use crate::rules::Rule;
 use crate::slice::{Signature, Slice};
 use crate::unit::{Predicate, Unit};
-use aplomb_ir::Deadline;
 use aplomb_smt::{Answer, Error, Op, Solver, Sort, Term, Var};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
@@ -22,8 +22,8 @@ const MOST_GUESSES: usize = 320;
 /// Sums of two values are guessed only among so few.
 const MOST_SUMMANDS: usize = 6;
 
-/// Adds nothing unless it finishes by the deadline.
-pub fn add_lemmas(solver: &mut Solver, slice: &Slice, lemmas: &Lemmas, deadline: Deadline) -> Result<(), Error> {
+/// Adds nothing unless it finishes before the solver has spent `end`.
+pub fn add_lemmas(solver: &mut Solver, slice: &Slice, lemmas: &mut Lemmas, end: usize) -> Result<(), Error> {
     let predicates = slice.predicates.iter().filter(|(predicate, _)| !matches!(predicate, Predicate::Fails(..)));
     let mut guesses: BTreeMap<Predicate, Vec<Term>> =
         predicates.map(|(&predicate, signature)| (predicate, guesses_for(slice, predicate, signature))).collect();
@@ -31,11 +31,11 @@ pub fn add_lemmas(solver: &mut Solver, slice: &Slice, lemmas: &Lemmas, deadline:
     rules.retain(|(rule, _)| rule.head.as_ref().is_some_and(|head| guesses.contains_key(&head.predicate)));
     rules.sort_by_key(|(rule, _)| rule.atoms.first().map(|atom| atom.predicate));
     while let Some((rule, is_pending)) = rules.iter_mut().find(|(_, is_pending)| *is_pending) {
-        if deadline.has_passed() {
+        if solver.spent() >= end {
             return Ok(());
         }
         *is_pending = false;
-        if let Some(weakened) = strike_out(solver, rule, &mut guesses, lemmas, deadline)? {
+        if let Some(weakened) = strike_out(solver, rule, &mut guesses, lemmas, end)? {
             for (rule, is_pending) in &mut rules {
                 *is_pending |= rule.atoms.iter().any(|atom| atom.predicate == weakened);
             }
@@ -46,7 +46,7 @@ pub fn add_lemmas(solver: &mut Solver, slice: &Slice, lemmas: &Lemmas, deadline:
             rules.iter().find(|(rule, _)| rule.head.as_ref().is_some_and(|head| head.predicate == predicate));
         let mut known = lemmas.of(predicate);
         known.extend(defining.into_iter().flat_map(|(rule, _)| ranges(rule.unit, predicate)));
-        lemmas.add(predicate, &Term::all(essential(solver, kept, known, deadline)?));
+        lemmas.add(predicate, &Term::all(essential(solver, kept, known, end)?));
     }
     Ok(())
 }
@@ -66,15 +66,16 @@ fn essential(
     solver: &mut Solver,
     mut lemmas: Vec<Term>,
     known: Vec<Term>,
-    deadline: Deadline,
+    end: usize,
 ) -> Result<Vec<Term>, Error> {
     solver.script.push();
     solver.script.assert(&Term::all(known));
-    for index in (0..lemmas.len()).rev().take_while(|_| !deadline.has_passed()) {
+    for index in (0..lemmas.len()).rev() {
+        let Some(steps) = end.checked_sub(solver.spent()) else { break };
         let lemma = lemmas.remove(index);
         solver.script.push();
         solver.script.assert(&Term::all(lemmas.iter().cloned().chain([lemma.not()])));
-        if solver.check_within(deadline.remaining())? != Answer::Unsat {
+        if solver.check_within(steps)? != Answer::Unsat {
             lemmas.insert(index, lemma);
         }
         solver.script.pop();
@@ -89,7 +90,7 @@ fn strike_out(
     rule: &Rule,
     guesses: &mut BTreeMap<Predicate, Vec<Term>>,
     lemmas: &Lemmas,
-    deadline: Deadline,
+    end: usize,
 ) -> Result<Option<Predicate>, Error> {
     let head = rule.head.as_ref().expect("goals are left out");
     let known = rule
@@ -97,30 +98,37 @@ fn strike_out(
         .iter()
         .flat_map(|atom| instantiate(guesses[&atom.predicate].iter().chain(&lemmas.of(atom.predicate)), atom));
     let before = &guesses[&head.predicate];
-    let mut left: Vec<(Term, Term)> = before.iter().cloned().zip(instantiate(before, head)).collect();
-    left.retain(|(_, instance)| instance.as_bool() != Some(false));
-    let instances = |left: &[(Term, Term)]| Vec::from_iter(left.iter().map(|(_, instance)| instance.clone()));
-    solver.script.push();
-    solver.script.assert(&rule.body(known, &Term::all(instances(&left))));
-    while !left.is_empty() {
-        let (claims, count) = (instances(&left), left.len());
-        solver.script.assert(&Term::all(claims.clone()).not());
-        match solver.check_within(deadline.remaining())? {
-            Answer::Unsat => break,
-            Answer::Sat => {
-                let mut values = solver.values(&claims)?.into_iter();
-                left.retain(|_| values.next().and_then(|value| value.as_bool()) == Some(true));
-            }
-            Answer::Unknown(_) => {}
-        }
-        if left.len() == count {
-            left.clear();
-        }
-    }
-    solver.script.pop();
+    let mut left = Guesses(before.iter().cloned().zip(instantiate(before, head)).collect());
+    left.0.retain(|(_, instance)| instance.as_bool() != Some(false));
+    let (premise, steps) = (rule.body(known, &Term::all(left.probes())), end.saturating_sub(solver.spent()));
+    houdini::strike_out(solver, &premise, &mut left, steps)?;
+    let Guesses(left) = left;
     let has_lost = left.len() < before.len();
     guesses.insert(head.predicate, left.into_iter().map(|(guess, _)| guess).collect());
     Ok(has_lost.then_some(head.predicate))
+}
+
+/// Each with what it says of a rule's head.
+struct Guesses(Vec<(Term, Term)>);
+
+impl Claims for Guesses {
+    fn formula(&self) -> Option<Term> {
+        (!self.0.is_empty()).then(|| Term::all(self.probes()))
+    }
+
+    fn probes(&self) -> Vec<Term> {
+        self.0.iter().map(|(_, instance)| instance.clone()).collect()
+    }
+
+    fn allow(&mut self, values: &[bool]) -> bool {
+        let mut holds = values.iter();
+        self.0.retain(|_| holds.next() == Some(&true));
+        values.contains(&false)
+    }
+
+    fn clear(&mut self) {
+        self.0.clear();
+    }
 }
 
 fn guesses_for(slice: &Slice, predicate: Predicate, signature: &Signature) -> Vec<Term> {

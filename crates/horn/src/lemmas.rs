@@ -4,8 +4,7 @@ use crate::slice::Signature;
 use crate::unit::{Atom, Predicate};
 use aplomb_smt::{Kind, Op, Sort, Term, Var};
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
-use std::sync::RwLock;
+use std::collections::BTreeMap;
 
 /// Stands for an argument in a formula about a predicate.
 pub fn parameter(position: usize, sort: &Sort) -> Var {
@@ -26,23 +25,29 @@ pub fn conjuncts(formula: &Term) -> Vec<Term> {
     }
 }
 
-#[derive(Default)]
-pub struct Lemmas(RwLock<FxHashMap<Predicate, IndexSet<Term>>>);
+#[derive(Clone, Default)]
+pub struct Lemmas(BTreeMap<Predicate, IndexSet<Term>>);
 
 impl Lemmas {
     /// `formula` must hold of every tuple that the predicate's rules derive.
-    pub fn add(&self, predicate: Predicate, formula: &Term) {
+    pub fn add(&mut self, predicate: Predicate, formula: &Term) {
         // Such a predicate means something else for each check.
         if matches!(predicate, Predicate::Fails(..)) {
             return;
         }
         let is_quantified = |term: &&Term| matches!(term.kind(), Kind::Quantified(..));
         let plain = conjuncts(formula).into_iter().filter(|it| !it.subterms(|_| true).iter().any(is_quantified));
-        self.0.write().expect("no writer panics").entry(predicate).or_default().extend(plain);
+        self.0.entry(predicate).or_default().extend(plain);
+    }
+
+    pub fn merge(&mut self, other: Lemmas) {
+        for (predicate, lemmas) in other.0 {
+            self.0.entry(predicate).or_default().extend(lemmas);
+        }
     }
 
     pub fn of(&self, predicate: Predicate) -> Vec<Term> {
-        self.0.read().expect("no writer panics").get(&predicate).into_iter().flatten().cloned().collect()
+        self.0.get(&predicate).into_iter().flatten().cloned().collect()
     }
 
     /// Those that speak only of the arguments in `signature`.

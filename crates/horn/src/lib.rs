@@ -11,12 +11,14 @@
 //!
 //! [`refine`] starts from dataflow's graphs and facts instead, and infers invariants with cases.
 
+mod attempt;
 mod detail;
 mod direct;
 mod encode;
 mod ends;
 mod explain;
 mod guess;
+mod houdini;
 mod lemmas;
 mod portfolio;
 mod reason;
@@ -30,6 +32,6 @@ mod unit;
 
 pub use detail::Detail;
 pub use explain::Invariant;
-pub use portfolio::{Effort, prove};
+pub use portfolio::{Rounds, prove};
 pub use reason::Reason;
 pub use residue::{Refinement, refine};

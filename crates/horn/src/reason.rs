@@ -1,7 +1,5 @@
 //! Why a check is not proved, in words for the user.
 
-use std::time::Duration;
-
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Reason {
     /// The check is a call of code that we cannot see.
@@ -10,9 +8,9 @@ pub enum Reason {
     /// The clauses have no solution. They leave things out, so the failure need not be real.
     #[error("the Horn clauses allow a failure from `{0}`")]
     MayFail(String),
-    #[error("the Horn solver found no invariant in {:.2} s", .0.as_secs_f32())]
-    Budget(Duration),
-    #[error("the Horn solver had stopped making progress before it got to this check")]
+    #[error("the Horn solver found no invariant within its budget (see --effort)")]
+    Budget,
+    #[error("the Horn solver had stopped making progress before it got to this check (see --effort)")]
     NotReached,
     #[error("the Horn solver {0}")]
     Deadline(aplomb_ir::Limit),
@@ -37,11 +35,11 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Whether more time, or another setting of the solver, might prove the check.
+    /// Whether more work, or another setting of the solver, might prove the check.
     pub fn may_be_overcome(&self) -> bool {
         matches!(
             self,
-            Reason::Budget(_)
+            Reason::Budget
                 | Reason::NotReached
                 | Reason::Deadline(_)
                 | Reason::Unconfirmed

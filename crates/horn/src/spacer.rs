@@ -5,7 +5,7 @@ use crate::lemmas::{Lemmas, instantiate, parameter};
 use crate::rules::Rule;
 use crate::slice::Slice;
 use crate::unit::{Atom, Predicate};
-use aplomb_smt::{Answer, Function, Limits, Script, Symbol, Term, Z3};
+use aplomb_smt::{Answer, Function, Solver, Symbol, Term};
 use std::collections::BTreeMap;
 
 pub type Options = &'static [(&'static str, &'static str)];
@@ -24,12 +24,12 @@ impl<'a> Query<'a> {
     pub fn new(slice: &'a Slice<'a>, lemmas: &Lemmas) -> Query<'a> {
         let (mut functions, mut known) = (BTreeMap::new(), BTreeMap::new());
         for (&predicate, signature) in &slice.predicates {
+            // Its number in the slice, unlike its function's, outlasts an edit elsewhere.
             let name = match predicate {
-                Predicate::Cut(function, index) => format!("f{}.cut{index}", function.index()),
-                Predicate::Pool(pool) => format!("pool{}", pool.0),
-                Predicate::Returns(function) => format!("f{}.returns", function.index()),
-                Predicate::Fails(function, None) => format!("f{}.fails", function.index()),
-                Predicate::Fails(function, Some(kind)) => format!("f{}.fails.{}", function.index(), kind.name()),
+                Predicate::Cut(..) => format!("cut{}", functions.len()),
+                Predicate::Pool(_) => format!("pool{}", functions.len()),
+                Predicate::Returns(_) => format!("returns{}", functions.len()),
+                Predicate::Fails(..) => format!("fails{}", functions.len()),
             };
             let sorts = Vec::from_iter(signature.values().cloned());
             functions.insert(predicate, Function::predicate(Symbol::new(&name), sorts));
@@ -38,15 +38,13 @@ impl<'a> Query<'a> {
         Query { slice, functions, known }
     }
 
-    /// `None` if the clauses have no solution.
-    pub fn solve(&self, z3: &Z3, options: Options, limits: &Limits) -> Result<Option<Solution>, Reason> {
+    /// `None` if the clauses have no solution. The solver must have been started on a script of Horn clauses.
+    pub fn solve(&self, solver: &mut Solver) -> Result<Option<Solution>, Reason> {
         let apply = |atom: &Atom| {
             let args = self.slice.predicates[&atom.predicate].keys().map(|&position| atom.args[position].term.clone());
             self.functions[&atom.predicate].apply(args)
         };
-        let mut script = Script::horn();
-        self.slice.rules.iter().for_each(|rule| script.assert(&self.clause(rule, apply).closed()));
-        let mut solver = z3.start("horn", script, options, limits)?;
+        self.slice.rules.iter().for_each(|rule| solver.script.assert(&self.clause(rule, apply).closed()));
         let model = match solver.check()? {
             Answer::Sat => solver.model()?,
             Answer::Unsat => return Ok(None),
@@ -60,8 +58,7 @@ impl<'a> Query<'a> {
         Ok(Some(self.functions.iter().map(meaning).collect()))
     }
 
-    pub fn confirm(&self, solution: &Solution, z3: &Z3, limits: &Limits) -> Result<(), Reason> {
-        let mut solver = z3.start("confirm", Script::default(), &[], limits)?;
+    pub fn confirm(&self, solution: &Solution, solver: &mut Solver) -> Result<(), Reason> {
         for rule in &self.slice.rules {
             let clause = self.clause(rule, |atom| Term::all(instantiate([&solution[&atom.predicate]], atom)));
             solver.script.push();

@@ -3,7 +3,7 @@
 use crate::{AdtId, EntryId, FunctionId, Ty};
 use std::collections::BTreeSet;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Api {
     pub callables: Vec<Callable>,
     /// The ADTs that implement `Drop`.
@@ -17,7 +17,7 @@ pub struct Api {
 }
 
 /// A function that outside code can call, at concrete types.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Callable {
     pub function: FunctionId,
     /// Absent unless its access is public.
@@ -29,7 +29,7 @@ pub struct Callable {
     pub holds: Vec<Hold>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Spelling {
     /// A path that fixes the types of all parameters, such as `demo::Ring::<u8>::new`.
     Function(String),
@@ -44,7 +44,7 @@ pub enum Spelling {
 }
 
 /// For how long a call may hold on to a reference that it is given as an argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hold {
     /// Until it returns. References behind or inside the argument may still be held longer.
     Call,

@@ -18,7 +18,7 @@ impl BlockId {
     pub const START: BlockId = BlockId::from_raw_unchecked(0);
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Body<C = Callee> {
     pub locals: IndexVec<Local, LocalDecl>,
     pub param_count: usize,
@@ -27,13 +27,13 @@ pub struct Body<C = Callee> {
 
 /// A local has no storage markers. A shared reference to it may outlive the call (`&[1, 2]` as a `&'static [u8]`);
 /// its content is then the same every time.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct LocalDecl {
     pub ty: Ty,
     pub name: Option<Arc<str>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Block<C = Callee> {
     pub statements: Vec<Statement<C>>,
     pub terminator: Terminator,
@@ -46,7 +46,7 @@ pub struct Statement<C = Callee> {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum StatementKind<C = Callee> {
     /// Overwrites without dropping.
     Assign(Place, Rvalue),
@@ -70,7 +70,7 @@ pub enum StatementKind<C = Callee> {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Terminator {
     Goto(BlockId),
     /// Branches on an integer, `bool` or `char`; the cases are encoded as [`Value::Scalar`] is.
@@ -101,7 +101,7 @@ pub enum Projection {
     Index(Local),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Operand {
     Copy(Place),
     /// A copy after which the place is not read again before it is written.
@@ -124,7 +124,7 @@ pub enum Value {
     Erased(Ty, Arc<Value>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Rvalue {
     Use(Operand),
     Unary(UnaryOp, Operand),

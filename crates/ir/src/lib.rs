@@ -13,6 +13,7 @@ mod blame;
 mod body;
 mod builder;
 mod check;
+mod content;
 mod deadline;
 pub mod generic;
 mod intrinsic;

@@ -13,7 +13,7 @@ ids! {
     StaticId;
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Overflow {
     /// Arithmetic that overflows fails, as in a debug build.
@@ -25,7 +25,7 @@ pub enum Overflow {
     Unbounded,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Language {
     #[default]
     Rust,
@@ -78,21 +78,21 @@ pub struct Program {
     pub big_endian: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Names {
     pub name: String,
     /// How code outside the crate names it, if it can.
     pub public_path: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct VariantLayout {
     /// Encoded as a [`Value::Scalar`] is; 0 for a struct.
     pub discriminant: u128,
     pub fields: Vec<Ty>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Function {
     pub name: String,
     /// `Std` also for code that no one wrote, such as drop glue.
@@ -110,7 +110,7 @@ pub enum Callee {
 
 /// A call whose target depends on the type that [`Cast::Erase`] remembered in its first argument: a function pointer,
 /// a pointer to a trait object, or a trait object moved out of its box.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Dispatch {
     /// Each target takes the same arguments, the first with its concrete type in place of the erased one.
     pub targets: Vec<(Ty, FunctionId)>,
@@ -186,7 +186,7 @@ impl External {
 }
 
 /// A static that can change. Those that cannot are constants.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Static {
     pub name: String,
     pub ty: Ty,
@@ -194,7 +194,7 @@ pub struct Static {
     pub initializer: Option<FunctionId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Entry {
     pub name: String,
     /// The entry's own type parameters are `Opaque` here. One with a sealed bound has an instance for each type.
@@ -206,7 +206,7 @@ pub struct Entry {
     pub is_support: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
     /// Outside code can call it.
     Public,

@@ -169,6 +169,12 @@ pub enum GenericTy {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Types(IndexSet<TyKind, FxBuildHasher>);
 
+impl std::hash::Hash for Types {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.0.as_slice().hash(hasher);
+    }
+}
+
 impl Ty {
     pub const UNIT: Ty = Ty::from_raw_unchecked(0);
     pub const BOOL: Ty = Ty::from_raw_unchecked(1);
@@ -348,7 +354,7 @@ impl TyKind {
 }
 
 /// Where a definition comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Origin {
     /// The package under verification.
     Package,
@@ -357,7 +363,7 @@ pub enum Origin {
     Std,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AdtKind {
     Struct,
     Enum,
@@ -373,7 +379,7 @@ pub enum AdtKind {
 
 /// A struct or enum. The types of its fields are in [`Program::variants`](crate::Program::variants) for an
 /// instance, and in [`AdtDecl`](crate::generic::AdtDecl) for the declaration.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Adt {
     /// For a type of the standard library, its usual path: `std::vec::Vec`.
     pub name: String,
@@ -386,7 +392,7 @@ pub struct Adt {
     pub variants: Vec<Variant>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Variant {
     pub name: String,
     /// Outside code cannot write it as a literal, even if every field is public.
@@ -394,7 +400,7 @@ pub struct Variant {
     pub fields: Vec<Field>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Field {
     /// A number in a tuple struct or tuple variant.
     pub name: String,

@@ -6,9 +6,11 @@ use super::{INFINITY, Number, bit_length, ceil_div, floor_div, power_of_two};
 use aplomb_fixpoint::{Bounded, Lattice};
 use aplomb_ir::Integer;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Interval {
+    #[serde(with = "crate::words")]
     low: Number,
+    #[serde(with = "crate::words")]
     high: Number,
 }
 

@@ -12,7 +12,8 @@ use crate::plan::Plan;
 use crate::symbolic::Symbolic;
 use crate::worker::{Shared, Worker};
 use aplomb_interp::Stuck;
-use aplomb_ir::{CheckId, Deadline};
+use aplomb_ir::CheckId;
+use aplomb_work::Allowance;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,7 +26,7 @@ const PATIENCE: u64 = 40_000_000;
 /// The work without a new failure after which it ends, as a multiple of its patience.
 const MAX_PATIENCES: u64 = 3;
 /// The patience grows with the square root of the number of open checks, up to this factor.
-const MAX_PATIENCE_FACTOR: u64 = 7;
+const MAX_PATIENCE_FACTOR: u64 = 2;
 /// The patience, however many checks are open, before the symbolic search gets a turn.
 const PATIENCE_BEFORE_SOLVING: u64 = 6_000_000;
 
@@ -34,8 +35,9 @@ pub(crate) fn explore(
     catalogue: &Catalogue,
     wanted: &BTreeSet<CheckId>,
     mut symbolic: Option<Symbolic>,
-    deadline: Deadline,
+    allowance: &Allowance,
 ) -> BTreeMap<CheckId, (Plan, u64)> {
+    let Allowance { effort, deadline, .. } = *allowance;
     let mut aim = Aim::new(catalogue, wanted);
     let everything = Dictionary::union(&aim.dictionaries);
     let mut corpus = Corpus::new(catalogue.program.api.examples.clone());
@@ -50,8 +52,9 @@ pub(crate) fn explore(
         |&callable: &usize| catalogue.callable(callable).entry.is_some() && catalogue.call_rank(callable) != NEVER;
     let mut sweep: Vec<usize> = (0..catalogue.signatures.len()).filter(is_usable).collect();
     while !aim.targets.is_empty() && !deadline.has_passed() {
-        let patience = PATIENCE * (aim.open_checks() as u64).isqrt().min(MAX_PATIENCE_FACTOR);
+        let patience = PATIENCE * (aim.open_checks() as u64).isqrt().min(std::env::var("K_PF").map_or(MAX_PATIENCE_FACTOR, |it| it.parse().unwrap()));
         let patience = if symbolic.is_some() { PATIENCE_BEFORE_SOLVING } else { patience };
+        let patience = effort.scale(patience as usize) as u64;
         let mut proposals = Vec::new();
         if work - work_at_progress > patience || work - work_at_failure > patience * MAX_PATIENCES {
             proposals.extend(symbolic.iter_mut().flat_map(|symbolic| symbolic.propose(&aim, &corpus)));

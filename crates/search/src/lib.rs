@@ -22,20 +22,18 @@ mod shrink;
 mod symbolic;
 mod worker;
 
-use aplomb_ir::{CheckId, Deadline, EntryId, Program, SiteId};
+use aplomb_ir::{CheckId, EntryId, Program, SiteId};
 use aplomb_smt::Z3;
+use aplomb_work::Allowance;
 use catalogue::Catalogue;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use symbolic::Symbolic;
 
-pub use symbolic::Effort;
-
-/// Of the time left, the share that is not kept for shrinking.
-const EXPLORING_SHARE: f64 = 0.85;
+pub use symbolic::Depth;
 
 /// A run that the interpreter took to a failure, without meeting an outside effect.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Counterexample {
     pub check: CheckId,
     /// The entry whose call fails.
@@ -58,36 +56,36 @@ pub struct Counterexample {
 /// Looks for one failing run for each of the `wanted` checks, until it stops making progress.
 ///
 /// It uses rayon's current pool. The result is the same for any pool, unless the deadline ends the search.
-pub fn search(program: &Program, wanted: &BTreeSet<CheckId>, deadline: Deadline) -> Vec<Counterexample> {
-    find(program, wanted, None, deadline)
+pub fn search(program: &Program, wanted: &BTreeSet<CheckId>, allowance: &Allowance) -> Vec<Counterexample> {
+    find(program, wanted, None, allowance)
 }
 
 /// For the checks that [`search`] leaves open: a shorter search of that kind, which takes turns with a symbolic one.
 ///
-/// It ends by itself within seconds. A solver that fails only makes it find less.
+/// A solver that fails only makes it find less.
 pub fn solve(
     program: &Program,
     wanted: &BTreeSet<CheckId>,
     z3: &Z3,
-    effort: Effort,
-    deadline: Deadline,
+    depth: Depth,
+    allowance: &Allowance,
 ) -> Vec<Counterexample> {
-    find(program, wanted, Some((z3, effort)), deadline)
+    find(program, wanted, Some((z3, depth)), allowance)
 }
 
 fn find(
     program: &Program,
     wanted: &BTreeSet<CheckId>,
-    solver: Option<(&Z3, Effort)>,
-    deadline: Deadline,
+    solver: Option<(&Z3, Depth)>,
+    allowance: &Allowance,
 ) -> Vec<Counterexample> {
+    let deadline = allowance.deadline;
     if wanted.is_empty() || deadline.has_passed() {
         return Vec::new();
     }
     let catalogue = Catalogue::new(program);
-    let exploring = deadline.portion(EXPLORING_SHARE);
-    let symbolic = solver.map(|(z3, effort)| Symbolic::new(&catalogue, z3, effort, exploring));
-    let failures = campaign::explore(&catalogue, wanted, symbolic, exploring);
+    let symbolic = solver.map(|(z3, depth)| Symbolic::new(&catalogue, z3, depth, allowance));
+    let failures = campaign::explore(&catalogue, wanted, symbolic, allowance);
     let counterexamples = failures.into_par_iter().filter_map(|(check, (plan, cost))| {
         let shrink::Shrunk { plan, chooses_layout, sites } = shrink::shrink(&catalogue, check, plan, cost, deadline);
         let entry = plan.steps.iter().rev().find_map(|step| catalogue.callable(step.callable()?).entry)?;

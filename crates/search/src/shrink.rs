@@ -11,15 +11,12 @@ use crate::sample::{CHAR, Sampler, fit};
 use aplomb_interp::scalar::Numeric;
 use aplomb_ir::{CheckId, Deadline, SiteId, Ty};
 use fastrand::Rng;
-use std::time::Duration;
 
 /// The work allowed on one plan: this much, and as much as this many runs of it.
 const BUDGET: (u64, u64) = (3_000_000, 40);
 const MAX_PASSES: usize = 6;
 /// How many random values are drawn in the hope of a smaller one.
 const DRAWS: usize = 12;
-/// Where layout can matter, the final plan runs once more, even past the deadline.
-const LAST_RUN: Duration = Duration::from_secs(1);
 
 struct Shrinker<'c> {
     catalogue: &'c Catalogue<'c>,
@@ -52,7 +49,8 @@ pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u6
     }
     shrinker.drop_rather_than_forget();
     spell_out_short_repetitions(&mut shrinker.plan);
-    let mut runner = Runner::new(catalogue, Observer::blind(), Deadline::after(LAST_RUN));
+    // Its fuel bounds the last run, which is needed even past the deadline.
+    let mut runner = Runner::new(catalogue, Observer::blind(), Deadline::NEVER);
     let report = runner.run(&mut shrinker.plan.clone(), fuel, &mut |_| None);
     let is_repeated = report.end == End::Failed(Some(check));
     let chooses_layout = catalogue.program.observes_layout() && (!is_repeated || runner.has_chosen_layout());

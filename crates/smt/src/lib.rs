@@ -13,7 +13,9 @@
 //! assert_eq!(script.text(), "(declare-const $x Int)\n(assert (let ((?0 (+ $x 1))) (< (* ?0 ?0) 0)))\n");
 //! ```
 
+mod conversation;
 mod encode;
+mod error;
 mod model;
 mod process;
 mod script;
@@ -24,12 +26,12 @@ mod term;
 mod z3;
 
 pub use encode::{Encoder, Encoding};
+pub use error::Error;
 pub use model::{Definition, Model};
 pub use num_bigint::BigInt;
-pub use process::Cancel;
 pub use script::Script;
 pub use sexp::Sexp;
-pub use solver::{Answer, Error, Solver};
+pub use solver::{Answer, Solver};
 pub use symbol::{Fresh, Function, Sort, Symbol, Var};
 pub use term::{IllSorted, Kind, Op, Quantifier, Term};
 pub use z3::{Limits, PINNED_VERSION, Z3};

@@ -4,7 +4,9 @@
 use crate::Error;
 use aplomb_ir::Deadline;
 use aplomb_process::Children;
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -17,37 +19,49 @@ const MAX_REPLY_BYTES: u64 = 32 << 20;
 const OUT_OF_MEMORY: i32 = 101;
 const OUT_OF_TIME: i32 = 102;
 
-/// Lets one thread end the solvers that others wait for. Clones share their state.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<Mutex<Listeners>>);
+/// Z3 keeps its own limit in milliseconds, in 32 bits.
+const MAX_SECONDS: u64 = 4_000_000;
 
-#[derive(Debug, Default)]
-struct Listeners {
-    senders: Vec<Sender<Event>>,
-    is_cancelled: bool,
+/// The solver processes of one run. Clones share them.
+#[derive(Clone, Debug)]
+pub(crate) struct Processes {
+    children: Children,
+    state: Arc<Mutex<State>>,
 }
 
-impl Cancel {
-    /// Each solver that was or will be started with this fails with [`Error::Cancelled`].
-    pub fn cancel(&self) {
-        let mut listeners = self.listeners();
-        listeners.is_cancelled = true;
-        listeners.senders.drain(..).for_each(|sender| drop(sender.send(Event::Cancelled)));
+#[derive(Debug, Default)]
+struct State {
+    running: BTreeSet<u32>,
+    has_fault: bool,
+}
+
+impl Processes {
+    pub fn new(children: Children) -> Processes {
+        Processes { children, state: Arc::default() }
     }
 
-    pub fn is_cancelled(&self) -> bool {
-        self.listeners().is_cancelled
+    pub fn running(&self) -> Vec<u32> {
+        self.state().running.iter().copied().collect()
     }
 
-    fn listen(&self, sender: Sender<Event>) -> Result<(), Error> {
-        let mut listeners = self.listeners();
-        listeners.senders.push(sender);
-        if listeners.is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+    pub fn note_fault(&self) {
+        self.state().has_fault = true;
     }
 
-    fn listeners(&self) -> MutexGuard<'_, Listeners> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn has_fault(&self) -> bool {
+        self.state().has_fault
     }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// How to start one.
+pub(crate) struct Launch {
+    pub path: PathBuf,
+    pub options: Vec<String>,
+    pub processes: Processes,
 }
 
 enum Event {
@@ -55,60 +69,55 @@ enum Event {
     TooLong,
     /// The child closed its output, after these last words.
     Closed(String),
-    Cancelled,
 }
 
+/// Dropping it kills the child.
 pub(crate) struct Process {
     child: Child,
-    children: Children,
+    processes: Processes,
     requests: Sender<String>,
     events: Receiver<Event>,
-    /// Once set, the child is gone.
-    failure: Option<Error>,
 }
 
 impl Process {
-    pub(crate) fn start(mut command: Command, children: &Children, cancel: &Cancel) -> Result<Process, Error> {
-        let ((requests, to_write), (sender, events)) = (mpsc::channel::<String>(), mpsc::channel());
-        cancel.listen(sender.clone())?;
+    pub fn start(Launch { path, options, processes }: &Launch, deadline: Deadline) -> Result<Process, Error> {
+        if deadline.has_passed() {
+            return Err(Error::Timeout);
+        }
+        // We kill it at the deadline. Its own time limit is for when we are killed first.
+        let seconds = deadline.remaining().as_secs().min(MAX_SECONDS) + 2;
+        let mut command = Command::new(path);
+        command.args(["-smt2", "-in", &format!("-T:{seconds}")]).args(options);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let cannot_start = |cause: std::io::Error| Error::Start(cause.to_string());
-        let mut child = children.spawn(command).map_err(cannot_start)?.ok_or(Error::Cancelled)?;
+        let mut child = processes.children.spawn(command).map_err(cannot_start)?.ok_or(Error::Cancelled)?;
+        processes.state().running.insert(child.id());
+
+        let ((requests, to_write), (sender, events)) = (mpsc::channel::<String>(), mpsc::channel());
         let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        let process = Process { child, children: children.clone(), requests, events, failure: None };
+        let process = Process { child, processes: processes.clone(), requests, events };
         let write = move || to_write.iter().try_for_each(|request| input.write_all(request.as_bytes()));
         thread::Builder::new().spawn(write).map_err(cannot_start)?;
         thread::Builder::new().spawn(move || read_replies(output, &sender)).map_err(cannot_start)?;
         Ok(process)
     }
 
-    /// Sends commands, and gives all that the child prints for them.
-    pub(crate) fn ask(&mut self, commands: String, deadline: Deadline) -> Result<String, Error> {
-        if let Some(failure) = &self.failure {
-            return Err(failure.clone());
-        }
+    /// Sends commands, and gives all that the child prints for them. After an error it must not be asked again.
+    pub fn ask(&mut self, commands: String, deadline: Deadline) -> Result<String, Error> {
         // If the writer has gone then so has the child, and the reader tells how.
         let _ = self.requests.send(format!("{commands}(echo \"{END_OF_REPLY}\")\n"));
-        let failure = match self.events.recv_timeout(deadline.remaining()) {
-            Ok(Event::Reply(reply)) => return Ok(reply),
-            Ok(Event::TooLong) => Error::Nonsense("a reply without end".to_owned()),
-            Ok(Event::Closed(last_words)) => self.cause_of_death(&last_words),
-            Ok(Event::Cancelled) => Error::Cancelled,
-            Err(_) => Error::Timeout,
-        };
-        Err(self.fail(failure))
-    }
-
-    /// Ends the child. Each later request fails in the same way.
-    pub(crate) fn fail(&mut self, failure: Error) -> Error {
-        self.children.kill(self.child.id());
-        self.failure.get_or_insert(failure).clone()
+        match self.events.recv_timeout(deadline.remaining()) {
+            Ok(Event::Reply(reply)) => Ok(reply),
+            Ok(Event::TooLong) => Err(Error::Nonsense("a reply without end".to_owned())),
+            Ok(Event::Closed(last_words)) => Err(self.cause_of_death(&last_words)),
+            Err(_) => Err(Error::Timeout),
+        }
     }
 
     fn cause_of_death(&mut self, last_words: &str) -> Error {
-        self.children.kill(self.child.id());
+        self.processes.children.kill(self.child.id());
         match self.child.wait() {
-            _ if self.children.is_stopped() => Error::Cancelled,
+            _ if self.processes.children.is_stopped() => Error::Cancelled,
             Ok(status) if status.code() == Some(OUT_OF_MEMORY) => Error::Memory,
             Ok(status) if status.code() == Some(OUT_OF_TIME) || last_words.trim() == "timeout" => Error::Timeout,
             Ok(status) => Error::Crashed(status.to_string()),
@@ -119,7 +128,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.children.kill(self.child.id());
+        self.processes.state().running.remove(&self.child.id());
+        self.processes.children.kill(self.child.id());
         let _ = self.child.wait();
     }
 }

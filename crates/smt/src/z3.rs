@@ -1,47 +1,50 @@
 //! Which Z3 to run, and how.
 
-use crate::process::Process;
-use crate::{Cancel, Error, Script, Solver};
+use crate::conversation::Conversation;
+use crate::process::{Launch, Processes};
+use crate::{Error, Script, Solver};
 use aplomb_ir::Deadline;
 use aplomb_process::Children;
+use aplomb_work::Allowance;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The version that `aplomb setup` installs and that the tests run.
 pub const PINNED_VERSION: &str = "5.5.0";
 
-/// Z3 keeps its own limit in milliseconds, in 32 bits.
-const MAX_SECONDS: u64 = 4_000_000;
-
 /// A Z3 executable. Clones share their children and the numbering of saved queries.
 #[derive(Clone, Debug)]
 pub struct Z3 {
     path: PathBuf,
-    children: Children,
+    processes: Processes,
     queries: Option<(PathBuf, Arc<AtomicUsize>)>,
 }
 
 /// What one solver process may use.
 #[derive(Clone, Debug)]
 pub struct Limits {
-    pub deadline: Deadline,
+    pub allowance: Allowance,
+    /// For all its checks together.
+    pub steps: usize,
     pub memory_mib: u32,
-    pub cancel: Cancel,
 }
 
 impl Limits {
     pub fn until(deadline: Deadline) -> Limits {
-        Limits { deadline, memory_mib: 768, cancel: Cancel::default() }
+        Limits::new(&Allowance::until(deadline), usize::MAX)
+    }
+
+    pub fn new(allowance: &Allowance, steps: usize) -> Limits {
+        Limits { allowance: allowance.clone(), steps, memory_mib: 512 }
     }
 }
 
 impl Z3 {
     pub fn new(path: PathBuf, children: Children) -> Z3 {
-        Z3 { path, children, queries: None }
+        Z3 { path, processes: Processes::new(children), queries: None }
     }
 
     /// The executable that `APLOMB_Z3` names.
@@ -70,6 +73,16 @@ impl Z3 {
         &self.path
     }
 
+    /// The numbers of the processes that are running.
+    pub fn running(&self) -> Vec<u32> {
+        self.processes.running()
+    }
+
+    /// Whether one has crashed or talked nonsense, so that another run might get further.
+    pub fn has_fault(&self) -> bool {
+        self.processes.has_fault()
+    }
+
     /// Such as `5.5.0`.
     pub fn version(&self, deadline: Deadline) -> Result<String, Error> {
         self.start("version", Script::default(), &[], &Limits::until(deadline))?.version()
@@ -77,9 +90,7 @@ impl Z3 {
 
     /// Whether it does not call a true formula false. Every proof that rests on a solver is an `unsat`.
     pub fn is_truthful(&self, deadline: Deadline) -> bool {
-        let answer =
-            self.start("sanity", Script::default(), &[], &Limits::until(deadline)).and_then(|mut it| it.check());
-        !matches!(answer, Ok(crate::Answer::Unsat))
+        !self.start("sanity", Script::default(), &[], &Limits::until(deadline)).is_ok_and(|mut it| it.denies_everything())
     }
 
     /// Starts a solver on `script`. `purpose` goes into the name of the saved query. Each of `options` is a parameter
@@ -91,18 +102,17 @@ impl Z3 {
         options: &[(&str, &str)],
         limits: &Limits,
     ) -> Result<Solver, Error> {
-        if limits.deadline.has_passed() {
+        if limits.allowance.deadline.has_passed() {
             return Err(Error::Timeout);
         }
-        let options: Vec<_> = options.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        // We kill it at the deadline. Its own time limit is for when we are killed first.
-        let seconds = limits.deadline.remaining().as_secs().min(MAX_SECONDS) + 2;
-        let mut command = Command::new(&self.path);
-        command.args(["-smt2", "-in", &format!("-T:{seconds}"), &format!("-memory:{}", limits.memory_mib)]);
-        command.args(&options);
-        let transcript = self.transcript(purpose, &options).map_err(|cause| Error::Save(cause.to_string()))?;
-        let process = Process::start(command, &self.children, &limits.cancel)?;
-        Ok(Solver { script, process, deadline: limits.deadline, transcript })
+        let mut options: Vec<_> = options.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let transcript = self.transcript(purpose, &options).map_err(|cause| {
+            self.processes.note_fault();
+            Error::Save(cause.to_string())
+        })?;
+        options.insert(0, format!("-memory:{}", limits.memory_mib));
+        let launch = Launch { path: self.path.clone(), options, processes: self.processes.clone() };
+        Ok(Solver::new(script, Conversation::new(launch, limits.allowance.clone()), transcript, limits.steps))
     }
 
     fn transcript(&self, purpose: &str, options: &[String]) -> std::io::Result<Option<File>> {

@@ -28,6 +28,7 @@ fn blank(options: &CheckOptions, place: Place, sources: &mut Sources) -> Check {
         certified: options.certify.then_some(false),
         reason: None,
         cause: None,
+        condition: None,
         triage: Triage::default(),
         documented: false,
         suppressed: None,

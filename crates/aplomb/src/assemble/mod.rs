@@ -34,6 +34,7 @@ pub fn report<'a>(
 ) -> Report {
     let mut report = Report {
         schema: SCHEMA,
+        complete: true,
         assumptions: assumptions::list(options),
         warnings: z3.warning.into_iter().chain(settings.warnings.clone()).collect(),
         type_invariants: options.shows_invariants.then(Vec::new),
@@ -104,7 +105,9 @@ fn add(
                 Status::Proved => subject.documented.get(enclosing_function(&check.place.function)).is_some(),
                 _ => outcome.ways.documented.contains(&id),
             };
-            report.checks.push(check::placed(Check { reached, documented, ways, ..check }, (position, id), excuses));
+            let condition = outcome.conditions.get(&id).filter(|_| check.status != Status::Proved).cloned();
+            let check = Check { reached, documented, ways, condition, ..check };
+            report.checks.push(check::placed(check, (position, id), excuses));
         }
     }
     let mut within_shard = options.shard.into_iter().flat_map(|_| statuses(Status::Proved));

@@ -1,24 +1,26 @@
 //! Has the engines decide each package's checks, and then the ways into those that are left.
 
 use crate::baseline::{Baseline, Code};
-use crate::cache::Cache;
+use crate::cache::Caches;
 use crate::excuses::Excuses;
 use crate::failure::Failure;
 use crate::finding::{Finding, Outcome};
 use crate::front_end::{Subject, Unread};
 use crate::options::CheckOptions;
 use crate::report::{Status, Suppression};
-use crate::schedule::{self, FEW_CHECKS, Task};
+use crate::schedule::{self, Task};
 use crate::session::Session;
-use crate::ways::{self, BaselineNeed, Excuse, Question};
-use aplomb_ir::{CheckId, Deadline, SiteId};
+use crate::ways::{BaselineNeed, Excuse, Question};
+use aplomb_ir::{CheckId, SiteId};
+use aplomb_work::{Allowance, Key};
+use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Instant;
 
 /// Of the time that is left after reading, what the engines may use if their proofs are to be certified.
 const ENGINES_SHARE: f64 = 0.7;
-/// Of their time, what they may use on the checks if the ways into those may be asked for.
-const CHECKS_SHARE: f64 = 0.8;
+/// Of their time, what they may use on the checks if the ways into those may be asked for. A run that gets so far is
+/// cut short in any case, and needs the ways to tell which panics are documented.
+const CHECKS_SHARE: f64 = 0.9;
 
 pub struct Run<'a> {
     pub session: &'a Arc<Session>,
@@ -32,28 +34,28 @@ impl Run<'_> {
     pub fn decide(&self, packages: &[Excuses], reported: usize, unread: &mut Vec<Unread>) -> Vec<Outcome> {
         let Run { session, options, baseline } = *self;
         let end = session.deadline().portion(if options.certify { ENGINES_SHARE } else { 1.0 });
-        let mut tasks = Vec::from_iter(packages.iter().map(|excuses| self.task(excuses)));
+        let caches = Caches::new(session, options);
+        let caches = Vec::from_iter(packages.iter().map(|excuses| caches.open(excuses.subject)));
+        let allowances = caches.iter().map(|it| Allowance { effort: options.effort, deadline: end, memo: it.memo.clone() });
+        let allowances = Vec::from_iter(allowances);
+        let mut tasks = Vec::from_iter(packages.iter().zip(&allowances).map(|(excuses, it)| self.task(excuses, it)));
         let may_need_ways = |task: &Task| !task.subject.documented.is_empty() || !task.excluded.is_empty();
-        let is_shared = baseline.is_some() || tasks.iter().any(may_need_ways);
-        let deadline = end.portion(if is_shared { CHECKS_SHARE } else { 1.0 });
-        let caches = Vec::from_iter(tasks.iter_mut().map(|task| Cache::open(session, options, task, end)));
-        let start = Instant::now();
-        let mut outcomes = schedule::decide(session, options.engines, tasks, deadline);
-        let used = start.elapsed();
-        for (position, (mut cache, outcome)) in caches.into_iter().zip(&mut outcomes).enumerate() {
-            let excuses = &packages[position];
+        if baseline.is_some() || tasks.iter().any(may_need_ways) {
+            let deadline = end.portion(CHECKS_SHARE);
+            tasks.iter_mut().for_each(|task| task.allowance.deadline = deadline);
+        }
+        let mut outcomes = schedule::decide(session, tasks);
+        for (position, outcome) in outcomes.iter_mut().enumerate() {
+            let (excuses, allowance) = (&packages[position], &allowances[position]);
             if position < reported && excuses.subject.harness.is_none() {
-                let mut unkept = ways::Known::default();
-                let known = cache.as_mut().map_or(&mut unkept, |cache| &mut cache.ways);
-                let own = end.portion(1.0 / (reported - position) as f64);
-                if let Err(failure) = self.add_ways(excuses, outcome, known, own) {
+                if let Err(failure) = self.add_ways(excuses, outcome, allowance) {
                     unread.push(Unread { package: excuses.subject.package.clone(), reason: failure.reason() });
                 }
+                self.add_conditions(excuses, outcome, allowance);
                 self.add_warnings_of_comments(excuses, outcome);
             }
-            if let Some(cache) = cache {
-                cache.save(session, outcome, used);
-            }
+            outcome.residue = None;
+            caches[position].save();
             let of_ways = outcome.ways.open.values().flatten().filter_map(|way| way.finding.as_ref());
             if outcome.findings.values().chain(of_ways).any(Finding::needed_replay) {
                 outcome.warnings.extend(session.native_runs.warning());
@@ -62,30 +64,29 @@ impl Run<'_> {
         outcomes
     }
 
-    fn task<'s>(&self, excuses: &Excuses<'s>) -> Task<'s> {
+    fn task<'s>(&self, excuses: &Excuses<'s>, allowance: &Allowance) -> Task<'s> {
         let Subject { name, program, harness, .. } = excuses.subject;
         let holds = |site: SiteId| self.options.shard.is_none_or(|it| it.holds(name, &program.sites[site].function));
-        let mut task = Task::new(excuses.subject);
+        let mut task = Task::new(excuses.subject, self.options.engines, allowance.clone());
         task.checks.retain(|check| holds(harness.as_ref().map_or(check.site, |harness| harness.site)));
-        task.is_thorough = self.is_thorough(excuses.subject, task.checks.len());
         if harness.is_none() {
             task.excluded = task.checks.iter().copied().filter(|&id| excuses.exclusion(id).is_some()).collect();
         }
         task
     }
 
-    fn is_thorough(&self, subject: &Subject, check_count: usize) -> bool {
-        let is_single_file = subject.package.as_ref().is_none_or(|package| package.id().is_none());
-        self.options.thorough || !subject.names.entries.is_empty() || is_single_file || check_count <= FEW_CHECKS
+    fn add_conditions(&self, excuses: &Excuses, outcome: &mut Outcome, allowance: &Allowance) {
+        let (program, checks, own) = (excuses.subject.program.clone(), BTreeSet::from_iter(open_checks(outcome)), allowance.clone());
+        if !checks.is_empty() {
+            let find = move |_: &Session| {
+                let inputs = ("conditions", Key::of(&program), &checks);
+                Ok(own.remember(inputs, || aplomb_dataflow::conditions(&program, &checks, &own)))
+            };
+            outcome.conditions = self.session.stage("conditions", allowance.deadline, find).unwrap_or_default();
+        }
     }
 
-    fn add_ways(
-        &self,
-        excuses: &Excuses,
-        outcome: &mut Outcome,
-        known: &mut ways::Known,
-        deadline: Deadline,
-    ) -> Result<(), Failure> {
+    fn add_ways(&self, excuses: &Excuses, outcome: &mut Outcome, allowance: &Allowance) -> Result<(), Failure> {
         let excuse = |id| match excuses.of(id)? {
             Suppression::Exclusion { .. } => Some((id, Excuse::Exclusion)),
             _ => Some((id, Excuse::Comment)),
@@ -96,12 +97,13 @@ impl Run<'_> {
             session: self.session,
             subject: excuses.subject,
             engines: self.options.engines,
-            is_thorough: self.is_thorough(excuses.subject, outcome.findings.len()),
+            allowance,
+            residue: outcome.residue.take(),
             excused: open_checks(outcome).filter_map(excuse).collect(),
             is_excluded: &|id| excuses.exclusion(id).is_some(),
             baseline: needs.as_ref().map(|needs| needs as BaselineNeed),
         };
-        outcome.ways = question.answer(&mut outcome.findings, known, deadline)?;
+        outcome.ways = question.answer(&mut outcome.findings)?;
         Ok(())
     }
 

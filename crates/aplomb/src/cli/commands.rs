@@ -4,6 +4,7 @@ use super::common::CommonArgs;
 use super::values::{Prover, format, tool};
 use crate::options::{Analysis, Assume, CheckOptions, CheckOutput, Engines, FailOn, Format, engines, seconds};
 use crate::shard::Shard;
+use aplomb_work::Effort;
 use clap::{Args, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -125,8 +126,11 @@ pub struct CheckArgs {
     /// Write each new counterexample to this folder as a test; `tests` means each package's own
     #[arg(long, value_name = "FOLDER")]
     pub write_tests: Option<PathBuf>,
-    /// Take the slow steps on a whole package too; a single file and --entry always get them
-    #[arg(long)]
+    /// Scale the budget of every engine by this factor [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = crate::options::effort, overrides_with = "thorough")]
+    pub effort: Option<Effort>,
+    /// The same as --effort 4
+    #[arg(long, overrides_with = "effort")]
     pub thorough: bool,
     /// Read the project's own crates anew, and decide every check anew
     #[arg(long)]
@@ -284,7 +288,7 @@ impl CheckArgs {
             shows_invariants: self.verbose || format == Format::Html,
             certify: self.certify,
             save_certificates: self.save_certificates,
-            thorough: self.thorough,
+            effort: self.effort.unwrap_or(if self.thorough { Effort::THOROUGH } else { Effort::USUAL }),
             no_cache: self.no_cache,
             fail_on: self.ci.fail_on,
             baseline: self.ci.baseline,

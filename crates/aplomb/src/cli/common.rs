@@ -1,7 +1,7 @@
 //! The options that say which code is read and how it is built. Most commands have them.
 
 use super::values::{alias, format, jobs, overflow};
-use crate::options::{CargoOptions, CommonOptions, Format, ImpOptions, profile, seconds};
+use crate::options::{CargoOptions, CommonOptions, Format, ImpOptions, bytes, profile, seconds};
 use aplomb_imp::AliasMode;
 use aplomb_ir::Overflow;
 use clap::Args;
@@ -32,6 +32,9 @@ pub struct CommonArgs {
     /// The limit for the whole run; what is undecided by then is unknown
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
     pub timeout: Duration,
+    /// The most memory for aplomb and its solvers, as in 800M or 4G; past it, what is undecided is unknown
+    #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = bytes)]
+    pub memory: u64,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroUsize>,
@@ -119,6 +122,7 @@ impl CommonArgs {
             profile: if self.release { Some("release".to_owned()) } else { self.profile },
             edition: self.edition,
             timeout: self.timeout,
+            memory: self.memory,
             jobs: self.jobs,
             offline: self.offline,
             kani: self.kani,

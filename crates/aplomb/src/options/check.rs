@@ -2,6 +2,7 @@
 
 use super::{Assume, CommonOptions, Engines, FailOn, Format};
 use crate::shard::Shard;
+use aplomb_work::Effort;
 use std::path::PathBuf;
 
 /// All that bears on the report.
@@ -17,7 +18,7 @@ pub struct CheckOptions {
     pub shows_invariants: bool,
     pub certify: bool,
     pub save_certificates: Option<PathBuf>,
-    pub thorough: bool,
+    pub effort: Effort,
     pub no_cache: bool,
     pub fail_on: Option<FailOn>,
     pub baseline: Option<PathBuf>,

@@ -14,6 +14,8 @@ pub struct CommonOptions {
     pub profile: Option<String>,
     pub edition: Option<String>,
     pub timeout: Duration,
+    /// In bytes, for this process and its solvers.
+    pub memory: u64,
     pub jobs: Option<NonZeroUsize>,
     pub offline: bool,
     pub kani: bool,

@@ -6,4 +6,4 @@ mod values;
 
 pub use check::{CheckOptions, CheckOutput};
 pub use common::{CargoOptions, CommonOptions, ImpOptions};
-pub use values::{Analysis, Assume, Engines, FailOn, Format, engines, profile, seconds};
+pub use values::{Analysis, Assume, Engines, FailOn, Format, bytes, effort, engines, profile, seconds};

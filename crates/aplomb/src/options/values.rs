@@ -1,5 +1,6 @@
 //! The values of options and settings, and the parsers that flags and settings share.
 
+use aplomb_work::Effort;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Deserialize)]
@@ -38,7 +39,7 @@ pub enum Format {
     Cargo,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Engines {
     pub dataflow: bool,
     pub search: bool,
@@ -60,6 +61,21 @@ pub fn profile(name: &str) -> Result<String, &'static str> {
         return Err("expected a name of letters, digits, `-` and `_`");
     }
     Ok(name.to_owned())
+}
+
+/// Such as `800M` or `1.5G`.
+pub fn bytes(text: &str) -> Result<u64, &'static str> {
+    let text = text.to_ascii_uppercase();
+    let size = |(suffix, unit): (char, u64)| {
+        let count: f64 = text.strip_suffix('B').unwrap_or(&text).strip_suffix(suffix)?.trim().parse().ok()?;
+        Some((count * unit as f64) as u64).filter(|&bytes| bytes > 0)
+    };
+    [('M', 1_000_000), ('G', 1_000_000_000)].into_iter().find_map(size).ok_or("expected a size, as in 800M or 4G")
+}
+
+pub fn effort(text: &str) -> Result<Effort, &'static str> {
+    let factor = text.parse().ok().filter(|factor| (0.01..=1000.0).contains(factor));
+    factor.map(Effort).ok_or("expected a factor from 0.01 to 1000")
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -26,7 +26,8 @@ pub fn of_check(sources: &mut Sources, check: &Check, symptoms: Option<String>, 
     let (label, notes) =
         (run.and_then(|run| run.message.as_deref()).map(label), calls.into_iter().chain(check.details()));
     let notes = notes.chain(symptoms).map(|note| (Level::NOTE, note));
-    let help = advice.map(|advice| (Level::HELP, advice.to_owned()));
+    let docs = check.suggested_docs().map(|docs| format!("if that is meant, say so above the function:\n{docs}"));
+    let help = advice.map(str::to_owned).into_iter().chain(docs).map(|help| (Level::HELP, help));
     diagnostic(sources, level, check.title(), &check.place, label, notes.chain(help).collect())
 }
 

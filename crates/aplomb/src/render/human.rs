@@ -11,7 +11,9 @@ use std::time::Duration;
 /// With colours, which the stream removes where they are not wanted. With `all`, no findings are shown as a group.
 pub fn render(report: &Report, all: bool, elapsed: Option<Duration>) -> String {
     let mut sources = Sources::default();
-    let mut sections = Vec::from_iter(report.type_invariants.iter().flatten().map(type_invariant));
+    let (first, later) = report.warnings.split_at(usize::from(!report.complete).min(report.warnings.len()));
+    let mut sections = Vec::from_iter(first.iter().map(|text| warning(text)));
+    sections.extend(report.type_invariants.iter().flatten().map(type_invariant));
     let with_invariants = report.checks.iter().filter(|check| check.invariants.is_some());
     sections.extend(with_invariants.map(|check| diagnostic::of_check(&mut sources, check, None, None)));
     sections.extend(overview::findings(report, all, &mut sources));
@@ -30,9 +32,7 @@ pub fn render(report: &Report, all: bool, elapsed: Option<Duration>) -> String {
             String::from_iter(entries)
         )));
     }
-    for warning in &report.warnings {
-        sections.push(Renderer::styled().render(&[Group::with_title(Level::WARNING.primary_title(warning))]));
-    }
+    sections.extend(later.iter().map(|text| warning(text)));
     if report.checks.iter().any(|check| check.status == Status::Proved) {
         let list: String = report.assumptions.iter().map(|assumption| format!("\n  - {assumption}")).collect();
         sections.push(note(&format!("the proofs assume that{list}")));
@@ -60,6 +60,10 @@ fn table(tallies: &[Tally]) -> String {
     table
 }
 
+fn warning(text: &str) -> String {
+    Renderer::styled().render(&[Group::with_title(Level::WARNING.primary_title(text))])
+}
+
 fn note(text: &str) -> String {
     format!("{DEFAULT_NOTE_STYLE}note{DEFAULT_NOTE_STYLE:#}: {text}")
 }
@@ -76,6 +80,7 @@ fn summary(report: &Report, elapsed: Option<Duration>) -> String {
         Status::Refuted => DEFAULT_ERROR_STYLE,
     };
     let time = elapsed.map(|elapsed| format!("; {:.1} s", elapsed.as_secs_f64())).unwrap_or_default();
+    let time = if report.complete { time } else { format!("{time}; cut short") };
     format!("{style}{}{style:#}: {}{time}{}", report.verdict.name(), counts(report), excuses(report))
 }
 

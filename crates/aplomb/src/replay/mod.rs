@@ -8,7 +8,7 @@ mod whole_file;
 use crate::failure::Failure;
 use crate::finding::Refutation;
 use crate::front_end::Subject;
-use crate::report::Replayed;
+use crate::report::{self, wording};
 use crate::session::Session;
 use aplomb_ir::{Access, CheckId, Deadline, Overflow};
 use aplomb_process::NativeRun;
@@ -17,18 +17,46 @@ use aplomb_search::Counterexample;
 use backtrace::{Panic, Sources};
 use executable::{Executable, Outcome};
 use rayon::prelude::*;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// How often a run that may depend on the order of a hash table is started, before it counts as not confirmed.
 const HASH_ORDERS: usize = 64;
 
-pub fn replay(
-    session: &Arc<Session>,
-    subject: &Subject,
-    counterexamples: Vec<Counterexample>,
-) -> Vec<(CheckId, Outcome<Refutation>)> {
+/// One that runs in the background.
+pub struct Replay(JoinHandle<Replayed>);
+
+pub struct Replayed {
+    pub outcomes: Vec<(CheckId, Outcome<Refutation>)>,
+    /// False if the native build was needed, and gave no result.
+    pub was_built: bool,
+}
+
+impl Replay {
+    pub fn start(session: &Arc<Session>, subject: &Subject, counterexamples: Vec<Counterexample>) -> Replay {
+        let (session, subject) = (session.clone(), subject.clone());
+        Replay(std::thread::spawn(move || {
+            let _alone = session.native_build.lock().unwrap_or_else(PoisonError::into_inner);
+            let replayed = replay(&session, &subject, counterexamples);
+            // The report has the last word on what a harness's failure means.
+            for (id, _) in replayed.outcomes.iter().filter(|(_, outcome)| outcome.is_ok() && !session.options.kani) {
+                let place = subject.place(*id);
+                let (failure, path) = (wording::failure(id.kind), place.short_path());
+                session.progress.found(format!("{failure} in `{}` ({path}:{})", place.function, place.line));
+            }
+            replayed
+        }))
+    }
+
+    pub fn finish(self) -> Replayed {
+        self.0.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
+
+fn replay(session: &Arc<Session>, subject: &Subject, counterexamples: Vec<Counterexample>) -> Replayed {
+    let mut was_built = true;
     let (mut native, mut outcomes) = (Vec::new(), Vec::new());
     for mut counterexample in counterexamples {
         let access = &subject.program.entries[counterexample.entry].access;
@@ -54,12 +82,13 @@ pub fn replay(
             })?;
             Ok(replay_natively(session, &subject, &build, native))
         });
+        was_built = replayed.is_ok();
         match replayed {
             Ok(replayed) => outcomes.extend(checks.into_iter().zip(replayed)),
             Err(failure) => outcomes.extend(checks.into_iter().map(|check| (check, Err(failure.reason())))),
         }
     }
-    outcomes
+    Replayed { outcomes, was_built }
 }
 
 /// For a run that no compiled program can make.
@@ -74,7 +103,7 @@ fn refutation(counterexample: Counterexample, panic: Option<Panic>) -> Refutatio
     Refutation {
         entry: counterexample.entry,
         sites: counterexample.sites,
-        replayed: if panic.is_some() { Replayed::Native } else { Replayed::Interpreter },
+        replayed: if panic.is_some() { report::Replayed::Native } else { report::Replayed::Interpreter },
         program: counterexample.program,
         inputs: counterexample.inputs,
         message: panic.map(|panic| panic.message),

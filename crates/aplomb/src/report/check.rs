@@ -32,6 +32,9 @@ pub struct Check {
     /// Only if it is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
+    /// Where one is known, the condition on its function's arguments under which it fails, as Rust.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
     #[serde(flatten)]
     pub triage: Triage,
     /// Whether the documentation announces the failure.
@@ -180,8 +183,19 @@ impl Check {
         }
     }
 
-    /// How to make it fail, why it is unknown, or the invariants of its proof.
+    /// When it fails, and then how to make it fail, why it is unknown, or the invariants of its proof.
     pub fn details(&self) -> Option<String> {
+        let when = self.condition.iter().map(|condition| format!("`{}` panics when `{condition}`", self.place.function));
+        Some(Vec::from_iter(when.chain(self.evidence())).join("\n")).filter(|text| !text.is_empty())
+    }
+
+    /// The lines of a doc comment that would announce it.
+    pub fn suggested_docs(&self) -> Option<String> {
+        let condition = self.condition.as_ref().filter(|_| !self.documented)?;
+        Some(format!("/// # Panics\n///\n/// Panics if `{condition}`."))
+    }
+
+    fn evidence(&self) -> Option<String> {
         let Some(run) = &self.counterexample else {
             return self
                 .reason

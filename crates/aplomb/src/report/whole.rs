@@ -5,6 +5,7 @@ use super::status::Status;
 use super::{groups, tally};
 use crate::options::FailOn;
 use crate::shard::Part;
+use aplomb_ir::Limit;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -14,6 +15,9 @@ pub const SCHEMA: u32 = 1;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Report {
     pub schema: u32,
+    /// False if `--timeout` or `--memory` cut the run short, so that another run might decide more.
+    #[serde(default = "is_complete_by_default")]
+    pub complete: bool,
     pub verdict: Status,
     pub assumptions: Vec<String>,
     pub warnings: Vec<String>,
@@ -76,6 +80,10 @@ pub struct Entry {
     pub within_shard: Option<Status>,
 }
 
+fn is_complete_by_default() -> bool {
+    true
+}
+
 pub fn add_new<T: PartialEq>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
     for item in more {
         if !list.contains(&item) {
@@ -127,6 +135,16 @@ impl Report {
         });
     }
 
+    /// Makes that the first of the warnings.
+    pub fn mark_cut_short(&mut self, limit: Limit) {
+        let flag = match limit {
+            Limit::Timeout => "--timeout",
+            Limit::Memory => "--memory",
+        };
+        self.complete = false;
+        self.warnings.insert(0, format!("{flag} cut this run short, so a larger one may decide more checks"));
+    }
+
     /// Decides which findings fail the run. Code that was not read always does.
     pub fn judge(&mut self, fail_on: impl Fn(&str) -> FailOn) {
         for check in &mut self.checks {
@@ -176,9 +194,12 @@ impl Report {
         self.stale.extend(other.stale);
         self.stale.sort();
         add_new(&mut self.assumptions, other.assumptions);
+        if self.complete && !other.complete {
+            self.warnings.splice(..0, other.warnings.first().cloned());
+        }
         add_new(&mut self.warnings, other.warnings);
         self.type_invariants.iter_mut().zip(other.type_invariants).for_each(|(known, more)| add_new(known, more));
-        Report { z3: self.z3.or(other.z3), ..self }
+        Report { z3: self.z3.or(other.z3), complete: self.complete && other.complete, ..self }
     }
 
     /// Finds the sources of a report that was read from a file.

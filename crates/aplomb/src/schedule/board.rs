@@ -4,38 +4,36 @@ use super::task::{Restriction, Task};
 use crate::doubts::Doubts;
 use crate::failure::Failure;
 use crate::finding::{Finding, Findings, Outcome, Proof};
-use crate::front_end::Subject;
-use crate::replay;
+use crate::replay::Replay;
 use crate::session::Session;
 use aplomb_dataflow::{Proofs, Residue, TypeInvariant};
 use aplomb_horn::{Detail, Refinement};
-use aplomb_ir::{CheckId, Deadline, Language, Program};
-use aplomb_search::Effort::{self, Brief, Thorough};
+use aplomb_ir::{CheckId, Language, Limit, Program};
+use aplomb_search::Depth::{self, Brief, Thorough};
+use aplomb_work::{Allowance, Effort, Key};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Of a package's time for finding failures, what search may use. The rest is for compiling and replaying.
-const SEARCH_SHARE: f64 = 0.7;
 /// Only so few open checks are worth a long symbolic search.
 const LAST_CHECKS: usize = 3;
+/// Of the time that is left, what search may use. One that is cut short must still have its finds replayed.
+const SEARCH_SHARE: f64 = 0.8;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
     Dataflow,
     Search,
-    /// For the checks that an earlier run did not prove.
-    SearchAgain,
     Horn,
     /// Horn clauses over rewrites of the cells.
     Cells,
     /// Horn clauses that know more of sequences and recursive values.
     Details,
-    /// More time for the Horn clauses that ran out of it.
+    /// More work on the Horn clauses that ran out of steps.
     LongHorn,
     /// Horn clauses over what dataflow left.
     Refine,
-    Symbolic(Effort),
+    Symbolic(Depth),
 }
 
 /// A view of the Horn clauses that has had a quick try.
@@ -44,85 +42,85 @@ pub struct View {
     pub detail: Detail,
     /// What it was asked, and so may be asked again.
     pub tried: BTreeSet<CheckId>,
-    /// The checks on which it ran out of time.
+    /// The checks on which it ran out of steps.
     pub hopeful: BTreeSet<CheckId>,
 }
 
 /// The checks of one package.
 pub struct Board<'a> {
     pub session: &'a Arc<Session>,
-    pub subject: &'a Subject,
+    pub task: Task<'a>,
     pub decided: Findings,
     pub open: BTreeMap<CheckId, Doubts>,
-    pub were_refuted: BTreeSet<CheckId>,
-    pub restricted: BTreeMap<CheckId, Restriction>,
-    pub invariants: Vec<TypeInvariant>,
-    pub residue: Option<Residue>,
     pub views: Vec<View>,
+    /// Of the program.
+    key: Key,
+    taken: Vec<Step>,
+    invariants: Vec<TypeInvariant>,
+    residue: Option<Arc<Residue>>,
+    /// They run beside the later steps, which leave their checks alone.
+    replays: Vec<Replay>,
     /// The checks that a rewrite of cells could help.
-    pub near_cells: OnceCell<BTreeSet<CheckId>>,
+    near_cells: OnceCell<BTreeSet<CheckId>>,
 }
 
 impl<'a> Board<'a> {
-    pub fn new(session: &'a Arc<Session>, task: Task<'a>) -> Board<'a> {
-        let Task {
-            subject,
-            checks,
-            excluded,
-            restricted,
-            known: mut decided,
-            invariants,
-            were_refuted,
-            were_unknown,
-            ..
-        } = task;
-        // An edit far from a check can change whether it is granted.
-        decided.retain(|id, finding| match finding {
-            Finding::Proved(Proof::Granted) => subject.program.granted.contains_key(id),
-            Finding::Proved(_) => true,
-            Finding::Refuted(_) | Finding::Unknown(_) => !subject.program.granted.contains_key(id),
-        });
-        let doubts = |id| Doubts {
-            is_excluded: excluded.contains(&id),
-            is_retried: were_unknown.contains(&id),
-            ..Doubts::default()
-        };
-        let open = checks.into_iter().filter(|id| !decided.contains_key(id)).map(|id| (id, doubts(id))).collect();
-        let (residue, views, near_cells) = Default::default();
-        Board { session, subject, decided, open, were_refuted, restricted, invariants, residue, views, near_cells }
+    pub fn new(session: &'a Arc<Session>, task: Task<'a>, key: Key) -> Board<'a> {
+        let doubts = |id| Doubts { is_excluded: task.excluded.contains(&id), ..Doubts::default() };
+        let open = task.checks.iter().map(|&id| (id, doubts(id))).collect();
+        let (decided, views, taken, invariants, residue, replays, near_cells) = Default::default();
+        Board { session, task, decided, open, views, key, taken, invariants, residue, replays, near_cells }
     }
 
-    pub fn finish(self) -> Outcome {
-        let conclude = |(id, doubts): (CheckId, Doubts)| match self.subject.program.granted.contains_key(&id) {
-            true => (id, Finding::Proved(Proof::Granted)),
-            false => (id, Finding::Unknown(doubts.conclude())),
-        };
-        let findings = self.decided.into_iter().chain(self.open.into_iter().map(conclude)).collect();
-        let (certified, warnings, ways) = Default::default();
-        Outcome { findings, invariants: self.invariants, certified, warnings, ways }
+    /// Also tells whether another run would find the same. A native build may fail by accident.
+    pub fn finish(mut self) -> (Outcome, bool) {
+        let mut is_lasting = true;
+        for replay in std::mem::take(&mut self.replays) {
+            let replayed = replay.finish();
+            is_lasting &= replayed.was_built;
+            let findings = replayed.outcomes.into_iter().map(|(id, outcome)| (id, outcome.map(Finding::Refuted)));
+            self.record(findings, |doubts| &mut doubts.replay);
+        }
+        for (id, doubts) in self.open {
+            let finding = match self.task.unproved.remove(&id) {
+                _ if self.task.subject.program.granted.contains_key(&id) => Finding::Proved(Proof::Granted),
+                Some(unproved) if doubts.replay.is_none() && !doubts.is_excluded => Finding::Unknown(unproved),
+                _ => Finding::Unknown(doubts.conclude()),
+            };
+            self.decided.insert(id, finding);
+        }
+        (Outcome { residue: self.residue, ..Outcome::new(self.decided, self.invariants) }, is_lasting)
     }
 
-    /// The checks on which a step is worth its time.
+    fn is_worth_more_than_dataflow(&self, id: &CheckId, doubts: &Doubts) -> bool {
+        !doubts.is_excluded
+            && !doubts.has_counterexample
+            && !self.task.subject.program.granted.contains_key(id)
+            && self.task.restricted.get(id) != Some(&Restriction::OnlyDataflow)
+    }
+
+    /// How many checks the steps after dataflow could still decide.
+    pub fn undecided(&self) -> usize {
+        self.open.iter().filter(|(id, doubts)| self.is_worth_more_than_dataflow(id, doubts)).count()
+    }
+
+    /// The checks on which a step is worth its work.
     pub fn wanted(&self, step: Step) -> BTreeSet<CheckId> {
-        let near_cells = || self.near_cells.get_or_init(|| aplomb_ownership::concerned_checks(&self.subject.program));
-        let is_near_cells = |id| near_cells().contains(id);
+        let (program, undecided) = (&self.task.subject.program, self.undecided());
+        let is_near_cells = |id| self.near_cells.get_or_init(|| aplomb_ownership::concerned_checks(program)).contains(id);
         let is_wanted = |id, doubts: &Doubts| match step {
+            _ if self.taken.contains(&step) => false,
             Step::Dataflow => true,
-            _ if doubts.is_excluded || self.subject.program.granted.contains_key(id) => false,
-            Step::SearchAgain => doubts.is_retried || self.were_refuted.contains(id),
-            _ if doubts.is_retried => false,
-            _ if self.restricted.get(id) == Some(&Restriction::OnlyDataflow) => false,
-            Step::Search | Step::Symbolic(_) if self.restricted.contains_key(id) => false,
+            _ if !self.is_worth_more_than_dataflow(id, doubts) => false,
+            Step::Search | Step::Symbolic(_) if self.task.restricted.contains_key(id) => false,
             Step::Search => true,
-            Step::Symbolic(_) if doubts.is_unseen_call() || doubts.replay.is_some() => false,
+            _ if doubts.is_unseen_call() => false,
             Step::Symbolic(Brief) => !doubts.was_searched_symbolically,
             Step::Symbolic(Thorough) => {
-                self.wanted(Step::Search).len() <= LAST_CHECKS
-                    && matches!(doubts.horn, Some(aplomb_horn::Reason::MayFail(_)))
+                undecided <= LAST_CHECKS && matches!(doubts.horn, Some(aplomb_horn::Reason::MayFail(_)))
             }
-            _ if doubts.is_unseen_call() || doubts.replay.is_some() => false,
             // In `.imp` nearly every value is in a cell, so the clauses of the program itself prove little.
-            Step::Horn => self.subject.program.language == Language::Rust || !is_near_cells(id),
+            Step::Horn => program.language == Language::Rust || !is_near_cells(id),
             Step::Cells => is_near_cells(id),
             Step::Refine => self.residue.is_some(),
             Step::Details => true,
@@ -131,23 +129,29 @@ impl<'a> Board<'a> {
         self.open.iter().filter(|(id, doubts)| is_wanted(id, doubts)).map(|(&id, _)| id).collect()
     }
 
-    pub fn run(&mut self, step: Step, deadline: Deadline) {
-        let (wanted, open) = (self.wanted(step), self.open.len());
+    pub fn run(&mut self, step: Step, effort: Effort) {
+        let (wanted, open) = (self.wanted(step), self.undecided());
+        if wanted.is_empty() {
+            return;
+        }
         let _step = tracing::info_span!("step", ?step, wanted = wanted.len()).entered();
+        let allowance = Allowance { effort, ..self.task.allowance.clone() };
         let outcome = match step {
-            Step::Dataflow => self.run_dataflow(deadline),
-            Step::Search | Step::SearchAgain => self.run_search(wanted.clone(), None, deadline),
-            Step::Symbolic(effort) => self.run_search(wanted.clone(), Some(effort), deadline),
-            Step::Refine => self.run_refine(wanted.clone(), deadline),
-            Step::Horn => self.try_view((self.subject.program.clone(), Detail::Plain), &wanted, deadline),
-            Step::Cells => self.try_rewrites(&wanted, deadline),
-            Step::Details => self.try_details(&wanted, deadline),
-            Step::LongHorn => self.try_thoroughly(&wanted, deadline),
+            Step::Dataflow => self.run_dataflow(allowance),
+            Step::Search => self.run_search(wanted.clone(), None, allowance),
+            Step::Symbolic(depth) => self.run_search(wanted.clone(), Some(depth), allowance),
+            Step::Refine => self.run_refine(wanted.clone(), allowance),
+            Step::Horn => self.try_view((self.task.subject.program.clone(), Detail::Plain), &wanted, &allowance),
+            Step::Cells => self.try_rewrites(&wanted, &allowance),
+            Step::Details => self.try_details(&wanted, &allowance),
+            Step::LongHorn => self.try_thoroughly(&wanted, &allowance),
         };
-        tracing::info!(decided = open - self.open.len());
+        self.taken.push(step);
+        tracing::info!(decided = open - self.undecided());
         for (_, doubts) in self.open.iter_mut().filter(|(id, _)| wanted.contains(id)) {
-            doubts.was_searched_symbolically |= matches!(step, Step::Symbolic(Thorough));
+            doubts.was_searched_symbolically |= step == Step::Symbolic(Thorough);
             doubts.unfinished.extend(outcome.as_ref().err().map(Failure::reason));
+            doubts.lacked_memory |= outcome.is_err() && self.task.allowance.deadline.limit() == Limit::Memory;
         }
     }
 
@@ -169,28 +173,28 @@ impl<'a> Board<'a> {
         }
     }
 
-    fn run_dataflow(&mut self, deadline: Deadline) -> Result<(), Failure> {
-        self.session.progress.step("Proving", &self.subject.name);
-        let program = self.subject.program.clone();
-        let Proofs { checks: answers, invariants, residue } =
-            self.session.stage("dataflow", deadline, move |_| Ok(aplomb_dataflow::prove(&program, deadline)))?;
+    fn run_dataflow(&mut self, allowance: Allowance) -> Result<(), Failure> {
+        self.session.progress.step("Proving", &self.task.subject.name);
+        let (program, checks, deadline) = (self.task.subject.program.clone(), self.task.checks.clone(), allowance.deadline);
+        let prove = move |_: &Session| Ok(aplomb_dataflow::prove(&program, &checks, &allowance));
+        let Proofs { checks: answers, invariants, residue } = self.session.stage("dataflow", deadline, prove)?;
         let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|()| Finding::Proved(Proof::Dataflow))));
         self.record(findings, |doubts| &mut doubts.dataflow);
-        (self.invariants, self.residue) = (invariants, Some(residue));
+        (self.invariants, self.residue) = (invariants, Some(Arc::new(residue)));
         Ok(())
     }
 
     pub fn start_solving(&self) -> Result<aplomb_smt::Z3, Failure> {
         // The report says why there is none.
         let z3 = self.session.z3().map_err(|_| Failure::Unfinished("Horn clauses need Z3".to_owned()))?.clone();
-        self.session.progress.step("Solving", &self.subject.name);
+        self.session.progress.step("Solving", &self.task.subject.name);
         Ok(z3)
     }
 
-    fn run_refine(&mut self, wanted: BTreeSet<CheckId>, deadline: Deadline) -> Result<(), Failure> {
-        let Some(residue) = self.residue.take() else { return Ok(()) };
-        let (program, z3) = (self.subject.program.clone(), self.start_solving()?);
-        let refine = move |_: &Session| Ok(aplomb_horn::refine(&program, &residue, &wanted, &z3, deadline));
+    fn run_refine(&mut self, wanted: BTreeSet<CheckId>, allowance: Allowance) -> Result<(), Failure> {
+        let Some(residue) = self.residue.clone() else { return Ok(()) };
+        let (program, z3, deadline) = (self.task.subject.program.clone(), self.start_solving()?, allowance.deadline);
+        let refine = move |_: &Session| Ok(aplomb_horn::refine(&program, &residue, &wanted, &z3, &allowance));
         let Refinement { proved, invariants } = self.session.stage("the Horn solver", deadline, refine)?;
         let findings = proved.into_iter().map(|id| (id, Ok(Finding::Proved(Proof::Horn(Vec::new())))));
         self.record(findings, |doubts| &mut doubts.horn);
@@ -203,25 +207,23 @@ impl<'a> Board<'a> {
         Ok(())
     }
 
-    fn run_search(
-        &mut self,
-        wanted: BTreeSet<CheckId>,
-        symbolic: Option<aplomb_search::Effort>,
-        deadline: Deadline,
-    ) -> Result<(), Failure> {
-        self.session.progress.step("Searching", &self.subject.name);
-        let (program, deadline) = (self.subject.program.clone(), deadline.portion(SEARCH_SHARE));
+    fn run_search(&mut self, wanted: BTreeSet<CheckId>, depth: Option<Depth>, allowance: Allowance) -> Result<(), Failure> {
+        self.session.progress.step("Searching", &self.task.subject.name);
+        let (program, key, deadline) = (self.task.subject.program.clone(), self.key, allowance.deadline);
+        let allowance = Allowance { deadline: deadline.portion(SEARCH_SHARE), ..allowance };
         let search = move |session: &Session| {
-            Ok(match symbolic.map(|effort| (effort, session.z3())) {
-                None => aplomb_search::search(&program, &wanted, deadline),
-                Some((effort, Ok(z3))) => aplomb_search::solve(&program, &wanted, z3, effort, deadline),
+            let plainly = || aplomb_search::search(&program, &wanted, &allowance);
+            Ok(match depth.map(|depth| (depth, session.z3())) {
+                None => allowance.remember(("search", key, &wanted), plainly),
+                Some((depth, Ok(z3))) => aplomb_search::solve(&program, &wanted, z3, depth, &allowance),
                 Some((_, Err(_))) => Vec::new(),
             })
         };
         let counterexamples = self.session.stage("search", deadline, search)?;
-        self.session.progress.step("Replaying", &self.subject.name);
-        let outcomes = replay::replay(self.session, self.subject, counterexamples).into_iter();
-        self.record(outcomes.map(|(id, outcome)| (id, outcome.map(Finding::Refuted))), |doubts| &mut doubts.replay);
+        for counterexample in &counterexamples {
+            self.open.entry(counterexample.check).and_modify(|doubts| doubts.has_counterexample = true);
+        }
+        self.replays.push(Replay::start(self.session, self.task.subject, counterexamples));
         Ok(())
     }
 }

@@ -5,5 +5,5 @@ mod steps;
 mod task;
 mod views;
 
-pub use steps::{FEW_CHECKS, decide};
+pub use steps::{decide, is_small};
 pub use task::{Restriction, Task};

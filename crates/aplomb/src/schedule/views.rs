@@ -4,19 +4,21 @@ use super::board::{Board, View};
 use crate::failure::Failure;
 use crate::finding::{Finding, Proof};
 use crate::session::Session;
-use aplomb_horn::{Detail, Effort};
-use aplomb_ir::{CheckId, Deadline, Program};
+use aplomb_horn::{Detail, Rounds};
+use aplomb_ir::{CheckId, Program};
 use aplomb_ownership::{Contexts, Method};
+use aplomb_work::Allowance;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 type Checks = BTreeSet<CheckId>;
 
 impl Board<'_> {
-    /// Gives the checks that more time might prove.
-    fn solve(&mut self, view: &View, wanted: Checks, effort: Effort, deadline: Deadline) -> Result<Checks, Failure> {
+    /// Gives the checks that more work might prove.
+    fn solve(&mut self, view: &View, wanted: Checks, rounds: Rounds, allowance: &Allowance) -> Result<Checks, Failure> {
         let (z3, program, detail) = (self.start_solving()?, view.program.clone(), view.detail);
-        let prove = move |_: &Session| Ok(aplomb_horn::prove(&program, &wanted, &z3, (effort, detail), deadline));
+        let (own, deadline) = (allowance.clone(), allowance.deadline);
+        let prove = move |_: &Session| Ok(aplomb_horn::prove(&program, &wanted, &z3, (rounds, detail), &own));
         let mut answers = self.session.stage("the Horn solver", deadline, prove)?;
         let hopeful = answers.iter().filter(|(_, answer)| answer.as_ref().is_err_and(|it| it.may_be_overcome()));
         let hopeful = hopeful.map(|(&id, _)| id).collect();
@@ -37,23 +39,23 @@ impl Board<'_> {
         &mut self,
         (program, detail): (Arc<Program>, Detail),
         wanted: &Checks,
-        deadline: Deadline,
+        allowance: &Allowance,
     ) -> Result<(), Failure> {
         let mut view = View { program, detail, tried: self.still_open(wanted), hopeful: Checks::new() };
         if !view.tried.is_empty() {
-            view.hopeful = self.solve(&view, view.tried.clone(), Effort::Quick, deadline)?;
+            view.hopeful = self.solve(&view, view.tried.clone(), Rounds::Quick, allowance)?;
             self.views.push(view);
         }
         Ok(())
     }
 
-    pub(super) fn try_rewrites(&mut self, wanted: &Checks, deadline: Deadline) -> Result<(), Failure> {
+    pub(super) fn try_rewrites(&mut self, wanted: &Checks, allowance: &Allowance) -> Result<(), Failure> {
         let mut outcome = Ok(());
         for method in Method::IN_ORDER {
             if self.still_open(wanted).is_empty() {
                 break;
             }
-            let (program, own) = (self.subject.program.clone(), deadline.portion(0.3));
+            let (program, own) = (self.task.subject.program.clone(), allowance.deadline);
             let rewrite = move |_: &Session| {
                 aplomb_ownership::rewrite(&program, method, own).map_err(|error| Failure::Unfinished(error.to_string()))
             };
@@ -62,11 +64,7 @@ impl Board<'_> {
                 Ok(rewritten) if rewritten.is_exact || method != Method::Fractions(Contexts::Shared) => {
                     let (view, wanted) =
                         ((rewritten.program.under_prophecies(), Detail::Plain), wanted & &rewritten.answers_for);
-                    self.try_view(
-                        view,
-                        &wanted,
-                        if method == Method::Heap { deadline } else { deadline.portion(0.6) },
-                    )?;
+                    self.try_view(view, &wanted, allowance)?;
                     if rewritten.is_exact {
                         break;
                     }
@@ -77,26 +75,24 @@ impl Board<'_> {
         outcome
     }
 
-    pub(super) fn try_details(&mut self, wanted: &Checks, deadline: Deadline) -> Result<(), Failure> {
+    pub(super) fn try_details(&mut self, wanted: &Checks, allowance: &Allowance) -> Result<(), Failure> {
         for index in 0..self.views.len() {
             let (program, wanted) = (self.views[index].program.clone(), wanted & &self.views[index].tried);
             for detail in Detail::worth_trying(&program) {
-                self.try_view((program.clone(), detail), &wanted, deadline)?;
+                self.try_view((program.clone(), detail), &wanted, allowance)?;
             }
         }
         Ok(())
     }
 
-    /// Each view that is left gets an equal part of the time that is left.
-    pub(super) fn try_thoroughly(&mut self, wanted: &Checks, deadline: Deadline) -> Result<(), Failure> {
+    pub(super) fn try_thoroughly(&mut self, wanted: &Checks, allowance: &Allowance) -> Result<(), Failure> {
         let mut views = std::mem::take(&mut self.views);
         views.retain(|view| !view.hopeful.is_disjoint(wanted));
-        let (mut outcome, count) = (Ok(()), views.len());
-        for (served, view) in views.into_iter().enumerate() {
+        let mut outcome = Ok(());
+        for view in views {
             let wanted = self.still_open(&(wanted & &view.hopeful));
             if !wanted.is_empty() {
-                let deadline = deadline.portion(1.0 / (count - served) as f64);
-                outcome = outcome.and(self.solve(&view, wanted, Effort::Thorough, deadline).map(drop));
+                outcome = outcome.and(self.solve(&view, wanted, Rounds::Long, allowance).map(drop));
             }
         }
         outcome

@@ -11,6 +11,7 @@ use crate::schedule;
 use crate::session::Session;
 use aplomb_ir::{Blame, CheckId};
 use aplomb_pure::lean::Goal;
+use aplomb_work::Allowance;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -21,12 +22,8 @@ pub fn open_entries(session: &Arc<Session>, engines: Engines) -> Result<Vec<(Str
         return Err(Failure::Unfinished(unread.reason));
     }
     let mut open = Vec::new();
-    for (subject, outcome) in subjects.iter().zip(schedule::decide(
-        session,
-        engines,
-        subjects.iter().map(schedule::Task::new).collect(),
-        session.deadline(),
-    )) {
+    let task = |subject| schedule::Task::new(subject, engines, Allowance::until(session.deadline()));
+    for (subject, outcome) in subjects.iter().zip(schedule::decide(session, subjects.iter().map(task).collect())) {
         let (program, blame) = (&*subject.program, Blame::new(&subject.program));
         let statuses = program.entries.iter().zip(entry_statuses(program, &outcome.findings, Status::Unknown));
         for (entry, _) in statuses.filter(|(_, status)| *status == Status::Unknown) {

@@ -60,12 +60,11 @@ impl CheckGraph {
     }
 }
 
-/// `None` if there are more than `most`, or if the time runs out.
+/// `None` if the time runs out.
 pub fn list(
     tracer: Tracer,
     (graph, analysed): (&CheckGraph, &Leads),
     checks: &BTreeSet<CheckId>,
-    most: usize,
     deadline: Deadline,
 ) -> Option<BTreeSet<Way>> {
     let reaching = graph.reaching(checks);
@@ -95,7 +94,7 @@ pub fn list(
                     End::Failure(_) | End::Call(_) => {}
                 }
             }
-            if ways.len() > most || deadline.has_passed() {
+            if deadline.has_passed() {
                 return None;
             }
         }

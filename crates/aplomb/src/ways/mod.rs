@@ -8,8 +8,8 @@
 //! ```
 //!
 //! the engines only find that the assertion fails. It has three [ways](Way) in, one from each root. The first is what
-//! the documentation announces. The other two go against it, so each becomes a check of its own in a program of
-//! [copies], where the engines refute the way from `wrapped` and prove the one from `masked`. What is left is
+//! the documentation announces. The other two go against it. Dataflow rules out the way from `masked`. The one
+//! from `wrapped` becomes a check of its own in a program of [copies], where the engines refute it. That is
 //! a finding at `wrapped`'s call. A baseline records ways too, and so tells a new careless caller from a careful one.
 //!
 //! No check is ever proved by this: a mistake here can misjudge a caller, but not a site.
@@ -22,7 +22,7 @@ mod verdict;
 
 pub use preconditions::Excuse;
 
-use crate::digest::Digest;
+use crate::doubts::{Doubts, Unknown};
 use crate::failure::Failure;
 use crate::finding::{Finding, Findings, Ways};
 use crate::front_end::Subject;
@@ -30,7 +30,9 @@ use crate::options::Engines;
 use crate::report::{Standing, Way};
 use crate::schedule::{self, Restriction, Task};
 use crate::session::Session;
-use aplomb_ir::{CheckId, Deadline, Program};
+use aplomb_dataflow::Residue;
+use aplomb_ir::CheckId;
+use aplomb_work::{Allowance, Effort, Key};
 use listing::{CheckGraph, Leads};
 use preconditions::Preconditions;
 use serde::{Deserialize, Serialize};
@@ -38,8 +40,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use trail::{Tracer, group};
 
-/// The most ways that the engines are given. If the call graph has more, dataflow first rules out what it can.
+/// The most ways that the engines are given.
 const MOST_WAYS: usize = 200;
+/// Of the effort, what they get in a large package, where search has already found most of what it can.
+const SHARE_IF_LARGE: f64 = 0.25;
+/// Of the time that is left, what dataflow may use. A run that is cut short must still list the ways.
+const LEADS_SHARE: f64 = 0.8;
 
 /// Why a way is worth deciding, the best reason first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,7 +64,9 @@ pub struct Question<'a> {
     pub session: &'a Arc<Session>,
     pub subject: &'a Subject,
     pub engines: Engines,
-    pub is_thorough: bool,
+    pub allowance: &'a Allowance,
+    /// What dataflow found of the checks, if that is at hand.
+    pub residue: Option<Arc<Residue>>,
     /// Those of the open checks that the settings or a comment excuse.
     pub excused: BTreeMap<CheckId, Excuse>,
     /// Whether a finding at this site would be excluded.
@@ -66,18 +74,16 @@ pub struct Question<'a> {
     pub baseline: Option<BaselineNeed<'a>>,
 }
 
-/// What has been found for one program, and can be kept while it does not change.
+/// The ways that dataflow does not rule out, and for each check, why not.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Known {
-    /// Of the checks and preconditions for which the ways were listed.
-    question: Digest,
+struct Listed {
     ways: BTreeSet<Way>,
-    pub decided: Vec<(Way, Finding)>,
+    doubts: BTreeMap<CheckId, Unknown>,
 }
 
 impl Question<'_> {
     /// A way that is refuted also refutes its check in `findings`.
-    pub fn answer(&self, findings: &mut Findings, known: &mut Known, deadline: Deadline) -> Result<Ways, Failure> {
+    pub fn answer(&self, findings: &mut Findings) -> Result<Ways, Failure> {
         let _stage = tracing::info_span!("ways").entered();
         let preconditions = match self.session.options.kani {
             // A harness promises not to panic at all.
@@ -94,37 +100,51 @@ impl Question<'_> {
         }
         let tracer = Tracer { program: &self.subject.program, preconditions: &preconditions };
         let graph = CheckGraph::new(tracer.program);
-        let question = Digest::of([format!("{checks:?} {preconditions:?}")]);
-        if known.question != question {
-            *known = Known { question, ways: self.list(tracer, &graph, &checks, deadline)?, decided: Vec::new() };
-        }
-        let mut decided = self.known_from_checks(tracer, findings, &mut known.ways);
-        decided.extend(known.decided.iter().cloned());
-        let wanted = self.worth_deciding(findings, &known.ways, &decided);
-        let more = self.decide(tracer, &graph, findings, wanted, deadline);
-        known.decided.extend(more.clone());
-        decided.extend(more);
-        Ok(verdict::conclude(tracer, findings, &checks, &known.ways, decided))
+        let asked = BTreeSet::from_iter(findings.keys().copied());
+        let key = Key::of(("ways", tracer.program, &asked, &checks, &preconditions, self.engines, self.allowance.effort));
+        let Listed { mut ways, doubts } = match self.allowance.memo.get(key) {
+            Some(listed) => listed,
+            None => {
+                let listed = self.list(tracer, &graph, asked, &checks)?;
+                if !self.allowance.deadline.has_cut() {
+                    self.allowance.memo.put(key, &listed);
+                }
+                listed
+            }
+        };
+        let mut decided = self.known_from_checks(tracer, findings, &mut ways);
+        let wanted = self.worth_deciding(findings, &ways, &decided);
+        decided.extend(self.decide(tracer, &graph, (findings, &doubts), wanted));
+        Ok(verdict::conclude(tracer, findings, &checks, &ways, decided))
     }
 
+    /// `asked` has all the checks that the engines were given.
     fn list(
         &self,
         tracer: Tracer,
         graph: &CheckGraph,
+        asked: BTreeSet<CheckId>,
         checks: &BTreeSet<CheckId>,
-        deadline: Deadline,
-    ) -> Result<BTreeSet<Way>, Failure> {
-        if let Some(few) = listing::list(tracer, (graph, &Leads::new()), checks, MOST_WAYS, deadline) {
-            return Ok(few);
-        }
-        let mut leads = Leads::new();
+    ) -> Result<Listed, Failure> {
+        let (mut leads, mut doubts, deadline) = (Leads::new(), BTreeMap::new(), self.allowance.deadline);
         if self.engines.dataflow {
-            let (program, own) = (Program { checks: checks.clone(), ..tracer.program.clone() }, deadline.portion(0.5));
-            let analyse = move |_: &Session| Ok(aplomb_dataflow::leads(&program, own));
-            leads = self.session.stage("dataflow", own, analyse).unwrap_or_default();
+            let (program, residue, checks) = (self.subject.program.clone(), self.residue.clone(), checks.clone());
+            let reaching = graph.reaching(&checks);
+            let allowance = Allowance { deadline: deadline.portion(LEADS_SHARE), ..self.allowance.clone() };
+            let analyse = move |_: &Session| {
+                let residue = residue.unwrap_or_else(|| aplomb_dataflow::prove(&program, &asked, &allowance).residue.into());
+                let roots = program.roots.iter().copied().filter(|root| reaching.contains(root)).collect();
+                Ok(aplomb_dataflow::leads(&program, &residue, &checks, roots, &allowance))
+            };
+            if let Ok(found) = self.session.stage("dataflow", deadline, analyse) {
+                let doubt = |reason| Doubts { dataflow: Some(reason), ..Doubts::default() }.conclude();
+                leads = found.by_function;
+                doubts = found.reasons.into_iter().map(|(id, reason)| (id, doubt(reason))).collect();
+            }
         }
-        listing::list(tracer, (graph, &leads), checks, usize::MAX, deadline)
-            .ok_or_else(|| Failure::timeout("the search for the callers of the findings"))
+        let ways = listing::list(tracer, (graph, &leads), checks, deadline);
+        let ways = ways.ok_or_else(|| Failure::stopped("the search for the callers of the findings", deadline.limit()))?;
+        Ok(Listed { ways, doubts })
     }
 
     /// A check's counterexample refutes one way, and a check with one way is no different from it.
@@ -181,9 +201,8 @@ impl Question<'_> {
         &self,
         tracer: Tracer,
         graph: &CheckGraph,
-        findings: &Findings,
+        (findings, doubts): (&Findings, &BTreeMap<CheckId, Unknown>),
         mut wanted: Vec<(&Way, Need)>,
-        deadline: Deadline,
     ) -> BTreeMap<Way, Finding> {
         let copied = loop {
             if wanted.is_empty() {
@@ -195,7 +214,16 @@ impl Question<'_> {
             }
         };
         let subject = Subject { program: Arc::new(copied.program), ..self.subject.clone() };
-        let mut task = Task { is_thorough: self.is_thorough, ..Task::new(&subject) };
+        let mut task = Task::new(&subject, self.engines, self.allowance.clone());
+        let doubt = |(&id, way): (&CheckId, &Way)| Some((id, doubts.get(&way.check)?.clone()));
+        if !schedule::is_small(&subject.program, self.allowance.effort)
+            && let Some(unproved) = copied.ways.iter().map(doubt).collect()
+        {
+            // The provers would go over the whole package again, and seldom rule out what dataflow has left.
+            task.unproved = unproved;
+            task.engines = Engines { dataflow: false, horn: false, ..self.engines };
+            task.allowance.effort = Effort(self.allowance.effort.0 * SHARE_IF_LARGE);
+        }
         for (&id, way) in &copied.ways {
             let was_excluded = self.excused.get(&way.check) == Some(&Excuse::Exclusion);
             if way.call.is_some_and(|site| (self.is_excluded)(CheckId { site, kind: id.kind })) {
@@ -209,7 +237,7 @@ impl Question<'_> {
             }
         }
         let mut decided: BTreeMap<Way, Finding> = BTreeMap::new();
-        for outcome in schedule::decide(self.session, self.engines, vec![task], deadline) {
+        for outcome in schedule::decide(self.session, vec![task]) {
             for (id, mut finding) in outcome.findings {
                 if let Finding::Refuted(run) = &mut finding {
                     run.sites.iter_mut().for_each(|site| *site = *copied.originals.get(site).unwrap_or(site));

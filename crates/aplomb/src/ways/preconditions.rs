@@ -14,7 +14,7 @@ pub enum Excuse {
 }
 
 /// By the name of the function.
-#[derive(Debug, Default)]
+#[derive(Default, Hash)]
 pub struct Preconditions {
     documented: BTreeMap<String, BTreeSet<CheckId>>,
     excused: BTreeMap<String, BTreeSet<CheckId>>,

@@ -33,7 +33,7 @@ pub fn safe(x: u8) -> u8 { x / 2 + 1 }
 ";
     let folder = Folder::with(&[("a.rs", source)]);
     // Spacer never sees the clause that forbids the failure, so it solves the others.
-    let careless = folder.script("z3", r#"grep --line-buffered -v '(not (and (\$f' | "$REAL_Z3" "$@""#);
+    let careless = folder.script("z3", r#"grep --line-buffered -v '(not (and (\$cut' | "$REAL_Z3" "$@""#);
     let mut command = folder.aplomb(&["check", "a.rs", "--engines=horn"]);
     let real = aplomb_smt::Z3::installed().expect("`cargo xtask test` installs Z3");
     let report = crate::support::report(command.env("APLOMB_Z3", careless).env("REAL_Z3", real.path()));

@@ -19,6 +19,7 @@ fn mock(folder: &Folder, version: &str, rest: &str) -> Command {
     let script = format!(
         r#"while read -r line; do case "$line" in
             *:version*) echo '(:version "{version}")';;
+            *"get-info :rlimit"*) echo '(:rlimit 1)';;
             "(echo"*) echo end-of-reply;;
             "(check-sat"*) {rest};;
         esac; done"#

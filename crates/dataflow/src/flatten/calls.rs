@@ -1,5 +1,6 @@
 //! Calls: inlined, summarised, dispatched on a type, or into code that we cannot see.
 
+use super::contracts::plain;
 use super::forget::Fate;
 use super::memory::Spot;
 use super::unknown::Traits;
@@ -36,6 +37,7 @@ impl Flattener<'_> {
             arguments.push((argument, ty));
         }
         let inputs = if summarised { self.argument_leaves(&mut state, &arguments) } else { Vec::new() };
+        self.arguments = plain(&inputs);
         if !self.survey.roots.contains(&function) {
             let contract = Contract::Precondition(function);
             self.emit(&state, Step::Rely(Instance { contract, guard: Term::ONE, leaves: inputs.clone() }));
@@ -106,12 +108,8 @@ impl Flattener<'_> {
     }
 
     fn call_function(&mut self, state: State, function: FunctionId, arguments: Vec<Typed>, charge: Charge) -> Outcomes {
-        if self.stack.len() < MAX_STACK
-            && !self.stack.contains(&function)
-            && self.policy().inlines(self.survey, function)
-        {
+        if self.stack.len() < MAX_STACK && !self.stack.contains(&function) && self.policy().inlines(function) {
             let is_covered = self.survey.roots.contains(&function)
-                && !self.survey.tells_calls_apart
                 && !arguments
                     .iter()
                     .flat_map(|(_, ty)| self.survey.guarded_inside(*ty))
@@ -136,7 +134,7 @@ impl Flattener<'_> {
         }
         let source = Source::Summary(function);
         self.hand_over(&mut state, arguments, source, self.survey.effects[function].uses_raw_pointers);
-        self.emit(&state, Step::Call { function, site: charge.site });
+        self.emit_in_context(&state, Step::Call { function, site: charge.site, arguments: plain(&inputs) }, false);
         let output = self.program.functions[function].body.output();
         let result = (self.unknown(output, Traits { described: true, ..self.traits(source) }), output);
         let outputs = self.result_leaves(&mut state, &result);
@@ -163,8 +161,8 @@ impl Flattener<'_> {
         let lends = arguments.iter().any(|(_, ty)| self.holdings(*ty).pointers);
         self.hand_over(&mut state, arguments, source, lends && may_keep_pointers(self.program, external, output));
         state.boxes_exposed |= arguments.iter().any(|(_, ty)| mentions_raw_pointer(self.program, *ty));
-        if external.may_panic && !charge.is_covered {
-            self.emit(&state, Step::Unseen { external: id, site: charge.site });
+        if external.may_panic {
+            self.emit_in_context(&state, Step::Unseen { external: id, site: charge.site }, charge.is_covered);
         }
         let result = self.unknown(output, self.traits(source));
         (state, result)

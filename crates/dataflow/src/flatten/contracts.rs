@@ -14,6 +14,11 @@ const MAX_PATH: usize = 7;
 /// The fields of a larger enum are left out.
 const MAX_VARIANTS: usize = 8;
 
+/// Those on which caller and callee agree. A field of an inactive variant may mean something else to each.
+pub fn plain(leaves: &[Leaf]) -> Vec<Leaf> {
+    leaves.iter().filter(|leaf| leaf.is_plain()).cloned().collect()
+}
+
 struct Collector<'s> {
     state: &'s mut State,
     path: LeafPath,
@@ -120,8 +125,7 @@ impl Flattener<'_> {
         outputs: Vec<Leaf>,
         arguments: &[Typed],
     ) -> Instance {
-        // A field of an inactive variant may be a term that means something else to the caller.
-        let mut leaves: Vec<Leaf> = inputs.iter().filter(|leaf| leaf.is_plain()).cloned().collect();
+        let mut leaves = plain(inputs);
         leaves.extend(outputs);
         leaves.extend(self.leaves(state, 2, arguments, true));
         Instance { contract: Contract::Postcondition(function), guard: Term::ONE, leaves }

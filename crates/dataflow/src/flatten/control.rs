@@ -46,7 +46,7 @@ impl Flattener<'_> {
         self.stack.pop();
 
         let only_result = Set([Local::RESULT].into());
-        let states = self.regroup(&frame, pending.returned, &only_result, self.policy().effort.partitions);
+        let states = self.regroup(&frame, pending.returned, &only_result, self.policy().precision.partitions);
         let leave = |mut state: State| {
             let result = self.read(&mut state, &frame.root(Local::RESULT).into(), body.output());
             let first = Root::first_of_frame(frame.id);
@@ -70,7 +70,7 @@ impl Flattener<'_> {
                 }
                 (Element::Node(_), Some(states)) => {
                     let live = frame.outline.liveness.at_start(block);
-                    let states = self.regroup(frame, states, live, self.policy().effort.partitions);
+                    let states = self.regroup(frame, states, live, self.policy().precision.partitions);
                     self.run_block(frame, block, states, pending)?;
                 }
                 (Element::Node(_), None) => {}
@@ -99,7 +99,7 @@ impl Flattener<'_> {
             };
             if states.len() > 1 {
                 let is_large = self.program.targets(*callee).iter().any(|&it| self.policy().is_large(it));
-                let limit = if is_large { 1 } else { self.policy().effort.partitions };
+                let limit = if is_large { 1 } else { self.policy().precision.partitions };
                 states = self.regroup(frame, states, &frame.outline.liveness.before(frame.body, block, index), limit);
             }
             for state in std::mem::take(&mut states) {

@@ -84,7 +84,7 @@ impl Flattener<'_> {
     /// The states that leave the loop, if it ends within the limits.
     fn unroll(&mut self, it: &Loop, entry: &State, mut round: Round) -> Result<Option<Pending>, Halt> {
         let (mut left, identity) = (Pending::default(), (it.frame.function, it.head));
-        let limit = self.budget.spent() + self.policy().effort.unroll_work;
+        let limit = self.budget.spent() + self.policy().precision.unroll_work;
         for count in 0..MAX_UNROLLED {
             let skipped_an_exit = it.exits.iter().any(|exit| !round.left.blocks.contains_key(exit));
             left.absorb(round.left);

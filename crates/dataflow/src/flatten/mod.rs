@@ -33,12 +33,12 @@ mod value;
 
 use crate::budget::Budget;
 use crate::framework::{Bounded, Lattice};
-use crate::graph::{Edge, Graph, Node, Step, StepId};
+use crate::graph::{Context, Edge, Graph, Leaf, Node, Step, StepId};
 use crate::numeric::Scalar;
 use crate::survey::{Outline, Survey};
 use crate::symbolic::{Arithmetic, Depth, Facts, Moment, Reasoner, Term, Terms};
 use aplomb_ir::{BlockId, Body, FunctionId, Local, Program, SiteId, Ty};
-pub use policy::{MAX_WORK, Policies};
+pub use policy::{Inlining, MAX_WORK, Policies, knob};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use value::{Path, Root, Val};
@@ -75,7 +75,8 @@ pub fn flatten(
         unknowns: unknown::Unknowns::default(),
         stack: Vec::new(),
         call_sites: Vec::new(),
-        calls_around: FxHashMap::default(),
+        contexts: FxHashMap::default(),
+        arguments: Vec::new(),
         frames: 0,
         not_unrollable: FxHashSet::default(),
         constants: FxHashMap::default(),
@@ -85,8 +86,8 @@ pub fn flatten(
     let node = flattener.add_node(Vec::new());
     let state = State { node, facts: Facts::top(), memory: BTreeMap::new(), exposed: Vec::new(), boxes_exposed: false };
     flattener.run_unit(function, summarised, state)?;
-    let Flattener { terms, nodes, unknowns, calls_around, .. } = flattener;
-    Ok(Graph { terms, nodes, reads: unknowns.reads.into_iter().collect(), calls_around })
+    let Flattener { terms, nodes, unknowns, arguments, contexts, .. } = flattener;
+    Ok(Graph { terms, nodes, reads: unknowns.reads.into_iter().collect(), arguments, contexts })
 }
 
 /// The runs that have reached the end of one node of the graph.
@@ -149,7 +150,8 @@ struct Flattener<'a> {
     unknowns: unknown::Unknowns,
     stack: Vec<FunctionId>,
     call_sites: Vec<SiteId>,
-    calls_around: FxHashMap<StepId, Vec<SiteId>>,
+    contexts: FxHashMap<StepId, Context>,
+    arguments: Vec<Leaf>,
     frames: u32,
     not_unrollable: FxHashSet<(FunctionId, BlockId)>,
     /// Keyed by the address of the constant in the program.
@@ -171,15 +173,16 @@ impl Flattener<'_> {
     }
 
     fn emit(&mut self, state: &State, step: Step) {
-        if state.is_dead() {
-            return;
+        if !state.is_dead() {
+            self.nodes[state.node].steps.push(step);
         }
-        let steps = &mut self.nodes[state.node].steps;
-        if self.survey.tells_calls_apart && matches!(step, Step::Check { .. } | Step::Unseen { .. } | Step::Call { .. })
-        {
-            self.calls_around.insert((state.node, steps.len()), self.call_sites.clone());
-        }
-        steps.push(step);
+    }
+
+    /// For a step that may fail, and for a call.
+    fn emit_in_context(&mut self, state: &State, step: Step, is_covered: bool) {
+        let id = (state.node, self.nodes[state.node].steps.len());
+        self.contexts.insert(id, Context { calls: self.call_sites.clone(), is_covered });
+        self.emit(state, step);
     }
 
     fn arithmetic<'b>(&'b mut self, state: &'b State) -> Arithmetic<'b> {

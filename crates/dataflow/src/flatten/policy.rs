@@ -1,11 +1,22 @@
-//! How much precision to pay for. The effort falls as the work on one graph mounts up, so that it gets finished.
+//! Which calls are inlined, and how much precision is paid for.
+//!
+//! Inlining is exact, but copies a function into each of its callers, and theirs. So at first a function is
+//! *summarised* if its copies would be many and large, which keeps all the graphs together about as large as the
+//! program. A closure or an iterator's adaptor has one caller, and so is inlined.
+//!
+//! Precision falls as the work on one graph mounts up, so that it gets finished.
 
 use crate::survey::Survey;
-use aplomb_ir::{FunctionId, IndexVec};
+use aplomb_analyses::callees;
+use aplomb_ir::{FunctionId, IndexVec, Origin};
+
+pub fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+}
 
 /// Sizes count statements, with those of inlined callees.
-pub struct Effort {
-    /// The work after which the next effort takes over.
+pub struct Precision {
+    /// The work after which the next precision takes over.
     until: usize,
     inline_limit: usize,
     /// Paths are merged before a larger call, rather than each inlining it.
@@ -19,45 +30,97 @@ pub struct Effort {
 /// The most work for one graph.
 pub const MAX_WORK: usize = 2_000_000;
 
-const EFFORTS: [Effort; 3] = [
-    Effort { until: 100_000, inline_limit: 40_000, large_call: 400, partitions: 6, unroll_work: 20_000 },
-    Effort { until: 700_000, inline_limit: 8_000, large_call: 100, partitions: 3, unroll_work: 0 },
-    Effort { until: usize::MAX, inline_limit: 200, large_call: 50, partitions: 2, unroll_work: 0 },
+const PRECISIONS: [Precision; 3] = [
+    Precision { until: 100_000, inline_limit: 40_000, large_call: 400, partitions: 6, unroll_work: 20_000 },
+    Precision { until: 700_000, inline_limit: 8_000, large_call: 100, partitions: 3, unroll_work: 0 },
+    Precision { until: usize::MAX, inline_limit: 200, large_call: 50, partitions: 2, unroll_work: 0 },
 ];
 
-/// An effort, applied to a program.
-pub struct Policy {
-    pub effort: Effort,
-    sizes: IndexVec<FunctionId, usize>,
+#[derive(Clone, Copy)]
+pub enum Inlining {
+    /// A large function with many callers is summarised.
+    Modular,
+    /// As much as one graph can hold.
+    Deep,
 }
 
-pub struct Policies([Policy; EFFORTS.len()]);
+/// A precision, applied to a program.
+pub struct Policy {
+    pub precision: Precision,
+    sizes: IndexVec<FunctionId, usize>,
+    is_inlined: IndexVec<FunctionId, bool>,
+}
+
+pub struct Policies([Policy; PRECISIONS.len()]);
 
 impl Policies {
-    pub fn new(survey: &Survey) -> Policies {
-        Policies(
-            EFFORTS.map(|effort| Policy { sizes: survey.sizes(|it, size| effort.inlines(survey, it, size)), effort }),
-        )
+    pub fn new(survey: &Survey, inlining: Inlining) -> Policies {
+        let mut is_shared = survey.program.functions.iter().map(|_| false).collect();
+        if let Inlining::Modular = inlining {
+            let [finest, ..] = PRECISIONS;
+            is_shared = worth_sharing(survey, &Policy::new(survey, finest, &is_shared));
+        }
+        Policies(PRECISIONS.map(|precision| Policy::new(survey, precision, &is_shared)))
     }
 
     pub fn after(&self, work: usize) -> &Policy {
-        &self.0[self.0.partition_point(|policy| policy.effort.until <= work)]
-    }
-}
-
-impl Effort {
-    /// A root is analysed on its own anyway, so inlining it gains less.
-    fn inlines(&self, survey: &Survey, function: FunctionId, size: usize) -> bool {
-        size <= self.inline_limit / if survey.roots.contains(&function) { 4 } else { 1 }
+        &self.0[self.0.partition_point(|policy| policy.precision.until <= work)]
     }
 }
 
 impl Policy {
-    pub fn inlines(&self, survey: &Survey, function: FunctionId) -> bool {
-        self.effort.inlines(survey, function, self.sizes[function])
+    fn new(survey: &Survey, precision: Precision, is_shared: &IndexVec<FunctionId, bool>) -> Policy {
+        let program = survey.program;
+        let mut sizes: IndexVec<FunctionId, usize> = program.functions.iter().map(|_| 0).collect();
+        let mut is_inlined: IndexVec<FunctionId, bool> = program.functions.iter().map(|_| false).collect();
+        for &function in &survey.callees_first {
+            let body = &program.functions[function].body;
+            let inlined = |callee| {
+                let targets = program.targets(callee).into_iter().filter(|&target| is_inlined[target]);
+                targets.map(|target| sizes[target]).max().unwrap_or(0)
+            };
+            sizes[function] = body.statements().count() + callees(body).map(inlined).sum::<usize>();
+            // A root is analysed on its own anyway, so inlining it gains less.
+            let limit = precision.inline_limit / if survey.roots.contains(&function) { 4 } else { 1 };
+            is_inlined[function] = sizes[function] <= limit && !is_shared[function];
+        }
+        Policy { precision, sizes, is_inlined }
+    }
+
+    pub fn inlines(&self, function: FunctionId) -> bool {
+        self.is_inlined[function]
+    }
+
+    pub fn size(&self, function: FunctionId) -> usize {
+        self.sizes[function]
     }
 
     pub fn is_large(&self, function: FunctionId) -> bool {
-        self.sizes[function] > self.effort.large_call
+        self.sizes[function] > self.precision.large_call
     }
+}
+
+/// The functions whose copies would cost too much, if all that `deep` inlines were inlined.
+fn worth_sharing(survey: &Survey, deep: &Policy) -> IndexVec<FunctionId, bool> {
+    let program = survey.program;
+    let (small, small_in_std, most_copied) = (knob("K_SMALL", 400), knob("K_STD", 1500), knob("K_COPIED", 20_000));
+    let mut is_shared: IndexVec<FunctionId, bool> = program.functions.iter().map(|_| false).collect();
+    let mut is_counted = is_shared.clone();
+    let mut copies: IndexVec<FunctionId, usize> = program.functions.iter().map(|_| 0).collect();
+    survey.roots.iter().for_each(|&root| copies[root] = 1);
+    let is_small = |function: FunctionId| {
+        deep.size(function) <= if program.functions[function].origin == Origin::Std { small_in_std } else { small }
+    };
+    for &function in survey.callees_first.iter().rev() {
+        let copied = deep.size(function).saturating_mul(copies[function].saturating_sub(1));
+        is_shared[function] = !is_small(function) && copied > most_copied;
+        is_counted[function] = true;
+        let own = if is_shared[function] || !deep.inlines(function) { 1 } else { copies[function] };
+        for &callee in survey.calls.callees(function) {
+            copies[callee] = copies[callee].saturating_add(own);
+            // It closes a recursion, every path through which would be copied.
+            is_shared[callee] |= is_counted[callee] && callee != function && !is_small(callee);
+        }
+    }
+    is_shared
 }

@@ -24,11 +24,9 @@ impl Flattener<'_> {
             StatementKind::Check { condition, expected, kind, site } => {
                 let condition = self.condition(frame, state, condition, *expected);
                 let charge = frame.charge(*site);
-                let is_unlisted = |site| !self.program.checks.contains(&aplomb_ir::CheckId { site, kind: *kind });
-                if charge.is_covered || charge.site.is_some_and(is_unlisted) {
-                    self.assume(state, condition);
-                } else if self.may_be_false(state, condition) {
-                    self.emit(state, Step::Check { condition, kind: *kind, site: charge.site });
+                if self.may_be_false(state, condition) {
+                    let step = Step::Check { condition, kind: *kind, site: charge.site };
+                    self.emit_in_context(state, step, charge.is_covered);
                     self.learn(state, condition);
                 }
             }

@@ -6,7 +6,7 @@ pub use lines::{Lines, Station};
 
 use crate::budget::Budget;
 use crate::contracts::Combination;
-use crate::flatten::{Policies, Watches};
+use crate::flatten::{Inlining, MAX_WORK, Policies, Watches};
 use crate::framework::Lattice;
 use crate::graph::{Graph, Selector, Step};
 use crate::invariants::{comparisons, leaf_name};
@@ -65,8 +65,8 @@ pub struct Inspector<'p> {
 
 impl<'p> Inspector<'p> {
     pub fn new(program: &'p Program) -> Inspector<'p> {
-        let survey = Survey::new(program);
-        Inspector { policies: Policies::new(&survey), survey }
+        let survey = Survey::new(program, &program.checks);
+        Inspector { policies: Policies::new(&survey, Inlining::Deep), survey }
     }
 
     pub fn numbers(
@@ -78,8 +78,8 @@ impl<'p> Inspector<'p> {
     ) -> Result<ByLine<Numbers>, Reason> {
         let program = self.survey.program;
         let (name, body) = (&program.functions[function].name, &program.functions[function].body);
-        let mut graph =
-            Unit::new(&self.survey, &self.policies, function, false, &watches(body, lines), deadline)?.graph;
+        let (watches, budget) = (watches(body, lines), Budget::new(MAX_WORK, deadline));
+        let mut graph = Unit::new(&self.survey, &self.policies, function, false, &watches, &budget)?.graph;
         let mut found = ByLine::<BTreeMap<Combination, Interval>>::new();
         guarded(name, || {
             if depth == Depth::Relations {

@@ -3,9 +3,11 @@
 use super::{INFINITY, Interval, Number, bit_length, power_of_two};
 use crate::framework::{Bounded, Lattice};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Bits {
+    #[serde(with = "aplomb_numeric::words")]
     zeros: Number,
+    #[serde(with = "aplomb_numeric::words")]
     ones: Number,
 }
 

@@ -11,7 +11,7 @@ use num_integer::Integer as _;
 const PERIOD: i64 = (1 << 24) * 81 * 125 * 7 * 11 * 13 * 17 * 19;
 
 /// The residue is below the modulus, and the modulus 0 stands for the empty set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Congruence {
     modulus: i64,
     residue: i64,

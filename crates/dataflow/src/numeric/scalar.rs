@@ -6,7 +6,7 @@ use aplomb_ir::Integer;
 
 /// As a lattice this is the plain product, bottom if any part is. [`Scalar::reduced`] lets the parts inform each
 /// other, which must not happen to the result of widening.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Scalar {
     pub interval: Interval,
     pub congruence: Congruence,

@@ -5,7 +5,7 @@
 //! edge in turn. After `let n = if len > 26 { len - 26 } else { 0 }` and `if n > 0`, the check `n + 26 <= len` fails in
 //! neither case: the first gives `n = len - 26`, and the second contradicts `n > 0`.
 
-use super::Solution;
+use super::solution::Solution;
 use crate::framework::Lattice;
 use crate::numeric::Interval;
 use crate::symbolic::{Atom, Definition, Facts, Term};
@@ -32,15 +32,11 @@ struct Search {
 }
 
 impl Solution<'_> {
-    /// Whether no run reaches `node` with the facts `failing`, in which `condition` is false.
-    pub(super) fn refutes(&self, node: usize, failing: Facts, condition: Term) -> bool {
+    /// Whether no run reaches `node` with the facts `failing`, in which the `claims` hold.
+    pub(super) fn refutes(&self, node: usize, failing: Facts, claims: &[(Term, bool)]) -> bool {
         let guards = self.guards_before(node).take(MAX_GUARDS).map(|guard| (guard, true));
-        let claims = [(condition, false)].into_iter().filter(|claim| claim.0 != Term::ZERO).chain(guards).collect();
-        self.split(
-            &mut Search { claims, is_reachability: condition == Term::ZERO, cases_left: MAX_CASES, nesting: 0 },
-            failing,
-            node,
-        )
+        let (is_reachability, claims) = (claims.is_empty(), claims.iter().copied().chain(guards).collect());
+        self.split(&mut Search { claims, is_reachability, cases_left: MAX_CASES, nesting: 0 }, failing, node)
     }
 
     /// The conditions of the branches that lead to `node`, the last first.

@@ -1,22 +1,23 @@
 //! What stands in the way of a proof.
 
-use super::Solution;
+use super::solution::Solution;
 use crate::numeric::Interval;
 use crate::symbolic::{Atom, Definition, Reasoner, Source, Term};
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 
 const MAX_CONE: usize = 48;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Doubt {
     /// Whether the step fails whenever it is reached, so that the rest is about the last branch before it.
     pub is_reachability: bool,
     pub gap: Gap,
-    /// Where the values in question come from.
-    pub sources: Vec<Source>,
+    /// The variables from which the values in question come.
+    pub variables: Vec<Atom>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Gap {
     /// A value must not be in `harmful`.
     Range {
@@ -42,17 +43,17 @@ impl Solution<'_> {
             }
             _ => Gap::Other,
         };
-        Doubt { is_reachability, gap, sources: self.sources(culprit) }
+        Doubt { is_reachability, gap, variables: self.variables(culprit) }
     }
 
-    fn sources(&self, term: Term) -> Vec<Source> {
+    fn variables(&self, term: Term) -> Vec<Atom> {
         let graph = self.problem.graph;
         let mut atoms: IndexSet<Atom> = graph.terms.cone(term, MAX_CONE).into_iter().collect();
-        let mut sources = Vec::new();
+        let mut variables = Vec::new();
         for index in 0..MAX_CONE {
             let Some(&atom) = atoms.get_index(index) else { break };
             let Definition::Variable(source) = graph.terms.atoms[atom].definition else { continue };
-            sources.push(source);
+            variables.push(atom);
             let birth = graph.terms.atom_birth(atom);
             for node in graph.nodes.iter().filter(|node| source == Source::Join && node.birth == birth) {
                 let Some(position) = node.parameters.iter().position(|&it| it == atom) else { continue };
@@ -60,6 +61,6 @@ impl Solution<'_> {
                     .extend(node.incoming.iter().flat_map(|edge| graph.terms.cone(edge.arguments[position], MAX_CONE)));
             }
         }
-        sources
+        variables
     }
 }

@@ -6,56 +6,57 @@
 
 mod cases;
 mod explain;
+mod goal;
 mod problem;
+mod project;
+mod solution;
 mod templates;
 
 use crate::budget::Budget;
 use crate::contracts::{Contracts, Description};
-use crate::framework::{Analysis, Bounded, Direction, Failure, Lattice, PostFixedPoint, confirm, solve};
+use crate::framework::{Bounded, Failure};
 use crate::graph::{Contract, Graph, Probe, Step, StepId};
-use crate::numeric::{Interval, Number, Scalar};
-use crate::symbolic::{Depth, Facts, Form, Reasoner, Term};
+use crate::numeric::{Interval, Scalar};
+use crate::symbolic::{Depth, Facts, Term};
 pub use explain::{Doubt, Gap};
+pub use goal::{Condition, Goal};
 use problem::Problem;
+use solution::Solution;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// After this many widenings of one loop, a bound that still grows is dropped.
-const THRESHOLD_ROUNDS: usize = 3;
-/// A looser bound on a relation that nothing tests is not worth its cost.
-const NEAR: i64 = 1 << 40;
-/// A state with more facts than this loses those about values that are no longer used.
-const FEW_FACTS: usize = 64;
-
-/// Of the steps in `goals`, those that may fail, each with what stands in the way of a proof.
+/// For each of `goals`, nothing if it holds. Otherwise what stands in the way of a proof, and a condition that the
+/// arguments meet in every run that fails it.
 pub fn doubts(
     graph: &mut Graph,
     contracts: &Contracts,
-    goals: &BTreeSet<StepId>,
+    goals: &[Goal],
     depth: Depth,
     budget: &Budget,
-) -> Result<BTreeMap<StepId, Doubt>, Failure> {
-    if budget.is_exhausted() {
-        return Err(Failure::Interrupted);
-    }
+) -> Result<Vec<Option<(Doubt, Condition)>>, Failure> {
     let problem = Problem::new(graph, contracts, goals, depth, budget);
     let solution = Solution::new(&problem)?;
-    let mut doubts = BTreeMap::new();
-    // One instance of a check that stays open makes it pointless to work hard on the others.
-    let mut lost = BTreeSet::new();
-    solution.visit(goals, |id, step, reasoner| {
-        let (condition, check) = match *step {
-            Step::Check { condition, kind, site } => (condition, Some((site, kind))),
-            _ => (Term::ZERO, None),
-        };
-        let is_worth_cases = depth == Depth::Relations && check.is_some_and(|check| !lost.contains(&check));
-        let mut failing = problem.reasoner(reasoner.facts().clone());
-        failing.assume(condition, false);
-        if !(failing.is_absurd() || is_worth_cases && solution.refutes(id.0, failing.into_facts(), condition)) {
-            doubts.insert(id, solution.explain(id.0, reasoner, condition));
-            lost.extend(check);
+    let mut by_step: BTreeMap<StepId, Vec<usize>> = BTreeMap::new();
+    goals.iter().enumerate().for_each(|(index, goal)| by_step.entry(goal.step).or_default().push(index));
+    let (mut doubts, mut lost) = (vec![None; goals.len()], BTreeSet::new());
+    solution.visit(&by_step.keys().copied().collect(), |id, _, reasoner| {
+        for &index in &by_step[&id] {
+            let (claims, group) = (&problem.claims[index], goals[index].group);
+            let is_worth_cases = depth == Depth::Relations && group.is_some_and(|group| !lost.contains(&group));
+            let mut failing = problem.reasoner(reasoner.facts().clone());
+            claims.iter().for_each(|&(condition, value)| failing.assume(condition, value));
+            if failing.is_absurd() || (is_worth_cases && solution.refutes(id.0, failing.facts().clone(), claims)) {
+                continue;
+            }
+            let doubt = solution.explain(id.0, reasoner, claims.first().map_or(Term::ZERO, |claim| claim.0));
+            doubts[index] = Some((doubt, solution.project(id.0, claims, reasoner, &mut failing)));
+            lost.extend(group);
         }
     });
     Ok(doubts)
+}
+
+fn plain_goals(steps: &BTreeSet<StepId>) -> Vec<Goal> {
+    steps.iter().map(|&step| Goal::plain(step)).collect()
 }
 
 /// What the graph guarantees of each contract that a step in `goals` is about.
@@ -65,10 +66,7 @@ pub fn guarantees(
     goals: &BTreeSet<StepId>,
     budget: &Budget,
 ) -> Result<BTreeMap<Contract, Description>, Failure> {
-    if budget.is_exhausted() {
-        return Err(Failure::Interrupted);
-    }
-    let problem = Problem::new(graph, contracts, goals, Depth::Relations, budget);
+    let problem = Problem::new(graph, contracts, &plain_goals(goals), Depth::Relations, budget);
     let mut found: BTreeMap<Contract, Description> = BTreeMap::new();
     Solution::new(&problem)?.visit(goals, |id, step, reasoner| {
         let Step::Guarantee(instance) = step else { return };
@@ -104,7 +102,7 @@ pub fn probe(
 ) -> Result<(), Failure> {
     let goals = graph.steps().filter(|(_, step)| matches!(step, Step::Probe(_))).map(|(id, _)| id).collect();
     let contracts = Contracts::default();
-    let problem = Problem::new(graph, &contracts, &goals, depth, budget);
+    let problem = Problem::new(graph, &contracts, &plain_goals(&goals), depth, budget);
     Solution::new(&problem)?.visit(&goals, |_, step, reasoner| {
         let Step::Probe(probe) = step else { return };
         visit(probe, probe.values.iter().map(|it| reasoner.value_within(it.1, &Interval::EMPTY).interval).collect());
@@ -119,142 +117,9 @@ pub fn facts_at_joins(
     goals: &BTreeSet<StepId>,
     budget: &Budget,
 ) -> Result<Vec<(usize, Facts)>, Failure> {
-    let problem = Problem::new(graph, contracts, goals, Depth::Relations, budget);
+    let problem = Problem::new(graph, contracts, &plain_goals(goals), Depth::Relations, budget);
     let solution = Solution::new(&problem)?;
     let joins: BTreeSet<usize> = problem.links.iter().filter(|link| link.position > 0).map(|link| link.to).collect();
     Ok(joins.into_iter().map(|node| (node, solution.states[node].clone())).collect())
 }
 
-struct Solution<'a> {
-    problem: &'a Problem<'a>,
-    states: PostFixedPoint<Facts>,
-    /// The facts at the end of each node.
-    ends: Vec<std::cell::OnceCell<Facts>>,
-}
-
-impl<'a> Solution<'a> {
-    fn new(problem: &'a Problem<'a>) -> Result<Solution<'a>, Failure> {
-        let states = confirm(problem, &problem.flow, solve(problem, &problem.flow)?)?;
-        Ok(Solution { problem, states, ends: vec![Default::default(); problem.graph.nodes.len()] })
-    }
-
-    fn at_end(&self, node: usize) -> &Facts {
-        self.ends[node].get_or_init(|| self.problem.transfer(node, &self.states[node]))
-    }
-
-    /// Shows `visit` each step in `goals` that a run may reach, with the facts before it.
-    fn visit(&self, goals: &BTreeSet<StepId>, mut visit: impl FnMut(StepId, &Step, &mut Reasoner)) {
-        for node in goals.iter().map(|goal| goal.0).collect::<BTreeSet<_>>() {
-            let mut reasoner = self.problem.reasoner(self.states[node].clone());
-            for (index, step) in self.problem.graph.nodes[node].steps.iter().enumerate() {
-                if goals.contains(&(node, index)) && !reasoner.is_absurd() {
-                    visit((node, index), step, &mut reasoner);
-                }
-                self.problem.take_step((node, index), step, &mut reasoner);
-            }
-        }
-    }
-}
-
-impl<'a> Problem<'a> {
-    fn reasoner(&self, facts: Facts) -> Reasoner<'a> {
-        Reasoner::new(&self.graph.terms, facts, self.depth, self.budget)
-    }
-
-    fn take_step(&self, id: StepId, step: &Step, reasoner: &mut Reasoner) {
-        match step {
-            // A failed check ends the run.
-            Step::Assume(condition) | Step::Check { condition, .. } => reasoner.suppose(*condition),
-            Step::Bound(atom, condition) if self.last_use[*atom].is_some() => reasoner.suppose(*condition),
-            Step::Rely(instance) => {
-                let Some(description) = self.contracts.description(instance.contract) else { return };
-                let Some(values) = description.values() else { return reasoner.suppose(Term::ZERO) };
-                for (clause, value) in self.clauses[&id].iter().zip(values) {
-                    // The fields of an inactive variant are variables that mean nothing, and may take any value that
-                    // those of the active variant could.
-                    if let Some(clause) = clause
-                        && (clause.guard == Term::ONE
-                            || !reasoner.quick_value(clause.term).meet(value).reduced().is_bottom())
-                    {
-                        reasoner.restrict_to(clause.term, value);
-                    }
-                }
-            }
-            Step::Bound(..) | Step::Unseen { .. } | Step::Call { .. } | Step::Guarantee(_) | Step::Probe(_) => {}
-        }
-    }
-}
-
-impl Analysis for Problem<'_> {
-    type State = Facts;
-    const DIRECTION: Direction = Direction::Forward;
-
-    fn boundary(&self, node: usize) -> Facts {
-        if node == 0 { Facts::top() } else { Facts::bottom() }
-    }
-
-    fn transfer(&self, node: usize, state: &Facts) -> Facts {
-        self.budget.spend(1 + state.iter().len() / 16);
-        let mut reasoner = self.reasoner(state.clone());
-        for (index, step) in self.graph.nodes[node].steps.iter().enumerate().filter(|_| !state.is_bottom()) {
-            self.take_step((node, index), step, &mut reasoner);
-        }
-        reasoner.into_facts()
-    }
-
-    fn refine(&self, edge: usize, state: &Facts, enough: &Facts) -> Facts {
-        let (link, forms) = (&self.links[edge], &self.graph.terms.forms);
-        let target = &self.graph.nodes[link.to];
-        let mut reasoner = self.reasoner(state.clone());
-        target.incoming[link.position].guards.iter().for_each(|&guard| reasoner.assume(guard, true));
-        if reasoner.is_absurd() {
-            return Facts::bottom();
-        }
-        let bind = |&(form, argument): &(Form, Term)| {
-            let enough = if enough.is_bottom() {
-                Interval::EMPTY
-            } else {
-                enough.get(form).map_or(Interval::ALL, |it| it.interval)
-            };
-            let value = reasoner.value_within(argument, &enough);
-            let is_asked = forms[form].parts.len() == 1 || self.thresholds.contains_key(&form);
-            (form, if is_asked { value } else { value.near_zero(NEAR) })
-        };
-        let values: Vec<(Form, Scalar)> = link.bindings.iter().map(bind).collect();
-        let mut facts = reasoner.into_facts();
-        if self.graph.loop_end(link.to).is_some() {
-            // These are about the values of the previous round.
-            facts.retain(|form| forms[form].birth < target.birth);
-        }
-        if facts.iter().len() > FEW_FACTS && !self.is_inside_loop[link.to] {
-            facts.retain(|form| forms[form].parts.iter().any(|part| self.last_use[part.0] >= Some(link.to)));
-        }
-        for (form, value) in values {
-            if !forms[form].range.leq(&value) {
-                facts.set(form, value);
-            }
-        }
-        facts
-    }
-
-    /// What the loop did to its own parameters, it will most likely do again.
-    fn resume(&self, head: usize, entering: Facts, previous: &Facts) -> Facts {
-        let mut guess = entering.clone();
-        let is_own = |form: Form| self.graph.terms.forms[form].birth >= self.graph.nodes[head].birth;
-        for (form, value) in entering.iter().filter(|&(form, _)| is_own(form) && !previous.is_bottom()) {
-            guess.set(form, previous.get(form).map_or_else(Scalar::top, |previous| previous.join(value)));
-        }
-        guess
-    }
-
-    fn widen(&self, _: usize, round: usize, old: &Facts, next: &Facts) -> Facts {
-        old.upper_bound(next, |form, old, next| {
-            let thresholds = self.thresholds.get(&form).filter(|_| round < THRESHOLD_ROUNDS);
-            old.widen_to(next, thresholds.map_or::<&[Number], _>(&[], Vec::as_slice))
-        })
-    }
-
-    fn may_continue(&self) -> bool {
-        !self.budget.is_exhausted()
-    }
-}

@@ -1,8 +1,9 @@
 //! Prepares a graph for solving: cuts away what cannot bear on the goals, and builds every term that will be needed.
 
+use super::goal::Goal;
 use super::templates::Templates;
 use crate::budget::Budget;
-use crate::contracts::{Clause, Contracts};
+use crate::contracts::{Clause, Contracts, sum};
 use crate::framework::Flow;
 use crate::graph::{Graph, Step, StepId};
 use crate::numeric::Number;
@@ -21,6 +22,8 @@ pub struct Problem<'a> {
     pub links: Vec<Link>,
     /// The terms of each contract's rows, at the steps that rely on it and the goals that guarantee it.
     pub clauses: FxHashMap<StepId, Vec<Option<Clause>>>,
+    /// For each goal, the conditions with the values that they have if it fails. With none, to get there is to fail.
+    pub claims: Vec<Vec<(Term, bool)>>,
 
     pub thresholds: FxHashMap<Form, Vec<Number>>,
     /// The last node that uses each atom.
@@ -45,11 +48,17 @@ impl<'a> Problem<'a> {
     pub fn new(
         graph: &'a mut Graph,
         contracts: &'a Contracts,
-        goals: &BTreeSet<StepId>,
+        goals: &[Goal],
         depth: Depth,
         budget: &'a Budget,
     ) -> Problem<'a> {
-        let is_active = leading_to(graph, goals);
+        let claims = Vec::from_iter(goals.iter().map(|goal| claims(graph, goal)));
+        let mut at_calls = Vec::new();
+        for (goal, claims) in goals.iter().zip(&claims).filter(|(goal, _)| !goal.when.0.is_empty()) {
+            at_calls.extend(claims.iter().map(|claim| (goal.step.0, claim.0)));
+        }
+        let goals = &BTreeSet::from_iter(goals.iter().map(|goal| goal.step));
+        let (is_active, is_relied) = (leading_to(graph, goals), graph.contracts());
         let mut clauses = FxHashMap::default();
         // The terms that matter, each with its node: the goals first.
         let (mut uses, mut conditions) = (Vec::new(), Vec::new());
@@ -60,9 +69,9 @@ impl<'a> Problem<'a> {
                     Step::Check { condition, .. } if goals.contains(&id) => uses.push((index, *condition)),
                     Step::Assume(condition) | Step::Check { condition, .. } => conditions.push((index, *condition)),
                     Step::Probe(probe) => uses.extend(probe.values.iter().map(|value| (index, value.1))),
-                    Step::Rely(instance) => _ = clauses.insert(id, contracts.clauses(instance, true, &mut graph.terms)),
+                    Step::Rely(instance) => _ = clauses.insert(id, contracts.relied_clauses(instance, &mut graph.terms)),
                     Step::Guarantee(instance) if goals.contains(&id) => {
-                        let rows = contracts.clauses(instance, false, &mut graph.terms);
+                        let rows = contracts.guaranteed_clauses(instance, is_relied[&instance.contract], &mut graph.terms);
                         uses.extend(rows.iter().flatten().flat_map(|it| [(index, it.term), (index, it.guard)]));
                         uses.push((index, instance.guard));
                         clauses.insert(id, rows);
@@ -71,6 +80,7 @@ impl<'a> Problem<'a> {
                 }
             }
         }
+        uses.extend(at_calls);
         uses.extend(conditions);
         let (mut last_use, dominators) = (last_uses(graph, &uses), graph.dominators());
         let mut templates = Templates::new(graph, &is_active, &last_use, &dominators, budget);
@@ -92,12 +102,30 @@ impl<'a> Problem<'a> {
             flow,
             links,
             clauses,
+            claims,
             thresholds,
             last_use,
             is_inside_loop,
             dominators,
         }
     }
+}
+
+fn claims(Graph { nodes, terms, .. }: &mut Graph, goal: &Goal) -> Vec<(Term, bool)> {
+    let mut claims = Vec::new();
+    match &nodes[goal.step.0].steps[goal.step.1] {
+        Step::Check { condition, .. } if *condition != Term::ZERO => claims.push((*condition, false)),
+        Step::Call { arguments, .. } => {
+            for (combination, bounds) in &goal.when.0 {
+                // To leave a bound out only allows more failures.
+                let Some(sum) = sum(terms, arguments, combination) else { continue };
+                let sum = terms.intern(sum);
+                claims.push((terms.test(sum, bounds), true));
+            }
+        }
+        _ => {}
+    }
+    claims
 }
 
 /// Whether each node has a path to a goal.

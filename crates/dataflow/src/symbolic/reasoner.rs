@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 const MAX_DEFINITIONS: u32 = 8;
 
 /// How hard to think.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Depth {
     /// Look each form up, and evaluate it from its atoms.
     Ranges,
@@ -63,6 +63,11 @@ impl<'a> Reasoner<'a> {
     /// The values that `term` may have, at [`Depth::Ranges`].
     pub fn quick_value(&mut self, term: Term) -> Scalar {
         self.through(term, Self::evaluate)
+    }
+
+    /// The same for a form.
+    pub fn form_value(&mut self, form: Form) -> Scalar {
+        if self.is_absurd() { Scalar::bottom() } else { self.evaluate(form) }
     }
 
     /// The value of a term, given a way to find that of its form.

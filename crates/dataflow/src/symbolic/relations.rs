@@ -64,6 +64,11 @@ impl Reasoner<'_> {
         self.gather(&self.terms.form_linear(form), false).atoms
     }
 
+    /// The values of a sum that need not be a term.
+    pub fn bounds(&mut self, sum: &Linear) -> Interval {
+        self.optimise(sum, false).plus(&Interval::point(sum.constant))
+    }
+
     fn gather(&mut self, sum: &Linear, nested: bool) -> Pack {
         let terms = self.terms;
         let mut pack = Pack::default();

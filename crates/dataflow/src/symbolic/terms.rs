@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use num_integer::Integer as _;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 
 index_vec::define_index_type! { pub struct Atom = u32; }
 index_vec::define_index_type! { pub struct Form = u32; }
@@ -52,7 +53,7 @@ pub struct AtomData {
 }
 
 /// A sum whose coefficients have no common factor, and whose first is positive.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct FormData {
     pub parts: Parts,
     pub range: Scalar,
@@ -108,6 +109,21 @@ impl Default for Terms {
     }
 }
 
+/// All that solving can tell. Of a variable's source it asks only whether that is a join.
+impl Hash for Terms {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.atoms.len().hash(hasher);
+        for AtomData { definition, form, term } in &self.atoms {
+            let definition = match *definition {
+                Definition::Variable(source) if source != Source::Join => Definition::Variable(Source::Untracked),
+                other => other,
+            };
+            (definition, form, term).hash(hasher);
+        }
+        (&self.forms, self.terms.as_slice(), Vec::from_iter(&self.known_atoms)).hash(hasher);
+    }
+}
+
 impl std::ops::Index<Term> for Terms {
     type Output = Affine;
 
@@ -148,6 +164,10 @@ impl Terms {
     /// How the term's one atom is defined, if it has just one.
     pub fn definition(&self, term: Term) -> Option<Definition> {
         Some(self.atoms[self.sole_atom(self[term].form?)?].definition)
+    }
+
+    pub fn source(&self, atom: Atom) -> Option<Source> {
+        if let Definition::Variable(source) = self.atoms[atom].definition { Some(source) } else { None }
     }
 
     pub fn range(&self, term: Term) -> Interval {

@@ -3,24 +3,16 @@
 use super::belief::{Belief, Clause};
 use super::harvest::Harvest;
 use super::session::{Beliefs, Session};
-use super::{Predicate, Refiner};
+use super::{Predicate, Refiner, WAVE};
 use aplomb_dataflow::Goal;
 use aplomb_dataflow::graph::{Contract, StepId};
-use aplomb_ir::{AdtId, CheckId, Deadline};
+use aplomb_ir::{AdtId, CheckId};
 use aplomb_smt::Error;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
 
-/// No more goals are tried after this long without a proof.
-const PATIENCE: Duration = Duration::from_secs(3);
-
-struct Board {
-    /// A check that resists in a small graph is not worth the large ones.
-    resisted: BTreeSet<CheckId>,
-    last_proof: Instant,
-}
+/// No more goals are tried after this many steps without a proof.
+const PATIENCE: usize = 15_000_000;
 
 /// What the goals of one graph came to.
 #[derive(Default)]
@@ -37,7 +29,6 @@ impl Refiner<'_> {
         open: &BTreeMap<CheckId, Vec<Goal>>,
         harvest: &Harvest,
         (contracts, needs_contracts): (&Beliefs, bool),
-        deadline: Deadline,
     ) -> Outcome {
         let mut by_graph: BTreeMap<usize, BTreeMap<CheckId, Vec<StepId>>> = BTreeMap::new();
         let may_gain = |&(number, _): &Goal| {
@@ -51,31 +42,44 @@ impl Refiner<'_> {
         }
         let mut by_graph = Vec::from_iter(by_graph);
         by_graph.sort_by_key(|&(number, _)| self.graphs[number].nodes.len());
-        let board = Mutex::new(Board { resisted: BTreeSet::new(), last_proof: Instant::now() });
-        let board = || board.lock().expect("no holder panics");
-        let attempt = |(number, mut checks): (usize, BTreeMap<CheckId, Vec<StepId>>)| {
-            let (mut outcome, mut beliefs) = (Outcome::default(), contracts.clone());
-            checks.retain(|check, _| !board().resisted.contains(check));
-            let goals: BTreeSet<StepId> = checks.values().flatten().copied().collect();
-            if !goals.is_empty() && board().last_proof.elapsed() < PATIENCE {
-                let finished = self.visit(number, &goals, (harvest, &mut beliefs), deadline).and_then(|mut session| {
-                    checks.values().try_for_each(|steps| outcome.try_check(&mut session, number, steps, &beliefs))
-                });
-                tracing::debug!(number, ?finished, goals = goals.len(), proved = outcome.proved.len());
-                let tried = checks.len();
-                checks.retain(|_, steps| steps.iter().any(|&step| !outcome.proved.contains(&(number, step))));
-                if checks.len() < tried {
-                    board().last_proof = Instant::now();
-                }
-                board().resisted.extend(checks.into_keys());
+        let (mut all, mut pending, mut idle) = (Outcome::default(), by_graph.into_iter(), 0);
+        // A check that resists in a small graph is not worth the large ones.
+        let mut resisted = BTreeSet::new();
+        while idle < self.allowance.effort.scale(PATIENCE) {
+            let worthwhile = pending.by_ref().filter_map(|(number, mut checks)| {
+                checks.retain(|check, _| !resisted.contains(check));
+                (!checks.is_empty()).then_some((number, checks))
+            });
+            let wave = Vec::from_iter(worthwhile.take(WAVE));
+            if wave.is_empty() {
+                break;
             }
-            outcome
-        };
-        by_graph.into_iter().par_bridge().map(attempt).reduce(Outcome::default, |mut all, one| {
-            all.proved.extend(one.proved);
-            all.used.extend(one.used);
-            all
-        })
+            let attempt = |(number, checks): &(usize, BTreeMap<CheckId, Vec<StepId>>)| {
+                let (mut outcome, goals) = (Outcome::default(), checks.values().flatten().copied().collect());
+                let try_all = |session: &mut Session, beliefs: &Beliefs| {
+                    checks.values().try_for_each(|steps| outcome.try_check(session, *number, steps, beliefs))
+                };
+                let (_, work) = self.visit(*number, &goals, (harvest, contracts.clone()), try_all);
+                (outcome, work)
+            };
+            let (outcomes, mut has_proof) = (wave.par_iter().with_max_len(1).map(attempt).collect::<Vec<_>>(), false);
+            for ((number, checks), (outcome, work)) in wave.into_iter().zip(outcomes) {
+                idle += work;
+                for (check, steps) in checks {
+                    if steps.iter().all(|&step| outcome.proved.contains(&(number, step))) {
+                        has_proof |= open[&check].iter().all(|goal| goal.0 == number || all.proved.contains(goal));
+                    } else {
+                        resisted.insert(check);
+                    }
+                }
+                all.proved.extend(outcome.proved);
+                all.used.extend(outcome.used);
+            }
+            if has_proof {
+                idle = 0;
+            }
+        }
+        all
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! Each loop's head and each contract (a struct's invariant, a function's summary) is a predicate, and each way into
 //! one is a Horn clause. The solution is sought among the conjunctions of "this or that", where each side answers a
-//! question that the code itself asks. Start from all of them, and strike out those that some run contradicts
-//! (Houdini: Flanagan and Leino, FME 2001). For a session whose `user()` unwraps in the state `Active`:
+//! question that the code itself asks. Start from all of them, and [strike out](crate::houdini) those that some
+//! run contradicts. For a session whose `user()` unwraps in the state `Active`:
 //!
 //! ```text
 //! questions   A: state is Active    L: state is Locked    U: user is Some
@@ -23,21 +23,25 @@ mod words;
 
 use aplomb_dataflow::graph::{Contract, Graph, StepId};
 use aplomb_dataflow::{Goal, Residue, Seeds, TypeInvariant};
-use aplomb_ir::{AdtId, CheckId, Deadline, Program};
-use aplomb_smt::{Cancel, Error, Limits, Script, Z3};
+use aplomb_ir::{AdtId, CheckId, Program};
+use aplomb_smt::{Error, Limits, Script, Z3};
+use aplomb_work::Allowance;
 use belief::{Belief, Clause};
 use harvest::{Harvest, harvest};
 use rayon::prelude::*;
 use session::{Beliefs, Session};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
-use std::time::Duration;
 
-/// For inferring all contracts.
-const CONTRACTS_LIMIT: Duration = Duration::from_secs(4);
-/// For one visit of one graph.
-const GRAPH_LIMIT: Duration = Duration::from_secs(3);
-const MEMORY_MIB: u32 = 512;
+/// In Z3's steps: for inferring all contracts, for one visit of one graph, and for one query.
+const CONTRACTS_STEPS: usize = 24_000_000;
+const GRAPH_STEPS: usize = 9_000_000;
+const QUERY_STEPS: usize = 1_200_000;
+/// About what the visits of a graph take while contracts are inferred, and what each of its nodes adds.
+const STEPS_PER_GRAPH: usize = 200_000;
+const STEPS_PER_NODE: usize = 3_000;
+/// So many graphs are visited at a time. A fixed number keeps the result independent of the number of threads.
+const WAVE: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Predicate {
@@ -58,6 +62,7 @@ struct Refiner<'a> {
     graphs: Vec<&'a Graph>,
     seeds: Vec<OnceLock<Seeds>>,
     z3: &'a Z3,
+    allowance: &'a Allowance,
 }
 
 /// Those of `wanted` that it proves. It uses rayon's current pool.
@@ -66,20 +71,18 @@ pub fn refine(
     residue: &Residue,
     wanted: &BTreeSet<CheckId>,
     z3: &Z3,
-    deadline: Deadline,
+    allowance: &Allowance,
 ) -> Refinement {
     let graphs: Vec<&Graph> = residue.graphs().collect();
-    let refiner = Refiner { residue, seeds: graphs.iter().map(|_| OnceLock::new()).collect(), graphs, z3 };
+    let refiner = Refiner { residue, seeds: graphs.iter().map(|_| OnceLock::new()).collect(), graphs, z3, allowance };
     let mut open: BTreeMap<CheckId, Vec<Goal>> =
         wanted.iter().filter_map(|&it| Some((it, residue.goals(it)?))).collect();
     let mut refinement = Refinement::default();
-    for (with_contracts, share) in [(false, 0.7), (true, 1.0)] {
-        let deadline = deadline.portion(share);
+    for with_contracts in [false, true] {
         let goals: Vec<Goal> = BTreeSet::from_iter(open.values().flatten().copied()).into_iter().collect();
         let harvest = harvest(residue, &refiner.graphs, &goals, with_contracts);
-        let contracts =
-            refiner.infer_contracts(&harvest, Deadline::after(CONTRACTS_LIMIT.min(deadline.portion(0.6).remaining())));
-        let outcome = refiner.try_goals(&open, &harvest, (&contracts, with_contracts), deadline);
+        let contracts = refiner.infer_contracts(&harvest);
+        let outcome = refiner.try_goals(&open, &harvest, (&contracts, with_contracts));
         open.values_mut().for_each(|goals| goals.retain(|goal| !outcome.proved.contains(goal)));
         refinement.proved.extend(open.extract_if(.., |_, goals| goals.is_empty()).map(|(check, _)| check));
         refinement.invariants.extend(describe(program, &harvest, &outcome.used));
@@ -94,52 +97,86 @@ pub fn refine(
 }
 
 impl<'a> Refiner<'a> {
-    /// Adds the graph's loops to `beliefs`, and widens those until the graph keeps them.
+    /// Adds the graph's loops to `beliefs`, widens those until the graph keeps them, and `then` goes on. Gives them
+    /// unless it fails, and the work that it took.
     fn visit(
         &self,
         number: usize,
         goals: &BTreeSet<StepId>,
-        (harvest, beliefs): (&Harvest, &mut Beliefs),
-        deadline: Deadline,
-    ) -> Result<Session<'a>, Error> {
+        (harvest, mut beliefs): (&Harvest, Beliefs),
+        then: impl FnOnce(&mut Session, &Beliefs) -> Result<(), Error>,
+    ) -> (Option<Beliefs>, usize) {
         let _span = tracing::debug_span!("visit", number, nodes = self.graphs[number].nodes.len()).entered();
-        (!deadline.has_passed()).then_some(()).ok_or(Error::Timeout)?;
+        let (effort, mut work) = (self.allowance.effort, 0);
+        let limits = Limits::new(self.allowance, effort.scale(GRAPH_STEPS));
+        let Ok(solver) = self.z3.start("refine", Script::default(), &[], &limits) else { return (None, 0) };
         for (&head, questions) in harvest.questions.range(Predicate::Head(number, 0)..Predicate::Head(number + 1, 0)) {
             beliefs.entry(head).or_insert_with(|| Belief::impossible(questions.len()));
         }
-        let seeds = self.seeds[number].get_or_init(|| self.residue.seeds(number, deadline));
-        let deadline = Deadline::after(GRAPH_LIMIT.min(deadline.remaining()));
-        let limits = Limits { deadline, memory_mib: MEMORY_MIB, cancel: Cancel::default() };
-        let solver = self.z3.start("refine", Script::default(), &[], &limits)?;
-        let mut session = Session::new(solver, (number, self.graphs[number]), seeds, goals, (harvest, beliefs));
-        session.settle(beliefs)?;
-        for (predicate, belief) in beliefs.iter() {
+        let seeds = self.seeds[number].get_or_init(|| {
+            let seeds;
+            (seeds, work) = self.residue.seeds(number, self.allowance);
+            seeds
+        });
+        let solver = (solver, effort.scale(QUERY_STEPS));
+        let mut session = Session::new(solver, (number, self.graphs[number]), seeds, goals, (harvest, &beliefs));
+        let finished = session.settle(&mut beliefs).and_then(|()| then(&mut session, &beliefs));
+        tracing::debug!(?finished, goals = goals.len(), work, steps = session.solver.spent());
+        for (predicate, belief) in &beliefs {
             tracing::trace!(?predicate, questions = ?harvest.questions[predicate], clauses = ?belief.essential());
         }
-        Ok(session)
+        (finished.is_ok().then_some(beliefs), work + session.solver.spent())
+    }
+
+    /// Of the contracts that are asked about, those that are likely to settle within the budget; the cheap first.
+    fn affordable(&self, harvest: &Harvest) -> Vec<Predicate> {
+        let mut guarantors: BTreeMap<Predicate, BTreeSet<usize>> = BTreeMap::new();
+        for &predicate in harvest.questions.keys().filter(|it| matches!(it, Predicate::Contract(_))) {
+            guarantors.insert(predicate, BTreeSet::new());
+        }
+        for (number, graph) in self.graphs.iter().enumerate() {
+            for instance in graph.guaranteed() {
+                guarantors.entry(Predicate::Contract(instance.contract)).and_modify(|graphs| graphs.extend([number]));
+            }
+        }
+        let cost = |&number: &usize| STEPS_PER_GRAPH + STEPS_PER_NODE * self.graphs[number].nodes.len();
+        let mut guarantors = Vec::from_iter(guarantors);
+        guarantors.sort_by_cached_key(|(_, graphs)| graphs.iter().map(cost).sum::<usize>());
+        let (mut chosen, mut visited, mut left) = (Vec::new(), BTreeSet::new(), self.allowance.effort.scale(CONTRACTS_STEPS));
+        for (predicate, graphs) in guarantors {
+            if let Some(less) = left.checked_sub(graphs.difference(&visited).map(cost).sum()) {
+                left = less;
+                chosen.push(predicate);
+                visited.extend(graphs);
+            }
+        }
+        chosen
     }
 
     /// Beliefs about contracts that every graph keeps, with those about the loops on the way.
-    fn infer_contracts(&self, harvest: &Harvest, deadline: Deadline) -> Beliefs {
-        let contracts = harvest.questions.iter().filter(|(predicate, _)| matches!(predicate, Predicate::Contract(_)));
-        let mut beliefs: Beliefs =
-            contracts.map(|(&it, questions)| (it, Belief::impossible(questions.len()))).collect();
-        let mut stale: BTreeSet<usize> = (0..self.graphs.len()).collect();
+    fn infer_contracts(&self, harvest: &Harvest) -> Beliefs {
+        let impossible = |predicate| (predicate, Belief::impossible(harvest.questions[&predicate].len()));
+        let mut beliefs: Beliefs = self.affordable(harvest).into_iter().map(impossible).collect();
+        let (mut stale, mut work): (BTreeSet<usize>, _) = ((0..self.graphs.len()).collect(), 0);
         while !stale.is_empty() {
             let before = beliefs.clone();
-            let has_duties = |&number: &usize| session::guarantees(self.graphs[number], &before).next().is_some();
-            let mut visited = Vec::from_iter(stale.into_iter().filter(has_duties));
+            let mut visited = Vec::from_iter(stale);
             visited.sort_by_key(|&number| self.graphs[number].nodes.len());
-            let visit = |number: usize| {
-                let mut own = before.clone();
-                (number, self.visit(number, &BTreeSet::new(), (harvest, &mut own), deadline).is_ok().then_some(own))
-            };
-            for (number, own) in visited.into_iter().par_bridge().map(visit).collect::<Vec<_>>() {
-                for (_, instance) in session::guarantees(self.graphs[number], &before).filter(|_| own.is_none()) {
-                    beliefs.insert(Predicate::Contract(instance.contract), Belief::of(Vec::new()));
-                }
-                for (predicate, belief) in own.into_iter().flatten() {
-                    beliefs.entry(predicate).and_modify(|known| known.widen(&belief)).or_insert(belief);
+            visited.retain(|&number| session::guarantees(self.graphs[number], &before).next().is_some());
+            for wave in visited.chunks(WAVE) {
+                let is_spent = work > self.allowance.effort.scale(CONTRACTS_STEPS);
+                let visit = |&number: &usize| match is_spent {
+                    true => (None, 0),
+                    false => self.visit(number, &BTreeSet::new(), (harvest, before.clone()), |_, _| Ok(())),
+                };
+                for (&number, (own, spent)) in wave.iter().zip(wave.par_iter().map(visit).collect::<Vec<_>>()) {
+                    work += spent;
+                    for (_, instance) in session::guarantees(self.graphs[number], &before).filter(|_| own.is_none()) {
+                        beliefs.insert(Predicate::Contract(instance.contract), Belief::of(Vec::new()));
+                    }
+                    for (predicate, belief) in own.into_iter().flatten() {
+                        beliefs.entry(predicate).and_modify(|known| known.widen(&belief)).or_insert(belief);
+                    }
                 }
             }
             stale = self.stale_graphs(&before, &mut beliefs);

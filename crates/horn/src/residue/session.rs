@@ -6,14 +6,11 @@ use super::belief::Belief;
 use super::harvest::Harvest;
 use super::paths::{self, Premise, reaches};
 use super::question::Asked;
+use crate::houdini::{self, Claims};
 use aplomb_dataflow::Seeds;
 use aplomb_dataflow::graph::{Graph, Instance, Step, StepId};
 use aplomb_smt::{Answer, Error, Solver, Term};
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
-
-/// For one query.
-const QUERY_LIMIT: Duration = Duration::from_millis(400);
 
 /// A predicate that is missing is believed of everything.
 pub type Beliefs = BTreeMap<Predicate, Belief>;
@@ -27,7 +24,9 @@ struct Place {
 }
 
 pub struct Session<'a> {
-    solver: Solver,
+    pub solver: Solver,
+    /// For one query.
+    steps: usize,
     atoms: Atoms<'a>,
     premises: Vec<Place>,
     duties: Vec<Place>,
@@ -44,7 +43,7 @@ pub fn guarantees<'g>(graph: &'g Graph, beliefs: &Beliefs) -> impl Iterator<Item
 impl<'a> Session<'a> {
     /// Only the predicates in `beliefs` get premises and duties. With `goals`, the contracts count as settled.
     pub fn new(
-        mut solver: Solver,
+        (mut solver, steps): (Solver, usize),
         (number, graph): (usize, &'a Graph),
         seeds: &Seeds,
         goals: &BTreeSet<StepId>,
@@ -62,7 +61,7 @@ impl<'a> Session<'a> {
             harvest.joins.contains(&(number, node))
         });
 
-        let mut session = Session { solver, atoms, premises: Vec::new(), duties: Vec::new() };
+        let mut session = Session { solver, steps, atoms, premises: Vec::new(), duties: Vec::new() };
         for head in heads {
             let predicate = Predicate::Head(number, head);
             let questions = &harvest.questions[&predicate];
@@ -138,7 +137,8 @@ impl<'a> Session<'a> {
             self.assume(&before);
             for duty in &self.duties {
                 if let Some(belief) = beliefs.get_mut(&duty.predicate) {
-                    strike_out(&mut self.solver, duty, belief)?;
+                    let mut claims = AtDuty { belief, answers: &duty.answers };
+                    houdini::strike_out(&mut self.solver, &duty.flag, &mut claims, self.steps)?;
                 }
             }
             self.solver.script.pop();
@@ -156,31 +156,34 @@ impl<'a> Session<'a> {
         self.solver.script.push();
         self.assume(beliefs);
         self.solver.script.assert(&fails);
-        let answer = self.solver.check_within(QUERY_LIMIT)?;
+        let answer = self.solver.check_within(self.steps)?;
         self.solver.script.pop();
         Ok(answer == Answer::Unsat)
     }
 }
 
-/// Leaves only the clauses that hold at a duty. Without a clear answer, none does.
-fn strike_out(solver: &mut Solver, duty: &Place, belief: &mut Belief) -> Result<(), Error> {
-    solver.script.push();
-    solver.script.assert(&duty.flag);
-    while !belief.is_trivial() {
-        let before = belief.clone();
-        solver.script.assert(&belief.formula(&duty.answers).not());
-        match solver.check_within(QUERY_LIMIT)? {
-            Answer::Unsat => break,
-            Answer::Sat => {
-                let values = solver.values(&duty.answers)?;
-                belief.allow(&Vec::from_iter(values.iter().map(|value| value.as_bool() == Some(true))));
-            }
-            Answer::Unknown(_) => {}
-        }
-        if *belief == before {
-            *belief = Belief::of(Vec::new());
-        }
+/// What a belief says at one duty.
+struct AtDuty<'a> {
+    belief: &'a mut Belief,
+    answers: &'a [Term],
+}
+
+impl Claims for AtDuty<'_> {
+    fn formula(&self) -> Option<Term> {
+        (!self.belief.is_trivial()).then(|| self.belief.formula(self.answers))
     }
-    solver.script.pop();
-    Ok(())
+
+    fn probes(&self) -> Vec<Term> {
+        self.answers.to_vec()
+    }
+
+    fn allow(&mut self, values: &[bool]) -> bool {
+        let before = self.belief.clone();
+        self.belief.allow(values);
+        *self.belief != before
+    }
+
+    fn clear(&mut self) {
+        *self.belief = Belief::of(Vec::new());
+    }
 }

@@ -2,7 +2,7 @@
 
 mod generate;
 
-use aplomb_horn::{Detail, Effort};
+use aplomb_horn::{Detail, Rounds};
 use aplomb_imp::{AliasMode, Options};
 use aplomb_interp::scalar::Numeric;
 use aplomb_interp::{Host, Limits, Machine, Probe};
@@ -144,7 +144,7 @@ fn no_view_proves_that_a_run_did_not_happen() {
             let rewritten = rewrite(&program, *method, Deadline::NEVER).unwrap().program.under_prophecies();
             for detail in Detail::worth_trying(&rewritten).into_iter().chain([Detail::Plain]) {
                 for (check, answer) in
-                    aplomb_horn::prove(&rewritten, &denials, &z3, (Effort::Quick, detail), Deadline::NEVER)
+                    aplomb_horn::prove(&rewritten, &denials, &z3, (Rounds::Quick, detail), &aplomb_work::Allowance::until(Deadline::NEVER))
                 {
                     let line = program.sites[check.site].span.start.line;
                     assert!(answer.is_err(), "seed {seed}: {method:?} and {detail:?} prove line {line} of\n{text}");

@@ -163,6 +163,7 @@ impl<'a> Reading<'a> {
                         }
                     }
                     Err(Error::Timeout | Error::Link(LinkError::Timeout)) => {
+                        driver.deadline.note_cut();
                         late.push(format!("`{}`", self.crates[id].name))
                     }
                     Err(error) => {

@@ -89,7 +89,10 @@ impl Driver<'_> {
         Ok(match outcome {
             Outcome::Linked(linker) => (*linker, StdSources::Read),
             Outcome::Failed(reason) => (models, StdSources::Unread(reason)),
-            Outcome::Late(_) => (models, StdSources::Unread("that needs one run with a longer --timeout".to_owned())),
+            Outcome::Late(_) => {
+                self.deadline.note_cut();
+                (models, StdSources::Unread("that needs one run with a longer --timeout".to_owned()))
+            }
         })
     }
 

@@ -82,6 +82,7 @@ impl Supervisor {
         thread::spawn(move || sender.send(wait(child)));
         let outcome = receiver.recv_timeout(deadline.remaining().min(self.deadline.remaining()));
         if matches!(outcome, Err(RecvTimeoutError::Timeout)) {
+            deadline.note_cut();
             self.children.kill(id);
         }
         if self.children.is_stopped() {

@@ -22,43 +22,48 @@ use crate::run::{End, Runner};
 use crate::sample::Sampler;
 use aplomb_ir::{CheckId, Deadline};
 use aplomb_smt::Z3;
+use aplomb_work::{Allowance, Effort};
 use fastrand::Rng;
 use frontier::{Frontier, Lead};
 use query::{Oracle, Outcome};
 use rustc_hash::FxHashSet;
-use std::time::Duration;
 use tracer::{Joins, View};
 
 /// The interpreter's fuel for a plan that the solver made.
 const FUEL: u64 = 2_000_000;
 /// How many seeds are traced before a turn, and after how many leads another is added.
 const SEEDS: (usize, usize) = (24, 4);
+/// In Z3's steps, what each fork and constraint of a trace costs; and how many of the interpreter's make one.
+const TRACE_COST: usize = 40;
+const RUN_STEPS_PER_STEP: usize = 10;
 /// A turn ends when it has this many plans for the concrete search.
 const TURN: usize = 32;
 
 /// How long the symbolic search goes on without getting anywhere new.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effort {
+pub enum Depth {
     /// For checks that may well be safe.
     Brief,
     /// For checks that a prover believes can fail.
     Thorough,
 }
 
+/// Work is counted in Z3's steps.
 struct Budget {
-    /// The leads, and the time, that may be spent between two successes.
-    patience: (usize, Duration),
-    per_query: Duration,
-    total: Duration,
+    /// The leads, and the work, that may be spent between two successes.
+    patience: (usize, usize),
+    per_query: usize,
+    total: usize,
 }
 
-impl Effort {
-    fn budget(self) -> Budget {
-        let seconds = Duration::from_secs;
-        match self {
-            Effort::Brief => Budget { patience: (150, seconds(2)), per_query: seconds(1), total: seconds(8) },
-            Effort::Thorough => Budget { patience: (3000, seconds(10)), per_query: seconds(4), total: seconds(30) },
+impl Depth {
+    fn budget(self, effort: Effort) -> Budget {
+        let [leads, idle, per_query, total] = match self {
+            Depth::Brief => [150, 6_000_000, 3_000_000, 24_000_000],
+            Depth::Thorough => [3000, 30_000_000, 12_000_000, 90_000_000],
         }
+        .map(|count| effort.scale(count));
+        Budget { patience: (leads, idle), per_query, total }
     }
 }
 
@@ -73,16 +78,17 @@ pub(crate) struct Symbolic<'c> {
     seeds: FxHashSet<usize>,
     failed: FxHashSet<CheckId>,
     budget: Budget,
+    /// Besides the solver's.
+    work: usize,
     deadline: Deadline,
 }
 
 impl<'c> Symbolic<'c> {
-    pub fn new(catalogue: &'c Catalogue<'c>, z3: &'c Z3, effort: Effort, deadline: Deadline) -> Symbolic<'c> {
-        let budget = effort.budget();
-        let deadline = Deadline::after(deadline.remaining().min(budget.total));
+    pub fn new(catalogue: &'c Catalogue<'c>, z3: &'c Z3, depth: Depth, allowance: &Allowance) -> Symbolic<'c> {
+        let (budget, deadline) = (depth.budget(allowance.effort), allowance.deadline);
         Symbolic {
             catalogue,
-            oracle: Oracle::new(z3, budget.per_query, deadline),
+            oracle: Oracle::new(z3, budget.per_query, allowance),
             runner: Runner::new(catalogue, Observer::blind(), deadline),
             rng: Rng::with_seed(0),
             joins: Joins::default(),
@@ -90,17 +96,26 @@ impl<'c> Symbolic<'c> {
             seeds: FxHashSet::default(),
             failed: FxHashSet::default(),
             budget,
+            work: 0,
             deadline,
         }
+    }
+
+    fn spent(&self) -> usize {
+        self.work + self.oracle.spent()
+    }
+
+    fn is_over(&self) -> bool {
+        self.spent() >= self.budget.total || self.deadline.has_passed() || self.oracle.is_broken()
     }
 
     /// One turn: plans that fail an open check or take a new arm. With none, it has given up.
     pub fn propose(&mut self, aim: &Aim, corpus: &Corpus) -> Vec<Plan> {
         (0..SEEDS.0).for_each(|_| self.add_seed(aim, corpus));
         let (mut found, mut leads, mut last_success) = (Vec::new(), 0, 0);
-        let mut patience = Deadline::after(self.budget.patience.1);
+        let mut spent_at_success = self.spent();
         while leads - last_success < self.budget.patience.0 && found.len() < TURN {
-            if self.deadline.has_passed() || patience.has_passed() || self.oracle.is_broken() {
+            if self.is_over() || self.spent() - spent_at_success >= self.budget.patience.1 {
                 break;
             }
             leads += 1;
@@ -111,14 +126,14 @@ impl<'c> Symbolic<'c> {
             let Some(lead) = self.frontier.next(self.catalogue.program, is_open, &mut self.rng) else { continue };
             if let Some(plan) = self.follow(&lead, aim, corpus) {
                 found.push(plan);
-                (last_success, patience) = (leads, Deadline::after(self.budget.patience.1));
+                (last_success, spent_at_success) = (leads, self.spent());
             }
             if self.failed.iter().filter(|&&check| aim.is_open(check)).count() == aim.open_checks() {
                 break;
             }
         }
         let (seeds, queries) = (self.seeds.len(), self.oracle.queries);
-        tracing::debug!(leads, found = found.len(), seeds, queries, "the symbolic search took a turn");
+        tracing::debug!(leads, found = found.len(), seeds, queries, spent = self.spent(), "the symbolic search took a turn");
         found
     }
 
@@ -127,7 +142,7 @@ impl<'c> Symbolic<'c> {
         let is_aimed = |plan: &Plan| plan.last_callable().is_some_and(|callable| aim.is_target[callable]);
         let mut draws = (0..16).filter_map(|_| corpus.draw(&mut self.rng));
         let member = draws.find(|&member| is_aimed(&corpus.members[member].plan) && self.seeds.insert(member));
-        if let Some(member) = member.filter(|_| !self.deadline.has_passed()) {
+        if let Some(member) = member.filter(|_| !self.is_over()) {
             let mut plan = corpus.members[member].plan.clone();
             query::spell_out_short_repetitions(&mut plan);
             self.add_traces(&plan, aim);
@@ -152,6 +167,7 @@ impl<'c> Symbolic<'c> {
             generator.isolate();
             generator.value(ty)
         });
+        self.work += report.spent as usize / RUN_STEPS_PER_STEP;
         tracing::trace!(goal = ?lead.fork().goal, end = ?report.end, "a lead was followed");
         let fails = matches!(report.end, End::Failed(Some(check)) if aim.is_open(check) && self.failed.insert(check));
         let takes_new_arm = self.add_traces(&plan, aim);
@@ -162,6 +178,7 @@ impl<'c> Symbolic<'c> {
     fn add_traces(&mut self, plan: &Plan, aim: &Aim) -> bool {
         let [paths, data] =
             [View::Paths, View::Data].map(|view| tracer::trace(self.catalogue, plan, view, &mut self.joins));
+        self.work += TRACE_COST * [&paths, &data].iter().map(|it| it.forks.len() + it.constraints.len()).sum::<usize>();
         let takes_new_arm = self.frontier.add(plan, paths, aim);
         self.frontier.add(plan, data, aim) || takes_new_arm
     }

@@ -4,12 +4,12 @@ use super::frontier::Lead;
 use super::tracer::{Formula, Input, Trace};
 use crate::catalogue::{Catalogue, Shape};
 use crate::plan::{Expr, Form, Plan};
-use aplomb_ir::{Deadline, Ty};
+use aplomb_ir::Ty;
 use aplomb_smt::{Answer, Encoding, Error, Limits, Script, Solver, Term, Z3};
+use aplomb_work::Allowance;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
-use std::time::Duration;
 
 /// After this many crashes or senseless replies, no other solver is started.
 const MAX_FAULTS: usize = 3;
@@ -37,7 +37,9 @@ pub(super) struct Oracle<'z> {
     /// Started when needed, and again after a fault.
     solver: Option<Solver>,
     limits: Limits,
-    per_query: Duration,
+    per_query: usize,
+    /// By the solvers that have ended.
+    spent: usize,
     /// The hash of each query so far.
     asked: FxHashSet<u64>,
     faults: usize,
@@ -45,9 +47,13 @@ pub(super) struct Oracle<'z> {
 }
 
 impl<'z> Oracle<'z> {
-    pub fn new(z3: &'z Z3, per_query: Duration, deadline: Deadline) -> Oracle<'z> {
-        let (limits, asked) = (Limits::until(deadline), FxHashSet::default());
-        Oracle { z3, solver: None, limits, per_query, asked, faults: 0, queries: 0 }
+    pub fn new(z3: &'z Z3, per_query: usize, allowance: &Allowance) -> Oracle<'z> {
+        let (limits, asked) = (Limits::new(allowance, usize::MAX), FxHashSet::default());
+        Oracle { z3, solver: None, limits, per_query, spent: 0, asked, faults: 0, queries: 0 }
+    }
+
+    pub fn spent(&self) -> usize {
+        self.spent + self.solver.as_ref().map_or(0, Solver::spent)
     }
 
     pub fn is_broken(&self) -> bool {
@@ -83,7 +89,8 @@ impl<'z> Oracle<'z> {
         self.queries += 1;
         self.converse(trace, query).unwrap_or_else(|error| {
             tracing::debug!("the symbolic search lost its solver: {error}");
-            self.faults += usize::from(!matches!(error, Error::Timeout | Error::Memory));
+            self.faults += usize::from(!matches!(error, Error::Timeout | Error::Steps | Error::Memory));
+            self.spent = self.spent();
             self.solver = None;
             Reply::Undecided
         })

@@ -82,7 +82,7 @@ fn a_crash_or_nonsense_is_never_an_answer() {
 fn a_model_that_does_not_fit_the_script_is_nonsense() {
     let predicate = Function::predicate(Symbol::new("p"), [Sort::Int]);
     let read = |definition: &str| {
-        let mock = Mock::replying(&["sat", &format!("((define-fun $p {definition}))")]);
+        let mock = Mock::replying(&["sat", "(:rlimit 1)", &format!("((define-fun $p {definition}))")]);
         let mut solver = mock.start(&unlimited());
         solver.script.assert(&predicate.apply([int("x")]));
         assert_eq!(solver.check(), Ok(Answer::Sat));
@@ -103,32 +103,39 @@ fn a_model_that_does_not_fit_the_script_is_nonsense() {
 
 #[test]
 fn a_solver_that_does_not_even_read_ends_at_the_deadline() {
-    let mock = Mock::new(HANGS);
-    let mut solver = mock.start(&unlimited());
-    mock.wait_for_start();
+    let (mock, deadline) = (Mock::new(HANGS), Deadline::of_run(Duration::from_secs(2)));
+    let mut solver = mock.start(&Limits::until(deadline));
     solver.script.comment(&"more than a pipe holds ".repeat(50_000));
-    assert_eq!(solver.check_within(Duration::from_millis(1)), Err(Error::Timeout));
-    drop(solver);
+    assert_eq!(solver.check(), Err(Error::Timeout));
+    assert!(deadline.has_cut());
     mock.assert_gone();
 }
 
 #[test]
-fn another_thread_can_end_one_portfolio_or_the_whole_run() {
-    for whole_run in [false, true] {
-        let (mock, limits) = (Mock::new(HANGS), unlimited());
-        std::thread::scope(|scope| {
-            let waiting = scope.spawn(|| mock.start(&limits).check());
-            mock.wait_for_start();
-            if whole_run {
-                mock.children.stop()
-            } else {
-                limits.cancel.cancel()
-            }
-            assert_eq!(waiting.join().unwrap(), Err(Error::Cancelled));
-        });
-        mock.assert_gone();
-        assert_eq!(mock.z3().start("test", Script::default(), &[], &limits).err(), Some(Error::Cancelled));
-    }
+fn another_thread_can_end_the_whole_run() {
+    let mock = Mock::new(HANGS);
+    std::thread::scope(|scope| {
+        let waiting = scope.spawn(|| mock.start(&unlimited()).check());
+        mock.wait_for_start();
+        mock.children.stop();
+        assert_eq!(waiting.join().unwrap(), Err(Error::Cancelled));
+    });
+    mock.assert_gone();
+    assert_eq!(mock.start(&unlimited()).check(), Err(Error::Cancelled));
+}
+
+#[test]
+fn a_conversation_that_was_had_before_needs_no_solver_until_it_differs() {
+    let limits = unlimited();
+    let mock = Mock::replying(&["unsat", "(:rlimit 7)"]);
+    let mut first = mock.start(&limits);
+    assert_eq!(first.check(), Ok(Answer::Unsat));
+    let mut again = Mock::new("exit 3").start(&limits);
+    assert_eq!((again.check(), again.spent()), (Ok(Answer::Unsat), first.spent()));
+
+    let mock = Mock::replying(&["unsat", "(:rlimit 7)", "sat", "(:rlimit 9)"]);
+    let mut longer = mock.start(&limits);
+    assert_eq!([longer.check(), longer.check()], [Ok(Answer::Unsat), Ok(Answer::Sat)]);
 }
 
 #[test]

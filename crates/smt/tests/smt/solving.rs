@@ -85,17 +85,18 @@ fn nothing_counts_after_a_rejected_command() {
 }
 
 #[test]
-fn a_check_that_runs_out_of_its_own_time_leaves_the_solver_usable() {
-    let mut solver = start(Script::default());
-    solver.script.assert(&hard_problem());
-    // On a busy machine Z3 may notice its limit too late.
-    match solver.check_within(Duration::from_millis(20)) {
-        Ok(Answer::Unknown(_)) => {
-            solver.script.reset();
-            assert_eq!(solver.check(), Ok(Answer::Sat));
-        }
-        other => assert_eq!(other, Err(Error::Timeout)),
-    }
+fn a_check_that_runs_out_of_steps_does_so_at_the_same_count_and_leaves_the_solver_usable() {
+    let spent = [(); 2].map(|()| {
+        let mut solver = start(Script::default());
+        solver.script.push();
+        solver.script.assert(&hard_problem());
+        assert!(matches!(solver.check_within(50_000), Ok(Answer::Unknown(_))));
+        let spent = solver.spent();
+        solver.script.pop();
+        assert_eq!(solver.check(), Ok(Answer::Sat));
+        spent
+    });
+    assert_eq!(spent[0], spent[1]);
 }
 
 #[test]
