@@ -8,7 +8,7 @@ use std::cell::Cell;
 const CLOCK_PERIOD: usize = 4096;
 
 pub struct Budget {
-    limit: usize,
+    pub limit: usize,
     spent: Cell<usize>,
     pub deadline: Deadline,
     next_look: Cell<usize>,

@@ -6,12 +6,12 @@
 use crate::Reason;
 use crate::budget::Budget;
 use crate::contracts::{Contracts, Description};
-use crate::flatten::{self, Halt, Policies, Watches, flatten};
+use crate::flatten::{Halt, Policies, Watches, flatten};
 use crate::graph::{Contract, Graph, Step, StepId};
 use crate::solve::{self, Condition, Goal};
 use crate::survey::Survey;
 use crate::symbolic::Depth;
-use aplomb_ir::{FunctionId, Program};
+use aplomb_ir::{Body, FunctionId, Program};
 use aplomb_work::{Allowance, Key};
 use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 /// The most work for one solution of a graph.
 pub const SOLVE_WORK: usize = 6_000_000;
+const WORK_PER_STATEMENT: usize = 100;
 
 pub struct Unit {
     pub function: FunctionId,
@@ -58,8 +59,9 @@ pub fn guarded<T>(function: &str, work: impl FnOnce() -> Result<T, Reason>) -> R
     })
 }
 
-pub fn flattening_budget(allowance: &Allowance) -> Budget {
-    Budget::new(allowance.effort.scale(flatten::MAX_WORK), allowance.deadline)
+/// `work`, and more for a long function. A budget is there to stop what inlining and loops multiply.
+pub fn budget(work: usize, body: &Body, allowance: &Allowance) -> Budget {
+    Budget::new(allowance.effort.scale(work + WORK_PER_STATEMENT * body.statements().count()), allowance.deadline)
 }
 
 impl Unit {
@@ -110,15 +112,15 @@ impl Unit {
         allowance: &Allowance,
     ) -> (Vec<Option<Open>>, usize) {
         let (name, deadline, mut spent) = (&program.functions[self.function].name, allowance.deadline, 0);
+        let budget = budget(SOLVE_WORK, &program.functions[self.function].body, allowance);
         let solve = || {
-            let budget = Budget::new(allowance.effort.scale(SOLVE_WORK), deadline);
             let doubts = budget.unless_exhausted(|| solve::doubts(&mut self.graph.clone(), contracts, goals, depth, &budget));
             tracing::debug!(name, ?depth, work = budget.spent(), goals = goals.len(), "solved");
             (doubts, budget.spent())
         };
         let doubts = guarded(name, || {
             let doubts;
-            (doubts, spent) = allowance.remember(("doubts", self.key_under(contracts), goals, depth), solve);
+            (doubts, spent) = allowance.remember(("doubts", self.key_under(contracts), goals, depth, budget.limit), solve);
             doubts.map_err(|failure| Reason::of_failure(failure, name, deadline))
         });
         let open = |(doubt, when)| (Reason::of_doubt(&doubt, &self.graph.terms, program), when);
@@ -130,21 +132,21 @@ impl Unit {
 
     /// What the unit passes through each of the wanted contracts, if the beliefs hold. `None` if that is not known.
     pub fn observe(&self, program: &Program, contracts: &Contracts, allowance: &Allowance) -> Option<Observation> {
-        let (name, deadline) = (&program.functions[self.function].name, allowance.deadline);
+        let name = &program.functions[self.function].name;
         let is_goal = |step: &Step| matches!(step, Step::Guarantee(it) if contracts.is_wanted(it.contract));
         let goals: BTreeSet<StepId> = self.graph.steps().filter(|(_, step)| is_goal(step)).map(|(id, _)| id).collect();
         if goals.is_empty() {
             return Some(Observation::new());
         }
+        let budget = budget(SOLVE_WORK / 3, &program.functions[self.function].body, allowance);
         // What is remembered names each contract by its position in the graph.
         let solve = || {
-            let budget = Budget::new(allowance.effort.scale(SOLVE_WORK / 3), deadline);
             let found = budget.unless_exhausted(|| solve::guarantees(&mut self.graph.clone(), contracts, &goals, &budget));
             tracing::debug!(name, work = budget.spent(), failure = ?found.as_ref().err(), "observed");
             let found = found.ok()?;
             Some(Vec::from_iter(self.contracts.keys().map(|it| Some(contracts.rounded(*it, found.get(it)?)))))
         };
-        let found = guarded(name, || Ok(allowance.remember(("observed", self.key_under(contracts)), solve))).ok()??;
+        let found = guarded(name, || Ok(allowance.remember(("observed", self.key_under(contracts), budget.limit), solve))).ok()??;
         Some(self.contracts.keys().zip(found).filter_map(|(&contract, found)| Some((contract, found?))).collect())
     }
 

@@ -2,11 +2,11 @@
 
 use crate::Reason;
 use crate::contracts::Contracts;
-use crate::flatten::{Policies, Watches};
+use crate::flatten::{MAX_WORK, Policies, Watches};
 use crate::solve::Goal;
 use crate::survey::Survey;
 use crate::symbolic::Depth;
-use crate::unit::{Cause, Unit, flattening_budget};
+use crate::unit::{Cause, Unit, budget};
 use aplomb_ir::FunctionId;
 use aplomb_work::Allowance;
 use petgraph::graph::DiGraph;
@@ -95,7 +95,8 @@ pub fn build(
     is_summarised: bool,
     allowance: &Allowance,
 ) -> Result<Unit, Reason> {
-    let mut unit = Unit::new(survey, policies, function, is_summarised, &Watches::new(), &flattening_budget(allowance))?;
+    let budget = budget(MAX_WORK, &survey.program.functions[function].body, allowance);
+    let mut unit = Unit::new(survey, policies, function, is_summarised, &Watches::new(), &budget)?;
     let goals = Vec::from_iter(unit.open_steps().map(|(step, _)| Goal::plain(step)));
     if !goals.is_empty() {
         let (open, _) = unit.prove(survey.program, &Contracts::default(), &goals, Depth::Ranges, allowance);
