@@ -60,21 +60,6 @@ impl CallGraph {
         petgraph::algo::kosaraju_scc(&graph).into_iter().map(functions).collect()
     }
 
-    /// All that `roots` reach, each after its callees but for those that close a recursion.
-    pub fn callees_first(&self, roots: &[FunctionId]) -> Vec<FunctionId> {
-        let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
-        let mut pending = Vec::from_iter(roots.iter().rev().map(|&root| (root, false)));
-        while let Some((function, is_done)) = pending.pop() {
-            if is_done {
-                order.push(function);
-            } else if seen.insert(function) {
-                pending.push((function, true));
-                pending.extend(self.callees[function].iter().map(|&callee| (callee, false)));
-            }
-        }
-        order
-    }
-
     /// Whether the members of a component may call themselves.
     pub fn is_recursive(&self, component: &[FunctionId]) -> bool {
         match *component {

@@ -143,7 +143,9 @@ impl Session {
             }
             // A stage that goes on growing is not waited for.
             let is_runaway = resident > self.memory_limit.saturating_add(self.memory_limit / 8);
-            if deadline.remaining().is_zero() && (is_runaway || late_since.get_or_insert_with(Instant::now).elapsed() > GRACE) {
+            if deadline.remaining().is_zero()
+                && (is_runaway || late_since.get_or_insert_with(Instant::now).elapsed() > GRACE)
+            {
                 return None;
             }
         }

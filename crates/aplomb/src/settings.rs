@@ -171,7 +171,14 @@ impl Table {
         if effort.is_some() && thorough.is_some() {
             return Err("`thorough` is `effort = 4`, so give only one of them".to_owned());
         }
-        let flags = [("timeout", timeout), ("memory", memory), ("effort", effort), ("engines", engines), ("overflow", overflow), ("profile", profile)];
+        let flags = [
+            ("timeout", timeout),
+            ("memory", memory),
+            ("effort", effort),
+            ("engines", engines),
+            ("overflow", overflow),
+            ("profile", profile),
+        ];
         let exclusions: Vec<Value> = table.get("exclude")?.unwrap_or_default();
         let exclusion = |it| Exclusion::parse(it, folder).map_err(|problem| format!("`exclude`: {problem}"));
         Ok(Table {

@@ -63,13 +63,19 @@ impl LazyZ3 {
     }
 
     pub fn usage(&self) -> Usage {
-        let used = |version: &String| Usage { version: Some(version.clone()), warning: untested(version), has_let_down: false };
+        let used = |version: &String| Usage {
+            version: Some(version.clone()),
+            warning: untested(version),
+            has_let_down: false,
+        };
         match self.found.get() {
             None => self.recalled.get().map(used).unwrap_or_default(),
             Some(Ok(Found { z3, version })) => Usage { has_let_down: z3.has_fault(), ..used(version) },
-            Some(Err(reason)) => {
-                Usage { version: None, warning: Some(format!("the engines ran without Z3: {reason}")), has_let_down: true }
-            }
+            Some(Err(reason)) => Usage {
+                version: None,
+                warning: Some(format!("the engines ran without Z3: {reason}")),
+                has_let_down: true,
+            },
         }
     }
 }

@@ -25,7 +25,8 @@ pub struct Proofs {
 /// Only the functions on which `checks` depend are analysed.
 pub fn prove(program: &Program, checks: &BTreeSet<CheckId>, allowance: &Allowance) -> Proofs {
     let survey = Survey::new(program, checks);
-    let matters = |&root: &FunctionId| survey.effects[root].has_own_checks || !survey.effects[root].own_shapes.is_empty();
+    let matters =
+        |&root: &FunctionId| survey.effects[root].has_own_checks || !survey.effects[root].own_shapes.is_empty();
     let (mut units, roots) = (Units::default(), survey.roots.iter().copied().filter(matters).collect());
     tracing::info_span!("flatten")
         .in_scope(|| units.extend(&survey, &Policies::new(&survey, Inlining::Modular), roots, allowance));

@@ -112,7 +112,9 @@ impl std::fmt::Display for Reason {
                 Some(origin) => write!(f, "{missing} ({origin})"),
                 None => missing.fmt(f),
             },
-            Reason::Budget(function) => write!(f, "the dataflow analysis of `{function}` ran out of steps (see --effort)"),
+            Reason::Budget(function) => {
+                write!(f, "the dataflow analysis of `{function}` ran out of steps (see --effort)")
+            }
             Reason::Stopped(limit) => write!(f, "the dataflow analysis {limit}"),
             Reason::Irreducible(function) => write!(f, "unsupported: a loop with two ways in, under `{function}`"),
             Reason::Internal { function, fault } => {

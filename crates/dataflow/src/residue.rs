@@ -120,7 +120,8 @@ impl Residue {
         }
         let budget = Budget::new(allowance.effort.scale(SOLVE_WORK / 2), allowance.deadline);
         let solve = || {
-            facts_at_joins(&mut copy, &self.contracts, &goals, &budget).map_err(|_| Reason::exhausted("", allowance.deadline))
+            facts_at_joins(&mut copy, &self.contracts, &goals, &budget)
+                .map_err(|_| Reason::exhausted("", allowance.deadline))
         };
         for (node, facts) in guarded("", solve).unwrap_or_default() {
             seeds.at_nodes.insert(node, seeds_of(&facts, &copy, unit.graph.terms.atoms.len()));

@@ -143,7 +143,8 @@ impl<'a> Summaries<'a> {
 
     /// A function without a graph may fail at whatever it can reach.
     fn add_unanalysed(&mut self, blame: &Blame, function: FunctionId, reason: &Reason) {
-        let at_sites = blame.checks_from(&[function]).into_iter().map(|it| Failure { site: Some(it.site), kind: it.kind });
+        let at_sites =
+            blame.checks_from(&[function]).into_iter().map(|it| Failure { site: Some(it.site), kind: it.kind });
         let failures = at_sites.chain(CheckKind::ALL.map(|kind| Failure { site: None, kind }));
         let cause = Cause { function, step: None, reason: Arc::new(reason.clone()) };
         let risk = || Risk { own: vec![cause.clone()], calls: Vec::new(), conditions: vec![Condition::default()] };
@@ -202,7 +203,8 @@ impl<'a> Summaries<'a> {
 
     /// Tries ranges, and then relations if they could help.
     fn open_goals(&self, unit: &Unit, mut goals: Vec<Goal>) -> (Vec<(Goal, Open)>, usize) {
-        let has_premises = unit.contracts.keys().any(|&it| unit.relies_on(it) && self.contracts.description(it).is_some());
+        let has_premises =
+            unit.contracts.keys().any(|&it| unit.relies_on(it) && self.contracts.description(it).is_some());
         let (mut open, mut work) = (Vec::new(), 0);
         for depth in [Depth::Ranges, Depth::Relations] {
             let needs_relations = goals.iter().any(|goal| goal.group.is_some());

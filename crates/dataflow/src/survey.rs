@@ -14,8 +14,8 @@ pub struct Survey<'p> {
     pub roots: BTreeSet<FunctionId>,
     /// Those that are asked about.
     pub checks: &'p BTreeSet<CheckId>,
-    /// The functions that the roots reach, each after its callees unless it closes a recursion.
-    pub callees_first: Vec<FunctionId>,
+    /// The functions that the roots reach.
+    pub reached: BTreeSet<FunctionId>,
     pub calls: CallGraph,
     outlines: IndexVec<FunctionId, OnceLock<Outline>>,
 }
@@ -51,8 +51,8 @@ impl<'p> Survey<'p> {
             guarded: guarded_structs(program, &reached),
             effects: program.functions.iter().map(|_| Effects::default()).collect(),
             roots: program.roots.iter().copied().collect(),
-            callees_first: calls.callees_first(&program.roots),
             calls,
+            reached,
             outlines: program.functions.iter().map(|_| OnceLock::new()).collect(),
         };
         for members in &components {
@@ -84,7 +84,7 @@ impl<'p> Survey<'p> {
 
     /// The functions that some reachable body may call.
     pub fn called(&self) -> BTreeSet<FunctionId> {
-        self.callees_first.iter().flat_map(|&function| self.calls.callees(function)).copied().collect()
+        self.reached.iter().flat_map(|&function| self.calls.callees(function)).copied().collect()
     }
 
     pub fn guarded_struct(&self, ty: Ty) -> Option<AdtId> {
@@ -104,9 +104,7 @@ impl<'p> Survey<'p> {
     }
 
     fn holds_check(&self, site: Option<SiteId>) -> bool {
-        site.is_some_and(|site| {
-            CheckKind::ALL.iter().any(|&kind| self.checks.contains(&CheckId { site, kind }))
-        })
+        site.is_some_and(|site| CheckKind::ALL.iter().any(|&kind| self.checks.contains(&CheckId { site, kind })))
     }
 
     fn add_effects(&self, body: &Body, effects: &mut Effects) {

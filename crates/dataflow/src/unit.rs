@@ -114,13 +114,15 @@ impl Unit {
         let (name, deadline, mut spent) = (&program.functions[self.function].name, allowance.deadline, 0);
         let budget = budget(SOLVE_WORK, &program.functions[self.function].body, allowance);
         let solve = || {
-            let doubts = budget.unless_exhausted(|| solve::doubts(&mut self.graph.clone(), contracts, goals, depth, &budget));
+            let doubts =
+                budget.unless_exhausted(|| solve::doubts(&mut self.graph.clone(), contracts, goals, depth, &budget));
             tracing::debug!(name, ?depth, work = budget.spent(), goals = goals.len(), "solved");
             (doubts, budget.spent())
         };
         let doubts = guarded(name, || {
             let doubts;
-            (doubts, spent) = allowance.remember(("doubts", self.key_under(contracts), goals, depth, budget.limit), solve);
+            (doubts, spent) =
+                allowance.remember(("doubts", self.key_under(contracts), goals, depth, budget.limit), solve);
             doubts.map_err(|failure| Reason::of_failure(failure, name, deadline))
         });
         let open = |(doubt, when)| (Reason::of_doubt(&doubt, &self.graph.terms, program), when);
@@ -141,12 +143,15 @@ impl Unit {
         let budget = budget(SOLVE_WORK / 3, &program.functions[self.function].body, allowance);
         // What is remembered names each contract by its position in the graph.
         let solve = || {
-            let found = budget.unless_exhausted(|| solve::guarantees(&mut self.graph.clone(), contracts, &goals, &budget));
+            let found =
+                budget.unless_exhausted(|| solve::guarantees(&mut self.graph.clone(), contracts, &goals, &budget));
             tracing::debug!(name, work = budget.spent(), failure = ?found.as_ref().err(), "observed");
             let found = found.ok()?;
             Some(Vec::from_iter(self.contracts.keys().map(|it| Some(contracts.rounded(*it, found.get(it)?)))))
         };
-        let found = guarded(name, || Ok(allowance.remember(("observed", self.key_under(contracts), budget.limit), solve))).ok()??;
+        let found =
+            guarded(name, || Ok(allowance.remember(("observed", self.key_under(contracts), budget.limit), solve)))
+                .ok()??;
         Some(self.contracts.keys().zip(found).filter_map(|(&contract, found)| Some((contract, found?))).collect())
     }
 

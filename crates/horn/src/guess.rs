@@ -62,12 +62,7 @@ fn ranges(unit: &Unit, predicate: Predicate) -> Vec<Term> {
 }
 
 /// Drops the lemmas that follow from the others and from what is `known`, since they only distract Spacer and the reader.
-fn essential(
-    solver: &mut Solver,
-    mut lemmas: Vec<Term>,
-    known: Vec<Term>,
-    end: usize,
-) -> Result<Vec<Term>, Error> {
+fn essential(solver: &mut Solver, mut lemmas: Vec<Term>, known: Vec<Term>, end: usize) -> Result<Vec<Term>, Error> {
     solver.script.push();
     solver.script.assert(&Term::all(known));
     for index in (0..lemmas.len()).rev() {

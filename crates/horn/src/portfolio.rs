@@ -133,7 +133,8 @@ impl Portfolio<'_> {
         for wave in roots.chunks(WAVE) {
             let is_spent = work > tools.allowance.effort.scale(PATIENCE) || tools.allowance.deadline.has_passed();
             let start = |&root: &FunctionId| {
-                let _span = tracing::debug_span!("root", name = tools.rules.survey.program.functions[root].name).entered();
+                let _span =
+                    tracing::debug_span!("root", name = tools.rules.survey.program.functions[root].name).entered();
                 let mut attempt = Attempt::new(tools, &self.knowledge);
                 let checks = tools.rules.charge_of(root).iter().filter(|check| !self.closed.contains_key(check));
                 let mut task = |check| if is_spent { Err(Reason::NotReached) } else { attempt.start(root, check) };

@@ -37,4 +37,3 @@ impl Error {
 pub(crate) fn excerpt(text: &str) -> String {
     text.trim().chars().take(QUOTED_CHARS).map(|each| if each.is_control() { ' ' } else { each }).collect()
 }
-

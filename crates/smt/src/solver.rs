@@ -37,7 +37,12 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub(crate) fn new(script: Script, conversation: Conversation, transcript: Option<File>, most_steps: usize) -> Solver {
+    pub(crate) fn new(
+        script: Script,
+        conversation: Conversation,
+        transcript: Option<File>,
+        most_steps: usize,
+    ) -> Solver {
         Solver { script, conversation, transcript, most_steps, counted: 0, overhead: START_STEPS }
     }
 
@@ -77,7 +82,9 @@ impl Solver {
         self.script.command("(set-option :rlimit 0)");
         let reply = self.ask("(get-info :rlimit)")?;
         match reply.form() {
-            Some((":rlimit", [Sexp::Atom(count)])) if let Ok(count) = count.parse() => self.counted = self.counted.max(count),
+            Some((":rlimit", [Sexp::Atom(count)])) if let Ok(count) = count.parse() => {
+                self.counted = self.counted.max(count)
+            }
             _ => return Err(self.conversation.fail(Error::nonsense(reply))),
         }
         match answer {

@@ -90,7 +90,9 @@ impl Z3 {
 
     /// Whether it does not call a true formula false. Every proof that rests on a solver is an `unsat`.
     pub fn is_truthful(&self, deadline: Deadline) -> bool {
-        !self.start("sanity", Script::default(), &[], &Limits::until(deadline)).is_ok_and(|mut it| it.denies_everything())
+        !self
+            .start("sanity", Script::default(), &[], &Limits::until(deadline))
+            .is_ok_and(|mut it| it.denies_everything())
     }
 
     /// Starts a solver on `script`. `purpose` goes into the name of the saved query. Each of `options` is a parameter

@@ -36,7 +36,8 @@ impl Run<'_> {
         let end = session.deadline().portion(if options.certify { ENGINES_SHARE } else { 1.0 });
         let caches = Caches::new(session, options);
         let caches = Vec::from_iter(packages.iter().map(|excuses| caches.open(excuses.subject)));
-        let allowances = caches.iter().map(|it| Allowance { effort: options.effort, deadline: end, memo: it.memo.clone() });
+        let allowances =
+            caches.iter().map(|it| Allowance { effort: options.effort, deadline: end, memo: it.memo.clone() });
         let allowances = Vec::from_iter(allowances);
         let mut tasks = Vec::from_iter(packages.iter().zip(&allowances).map(|(excuses, it)| self.task(excuses, it)));
         let may_need_ways = |task: &Task| !task.subject.documented.is_empty() || !task.excluded.is_empty();
@@ -76,7 +77,8 @@ impl Run<'_> {
     }
 
     fn add_conditions(&self, excuses: &Excuses, outcome: &mut Outcome, allowance: &Allowance) {
-        let (program, checks, own) = (excuses.subject.program.clone(), BTreeSet::from_iter(open_checks(outcome)), allowance.clone());
+        let (program, checks, own) =
+            (excuses.subject.program.clone(), BTreeSet::from_iter(open_checks(outcome)), allowance.clone());
         if !checks.is_empty() {
             let find = move |_: &Session| {
                 let inputs = ("conditions", Key::of(&program), &checks);

@@ -185,7 +185,8 @@ impl Check {
 
     /// When it fails, and then how to make it fail, why it is unknown, or the invariants of its proof.
     pub fn details(&self) -> Option<String> {
-        let when = self.condition.iter().map(|condition| format!("`{}` panics when `{condition}`", self.place.function));
+        let when =
+            self.condition.iter().map(|condition| format!("`{}` panics when `{condition}`", self.place.function));
         Some(Vec::from_iter(when.chain(self.evidence())).join("\n")).filter(|text| !text.is_empty())
     }
 

@@ -107,7 +107,8 @@ impl<'a> Board<'a> {
     /// The checks on which a step is worth its work.
     pub fn wanted(&self, step: Step) -> BTreeSet<CheckId> {
         let (program, undecided) = (&self.task.subject.program, self.undecided());
-        let is_near_cells = |id| self.near_cells.get_or_init(|| aplomb_ownership::concerned_checks(program)).contains(id);
+        let is_near_cells =
+            |id| self.near_cells.get_or_init(|| aplomb_ownership::concerned_checks(program)).contains(id);
         let is_wanted = |id, doubts: &Doubts| match step {
             _ if self.taken.contains(&step) => false,
             Step::Dataflow => true,
@@ -175,7 +176,8 @@ impl<'a> Board<'a> {
 
     fn run_dataflow(&mut self, allowance: Allowance) -> Result<(), Failure> {
         self.session.progress.step("Proving", &self.task.subject.name);
-        let (program, checks, deadline) = (self.task.subject.program.clone(), self.task.checks.clone(), allowance.deadline);
+        let (program, checks, deadline) =
+            (self.task.subject.program.clone(), self.task.checks.clone(), allowance.deadline);
         let prove = move |_: &Session| Ok(aplomb_dataflow::prove(&program, &checks, &allowance));
         let Proofs { checks: answers, invariants, residue } = self.session.stage("dataflow", deadline, prove)?;
         let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|()| Finding::Proved(Proof::Dataflow))));
@@ -207,7 +209,12 @@ impl<'a> Board<'a> {
         Ok(())
     }
 
-    fn run_search(&mut self, wanted: BTreeSet<CheckId>, depth: Option<Depth>, allowance: Allowance) -> Result<(), Failure> {
+    fn run_search(
+        &mut self,
+        wanted: BTreeSet<CheckId>,
+        depth: Option<Depth>,
+        allowance: Allowance,
+    ) -> Result<(), Failure> {
         self.session.progress.step("Searching", &self.task.subject.name);
         let (program, key, deadline) = (self.task.subject.program.clone(), self.key, allowance.deadline);
         let allowance = Allowance { deadline: deadline.portion(SEARCH_SHARE), ..allowance };

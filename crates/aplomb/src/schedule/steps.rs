@@ -97,7 +97,9 @@ fn take(board: &mut Board, step: Step, when: When) {
         Step::Dataflow => engines.dataflow,
         Step::Search | Step::Symbolic(_) => engines.search,
         Step::Horn | Step::Details | Step::LongHorn => engines.horn,
-        Step::Cells => engines.horn && !board.wanted(step).is_empty() && (are_few || is_small(&subject.program, effort)),
+        Step::Cells => {
+            engines.horn && !board.wanted(step).is_empty() && (are_few || is_small(&subject.program, effort))
+        }
         Step::Refine => engines.horn && engines.dataflow,
     };
     if is_allowed && (are_few || when == When::Always) {

@@ -13,7 +13,8 @@ use super::listing::CheckGraph;
 use super::trail::{Tracer, Trail};
 use crate::report::Way;
 use aplomb_ir::*;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The most statements that may be copied.
 const MOST_STATEMENTS: usize = 400_000;
@@ -27,19 +28,20 @@ pub struct Copied {
 }
 
 struct Copier<'p> {
-    tracer: Tracer<'p>,
+    tracer: &'p Tracer<'p>,
     wanted: BTreeSet<&'p Way>,
+    wanted_sites: BTreeSet<SiteId>,
     /// For each root, the functions that reach a check into which it has a wanted way. `None` stands for any root.
     reaching: BTreeMap<Option<&'p str>, BTreeSet<FunctionId>>,
-    copies: HashMap<(FunctionId, Trail<'p>), FunctionId>,
-    sites: HashMap<Trail<'p>, SiteId>,
+    copies: FxHashMap<(FunctionId, Trail), FunctionId>,
+    sites: FxHashMap<Trail, SiteId>,
     /// The copies whose calls still go to originals.
-    pending: Vec<(FunctionId, Trail<'p>)>,
+    pending: Vec<(FunctionId, Trail)>,
     copied: Copied,
 }
 
 /// `None` if it would be too large.
-pub fn copy<'p>(tracer: Tracer<'p>, graph: &CheckGraph, wanted: &[&'p Way]) -> Option<Copied> {
+pub fn copy<'p>(tracer: &'p Tracer<'p>, graph: &CheckGraph, wanted: &[&'p Way]) -> Option<Copied> {
     let mut checks: BTreeMap<Option<&str>, Vec<CheckId>> = BTreeMap::new();
     for way in wanted {
         checks.entry(Some(&way.root)).or_default().push(way.check);
@@ -48,9 +50,10 @@ pub fn copy<'p>(tracer: Tracer<'p>, graph: &CheckGraph, wanted: &[&'p Way]) -> O
     let mut copier = Copier {
         tracer,
         wanted: wanted.iter().copied().collect(),
+        wanted_sites: wanted.iter().map(|way| way.check.site).collect(),
         reaching: checks.into_iter().map(|(root, checks)| (root, graph.reaching(&checks))).collect(),
-        copies: HashMap::new(),
-        sites: HashMap::new(),
+        copies: FxHashMap::default(),
+        sites: FxHashMap::default(),
         pending: Vec::new(),
         copied: Copied { program: tracer.program.clone(), ways: BTreeMap::new(), originals: BTreeMap::new() },
     };
@@ -83,8 +86,8 @@ impl<'p> Copier<'p> {
         (program.roots, program.entries, program.api) = (roots, entries, api);
     }
 
-    fn function(&mut self, original: FunctionId, trail: &Trail<'p>) -> FunctionId {
-        let root = trail.root.filter(|_| !self.tracer.is_at_outlet(trail));
+    fn function(&mut self, original: FunctionId, trail: &Trail) -> FunctionId {
+        let root = self.tracer.root(trail).filter(|_| !self.tracer.is_at_outlet(trail));
         if !self.reaching.get(&root).is_some_and(|reaching| reaching.contains(&original)) {
             return original;
         }
@@ -95,7 +98,7 @@ impl<'p> Copier<'p> {
         })
     }
 
-    fn redirect(&mut self, copy: FunctionId, trail: &Trail<'p>) {
+    fn redirect(&mut self, copy: FunctionId, trail: &Trail) {
         let mut blocks = std::mem::take(&mut self.copied.program.functions[copy].body.blocks);
         for statement in blocks.iter_mut().flat_map(|block| &mut block.statements) {
             let (site, callee) = match &mut statement.kind {
@@ -114,7 +117,7 @@ impl<'p> Copier<'p> {
         self.copied.program.functions[copy].body.blocks = blocks;
     }
 
-    fn callee(&mut self, original: Callee, trail: &Trail<'p>) -> Callee {
+    fn callee(&mut self, original: Callee, trail: &Trail) -> Callee {
         match original {
             Callee::Function(function) => Callee::Function(self.function(function, trail)),
             Callee::Dispatch(id) => {
@@ -128,7 +131,10 @@ impl<'p> Copier<'p> {
         }
     }
 
-    fn site(&mut self, original: SiteId, trail: Trail<'p>) -> SiteId {
+    fn site(&mut self, original: SiteId, trail: Trail) -> SiteId {
+        if !self.wanted_sites.contains(&original) {
+            return original;
+        }
         let ways = CheckKind::ALL.into_iter().filter_map(|kind| self.tracer.way(&trail, kind));
         let ways = Vec::from_iter(ways.filter(|way| self.wanted.contains(way)));
         if ways.is_empty() {

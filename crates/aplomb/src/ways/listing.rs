@@ -5,7 +5,8 @@ use crate::report::Way;
 use aplomb_analyses::CallGraph;
 use aplomb_dataflow::{End, Lead};
 use aplomb_ir::{Blame, CheckId, CheckKind, Deadline, FunctionId, Program, StatementKind};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What dataflow has found of each function that it analysed.
 pub type Leads = BTreeMap<FunctionId, BTreeSet<Lead>>;
@@ -62,7 +63,7 @@ impl CheckGraph {
 
 /// `None` if the time runs out.
 pub fn list(
-    tracer: Tracer,
+    tracer: &Tracer,
     (graph, analysed): (&CheckGraph, &Leads),
     checks: &BTreeSet<CheckId>,
     deadline: Deadline,
@@ -73,7 +74,7 @@ pub fn list(
     for &root in tracer.program.roots.iter().filter(|root| reaching.contains(root)) {
         // A function's analysis relies on its callers', so below one that has none only the call graph holds.
         let mut pending = vec![(root, Trail::default(), true)];
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         while let Some((function, trail, is_analysed)) = pending.pop() {
             let leads = analysed.get(&function).filter(|_| is_analysed);
             for lead in leads.unwrap_or(&graph.leads[&function]) {

@@ -98,10 +98,11 @@ impl Question<'_> {
         if checks.is_empty() {
             return Ok(Ways::default());
         }
-        let tracer = Tracer { program: &self.subject.program, preconditions: &preconditions };
+        let tracer = &Tracer::new(&self.subject.program, &preconditions);
         let graph = CheckGraph::new(tracer.program);
         let asked = BTreeSet::from_iter(findings.keys().copied());
-        let key = Key::of(("ways", tracer.program, &asked, &checks, &preconditions, self.engines, self.allowance.effort));
+        let key =
+            Key::of(("ways", tracer.program, &asked, &checks, &preconditions, self.engines, self.allowance.effort));
         let Listed { mut ways, doubts } = match self.allowance.memo.get(key) {
             Some(listed) => listed,
             None => {
@@ -121,7 +122,7 @@ impl Question<'_> {
     /// `asked` has all the checks that the engines were given.
     fn list(
         &self,
-        tracer: Tracer,
+        tracer: &Tracer,
         graph: &CheckGraph,
         asked: BTreeSet<CheckId>,
         checks: &BTreeSet<CheckId>,
@@ -132,7 +133,8 @@ impl Question<'_> {
             let reaching = graph.reaching(&checks);
             let allowance = Allowance { deadline: deadline.portion(LEADS_SHARE), ..self.allowance.clone() };
             let analyse = move |_: &Session| {
-                let residue = residue.unwrap_or_else(|| aplomb_dataflow::prove(&program, &asked, &allowance).residue.into());
+                let residue =
+                    residue.unwrap_or_else(|| aplomb_dataflow::prove(&program, &asked, &allowance).residue.into());
                 let roots = program.roots.iter().copied().filter(|root| reaching.contains(root)).collect();
                 Ok(aplomb_dataflow::leads(&program, &residue, &checks, roots, &allowance))
             };
@@ -143,14 +145,15 @@ impl Question<'_> {
             }
         }
         let ways = listing::list(tracer, (graph, &leads), checks, deadline);
-        let ways = ways.ok_or_else(|| Failure::stopped("the search for the callers of the findings", deadline.limit()))?;
+        let ways =
+            ways.ok_or_else(|| Failure::stopped("the search for the callers of the findings", deadline.limit()))?;
         Ok(Listed { ways, doubts })
     }
 
     /// A check's counterexample refutes one way, and a check with one way is no different from it.
     fn known_from_checks(
         &self,
-        tracer: Tracer,
+        tracer: &Tracer,
         findings: &Findings,
         ways: &mut BTreeSet<Way>,
     ) -> BTreeMap<Way, Finding> {
@@ -199,7 +202,7 @@ impl Question<'_> {
 
     fn decide(
         &self,
-        tracer: Tracer,
+        tracer: &Tracer,
         graph: &CheckGraph,
         (findings, doubts): (&Findings, &BTreeMap<CheckId, Unknown>),
         mut wanted: Vec<(&Way, Need)>,

@@ -44,16 +44,16 @@ impl Preconditions {
         preconditions
     }
 
-    pub fn has_any(&self, function: &str) -> bool {
-        self.documented.contains_key(function) || self.excused.contains_key(function)
+    pub fn documented_by(&self, function: &str) -> Option<&BTreeSet<CheckId>> {
+        self.documented.get(function)
+    }
+
+    pub fn excused_by(&self, function: &str) -> Option<&BTreeSet<CheckId>> {
+        self.excused.get(function)
     }
 
     pub fn documents(&self, function: &str, check: CheckId) -> bool {
         self.documented.get(function).is_some_and(|checks| checks.contains(&check))
-    }
-
-    pub fn excuses(&self, function: &str, check: CheckId) -> bool {
-        self.excused.get(function).is_some_and(|checks| checks.contains(&check))
     }
 
     pub fn checks(&self) -> BTreeSet<CheckId> {

@@ -2,72 +2,114 @@
 
 use super::preconditions::{Preconditions, holder};
 use crate::report::{Standing, Way};
-use aplomb_ir::{CheckId, CheckKind, Program, SiteId};
-use std::collections::BTreeMap;
+use aplomb_ir::{CheckId, CheckKind, IndexVec, Program, SiteId};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// As much of a stack as can matter to the way into any check below it.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Trail<'p> {
-    pub root: Option<&'p str>,
+pub struct Trail {
+    root: Option<HolderId>,
     last: Option<SiteId>,
     root_call: Option<SiteId>,
     last_call: Option<SiteId>,
-    /// The calls of functions that have preconditions, the outermost first.
-    guarded_calls: Vec<(SiteId, &'p str)>,
+    /// The calls of functions with preconditions that no call before them has, the outermost first.
+    guarded_calls: Vec<(SiteId, HolderId)>,
 }
 
-#[derive(Clone, Copy)]
+type HolderId = usize;
+
+/// A function that sites are written in, with its preconditions.
+struct Holder<'p> {
+    name: &'p str,
+    documented: Option<&'p BTreeSet<CheckId>>,
+    excused: Option<&'p BTreeSet<CheckId>>,
+}
+
+impl Holder<'_> {
+    fn documents(&self, check: &CheckId) -> bool {
+        self.documented.is_some_and(|checks| checks.contains(check))
+    }
+
+    fn excuses(&self, check: &CheckId) -> bool {
+        self.excused.is_some_and(|checks| checks.contains(check))
+    }
+}
+
 pub struct Tracer<'p> {
     pub program: &'p Program,
     pub preconditions: &'p Preconditions,
+    holders: Vec<Holder<'p>>,
+    holder_of: IndexVec<SiteId, HolderId>,
 }
 
 impl<'p> Tracer<'p> {
-    /// The trail after one more call or check.
-    pub fn through(self, trail: &Trail<'p>, site: SiteId) -> Trail<'p> {
-        let function = holder(self.program, site);
+    pub fn new(program: &'p Program, preconditions: &'p Preconditions) -> Tracer<'p> {
+        let (mut holders, mut numbers, mut holder_of) = (Vec::new(), BTreeMap::new(), IndexVec::new());
+        for name in program.sites.indices().map(|site| holder(program, site)) {
+            holder_of.push(*numbers.entry(name).or_insert_with(|| {
+                let (documented, excused) = (preconditions.documented_by(name), preconditions.excused_by(name));
+                holders.push(Holder { name, documented, excused });
+                holders.len() - 1
+            }));
+        }
+        Tracer { program, preconditions, holders, holder_of }
+    }
+
+    pub fn root(&self, trail: &Trail) -> Option<&'p str> {
+        Some(self.holders[trail.root?].name)
+    }
+
+    /// Takes the trail through one more call or check.
+    fn advance(&self, trail: &mut Trail, site: SiteId) {
+        let function = self.holder_of[site];
         let Some(last) = trail.last.filter(|_| !self.is_at_outlet(trail)) else {
-            return Trail { root: Some(function), last: Some(site), ..Trail::default() };
+            *trail = Trail { root: Some(function), last: Some(site), ..Trail::default() };
+            return;
         };
-        let mut trail = Trail { last: Some(site), ..trail.clone() };
-        if holder(self.program, last) != function {
+        trail.last = Some(site);
+        if self.holder_of[last] != function {
             trail.root_call.get_or_insert(last);
             trail.last_call = Some(last);
-            if self.preconditions.has_any(function) && trail.guarded_calls.iter().all(|call| call.1 != function) {
+            let Holder { documented, excused, .. } = self.holders[function];
+            if documented.into_iter().chain(excused).flatten().any(|check| self.guard(trail, check).is_none()) {
                 trail.guarded_calls.push((last, function));
             }
         }
-        trail
+    }
+
+    /// The outermost function on the trail that has the check as a precondition: its call, and what that makes the way.
+    fn guard(&self, trail: &Trail, check: &CheckId) -> Option<(Option<SiteId>, Standing)> {
+        if self.holders[trail.root?].documents(check) {
+            return Some((trail.root_call, Standing::Announced));
+        }
+        for &(call, function) in &trail.guarded_calls {
+            if self.holders[function].documents(check) {
+                return Some((Some(call), Standing::AgainstDocs));
+            } else if self.holders[function].excuses(check) {
+                return Some((Some(call), Standing::AgainstExcusedGuard));
+            }
+        }
+        None
     }
 
     /// There it is outside code that calls, so a new trail starts.
-    pub fn is_at_outlet(self, trail: &Trail) -> bool {
+    pub fn is_at_outlet(&self, trail: &Trail) -> bool {
         trail.root_call.is_none() && trail.last.is_some_and(|last| self.program.outlets.contains_key(&last))
     }
 
-    pub fn along(self, trail: &Trail<'p>, sites: impl IntoIterator<Item = SiteId>) -> Trail<'p> {
-        sites.into_iter().fold(trail.clone(), |trail, site| self.through(&trail, site))
+    pub fn along(&self, trail: &Trail, sites: impl IntoIterator<Item = SiteId>) -> Trail {
+        let mut trail = trail.clone();
+        sites.into_iter().for_each(|site| self.advance(&mut trail, site));
+        trail
     }
 
     /// The way of a failure at the trail's last site.
-    pub fn way(self, trail: &Trail, kind: CheckKind) -> Option<Way> {
-        let (check, root) = (CheckId { site: trail.last?, kind }, trail.root?);
-        let way = |call, standing| {
-            let is_free = matches!(standing, Standing::Announced | Standing::Plain);
-            let last_call = trail.last_call.filter(|&last| is_free && Some(last) != call);
-            Some(Way { check, root: root.to_owned(), call, last_call, standing })
-        };
-        if self.preconditions.documents(root, check) {
-            return way(trail.root_call, Standing::Announced);
-        }
-        for &(call, function) in &trail.guarded_calls {
-            if self.preconditions.documents(function, check) {
-                return way(Some(call), Standing::AgainstDocs);
-            } else if self.preconditions.excuses(function, check) {
-                return way(Some(call), Standing::AgainstExcusedGuard);
-            }
-        }
-        way(trail.root_call, Standing::Plain)
+    pub fn way(&self, trail: &Trail, kind: CheckKind) -> Option<Way> {
+        let (check, root) = (CheckId { site: trail.last?, kind }, self.root(trail)?);
+        let (call, standing) = self.guard(trail, &check).unwrap_or((trail.root_call, Standing::Plain));
+        let is_free = matches!(standing, Standing::Announced | Standing::Plain);
+        let last_call = trail.last_call.filter(|&last| is_free && Some(last) != call);
+        Some(Way { check, root: root.to_owned(), call, last_call, standing })
     }
 }
 

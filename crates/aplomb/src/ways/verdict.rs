@@ -8,7 +8,7 @@ use aplomb_ir::CheckId;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn conclude(
-    tracer: Tracer,
+    tracer: &Tracer,
     findings: &mut Findings,
     checks: &BTreeSet<CheckId>,
     ways: &BTreeSet<Way>,

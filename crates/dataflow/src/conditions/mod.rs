@@ -35,7 +35,7 @@ pub fn conditions(program: &Program, checks: &BTreeSet<CheckId>, allowance: &All
     }
     let (survey, blame) = (Survey::new(program, checks), Blame::new(program));
     let mut holders: BTreeMap<CheckId, BTreeSet<FunctionId>> = BTreeMap::new();
-    for &function in &survey.callees_first {
+    for &function in &survey.reached {
         for check in blame.checks_in(function).filter(|check| checks.contains(check)) {
             holders.entry(check).or_default().insert(function);
         }
@@ -49,7 +49,9 @@ pub fn conditions(program: &Program, checks: &BTreeSet<CheckId>, allowance: &All
     let policies = Policies::new(&survey, Inlining::Modular);
     let of_function = |(&function, checks): (&FunctionId, &Vec<CheckId>)| {
         let budget = Budget::new(allowance.effort.scale(MOST_WORK), allowance.deadline);
-        let Ok(unit) = Unit::new(&survey, &policies, function, true, &Watches::new(), &budget) else { return Vec::new() };
+        let Ok(unit) = Unit::new(&survey, &policies, function, true, &Watches::new(), &budget) else {
+            return Vec::new();
+        };
         let mut paths = Paths::new(&unit.graph);
         let text = |&check| Some(((function, check), condition(program, &blame, &unit, &mut paths, check)?));
         checks.iter().filter_map(text).collect()

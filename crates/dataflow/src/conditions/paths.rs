@@ -26,7 +26,12 @@ impl<'g> Paths<'g> {
         for (index, node) in graph.nodes.iter().enumerate() {
             node.incoming.iter().for_each(|edge| successors[edge.from].push(index));
         }
-        Paths { graph, successors, dominators: graph.dominators(), known: BTreeMap::from([(0, Some(vec![Case::new()]))]) }
+        Paths {
+            graph,
+            successors,
+            dominators: graph.dominators(),
+            known: BTreeMap::from([(0, Some(vec![Case::new()]))]),
+        }
     }
 
     /// The cases in which a run gets to `node` and `condition` is false.
@@ -80,8 +85,9 @@ impl<'g> Paths<'g> {
         }
         let has = |node: usize, test: fn(&Step) -> bool| self.graph.nodes[node].steps.iter().any(test);
         let panics = |node| has(node, |step| matches!(step, Step::Check { condition: Term::ZERO, .. }));
-        let returns =
-            |node| has(node, |step| matches!(step, Step::Guarantee(it) if matches!(it.contract, Contract::Postcondition(_))));
+        let returns = |node| {
+            has(node, |step| matches!(step, Step::Guarantee(it) if matches!(it.contract, Contract::Postcondition(_))))
+        };
         let around = self.reachable(start, Some(node));
         // A loop that has no way out neither panics nor gets there.
         let is_trapped = |&member: &usize| {

@@ -7,7 +7,7 @@ use crate::numeric::{Interval, Number, Operator};
 use crate::reason::number;
 use crate::symbolic::{Atom, Definition, Form, Term, Terms};
 use crate::unit::Unit;
-use aplomb_ir::{Body, Mutability, Origin, Program, StdItem, Ty, TyKind};
+use aplomb_ir::{AdtKind, Body, Mutability, Origin, Program, StdItem, Ty, TyKind};
 
 pub struct Words<'a> {
     program: &'a Program,
@@ -92,7 +92,9 @@ impl<'a> Words<'a> {
             [(only, _)] if only.value_ty() == Ty::BOOL => {
                 return Some(format!("{}{}", if pieces == [Interval::point(1)] { "" } else { "!" }, only.text));
             }
-            [(only, _)] if only.measure == Some(Selector::Length) && inside.low() == 1 && inside.high() == range.high() => {
+            [(only, _)]
+                if only.measure == Some(Selector::Length) && inside.low() == 1 && inside.high() == range.high() =>
+            {
                 return Some(format!("{}{}.is_empty()", if holds { "!" } else { "" }, only.text));
             }
             _ => {}
@@ -115,14 +117,17 @@ impl<'a> Words<'a> {
         let (method, left, right) = match self.terms.forms[form].parts[..] {
             [(left, 1), (right, 1)] => ("add", left, right),
             [(left, 1), (right, -1)] if pieces.len() == 2 => ("sub", left, right),
-            [(product, 1)] if let Definition::Apply(Operator::Multiply, left, right) = self.terms.atoms[product].definition => {
+            [(product, 1)]
+                if let Definition::Apply(Operator::Multiply, left, right) = self.terms.atoms[product].definition =>
+            {
                 ("mul", self.terms.as_atom(left)?, self.terms.as_atom(right)?)
             }
             _ => return None,
         };
         let (left, right, range) = (self.name(left)?, self.name(right)?, self.terms.forms[form].range.interval);
         let fits = Interval::of(self.program.integer(left.value_ty())?);
-        let mut beyond = [Interval::at_most(fits.low() - 1), Interval::at_least(fits.high() + 1)].map(|it| it.meet(&range)).to_vec();
+        let mut beyond =
+            [Interval::at_most(fits.low() - 1), Interval::at_least(fits.high() + 1)].map(|it| it.meet(&range)).to_vec();
         beyond.retain(|piece| !piece.is_bottom());
         let is_integer = matches!(self.program.types[left.value_ty()], TyKind::Int(_));
         (is_integer && left.value_ty() == right.value_ty() && beyond == pieces && !left.text.starts_with('*'))
@@ -130,7 +135,7 @@ impl<'a> Words<'a> {
     }
 
     fn variants(&self, place: &Named, pieces: &[Interval]) -> Option<String> {
-        let adt = self.program.adt(place.ty)?;
+        let adt = self.program.adt(place.ty).filter(|adt| adt.kind == AdtKind::Enum)?;
         let variants = adt.variants.iter().zip(self.program.variants(place.ty)?);
         let is_chosen = |value: u128| pieces.iter().any(|piece| piece.contains(value as i128));
         let chosen = Vec::from_iter(variants.filter(|(_, it)| is_chosen(it.discriminant)).map(|(variant, _)| variant));
@@ -160,7 +165,9 @@ impl<'a> Words<'a> {
         let common = widest.map(|ty| self.program.ty_name(ty)).or(is_narrow.then(|| "i128".to_owned()))?;
         // An index reads best on the left of what it is compared with.
         let plainest = named.iter().min_by_key(|(place, _)| place.value().matches('.').count())?;
-        let (sign, mut sum) = (plainest.1.signum(), Sum { left: Vec::new(), right: Vec::new(), is_flipped: plainest.1 < 0 });
+        let sized_like = common.strip_suffix("size").map(|sign| format!("{sign}{}", self.program.pointer_bits));
+        let sign = plainest.1.signum();
+        let mut sum = Sum { left: Vec::new(), right: Vec::new(), is_flipped: sign < 0, ty: common.clone(), sized_like };
         for (place, factor) in &named {
             let is_cast = Some(place.value_ty()) != widest;
             let value = if is_cast { format!("({} as {common})", place.value()) } else { place.value() };
@@ -209,11 +216,23 @@ struct Sum {
     right: Vec<String>,
     /// Whether the form is `right - left`.
     is_flipped: bool,
+    /// The type of both, and for `usize` and `isize`, the one with the same values.
+    ty: String,
+    sized_like: Option<String>,
 }
 
 impl Sum {
     fn is_single(&self) -> bool {
         self.left.len() + self.right.len() == 1
+    }
+
+    fn number(&self, value: Number) -> String {
+        let text = number(value);
+        match text.split_once("::") {
+            Some((ty, end)) if Some(ty) == self.sized_like.as_deref() => format!("{}::{end}", self.ty),
+            Some((ty, _)) if ty == self.ty => text,
+            _ => value.to_string(),
+        }
     }
 
     fn compared(&self, operator: &str, bound: Number) -> String {
@@ -226,14 +245,16 @@ impl Sum {
         let (operator, bound) = match operator {
             "<=" if bound == -1 => ("<", Number::ZERO),
             ">=" if bound == 1 => (">", Number::ZERO),
-            "<=" if self.right.is_empty() && bound > 0 => ("<", bound + 1),
+            // The source most likely has the even number.
+            "<=" if self.right.is_empty() && bound % 2 != 0 => ("<", bound + 1),
+            ">=" if self.right.is_empty() && bound % 2 != 0 => (">", bound - 1),
             _ => (operator, bound),
         };
         let (mut left, mut right) = (self.left.clone(), self.right.clone());
         if right.is_empty() || bound > 0 {
-            right.push(number(bound));
+            right.push(self.number(bound));
         } else if bound < 0 {
-            left.push(number(-bound));
+            left.push(self.number(-bound));
         }
         format!("{} {operator} {}", left.join(" + "), right.join(" + "))
     }

@@ -122,4 +122,3 @@ pub fn facts_at_joins(
     let joins: BTreeSet<usize> = problem.links.iter().filter(|link| link.position > 0).map(|link| link.to).collect();
     Ok(joins.into_iter().map(|node| (node, solution.states[node].clone())).collect())
 }
-

@@ -69,9 +69,12 @@ impl<'a> Problem<'a> {
                     Step::Check { condition, .. } if goals.contains(&id) => uses.push((index, *condition)),
                     Step::Assume(condition) | Step::Check { condition, .. } => conditions.push((index, *condition)),
                     Step::Probe(probe) => uses.extend(probe.values.iter().map(|value| (index, value.1))),
-                    Step::Rely(instance) => _ = clauses.insert(id, contracts.relied_clauses(instance, &mut graph.terms)),
+                    Step::Rely(instance) => {
+                        _ = clauses.insert(id, contracts.relied_clauses(instance, &mut graph.terms))
+                    }
                     Step::Guarantee(instance) if goals.contains(&id) => {
-                        let rows = contracts.guaranteed_clauses(instance, is_relied[&instance.contract], &mut graph.terms);
+                        let rows =
+                            contracts.guaranteed_clauses(instance, is_relied[&instance.contract], &mut graph.terms);
                         uses.extend(rows.iter().flatten().flat_map(|it| [(index, it.term), (index, it.guard)]));
                         uses.push((index, instance.guard));
                         clauses.insert(id, rows);

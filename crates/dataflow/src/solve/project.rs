@@ -64,7 +64,9 @@ fn alone_and_in_pairs(atoms: &[Atom]) -> Vec<Linear> {
     let mut sums = Vec::new();
     for (position, &first) in atoms.iter().enumerate() {
         let later = atoms[position + 1..].iter();
-        sums.extend(later.filter_map(|&second| Linear::atom(first.min(second)).plus(-1, &Linear::atom(first.max(second)))));
+        sums.extend(
+            later.filter_map(|&second| Linear::atom(first.min(second)).plus(-1, &Linear::atom(first.max(second)))),
+        );
     }
     sums.extend(atoms.iter().map(|&atom| Linear::atom(atom)));
     sums

@@ -142,7 +142,8 @@ impl<'a> Refiner<'a> {
         let cost = |&number: &usize| STEPS_PER_GRAPH + STEPS_PER_NODE * self.graphs[number].nodes.len();
         let mut guarantors = Vec::from_iter(guarantors);
         guarantors.sort_by_cached_key(|(_, graphs)| graphs.iter().map(cost).sum::<usize>());
-        let (mut chosen, mut visited, mut left) = (Vec::new(), BTreeSet::new(), self.allowance.effort.scale(CONTRACTS_STEPS));
+        let (mut chosen, mut visited, mut left) =
+            (Vec::new(), BTreeSet::new(), self.allowance.effort.scale(CONTRACTS_STEPS));
         for (predicate, graphs) in guarantors {
             if let Some(less) = left.checked_sub(graphs.difference(&visited).map(cost).sum()) {
                 left = less;

@@ -143,9 +143,13 @@ fn no_view_proves_that_a_run_did_not_happen() {
         for method in &Method::IN_ORDER[1..] {
             let rewritten = rewrite(&program, *method, Deadline::NEVER).unwrap().program.under_prophecies();
             for detail in Detail::worth_trying(&rewritten).into_iter().chain([Detail::Plain]) {
-                for (check, answer) in
-                    aplomb_horn::prove(&rewritten, &denials, &z3, (Rounds::Quick, detail), &aplomb_work::Allowance::until(Deadline::NEVER))
-                {
+                for (check, answer) in aplomb_horn::prove(
+                    &rewritten,
+                    &denials,
+                    &z3,
+                    (Rounds::Quick, detail),
+                    &aplomb_work::Allowance::until(Deadline::NEVER),
+                ) {
                     let line = program.sites[check.site].span.start.line;
                     assert!(answer.is_err(), "seed {seed}: {method:?} and {detail:?} prove line {line} of\n{text}");
                     assert!(!matches!(answer, Err(aplomb_horn::Reason::Internal(_))), "seed {seed}: {answer:?}");

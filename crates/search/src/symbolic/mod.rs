@@ -133,7 +133,14 @@ impl<'c> Symbolic<'c> {
             }
         }
         let (seeds, queries) = (self.seeds.len(), self.oracle.queries);
-        tracing::debug!(leads, found = found.len(), seeds, queries, spent = self.spent(), "the symbolic search took a turn");
+        tracing::debug!(
+            leads,
+            found = found.len(),
+            seeds,
+            queries,
+            spent = self.spent(),
+            "the symbolic search took a turn"
+        );
         found
     }
 
