@@ -68,10 +68,7 @@ pub fn report(options: &CheckOptions, settings: &Settings) -> Result<Report, Fai
         if let Some(certifier) = &certifier {
             certifier.certify(session, &subjects, &mut outcomes)?;
         }
-        let mut report = assemble::report(options, settings, excuses.iter().zip(outcomes), unread, session.z3_usage());
-        if session.deadline().has_cut() {
-            report.mark_cut_short(session.deadline().limit());
-        }
+        let report = assemble::report(options, settings, excuses.iter().zip(outcomes), unread, session);
         Ok((report, subjects))
     })?;
     if options.common.kani {

@@ -117,6 +117,7 @@ impl Session {
         match self.wait(&receiver, deadline) {
             // To the front end, a deadline that has passed is a timeout.
             Some(Ok(Err(Failure::Unfinished(_)))) if deadline.limit() == Limit::Memory => {
+                deadline.note_cut();
                 Err(Failure::stopped(name, Limit::Memory))
             }
             Some(Ok(outcome)) => outcome,

@@ -40,5 +40,5 @@ pub fn of_struct(contracts: &Contracts, adt: AdtId) -> Vec<Claim> {
 
 /// The structs that may have an invariant: code that we cannot see can neither make one nor change its private fields.
 pub fn guarded_structs(program: &Program) -> BTreeSet<AdtId> {
-    Survey::new(program).guarded
+    Survey::new(program, &program.checks).guarded
 }

@@ -4,7 +4,7 @@
 //! Both graphs cover every run, so a failure that either rules out is gone. The small ones go first: they may show at
 //! little cost that a check cannot be proved, which spares the large ones.
 
-use crate::flatten::{Inlining, Policies, knob};
+use crate::flatten::{Inlining, MAX_WORK, Policies};
 use crate::summary::{Failure, Summaries, Summary};
 use crate::survey::Survey;
 use crate::unit::Unit;
@@ -15,6 +15,9 @@ use std::collections::BTreeSet;
 
 /// So many are refined at a time. A fixed number keeps the result independent of the number of threads.
 const WAVE: usize = 4;
+/// Refinement ends after this much work without a gain, and after this much in all.
+const PATIENCE: usize = 4_000_000;
+const MOST_WORK: usize = 16_000_000;
 
 /// Shrinks the summaries. Gives `on_refined` each new unit whose summary may be believed.
 pub fn refine(survey: &Survey, units: &Units, summaries: &mut Summaries, mut on_refined: impl FnMut(&Unit, &Summary)) {
@@ -27,7 +30,7 @@ pub fn refine(survey: &Survey, units: &Units, summaries: &mut Summaries, mut on_
     let mut hopes = Hopes { survey, checks: summaries.causes().into_keys().collect() };
     settled.iter().for_each(|unit| hopes.settle(summaries, unit.function));
     let effort = summaries.allowance.effort;
-    let (patience, most) = (effort.scale(knob("K_PATIENCE", 6_000_000)), effort.scale(knob("K_MOST", 20_000_000)));
+    let (patience, most) = (effort.scale(PATIENCE), effort.scale(MOST_WORK));
     let (mut candidates, mut work, mut work_at_gain) = (candidates.into_iter(), 0, 0);
     while work - work_at_gain < patience && work < most && !summaries.allowance.deadline.has_passed() {
         let mut wave = Vec::new();
@@ -92,7 +95,7 @@ fn attempt(
 ) -> (Option<(Unit, Summary)>, usize) {
     let Summaries { program, contracts, allowance, .. } = *summaries;
     let Ok(refined) = build(survey, deep, unit.function, unit.is_summarised, allowance) else {
-        return (None, allowance.effort.scale(crate::flatten::MAX_WORK));
+        return (None, allowance.effort.scale(MAX_WORK));
     };
     // A function that was inlined everywhere has no summary, and need not keep the invariants by itself.
     if !refined.graph.callees().all(|callee| units.has(callee)) {

@@ -2,7 +2,7 @@
 
 use crate::lemmas::Lemmas;
 use crate::rules::{Rule, Rules};
-use crate::slice::{Signature, Width, slice};
+use crate::slice::{Signature, Slice, Width, slice};
 use crate::spacer::{Options, Query};
 use crate::unit::Predicate;
 use crate::{Reason, direct, guess};
@@ -14,6 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 /// In Z3's steps: for one query without induction, and for confirming a solution.
 const DIRECT_STEPS: usize = 1_500_000;
 const CONFIRM_STEPS: usize = 12_000_000;
+/// About what each fact and argument of a slice costs before a solver has done anything with it.
+const STEPS_PER_FACT: usize = 40;
 /// Over all the predicates of a whole slice. About a larger one nothing is guessed.
 const MOST_GUESSED_ARGUMENTS: usize = 40;
 
@@ -133,9 +135,17 @@ impl<'a> Attempt<'a> {
         outcome.map_err(|reason| if reason == Reason::Solver(Error::Steps) { Reason::Budget } else { reason })
     }
 
+    fn slice(&mut self, task: &Task<'a>, width: Width, steps: usize) -> Result<Slice<'a>, Reason> {
+        let found = slice(self.tools.rules, &task.goals, task.check, width, steps / STEPS_PER_FACT);
+        if found.as_ref().is_err_and(|reason| *reason == Reason::Budget) {
+            self.spent += steps / 4;
+        }
+        found
+    }
+
     fn guess(&mut self, task: &mut Task<'a>, steps: usize) -> Result<(), Reason> {
         for width in [Width::Narrow, Width::Whole] {
-            let slice = slice(self.tools.rules, &task.goals, task.check, width)?;
+            let slice = self.slice(task, width, steps)?;
             let arguments: usize = slice.predicates.values().map(Signature::len).sum();
             let is_worthwhile = width == Width::Narrow || arguments <= MOST_GUESSED_ARGUMENTS;
             let mut is_spent = false;
@@ -154,13 +164,14 @@ impl<'a> Attempt<'a> {
     }
 
     fn solve(&mut self, task: &Task<'a>, width: Width, options: Options, steps: usize) -> Result<(), Reason> {
-        let Tools { rules, z3, allowance } = self.tools;
-        let slice = slice(rules, &task.goals, task.check, width)?;
+        let Tools { z3, allowance, .. } = self.tools;
+        let slice = self.slice(task, width, steps)?;
         let query = Query::new(&slice, &self.knowledge.lemmas);
         let mut solver = z3.start("horn", Script::horn(), options, &Limits::new(allowance, steps))?;
-        let (solution, spent) = (query.solve(&mut solver), solver.spent());
+        let (solution, spent) = (query.solve(&mut solver, steps), solver.spent());
         drop(solver);
-        self.spent += spent;
+        // What was too long to send has taken as long to write.
+        self.spent += if solution == Err(Reason::Budget) { steps } else { spent };
         let solution = match solution? {
             Some(solution) => solution,
             None if width == Width::Whole || slice.is_whole => return Err(self.may_fail(task)),

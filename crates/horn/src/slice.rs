@@ -30,7 +30,16 @@ pub struct Slice<'a> {
     pub is_whole: bool,
 }
 
-pub fn slice<'a>(source: &'a Rules, goals: &[Rule<'a>], check: CheckId, width: Width) -> Result<Slice<'a>, Reason> {
+/// Fails if it would have to look at more than `most` facts and arguments.
+pub fn slice<'a>(
+    source: &'a Rules,
+    goals: &[Rule<'a>],
+    check: CheckId,
+    width: Width,
+    most: usize,
+) -> Result<Slice<'a>, Reason> {
+    let size = |rule: &Rule| rule.facts.len() + rule.atoms.iter().map(|atom| 1 + atom.args.len()).sum::<usize>();
+    let mut seen: usize = goals.iter().map(size).sum();
     let mut slicer = Slicer { width, predicates: BTreeMap::new(), has_grown: true };
     let (mut rules, mut defined): (Vec<_>, _) = (goals.iter().cloned().map(Progress::new).collect(), BTreeSet::new());
     let mut unconstrained = Vec::new();
@@ -38,8 +47,14 @@ pub fn slice<'a>(source: &'a Rules, goals: &[Rule<'a>], check: CheckId, width: W
         rules.iter_mut().for_each(|rule| slicer.spread(rule));
         for &predicate in slicer.predicates.keys().filter(|&&predicate| defined.insert(predicate)) {
             match source.defining(predicate, check)? {
-                Some(more) => rules.extend(more.into_iter().map(Progress::new)),
+                Some(more) => {
+                    seen += more.iter().map(size).sum::<usize>();
+                    rules.extend(more.into_iter().map(Progress::new));
+                }
                 None => unconstrained.push(predicate),
+            }
+            if seen > most {
+                return Err(Reason::Budget);
             }
         }
     }

@@ -39,12 +39,18 @@ impl<'a> Query<'a> {
     }
 
     /// `None` if the clauses have no solution. The solver must have been started on a script of Horn clauses.
-    pub fn solve(&self, solver: &mut Solver) -> Result<Option<Solution>, Reason> {
+    pub fn solve(&self, solver: &mut Solver, steps: usize) -> Result<Option<Solution>, Reason> {
         let apply = |atom: &Atom| {
             let args = self.slice.predicates[&atom.predicate].keys().map(|&position| atom.args[position].term.clone());
             self.functions[&atom.predicate].apply(args)
         };
-        self.slice.rules.iter().for_each(|rule| solver.script.assert(&self.clause(rule, apply).closed()));
+        for rule in &self.slice.rules {
+            solver.script.assert(&self.clause(rule, apply).closed());
+            // Spacer takes far more than a step for each byte, and does not count those that go into reading.
+            if solver.script.text().len() > steps / 2 {
+                return Err(Reason::Budget);
+            }
+        }
         let model = match solver.check()? {
             Answer::Sat => solver.model()?,
             Answer::Unsat => return Ok(None),

@@ -52,10 +52,7 @@ pub(crate) fn explore(
         |&callable: &usize| catalogue.callable(callable).entry.is_some() && catalogue.call_rank(callable) != NEVER;
     let mut sweep: Vec<usize> = (0..catalogue.signatures.len()).filter(is_usable).collect();
     while !aim.targets.is_empty() && !deadline.has_passed() {
-        let patience = PATIENCE
-            * (aim.open_checks() as u64)
-                .isqrt()
-                .min(std::env::var("K_PF").map_or(MAX_PATIENCE_FACTOR, |it| it.parse().unwrap()));
+        let patience = PATIENCE * (aim.open_checks() as u64).isqrt().min(MAX_PATIENCE_FACTOR);
         let patience = if symbolic.is_some() { PATIENCE_BEFORE_SOLVING } else { patience };
         let patience = effort.scale(patience as usize) as u64;
         let mut proposals = Vec::new();

@@ -9,7 +9,7 @@ use crate::front_end::{Subject, Unread};
 use crate::options::CheckOptions;
 use crate::report::{CauseKind, Check, Counterexample, Novelty, Place, Standing, Status, Triage, WayIn};
 use crate::sources::Sources;
-use aplomb_ir::{CheckId, CheckKind, Position};
+use aplomb_ir::{CheckId, CheckKind, Limit, Position};
 
 /// A recursion may be far deeper.
 const MOST_CALLS: usize = 32;
@@ -120,14 +120,15 @@ pub fn of_harness(
 }
 
 /// One check that stands for all those which the front end did not get to list.
-pub fn of_unread(options: &CheckOptions, unread: Unread) -> Check {
+pub fn of_unread(options: &CheckOptions, unread: Unread, limit: Limit) -> Check {
     let package = unread.package.map(|package| package.name.clone()).unwrap_or_default();
     let single_file = options.common.path.as_ref().filter(|path| path.is_file()).and_then(|path| path.file_name());
     let file = single_file.map_or("Cargo.toml".into(), |name| name.to_string_lossy()).into_owned();
     let (function, path, end) = (package.clone(), file.clone(), Position::default());
     let place = Place { package, function, kind: CheckKind::Call, file, line: 1, column: 1, end, path, source: None };
     let blank = blank(options, place, &mut Sources::default());
-    Check { reason: Some(unread.reason), cause: Some(CauseKind::Unread.alone()), ..blank }
+    let cause = if limit == Limit::Memory { CauseKind::Budget } else { CauseKind::Unread };
+    Check { reason: Some(unread.reason), cause: Some(cause.alone()), ..blank }
 }
 
 pub fn way_in(options: &CheckOptions, excuses: &Excuses, open: &OpenWay, sources: &mut Sources) -> WayIn {

@@ -15,10 +15,10 @@ use crate::finding::{Finding, Outcome};
 use crate::front_end::{Subject, Unread};
 use crate::options::CheckOptions;
 use crate::report::{CauseKind, Check, Entry, Package, Report, SCHEMA, Status, TypeInvariant, add_new};
+use crate::session::Session;
 use crate::settings::Settings;
 use crate::shard::Part;
 use crate::sources::{Sources, file_name};
-use crate::z3;
 use aplomb_ir::enclosing_function;
 
 const WITH_STD_SOURCES: &str = "some functions of std that have no model may be read from their source, once it is \
@@ -30,8 +30,9 @@ pub fn report<'a>(
     settings: &Settings,
     decided: impl Iterator<Item = (&'a Excuses<'a>, Outcome)>,
     unread: Vec<Unread>,
-    z3: z3::Usage,
+    session: &Session,
 ) -> Report {
+    let (z3, deadline) = (session.z3_usage(), session.deadline());
     let mut report = Report {
         schema: SCHEMA,
         complete: true,
@@ -52,9 +53,12 @@ pub fn report<'a>(
     report.shard = options
         .shard
         .map(|shard| Part { shard, run: Digest::of(run.into_iter().chain([Digest::of(&report.assumptions)])) });
-    report.checks.extend(unread.into_iter().map(|unread| check::of_unread(options, unread)));
+    report.checks.extend(unread.into_iter().map(|unread| check::of_unread(options, unread, deadline.limit())));
     report.sort_checks();
     report.assumptions.extend(z3.version.iter().map(|version| format!("Z3 {version} is right")));
+    if deadline.has_cut() {
+        report.mark_cut_short(deadline.limit());
+    }
     Report { z3: z3.version, certified: options.certify.then_some(0), ..report }
 }
 

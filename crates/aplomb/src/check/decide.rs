@@ -16,9 +16,7 @@ use aplomb_work::{Allowance, Key};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// Of the time that is left after reading, what the engines may use if their proofs are to be certified.
-const ENGINES_SHARE: f64 = 0.7;
-/// Of their time, what they may use on the checks if the ways into those may be asked for. A run that gets so far is
+/// Of the time that is left, what the engines may use on the checks if the ways into those may be asked for. A run that gets so far is
 /// cut short in any case, and needs the ways to tell which panics are documented.
 const CHECKS_SHARE: f64 = 0.9;
 
@@ -33,7 +31,7 @@ impl Run<'_> {
     /// in time joins `unread`, since a new panic could hide there.
     pub fn decide(&self, packages: &[Excuses], reported: usize, unread: &mut Vec<Unread>) -> Vec<Outcome> {
         let Run { session, options, baseline } = *self;
-        let end = session.deadline().portion(if options.certify { ENGINES_SHARE } else { 1.0 });
+        let end = session.deadline();
         let caches = Caches::new(session, options);
         let caches = Vec::from_iter(packages.iter().map(|excuses| caches.open(excuses.subject)));
         let allowances =

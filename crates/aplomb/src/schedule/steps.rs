@@ -15,14 +15,19 @@ use aplomb_search::Depth::{Brief, Thorough};
 use aplomb_work::{Effort, Key};
 use std::sync::Arc;
 
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
+/// So many open checks are few.
+const FEW_CHECKS: usize = 12;
+/// With more, the solvers get this share of the effort.
+const SHARE_IF_MANY: f64 = 0.3;
+/// The most statements that the roots of a small program reach.
+const SMALL: usize = 16_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum When {
     Always,
     FewAreOpen,
+    /// Also if many are, in a small program.
+    Affordable,
 }
 
 const STEPS: [(Step, When); 11] = [
@@ -32,12 +37,12 @@ const STEPS: [(Step, When); 11] = [
     (Step::Cells, When::FewAreOpen),
     (Step::Search, When::Always),
     (Step::Refine, When::Always),
-    (Step::Horn, When::Always),
-    (Step::Cells, When::Always),
+    (Step::Horn, When::Affordable),
+    (Step::Cells, When::Affordable),
     (Step::Details, When::FewAreOpen),
     (Step::Symbolic(Thorough), When::FewAreOpen),
     (Step::LongHorn, When::FewAreOpen),
-    (Step::Symbolic(Brief), When::Always),
+    (Step::Symbolic(Brief), When::Affordable),
 ];
 
 /// What is remembered of a task: its findings, its invariants, and the version of Z3 on which they rest.
@@ -47,8 +52,8 @@ type Decided = (Findings, Vec<TypeInvariant>, Option<String>);
 pub fn is_small(program: &Program, effort: Effort) -> bool {
     let reached = CallGraph::new(program).below(program.roots.iter().copied());
     let statements: usize = reached.into_iter().map(|it| program.functions[it].body.statements().count()).sum();
-    tracing::info!(statements);
-    statements <= effort.scale(knob("K_STATEMENTS", 20_000))
+    tracing::debug!(statements);
+    statements <= effort.scale(SMALL)
 }
 
 /// The outcome for each of `tasks`, in their order. Each gets a step before any gets the next, so that a run which is
@@ -91,19 +96,22 @@ pub fn decide(session: &Arc<Session>, tasks: Vec<Task>) -> Vec<Outcome> {
 fn take(board: &mut Board, step: Step, when: When) {
     let Task { engines, subject, ref allowance, .. } = board.task;
     let effort = allowance.effort;
-    // Without the other engines, what is open says nothing of how hard it is.
-    let are_few = board.undecided() <= effort.scale(knob("K_FEW", 12)) || !(engines.dataflow && engines.search);
     let is_allowed = match step {
         Step::Dataflow => engines.dataflow,
         Step::Search | Step::Symbolic(_) => engines.search,
-        Step::Horn | Step::Details | Step::LongHorn => engines.horn,
-        Step::Cells => {
-            engines.horn && !board.wanted(step).is_empty() && (are_few || is_small(&subject.program, effort))
-        }
+        Step::Horn | Step::Cells | Step::Details | Step::LongHorn => engines.horn,
         Step::Refine => engines.horn && engines.dataflow,
     };
-    if is_allowed && (are_few || when == When::Always) {
+    // An engine that the user leaves out would have decided most of what is open.
+    let lacks_engine = !(engines.dataflow && engines.search) && board.task.unproved.is_empty();
+    let are_few = board.undecided() <= effort.scale(FEW_CHECKS) || lacks_engine;
+    let is_due = || match when {
+        When::Always => true,
+        When::FewAreOpen => are_few,
+        When::Affordable => are_few || is_small(&subject.program, effort),
+    };
+    if is_allowed && is_due() {
         let is_in_full = are_few || matches!(step, Step::Dataflow | Step::Search);
-        board.run(step, if is_in_full { effort } else { Effort(effort.0 * knob("K_MANY", 25) as f64 / 100.0) });
+        board.run(step, if is_in_full { effort } else { Effort(effort.0 * SHARE_IF_MANY) });
     }
 }

@@ -46,10 +46,7 @@ fn a_result_is_kept_until_something_that_it_depends_on_changes() {
     let (cold, ran) = again(SOURCE);
     assert_eq!((&cold[..], &*ran), (&["fail refuted".to_owned()][..], "dataflow Horn search"));
     assert_eq!(again(SOURCE), (cold.clone(), String::new()));
-    assert_eq!(
-        again(&format!("// Moved.\n{}", SOURCE.replace("x + 1", "x + 2"))),
-        (cold, "dataflow search".to_owned())
-    );
+    assert_eq!(again(&format!("// Moved.\n{}", SOURCE.replace("x + 1", "x + 2"))).0, cold);
 
     assert_eq!(again(&SOURCE.replace("x + 1", "x / 2")).0, [""; 0]);
     assert_eq!(again(&SOURCE.replace("{ 2 }", "{ 3 }")).0, ["check refuted", "fail refuted"], "a callee");
@@ -75,7 +72,7 @@ fn other_flags_and_other_tools_do_not_share_results() {
     assert_eq!(folder.doubts(&["--overflow=wrap"]), ["demo src/lib.rs:4"]);
     assert_eq!(folder.check(&["--no-cache", "--any=step", "--engines=dataflow"])["verdict"], "unknown");
 
-    // Other models, or another release, give a binary of another size.
+    // Other models, or another release, give another binary.
     let release = folder.path("aplomb");
     support::succeed(
         Command::new("sh").args(["-c", r#"cp "$0" "$1" && echo >> "$1""#, env!("CARGO_BIN_EXE_aplomb")]).arg(&release),
@@ -101,10 +98,31 @@ fn damage_is_a_miss_and_runs_may_overlap() {
     let start = |_| folder.aplomb(&["check"]).stdout(Stdio::null()).spawn().unwrap();
     assert_eq!([0, 1].map(start).map(|mut child| child.wait().unwrap().code()), [Some(1); 2]);
     let [file] = &results(&folder)[..] else { panic!("one file holds the results") };
-    let intact = std::fs::read_to_string(file).unwrap();
+    let intact = std::fs::read(file).unwrap();
     assert_eq!(run(&mut folder.aplomb(&[])).1, "");
-    for damaged in [&intact[..intact.len() / 2], &intact.replace("255", "254")] {
+    let mut flipped = intact.clone();
+    flipped[intact.len() / 2] ^= 1;
+    for damaged in [&intact[..intact.len() / 2], &flipped] {
         std::fs::write(file, damaged).unwrap();
         assert_eq!(run(&mut folder.aplomb(&[])), (vec!["fail refuted".to_owned()], "dataflow Horn search".to_owned()));
     }
+}
+
+#[test]
+fn an_edit_solves_only_what_it_changes_and_gives_the_report_of_a_cold_run() {
+    let folder = Folder::package(SOURCE, "");
+    let logged = |flags: &[&str]| {
+        let mut command = folder.aplomb(&["check", "--format=json"]);
+        let output = support::run(command.args(flags).env("APLOMB_LOG", "aplomb_dataflow=debug,aplomb_process=debug"));
+        let lines = text(&output.stderr).lines().map(str::to_owned).collect::<Vec<_>>();
+        let count = |words: [&str; 2]| lines.iter().filter(|line| words.iter().all(|word| line.contains(word))).count();
+        (text(&output.stdout).to_string(), count(["observed", "Dial"]), count(["-smt2", "-in"]))
+    };
+    let (_, observed, solvers) = logged(&[]);
+    assert!(observed > 0);
+
+    folder.write("src/lib.rs", &format!("pub fn first(x: u8) -> u8 {{ x / 3 }}\n{SOURCE}"));
+    let (warm, observed, fewer) = logged(&[]);
+    assert!(observed == 0 && fewer < solvers, "{observed} graphs, {fewer} of {solvers} solvers");
+    assert_eq!(warm, logged(&["--no-cache", "--jobs=1"]).0);
 }

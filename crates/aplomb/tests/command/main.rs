@@ -6,6 +6,7 @@ mod baseline;
 mod cache;
 mod cargo;
 mod certify;
+mod conditions;
 #[cfg(target_os = "linux")]
 mod faults;
 mod files;
@@ -18,6 +19,7 @@ mod kani;
 #[cfg(target_os = "linux")]
 mod known_answers;
 mod library;
+mod limits;
 mod namesakes;
 mod ownership;
 #[cfg(unix)]

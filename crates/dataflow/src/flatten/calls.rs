@@ -3,7 +3,6 @@
 use super::contracts::plain;
 use super::forget::Fate;
 use super::memory::Spot;
-use super::policy::MAX_INLINED_TARGETS;
 use super::unknown::Traits;
 use super::value::{Hop, Pointer, Root, Val};
 use super::{Charge, Flattener, Frame, Halt, State};
@@ -13,6 +12,8 @@ use aplomb_analyses::{may_keep_pointers, mentions_raw_pointer};
 use aplomb_ir::{Callee, Dispatch, ExternalId, FunctionId, Operand, Place, Ty};
 
 const MAX_STACK: usize = 48;
+/// When the type is not known and there are more targets than this, each is summarised.
+const MAX_INLINED_TARGETS: usize = 3;
 
 /// A value with its type.
 pub type Typed = (Val, Ty);

@@ -38,7 +38,7 @@ use crate::numeric::Scalar;
 use crate::survey::{Outline, Survey};
 use crate::symbolic::{Arithmetic, Depth, Facts, Moment, Reasoner, Term, Terms};
 use aplomb_ir::{BlockId, Body, FunctionId, Local, Program, SiteId, Ty};
-pub use policy::{Inlining, MAX_WORK, Policies, knob};
+pub use policy::{Inlining, MAX_WORK, Policies};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use value::{Path, Root, Val};

@@ -12,9 +12,12 @@ use aplomb_analyses::callees;
 use aplomb_ir::{Callee, FunctionId, IndexVec, Origin, Program};
 use std::collections::BTreeSet;
 
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
+/// A function with no more statements than this, those of its inlined callees included, is always inlined. The models
+/// of std take many statements to say little.
+const SMALL: usize = 400;
+const SMALL_IN_STD: usize = 1500;
+/// The most statements that the copies of a larger one may add.
+const MOST_COPIED: usize = 20_000;
 
 /// Sizes count statements, with those of inlined callees.
 pub struct Precision {
@@ -29,8 +32,6 @@ pub struct Precision {
     pub unroll_work: usize,
 }
 
-/// When the type is not known and a call has more targets than this, each is summarised.
-pub const MAX_INLINED_TARGETS: usize = 3;
 /// The most work for one graph.
 pub const MAX_WORK: usize = 2_000_000;
 
@@ -83,12 +84,9 @@ impl Policy {
         let mut sizes: IndexVec<FunctionId, usize> = program.functions.iter().map(|_| 0).collect();
         let mut is_inlined: IndexVec<FunctionId, bool> = program.functions.iter().map(|_| false).collect();
         for &function in order {
-            let body = &program.functions[function].body;
-            let inlined = |callee| {
-                let targets = likely_inlined(program, callee).into_iter().filter(|&target| is_inlined[target]);
-                targets.map(|target| sizes[target]).max().unwrap_or(0)
-            };
-            sizes[function] = body.statements().count() + callees(body).map(inlined).sum::<usize>();
+            let inlined = direct_callees(program, function).filter(|&callee| is_inlined[callee]);
+            let below: usize = inlined.map(|callee| sizes[callee]).sum();
+            sizes[function] = program.functions[function].body.statements().count() + below;
             // A root is analysed on its own anyway, so inlining it gains less.
             let limit = precision.inline_limit / if survey.roots.contains(&function) { 4 } else { 1 };
             is_inlined[function] = sizes[function] <= limit && !is_shared[function];
@@ -109,11 +107,15 @@ impl Policy {
     }
 }
 
-fn likely_inlined(program: &Program, callee: Callee) -> Vec<FunctionId> {
-    Some(program.targets(callee)).filter(|targets| targets.len() <= MAX_INLINED_TARGETS).unwrap_or_default()
+/// A call through a `dyn` or a function pointer counts for nothing, since most of its targets are not meant.
+fn direct_callees(program: &Program, function: FunctionId) -> impl Iterator<Item = FunctionId> {
+    callees(&program.functions[function].body).filter_map(|callee| match callee {
+        Callee::Function(target) => Some(target),
+        _ => None,
+    })
 }
 
-/// Each function after those that it is likely to inline, but for the ones that close a recursion.
+/// Each function after its direct callees, but for the ones that close a recursion.
 fn callees_first(survey: &Survey) -> Vec<FunctionId> {
     let (program, mut order, mut seen) = (survey.program, Vec::new(), BTreeSet::new());
     let starts = survey.reached.iter().rev().chain(survey.roots.iter().rev());
@@ -123,8 +125,7 @@ fn callees_first(survey: &Survey) -> Vec<FunctionId> {
             order.push(function);
         } else if seen.insert(function) {
             pending.push((function, true));
-            let targets = callees(&program.functions[function].body).flat_map(|callee| likely_inlined(program, callee));
-            pending.extend(targets.map(|target| (target, false)));
+            pending.extend(direct_callees(program, function).map(|callee| (callee, false)));
         }
     }
     order
@@ -133,7 +134,6 @@ fn callees_first(survey: &Survey) -> Vec<FunctionId> {
 /// The functions whose copies would cost too much, if all that `deep` inlines were inlined.
 fn worth_sharing(survey: &Survey, order: &[FunctionId], deep: &Policy) -> IndexVec<FunctionId, bool> {
     let program = survey.program;
-    let (small, small_in_std, most_copied) = (knob("K_SMALL", 400), knob("K_STD", 1500), knob("K_COPIED", 20_000));
     let mut dispatches: IndexVec<FunctionId, bool> = program.functions.iter().map(|_| false).collect();
     for &function in order.iter().filter(|&&function| program.functions[function].origin == Origin::Std) {
         dispatches[function] = callees(&program.functions[function].body).any(|callee| match callee {
@@ -142,8 +142,8 @@ fn worth_sharing(survey: &Survey, order: &[FunctionId], deep: &Policy) -> IndexV
         });
     }
     let may_be_shared = |function: FunctionId| match program.functions[function].origin {
-        Origin::Std => deep.size(function) > small_in_std && !dispatches[function],
-        _ => deep.size(function) > small,
+        Origin::Std => deep.size(function) > SMALL_IN_STD && !dispatches[function],
+        _ => deep.size(function) > SMALL,
     };
 
     let mut is_shared: IndexVec<FunctionId, bool> = program.functions.iter().map(|_| false).collect();
@@ -152,10 +152,10 @@ fn worth_sharing(survey: &Survey, order: &[FunctionId], deep: &Policy) -> IndexV
     survey.roots.iter().for_each(|&root| copies[root] = 1);
     for &function in order.iter().rev() {
         let copied = deep.size(function).saturating_mul(copies[function].saturating_sub(1));
-        is_shared[function] = may_be_shared(function) && copied > most_copied;
+        is_shared[function] = may_be_shared(function) && copied > MOST_COPIED;
         is_counted[function] = true;
         let own = if is_shared[function] || !deep.inlines(function) { 1 } else { copies[function].max(1) };
-        for callee in callees(&program.functions[function].body).flat_map(|callee| likely_inlined(program, callee)) {
+        for callee in direct_callees(program, function) {
             copies[callee] = copies[callee].saturating_add(own);
             // It closes a recursion, every path through which would be copied.
             is_shared[callee] |= is_counted[callee] && callee != function && may_be_shared(callee);

@@ -40,6 +40,8 @@ const QUERY_STEPS: usize = 1_200_000;
 /// About what the visits of a graph take while contracts are inferred, and what each of its nodes adds.
 const STEPS_PER_GRAPH: usize = 200_000;
 const STEPS_PER_NODE: usize = 3_000;
+/// In a graph with more nodes on the way, each of Z3's steps takes several times as long.
+const MOST_NODES: usize = 2_000;
 /// So many graphs are visited at a time. A fixed number keeps the result independent of the number of threads.
 const WAVE: usize = 4;
 
@@ -108,6 +110,13 @@ impl<'a> Refiner<'a> {
     ) -> (Option<Beliefs>, usize) {
         let _span = tracing::debug_span!("visit", number, nodes = self.graphs[number].nodes.len()).entered();
         let (effort, mut work) = (self.allowance.effort, 0);
+        let ends = goals
+            .iter()
+            .copied()
+            .chain(session::guarantees(self.graphs[number], &beliefs).map(|(id, _)| id).filter(|_| goals.is_empty()));
+        if paths::ancestors(self.graphs[number], ends.map(|(node, _)| node)).len() > effort.scale(MOST_NODES) {
+            return (None, 0);
+        }
         let limits = Limits::new(self.allowance, effort.scale(GRAPH_STEPS));
         let Ok(solver) = self.z3.start("refine", Script::default(), &[], &limits) else { return (None, 0) };
         for (&head, questions) in harvest.questions.range(Predicate::Head(number, 0)..Predicate::Head(number + 1, 0)) {
