@@ -28,6 +28,8 @@ pub struct Report {
     pub verdict: Status,
     /// Whether the command would exit with 0, given the baseline and the settings.
     pub passes: bool,
+    /// False if the limit on time or memory cut the run short, so that another run might decide more.
+    pub complete: bool,
     /// Sorted by package, file and position.
     pub checks: Vec<Check>,
     /// What every proof takes for granted.
@@ -144,8 +146,15 @@ impl Checker {
                 Error(anstream::adapter::strip_str(&text).to_string())
             })?;
         let passes = report.outcome() == Status::Proved;
-        let report::Report { verdict, checks, assumptions, warnings, .. } = report;
-        Ok(Report { verdict, passes, checks: checks.into_iter().map(Check::of).collect(), assumptions, warnings })
+        let report::Report { verdict, complete, checks, assumptions, warnings, .. } = report;
+        Ok(Report {
+            verdict,
+            passes,
+            complete,
+            checks: checks.into_iter().map(Check::of).collect(),
+            assumptions,
+            warnings,
+        })
     }
 }
 

@@ -67,7 +67,7 @@ impl CauseKind {
             CauseKind::NoBound => "no bound was found for an operand",
             CauseKind::NoRelation => "no relation was found between the operands",
             CauseKind::Path => "nothing was found that rules out the way to a panic",
-            CauseKind::Budget => "a function is too large for an engine's budget",
+            CauseKind::Budget => "an engine ran out of steps or memory",
             CauseKind::Unfinished => "an engine did not finish",
             CauseKind::NotReplayed => "the interpreter fails, but the compiled code did not confirm it",
             CauseKind::NoProver => "no prover ran",

@@ -46,7 +46,7 @@ pub fn way_out(cause: CauseKind) -> &'static str {
         CauseKind::NoModel => "`--any NAME`, or `// aplomb: accept(call) REASON`",
         CauseKind::Unsupported => "use a supported form, or `// aplomb: accept(KIND) REASON`",
         CauseKind::Unread => "move its logic into a plain function, or accept it; `--all` says what was not read",
-        CauseKind::Budget => "split it, or start further in with `--entry`",
+        CauseKind::Budget => "raise `--effort`, or start further in with `--entry`",
         CauseKind::Unfinished => "give it more time; `--all` says which limit stopped it",
         CauseKind::NoProver => "add `dataflow` to `--engines`",
         CauseKind::Internal => "please report it",
@@ -154,13 +154,12 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
             "Let the types rule the case out, or return an error there. A harness under `--kani` can state a precondition.",
         ),
         CauseKind::Budget => (
-            "Each function gets a fixed amount of work, with all that it calls.",
-            "Split it, or start from a smaller function with `--entry`.",
+            "An engine used up its count of steps, or the run its memory.",
+            "The reason says which. Raise `--effort` or `--memory`, or start from a smaller function with `--entry`.",
         ),
         CauseKind::Unfinished => (
-            "An engine used up its trial, its share of the run's time or all of that time; or its solver stopped.",
-            "The reason says which. `--thorough` lifts the trials. For the rest, raise `--timeout` or split the run \
-             with `--shard`.",
+            "The run's time was over, or a solver stopped.",
+            "The reason says which. Raise `--timeout`, or split the run with `--shard`.",
         ),
         CauseKind::NotReplayed => (
             "A refutation counts only if the compiled code panics at the same place.",

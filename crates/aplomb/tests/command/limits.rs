@@ -45,7 +45,7 @@ pub fn check(n: u8) { assert!(double(n.into()) == 2 * u32::from(n)) }
 
     std::fs::remove_file(folder.path("slow")).unwrap();
     let whole = support::report(&mut command(&[]));
-    assert_eq!((whole["complete"].as_bool(), field(&whole, "verdict")), (Some(true), "proved"));
+    assert_eq!((whole["complete"].as_bool(), &*field(&whole, "verdict")), (Some(true), "proved"));
 }
 
 #[cfg(target_os = "linux")]
@@ -53,7 +53,7 @@ pub fn check(n: u8) { assert!(double(n.into()) == 2 * u32::from(n)) }
 fn past_the_limit_on_memory_what_is_left_is_unknown() {
     let folder = Folder::with(&[("a.rs", crate::OVERFLOWS)]);
     let report = folder.check(&["a.rs", "--memory=1M"]);
-    assert_eq!((report["complete"].as_bool(), field(&report, "verdict")), (Some(false), "unknown"));
+    assert_eq!((report["complete"].as_bool(), &*field(&report, "verdict")), (Some(false), "unknown"));
     assert!(report["warnings"][0].as_str().unwrap().starts_with("--memory cut this run short"));
     for check in checks(&report) {
         assert!(field(check, "reason").contains("did not finish within --memory"), "{check}");

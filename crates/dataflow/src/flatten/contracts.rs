@@ -178,15 +178,26 @@ impl Flattener<'_> {
             (Val::Sequence(sequence), _) => self.collect_sequence(collector, sequence, guard),
             (Val::Pointer(pointer), _) => {
                 let window = pointer.window.filter(|_| pointer.erased.is_none());
-                window.into_iter().for_each(|window| collector.add(Some(Selector::Length), window.len, guard));
+                if let Some(window) = window.filter(|window| self.is_leaf(collector, window.len)) {
+                    collector.add(Some(Selector::Length), window.len, guard);
+                }
             }
             (Val::Absent | Val::Unknown(_) | Val::Erased(..), _) => {}
         }
     }
 
+    /// What is believed of a variant's fields is assumed even where it is not active, so they must be variables of their
+    /// own. The length of a `[T; N]` is not.
+    fn is_leaf(&self, collector: &Collector, length: Term) -> bool {
+        let is_in_variant = collector.path.iter().any(|it| matches!(it, Selector::Variant(_)));
+        !(is_in_variant && self.const_params.values().any(|&shared| shared == length))
+    }
+
     fn collect_sequence(&mut self, collector: &mut Collector, sequence: &Sequence, guard: Term) {
-        let length = collector.leaf(Some(Selector::Length), sequence.len, guard);
-        collector.leaves.push(Leaf { view: self.view(sequence), ..length });
+        if self.is_leaf(collector, sequence.len) {
+            let length = collector.leaf(Some(Selector::Length), sequence.len, guard);
+            collector.leaves.push(Leaf { view: self.view(sequence), ..length });
+        }
         if let Some(range) = self.range_of(sequence.element).filter(Interval::is_finite) {
             let bounds = self.bounds(sequence).map(|bounds| [bounds.least, bounds.greatest]);
             let [least, greatest] = bounds.unwrap_or([range.low(), range.high()].map(|it| self.terms.constant(it)));

@@ -164,7 +164,9 @@ impl<'a> Flattener<'a> {
 
     fn unfold_pointer(&mut self, pointee: Ty, traits: Traits) -> Pointer {
         let content = self.name(pointee, traits);
-        let root = if traits.aliased { Root::Nowhere(pointee) } else { Root::Heap(content) };
+        // Whoever lent what a call has returned may look at it again before we return, and rely on its invariant.
+        let is_watched = traits.source != Source::Argument && self.holdings(pointee).invariants;
+        let root = if traits.aliased || is_watched { Root::Nowhere(pointee) } else { Root::Heap(content) };
         let sequence = self.program.types.element(pointee).map(|_| self.unfold(content));
         Pointer { window: sequence.and_then(|it| Some(Window::whole(it.as_sequence()?.len))), ..root.into() }
     }
