@@ -7,7 +7,7 @@ use super::{Flattener, Frame, State};
 use crate::graph::{Contract, Instance, Leaf, LeafPath, Probe, Selector, Step};
 use crate::numeric::{Interval, Operator};
 use crate::symbolic::{Source, Term};
-use aplomb_ir::{BlockId, FunctionId, Local, Ty, TyKind, VariantLayout};
+use aplomb_ir::{Adt, AdtKind, BlockId, FunctionId, Local, Ty, TyKind, VariantLayout};
 
 const MAX_LEAVES: usize = 48;
 const MAX_PATH: usize = 7;
@@ -163,7 +163,11 @@ impl Flattener<'_> {
                 self.collect_field(collector, 0, &inner, content, guard);
             }
             (Val::Record(_), _) => {
-                self.collect_fields(collector, &value, self.record_fields(ty).unwrap_or_default(), guard)
+                let may_be_empty = |adt: &Adt| matches!(adt.kind, AdtKind::Undropped | AdtKind::Union);
+                let was_sure = collector.is_sure;
+                collector.is_sure &= !self.program.adt(ty).is_some_and(may_be_empty);
+                self.collect_fields(collector, &value, self.record_fields(ty).unwrap_or_default(), guard);
+                collector.is_sure = was_sure;
             }
             (Val::Enum(tag, records), _) => {
                 collector.add(Some(Selector::Discriminant), *tag, guard);
