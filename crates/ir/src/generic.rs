@@ -29,6 +29,8 @@ pub struct Library {
     /// The paths by which we know each definition of a dependency, each with its crate first. A type or a trait that we
     /// have not read may have several, and they may be those of namesakes.
     pub dependency_paths: std::collections::BTreeMap<Documented, std::collections::BTreeSet<String>>,
+    /// The public path of each definition that a direct dependency of the package's library exports.
+    pub dependency_exports: std::collections::BTreeMap<Documented, String>,
     /// The crate behind each unknown type that stands for an `impl Trait` without type arguments.
     pub hidden_types: std::collections::BTreeMap<Ty, String>,
     pub trusted: Vec<TrustedCrate>,
@@ -68,6 +70,8 @@ pub struct Generics {
     pub lifetimes: Vec<String>,
     /// The first of each pair outlives the second.
     pub outlives: Vec<(Lifetime, Lifetime)>,
+    /// The types that are bounded by `'static`.
+    pub statics: Vec<Ty>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

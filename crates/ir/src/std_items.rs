@@ -150,6 +150,7 @@ std_items! {
     Into = "std::convert::Into";
     TryFrom = "std::convert::TryFrom";
     TryInto = "std::convert::TryInto";
+    Default = "std::default::Default";
     Error = "std::error::Error";
     Binary = "std::fmt::Binary";
     Debug = "std::fmt::Debug";
@@ -201,6 +202,7 @@ std_items! {
     RefUnwindSafe = "std::panic::RefUnwindSafe";
     UnwindSafe = "std::panic::UnwindSafe";
     SliceIndex = "std::slice::SliceIndex";
+    FromStr = "std::str::FromStr";
     ToString = "std::string::ToString";
 
     // Types
@@ -231,6 +233,7 @@ std_items! {
     Formatter = "std::fmt::Formatter";
     Ready = "std::future::Ready";
     DefaultHasher = "std::hash::DefaultHasher";
+    BufReader = "std::io::BufReader";
     Cursor = "std::io::Cursor";
     IoError = "std::io::Error";
     Sink = "std::io::Sink";
