@@ -83,10 +83,8 @@ pub fn report(options: &CheckOptions, settings: &Settings) -> Result<Report, Fai
                 && subjects.iter().any(|subject| subject.name == it.package)
                 && options.shard.is_none_or(|shard| shard.holds(&it.package, &it.function))
         };
-        if options.update_baseline && is_complete {
+        if options.update_baseline {
             baseline.update(&report, &codes, covers)?;
-        } else if options.update_baseline {
-            report.warnings.push("the baseline was not written, as this run was cut short".to_owned());
         }
         baseline.apply(&mut report, &codes, covers);
     }

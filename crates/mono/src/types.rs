@@ -54,7 +54,7 @@ impl Mono<'_> {
             return known;
         }
         if self.normalizer.nesting > 4 * MAX_DEPTH {
-            return self.unknown("a type that is defined by itself".into());
+            return self.unknown("a type that nests too deeply, or is defined by itself".into());
         }
         self.normalizer.nesting += 1;
         let mut kind = self.kind(ty).clone();

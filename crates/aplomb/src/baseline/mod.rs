@@ -75,6 +75,9 @@ impl Baseline {
         codes: &[Code],
         covers: impl Fn(&Accepted) -> bool,
     ) -> Result<(), Failure> {
+        if let Some(cut) = report.warnings.first().filter(|_| !report.complete) {
+            return Err(Failure::BadInput(format!("the baseline is left as it was: {cut}")));
+        }
         if let Some(reason) = report.checks.iter().find(|check| check.is_unread()).and_then(|it| it.reason.as_ref()) {
             return Err(Failure::BadInput(format!(
                 "the baseline is left as it was, since some code was not read: {reason}"

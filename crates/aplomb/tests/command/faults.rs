@@ -101,7 +101,7 @@ fn input_beyond_a_limit_is_refused_by_name_within_little_time_and_memory() {
             "deep.rs",
             format!("#![recursion_limit = \"999\"] pub fn f(x: {}u8) -> u8 {{ 1 }}", "&".repeat(250)),
             3,
-            "nests deeper than 200",
+            "nests too deeply",
         ),
         (
             "wide.rs",

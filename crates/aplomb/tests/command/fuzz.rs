@@ -94,7 +94,7 @@ fn a_damaged_model_is_refused_or_well_sorted() {
                  (exists ((d (Array Int Int))) (! (<= (select d 0) (* 2 c)) :weight 0)) \
                  (= ((_ zero_extend 4) ((_ extract 7 4) b)) (bvadd #x0f (_ bv3 8) (concat #b1 #b0000001)))))))";
     let folder = Folder::with(&[]);
-    let replies = r#"echo sat; echo end-of-reply; cat "$0.model"; echo; echo end-of-reply; exec cat 3>&1 > /dev/null"#;
+    let replies = r#"printf '%s\nend-of-reply\n' sat "(:rlimit 1)"; cat "$0.model"; echo; echo end-of-reply; exec cat 3>&1 > /dev/null"#;
     let z3 = Z3::new(folder.script("z3", replies), Default::default());
     let sorts = [Sort::Int, Sort::BitVec(8)];
     let args = [Var::new("x", sorts[0].clone()).term(), Var::new("y", sorts[1].clone()).term()];

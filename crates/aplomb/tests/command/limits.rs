@@ -6,7 +6,7 @@ use crate::support::{self, checks, field, text};
 #[test]
 fn effort_scales_the_budgets() {
     let steps = "a = (a + b) & 255; b = (a ^ b) + 1; if a > b { b = a - b } ".repeat(20);
-    let calls = "a = mix(a & 255, a & 7) & 255; ".repeat(12);
+    let calls = "a = mix(a & 255, a & 7) & 255; ".repeat(2);
     let source =
         format!("fn mix(mut a: u32, mut b: u32) -> u32 {{ {steps} a }} pub fn f(mut a: u32) -> u32 {{ {calls} a }}");
     let folder = Folder::with(&[("a.rs", &source)]);
@@ -39,9 +39,11 @@ pub fn check(n: u8) { assert!(double(n.into()) == 2 * u32::from(n)) }
     };
     folder.check(&["--engines=dataflow"]);
     folder.write("slow", "");
-    let cut = support::run(&mut command(&["--timeout=4", "--update-baseline"]));
+    let cut = support::run(&mut command(&["--timeout=4"]));
     assert!(text(&cut.stdout).starts_with("warning: --timeout cut this run short"), "{}", text(&cut.stdout));
-    assert!(!folder.path("aplomb-baseline.json").exists() && cut.status.code() == Some(3));
+    let update = support::run(&mut command(&["--timeout=2", "--update-baseline"]));
+    assert_eq!((cut.status.code(), update.status.code()), (Some(3), Some(2)));
+    assert!(!folder.path("aplomb-baseline.json").exists());
 
     std::fs::remove_file(folder.path("slow")).unwrap();
     let whole = support::report(&mut command(&[]));

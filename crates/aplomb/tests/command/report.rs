@@ -28,7 +28,7 @@ fn the_json_has_its_documented_fields_and_its_program_stands_alone() {
         "status": "refuted", "engine": "search", "reason": null, "documented": false,
         "end": { "line": 1, "column": 33 }, "path": "demo.rs", "code": "x + 1", "fingerprint": refuted["fingerprint"],
         "suppressed": null, "fails": true, "reached": true, "assumes": [],
-        "group": "demo/refuted/site:demo.rs:1:28", "needs": "ordinary-input",
+        "group": "demo/refuted/site:demo.rs:1:28", "needs": "ordinary-input", "condition": "x == 255",
         "counterexample": {
             "entry": "fail", "replayed": "native", "message": "attempt to add with overflow",
             "program": run_to_it["program"], "inputs": run_to_it["inputs"], "calls": [],
