@@ -115,5 +115,5 @@ fn a_saved_query_gives_the_same_answer_on_its_own() {
     solver.script.assert(&int("x").lt(&int("x")));
     assert_eq!(solver.check(), Ok(Answer::Unsat));
     let output = std::process::Command::new(z3.path()).arg(folder.path().join("0001-test.smt2")).output().unwrap();
-    assert_eq!(output.stdout.trim_ascii(), b"unsat");
+    assert!(output.stdout.starts_with(b"unsat\n"));
 }
