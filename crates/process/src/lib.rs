@@ -69,7 +69,7 @@ impl Children {
         self.adopt(|| command.spawn().map(|child| Started { group: child.id(), child }))
     }
 
-    /// The same for the user's compiled code. It has no input, and its output is piped.
+    /// The same for the user's compiled code. Its output is piped.
     pub fn spawn_native(&self, run: &NativeRun) -> io::Result<Option<Child>> {
         let command = run.command();
         if !run.is_confined {

@@ -16,6 +16,8 @@ pub struct NativeRun {
     /// Where it runs, and the only place where it can write if it is confined.
     pub folder: PathBuf,
     pub time_limit: Duration,
+    /// Whether its standard input is a pipe from us, and not empty.
+    pub takes_input: bool,
     /// If so, it does not start unless it can be confined.
     pub is_confined: bool,
 }
@@ -33,7 +35,10 @@ impl NativeRun {
         }
         command.args(&self.args).current_dir(&self.folder).env_clear().env("RUST_BACKTRACE", "full");
         command.envs(LOADER_PATHS.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(if self.takes_input { Stdio::piped() } else { Stdio::null() })
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 }

@@ -21,7 +21,7 @@ pub fn example_texts(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<V
     texts.into_iter().filter(|text| (2..=LONGEST).contains(&text.len())).take(MOST_TEXTS).collect()
 }
 
-fn text_of(literal: &proc_macro2::Literal) -> Option<Vec<u8>> {
+pub(crate) fn text_of(literal: &proc_macro2::Literal) -> Option<Vec<u8>> {
     match Literal::parse(literal.to_string()).ok()? {
         Literal::String(text) => Some(text.value().as_bytes().to_vec()),
         Literal::ByteString(bytes) => Some(bytes.value().to_vec()),
@@ -30,7 +30,7 @@ fn text_of(literal: &proc_macro2::Literal) -> Option<Vec<u8>> {
 }
 
 /// A comment reaches us as `doc = "..."`.
-fn collect_docs(tokens: TokenStream, docs: &mut String) {
+pub(crate) fn collect_docs(tokens: TokenStream, docs: &mut String) {
     match &tokens.into_iter().collect::<Vec<_>>()[..] {
         [TokenTree::Ident(name), _, TokenTree::Literal(line)] if name == "doc" => {
             *docs += &String::from_utf8_lossy(&text_of(line).unwrap_or_default());

@@ -11,6 +11,7 @@ mod hir;
 mod link;
 mod lower;
 mod mir;
+mod seeds;
 mod skeleton;
 mod source;
 mod unit;
@@ -18,6 +19,7 @@ mod unit;
 pub use driver::*;
 pub use examples::example_texts;
 pub use link::{CrateDump, LinkError, Linker, Role, Upstream, WrongAnswer, may_be_in_overlay};
+pub use seeds::seeds;
 pub use unit::Unit;
 
 /// Why a body cannot be read, for the user.

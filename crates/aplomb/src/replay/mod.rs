@@ -188,7 +188,8 @@ fn run(session: &Session, executable: &Executable) -> Outcome<Panic> {
     let is_confined = session.native_runs.must_be_confined()?;
     let output = session.supervisor.scratch_folder("run").and_then(|folder| {
         let (executable, args) = (executable.path.clone(), Vec::from_iter(executable.argument.clone()));
-        session.supervisor.run_native(&NativeRun { executable, args, folder, time_limit: TIME_LIMIT, is_confined })
+        let run = NativeRun { executable, args, folder, time_limit: TIME_LIMIT, takes_input: false, is_confined };
+        session.supervisor.run_native(&run)
     });
     let output = output.map_err(|error| format!("the compiled program did not finish: {error}"))?;
     Panic::parse(&String::from_utf8_lossy(&output.stderr))

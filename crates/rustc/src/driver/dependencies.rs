@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 pub(super) struct Dependency {
     pub(super) krate: Crate,
     /// What `--extern` calls it.
-    file: String,
+    pub(super) file: String,
     /// In bytes, which is a fair measure of the time that a dump takes.
     pub(super) metadata_size: u64,
     /// A digest of its sources and of those below it, once that is needed.
@@ -119,7 +119,7 @@ impl Package {
 
 /// `--extern old=deps/libring-3f2a.rmeta` has the alias `old` and the real name `ring`.
 pub(super) struct Extern {
-    alias: String,
+    pub(super) alias: String,
     real_name: String,
     pub(super) file: String,
     is_macro: bool,

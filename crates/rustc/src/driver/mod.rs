@@ -7,6 +7,7 @@ mod dependencies;
 mod dump;
 mod file;
 mod helpers;
+mod instrumented;
 mod invocation;
 mod kani;
 mod known_answers;
@@ -28,6 +29,7 @@ mod wrapper;
 
 pub use cache::{Removed, clean_cache};
 pub use cargo::Manifests;
+pub use instrumented::Instrumented;
 pub use known_answers::KnownAnswers;
 pub use native::{Native, Wanted};
 pub use profile::Checks;

@@ -37,16 +37,19 @@ impl Driver<'_> {
     /// A package for another platform gives a build with nothing to run.
     pub fn build(self, package: &Package, wanted: Wanted) -> Result<Native, Error> {
         let _stage = tracing::info_span!("build", name = package.name).entered();
-        let invocation = &package.crates[0].invocation;
-        if let Some(target) = invocation.target()
-            && self.ask(invocation, &["--print=host-tuple"])?.trim() != target
-        {
+        if !self.runs_here(package)? {
             return Ok(Native::default());
         }
         match &package.source {
             Source::File => self.build_file(package, wanted),
             Source::Cargo { project, id, .. } => self.build_with_cargo(package, project, id),
         }
+    }
+
+    pub(super) fn runs_here(self, package: &Package) -> Result<bool, Error> {
+        let invocation = &package.crates[0].invocation;
+        let Some(target) = invocation.target() else { return Ok(true) };
+        Ok(self.ask(invocation, &["--print=host-tuple"])?.trim() == target)
     }
 
     fn build_file(self, package: &Package, wanted: Wanted) -> Result<Native, Error> {

@@ -2,7 +2,7 @@
 
 mod program;
 
-pub(super) use program::{KANI_CFG, UNSTABLE_FEATURES, check_flags, value_of};
+pub(super) use program::{KANI_CFG, UNSTABLE_FEATURES, check_flags, value_of, without};
 
 use super::{Checks, Driver, Error, Invocation, hash};
 use program::*;

@@ -135,7 +135,7 @@ fn beside_output(args: &[String], extension: &str) -> io::Result<PathBuf> {
 }
 
 /// Drops these flags with their values, whether written `--flag=value` or `--flag value`.
-fn without(args: &[String], flags: &[&str]) -> Vec<String> {
+pub fn without(args: &[String], flags: &[&str]) -> Vec<String> {
     let (mut kept, mut args) = (Vec::new(), args.iter());
     while let Some(arg) = args.next() {
         if flags.contains(&arg.as_str()) {
