@@ -56,6 +56,8 @@ pub struct Refutation {
     pub inputs: Vec<String>,
     /// What the compiled code said.
     pub message: Option<String>,
+    /// What an engine had made of the check, if that was a proof.
+    pub false_proof: Option<Proof>,
 }
 
 /// What the engines found in one package.

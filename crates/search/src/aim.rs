@@ -52,6 +52,10 @@ impl Aim {
         self.open.len()
     }
 
+    pub fn into_open(self) -> BTreeSet<CheckId> {
+        self.open
+    }
+
     pub fn is_open(&self, check: CheckId) -> bool {
         self.open.contains(&check)
     }

@@ -11,6 +11,7 @@ use crate::dictionary::Dictionary;
 use crate::plan::Plan;
 use crate::symbolic::Symbolic;
 use crate::worker::{Shared, Worker};
+use crate::{Plans, Searched};
 use aplomb_interp::Stuck;
 use aplomb_ir::CheckId;
 use aplomb_work::Allowance;
@@ -29,14 +30,16 @@ const MAX_PATIENCES: u64 = 3;
 const MAX_PATIENCE_FACTOR: u64 = 2;
 /// The patience, however many checks are open, before the symbolic search gets a turn.
 const PATIENCE_BEFORE_SOLVING: u64 = 6_000_000;
+/// The search is held back if one run in so many meets code that the interpreter cannot run.
+const RUNS_PER_OBSTACLE: u64 = 50;
 
-/// For each check that was made to fail, the cheapest plan found and its cost.
+/// For each check that was made to fail, the cheapest plan found and its cost; and all but the counterexamples.
 pub(crate) fn explore(
     catalogue: &Catalogue,
     wanted: &BTreeSet<CheckId>,
     mut symbolic: Option<Symbolic>,
     allowance: &Allowance,
-) -> BTreeMap<CheckId, (Plan, u64)> {
+) -> (BTreeMap<CheckId, (Plan, u64)>, Searched) {
     let Allowance { effort, deadline, .. } = *allowance;
     let mut aim = Aim::new(catalogue, wanted);
     let everything = Dictionary::union(&aim.dictionaries);
@@ -45,7 +48,7 @@ pub(crate) fn explore(
     let mut failures: BTreeMap<CheckId, (Plan, u64)> = BTreeMap::new();
     let mut obstacles = FxHashMap::<Stuck, u64>::default();
     let (mut work, mut runs, mut round_work) = (0, 0, ROUND_WORK.0);
-    let (mut work_at_progress, mut work_at_failure) = (0, 0);
+    let (mut work_at_progress, mut work_at_failure, mut is_gaining) = (0, 0, false);
 
     // The first round calls everything once, for the values that the targets need.
     let is_usable =
@@ -59,6 +62,7 @@ pub(crate) fn explore(
         if work - work_at_progress > patience || work - work_at_failure > patience * MAX_PATIENCES {
             proposals.extend(symbolic.iter_mut().flat_map(|symbolic| symbolic.propose(&aim, &corpus)));
             if proposals.is_empty() {
+                is_gaining = work - work_at_progress < patience / 2;
                 break;
             }
         }
@@ -95,8 +99,13 @@ pub(crate) fn explore(
         round_work = ROUND_WORK.1.min(round_work * 2);
     }
     tracing::debug!(work, runs, kept = corpus.members.len(), open = aim.open_checks(), "the search ended");
+    let mut blocked_runs = 0;
     for (stuck, runs) in obstacles {
         tracing::debug!(runs, "runs got stuck: {stuck}");
+        blocked_runs +=
+            if matches!(stuck, Stuck::External(_) | Stuck::NoValue { .. } | Stuck::Punned) { runs } else { 0 };
     }
-    failures
+    let plans = Plans(corpus.members.into_iter().map(|it| it.plan).filter(|plan| !plan.steps.is_empty()).collect());
+    let was_held_back = is_gaining || blocked_runs * RUNS_PER_OBSTACLE > runs;
+    (failures, Searched { counterexamples: Vec::new(), plans, left: aim.into_open(), was_held_back })
 }

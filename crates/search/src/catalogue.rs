@@ -115,6 +115,16 @@ impl<'p> Catalogue<'p> {
         catalogue
     }
 
+    /// Forgets that the other callables give or take anything.
+    pub fn keep_only(&mut self, is_kept: impl Fn(usize) -> bool) {
+        self.consumers.values_mut().for_each(|consumers| consumers.retain(|&(callable, _)| is_kept(callable)));
+        for facts in self.facts.values_mut() {
+            facts.producers.retain(|producer| is_kept(producer.callable));
+            (facts.rank, facts.size) = (NEVER, u32::MAX);
+        }
+        self.rank_types();
+    }
+
     pub fn callable(&self, index: usize) -> &'p Callable {
         &self.program.api.callables[index]
     }

@@ -8,6 +8,7 @@ mod aim;
 mod borrows;
 mod campaign;
 mod catalogue;
+mod compiled;
 mod corpus;
 mod dictionary;
 mod feedback;
@@ -30,9 +31,10 @@ use rayon::prelude::*;
 use std::collections::BTreeSet;
 use symbolic::Symbolic;
 
+pub use compiled::{DRIVER_FILE, Host, Quest, search_compiled};
 pub use symbolic::Depth;
 
-/// A run that the interpreter took to a failure, without meeting an outside effect.
+/// A run that fails, on the interpreter or in a driver.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Counterexample {
     pub check: CheckId,
@@ -51,12 +53,29 @@ pub struct Counterexample {
     pub chooses_layout: bool,
     /// Whether the run may rest on the random keys of a hash table. `program` then repeats its calls.
     pub depends_on_hashes: bool,
+    /// Whether the interpreter has not seen it fail, so that only a backtrace tells the check.
+    pub is_from_backtrace: bool,
+}
+
+/// The plans that a search kept, from which another can start.
+#[derive(Clone, Debug, Default, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Plans(Vec<plan::Plan>);
+
+/// What a search on the interpreter has found.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub struct Searched {
+    pub counterexamples: Vec<Counterexample>,
+    pub plans: Plans,
+    /// The wanted checks that it did not refute, although some call leads to them.
+    pub left: BTreeSet<CheckId>,
+    /// Whether it might have got further: it was still finding branches, or often met code that it cannot run.
+    pub was_held_back: bool,
 }
 
 /// Looks for one failing run for each of the `wanted` checks, until it stops making progress.
 ///
 /// It uses rayon's current pool. The result is the same for any pool, unless the deadline ends the search.
-pub fn search(program: &Program, wanted: &BTreeSet<CheckId>, allowance: &Allowance) -> Vec<Counterexample> {
+pub fn search(program: &Program, wanted: &BTreeSet<CheckId>, allowance: &Allowance) -> Searched {
     find(program, wanted, None, allowance)
 }
 
@@ -70,7 +89,7 @@ pub fn solve(
     depth: Depth,
     allowance: &Allowance,
 ) -> Vec<Counterexample> {
-    find(program, wanted, Some((z3, depth)), allowance)
+    find(program, wanted, Some((z3, depth)), allowance).counterexamples
 }
 
 fn find(
@@ -78,29 +97,35 @@ fn find(
     wanted: &BTreeSet<CheckId>,
     solver: Option<(&Z3, Depth)>,
     allowance: &Allowance,
-) -> Vec<Counterexample> {
+) -> Searched {
     let deadline = allowance.deadline;
     if wanted.is_empty() || deadline.has_passed() {
-        return Vec::new();
+        return Searched::default();
     }
     let catalogue = Catalogue::new(program);
     let symbolic = solver.map(|(z3, depth)| Symbolic::new(&catalogue, z3, depth, allowance));
-    let failures = campaign::explore(&catalogue, wanted, symbolic, allowance);
+    let (failures, searched) = campaign::explore(&catalogue, wanted, symbolic, allowance);
     let counterexamples = failures.into_par_iter().filter_map(|(check, (plan, cost))| {
-        let shrink::Shrunk { plan, chooses_layout, sites } = shrink::shrink(&catalogue, check, plan, cost, deadline);
-        let entry = plan.steps.iter().rev().find_map(|step| catalogue.callable(step.callable()?).entry)?;
-        let rounds = hash_order::rounds(&catalogue, &plan, cost);
-        let (program, inputs) = print::print(&catalogue, &plan, rounds);
-        Some(Counterexample {
-            check,
-            entry,
-            sites,
-            program,
-            inputs,
-            chooses_results: !plan.choices.is_empty(),
-            chooses_layout,
-            depends_on_hashes: rounds.is_some(),
-        })
+        counterexample(&catalogue, check, shrink::shrink(&catalogue, check, plan, cost, deadline), cost)
     });
-    counterexamples.collect()
+    Searched { counterexamples: counterexamples.collect(), ..searched }
+}
+
+/// One run of the plan takes `cost` steps.
+fn counterexample(catalogue: &Catalogue, check: CheckId, shrunk: shrink::Shrunk, cost: u64) -> Option<Counterexample> {
+    let shrink::Shrunk { plan, chooses_layout, sites } = shrunk;
+    let entry = plan.steps.iter().rev().find_map(|step| catalogue.callable(step.callable()?).entry)?;
+    let rounds = hash_order::rounds(catalogue, &plan, cost);
+    let (program, inputs) = print::print(catalogue, &plan, rounds);
+    Some(Counterexample {
+        check,
+        entry,
+        sites,
+        program,
+        inputs,
+        chooses_results: !plan.choices.is_empty(),
+        chooses_layout,
+        depends_on_hashes: rounds.is_some(),
+        is_from_backtrace: false,
+    })
 }

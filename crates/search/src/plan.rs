@@ -1,6 +1,7 @@
 //! A plan is a straight-line program of calls to the public API: what the search mutates, runs, shrinks and prints.
 
 use aplomb_ir::Ty;
+use serde::{Deserialize, Serialize};
 
 /// A plan has at most this many steps, so that a set of its variables fits a word.
 pub(crate) const MAX_STEPS: usize = 32;
@@ -9,7 +10,7 @@ pub(crate) const MAX_STEPS: usize = 32;
 pub(crate) const MAX_ITEMS: u64 = 1 << 10;
 
 /// The variable that a step defines. It keeps its number when steps come and go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Variable(pub u8);
 
 impl Variable {
@@ -18,14 +19,14 @@ impl Variable {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub steps: Vec<Step>,
     /// The answers to `Intrinsic::Any`, in order.
     pub choices: Vec<Expr>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Step {
     pub variable: Variable,
     pub value: Expr,
@@ -37,20 +38,20 @@ pub(crate) struct Step {
     pub times: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Part {
     pub variant: u32,
     pub index: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Expr {
     pub ty: Ty,
     pub form: Form,
     pub parts: Vec<Expr>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Form {
     Scalar(u128),
     /// A literal of this variant, with the parts as fields.
@@ -66,7 +67,7 @@ pub(crate) enum Form {
     Use(Variable, Access),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Access {
     /// `v`
     Value,

@@ -11,19 +11,28 @@ use crate::sample::{CHAR, Sampler, fit};
 use aplomb_interp::scalar::Numeric;
 use aplomb_ir::{CheckId, Deadline, SiteId, Ty};
 use fastrand::Rng;
+use std::ops::Range;
 
 /// The work allowed on one plan: this much, and as much as this many runs of it.
 const BUDGET: (u64, u64) = (3_000_000, 40);
 const MAX_PASSES: usize = 6;
 /// How many random values are drawn in the hope of a smaller one.
 const DRAWS: usize = 12;
+/// More bytes than this are too many to shrink one by one.
+const LONG: usize = 80;
+
+/// What one run of a plan has shown.
+pub(crate) struct Trial {
+    /// In the way that is to be kept.
+    pub fails: bool,
+    /// In steps of the interpreter.
+    pub spent: u64,
+}
 
 struct Shrinker<'c> {
     catalogue: &'c Catalogue<'c>,
-    runner: Runner<'c>,
-    check: CheckId,
+    run: &'c mut dyn FnMut(&mut Plan) -> Trial,
     plan: Plan,
-    fuel: u64,
     budget: u64,
     deadline: Deadline,
     rng: Rng,
@@ -35,10 +44,34 @@ pub(crate) struct Shrunk {
     pub sites: Vec<SiteId>,
 }
 
+/// On the interpreter.
 pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u64, deadline: Deadline) -> Shrunk {
-    let runner = Runner::new(catalogue, Observer::blind(), deadline);
-    let (fuel, budget, rng) = (2 * cost + 5000, BUDGET.0 + BUDGET.1 * cost, Rng::with_seed(0));
-    let mut shrinker = Shrinker { catalogue, runner, check, plan, fuel, budget, deadline, rng };
+    let (mut runner, fuel) = (Runner::new(catalogue, Observer::blind(), deadline), 2 * cost + 5000);
+    let is_scalar = |ty| matches!(catalogue[ty].shape, Shape::Scalar(_));
+    let mut run = |plan: &mut Plan| {
+        let report = runner.run(plan, fuel, &mut |ty| is_scalar(ty).then(|| Expr::scalar(ty, 0)));
+        plan.steps.truncate(report.steps);
+        Trial { fails: report.end == End::Failed(Some(check)), spent: report.spent }
+    };
+    let plan = shrink_with(catalogue, &mut run, plan, cost, deadline);
+    // Its fuel bounds the last run, which is needed even past the deadline.
+    let mut runner = Runner::new(catalogue, Observer::blind(), Deadline::NEVER);
+    let report = runner.run(&mut plan.clone(), fuel, &mut |_| None);
+    let is_repeated = report.end == End::Failed(Some(check));
+    let chooses_layout = catalogue.program.observes_layout() && (!is_repeated || runner.has_chosen_layout());
+    Shrunk { plan, chooses_layout, sites: if is_repeated { report.sites } else { vec![check.site] } }
+}
+
+/// `run` may cut from a plan what its run did not use.
+pub(crate) fn shrink_with(
+    catalogue: &Catalogue,
+    run: &mut dyn FnMut(&mut Plan) -> Trial,
+    plan: Plan,
+    cost: u64,
+    deadline: Deadline,
+) -> Plan {
+    let (budget, rng) = (BUDGET.0 + BUDGET.1 * cost, Rng::with_seed(0));
+    let mut shrinker = Shrinker { catalogue, run, plan, budget, deadline, rng };
     for _ in 0..MAX_PASSES {
         let before = shrinker.plan.clone();
         shrinker.steps();
@@ -49,12 +82,7 @@ pub(crate) fn shrink(catalogue: &Catalogue, check: CheckId, plan: Plan, cost: u6
     }
     shrinker.drop_rather_than_forget();
     spell_out_short_repetitions(&mut shrinker.plan);
-    // Its fuel bounds the last run, which is needed even past the deadline.
-    let mut runner = Runner::new(catalogue, Observer::blind(), Deadline::NEVER);
-    let report = runner.run(&mut shrinker.plan.clone(), fuel, &mut |_| None);
-    let is_repeated = report.end == End::Failed(Some(check));
-    let chooses_layout = catalogue.program.observes_layout() && (!is_repeated || runner.has_chosen_layout());
-    Shrunk { plan: shrinker.plan, chooses_layout, sites: if is_repeated { report.sites } else { vec![check.site] } }
+    shrinker.plan
 }
 
 impl Shrinker<'_> {
@@ -67,11 +95,9 @@ impl Shrinker<'_> {
         if change(&mut plan).is_none() || plan == self.plan || !self.catalogue.allows(&plan) {
             return false;
         }
-        let is_scalar = |ty| matches!(self.catalogue[ty].shape, Shape::Scalar(_));
-        let report = self.runner.run(&mut plan, self.fuel, &mut |ty| is_scalar(ty).then(|| Expr::scalar(ty, 0)));
-        self.budget = self.budget.saturating_sub(report.spent);
-        plan.steps.truncate(report.steps);
-        let fails = report.end == End::Failed(Some(self.check)) && plan.choices.len() <= self.plan.choices.len();
+        let trial = (self.run)(&mut plan);
+        self.budget = self.budget.saturating_sub(trial.spent);
+        let fails = trial.fails && plan.choices.len() <= self.plan.choices.len();
         if fails {
             self.plan = plan;
         }
@@ -186,6 +212,9 @@ impl Shrinker<'_> {
                 node(plan, index).map(|it| it.form = Form::Repeat(count as u64))
             });
         }
+        if parts.len() > LONG && parts[0].ty == Ty::U8 {
+            self.zero(index, 0..parts.len());
+        }
         let mut chunk = if is_fixed { 0 } else { parts.len() };
         while chunk > 0 {
             let mut start = 0;
@@ -210,6 +239,20 @@ impl Shrinker<'_> {
             if is_repeatable(self.catalogue, item) && self.attempt(|plan| node(plan, index).map(repeated)) {
                 break;
             }
+        }
+    }
+
+    /// Makes bytes zero, as many at a time as it can. A binary format mostly lets none be removed.
+    fn zero(&mut self, index: usize, range: Range<usize>) {
+        let (zero, middle) = (Expr::scalar(Ty::U8, 0), range.start + range.len() / 2);
+        let is_zero =
+            |bytes: &mut Expr| bytes.parts.get(range.clone()).is_none_or(|it| it.iter().all(|byte| *byte == zero));
+        if node(&mut self.plan, index).is_none_or(is_zero) || range.len() < 4 {
+            return;
+        }
+        if !self.attempt(|plan| node(plan, index)?.parts.get_mut(range.clone()).map(|bytes| bytes.fill(zero))) {
+            self.zero(index, range.start..middle);
+            self.zero(index, middle..range.end);
         }
     }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 fn search(program: &Program, threads: usize) -> Vec<Counterexample> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     pool.install(|| aplomb_search::search(program, &program.checks, &aplomb_work::Allowance::until(Deadline::NEVER)))
+        .counterexamples
 }
 
 fn compile(text: &str, entries: &[&str]) -> Program {

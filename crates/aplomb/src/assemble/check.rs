@@ -70,7 +70,7 @@ pub fn of_finding(
             };
             Check { reason: Some(reason), cause: Some(unknown.cause), ..check }
         }
-        Finding::Refuted(Refutation { entry, sites, replayed, program, inputs, message }) => {
+        Finding::Refuted(Refutation { entry, sites, replayed, program, inputs, message, .. }) => {
             let entry = subject.program.entries[entry].name.clone();
             let call = |&site| subject.place(CheckId { site, kind: CheckKind::Call });
             let calls = sites.iter().skip(1).take(MOST_CALLS).rev().map(call).collect();

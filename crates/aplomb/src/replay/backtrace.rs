@@ -1,6 +1,7 @@
 //! Reads what a panicking program prints, and tells whether it failed at a given check.
 
 use super::executable::Outcome;
+use super::suspects::suspects;
 use aplomb_ir::{CheckId, FileId, Position, Program};
 use aplomb_rustc::Native;
 use std::collections::BTreeMap;
@@ -12,6 +13,8 @@ const LINE_TOLERANCE: u32 = 3;
 #[derive(Debug, PartialEq)]
 pub struct Panic {
     pub message: String,
+    /// The one that the message names.
+    position: Option<Position>,
     /// Innermost first.
     frames: Vec<(PathBuf, Position)>,
 }
@@ -23,7 +26,9 @@ impl Panic {
         let (_, message) = before.rsplit_once(" panicked at ")?;
         let lines = trace.lines().take_while(|line| line.starts_with(' '));
         let frames = lines.filter_map(|line| frame(line.trim_start().strip_prefix("at ")?)).collect();
-        Some(Panic { message: message.split_once('\n').unwrap_or_default().1.to_owned(), frames })
+        let (place, message) = message.split_once('\n').unwrap_or_default();
+        let position = frame(place.trim_end_matches(':')).map(|(_, position)| position);
+        Some(Panic { message: message.to_owned(), position, frames })
     }
 }
 
@@ -42,10 +47,14 @@ pub struct Sources<'p> {
 }
 
 impl Sources<'_> {
+    /// For a build from the very files that were checked.
+    pub fn as_checked(program: &Program) -> Sources<'_> {
+        Sources { program, files: program.files.iter_enumerated().map(|(id, path)| (canonical(path), id)).collect() }
+    }
+
     pub fn of<'p>(program: &'p Program, build: &Native) -> Sources<'p> {
-        let mut files = BTreeMap::new();
+        let mut files = Sources::as_checked(program).files;
         for (id, path) in program.files.iter_enumerated() {
-            files.insert(canonical(path), id);
             // A build script that wrote something else this time has made another program, whose lines say nothing.
             if let Some(copy) = build.generated_again(path)
                 && std::fs::read(&copy).is_ok_and(|text| std::fs::read(path).is_ok_and(|read| read == text))
@@ -56,10 +65,19 @@ impl Sources<'_> {
         Sources { program, files }
     }
 
+    fn innermost(&self, panic: &Panic) -> Option<(FileId, Position)> {
+        panic.frames.iter().find_map(|(path, position)| Some((*self.files.get(&canonical(path))?, *position)))
+    }
+
+    /// The checks at which the panic may be.
+    pub fn suspects(&self, panic: &Panic) -> Vec<CheckId> {
+        let Some((file, position)) = self.innermost(panic) else { return Vec::new() };
+        suspects(self.program, file, position, &panic.message, panic.position == Some(position))
+    }
+
     /// Whether the innermost frame in the package is at `check`.
     pub fn confirm(&self, panic: &Panic, check: CheckId) -> Outcome<()> {
-        let in_package = |(path, position): &(PathBuf, Position)| Some((*self.files.get(&canonical(path))?, *position));
-        let Some((file, position)) = panic.frames.iter().find_map(in_package) else {
+        let Some((file, position)) = self.innermost(panic) else {
             return Err("the compiled program panics in none of the files that were checked".to_owned());
         };
         let span = self.program.sites[check.site].span;

@@ -2,8 +2,12 @@
 
 mod backtrace;
 mod batch;
+mod drivers;
 mod executable;
+mod suspects;
 mod whole_file;
+
+pub use drivers::Drivers;
 
 use crate::failure::Failure;
 use crate::finding::Refutation;
@@ -17,6 +21,7 @@ use aplomb_search::Counterexample;
 use backtrace::{Panic, Sources};
 use executable::{Executable, Outcome};
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -39,7 +44,11 @@ impl Replay {
         let (session, subject) = (session.clone(), subject.clone());
         Replay(std::thread::spawn(move || {
             let _alone = session.native_build.lock().unwrap_or_else(PoisonError::into_inner);
-            let replayed = replay(&session, &subject, counterexamples);
+            let guessed =
+                BTreeSet::from_iter(counterexamples.iter().filter(|it| it.is_from_backtrace).map(|it| it.check));
+            let mut replayed = replay(&session, &subject, counterexamples);
+            // The backtraces of optimised code can mislead, so such a run that does not replay says nothing of its check.
+            replayed.outcomes.retain(|(id, outcome)| outcome.is_ok() || !guessed.contains(id));
             // The report has the last word on what a harness's failure means.
             for (id, _) in replayed.outcomes.iter().filter(|(_, outcome)| outcome.is_ok() && !session.options.kani) {
                 let place = subject.place(*id);
@@ -93,7 +102,7 @@ fn replay(session: &Arc<Session>, subject: &Subject, counterexamples: Vec<Counte
 
 /// For a run that no compiled program can make.
 fn unreplayed(counterexample: Counterexample) -> Outcome<Refutation> {
-    if counterexample.chooses_layout {
+    if counterexample.chooses_layout || counterexample.is_from_backtrace {
         return Err("that may rest on addresses or capacities, and no compiled program can confirm it".to_owned());
     }
     Ok(refutation(counterexample, None))
@@ -107,6 +116,7 @@ fn refutation(counterexample: Counterexample, panic: Option<Panic>) -> Refutatio
         program: counterexample.program,
         inputs: counterexample.inputs,
         message: panic.map(|panic| panic.message),
+        false_proof: None,
     }
 }
 
@@ -175,7 +185,13 @@ fn confirm(
     let mut runs_left = if counterexample.depends_on_hashes { HASH_ORDERS } else { 1 };
     loop {
         let outcome = run(session, executable);
-        let outcome = outcome.and_then(|panic| sources.confirm(&panic, counterexample.check).map(|()| panic));
+        let outcome = outcome.and_then(|panic| {
+            sources.confirm(&panic, counterexample.check)?;
+            if counterexample.is_from_backtrace && !sources.suspects(&panic).contains(&counterexample.check) {
+                return Err("the compiled program panics at another check on that line".to_owned());
+            }
+            Ok(panic)
+        });
         runs_left -= 1;
         if outcome.is_ok() || runs_left == 0 || deadline.has_passed() {
             return outcome;
@@ -183,7 +199,6 @@ fn confirm(
     }
 }
 
-/// The one place where the user's compiled code runs.
 fn run(session: &Session, executable: &Executable) -> Outcome<Panic> {
     let is_confined = session.native_runs.must_be_confined()?;
     let output = session.supervisor.scratch_folder("run").and_then(|folder| {

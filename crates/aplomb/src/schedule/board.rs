@@ -1,15 +1,19 @@
 //! The checks of one package: which step gets which, and what becomes of its answers.
 
+use super::audit;
+use super::compiled::Compiled;
 use super::task::{Restriction, Task};
 use crate::doubts::Doubts;
 use crate::failure::Failure;
 use crate::finding::{Finding, Findings, Outcome, Proof};
 use crate::replay::Replay;
+use crate::report::Status;
 use crate::session::Session;
 use aplomb_dataflow::{Proofs, Residue, TypeInvariant};
 use aplomb_horn::{Detail, Refinement};
 use aplomb_ir::{CheckId, Language, Limit, Program};
 use aplomb_search::Depth::{self, Brief, Thorough};
+use aplomb_search::{Counterexample, Searched};
 use aplomb_work::{Allowance, Effort, Key};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,6 +38,8 @@ pub enum Step {
     /// Horn clauses over what dataflow left.
     Refine,
     Symbolic(Depth),
+    /// Search on instrumented machine code.
+    Compiled,
 }
 
 /// A view of the Horn clauses that has had a quick try.
@@ -60,6 +66,10 @@ pub struct Board<'a> {
     residue: Option<Arc<Residue>>,
     /// They run beside the later steps, which leave their checks alone.
     replays: Vec<Replay>,
+    /// Present once the interpreter's search has left enough to be worth a build.
+    compiled: Option<Compiled>,
+    /// Whether a build has failed, perhaps by accident.
+    lacks_build: bool,
     /// The checks that a rewrite of cells could help.
     near_cells: OnceCell<BTreeSet<CheckId>>,
 }
@@ -68,16 +78,32 @@ impl<'a> Board<'a> {
     pub fn new(session: &'a Arc<Session>, task: Task<'a>, key: Key) -> Board<'a> {
         let doubts = |id| Doubts { is_excluded: task.excluded.contains(&id), ..Doubts::default() };
         let open = task.checks.iter().map(|&id| (id, doubts(id))).collect();
-        let (decided, views, taken, invariants, residue, replays, near_cells) = Default::default();
-        Board { session, task, decided, open, views, key, taken, invariants, residue, replays, near_cells }
+        let (decided, views, taken, invariants, residue, replays, compiled, lacks_build, near_cells) =
+            Default::default();
+        Board {
+            session,
+            task,
+            decided,
+            open,
+            views,
+            key,
+            taken,
+            invariants,
+            residue,
+            replays,
+            compiled,
+            lacks_build,
+            near_cells,
+        }
     }
 
     /// Also tells whether another run would find the same. A native build may fail by accident.
     pub fn finish(mut self) -> (Outcome, bool) {
-        let mut is_lasting = true;
+        let mut is_lasting = !self.lacks_build;
         for replay in std::mem::take(&mut self.replays) {
             let replayed = replay.finish();
             is_lasting &= replayed.was_built;
+            audit::overrule(&mut self.decided, &replayed.outcomes);
             let findings = replayed.outcomes.into_iter().map(|(id, outcome)| (id, outcome.map(Finding::Refuted)));
             self.record(findings, |doubts| &mut doubts.replay);
         }
@@ -115,6 +141,7 @@ impl<'a> Board<'a> {
             _ if !self.is_worth_more_than_dataflow(id, doubts) => false,
             Step::Search | Step::Symbolic(_) if self.task.restricted.contains_key(id) => false,
             Step::Search => true,
+            Step::Compiled => self.compiled.as_ref().is_some_and(|compiled| compiled.can_reach(id)),
             _ if doubts.is_unseen_call() => false,
             Step::Symbolic(Brief) => !doubts.was_searched_symbolically,
             Step::Symbolic(Thorough) => {
@@ -141,6 +168,7 @@ impl<'a> Board<'a> {
             Step::Dataflow => self.run_dataflow(allowance),
             Step::Search => self.run_search(wanted.clone(), None, allowance),
             Step::Symbolic(depth) => self.run_search(wanted.clone(), Some(depth), allowance),
+            Step::Compiled => self.run_compiled(wanted.clone(), allowance),
             Step::Refine => self.run_refine(wanted.clone(), allowance),
             Step::Horn => self.try_view((self.task.subject.program.clone(), Detail::Plain), &wanted, &allowance),
             Step::Cells => self.try_rewrites(&wanted, &allowance),
@@ -222,15 +250,36 @@ impl<'a> Board<'a> {
             let plainly = || aplomb_search::search(&program, &wanted, &allowance);
             Ok(match depth.map(|depth| (depth, session.z3())) {
                 None => allowance.remember(("search", key, &wanted), plainly),
-                Some((depth, Ok(z3))) => aplomb_search::solve(&program, &wanted, z3, depth, &allowance),
-                Some((_, Err(_))) => Vec::new(),
+                Some((depth, Ok(z3))) => Searched {
+                    counterexamples: aplomb_search::solve(&program, &wanted, z3, depth, &allowance),
+                    ..Searched::default()
+                },
+                Some((_, Err(_))) => Searched::default(),
             })
         };
-        let counterexamples = self.session.stage("search", deadline, search)?;
+        let mut searched = self.session.stage("search", deadline, search)?;
+        self.replay(std::mem::take(&mut searched.counterexamples));
+        if depth.is_none() {
+            self.compiled = Compiled::start(self.session, &self.task, searched);
+        }
+        Ok(())
+    }
+
+    fn run_compiled(&mut self, wanted: BTreeSet<CheckId>, allowance: Allowance) -> Result<(), Failure> {
+        let Some(compiled) = self.compiled.take() else { return Ok(()) };
+        self.session.progress.step("Fuzzing", &self.task.subject.name);
+        let proved = self.decided.iter().filter(|(_, finding)| finding.status() == Status::Proved);
+        match compiled.search(self.key, wanted, proved.map(|(&id, _)| id).collect(), allowance)? {
+            Some(counterexamples) => self.replay(counterexamples),
+            None => self.lacks_build = true,
+        }
+        Ok(())
+    }
+
+    fn replay(&mut self, counterexamples: Vec<Counterexample>) {
         for counterexample in &counterexamples {
             self.open.entry(counterexample.check).and_modify(|doubts| doubts.has_counterexample = true);
         }
         self.replays.push(Replay::start(self.session, self.task.subject, counterexamples));
-        Ok(())
     }
 }

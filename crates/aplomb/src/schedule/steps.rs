@@ -4,6 +4,7 @@
 //! work. The solvers decide little in a package with many open checks, but may settle one that has few: then they get
 //! their whole budget, and the slow steps are taken too.
 
+use super::audit;
 use super::board::{Board, Step};
 use super::task::Task;
 use crate::finding::{Findings, Outcome};
@@ -30,7 +31,7 @@ enum When {
     Affordable,
 }
 
-const STEPS: [(Step, When); 11] = [
+const STEPS: [(Step, When); 12] = [
     (Step::Dataflow, When::Always),
     // These answer at once, whereas search takes a while to give up on a check that is safe.
     (Step::Horn, When::FewAreOpen),
@@ -43,6 +44,8 @@ const STEPS: [(Step, When); 11] = [
     (Step::Symbolic(Thorough), When::FewAreOpen),
     (Step::LongHorn, When::FewAreOpen),
     (Step::Symbolic(Brief), When::Affordable),
+    // The last, so that it has the fewest checks to aim at, and every proof to audit.
+    (Step::Compiled, When::Always),
 ];
 
 /// What is remembered of a task: its findings, its invariants, and the version of Z3 on which they rest.
@@ -60,6 +63,7 @@ pub fn is_small(program: &Program, effort: Effort) -> bool {
 /// cut short has the cheap results of all.
 pub fn decide(session: &Arc<Session>, tasks: Vec<Task>) -> Vec<Outcome> {
     let (mut outcomes, mut boards) = (Vec::new(), Vec::new());
+    let subjects = Vec::from_iter(tasks.iter().map(|task| task.subject));
     for (position, task) in tasks.into_iter().enumerate() {
         let program = Key::of(&task.subject.program);
         let key = task.key(program);
@@ -90,6 +94,9 @@ pub fn decide(session: &Arc<Session>, tasks: Vec<Task>) -> Vec<Outcome> {
         }
         outcomes[position] = outcome;
     }
+    for (subject, outcome) in subjects.into_iter().zip(&mut outcomes) {
+        outcome.warnings.extend(audit::warnings(subject, &outcome.findings));
+    }
     outcomes
 }
 
@@ -98,7 +105,7 @@ fn take(board: &mut Board, step: Step, when: When) {
     let effort = allowance.effort;
     let is_allowed = match step {
         Step::Dataflow => engines.dataflow,
-        Step::Search | Step::Symbolic(_) => engines.search,
+        Step::Search | Step::Symbolic(_) | Step::Compiled => engines.search,
         Step::Horn | Step::Cells | Step::Details | Step::LongHorn => engines.horn,
         Step::Refine => engines.horn && engines.dataflow,
     };
@@ -111,7 +118,7 @@ fn take(board: &mut Board, step: Step, when: When) {
         When::Affordable => are_few || is_small(&subject.program, effort),
     };
     if is_allowed && is_due() {
-        let is_in_full = are_few || matches!(step, Step::Dataflow | Step::Search);
+        let is_in_full = are_few || matches!(step, Step::Dataflow | Step::Search | Step::Compiled);
         board.run(step, if is_in_full { effort } else { Effort(effort.0 * SHARE_IF_MANY) });
     }
 }

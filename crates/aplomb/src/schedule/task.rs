@@ -6,6 +6,7 @@ use crate::options::Engines;
 use aplomb_ir::CheckId;
 use aplomb_work::{Allowance, Key};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 /// The checks of one package that are to be decided.
 pub struct Task<'a> {
@@ -17,6 +18,8 @@ pub struct Task<'a> {
     /// Why the provers, which are then not among the engines, have already failed on a check.
     pub unproved: BTreeMap<CheckId, Unknown>,
     pub engines: Engines,
+    /// Those of a compiled search, if it may get one.
+    pub seeds: Option<Arc<Vec<Vec<u8>>>>,
     pub allowance: Allowance,
 }
 
@@ -30,7 +33,16 @@ pub enum Restriction {
 impl Task<'_> {
     pub fn new(subject: &Subject, engines: Engines, allowance: Allowance) -> Task<'_> {
         let (excluded, restricted, unproved) = Default::default();
-        Task { subject, checks: subject.program.checks.clone(), excluded, restricted, unproved, engines, allowance }
+        Task {
+            subject,
+            checks: subject.program.checks.clone(),
+            excluded,
+            restricted,
+            unproved,
+            engines,
+            seeds: None,
+            allowance,
+        }
     }
 
     /// Of all that its outcome depends on. That names lines, so it includes where the code is.
@@ -40,6 +52,6 @@ impl Task<'_> {
         let sites = Vec::from_iter(self.subject.program.sites.iter().map(|site| site.span));
         let unproved = Vec::from_iter(self.unproved.iter().map(|(id, unknown)| (id, unknown.reason())));
         let question = (&self.checks, &self.excluded, &self.restricted, unproved, self.engines, self.allowance.effort);
-        Key::of(("outcome", program, statements, sites, question))
+        Key::of(("outcome", program, statements, sites, question, &self.seeds))
     }
 }

@@ -6,6 +6,8 @@ mod baseline;
 mod cache;
 mod cargo;
 mod certify;
+#[cfg(target_os = "linux")]
+mod compiled;
 mod conditions;
 #[cfg(target_os = "linux")]
 mod faults;

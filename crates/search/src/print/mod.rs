@@ -2,12 +2,14 @@
 
 mod literals;
 mod names;
+mod patterns;
 
 use crate::borrows::{Borrows, Variables, is_temporary};
 use crate::catalogue::{Catalogue, is_std};
 use crate::plan::{Access, Expr, Form, MAX_STEPS, Plan, Step, Variable};
 use aplomb_ir::{Hold, Spelling, Ty, TyKind, source_identifier};
 use names::Names;
+pub(crate) use patterns::pattern;
 
 /// A statement up to this long shares its line with `fn main`.
 const SHORT_LINE: usize = 80;

@@ -1,0 +1,60 @@
+//! Which checks a panic of compiled code may be at, going by its innermost frame in the package and its message.
+//!
+//! A line often has several checks. In `a[i] + f(b).unwrap()` the index and the sum both start at `a`, and their messages
+//! tell them apart. A frame at `f` or at `unwrap` lies in several calls' spans, and is in the narrowest.
+
+use aplomb_ir::{CheckId, CheckKind, FileId, Position, Program, Span};
+use std::cmp::Reverse;
+
+/// How the messages of the compiler's own checks start.
+const BUILT_IN: [(&str, CheckKind); 4] = [
+    ("attempt to divide by zero", CheckKind::Divide),
+    ("attempt to calculate the remainder with a divisor of zero", CheckKind::Divide),
+    ("attempt to ", CheckKind::Overflow),
+    ("index out of bounds", CheckKind::Index),
+];
+const OF_STD: [(&str, CheckKind); 8] = [
+    ("called `", CheckKind::Unwrap),
+    ("assertion ", CheckKind::Assert),
+    ("internal error: entered unreachable code", CheckKind::Panic),
+    ("RefCell already", CheckKind::Borrow),
+    ("range ", CheckKind::Range),
+    ("slice index ", CheckKind::Range),
+    ("byte index ", CheckKind::Range),
+    ("begin <= end", CheckKind::Range),
+];
+/// Undefined behaviour, which std detects in a debug build. No check is about that.
+const UNDEFINED: [&str; 4] = [
+    "unsafe precondition",
+    "misaligned pointer dereference",
+    "null pointer dereference",
+    "trying to construct an enum",
+];
+
+/// With `is_named`, the message names this very position, so no function that was called from there has panicked.
+pub fn suspects(program: &Program, file: FileId, position: Position, message: &str, is_named: bool) -> Vec<CheckId> {
+    if UNDEFINED.iter().any(|start| message.starts_with(start)) {
+        return Vec::new();
+    }
+    let kind_in = |table: &[(&str, CheckKind)]| table.iter().find(|it| message.starts_with(it.0)).map(|it| it.1);
+    let checks_where = |test: &dyn Fn(Span, CheckKind) -> bool| {
+        Vec::from_iter(program.checks.iter().copied().filter(|check| test(program.sites[check.site].span, check.kind)))
+    };
+    if let Some(kind) = kind_in(&BUILT_IN).filter(|_| is_named) {
+        let starting_here = checks_where(&|span, own| span.file == file && span.start == position && own == kind);
+        if !starting_here.is_empty() {
+            return starting_here;
+        }
+    }
+    let spans = program.sites.iter().map(|site| site.span);
+    let around = spans.filter(|span| span.file == file && (span.start..span.end).contains(&position));
+    let Some(narrowest) = around.max_by_key(|span| (span.start, Reverse(span.end))) else { return Vec::new() };
+    let mut checks = checks_where(&|span, _| span == narrowest);
+    // Unseen code can say anything.
+    if let Some(kind) = kind_in(&BUILT_IN).or(kind_in(&OF_STD))
+        && checks.iter().any(|check| [kind, CheckKind::Call].contains(&check.kind))
+    {
+        checks.retain(|check| [kind, CheckKind::Call].contains(&check.kind));
+    }
+    checks
+}

@@ -1,0 +1,25 @@
+//! Patterns.
+
+use crate::catalogue::{Catalogue, is_std};
+use crate::plan::Part;
+use aplomb_ir::{AdtKind, Ty, source_identifier};
+
+/// `Ok(demo::Opened::Current(binding))`
+pub(crate) fn pattern(catalogue: &Catalogue, ty: Ty, path: &[Part], binding: &str) -> String {
+    let Some((part, rest)) = path.split_first() else { return binding.to_owned() };
+    let (fields, index) = (catalogue.fields(ty, part.variant), part.index as usize);
+    let inner = pattern(catalogue, fields[index], rest, binding);
+    let positional =
+        Vec::from_iter((0..fields.len()).map(|at| if at == index { inner.as_str() } else { "_" })).join(", ");
+    let Some(adt) = catalogue.program.adt(ty) else { return format!("({positional},)") };
+    let (variant, path) = (&adt.variants[part.variant as usize], adt.public_path.as_ref().unwrap_or(&adt.name));
+    let path = match adt.kind {
+        _ if is_std(adt, "std::option::Option") || is_std(adt, "std::result::Result") => variant.name.clone(),
+        AdtKind::Enum => format!("{path}::{}", source_identifier(&variant.name)),
+        _ => path.clone(),
+    };
+    if adt.kind == AdtKind::Enum && variant.fields[0].name == "0" && !variant.non_exhaustive {
+        return format!("{path}({positional})");
+    }
+    format!("{path} {{ {}: {inner}, .. }}", source_identifier(&variant.fields[index].name))
+}
