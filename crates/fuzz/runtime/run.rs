@@ -98,4 +98,3 @@ fn note_panic(info: &PanicHookInfo) {
         trace::set_fuel(fuel);
     }
 }
-

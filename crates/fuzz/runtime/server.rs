@@ -14,13 +14,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Less than a replay has, whose frames are also larger.
 const STACK_BYTES: usize = 2 << 20;
-/// Of a new process, besides half the fuel of the run that died.
-const DEATH_COST: u64 = 150_000;
+/// Of a new process.
+const DEATH_COST: u64 = 200_000;
 
 /// # Safety
 /// Standard input brings only plans that pass aplomb's checks, encoded for this glue.
 pub unsafe fn serve(glue: &'static [Glue]) -> io::Result<()> {
     let (input, output) = system::take_standard_streams()?;
+    system::keep_freed_memory();
     let supervise = move || {
         while !shared::get().is_finished.load(Relaxed) && trace::edges() <= shared::MAX_EDGES {
             system::in_child(|| {
@@ -41,6 +42,7 @@ fn answer_all(runner: &mut Runner, mut input: &File, output: &File) -> io::Resul
     let shared = shared::get();
     if let Some(request) = shared.unfinished() {
         shared.deaths.fetch_add(1, Relaxed);
+        shared.charge(DEATH_COST);
         answer(runner, &request, output)?;
     }
     while !runner.has_leaked_much() {
@@ -64,13 +66,12 @@ fn answer(runner: &mut Runner, mut request: &[u8], mut output: &File) -> io::Res
             return Ok(());
         }
         Request::Explore(task) => {
-            shared.charge(if has_died { DEATH_COST + task.fuel / 2 } else { 0 });
             let is_hopeless = has_died && !shared.has_run_plan.load(Relaxed) || shared.has_stalled.load(Relaxed);
             if !is_hopeless {
                 Exploration::new(runner, &task, output).go()?;
             }
         }
-        Request::Try { task, .. } if has_died => shared.charge(DEATH_COST + task.fuel / 2),
+        Request::Try { .. } if has_died => {}
         Request::Try { task, wants_report } => {
             let (outcome, report) = match wants_report {
                 true => runner.run_with_report(&task.code, &task.leaves, task.fuel),

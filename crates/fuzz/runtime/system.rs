@@ -82,6 +82,22 @@ pub fn take_standard_streams() -> io::Result<(File, File)> {
     Ok((input.into(), output.into()))
 }
 
+/// Otherwise each run that allocates much would get its pages from the system anew.
+pub fn keep_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    {
+        unsafe extern "C" {
+            safe fn mallopt(setting: c_int, value: c_int) -> c_int;
+        }
+        const TRIM_THRESHOLD: c_int = -1;
+        const MMAP_THRESHOLD: c_int = -3;
+        const ARENA_MAX: c_int = -8;
+        for (setting, value) in [(TRIM_THRESHOLD, 1 << 28), (MMAP_THRESHOLD, 1 << 25), (ARENA_MAX, 1)] {
+            mallopt(setting, value);
+        }
+    }
+}
+
 /// It spends fuel, so a huge allocation ends the process before it is made.
 struct Counting;
 

@@ -12,6 +12,7 @@ const MAX_TOUCHED: usize = 1 << 16;
 pub const UNLIMITED: i64 = i64::MAX / 2;
 
 static FUEL: AtomicI64 = AtomicI64::new(UNLIMITED);
+static GRANTED: AtomicI64 = AtomicI64::new(UNLIMITED);
 static GUARDS: AtomicPtr<AtomicU32> = AtomicPtr::new(std::ptr::null_mut());
 static EDGES: AtomicUsize = AtomicUsize::new(0);
 static LAST: AtomicPtr<AtomicU32> = AtomicPtr::new(std::ptr::null_mut());
@@ -44,10 +45,16 @@ extern "C" fn __sanitizer_cov_trace_pc_guard(guard: &AtomicU32) {
 #[inline]
 pub fn spend(work: usize) {
     let left = FUEL.load(Relaxed).saturating_sub_unsigned(work as u64);
-    FUEL.store(left, Relaxed);
     if left < 0 {
-        crate::system::die();
+        run_out();
     }
+    FUEL.store(left, Relaxed);
+}
+
+#[cold]
+fn run_out() -> ! {
+    crate::shared::get().charge(GRANTED.load(Relaxed).abs_diff(fuel()).min(u32::MAX.into()));
+    crate::system::die()
 }
 
 pub fn fuel() -> i64 {
@@ -55,6 +62,7 @@ pub fn fuel() -> i64 {
 }
 
 pub fn set_fuel(fuel: i64) {
+    GRANTED.store(fuel, Relaxed);
     FUEL.store(fuel, Relaxed);
 }
 

@@ -68,7 +68,9 @@ impl Run<'_> {
         let holds = |site: SiteId| self.options.shard.is_none_or(|it| it.holds(name, &program.sites[site].function));
         let mut task = Task::new(excuses.subject, self.options.engines, allowance.clone());
         task.checks.retain(|check| holds(harness.as_ref().map_or(check.site, |harness| harness.site)));
-        task.seeds = schedule::seeds(self.session, excuses.subject).filter(|_| task.engines.search);
+        if task.engines.search {
+            task.seeds = schedule::seeds(self.session, excuses.subject);
+        }
         if harness.is_none() {
             task.excluded = task.checks.iter().copied().filter(|&id| excuses.exclusion(id).is_some()).collect();
         }

@@ -13,8 +13,8 @@ const LINE_TOLERANCE: u32 = 3;
 #[derive(Debug, PartialEq)]
 pub struct Panic {
     pub message: String,
-    /// The one that the message names.
-    position: Option<Position>,
+    /// The one that the message names. Its path may be relative.
+    place: Option<(PathBuf, Position)>,
     /// Innermost first.
     frames: Vec<(PathBuf, Position)>,
 }
@@ -27,8 +27,7 @@ impl Panic {
         let lines = trace.lines().take_while(|line| line.starts_with(' '));
         let frames = lines.filter_map(|line| frame(line.trim_start().strip_prefix("at ")?)).collect();
         let (place, message) = message.split_once('\n').unwrap_or_default();
-        let position = frame(place.trim_end_matches(':')).map(|(_, position)| position);
-        Some(Panic { message: message.to_owned(), position, frames })
+        Some(Panic { message: message.to_owned(), place: frame(place.trim_end_matches(':')), frames })
     }
 }
 
@@ -71,8 +70,20 @@ impl Sources<'_> {
 
     /// The checks at which the panic may be.
     pub fn suspects(&self, panic: &Panic) -> Vec<CheckId> {
-        let Some((file, position)) = self.innermost(panic) else { return Vec::new() };
-        suspects(self.program, file, position, &panic.message, panic.position == Some(position))
+        self.suspects_at(self.innermost(panic), panic)
+    }
+
+    /// The same by the place in its message, for optimised code that has lost the line of a frame.
+    pub fn suspects_by_message(&self, panic: &Panic) -> Vec<CheckId> {
+        let Some((path, position)) = &panic.place else { return Vec::new() };
+        let file = self.program.files.position(|file| file.ends_with(path));
+        self.suspects_at(file.map(|file| (file, *position)), panic)
+    }
+
+    fn suspects_at(&self, place: Option<(FileId, Position)>, panic: &Panic) -> Vec<CheckId> {
+        let Some((file, position)) = place else { return Vec::new() };
+        let is_named = panic.place.as_ref().is_some_and(|named| named.1 == position);
+        suspects(self.program, file, position, &panic.message, is_named)
     }
 
     /// Whether the innermost frame in the package is at `check`.

@@ -65,7 +65,12 @@ impl Host for Drivers<'_> {
 
     /// A proved check is blamed only if no other could be, and a call of unseen code only if no other open one could.
     fn blame(&self, report: &str) -> Option<CheckId> {
-        let suspects = self.sources.suspects(&Panic::parse(report)?);
+        let panic = Panic::parse(report)?;
+        let mut suspects = self.sources.suspects(&panic);
+        if suspects.is_empty() {
+            suspects = self.sources.suspects_by_message(&panic);
+        }
+        tracing::debug!(?suspects);
         let rank = |check: &CheckId| (self.proved.contains(check), check.kind == CheckKind::Call);
         let best = suspects.iter().map(rank).min()?;
         let [only] = Vec::from_iter(suspects.into_iter().filter(|check| rank(check) == best))[..] else { return None };

@@ -22,7 +22,7 @@ const BUILD_SIZE: (usize, usize) = (20_000_000, 400_000);
 const SHARE: f64 = 0.85;
 
 /// `None` unless a driver can call the package as it was read.
-pub fn seeds(session: &Session, subject: &Subject) -> Option<Arc<Vec<Vec<u8>>>> {
+pub fn seeds(session: &Arc<Session>, subject: &Subject) -> Option<Arc<Vec<Vec<u8>>>> {
     let (package, program) = (subject.package.as_ref()?, &subject.program);
     let is_as_compiled =
         !session.options.kani && program.overflow != Overflow::Unbounded && subject.names.any.is_empty();
@@ -31,11 +31,11 @@ pub fn seeds(session: &Session, subject: &Subject) -> Option<Arc<Vec<Vec<u8>>>> 
         return None;
     }
     // The folder of a single file may hold anything.
-    Some(Arc::new(if package.id().is_some() {
-        aplomb_rustc::seeds(&package.root)
-    } else {
-        program.api.examples.clone()
-    }))
+    if package.id().is_none() {
+        return Some(Arc::new(program.api.examples.clone()));
+    }
+    let root = package.root.clone();
+    session.stage("seeds", session.deadline(), move |_| Ok(Arc::new(aplomb_rustc::seeds(&root)))).ok()
 }
 
 /// A search that is due, with its build under way.

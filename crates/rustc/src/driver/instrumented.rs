@@ -25,7 +25,9 @@ const COVERAGE: [&str; 6] = [
     "-Cllvm-args=-max-loads-per-memcmp=0",
 ];
 /// A driver catches panics, and needs the lines of their backtraces.
-const CODE: [&str; 6] = [
+const CODE: [&str; 7] = [
+    // Two panics must not share one call.
+    "-Cllvm-args=-enable-tail-merge=false",
     "-Cpanic=unwind",
     "-Cdebuginfo=line-tables-only",
     "-Cstrip=none",

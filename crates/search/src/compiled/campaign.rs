@@ -19,12 +19,14 @@ use rayon::prelude::*;
 pub(super) const WORKERS: usize = 4;
 /// A worker's work in the first round. It doubles from round to round, up to the second number.
 const ROUND_WORK: (u64, u64) = (1_000_000, 12_000_000);
-/// The work without a new edge or failure after which the search ends: so much for each edge covered, within these bounds.
-const PATIENCE_PER_EDGE: u64 = 200_000;
-const PATIENCE: (u64, u64) = (40_000_000, 1_200_000_000);
+/// The work without a new edge or failure after which the search ends: so much for each edge covered, and so much more
+/// if that took text or bytes; within these bounds.
+const PATIENCE_PER_EDGE: u64 = 40_000;
+const PATIENCE_PER_PARSING_EDGE: u64 = 160_000;
+const PATIENCE: (u64, u64) = (200_000_000, 1_200_000_000);
 /// The work without a new failure after which it ends, as a multiple of its patience.
 const MAX_PATIENCES: u64 = 3;
-const MAX_WORK: u64 = 5_000_000_000;
+const MAX_WORK: u64 = 4_000_000_000;
 /// So many features fit a message.
 const FEATURES_PER_MESSAGE: usize = 1 << 16;
 
@@ -79,7 +81,8 @@ pub(super) fn explore(
             aim.close(&found);
             work_at_failure = work;
         }
-        let patience = scaled((PATIENCE_PER_EDGE * pool.edges() as u64).clamp(PATIENCE.0, PATIENCE.1));
+        let patience = PATIENCE_PER_EDGE * pool.edges() as u64 + PATIENCE_PER_PARSING_EDGE * pool.parsing_edges as u64;
+        let patience = scaled(patience.clamp(PATIENCE.0, PATIENCE.1));
         let is_stalled = work - work_at_progress > patience || work - work_at_failure > patience * MAX_PATIENCES;
         if is_stalled || work > scaled(MAX_WORK) {
             break;

@@ -63,7 +63,7 @@ impl Driver {
                 Reply::Panicked { run, signature, report } => {
                     panic = Some(Panic { run, signature, report: String::from_utf8_lossy(&report).into_owned() });
                 }
-                Reply::Done { work, has_stalled, .. } => spent = if has_stalled { u64::MAX } else { work },
+                Reply::Done { work, has_stalled, .. } => spent = if has_stalled { u32::MAX.into() } else { work },
                 Reply::Covered { .. } => {}
             }
         }

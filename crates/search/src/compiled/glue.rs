@@ -179,7 +179,11 @@ fn call(catalogue: &Catalogue, callable: usize, needed: &FxHashSet<Ty>) -> Optio
     if closure_maker(catalogue, signature.output) == Some(callable) {
         return None;
     }
-    let expression = expression(catalogue, callable, &mut variables)?;
+    let mut expression = expression(catalogue, callable, &mut variables)?;
+    // It may be spelt with a function whose result is of no interest.
+    if signature.output == Ty::UNIT {
+        expression = format!("{{ {expression}; }}");
+    }
     let source = |ty| program.ty_source(ty).unwrap_or_else(|| "_".to_owned());
     let (mut operands, mut arms) = (vec![0], String::new());
     for (operand, part) in (1..).zip(&signature.yields) {

@@ -13,6 +13,8 @@ use rustc_hash::FxHashSet;
 
 /// After this much work without a new edge, a member's weight is halved, and so is an entry's.
 const HALF_LIFE: f64 = 1_000_000.0;
+/// Runs that cost less than this are all about as cheap.
+const LEAST_COST: f64 = 1_500.0;
 /// The share of a callable that leads to no open check, and may still build a value for one that does.
 const BYSTANDER_SHARE: f64 = 0.1;
 /// The novelty of a member that only takes known edges a new number of times.
@@ -75,6 +77,8 @@ pub(super) struct Pool {
     idle_work: (Vec<u64>, Vec<u64>),
     features: FxHashSet<u32>,
     edges: FxHashSet<u32>,
+    /// How many of them a member with text or bytes was the first to take.
+    pub parsing_edges: usize,
     /// The callables with which a run has waited for ever.
     banned: FxHashSet<usize>,
     /// For each callable, [`selection::weight`] if the driver has it.
@@ -92,7 +96,19 @@ impl Pool {
         let (members, novelties, features, edges, banned, by_weight, targets) = Default::default();
         let (weights, relatives) = ((0..callables).map(weight).collect(), vec![Vec::new(); callables]);
         let idle_work = (Vec::new(), vec![0; callables]);
-        Pool { members, novelties, idle_work, features, edges, banned, weights, relatives, by_weight, targets }
+        Pool {
+            members,
+            novelties,
+            idle_work,
+            features,
+            edges,
+            parsing_edges: 0,
+            banned,
+            weights,
+            relatives,
+            by_weight,
+            targets,
+        }
     }
 
     pub fn edges(&self) -> usize {
@@ -110,6 +126,7 @@ impl Pool {
         self.idle_work.0.push(0);
         if let Some(callable) = member.encoded.plan.last_callable().filter(|_| member.has_open_leaf()) {
             self.relatives[callable].push(self.members.len());
+            self.parsing_edges += new_edges;
         }
         self.members.push(member);
         &self.members[self.members.len() - 1].features
@@ -141,7 +158,7 @@ impl Pool {
             self.members.iter().zip(&self.novelties).map(|(it, novelty)| novelty * share(it).max(BYSTANDER_SHARE));
         let [nearness, breadth] = [nearness, breadth.collect()].map(|mut weights| {
             for ((weight, member), &idle_work) in weights.iter_mut().zip(&self.members).zip(&self.idle_work.0) {
-                *weight *= freshness(idle_work) / (member.cost as f64 + 2000.0).sqrt();
+                *weight *= freshness(idle_work) / (member.cost as f64 + LEAST_COST);
                 *weight *= if member.has_open_leaf() { OPEN_LEAF_WEIGHT } else { 1.0 };
             }
             let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);

@@ -8,7 +8,7 @@ use aplomb_work::Effort;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
-const MAX_TARGETS: usize = 300;
+const MAX_TARGETS: usize = 150;
 /// For a type that the targets need: the callables that give one, and those that change one.
 const PRODUCERS_PER_TYPE: usize = 8;
 const MUTATORS_PER_TYPE: usize = 16;
