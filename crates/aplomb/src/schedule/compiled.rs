@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+const SWITCH: &str = "APLOMB_COMPILED_SEARCH";
 /// So many checks that the interpreter could reach and did not refute are worth a build, even if it was not held back.
 const MANY_CHECKS: usize = 30;
 /// In bytes of metadata, the dependencies that any search is worth, and those that each check adds.
@@ -21,13 +22,14 @@ const BUILD_SIZE: (usize, usize) = (20_000_000, 400_000);
 /// Of the time that is left, what it may use. One that is cut short must still have its finds replayed.
 const SHARE: f64 = 0.85;
 
-/// `None` unless a driver can call the package as it was read.
+/// `None` unless a driver may run, and can call the package as it was read.
 pub fn seeds(session: &Arc<Session>, subject: &Subject) -> Option<Arc<Vec<Vec<u8>>>> {
     let (package, program) = (subject.package.as_ref()?, &subject.program);
     let is_as_compiled =
         !session.options.kani && program.overflow != Overflow::Unbounded && subject.names.any.is_empty();
     let is_public = program.entries.iter().any(|entry| entry.access == Access::Public);
-    if !is_as_compiled || !is_public || !session.native_runs.are_allowed() {
+    let is_off = std::env::var_os(SWITCH).is_some_and(|value| value == "off");
+    if is_off || !is_as_compiled || !is_public || !session.native_runs.are_allowed() {
         return None;
     }
     // The folder of a single file may hold anything.

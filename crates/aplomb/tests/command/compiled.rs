@@ -3,9 +3,16 @@
 use crate::support::{self, checks, field};
 use crate::{Folder, manifest};
 use serde_json::Value;
+use std::process::Command;
 
 /// The interpreter stops at a call of `opaque`. It takes the first line of a test's source.
 const OPAQUE: &str = r#"extern "C" { fn abs(x: i32) -> i32; } fn opaque() { unsafe { abs(0) }; }"#;
+
+fn check(folder: &Folder) -> Command {
+    let mut command = folder.aplomb(&["check", "--engines=dataflow,search"]);
+    command.env_remove("APLOMB_COMPILED_SEARCH");
+    command
+}
 
 /// The refuted checks must be those on the lines that end in `// KIND`, and of that kind.
 fn assert_refuted_as_marked(report: &Value, source: &str) {
@@ -65,9 +72,9 @@ fn it_learns_formats_and_gives_one_result_for_any_jobs() {
     let sum = fixture.bytes().fold(7u64, |sum, byte| sum.wrapping_mul(1_000_003) ^ u64::from(byte));
     let folder = Folder::package(&format!("{source}\nconst SUM: u64 = {sum};"), "");
     folder.write("tests/data/sample.bin", fixture);
-    let report = folder.check(&["--engines=dataflow,search", "--jobs=2"]);
+    let report = support::report(check(&folder).arg("--jobs=2"));
     assert_refuted_as_marked(&report, &source);
-    assert_eq!(report["checks"], folder.check(&["--engines=dataflow,search", "--jobs=1", "--no-cache"])["checks"]);
+    assert_eq!(report["checks"], support::report(check(&folder).args(["--jobs=1", "--no-cache"]))["checks"]);
 }
 
 #[test]
@@ -100,7 +107,7 @@ fn only_panics_are_reported_and_no_other_end_stops_it() {
             items[index]
         }"#;
     let folder = Folder::package(&source, "");
-    let report = folder.check(&["--engines=dataflow,search"]);
+    let report = support::report(&mut check(&folder));
     assert_refuted_as_marked(&report, &source);
     assert_eq!(report["complete"], true);
     assert!(!folder.path("escaped").exists());
@@ -122,8 +129,7 @@ fn a_compiled_run_overrules_a_proof() {
     // To stand for a fault of ours, the code that runs is not the code that was read.
     let script =
         r#"case "$*" in *--emit=dep-info,metadata,link*|*sancov*) exec "$@" --cfg linked;; *) exec "$@";; esac"#;
-    let mut command = folder.aplomb(&["check", "--engines=dataflow,search"]);
-    let report = support::report(command.env("RUSTC_WRAPPER", folder.script("wrapper", script)));
+    let report = support::report(check(&folder).env("RUSTC_WRAPPER", folder.script("wrapper", script)));
     assert_refuted_as_marked(&report, &source);
     let warning = "APLOMB IS AT FAULT: its engine `dataflow` proved the check at src/lib.rs:5,";
     assert!(report["warnings"][0].as_str().is_some_and(|text| text.starts_with(warning)), "{report:#}");

@@ -43,6 +43,8 @@ fn binary() -> Command {
     command.env("APLOMB_CACHE", cache());
     // Only the tests that ask for std's sources get them, whatever is installed.
     command.env("RUST_SRC_PATH", std::env::var_os("APLOMB_WITH_SOURCES").unwrap_or_default());
+    // Nor does any other test pay for the build of a compiled search.
+    command.env("APLOMB_COMPILED_SEARCH", "off");
     let z3 = aplomb_smt::Z3::installed().expect("the tests need Z3: run `cargo xtask test` or `aplomb setup`");
     command.env("APLOMB_Z3", z3.path());
     for inherited in ["APLOMB_LOG", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CLICOLOR_FORCE"] {
