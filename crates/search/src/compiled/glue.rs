@@ -143,6 +143,10 @@ pub(super) fn closure_maker(catalogue: &Catalogue, ty: Ty) -> Option<usize> {
     Some(maker.callable)
 }
 
+pub(super) fn makes_closure(catalogue: &Catalogue, callable: usize) -> bool {
+    closure_maker(catalogue, catalogue.signatures[callable].output) == Some(callable)
+}
+
 /// A call of the variables `a0`, `a1` and so on, whose types it adds to `variables`.
 fn expression(catalogue: &Catalogue, callable: usize, variables: &mut Vec<String>) -> Option<String> {
     let mut args = Vec::new();
@@ -176,7 +180,7 @@ fn take_all(types: &[String]) -> String {
 
 fn call(catalogue: &Catalogue, callable: usize, needed: &FxHashSet<Ty>) -> Option<Function> {
     let (program, signature, mut variables) = (catalogue.program, &catalogue.signatures[callable], Vec::new());
-    if closure_maker(catalogue, signature.output) == Some(callable) {
+    if makes_closure(catalogue, callable) {
         return None;
     }
     let mut expression = expression(catalogue, callable, &mut variables)?;

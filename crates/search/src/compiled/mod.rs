@@ -68,7 +68,9 @@ pub fn search_compiled(
     }
     catalogue.keep_only(|callable| selected.contains(&callable));
     let (glue, executable) = Glue::compile(&catalogue, &selected, host)?;
-    catalogue.keep_only(|callable| glue.calls(callable));
+    let is_usable = |&callable: &usize| glue.calls(callable) || glue::makes_closure(&catalogue, callable);
+    let usable = BTreeSet::from_iter(selected.into_iter().filter(is_usable));
+    catalogue.keep_only(|callable| usable.contains(&callable));
 
     let start = || Driver::start(host, &executable).map_err(|error| format!("the driver does not start: {error}"));
     let drivers = (0..campaign::WORKERS).map(|_| start()).collect::<Result<_, _>>()?;
