@@ -15,6 +15,7 @@ use std::sync::atomic::Ordering::Relaxed;
 /// A new edge earns the work of so many runs, up to this much in one request.
 const BONUS_RUNS: u64 = 150;
 const MAX_BONUS: u64 = 6_000_000;
+const MAX_DEATHS_IN_TRIALS: u64 = 4;
 const HINT_COST: u64 = 8;
 const MUTATION_COST: u64 = 60;
 /// The most runs to trim one sequence, and to colour one.
@@ -56,7 +57,9 @@ impl<'a> Exploration<'a> {
             self.shared.has_run_plan.store(true, Relaxed);
             self.judge(&self.task.leaves, outcome)?;
         }
-        self.try_whole_inputs()?;
+        if self.shared.deaths.load(Relaxed) <= MAX_DEATHS_IN_TRIALS {
+            self.try_whole_inputs()?;
+        }
         if self.parent.is_empty() || !self.has_work() {
             return Ok(());
         }
@@ -79,7 +82,8 @@ impl<'a> Exploration<'a> {
     }
 
     fn has_work(&self) -> bool {
-        self.shared.work.load(Relaxed) < self.task.work + self.shared.bonus.load(Relaxed).min(MAX_BONUS)
+        let allowed = self.task.work + self.shared.bonus.load(Relaxed).min(MAX_BONUS);
+        self.shared.work.load(Relaxed) < allowed && !self.runner.wants_checkpoint()
     }
 
     fn run(&mut self, leaves: &[Leaf]) -> Outcome {

@@ -15,6 +15,9 @@ const COST_PER_EDGE: u64 = 2;
 const PANIC_COST: u64 = 5_000;
 /// Once runs have leaked this much, the next is made by a new process.
 const MAX_LIVE_BYTES: usize = 96 << 20;
+/// A run that costs this much more than a few usual ones may have initialised a static.
+const COSTLY_START: u64 = 50_000;
+const MAX_CHECKPOINTS: u32 = 12;
 const MAX_REPORT_BYTES: usize = 1 << 16;
 
 /// Of the run's first panic, on any thread; zero without one.
@@ -22,7 +25,13 @@ static SIGNATURE: AtomicU64 = AtomicU64::new(0);
 static WANTS_REPORT: AtomicBool = AtomicBool::new(false);
 static REPORT: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
-pub struct Runner(Machine);
+pub struct Runner {
+    machine: Machine,
+    /// A moving average.
+    usual_cost: u64,
+    has_initialised: bool,
+    checkpoints: u32,
+}
 
 #[derive(Clone, Copy)]
 pub struct Outcome {
@@ -39,22 +48,32 @@ impl Runner {
     /// All the code and leaves that it will be given meet the conditions of [`Machine::run`].
     pub unsafe fn new(glue: &'static [Glue]) -> Runner {
         panic::set_hook(Box::new(note_panic));
-        watchdog::start();
-        Runner(Machine::new(glue))
+        Runner { machine: Machine::new(glue), usual_cost: 0, has_initialised: false, checkpoints: 0 }
     }
 
     /// Leaves the run's edges in [`trace`]. The process dies if the fuel is not enough.
     pub fn run(&mut self, code: &Code, leaves: &[Leaf], fuel: u64) -> Outcome {
-        with_fuel(fuel, || self.0.clear());
+        let mut outcome = self.run_once(code, leaves, fuel);
+        if outcome.cost > COSTLY_START + 4 * self.usual_cost && outcome.panic.is_none() && self.may_checkpoint() {
+            let first_cost = outcome.cost;
+            outcome = self.run_once(code, leaves, fuel);
+            self.has_initialised |= first_cost > outcome.cost + COSTLY_START;
+        }
+        self.usual_cost = (7 * self.usual_cost + outcome.cost) / 8;
+        outcome
+    }
+
+    fn run_once(&mut self, code: &Code, leaves: &[Leaf], fuel: u64) -> Outcome {
+        with_fuel(fuel, || self.machine.clear());
         trace::clear();
         SIGNATURE.store(0, Relaxed);
         shared::get().runs.fetch_add(1, Relaxed);
         // SAFETY: as the caller of `new` promised.
-        let used = with_fuel(fuel, || unsafe { self.0.run(code, leaves) });
+        let used = with_fuel(fuel, || unsafe { self.machine.run(code, leaves) });
         let panic = Some(SIGNATURE.load(Relaxed)).filter(|&signature| signature != 0);
         let cost = used + RUN_COST + COST_PER_EDGE * trace::touched().len() as u64;
         shared::get().charge(cost + if panic.is_some() { PANIC_COST } else { 0 });
-        Outcome { steps: self.0.steps, cost, panic }
+        Outcome { steps: self.machine.steps, cost, panic }
     }
 
     /// Also gives what `std` would print of a panic, with a backtrace.
@@ -63,6 +82,23 @@ impl Runner {
         let outcome = self.run(code, leaves, fuel);
         WANTS_REPORT.store(false, Relaxed);
         (outcome, REPORT.lock().map(|mut report| std::mem::take(&mut *report)).unwrap_or_default())
+    }
+
+    fn may_checkpoint(&self) -> bool {
+        self.checkpoints < MAX_CHECKPOINTS && system::live_bytes() < MAX_LIVE_BYTES / 2
+    }
+
+    /// Whether this process has done work that a new one would have to do again.
+    pub fn wants_checkpoint(&self) -> bool {
+        self.has_initialised && self.may_checkpoint()
+    }
+
+    /// Whether one was wanted.
+    pub fn take_checkpoint(&mut self) -> bool {
+        let is_wanted = self.wants_checkpoint();
+        self.has_initialised = false;
+        self.checkpoints += u32::from(is_wanted);
+        is_wanted
     }
 
     pub fn has_leaked_much(&self) -> bool {

@@ -2,12 +2,14 @@
 //!
 //! A panic is caught. Any other bad end kills the child: an abort, a stack overflow, or an endless loop or a huge
 //! allocation, which use up the fuel. The next child finds the request in shared memory, and goes on with it.
+//!
+//! A child that has initialised a costly static, such as a regular expression, becomes the parent of the later ones.
 
 use crate::explore::Exploration;
 use crate::machine::Glue;
 use crate::run::Runner;
 use crate::wire::{self, Reply, Request, Run, Wire};
-use crate::{shared, system, trace};
+use crate::{shared, system, trace, watchdog};
 use std::fs::File;
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,20 +24,25 @@ const DEATH_COST: u64 = 200_000;
 pub unsafe fn serve(glue: &'static [Glue]) -> io::Result<()> {
     let (input, output) = system::take_standard_streams()?;
     system::keep_freed_memory();
-    let supervise = move || {
-        while !shared::get().is_finished.load(Relaxed) && trace::edges() <= shared::MAX_EDGES {
-            system::in_child(|| {
-                // SAFETY: as the caller promises.
-                let mut runner = unsafe { Runner::new(glue) };
-                if answer_all(&mut runner, &input, &output).is_err() {
-                    shared::get().is_finished.store(true, Relaxed);
-                }
-            });
-        }
-    };
+    if trace::edges() > shared::MAX_EDGES {
+        return Err(io::ErrorKind::Unsupported.into());
+    }
+    // SAFETY: as the caller promises.
+    let serve = move || supervise(&mut unsafe { Runner::new(glue) }, &input, &output);
     // The system moves the first thread's stack by odd amounts, and some code goes by the alignment of its buffers.
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(supervise)?;
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(serve)?;
     thread.join().map_err(|_| io::ErrorKind::Other.into())
+}
+
+fn supervise(runner: &mut Runner, input: &File, output: &File) {
+    while !shared::get().is_finished.load(Relaxed) {
+        system::in_child(|| {
+            watchdog::start();
+            if answer_all(runner, input, output).is_err() {
+                shared::get().is_finished.store(true, Relaxed);
+            }
+        });
+    }
 }
 
 fn answer_all(runner: &mut Runner, mut input: &File, output: &File) -> io::Result<()> {
@@ -46,6 +53,11 @@ fn answer_all(runner: &mut Runner, mut input: &File, output: &File) -> io::Resul
         answer(runner, &request, output)?;
     }
     while !runner.has_leaked_much() {
+        // A copy of this process would lack the threads of the code under test.
+        if runner.take_checkpoint() && watchdog::is_only_other_thread() {
+            supervise(runner, input, output);
+            break;
+        }
         let request = wire::receive(&mut input)?;
         shared.begin(&request);
         answer(runner, &request, output)?;

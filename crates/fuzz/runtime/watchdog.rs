@@ -30,7 +30,7 @@ extern "C" fn watch(_: *mut c_void) -> *mut c_void {
         system::pause(MILLISECONDS_PER_LOOK);
         let now = (PHASE.load(Relaxed), trace::fuel());
         let is_still = std::mem::replace(&mut before, now) == now && now.0 % 2 == 1;
-        let Some((is_asleep, time)) = is_still.then(status).flatten() else {
+        let Some(Status { is_asleep, time, .. }) = is_still.then(status).flatten() else {
             (looks_asleep, time_at_first_look) = (0, None);
             continue;
         };
@@ -42,8 +42,19 @@ extern "C" fn watch(_: *mut c_void) -> *mut c_void {
     }
 }
 
-/// Whether the first thread, which makes the runs, is asleep; and the processor time of the process.
-fn status() -> Option<(bool, u64)> {
+/// Besides the one that makes the runs.
+pub fn is_only_other_thread() -> bool {
+    status().is_some_and(|status| status.threads == 2)
+}
+
+struct Status {
+    /// Of the first thread, which makes the runs.
+    is_asleep: bool,
+    time: u64,
+    threads: u64,
+}
+
+fn status() -> Option<Status> {
     let mut bytes = [0; 400];
     let length = std::fs::File::open("/proc/self/stat").ok()?.read(&mut bytes).ok()?;
     // The fields follow the name, which is in parentheses. Comparing texts would spend the run's fuel.
@@ -51,5 +62,6 @@ fn status() -> Option<(bool, u64)> {
     let mut fields = bytes[name_end + 1..length].split(|&byte| byte == b' ').skip(1);
     let is_asleep = fields.next()?.first() == Some(&b'S');
     let number = |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + u64::from(digit & 15));
-    Some((is_asleep, fields.skip(10).take(2).map(number).sum()))
+    let time = fields.by_ref().skip(10).take(2).map(number).sum();
+    Some(Status { is_asleep, time, threads: number(fields.nth(4)?) })
 }

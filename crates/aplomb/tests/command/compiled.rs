@@ -39,6 +39,8 @@ fn it_learns_formats_and_gives_one_result_for_any_jobs() {
         }
         pub fn script(text: &str) {
             opaque();
+            static COSTLY: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+            COSTLY.get_or_init(|| (0..300_000).map(std::hint::black_box).count());
             let mut names = std::collections::HashSet::new();
             for statement in text.split(';') {
                 match statement.split_once(' ') {

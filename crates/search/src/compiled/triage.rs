@@ -106,7 +106,7 @@ impl<'a> Triage<'a> {
                 let shrunk = match signature {
                     None => shrink::shrink(catalogue, *check, plan.clone(), cost, deadline),
                     Some(signature) => {
-                        let run = &mut |plan: &mut Plan| trial(catalogue, glue, &mut driver, plan, signature, cost);
+                        let run = &mut |plan: &mut Plan| trial(catalogue, glue, &mut driver, plan, signature);
                         let plan = shrink::shrink_with(catalogue, run, plan.clone(), cost, deadline);
                         Shrunk { plan, chooses_layout: false, sites: vec![check.site] }
                     }
@@ -121,10 +121,9 @@ impl<'a> Triage<'a> {
 }
 
 /// Whether the plan panics with this signature. It loses the steps that the run does not start.
-fn trial(catalogue: &Catalogue, glue: &Glue, driver: &mut Driver, plan: &mut Plan, signature: u64, cost: u64) -> Trial {
+fn trial(catalogue: &Catalogue, glue: &Glue, driver: &mut Driver, plan: &mut Plan, signature: u64) -> Trial {
     let Some(encoded) = encode(catalogue, glue, plan.clone()) else { return Trial { fails: false, spent: 0 } };
-    let fuel = AMPLE_FUEL / 4 + 2 * EDGES_PER_STEP * cost;
-    let (panic, work) = driver.try_once(&encoded, fuel, false);
+    let (panic, work) = driver.try_once(&encoded, AMPLE_FUEL, false);
     let panic = panic.filter(|panic| panic.signature == signature);
     if let Some(panic) = &panic {
         plan.steps.truncate(panic.run.steps as usize);

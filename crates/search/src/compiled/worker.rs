@@ -170,12 +170,17 @@ impl<'c> Worker<'c> {
         if calls.iter().any(|call| shared.pool.is_banned(*call) || self.finds.stalled.contains(call)) {
             return;
         }
-        // A static may take long to initialise, in each new process.
-        let is_lavish = self.rng.u32(..24) == 0 || trials == FIRST_TRIALS;
+        // A static may take long to initialise.
+        let fuel = match self.rng.u32(..200) {
+            _ if trials == FIRST_TRIALS => AMPLE_FUEL,
+            0 => AMPLE_FUEL,
+            1..8 => AMPLE_FUEL / 8,
+            _ => USUAL_FUEL,
+        };
         let mut task = Task {
             code: encoded.code.clone(),
             leaves: encoded.leaves.clone(),
-            fuel: if is_lavish { AMPLE_FUEL / 4 } else { (USUAL_FUEL + 4 * cost).min(AMPLE_FUEL) },
+            fuel: (fuel + 4 * cost).min(AMPLE_FUEL),
             work: (runs * (cost + 200)).min(MAX_TASK_WORK),
             seed: self.rng.u64(..),
             ..Task::default()
