@@ -8,6 +8,7 @@ use crate::intrinsics::read;
 use crate::pin::Pin;
 use crate::task::{Context, Poll, Waker};
 use std::fmt::{Binary, Debug, Display, LowerHex, Octal, UpperHex};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 fn vector<T>(items: Box<[T]>) -> Vec<T> {
     items.into_vec()
@@ -19,6 +20,35 @@ fn string(text: &str) -> String {
 
 fn path(text: &str) -> &std::path::Path {
     std::path::Path::new(text)
+}
+
+// Compiled code writes the file. The interpreter stops where that is opened.
+fn file_name(_contents: &[u8]) -> &'static str {
+    "input"
+}
+
+fn file_path(_contents: &[u8]) -> &'static std::path::Path {
+    std::path::Path::new("input")
+}
+
+fn file_path_buffer(_contents: &[u8]) -> std::path::PathBuf {
+    std::path::Path::new("input").to_path_buf()
+}
+
+fn open_file(_contents: &[u8]) -> std::fs::File {
+    crate::intrinsics::any()
+}
+
+fn buffered<R>(capacity: u8, inner: R) -> crate::io::BufReader<R> {
+    crate::io::BufReader::with_capacity(capacity as usize, inner)
+}
+
+fn leak<T: ?Sized + 'static>(boxed: Box<T>) -> &'static mut T {
+    Box::leak(boxed)
+}
+
+fn leak_shared<T: ?Sized + 'static>(boxed: Box<T>) -> &'static T {
+    Box::leak(boxed)
 }
 
 fn os_str(text: &str) -> &std::ffi::OsStr {
@@ -68,6 +98,39 @@ fn constant3<A, B, C, R>(result: R) -> impl Fn(A, B, C) -> R {
     move |_, _, _| read(&result)
 }
 
+/// Gives each of the first values once, and then the last for ever.
+struct Answers<T> {
+    first: Vec<T>,
+    last: T,
+    given: AtomicUsize,
+}
+
+impl<T: Clone> Answers<T> {
+    fn next(&self) -> T {
+        self.first.get(self.given.fetch_add(1, Ordering::Relaxed)).unwrap_or(&self.last).clone()
+    }
+}
+
+macro_rules! closures {
+    ($($answering:ident $once:ident($($input:ident),*);)*) => {$(
+        fn $answering<$($input,)* R: Clone>(first: Vec<R>, last: R) -> impl Fn($($input),*) -> R {
+            let answers = Answers { first, last, given: AtomicUsize::new(0) };
+            move |$(_: $input),*| answers.next()
+        }
+
+        fn $once<$($input,)* R>(result: R) -> impl FnOnce($($input),*) -> R {
+            move |$(_: $input),*| result
+        }
+    )*};
+}
+
+closures! {
+    answering0 once0();
+    answering1 once1(A);
+    answering2 once2(A, B);
+    answering3 once3(A, B, C);
+}
+
 /// `F` is a function item, which holds nothing.
 fn reentering<'a, S, F: Fn(&S) -> R, R>(subject: &'a S) -> impl Fn() + 'a {
     move || {
@@ -113,6 +176,32 @@ impl crate::io::Write for Claiming {
     }
 }
 
+/// A stream that moves at most this many bytes at a time, and at least one.
+pub struct Trickle(pub usize, pub std::io::Cursor<Vec<u8>>);
+
+impl std::io::Read for Trickle {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let count = buffer.len().min(self.0.max(1));
+        std::io::Read::read(&mut self.1, &mut buffer[..count])
+    }
+}
+
+impl std::io::Write for Trickle {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        std::io::Write::write(&mut self.1, &bytes[..bytes.len().min(self.0.max(1))])
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+impl std::io::Seek for Trickle {
+    fn seek(&mut self, position: std::io::SeekFrom) -> std::io::Result<u64> {
+        std::io::Seek::seek(&mut self.1, position)
+    }
+}
+
 /// Polls a future, and never after it has completed.
 struct Task<F>(Option<Box<F>>);
 
@@ -151,6 +240,7 @@ fn finish_task<F: Future>(mut task: Task<F>) -> Option<F::Output> {
 }
 
 /// A future that first waits once, if it is told to. Without a value it waits for ever.
+#[derive(Clone)]
 pub struct Later<T>(pub bool, pub Option<T>);
 
 impl<T> Future for Later<T> {
@@ -161,19 +251,4 @@ impl<T> Future for Later<T> {
         }
         this.pointer.1.take().map_or(Poll::Pending, Poll::Ready)
     }
-}
-
-macro_rules! promising {
-    ($($name:ident($($input:ident),*);)*) => {$(
-        fn $name<$($input,)* T: Clone>(result: Later<T>) -> impl Fn($($input),*) -> Later<T> {
-            move |$(_: $input),*| Later(result.0, result.1.clone())
-        }
-    )*};
-}
-
-promising! {
-    promising0();
-    promising1(A);
-    promising2(A, B);
-    promising3(A, B, C);
 }

@@ -251,11 +251,25 @@ impl<'p> Catalogue<'p> {
         }
         for part in self.open_parts(ty).into_iter().filter(|_| producer.path.len() < 3) {
             let path = producer.path.iter().copied().chain([part]).collect();
-            let ty = self.fields(ty, part.variant)[part.index as usize];
-            self.add_yields(Producer { path, ty, ..producer }, signature);
+            let field = self.fields(ty, part.variant)[part.index as usize];
+            // A crate's enum may have hundreds of fields, and only those that no literal gives are worth a match.
+            if !self.is_crate_enum(ty) || self.is_handle(field) {
+                self.add_yields(Producer { path, ty: field, ..producer }, signature);
+            }
         }
         self.facts.entry(ty).and_modify(|facts| facts.producers.push(producer.clone()));
         signature.yields.push(producer);
+    }
+
+    /// Whether it is an enum that is not std's.
+    pub fn is_crate_enum(&self, ty: Ty) -> bool {
+        self.program.adt(ty).is_some_and(|adt| adt.kind == AdtKind::Enum && adt.origin != Origin::Std)
+    }
+
+    /// Whether it is, or refers to, a crate's type that only calls can make.
+    fn is_handle(&self, ty: Ty) -> bool {
+        let referent = self.referent(ty);
+        self.program.adt(referent).is_some_and(|adt| adt.origin != Origin::Std) && self.shape(referent) == Shape::Opaque
     }
 
     /// The parts that an expression can move out of a value.
@@ -268,6 +282,17 @@ impl<'p> Catalogue<'p> {
             (_, Some(adt)) if is_std(adt, "std::result::Result") => vec![first(0), first(1)],
             (_, Some(adt)) if adt.kind == AdtKind::Struct && adt.origin != Origin::Std && !self[ty].has_destructor => {
                 fields.filter(|part| adt.variants[0].fields[part.index as usize].public).collect()
+            }
+            (&TyKind::Adt(id, _), Some(adt))
+                if self.is_crate_enum(ty)
+                    && adt.public_path.is_some()
+                    && !self.program.api.destructors.contains(&id) =>
+            {
+                let count = |variant| self.fields(ty, variant).len() as u32;
+                let parts = |variant| (0..count(variant)).map(move |index| Part { variant, index });
+                // The fields that stay behind would be dropped at once, where the interpreter drops nothing.
+                let is_clean = |part: &Part| count(part.variant) == 1 || !self[ty].has_destructor;
+                (0..adt.variants.len() as u32).flat_map(parts).filter(is_clean).collect()
             }
             _ => Vec::new(),
         }

@@ -5,7 +5,7 @@ use crate::catalogue::{Catalogue, NEVER, Producer, Shape};
 use crate::plan::{Expr, Form, MAX_ITEMS, MAX_STEPS, Plan, Step, Variable};
 use crate::sample::{CHAR, Sampler};
 use aplomb_interp::scalar::Numeric;
-use aplomb_ir::{Mutability, Ty};
+use aplomb_ir::{Hold, Mutability, Ty};
 
 /// How much deeper than it must a value may nest.
 const SLACK: u32 = 4;
@@ -65,6 +65,9 @@ impl<'a> Generator<'a> {
         for (position, &ty) in signature.inputs.iter().enumerate() {
             parts.push(match &given {
                 Some((at, expr)) if *at == position => expr.clone(),
+                _ if self.catalogue.callable(callable).holds[position] == Hold::Static => {
+                    self.lasting(ty, self.catalogue[ty].rank.checked_add(SLACK)?)?
+                }
                 _ => self.value(ty)?,
             });
         }
@@ -130,6 +133,17 @@ impl<'a> Generator<'a> {
         if by_literal { self.literal(ty, depth) } else { None }
     }
 
+    /// As `within`, where a reference must be `'static`. Unless it is to a constant, only a builder gives that.
+    fn lasting(&mut self, ty: Ty, depth: u32) -> Option<Expr> {
+        let catalogue = self.catalogue;
+        let builders = catalogue[ty].producers.iter().filter(|it| catalogue.is_builder(it));
+        let builder = self.sampler.pick_from(builders.filter(|it| catalogue.call_rank(it.callable) <= depth));
+        match builder.filter(|_| catalogue.reference(ty).is_some()) {
+            Some(builder) if !catalogue.is_copy(ty) || self.sampler.one_in(2) => self.produce(builder, ty, depth),
+            _ => self.within(ty, depth),
+        }
+    }
+
     fn variable_for(&mut self, value: Expr) -> Option<Variable> {
         match value.form {
             Form::Use(variable, _) if self.catalogue.reference(value.ty).is_none() => {
@@ -171,7 +185,13 @@ impl<'a> Generator<'a> {
             Shape::Record(ref variants) => {
                 let fitting = variants.iter().filter(|&&it| catalogue.rank_above(catalogue.fields(ty, it)) <= depth);
                 let variant = *self.sampler.pick_from(fitting)?;
-                let fields = catalogue.fields(ty, variant).iter().map(|&field| self.within(field, depth - 1));
+                let fields = catalogue.fields(ty, variant).iter().map(|&field| {
+                    if catalogue.needs_statics(ty) {
+                        self.lasting(field, depth - 1)
+                    } else {
+                        self.within(field, depth - 1)
+                    }
+                });
                 (Form::Record(variant), fields.collect::<Option<_>>()?)
             }
             Shape::Pointer(inner) => {

@@ -1,6 +1,6 @@
 //! Makes one check of a report, and the ways into it.
 
-use super::{assumptions, fingerprint, triage};
+use super::{assumptions, dependencies, fingerprint, triage};
 use crate::doubts::Unknown;
 use crate::excuses::Excuses;
 use crate::finding::{Finding, OpenWay, Outcome, Proof, Refutation};
@@ -74,7 +74,10 @@ pub fn of_finding(
             let entry = subject.program.entries[entry].name.clone();
             let call = |&site| subject.place(CheckId { site, kind: CheckKind::Call });
             let calls = sites.iter().skip(1).take(MOST_CALLS).rev().map(call).collect();
-            check.counterexample = Some(Counterexample { entry, replayed, program, inputs, message, calls });
+            let dependencies =
+                program.as_deref().map_or(Vec::new(), |program| dependencies::named_in(program, subject));
+            check.counterexample =
+                Some(Counterexample { entry, replayed, program, dependencies, inputs, message, calls });
             decided(check, Status::Refuted, "search")
         }
     }

@@ -2,6 +2,7 @@
 
 mod assumptions;
 mod check;
+mod dependencies;
 mod entries;
 mod fingerprint;
 mod operands;

@@ -44,6 +44,10 @@ pub fn write_tests(report: &Report, options: &CommonOptions, folder: &Path) -> R
         // One file that does not compile would stop all of the user's tests.
         let folder = match &host {
             _ if !is_for_cargo => folder.to_owned(),
+            Some(host) if let Some(name) = packages(&run.dependencies).find(|&it| !host.dependencies.contains(it)) => {
+                skip(&format!("whose program needs `{name}`; name a folder other than `tests` to get it"));
+                continue;
+            }
             Some(host) if run.replayed == Replayed::Native => host.root.join("tests"),
             Some(_) => {
                 skip("whose program cannot be compiled here; name a folder other than `tests` to get it");
@@ -62,6 +66,10 @@ pub fn write_tests(report: &Report, options: &CommonOptions, folder: &Path) -> R
         }
     }
     say_how_to_run(&hosted, options)
+}
+
+fn packages(dependencies: &[String]) -> impl Iterator<Item = &str> {
+    dependencies.iter().filter_map(|spec| spec.split('@').next())
 }
 
 /// `None` for a single file.
@@ -103,6 +111,10 @@ fn source(check: &Check, name: &str, program: &str, host: Option<&TestHost>, opt
     text += "#![allow(warnings, unused)]\n\n";
     if let Some(host) = host {
         text += &imports(host);
+        let dependencies = check.counterexample.iter().flat_map(|run| packages(&run.dependencies));
+        for package in dependencies.filter(|_| host.is_older_than_2021) {
+            text += &format!("extern crate {};\n\n", source_identifier(&package.replace('-', "_")));
+        }
     }
     text + &format!("#[test]\nfn {name}() {{\n    let _ = main();\n}}\n\n{}\n", program.trim_end())
 }

@@ -136,6 +136,9 @@ pub struct Counterexample {
     pub entry: String,
     pub replayed: Replayed,
     pub program: Option<String>,
+    /// The other crates that `program` names, each as `NAME@VERSION`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dependencies: Vec<String>,
     pub inputs: Vec<String>,
     pub message: Option<String>,
     /// The calls that lead to the check, the outermost first.

@@ -44,10 +44,10 @@ impl Scenario {
         for item in syn::parse_file(&text).map(|file| file.items).unwrap_or_default() {
             match item {
                 Item::Fn(main) => collect_statements(&main.block.stmts, &mut calls),
-                // The search defines a stream of its own only to have it claim more bytes than it was given.
-                Item::Impl(block) if source(&block).starts_with("impl std::io::") => {
-                    needs = Needs::LyingStream;
-                }
+                // These are the search's own types. Any pipe may move few bytes at a time, and any closure vary.
+                Item::Impl(block) if source(&block.self_ty) == "Claiming" => needs = Needs::LyingStream,
+                Item::Impl(block) if matches!(&*source(&block.self_ty), "Trickle" | "Answers<T>") => {}
+                Item::Struct(declared) if declared.ident == "Trickle" || declared.ident == "Answers" => {}
                 _ => needs = needs.max(Needs::Unclear),
             }
         }

@@ -262,3 +262,18 @@ fn main_runs_once_and_alone() {
     let report = folder.check(&[]);
     assert!(checks(&report).iter().all(|it| it["status"] != "refuted" && it["cause"]["kind"] != "not-replayed"));
 }
+
+#[test]
+fn a_counterexample_builds_the_types_of_a_dependency_and_lists_it() {
+    let units = "pub struct Metres(u8);\n\
+                 impl Metres { pub fn parse(n: u8) -> Option<Metres> { Some(Metres(n)) } pub fn get(&self) -> u8 { self.0 } }";
+    let folder = Folder::with(&[
+        ("Cargo.toml", &manifest("demo", "[dependencies]\nsi-units = { path = 'units' }")),
+        ("src/lib.rs", "pub fn pace(length: &si_units::Metres) -> u8 { 60 / length.get() }"),
+        ("units/Cargo.toml", &manifest("si-units", "")),
+        ("units/src/lib.rs", units),
+    ]);
+    let report = folder.check(&[]);
+    assert_eq!(refutations(&report), ["src/lib.rs:1:48 native"]);
+    assert_eq!(finding(&report)["counterexample"]["dependencies"], serde_json::json!(["si-units@1.2.3"]));
+}

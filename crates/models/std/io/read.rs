@@ -403,24 +403,37 @@ impl<T: BufRead> BufRead for Take<T> {
 pub struct BufReader<R> {
     inner: R,
     unread: Box<[u8]>,
+    /// Only the interpreter reads it.
+    capacity: usize,
 }
+
+/// The interpreter follows a capacity up to this exactly. With more, it reads in pieces of its own choosing.
+const EXACT_CAPACITY: usize = 256;
 
 impl<R> BufReader<R> {
     pub fn new(inner: R) -> Self {
-        BufReader { inner, unread: seq_new() }
+        BufReader { inner, unread: seq_new(), capacity: 8192 }
     }
 
     pub fn with_capacity(capacity: usize, inner: R) -> Self {
         crate::vec::check_capacity::<u8>(capacity);
         // Without room it seems to be at its end, which only provers see.
-        BufReader { inner, unread: if capacity == 0 { any() } else { seq_new() } }
+        BufReader { inner, unread: if capacity == 0 { any() } else { seq_new() }, capacity }
+    }
+
+    fn new_buffer(&self) -> Box<[u8]> {
+        if self.capacity <= EXACT_CAPACITY {
+            seq_repeat(0, self.capacity)
+        } else {
+            scratch()
+        }
     }
 }
 
 impl<R: Read> Read for BufReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
         // A large read goes straight to the inner reader.
-        if !executing() && len(&*self.unread) == 0 && any() {
+        if len(&*self.unread) == 0 && if executing() { len(buffer) >= self.capacity } else { any() } {
             return self.inner.read(buffer);
         }
         let count = self.fill_buf()?.read(buffer)?;
@@ -469,7 +482,7 @@ impl<R: Read> BufRead for BufReader<R> {
     fn fill_buf(&mut self) -> Result<&[u8]> {
         if len(&*self.unread) == 0 {
             // One that we did not make may have no room at all.
-            let mut buffer = if executing() { scratch() } else { any() };
+            let mut buffer = if executing() { self.new_buffer() } else { any() };
             let count = self.inner.read(&mut buffer)?;
             check::range(count <= len(&*buffer));
             seq_split_off(&mut buffer, count);

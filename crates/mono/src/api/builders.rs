@@ -1,15 +1,12 @@
 //! The functions that build the entries' arguments, and those that act on their results.
 
-use super::ApiBuilder;
+use super::{ApiBuilder, template};
 use crate::instances::{Instance, Signature};
 use crate::shims::ShimEmitter;
 use crate::traits::Truth;
-use aplomb_ir::generic::{Definition, Exposure, ItemKind};
 use aplomb_ir::*;
 use rustc_hash::FxHashSet;
 
-/// The functions of a std type that serve to build one, unless a witness does.
-const CONSTRUCTORS: [&str; 5] = ["new", "from", "from_secs", "from_millis", "from_bits"];
 const TYPES_PER_OBJECT: usize = 4;
 /// Bounds the types that builders ask for in turn, as `From` impls may without end.
 const MAX_DEPTH: u32 = 6;
@@ -40,19 +37,18 @@ impl Shim {
     }
 }
 
-fn template(pieces: &[&str]) -> Spelling {
-    Spelling::Template(pieces.iter().map(|&piece| piece.into()).collect())
-}
-
 impl ApiBuilder<'_, '_> {
     pub(super) fn add_builders(&mut self) {
         let (mut results, mut needed) = (FxHashSet::default(), FxHashSet::default());
+        let mut leaked = FxHashSet::default();
         // The loop also meets the callables that it adds.
         let mut next = 0;
         while let Some(callable) = self.mono.program.api.callables.get(next) {
             next += 1;
             let body = &self.mono.program.functions[callable.function].body;
             let (mut inputs, mut outputs) = (body.inputs(), Vec::from_iter(callable.entry.map(|_| body.output())));
+            let held = inputs.iter().zip(&callable.holds).filter(|&(_, &hold)| hold == Hold::Static);
+            let mut statics = Vec::from_iter(held.map(|(&ty, _)| ty));
             while let Some(ty) = outputs.pop() {
                 if results.insert(ty) {
                     outputs.extend(self.mono.kind(ty).children());
@@ -61,11 +57,35 @@ impl ApiBuilder<'_, '_> {
             }
             while let Some(ty) = inputs.pop() {
                 if self.mono.depth(ty) <= MAX_DEPTH && needed.insert(ty) {
-                    inputs.extend(self.written_parts(ty));
-                    for builder in self.builders_of(ty) {
+                    let parts = self.written_parts(ty);
+                    if matches!(self.mono.kind(ty), TyKind::Adt(id, _) if self.mono.program.api.static_holders.contains(id))
+                    {
+                        statics.extend(&parts);
+                    }
+                    inputs.extend(parts);
+                    for builder in self.builders_of(ty).into_iter().chain(self.file_as(ty)) {
                         self.add(builder);
                     }
                 }
+            }
+            for ty in statics.into_iter().filter(|&ty| leaked.insert(ty)) {
+                if let Some(leak) = self.leak(ty) {
+                    self.add(leak);
+                }
+            }
+        }
+    }
+
+    /// What makes a `'static` reference of this type to a value that is no constant.
+    fn leak(&mut self, reference: Ty) -> Option<Callable> {
+        let TyKind::Ref(mutability, referent) = *self.mono.kind(reference) else { return None };
+        let path = format!("Box{}::leak", self.turbofish(&[referent])?);
+        match mutability {
+            Mutability::Mutable => self.witness("leak", vec![referent], Spelling::Function(path)),
+            // A literal is as good.
+            Mutability::Shared if !self.mono.mentions_adt(&[referent], |_| true) => None,
+            Mutability::Shared => {
+                self.witness("leak_shared", vec![referent], template(&[&format!("(&*{path}("), "))"]))
             }
         }
     }
@@ -158,6 +178,7 @@ impl ApiBuilder<'_, '_> {
                     Some(StdItem::VecIntoIter) => ("elements", method("into_iter")),
                     Some(StdItem::SliceIter) => ("references", method("iter")),
                     Some(StdItem::Chars) => ("characters", method("chars")),
+                    Some(StdItem::BufReader) => return Vec::from_iter(self.small_buffer(args[0])),
                     Some(StdItem::SystemTime) => {
                         let moment = |(witness, sign): (&str, &str)| {
                             let start = format!("(std::time::UNIX_EPOCH {sign} ");
@@ -166,9 +187,12 @@ impl ApiBuilder<'_, '_> {
                         return [("moment", "+"), ("early_moment", "-")].into_iter().filter_map(moment).collect();
                     }
                     _ if self.mono.program.adts[id].kind == AdtKind::Enum => return Vec::new(),
-                    _ => return self.constructors_of(ty),
+                    _ => return self.std_constructors(ty),
                 };
                 self.witness(witness, args, spelling).into_iter().collect()
+            }
+            TyKind::Adt(id, _) if self.mono.program.adts[id].origin == Origin::Dependency => {
+                self.dependency_constructors(ty)
             }
             _ => Vec::new(),
         }
@@ -216,13 +240,14 @@ impl ApiBuilder<'_, '_> {
     /// A few types that can stand behind a trait object.
     fn concrete_types(&mut self, object: &DynTy) -> Vec<Ty> {
         let Some(id) = object.principal else { return Vec::new() };
-        let is_callable = self.mono.is_fn_trait(id);
-        if let (true, &[inputs], &[(_, output)]) = (is_callable, &object.args[..], &object.bindings[..]) {
+        let callable = self.mono.std_trait(id).filter(|it| it.is_fn_trait());
+        if let (Some(kind), &[inputs], &[(_, output)]) = (callable, &object.args[..], &object.bindings[..]) {
             let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
-            return Vec::from_iter(self.constant_closure(&inputs, output));
+            return self.closures_for(kind, &inputs, output);
         }
         let mut found = Vec::new();
-        for ty in [self.implementors(id), self.samples.clone(), Vec::from_iter(self.claiming)].concat() {
+        let traits = Vec::from_iter(self.mono.ancestors(id).into_iter().filter_map(|id| self.mono.std_trait(id)));
+        for ty in [self.streams_for(&traits, false), self.implementors(id), self.samples.clone()].concat() {
             let bound = TraitRef { id, args: [&[ty], &object.args[..]].concat() };
             let fits = found.len() < TYPES_PER_OBJECT
                 && !found.contains(&ty)
@@ -236,45 +261,6 @@ impl ApiBuilder<'_, '_> {
                 found.push(ty);
             }
         }
-        found
-    }
-
-    /// The public functions of a std type that give one and take none.
-    fn constructors_of(&mut self, ty: Ty) -> Vec<Callable> {
-        let library = self.mono.library;
-        let (mut found, mut conversions) = (Vec::new(), Vec::new());
-        for block in library.impls.iter().filter(|block| block.origin == Origin::Std) {
-            if block.trait_ref.as_ref().is_some_and(|it| self.mono.std_trait(it.id) != Some(StdItem::From)) {
-                continue;
-            }
-            let bare = self.mono.program.types.substitute(block.self_ty, &[]);
-            let mut matched = Match::new(block.generics.params.len());
-            let is_for_it =
-                matches!(self.mono.kind(bare), TyKind::Adt(..)) && matched.unify(&self.mono.program.types, bare, ty);
-            if !is_for_it || matched.args.contains(&None) {
-                continue;
-            }
-            let Some((args, Truth::Yes)) = self.mono.satisfy(&block.generics, matched) else { continue };
-            for &(_, id) in block.items.iter().filter(|(name, _)| CONSTRUCTORS.contains(&name.as_str())) {
-                let item = &library.items[id];
-                let is_callable = item.exposure == Exposure::Public
-                    && item.kind == (ItemKind::Function { is_unsafe: false })
-                    && matches!(item.definition, Definition::Body(_))
-                    && item.generics.params.len() == args.len();
-                if is_callable && !self.mono.item_signature(id, &args).inputs.contains(&ty) {
-                    let callable = self.public_function(id, args.clone());
-                    if block.trait_ref.is_some() {
-                        conversions.extend(callable.as_ref().map(|it| it.function));
-                    }
-                    found.extend(callable);
-                }
-            }
-        }
-        // `new` reads better than a `from` that takes the same.
-        let inputs = |callable: &Callable| self.mono.program.functions[callable.function].body.inputs();
-        let is_conversion = |callable: &Callable| conversions.contains(&callable.function);
-        let plain: Vec<_> = found.iter().filter(|it| !is_conversion(it)).map(inputs).collect();
-        found.retain(|callable| !is_conversion(callable) || !plain.contains(&inputs(callable)));
         found
     }
 }

@@ -1,9 +1,12 @@
 //! Instantiates what a counterexample may call: the entries at sample types, and whatever builds their arguments.
 
 mod builders;
+mod closures;
+mod constructors;
 mod samples;
 mod scripts;
 mod spelling;
+mod streams;
 mod tasks;
 
 use crate::Mono;
@@ -26,14 +29,29 @@ const FORMATS: [(StdItem, &str, &str); 8] = [
     (StdItem::Binary, "binary", "{:b}"),
 ];
 
+/// The types of the models' module `witness`, each with the source by which a counterexample defines it.
+const DEFINITIONS: [(&str, &str); 5] = [
+    ("Claiming", streams::CLAIMING),
+    ("Trickle", streams::TRICKLE),
+    ("Answers", closures::ANSWERS),
+    ("Task", tasks::TASK),
+    ("Later", tasks::LATER),
+];
+
+fn template(pieces: &[&str]) -> Spelling {
+    Spelling::Template(pieces.iter().map(|&piece| piece.into()).collect())
+}
+
 struct ApiBuilder<'m, 'l> {
     mono: &'m mut Mono<'l>,
     /// The functions of the models' module `witness`, by name.
     witnesses: FxHashMap<&'l str, ItemId>,
+    /// The types of that module, by name.
+    witness_types: FxHashMap<&'l str, AdtId>,
     /// The types tried for any parameter, the likeliest first.
     samples: Vec<Ty>,
-    /// A reader and writer that lies about its counts.
-    claiming: Option<Ty>,
+    /// Whether a file is worth writing for the program to open.
+    uses_files: bool,
     /// The closure types among the samples, each with what makes one.
     closures: FxHashMap<Ty, Callable>,
 }
@@ -47,12 +65,16 @@ impl Mono<'_> {
         let names_static = |&field: &Ty| spelling::names(&self.program.types, field, &Lifetime::Static);
         let adts = self.library.adts.iter_enumerated();
         let holders = adts.filter(|(_, decl)| decl.variants.iter().flat_map(|it| &it.fields).any(names_static));
-        self.program.api.static_holders = holders.map(|(id, _)| id).collect();
-        let mut api =
-            ApiBuilder { mono: self, witnesses, samples: Vec::new(), claiming: None, closures: FxHashMap::default() };
+        let holders = Vec::from_iter(holders.map(|(id, _)| id));
+        self.program.api.static_holders.extend(holders);
+        let adts = self.library.adts.iter_enumerated().filter(|(_, decl)| decl.adt.origin == Origin::Std);
+        let witness_types =
+            adts.filter_map(|(id, decl)| Some((StdItem::WitnessModule.path_within(&decl.adt.name)?, id))).collect();
+        let (uses_files, samples, closures) = (streams::uses_files(&self.program), Vec::new(), FxHashMap::default());
+        let mut api = ApiBuilder { mono: self, witnesses, witness_types, samples, uses_files, closures };
+        api.name_dependencies();
+        api.define_witness_types();
         api.samples = api.common_samples();
-        api.claiming = api.define_claiming();
-        api.define_task_types();
         for (entry, &item) in entries.iter_enumerated() {
             if api.mono.deadline.has_passed() {
                 return;
@@ -81,6 +103,20 @@ impl ApiBuilder<'_, '_> {
     fn witness(&mut self, name: &str, args: Vec<Ty>, spelling: Spelling) -> Option<Callable> {
         let function = self.mono.item_function(*self.witnesses.get(name)?, args);
         Some(self.helper(function, spelling))
+    }
+
+    fn witness_type(&mut self, name: &str, args: Vec<Ty>) -> Option<Ty> {
+        Some(self.mono.intern(TyKind::Adt(*self.witness_types.get(name)?, args)))
+    }
+
+    fn define_witness_types(&mut self) {
+        for (name, source) in DEFINITIONS {
+            let Some(&id) = self.witness_types.get(name) else { continue };
+            self.mono.program.adts[id].public_path = Some(name.to_owned());
+            let args = vec![Ty::UNIT; self.mono.library.adts[id].generics.params.len()];
+            let ty = self.mono.intern(TyKind::Adt(id, args));
+            self.mono.program.api.definitions.push((ty, source.to_owned()));
+        }
     }
 
     fn add_entry(&mut self, entry: EntryId, item: ItemId, args: Vec<Ty>) {

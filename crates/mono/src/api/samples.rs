@@ -2,26 +2,13 @@
 
 use super::ApiBuilder;
 use crate::traits::Truth;
-use aplomb_ir::generic::{Bound, Definition, Exposure, Generics, ItemId, ParamKind, Parent};
+use aplomb_ir::generic::{Bound, Generics, ItemId, ParamKind};
 use aplomb_ir::*;
 
 const SAMPLES_PER_ENTRY: usize = 4;
 /// Bounds on the work for one entry: the types tried, and the solutions to choose from.
 const MAX_ATTEMPTS: usize = 600;
 const MAX_SOLUTIONS: usize = 16;
-/// How many of a type's methods a closure that is given to one of them may call.
-const MAX_REENTRIES: usize = 3;
-
-const CLAIMING: &str = "struct Claiming(usize);
-
-impl std::io::Read for Claiming {
-    fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> { Ok(self.0) }
-}
-
-impl std::io::Write for Claiming {
-    fn write(&mut self, _: &[u8]) -> std::io::Result<usize> { Ok(self.0) }
-    fn flush(&mut self) -> std::io::Result<()> { Ok(()) }
-}";
 
 /// A depth-first search for arguments that meet the bounds.
 struct Solving<'l> {
@@ -38,15 +25,6 @@ impl<'l> ApiBuilder<'_, 'l> {
     pub(super) fn std_type(&mut self, special: StdItem, args: Vec<Ty>) -> Option<Ty> {
         let id = self.mono.specials.find_adt(special)?;
         Some(self.mono.intern(TyKind::Adt(id, args)))
-    }
-
-    /// Makes the models' `Claiming` a type that a counterexample defines for itself.
-    pub(super) fn define_claiming(&mut self) -> Option<Ty> {
-        let id = self.mono.specials.find_adt(StdItem::Claiming)?;
-        self.mono.program.adts[id].public_path = Some("Claiming".to_owned());
-        let ty = self.mono.intern(TyKind::Adt(id, Vec::new()));
-        self.mono.program.api.definitions.push((ty, CLAIMING.to_owned()));
-        Some(ty)
     }
 
     pub(super) fn common_samples(&mut self) -> Vec<Ty> {
@@ -142,19 +120,21 @@ impl<'l> ApiBuilder<'_, 'l> {
             return values.map(|value| self.mono.intern(TyKind::Const(value))).collect();
         }
         let known: Vec<Ty> = solving.chosen.iter().map(|chosen| chosen.unwrap_or(Ty::U8)).collect();
-        let mut candidates = Vec::new();
-        for bound in self.bounds_on(solving.generics, param).collect::<Vec<_>>() {
-            if self.is_about_streams(bound.trait_ref.id) {
-                candidates.extend(self.honest_streams().into_iter().chain(self.claiming));
-            }
+        let bounds = Vec::from_iter(self.bounds_on(solving.generics, param));
+        let traits = Vec::from_iter(bounds.iter().flat_map(|bound| self.mono.ancestors(bound.trait_ref.id)));
+        let std_traits = Vec::from_iter(traits.into_iter().filter_map(|id| self.mono.std_trait(id)));
+        let is_it = |&ty: &Ty| *self.mono.kind(ty) == TyKind::Generic(GenericTy::Param(param as u32));
+        let is_static = solving.generics.statics.iter().any(is_it) || std_traits.contains(&StdItem::Any);
+        let mut candidates = self.streams_for(&std_traits, is_static);
+        for bound in bounds {
             let args = self.mono.concrete_all(&bound.trait_ref.args[1..], &known);
             let binding = bound.bindings.first().map(|&(_, ty)| self.mono.concrete(ty, &known));
             match (self.mono.std_trait(bound.trait_ref.id), &args[..], binding) {
-                (Some(StdItem::Fn | StdItem::FnMut | StdItem::FnOnce), &[inputs], output) => {
+                (Some(kind @ (StdItem::Fn | StdItem::FnMut | StdItem::FnOnce)), &[inputs], output) => {
                     let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
                     let output = output.unwrap_or(Ty::UNIT);
-                    let mut closures = Vec::from_iter(self.constant_closure(&inputs, output));
-                    if inputs.is_empty() && output == Ty::UNIT {
+                    let mut closures = self.closures_for(kind, &inputs, output);
+                    if inputs.is_empty() && output == Ty::UNIT && !is_static {
                         closures.extend(self.reentering_closures(solving.item));
                     }
                     return closures;
@@ -174,7 +154,7 @@ impl<'l> ApiBuilder<'_, 'l> {
                 (Some(StdItem::AsyncFn), &[inputs], output) => {
                     let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
                     let future = self.later(output.unwrap_or(Ty::UNIT));
-                    return Vec::from_iter(future.and_then(|future| self.constant_closure(&inputs, future)));
+                    return Vec::from_iter(future.and_then(|future| self.answering_closure(&inputs, future)));
                 }
                 (Some(StdItem::Into), &[target], _) => candidates.push(target),
                 (Some(StdItem::AsRef | StdItem::Borrow), &[target], _) => {
@@ -194,20 +174,15 @@ impl<'l> ApiBuilder<'_, 'l> {
         let mut seen = rustc_hash::FxHashSet::default();
         let is_anonymous = solving.generics.params[param].kind == ParamKind::Anonymous;
         candidates.retain(|&ty| !(is_anonymous && self.mono.is_unsized(ty)) && seen.insert(ty));
+        candidates.retain(|&ty| !(is_static && self.has_lifetime(ty)));
         candidates
     }
 
-    /// Whether it is `io::Read` or `io::Write`, or extends one.
-    fn is_about_streams(&self, id: generic::TraitId) -> bool {
-        matches!(self.mono.std_trait(id), Some(StdItem::Read | StdItem::IoWrite))
-            || self.mono.supertraits(id).iter().any(|parent| self.is_about_streams(parent.trait_ref.id))
-    }
-
-    /// A reader and a writer, which come before the one that lies: a failure is more telling with them.
-    fn honest_streams(&mut self) -> Vec<Ty> {
-        let bytes = self.mono.intern(TyKind::Slice(Ty::U8));
-        let reader = self.mono.intern(TyKind::Ref(Mutability::Shared, bytes));
-        [reader].into_iter().chain(self.std_type(StdItem::Vec, vec![Ty::U8])).collect()
+    fn has_lifetime(&self, ty: Ty) -> bool {
+        self.mono.program.types.mentions(ty, &|kind| match kind {
+            TyKind::Adt(id, _) => !self.mono.library.adts[*id].generics.lifetimes.is_empty(),
+            _ => matches!(kind, TyKind::Ref(..)),
+        })
     }
 
     /// The types that outside code can name and that may implement a trait, the last declared first: a script is
@@ -229,54 +204,6 @@ impl<'l> ApiBuilder<'_, 'l> {
         // A crate may list arrays by the dozen, and a short one is soonest full.
         found.sort_by_key(|&ty| self.mono.array_length(ty).map_or(0, |length| length.abs_diff(2)));
         found
-    }
-
-    /// The type of a closure that always gives the same value.
-    pub(super) fn constant_closure(&mut self, inputs: &[Ty], output: Ty) -> Option<Ty> {
-        let (family, result) = match self.promised_by(output) {
-            Some(promised) => ("promising", promised),
-            None if self.mono.needs_drop(output) || self.owns_memory(output) => return None,
-            None => ("constant", output),
-        };
-        let param = |&ty: &Ty| self.mono.program.ty_source(ty).map_or("_".into(), |source| format!("_: {source}"));
-        let head = format!("|{}|", inputs.iter().map(param).collect::<Vec<String>>().join(", "));
-        let (name, args) = (format!("{family}{}", inputs.len()), [inputs, &[result]].concat());
-        let maker = self.witness(&name, args, Spelling::Closure(head))?;
-        Some(self.closure_made_by(maker))
-    }
-
-    fn owns_memory(&mut self, ty: Ty) -> bool {
-        matches!(self.mono.kind(ty), TyKind::Box(_))
-            || self.mono.parts(ty).is_none_or(|parts| parts.into_iter().any(|part| self.owns_memory(part)))
-    }
-
-    /// The types of closures that call another `&self` method of the impl that holds `item`.
-    fn reentering_closures(&mut self, item: ItemId) -> Vec<Ty> {
-        let library = self.mono.library;
-        let Parent::Impl(block) = library.items[item].parent else { return Vec::new() };
-        let mut closures = Vec::new();
-        for &(_, id) in &library.impls[block].items {
-            let method = &library.items[id];
-            let is_plain = method.generics.params.is_empty() && matches!(method.definition, Definition::Body(_));
-            let is_safe = method.kind == (generic::ItemKind::Function { is_unsafe: false });
-            if !is_plain || !is_safe || method.exposure != Exposure::Public || closures.len() == MAX_REENTRIES {
-                continue;
-            }
-            let signature = self.mono.item_signature(id, &[]);
-            let (&[receiver], Some(path)) = (&signature.inputs[..], self.path(id, &[])) else { continue };
-            let TyKind::Ref(Mutability::Shared, subject) = *self.mono.kind(receiver) else { continue };
-            let args =
-                vec![subject, self.mono.intern(TyKind::FnItem(ItemRef::Direct(id, Vec::new()))), signature.output];
-            let spelling = Spelling::Template(vec![format!("|| {{ {path}("), "); }".into()]);
-            closures.extend(self.witness("reentering", args, spelling).map(|maker| self.closure_made_by(maker)));
-        }
-        closures
-    }
-
-    fn closure_made_by(&mut self, maker: Callable) -> Ty {
-        let ty = self.mono.program.functions[maker.function].body.output();
-        self.closures.insert(ty, maker);
-        ty
     }
 }
 

@@ -8,7 +8,7 @@ use aplomb_ir::generic::ItemId;
 use aplomb_ir::*;
 
 /// The source of the models' `witness::Task`, and of the functions on it.
-const TASK: &str = "/// Polls a future, and never after it has completed.
+pub(super) const TASK: &str = "/// Polls a future, and never after it has completed.
 struct Task<F>(Option<std::pin::Pin<Box<F>>>);
 
 #[allow(dead_code)]
@@ -25,7 +25,9 @@ impl<F: std::future::Future> Task<F> {
     }
 }";
 
-const LATER: &str = "/// A future that first waits once, if it is told to. Without a value it waits for ever.
+pub(super) const LATER: &str =
+    "/// A future that first waits once, if it is told to. Without a value it waits for ever.
+#[derive(Clone)]
 struct Later<T>(bool, Option<T>);
 
 impl<T> Unpin for Later<T> {}
@@ -43,31 +45,10 @@ const DRIVERS: [(&str, &[&str]); 3] =
     [("finish_task", &[".finish()"]), ("start_task", &[".start()"]), ("cancel_task", &[".cancel_after(", ")"])];
 
 impl ApiBuilder<'_, '_> {
-    pub(super) fn define_task_types(&mut self) {
-        for (special, source) in [(StdItem::Task, TASK), (StdItem::Later, LATER)] {
-            let Some(id) = self.mono.specials.find_adt(special) else { continue };
-            let ty = self.mono.intern(TyKind::Adt(id, vec![Ty::UNIT]));
-            self.mono.program.api.definitions.push((ty, source.to_owned()));
-        }
-        if let Some(id) = self.mono.specials.find_adt(StdItem::Later) {
-            self.mono.program.adts[id].public_path = Some("Later".to_owned());
-        }
-    }
-
     /// The type of a future that a counterexample can write.
     pub(super) fn later(&mut self, output: Ty) -> Option<Ty> {
         let id = self.mono.specials.find_adt(StdItem::Later)?;
         Some(self.mono.intern(TyKind::Adt(id, vec![output])))
-    }
-
-    /// What the type gives, if it is such a future and a closure can give it anew at each call.
-    pub(super) fn promised_by(&mut self, ty: Ty) -> Option<Ty> {
-        let TyKind::Adt(id, args) = self.mono.kind(ty).clone() else { return None };
-        let output = *args.first().filter(|_| Some(id) == self.mono.specials.find_adt(StdItem::Later))?;
-        // The witness clones it, where the counterexample evaluates its text again.
-        let is_cloned = TraitRef { id: self.mono.specials.find_trait(StdItem::Clone)?, args: vec![output] };
-        let runs_code = self.mono.mentions_adt(&[output], |adt| adt.origin != Origin::Std);
-        (!runs_code && self.mono.holds(&is_cloned) == Truth::Yes).then_some(output)
     }
 
     /// If an entry returns a future, adds the calls of it that go on to poll that.

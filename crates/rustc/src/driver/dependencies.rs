@@ -111,6 +111,21 @@ pub(super) fn macro_dependencies(krate: &Crate) -> BTreeMap<String, String> {
 }
 
 impl Package {
+    /// The crates that a counterexample may name besides the library: those that the library knows by their own names.
+    pub(super) fn nameable_crates(&self) -> impl Iterator<Item = &Crate> {
+        let given = externs(&self.crates[0]).into_iter().filter(|given| given.alias == given.real_name);
+        given.filter_map(|given| Some(&self.dependencies.with_file(&given.file)?.krate))
+    }
+
+    /// For each of those, its name in Rust and Cargo's `NAME@VERSION`.
+    pub fn nameable_dependencies(&self) -> Vec<(&str, String)> {
+        let spec = |krate: &Crate| {
+            let env = &krate.invocation.env;
+            Some(format!("{}@{}", env.get("CARGO_PKG_NAME")?, env.get("CARGO_PKG_VERSION")?))
+        };
+        self.nameable_crates().filter_map(|krate| Some((krate.name.as_str(), spec(krate)?))).collect()
+    }
+
     /// Whether the build has a library of this name, other than the package's own.
     pub fn depends_on(&self, name: &str) -> bool {
         self.dependencies.named(name).next().is_some() && self.crates.iter().all(|own| own.name != name)

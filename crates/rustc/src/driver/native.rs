@@ -1,7 +1,7 @@
 //! A package compiled to machine code, so that counterexamples can be run against it.
 
 use super::cargo::{self, Project};
-use super::{Checks, Driver, Error, Invocation, Package, Source, succeeded, wrapper};
+use super::{Checks, Crate, Driver, Error, Invocation, Package, Source, succeeded, wrapper};
 use cargo_metadata::{Message, PackageId};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,11 @@ pub struct Native {
     client: Option<Invocation>,
     binaries: BTreeMap<String, PathBuf>,
     out_dirs: Option<OutDirs>,
+    libraries: Rlibs,
 }
+
+/// The libraries that Cargo has built, by the folder of their manifest.
+type Rlibs = BTreeMap<PathBuf, PathBuf>;
 
 /// The package's `OUT_DIR`, which Cargo chooses anew for each profile.
 #[derive(Debug)]
@@ -79,6 +83,7 @@ impl Driver<'_> {
             client: Some(self.client(package, rlib.as_deref(), Vec::new())),
             binaries,
             out_dirs: None,
+            libraries: Rlibs::new(),
         })
     }
 
@@ -88,7 +93,7 @@ impl Driver<'_> {
         let output = self.supervisor.run(command)?;
 
         let (mut rlib, mut search_paths, mut binaries) = (None, Vec::new(), BTreeMap::new());
-        let mut out_dirs = None;
+        let (mut out_dirs, mut libraries) = (None, Rlibs::new());
         for message in cargo::messages(&output) {
             match message {
                 Message::BuildScriptExecuted(script) => {
@@ -102,11 +107,15 @@ impl Driver<'_> {
                 Message::CompilerArtifact(artifact) => {
                     let folders = artifact.filenames.iter().filter_map(|file| file.parent());
                     search_paths.extend(folders.map(|folder| format!("-Ldependency={folder}")));
+                    let library = artifact.filenames.into_iter().find(|file| file.extension() == Some("rlib"));
+                    let library = library.filter(|file| !wrapper::is_for_build_time(file.as_ref()));
+                    if let (Some(folder), Some(library)) = (artifact.manifest_path.parent(), &library) {
+                        libraries.insert(folder.into(), library.into());
+                    }
                     if artifact.package_id != *id {
                         continue;
                     }
-                    let library = artifact.filenames.into_iter().find(|file| file.extension() == Some("rlib"));
-                    rlib = library.filter(|file| !wrapper::is_for_build_time(file.as_ref())).or(rlib);
+                    rlib = library.or(rlib);
                     let name = artifact.target.name.replace('-', "_");
                     binaries.extend(artifact.executable.map(|executable| (name, executable.into())));
                 }
@@ -119,12 +128,10 @@ impl Driver<'_> {
         }
         search_paths.sort();
         search_paths.dedup();
-        Ok(Native {
-            runs_here: true,
-            client: rlib.map(|rlib| self.client(package, Some(rlib.as_ref()), search_paths)),
-            binaries,
-            out_dirs,
-        })
+        let build = Native { runs_here: true, client: None, binaries, out_dirs, libraries };
+        let given = |krate: &Crate| Some(format!("--extern={}={}", krate.name, build.rlib(krate)?.display()));
+        let args = search_paths.into_iter().chain(package.nameable_crates().filter_map(given)).collect();
+        Ok(Native { client: rlib.map(|rlib| self.client(package, Some(rlib.as_ref()), args)), ..build })
     }
 
     fn client(self, package: &Package, rlib: Option<&Path>, mut args: Vec<String>) -> Invocation {
@@ -149,6 +156,10 @@ impl Native {
     pub fn generated_again(&self, checked: &Path) -> Option<PathBuf> {
         let out_dirs = self.out_dirs.as_ref()?;
         Some(out_dirs.built.join(checked.strip_prefix(&out_dirs.checked).ok()?))
+    }
+
+    pub(super) fn rlib(&self, library: &Crate) -> Option<&Path> {
+        self.libraries.get(Path::new(library.invocation.env.get("CARGO_MANIFEST_DIR")?)).map(PathBuf::as_path)
     }
 
     /// The executable of the binary crate with this name.

@@ -6,6 +6,7 @@ use super::{Crate, Def, Role, Space};
 use crate::expanded::Visibility;
 use crate::hir::{self, DefId, Node, Owner};
 use aplomb_ir::Origin;
+use aplomb_ir::generic::Documented;
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
@@ -45,6 +46,9 @@ impl<'a> Crate<'a> {
         let ambiguous = self.expand_globs(&globs);
         if self.dump.role == Role::Binary {
             return Exports { mains, ..Exports::default() };
+        }
+        if self.dump.role == Role::Library {
+            self.adopt_dependency_exports();
         }
         let mut certain = self.assign_public_paths();
         certain.extend(self.enums_with_exported_variants());
@@ -221,14 +225,38 @@ impl<'a> Crate<'a> {
                 }
                 match def {
                     Def::Module(inner) if is_new => pending.push_back((inner, path)),
-                    // A counterexample cannot count on naming a dependency.
-                    _ if self.origin() == Origin::Dependency || name.starts_with("_#") => {}
+                    _ if name.starts_with("_#") => {}
                     Def::Adt(_) if space == Space::Value => {}
+                    _ if self.origin() == Origin::Dependency => self.note_dependency_export(def, path),
                     _ => self.set_public_path(def, path),
                 }
             }
         }
         exported
+    }
+
+    fn note_dependency_export(&mut self, def: Def, path: String) {
+        let definition = match def {
+            Def::Adt(id) => Documented::Adt(id),
+            Def::Trait(id) => Documented::Trait(id),
+            _ => return,
+        };
+        if self.dump.role == Role::Dependency {
+            self.symbols.dependency_exports.push((definition, path));
+        }
+    }
+
+    /// A counterexample may be pasted into the package's tests, so it can name only the crates that those can.
+    fn adopt_dependency_exports(&mut self) {
+        let upstream = &self.dump.upstream;
+        let is_direct = |name: &str| {
+            upstream.real_names.get(name).is_some_and(|real| real == name) && !upstream.shared_names.contains(name)
+        };
+        for (definition, path) in &self.symbols.dependency_exports {
+            if path.split_once("::").is_some_and(|(krate, _)| is_direct(krate)) {
+                self.library.dependency_exports.entry(*definition).or_insert_with(|| path.clone());
+            }
+        }
     }
 
     fn set_public_path(&mut self, def: Def, path: String) {

@@ -84,6 +84,10 @@ impl<'a> Crate<'a> {
             if let Some(subject) = predicate.field("bounded_ty") {
                 let subject = self.erased_ty(owner, subject);
                 self.add_bounds(owner, subject, trait_bounds(predicate.list("bounds")), &mut generics);
+                let mut outlived = predicate.list("bounds").iter().filter_map(|bound| bound.child("Lifetime"));
+                if outlived.any(|outlived| lifetime(outlived) == aplomb_ir::Lifetime::Static) {
+                    generics.statics.push(subject);
+                }
             } else if let Some(longer) = predicate.field("lifetime") {
                 let shorter = predicate.list("bounds").iter().filter_map(|bound| bound.child("Lifetime"));
                 generics.outlives.extend(shorter.map(|shorter| (lifetime(longer), lifetime(shorter))));
@@ -234,6 +238,7 @@ impl<'a> Crate<'a> {
                 let inherited = self.library.impls[parent].generics.clone();
                 generics.params.splice(..inherited.params.len(), inherited.params);
                 (generics.bounds, generics.outlives) = (inherited.bounds, inherited.outlives);
+                generics.statics = inherited.statics;
             }
             Parent::Trait(parent) => {
                 let args = self.identity_args(self.library.traits[parent].generics.params.len());

@@ -119,6 +119,8 @@ pub struct Symbols {
     /// The inherent impls that have a member of each name.
     pub inherent: FxHashMap<String, Vec<ImplId>>,
     pub supertraits: FxHashMap<TraitId, Vec<TraitId>>,
+    /// The public paths of the dependencies' types and traits, the shortest of each crate first.
+    pub(super) dependency_exports: Vec<(aplomb_ir::generic::Documented, String)>,
     /// The types and traits that we have not read, by [`std_key`] or by their last name.
     pub(super) foreign_adts: FxHashMap<String, AdtId>,
     pub(super) foreign_traits: FxHashMap<String, TraitId>,

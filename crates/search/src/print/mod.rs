@@ -7,7 +7,7 @@ mod patterns;
 use crate::borrows::{Borrows, Variables, is_temporary};
 use crate::catalogue::{Catalogue, is_std};
 use crate::plan::{Access, Expr, Form, MAX_STEPS, Plan, Step, Variable};
-use aplomb_ir::{Hold, Spelling, Ty, TyKind, source_identifier};
+use aplomb_ir::{Hold, Spelling, Ty, TyKind};
 use names::Names;
 pub(crate) use patterns::pattern;
 
@@ -142,14 +142,20 @@ impl Printer<'_> {
             });
             return;
         }
-        text += &self.path(step);
-        if !self.is_inlined(position) {
+        let postfix = patterns::postfix(catalogue, step.value.ty, &step.path);
+        text += postfix.as_deref().unwrap_or_default();
+        if postfix.is_none() || !self.is_inlined(position) {
             let name = self.names.for_type(catalogue, step.ty);
             let changes =
                 |expr: &Expr| expr.form == Form::Use(step.variable, Access::Borrow) && !catalogue.is_copy(expr.ty);
             let mutable = if self.plan.count(0, &changes) > 0 { "mut " } else { "" };
             let annotation = if self.is_evident(&step.value) { String::new() } else { self.annotation(step.ty) };
-            self.statements.push(format!("let {mutable}{name}{annotation} = {text};"));
+            self.statements.push(if postfix.is_some() {
+                format!("let {mutable}{name}{annotation} = {text};")
+            } else {
+                let pattern = pattern(catalogue, step.value.ty, &step.path, &format!("{mutable}{name}"));
+                format!("let {pattern} = {text} else {{ unreachable!() }};")
+            });
             text = name;
         }
         self.variables[step.variable.index()] = Some(text);
@@ -167,24 +173,6 @@ impl Printer<'_> {
         let facts = &self.catalogue[step.ty];
         let is_inert = !facts.has_destructor && !facts.borrows && !args.iter().any(Expr::uses_variables);
         is_method && is_only_use && may_end && is_inert && self.is_evident(&step.value)
-    }
-
-    fn path(&self, step: &Step) -> String {
-        let (program, mut ty) = (self.catalogue.program, step.value.ty);
-        let mut text = String::new();
-        for part in &step.path {
-            text += &match program.adt(ty) {
-                Some(adt) if is_std(adt, "std::option::Option") => ".unwrap()".into(),
-                // `Result::unwrap` would need `Debug`.
-                Some(adt) if is_std(adt, "std::result::Result") => {
-                    format!(".{}().unwrap()", ["ok", "err"][part.variant as usize])
-                }
-                Some(adt) => format!(".{}", source_identifier(&adt.variants[0].fields[part.index as usize].name)),
-                None => format!(".{}", part.index),
-            };
-            ty = self.catalogue.fields(ty, part.variant)[part.index as usize];
-        }
-        text
     }
 
     /// Whether its text alone tells its type.
