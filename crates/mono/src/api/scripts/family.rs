@@ -89,13 +89,18 @@ fn impls_of(library: &Library, id: TraitId) -> impl Iterator<Item = &Impl> {
 /// Whether outside code can implement it. A blanket impl might overlap with that, and an `unsafe` one promises something.
 fn is_open(library: &Library, program: &Program, id: TraitId) -> bool {
     let declared = &library.traits[id];
-    let is_rival = |block: &Impl| block.is_unsafe || matches!(program.types[block.self_ty], TyKind::Generic(GenericTy::Param(_)));
+    let is_rival = |block: &Impl| block.is_unsafe || block.origin != Origin::Std && is_blanket(program, block);
     let is_special = declared.std_item().is_some_and(|it| it.is_fn_trait() || it == StdItem::Drop);
     declared.declared
         && declared.public_path.is_some()
         && declared.generics.lifetimes.is_empty()
         && !is_special
         && !impls_of(library, id).any(is_rival)
+}
+
+/// In the models, such an impl mostly stands for those of the integers.
+fn is_blanket(program: &Program, block: &Impl) -> bool {
+    matches!(program.types[block.self_ty], TyKind::Generic(GenericTy::Param(_)))
 }
 
 /// Whether some impl of a trait is for just this type.
@@ -118,7 +123,10 @@ fn choose_type(library: &Library, program: &mut Program, family: &[TraitRef], na
         let types = impls_of(library, id).map(|block| block.self_ty);
         candidates.extend(types.filter(|&ty| program.ty_source(ty).is_some_and(|source| !source.contains('&'))));
     }
-    let is_copying = |id: TraitId| matches!(library.traits[id].std_item(), Some(StdItem::Copy | StdItem::Clone));
-    let meets = |ty: Ty, id: TraitId| ty == Ty::U8 && is_copying(id) || has_impl(library, ty, id);
+    let is_of_integers = |id: TraitId| {
+        library.traits[id].std_item() == Some(StdItem::Copy)
+            || impls_of(library, id).any(|block| block.origin == Origin::Std && is_blanket(program, block))
+    };
+    let meets = |ty: Ty, id: TraitId| ty == Ty::U8 && is_of_integers(id) || has_impl(library, ty, id);
     candidates.into_iter().find(|&ty| needed.iter().all(|&id| meets(ty, id)))
 }
