@@ -80,6 +80,8 @@ impl Unit {
                 Halt::Irreducible => Reason::Irreducible(name.clone()),
             })
         })?;
+        // All the graphs are kept, and a copy has no spare capacity.
+        let graph = graph.clone();
         tracing::debug!(name, work = budget.spent(), nodes = graph.nodes.len(), "flattened");
         tracing::trace!("the graph of {name}:\n{graph}");
         let (work, contracts, key) = (budget.spent(), graph.contracts(), Key::of(&graph));

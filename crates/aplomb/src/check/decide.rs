@@ -59,6 +59,10 @@ impl Run<'_> {
             if outcome.findings.values().chain(of_ways).any(Finding::needed_replay) {
                 outcome.warnings.extend(session.native_runs.warning());
             }
+            if baseline.is_none() {
+                // Only a baseline asks about the others, which can be most of a large report.
+                outcome.ways.open.values_mut().for_each(|ways| ways.retain(|way| way.stands_alone));
+            }
         }
         outcomes
     }

@@ -9,7 +9,7 @@
 //!
 //! The copies do what the originals do, and a new site has its original's place, so a counterexample replays as it is.
 
-use super::listing::CheckGraph;
+use super::check_graph::CheckGraph;
 use super::trail::{Tracer, Trail};
 use crate::report::Way;
 use aplomb_ir::*;

@@ -1,67 +1,50 @@
 //! Lists the ways into some checks, by the call graph or by what dataflow leaves of it.
+//!
+//! A program has far too many stacks to go through. But once a call breaks a check's precondition, the rest of the stack
+//! does not matter to that check. So a walk down from a root carries the checks that are still *free*, takes the others
+//! from a table of what may fail below each function, and returns to a call only with free checks that are new there.
+//!
+//! ```text
+//! /// Panics if `i >= 8`.
+//! pub fn at(i) { guard(i) @1; rest() @2 }      below `at`: the assertion in `guard`, and an overflow in `rest`
+//! pub fn f(i) { at(i) @3 }                     @3 is the way into the assertion; the walk goes on for the overflow
+//! ```
 
+use super::check_graph::{CheckGraph, Leads};
 use super::trail::{Tracer, Trail};
 use crate::report::Way;
-use aplomb_analyses::CallGraph;
 use aplomb_dataflow::{End, Lead};
-use aplomb_ir::{Blame, CheckId, CheckKind, Deadline, FunctionId, Program, StatementKind};
-use rustc_hash::FxHashSet;
-use std::collections::{BTreeMap, BTreeSet};
+use aplomb_ir::{CheckId, CheckKind, Deadline, FunctionId, SiteId};
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
-/// What dataflow has found of each function that it analysed.
-pub type Leads = BTreeMap<FunctionId, BTreeSet<Lead>>;
-
-/// Who calls whom, and where the checks are.
-pub struct CheckGraph {
-    /// Each call and each failure in a function's own body.
-    leads: Leads,
-    calls: CallGraph,
-    holders: BTreeMap<CheckId, Vec<FunctionId>>,
-    /// The functions whose failures belong to their callers.
-    passing_up: BTreeSet<FunctionId>,
+/// A function's analysis relies on its callers', so below one that has none only the call graph holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Visit {
+    function: FunctionId,
+    is_analysed: bool,
 }
 
-impl CheckGraph {
-    pub fn new(program: &Program) -> CheckGraph {
-        let blame = Blame::new(program);
-        let (leads, holders, passing_up) = Default::default();
-        let mut graph = CheckGraph { leads, calls: CallGraph::new(program), holders, passing_up };
-        for (id, function) in program.functions.iter_enumerated() {
-            let leads = graph.leads.entry(id).or_default();
-            for statement in function.body.statements() {
-                let (site, ends) = match *statement {
-                    StatementKind::Check { kind, site, .. } => (site, vec![End::Failure(kind)]),
-                    StatementKind::Call { callee, site, .. } => {
-                        let mut ends = Vec::from_iter(program.targets(callee).into_iter().map(End::Call));
-                        if program.external(callee).is_some_and(|external| external.may_panic) {
-                            ends.push(End::Failure(CheckKind::Call));
-                        }
-                        (site, ends)
-                    }
-                    _ => continue,
-                };
-                for end in ends {
-                    leads.insert(Lead { sites: Vec::from_iter(site), end });
-                }
-            }
-            for check in blame.checks_in(id) {
-                graph.holders.entry(check).or_default().push(id);
-            }
-            if !blame.passed_up(id).is_empty() {
-                graph.passing_up.insert(id);
-            }
-        }
-        graph
-    }
-
-    /// The functions that hold one of the checks, and all that call them.
-    pub fn reaching<'c>(&self, checks: impl IntoIterator<Item = &'c CheckId>) -> BTreeSet<FunctionId> {
-        let holders = checks.into_iter().filter_map(|check| self.holders.get(check));
-        self.calls.above(holders.flatten().copied())
-    }
+/// What may fail in a call.
+#[derive(Clone, Default, PartialEq)]
+struct Below {
+    /// By their positions among the listed checks.
+    checks: FixedBitSet,
+    /// The failures that belong to the caller's site.
+    passed_up: BTreeSet<CheckKind>,
 }
 
-/// `None` if the time runs out.
+struct Lister<'a> {
+    tracer: &'a Tracer<'a>,
+    graph: &'a CheckGraph,
+    analysed: &'a Leads,
+    /// Sorted.
+    checks: Vec<CheckId>,
+    below: FxHashMap<Visit, Below>,
+}
+
+/// `analysed` has what dataflow found of each function that it analysed. `None` if the time runs out.
 pub fn list(
     tracer: &Tracer,
     (graph, analysed): (&CheckGraph, &Leads),
@@ -69,36 +52,108 @@ pub fn list(
     deadline: Deadline,
 ) -> Option<BTreeSet<Way>> {
     let reaching = graph.reaching(checks);
-    let sites = BTreeSet::from_iter(checks.iter().map(|check| check.site));
+    let checks = Vec::from_iter(checks.iter().copied());
+    let mut lister = Lister { tracer, graph, analysed, checks, below: FxHashMap::default() };
+    let roots = tracer.program.roots.iter().filter(|root| reaching.contains(root));
+    let roots = Vec::from_iter(roots.map(|&function| lister.visit(function, true)));
+    lister.tabulate(&roots, &reaching);
     let mut ways = BTreeSet::new();
-    for &root in tracer.program.roots.iter().filter(|root| reaching.contains(root)) {
-        // A function's analysis relies on its callers', so below one that has none only the call graph holds.
-        let mut pending = vec![(root, Trail::default(), true)];
-        let mut seen = FxHashSet::default();
-        while let Some((function, trail, is_analysed)) = pending.pop() {
-            let leads = analysed.get(&function).filter(|_| is_analysed);
-            for lead in leads.unwrap_or(&graph.leads[&function]) {
-                let may_fail_here = lead.sites.last().is_none_or(|site| sites.contains(site));
-                let after = || tracer.along(&trail, lead.sites.iter().copied());
-                match lead.end {
-                    End::Failure(kind) if may_fail_here => {
-                        ways.extend(tracer.way(&after(), kind).filter(|way| checks.contains(&way.check)));
-                    }
-                    End::Call(callee)
-                        if reaching.contains(&callee) || (may_fail_here && graph.passing_up.contains(&callee)) =>
-                    {
-                        let next = (callee, after(), leads.is_some());
-                        if seen.insert(next.clone()) {
-                            pending.push(next);
-                        }
-                    }
-                    End::Failure(_) | End::Call(_) => {}
-                }
-            }
-            if deadline.has_passed() {
-                return None;
-            }
+    for root in roots {
+        lister.walk(root, &mut ways);
+        if deadline.has_passed() {
+            return None;
         }
     }
     Some(ways)
+}
+
+impl<'a> Lister<'a> {
+    fn visit(&self, function: FunctionId, is_caller_analysed: bool) -> Visit {
+        Visit { function, is_analysed: is_caller_analysed && self.analysed.contains_key(&function) }
+    }
+
+    fn leads(&self, visit: Visit) -> &'a BTreeSet<Lead> {
+        if visit.is_analysed { &self.analysed[&visit.function] } else { &self.graph.leads[&visit.function] }
+    }
+
+    fn tabulate(&mut self, roots: &[Visit], reaching: &BTreeSet<FunctionId>) {
+        let (mut callees_first, mut pending) = (Vec::new(), Vec::from_iter(roots.iter().map(|&root| (root, false))));
+        while let Some((visit, is_done)) = pending.pop() {
+            if is_done {
+                callees_first.push(visit);
+            } else if self.below.insert(visit, Below::default()).is_none() {
+                pending.push((visit, true));
+                for lead in self.leads(visit) {
+                    if let End::Call(callee) = lead.end
+                        && (reaching.contains(&callee) || self.graph.passing_up.contains(&callee))
+                    {
+                        pending.push((self.visit(callee, visit.is_analysed), false));
+                    }
+                }
+            }
+        }
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for &visit in &callees_first {
+                let mut all = Below::default();
+                for lead in self.leads(visit) {
+                    let Below { checks, passed_up } = self.at_end(visit, lead, lead.sites.last().copied());
+                    all.checks.union_with(&checks);
+                    all.passed_up.extend(passed_up);
+                }
+                has_grown |= all != self.below[&visit];
+                self.below.insert(visit, all);
+            }
+        }
+    }
+
+    /// What may fail at the end of a lead, if `site` is the last on the stack.
+    fn at_end(&self, visit: Visit, lead: &Lead, site: Option<SiteId>) -> Below {
+        let mut below = match lead.end {
+            End::Failure(kind) => Below { checks: FixedBitSet::new(), passed_up: BTreeSet::from([kind]) },
+            End::Call(callee) => self.below.get(&self.visit(callee, visit.is_analysed)).cloned().unwrap_or_default(),
+        };
+        below.checks.grow(self.checks.len());
+        if let Some(site) = site {
+            for kind in std::mem::take(&mut below.passed_up) {
+                below.checks.extend(self.checks.binary_search(&CheckId { site, kind }).ok());
+            }
+        }
+        below
+    }
+
+    fn walk(&self, root: Visit, ways: &mut BTreeSet<Way>) {
+        let mut pending = vec![(root, Trail::default(), self.below[&root].checks.clone())];
+        let mut walked: FxHashMap<(Visit, Trail), FixedBitSet> = FxHashMap::default();
+        while let Some((visit, trail, free)) = pending.pop() {
+            for lead in self.leads(visit) {
+                let mut free_below = self.at_end(visit, lead, lead.sites.last().copied().or(trail.last())).checks;
+                free_below.intersect_with(&free);
+                if free_below.is_clear() {
+                    continue;
+                }
+                let mut after = self.tracer.along(&trail, lead.sites.iter().copied());
+                let End::Call(callee) = lead.end else {
+                    ways.extend(free_below.ones().filter_map(|at| self.tracer.way_into(&after, self.checks[at])));
+                    continue;
+                };
+                if after.has_guarded_calls() {
+                    for at in Vec::from_iter(free_below.ones()) {
+                        if self.tracer.breaks_precondition(&after, self.checks[at]) {
+                            ways.extend(self.tracer.way_into(&after, self.checks[at]));
+                            free_below.remove(at);
+                        }
+                    }
+                    after.forget_guarded_calls();
+                }
+                let callee = self.visit(callee, visit.is_analysed);
+                let known = walked.entry((callee, after.clone())).or_default();
+                free_below.difference_with(known);
+                if !free_below.is_clear() {
+                    known.union_with(&free_below);
+                    pending.push((callee, after, free_below));
+                }
+            }
+        }
+    }
 }

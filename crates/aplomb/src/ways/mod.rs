@@ -14,6 +14,7 @@
 //!
 //! No check is ever proved by this: a mistake here can misjudge a caller, but not a site.
 
+mod check_graph;
 mod copies;
 mod listing;
 mod preconditions;
@@ -33,7 +34,7 @@ use crate::session::Session;
 use aplomb_dataflow::Residue;
 use aplomb_ir::CheckId;
 use aplomb_work::{Allowance, Effort, Key};
-use listing::{CheckGraph, Leads};
+use check_graph::{CheckGraph, Leads};
 use preconditions::Preconditions;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};

@@ -16,6 +16,21 @@ pub struct Trail {
     guarded_calls: Vec<(SiteId, HolderId)>,
 }
 
+impl Trail {
+    pub fn last(&self) -> Option<SiteId> {
+        self.last
+    }
+
+    pub fn has_guarded_calls(&self) -> bool {
+        !self.guarded_calls.is_empty()
+    }
+
+    /// It then serves only for the checks whose preconditions it did not break.
+    pub fn forget_guarded_calls(&mut self) {
+        self.guarded_calls.clear();
+    }
+}
+
 type HolderId = usize;
 
 /// A function that sites are written in, with its preconditions.
@@ -105,7 +120,17 @@ impl<'p> Tracer<'p> {
 
     /// The way of a failure at the trail's last site.
     pub fn way(&self, trail: &Trail, kind: CheckKind) -> Option<Way> {
-        let (check, root) = (CheckId { site: trail.last?, kind }, self.root(trail)?);
+        self.way_into(trail, CheckId { site: trail.last?, kind })
+    }
+
+    /// If so, the check has one way below the trail, however that goes on.
+    pub fn breaks_precondition(&self, trail: &Trail, check: CheckId) -> bool {
+        self.guard(trail, &check).is_some_and(|(_, standing)| standing != Standing::Announced)
+    }
+
+    /// The trail must end at the check, or break its precondition.
+    pub fn way_into(&self, trail: &Trail, check: CheckId) -> Option<Way> {
+        let root = self.root(trail)?;
         let (call, standing) = self.guard(trail, &check).unwrap_or((trail.root_call, Standing::Plain));
         let is_free = matches!(standing, Standing::Announced | Standing::Plain);
         let last_call = trail.last_call.filter(|&last| is_free && Some(last) != call);
