@@ -158,8 +158,9 @@ fn panics_are_not_proved(path: &Path, source: &str) -> Result<(), Failed> {
     rustc(&["--extern=subject=libsubject.rlib"], "main.rs".as_ref())?;
     let backtraces = succeed(&mut Command::new(scratch.path().join("main")))?;
 
-    for engine in ["dataflow", "horn", "dataflow,horn"] {
-        let report = support::report(aplomb("check", path, source).args(["--engines", engine]));
+    // These checks can fail, so a solver uses up whatever it is given on them.
+    for (engine, effort) in [("dataflow", "1"), ("horn", "0.25"), ("dataflow,horn", "0.25")] {
+        let report = support::report(aplomb("check", path, source).args(["--engines", engine, "--effort", effort]));
         panics_are_open(path, &witnesses, &backtraces, &report).map_err(|problems| format!("{engine}: {problems}"))?;
     }
     Ok(())
