@@ -6,6 +6,7 @@
 
 use crate::aim::Aim;
 use crate::catalogue::{Catalogue, NEVER};
+use crate::compiled::is_parser;
 use crate::corpus::Corpus;
 use crate::dictionary::Dictionary;
 use crate::plan::Plan;
@@ -32,6 +33,8 @@ const MAX_PATIENCE_FACTOR: u64 = 2;
 const PATIENCE_BEFORE_SOLVING: u64 = 6_000_000;
 /// The search is held back if one run in so many meets code that the interpreter cannot run.
 const RUNS_PER_OBSTACLE: u64 = 50;
+/// If so many of its plans and a fifth of all end in a parser, the format has more cases than it has time to try.
+const PLANS_OF_A_FORMAT: usize = 100;
 
 /// For each check that was made to fail, the cheapest plan found and its cost; and all but the counterexamples.
 pub(crate) fn explore(
@@ -48,7 +51,7 @@ pub(crate) fn explore(
     let mut failures: BTreeMap<CheckId, (Plan, u64)> = BTreeMap::new();
     let mut obstacles = FxHashMap::<Stuck, u64>::default();
     let (mut work, mut runs, mut round_work) = (0, 0, ROUND_WORK.0);
-    let (mut work_at_progress, mut work_at_failure, mut is_gaining) = (0, 0, false);
+    let (mut work_at_progress, mut work_at_failure) = (0, 0);
 
     // The first round calls everything once, for the values that the targets need.
     let is_usable =
@@ -62,7 +65,6 @@ pub(crate) fn explore(
         if work - work_at_progress > patience || work - work_at_failure > patience * MAX_PATIENCES {
             proposals.extend(symbolic.iter_mut().flat_map(|symbolic| symbolic.propose(&aim, &corpus)));
             if proposals.is_empty() {
-                is_gaining = work - work_at_progress < patience / 2;
                 break;
             }
         }
@@ -106,6 +108,9 @@ pub(crate) fn explore(
             if matches!(stuck, Stuck::External(_) | Stuck::NoValue { .. } | Stuck::Punned) { runs } else { 0 };
     }
     let plans = Plans(corpus.members.into_iter().map(|it| it.plan).filter(|plan| !plan.steps.is_empty()).collect());
-    let was_held_back = is_gaining || blocked_runs * RUNS_PER_OBSTACLE > runs;
+    let parsers = BTreeSet::from_iter(aim.targets.iter().copied().filter(|&target| is_parser(catalogue, target)));
+    let parsing = plans.0.iter().filter(|plan| plan.last_callable().is_some_and(|it| parsers.contains(&it))).count();
+    let is_parsing = parsing >= PLANS_OF_A_FORMAT.max(plans.0.len() / 5);
+    let was_held_back = is_parsing || blocked_runs * RUNS_PER_OBSTACLE > runs;
     (failures, Searched { counterexamples: Vec::new(), plans, left: aim.into_open(), was_held_back })
 }

@@ -68,7 +68,7 @@ pub struct Searched {
     pub plans: Plans,
     /// The wanted checks that it did not refute, although some call leads to them.
     pub left: BTreeSet<CheckId>,
-    /// Whether it might have got further: it was still finding branches, or often met code that it cannot run.
+    /// Whether it might have got further: it often met code that it cannot run, or was too slow for a parser.
     pub was_held_back: bool,
 }
 

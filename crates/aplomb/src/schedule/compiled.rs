@@ -16,7 +16,7 @@ use std::thread::JoinHandle;
 
 const SWITCH: &str = "APLOMB_COMPILED_SEARCH";
 /// So many checks that the interpreter could reach and did not refute are worth a build, even if it was not held back.
-const MANY_CHECKS: usize = 30;
+const MANY_CHECKS: usize = 50;
 /// In bytes of metadata, the dependencies that any search is worth, and those that each check adds.
 const BUILD_SIZE: (usize, usize) = (20_000_000, 400_000);
 /// Of the time that is left, what it may use. One that is cut short must still have its finds replayed.

@@ -23,7 +23,7 @@ const ROUND_WORK: (u64, u64) = (1_000_000, 12_000_000);
 /// if that took text or bytes; within these bounds.
 const PATIENCE_PER_EDGE: u64 = 40_000;
 const PATIENCE_PER_PARSING_EDGE: u64 = 160_000;
-const PATIENCE: (u64, u64) = (200_000_000, 1_200_000_000);
+const PATIENCE: (u64, u64) = (300_000_000, 1_200_000_000);
 /// The work without a new failure after which it ends, as a multiple of its patience.
 const MAX_PATIENCES: u64 = 3;
 const MAX_WORK: u64 = 4_000_000_000;
@@ -66,7 +66,7 @@ pub(super) fn explore(
         let (edges, mut features, mut panics) = (pool.edges(), Vec::new(), Vec::new());
         for finds in all_finds {
             (work, runs, deaths) = (work + finds.work.max(round_work), runs + finds.runs, deaths + finds.deaths);
-            finds.members.into_iter().for_each(|member| features.extend(pool.offer(member)));
+            finds.members.into_iter().for_each(|member| features.extend(pool.offer(member, work)));
             finds.charges.into_iter().for_each(|(account, work, has_gained)| pool.charge(account, work, has_gained));
             finds.stalled.into_iter().for_each(|callable| pool.ban(callable));
             panics.extend(finds.panics);

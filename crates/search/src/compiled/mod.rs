@@ -27,6 +27,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, ChildStdout};
 
 pub use glue::DRIVER_FILE;
+pub(crate) use selection::is_parser;
 
 /// What compiled search needs of the user's compiler and system.
 pub trait Host: Sync {

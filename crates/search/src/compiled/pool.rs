@@ -9,7 +9,7 @@ use crate::catalogue::Catalogue;
 use crate::feedback::Hint;
 use aplomb_fuzz::wire::{Leaf, RANGES};
 use fastrand::Rng;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// After this much work without a new edge, a member's weight is halved, and so is an entry's.
 const HALF_LIFE: f64 = 1_000_000.0;
@@ -18,7 +18,9 @@ const LEAST_COST: f64 = 1_500.0;
 /// The share of a callable that leads to no open check, and may still build a value for one that does.
 const BYSTANDER_SHARE: f64 = 0.1;
 /// The novelty of a member that only takes known edges a new number of times.
-const NOVELTY_OF_COUNTS: f64 = 0.1;
+const NOVELTY_OF_COUNTS: f64 = 0.15;
+/// An edge that is found within this much work is an easy one.
+const EASY_WORK: f64 = 2_000_000.0;
 /// How many times the work a member deserves if it has text or bytes to change.
 const OPEN_LEAF_WEIGHT: f64 = 6.0;
 
@@ -76,7 +78,8 @@ pub(super) struct Pool {
     /// Since the last new edge: for each member, and for each callable.
     idle_work: (Vec<u64>, Vec<u64>),
     features: FxHashSet<u32>,
-    edges: FxHashSet<u32>,
+    /// Each with how hard it was to find, going by the work until then.
+    edges: FxHashMap<u32, f64>,
     /// How many of them a member with text or bytes was the first to take.
     pub parsing_edges: usize,
     /// The callables with which a run has waited for ever.
@@ -116,13 +119,19 @@ impl Pool {
     }
 
     /// Keeps it unless other workers have found all its features, and gives those that they have not.
-    pub fn offer(&mut self, mut member: Member) -> &[u32] {
+    pub fn offer(&mut self, mut member: Member, work_so_far: u64) -> &[u32] {
         member.features.retain(|&feature| self.features.insert(feature));
         if member.features.is_empty() {
             return &[];
         }
-        let new_edges = member.features.iter().filter(|&feature| self.edges.insert(feature / RANGES)).count();
-        self.novelties.push(if new_edges == 0 { NOVELTY_OF_COUNTS } else { 1.0 + f64::from(new_edges.ilog2()) / 2.0 });
+        let (known_edges, mut hardness) = (self.edges.len(), 0.0f64);
+        for feature in &member.features {
+            let if_new = (1.0 + work_so_far as f64 / EASY_WORK).sqrt();
+            hardness = hardness.max(*self.edges.entry(feature / RANGES).or_insert(if_new));
+        }
+        let new_edges = self.edges.len() - known_edges;
+        let novelty = if new_edges == 0 { NOVELTY_OF_COUNTS } else { 1.0 + f64::from(new_edges.ilog2()) / 2.0 };
+        self.novelties.push(novelty * hardness);
         self.idle_work.0.push(0);
         if let Some(callable) = member.encoded.plan.last_callable().filter(|_| member.has_open_leaf()) {
             self.relatives[callable].push(self.members.len());

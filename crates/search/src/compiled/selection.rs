@@ -42,7 +42,7 @@ pub(super) fn select(catalogue: &Catalogue, aim: &Aim, effort: Effort) -> BTreeS
             let producers = catalogue[ty].producers.iter().filter(|it| !is_literal || catalogue.is_builder(it));
             let mut producers = Vec::from_iter(producers.map(|it| it.callable).filter(is_usable));
             producers.sort_by_key(|&callable| catalogue.call_rank(callable));
-            let parsers = producers.iter().filter(|&&callable| weight(catalogue, callable) > 1.0);
+            let parsers = producers.iter().filter(|&&callable| is_parser(catalogue, callable));
             pending.extend(producers.iter().take(PRODUCERS_PER_TYPE).chain(parsers.take(PRODUCERS_PER_TYPE / 2)));
             if catalogue[ty].shape == Shape::Opaque && catalogue.program.adt(ty).is_some() {
                 let changes =
@@ -76,8 +76,21 @@ fn changes(catalogue: &Catalogue, callable: usize, ty: Ty) -> bool {
     }
 }
 
-/// Higher if an argument is text or bytes, or has them in its type, as a reader of a slice does.
 pub(super) fn weight(catalogue: &Catalogue, callable: usize) -> f64 {
+    if is_parser(catalogue, callable) { PARSER_WEIGHT } else { 1.0 }
+}
+
+/// Whether it takes text or bytes, as most instances of its entry do. A container's may hold them only by chance.
+pub(crate) fn is_parser(catalogue: &Catalogue, callable: usize) -> bool {
+    let entry = catalogue.callable(callable).entry;
+    let is_instance = |&other: &usize| other == callable || entry.is_some() && catalogue.callable(other).entry == entry;
+    let instances = Vec::from_iter((0..catalogue.signatures.len()).filter(is_instance));
+    takes_text(catalogue, callable)
+        && 2 * instances.iter().filter(|&&it| takes_text(catalogue, it)).count() > instances.len()
+}
+
+/// Whether an argument is text or bytes, or has them in its type, as a reader of a slice does.
+fn takes_text(catalogue: &Catalogue, callable: usize) -> bool {
     let program = catalogue.program;
     let is_text = |kind: &TyKind| match kind {
         TyKind::Str | TyKind::Slice(Ty::U8) => true,
@@ -87,6 +100,5 @@ pub(super) fn weight(catalogue: &Catalogue, callable: usize) -> f64 {
         }
         _ => false,
     };
-    let reads = catalogue.signatures[callable].inputs.iter().any(|&ty| program.types.mentions(ty, &is_text));
-    if reads { PARSER_WEIGHT } else { 1.0 }
+    catalogue.signatures[callable].inputs.iter().any(|&ty| program.types.mentions(ty, &is_text))
 }
