@@ -13,7 +13,8 @@ const HELPER: &str = "pub struct Loud;\n\
 
 const KIT: &str = r#"
 pub use helper::{divide as renamed, exported};
-pub use kit_derive::Build;
+pub use kit_derive::{Build, started};
+pub async fn later<T>(value: T) -> T { value }
 pub fn quiet(x: u8) -> u8 { x + 1 }
 pub fn apply(f: impl Fn(u8) -> u8) -> u8 { f(1) }
 pub fn show<T: std::fmt::Display>(value: T) -> String { value.to_string() }
@@ -52,6 +53,17 @@ pub fn build(item: TokenStream) -> TokenStream {
     function.extend([TokenTree::from(Group::new(Delimiter::Brace, body))]);
     function
 }
+/// Starts a function with a call, to which it gives the span of the function's last token.
+#[proc_macro_attribute]
+pub fn started(_: TokenStream, item: TokenStream) -> TokenStream {
+    let mut tokens = Vec::from_iter(item);
+    let Some(TokenTree::Group(body)) = tokens.pop() else { panic!() };
+    let span = body.stream().into_iter().last().unwrap().span();
+    let start = "kit::maybe().unwrap();".parse::<TokenStream>().unwrap().into_iter();
+    let start = start.map(|mut token| { token.set_span(span); token });
+    tokens.push(Group::new(Delimiter::Brace, start.chain(body.stream()).collect()).into());
+    tokens.into_iter().collect()
+}
 "#;
 
 /// Each line that ends in `// open` has a finding, and no other line has.
@@ -79,6 +91,9 @@ pub struct Divides;
 #[derive(Build)] // open
 #[text(8 / x)]
 pub struct Reparsed;
+#[kit::started] pub fn attribute_code(x: u8) -> u8 { x }
+#[kit::started] pub fn attribute_input(x: Option<u8>) -> u8 { x.unwrap() } // open
+pub async fn awaited(bytes: Vec<u8>) { kit::later(bytes).await; }
 "#;
 
 fn with_kit(source: &str, settings: &str) -> Folder {

@@ -114,11 +114,28 @@ impl Crate<'_> {
                 self.own_span(span).is_some_and(|own| own.file == site.file && it.call_site == (own.start..own.end))
             };
             let latest = self.macros.up_to(self.own_span(spans[0])?).last();
-            let invocation = latest.filter(|it| spans.iter().all(|span| is_at(it, span)))?;
+            let at_call_site = latest.filter(|it| spans.iter().all(|span| is_at(it, span)));
+            let invocation = at_call_site.or_else(|| self.lending_attribute(&spans, &block.terminator))?;
             let expansion =
                 self.describe(invocation, site.file, owner, !self.may_be_users(invocation, &block.terminator));
             (!expansion.crates.is_empty()).then_some(expansion)
         }
+    }
+
+    /// The attribute that wrote a call and gave it a span from its item, as `#[tokio::main]` does with its `block_on`.
+    ///
+    /// No syntax but its name calls a function that is of no trait. So if the item lacks the name, a macro wrote the call,
+    /// and if only one is around it, that one did.
+    fn lending_attribute(&self, spans: &[&SourceSpan], terminator: &Terminator) -> Option<&Invocation> {
+        let Terminator::Call { callee: Operand::Literal(_, Type::Fn { item: Some(path), .. }), .. } = terminator else {
+            return None;
+        };
+        let spans: Vec<Span> = spans.iter().map(|span| self.own_span(span)).collect::<Option<_>>()?;
+        let around = self.macros.up_to(spans[0]).iter().filter(|it| spans.iter().any(|&span| holds(&it.item, span)));
+        let [only] = Vec::from_iter(around)[..] else { return None };
+        let is_inside = spans.iter().all(|&span| span.file == spans[0].file && holds(&only.item, span));
+        let is_of_trait = path.qualifier.as_ref().is_some_and(|qualifier| qualifier.as_trait.is_some());
+        (only.form == Form::Attribute && is_inside && !is_of_trait && !self.may_be_users(only, terminator)).then_some(only)
     }
 
     /// Whether the user may have written the operation in the input, under its own name or under one from a `use .. as`.

@@ -18,7 +18,7 @@ pub struct Invocation {
     pub path: Vec<String>,
     /// The span that a procedural macro gives to its own tokens.
     pub call_site: Range<Position>,
-    /// For a derive: the type's definition, with its attributes.
+    /// For a derive or an attribute: what it stands on, with its attributes.
     pub item: Range<Position>,
     /// For a derive: the contents of the attributes in `item`, which is where a user can write code.
     pub attributes: Vec<Range<Position>>,
@@ -65,7 +65,8 @@ fn add_attribute(attribute: &Group, tokens: &[TokenTree], hash: usize, found: &m
     if lists.is_empty() {
         let mut code = attribute.stream().to_string();
         code.extend(item.iter().filter(|token| !is_punct(token, '#')).map(|token| format!(" {token}")));
-        found.push(Invocation::new(Form::Attribute, path, &tokens[hash..hash + 2], code));
+        let invocation = Invocation::new(Form::Attribute, path, &tokens[hash..hash + 2], code);
+        found.push(Invocation { item: range(item), ..invocation });
         return;
     }
     let mut attributes = Vec::new();

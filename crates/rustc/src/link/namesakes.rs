@@ -116,7 +116,8 @@ impl Crate<'_> {
         id
     }
 
-    /// The type behind an `impl Trait` of a crate that we have not read. `id` is absent if it has type arguments.
+    /// The type behind an `impl Trait` of a crate that we have not read. `id` is absent if its type arguments may bring
+    /// another crate's code.
     pub fn foreign_hidden_type(&mut self, id: Option<DefId>) -> Ty {
         let Some(id) = id.filter(|id| !id.is_local) else {
             return self.intern(TyKind::Unknown("an `impl Trait` of another crate".into()));

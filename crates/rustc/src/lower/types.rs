@@ -19,6 +19,20 @@ impl Lowering<'_, '_> {
         types.iter().map(|ty| self.ty(ty)).collect()
     }
 
+    /// Whether it is made of numbers, texts and std's plain containers, so that it brings no crate's code with it.
+    fn is_plain_data(&self, ty: Ty) -> bool {
+        use aplomb_ir::StdItem;
+        let library = &self.krate.library;
+        !library.types.mentions(ty, &|kind| match kind {
+            TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_) | TyKind::Str | TyKind::Const(_) => false,
+            TyKind::Tuple(_) | TyKind::Array(..) | TyKind::Slice(_) | TyKind::Ref(..) | TyKind::Box(_) => false,
+            TyKind::Adt(id, _) => {
+                !matches!(library.adts[*id].adt.std_item(), Some(StdItem::Vec | StdItem::String | StdItem::Option))
+            }
+            _ => true,
+        })
+    }
+
     pub(super) fn ty(&mut self, ty: &Type) -> Outcome<Ty> {
         let kind = match &*self.with_own_name(ty)? {
             Type::Never => TyKind::Never,
@@ -47,7 +61,10 @@ impl Lowering<'_, '_> {
             }
             Type::Hidden { def_id, args } => match DefId::parse(def_id).and_then(|id| self.hidden(id)) {
                 Some((owner, index)) => TyKind::Generic(GenericTy::Hidden { owner, index, args: self.tys(args)? }),
-                None => return Ok(self.krate.foreign_hidden_type(DefId::parse(def_id).filter(|_| args.is_empty()))),
+                None => {
+                    let is_inert = self.tys(args).is_ok_and(|args| args.into_iter().all(|arg| self.is_plain_data(arg)));
+                    return Ok(self.krate.foreign_hidden_type(DefId::parse(def_id).filter(|_| is_inert)));
+                }
             },
             Type::Unevaluated { def_id } => match DefId::parse(def_id).and_then(|id| self.krate.constant(id)) {
                 Some(constant) => return Ok(constant),
