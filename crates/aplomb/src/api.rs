@@ -74,6 +74,8 @@ pub struct Counterexample {
     pub entry: String,
     /// A whole program that makes the run, if code outside the package can.
     pub program: Option<String>,
+    /// For a binary that takes inputs: lines for a POSIX shell that make its files and run it.
+    pub command: Option<String>,
     /// The values that were chosen, for people to read.
     pub inputs: Vec<String>,
     /// What the compiled code said as it panicked.
@@ -162,11 +164,8 @@ impl Check {
     fn of(report::Check { place, status, assumes, reason, counterexample, fingerprint, .. }: report::Check) -> Check {
         let report::Place { package, function, kind, file, line, column, .. } = place;
         let counterexample =
-            counterexample.map(|report::Counterexample { entry, program, inputs, message, .. }| Counterexample {
-                entry,
-                program,
-                inputs,
-                message,
+            counterexample.map(|report::Counterexample { entry, program, command, inputs, message, .. }| {
+                Counterexample { entry, program, command, inputs, message }
             });
         let (kind, fingerprint) = (kind.name(), fingerprint.0);
         Check { package, function, kind, file, line, column, status, assumes, reason, counterexample, fingerprint }

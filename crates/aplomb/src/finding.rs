@@ -54,10 +54,18 @@ pub struct Refutation {
     pub replayed: Replayed,
     pub program: Option<String>,
     pub inputs: Vec<String>,
+    pub run: Option<BinaryRun>,
     /// What the compiled code said.
     pub message: Option<String>,
     /// What an engine had made of the check, if that was a proof.
     pub false_proof: Option<Proof>,
+}
+
+/// A run of one of a Cargo package's binaries.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct BinaryRun {
+    pub binary: String,
+    pub inputs: aplomb_application::Inputs,
 }
 
 /// What the engines found in one package.

@@ -7,7 +7,7 @@ mod native;
 mod watchdog;
 
 pub use confine::can_confine;
-pub use native::NativeRun;
+pub use native::{Input, NativeRun};
 
 use etcetera::BaseStrategy;
 use std::collections::BTreeMap;
@@ -71,7 +71,7 @@ impl Children {
 
     /// The same for the user's compiled code. Its output is piped.
     pub fn spawn_native(&self, run: &NativeRun) -> io::Result<Option<Child>> {
-        let command = run.command();
+        let command = run.command()?;
         if !run.is_confined {
             return self.spawn(command);
         }

@@ -1,5 +1,6 @@
 //! A run of the user's compiled code: in an empty environment, and under limits.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -10,20 +11,28 @@ const FILE_LIMIT_BLOCKS: u64 = 1 << 20;
 /// Where the system looks for shared libraries.
 const LOADER_PATHS: [&str; 3] = ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
 
+/// A run's standard input.
+pub enum Input {
+    Empty,
+    /// A pipe from us.
+    Piped,
+    File(PathBuf),
+}
+
 pub struct NativeRun {
     pub executable: PathBuf,
     pub args: Vec<String>,
+    pub variables: BTreeMap<String, String>,
+    pub input: Input,
     /// Where it runs, and the only place where it can write if it is confined.
     pub folder: PathBuf,
     pub time_limit: Duration,
-    /// Whether its standard input is a pipe from us, and not empty.
-    pub takes_input: bool,
     /// If so, it does not start unless it can be confined.
     pub is_confined: bool,
 }
 
 impl NativeRun {
-    pub(crate) fn command(&self) -> Command {
+    pub(crate) fn command(&self) -> std::io::Result<Command> {
         let mut command = Command::new(&self.executable);
         if cfg!(unix) {
             // The shell is there for `ulimit` alone, which some systems refuse in part.
@@ -35,10 +44,12 @@ impl NativeRun {
         }
         command.args(&self.args).current_dir(&self.folder).env_clear().env("RUST_BACKTRACE", "full");
         command.envs(LOADER_PATHS.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command
-            .stdin(if self.takes_input { Stdio::piped() } else { Stdio::null() })
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        command
+        let input = match &self.input {
+            Input::Empty => Stdio::null(),
+            Input::Piped => Stdio::piped(),
+            Input::File(path) => std::fs::File::open(path)?.into(),
+        };
+        command.envs(&self.variables).stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Ok(command)
     }
 }

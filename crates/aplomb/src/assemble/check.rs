@@ -3,12 +3,13 @@
 use super::{assumptions, dependencies, fingerprint, triage};
 use crate::doubts::Unknown;
 use crate::excuses::Excuses;
-use crate::finding::{Finding, OpenWay, Outcome, Proof, Refutation};
+use crate::finding::{BinaryRun, Finding, OpenWay, Outcome, Proof, Refutation};
 use crate::front_end::kani::{Claim, Harness};
 use crate::front_end::{Subject, Unread};
 use crate::options::CheckOptions;
-use crate::report::{CauseKind, Check, Counterexample, Novelty, Place, Standing, Status, Triage, WayIn};
+use crate::report::{Bytes, CauseKind, Check, Counterexample, Novelty, Place, Run, Standing, Status, Triage, WayIn};
 use crate::sources::Sources;
+use aplomb_application::shell_command;
 use aplomb_ir::{CheckId, CheckKind, Limit, Position};
 
 /// A recursion may be far deeper.
@@ -70,17 +71,25 @@ pub fn of_finding(
             };
             Check { reason: Some(reason), cause: Some(unknown.cause), ..check }
         }
-        Finding::Refuted(Refutation { entry, sites, replayed, program, inputs, message, .. }) => {
+        Finding::Refuted(Refutation { entry, sites, replayed, program, inputs, run, message, .. }) => {
             let entry = subject.program.entries[entry].name.clone();
             let call = |&site| subject.place(CheckId { site, kind: CheckKind::Call });
             let calls = sites.iter().skip(1).take(MOST_CALLS).rev().map(call).collect();
             let dependencies =
                 program.as_deref().map_or(Vec::new(), |program| dependencies::named_in(program, subject));
+            let takes_inputs = |run: &&BinaryRun| run.inputs != Default::default();
+            let command = run.as_ref().filter(takes_inputs).map(|run| shell_command(&run.binary, &run.inputs));
+            let run = run.map(reported);
             check.counterexample =
-                Some(Counterexample { entry, replayed, program, dependencies, inputs, message, calls });
+                Some(Counterexample { entry, replayed, program, dependencies, run, command, inputs, message, calls });
             decided(check, Status::Refuted, "search")
         }
     }
+}
+
+fn reported(BinaryRun { binary, inputs }: BinaryRun) -> Run {
+    let files = inputs.files.into_iter().map(|(path, contents)| (path, Bytes(contents))).collect();
+    Run { binary, args: inputs.args, env: inputs.env, stdin: Bytes(inputs.stdin), files }
 }
 
 /// With what it stands for, and what excuses it.

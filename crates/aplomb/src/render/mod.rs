@@ -1,5 +1,6 @@
 //! Shows a [report](crate::report): on a terminal, to other tools, as a page, and as tests.
 
+mod binary_test;
 mod cargo;
 mod diagnostic;
 mod html;

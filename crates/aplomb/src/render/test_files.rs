@@ -1,5 +1,6 @@
 //! Counterexamples as integration tests that Cargo runs.
 
+use super::binary_test;
 use crate::failure::Failure;
 use crate::front_end::{self, Input};
 use crate::options::CommonOptions;
@@ -34,15 +35,19 @@ pub fn write_tests(report: &Report, options: &CommonOptions, folder: &Path) -> R
     for check in &report.checks {
         let Some(run) = &check.counterexample else { continue };
         let skip = |why: &str| announce("Skipping", &format!("{}:{}, {why}", check.place.path, check.place.line));
-        let Some(program) = &run.program else {
+        if run.program.is_none() && run.run.is_none() {
             skip("which no program outside the package reaches");
             continue;
-        };
+        }
         let occurrence = seen.entry(&check.fingerprint).and_modify(|count| *count += 1).or_insert(0);
         let name = test_name(check, *occurrence);
         let host = workspace.as_ref().and_then(|workspace| host_of(check, report, workspace));
         // One file that does not compile would stop all of the user's tests.
         let folder = match &host {
+            None if run.run.is_some() => {
+                skip("whose binary no member's tests can run");
+                continue;
+            }
             _ if !is_for_cargo => folder.to_owned(),
             Some(host) if let Some(name) = packages(&run.dependencies).find(|&it| !host.dependencies.contains(it)) => {
                 skip(&format!("whose program needs `{name}`; name a folder other than `tests` to get it"));
@@ -60,7 +65,8 @@ pub fn write_tests(report: &Report, options: &CommonOptions, folder: &Path) -> R
         };
         create_folder(&folder)?;
         let path = folder.join(&name).with_extension("rs");
-        write_new(&path, &source(check, &name, program, host.as_ref(), options))?;
+        let program = run.run.as_ref().map(|run| binary_test::program(run, &name)).or(run.program.clone());
+        write_new(&path, &source(check, &name, &program.unwrap_or_default(), host.as_ref(), options))?;
         if let Some(host) = host {
             hosted.push(Hosted { name, path, host });
         }
@@ -90,7 +96,12 @@ fn host_of(check: &Check, report: &Report, workspace: &Workspace) -> Option<Test
     let named: Vec<_> = report.packages.iter().filter(|package| package.name == check.place.package).collect();
     // A check does not say which of two versions it is in.
     let [package] = named[..] else { return None };
-    workspace.host_of(package.library.as_ref()?)
+    let library = package.library.as_ref()?;
+    if runs_binary(check) { workspace.own_host(library) } else { workspace.host_of(library) }
+}
+
+fn runs_binary(check: &Check) -> bool {
+    check.counterexample.as_ref().is_some_and(|it| it.run.is_some())
 }
 
 fn test_name(check: &Check, occurrence: usize) -> String {
@@ -109,7 +120,7 @@ fn source(check: &Check, name: &str, program: &str, host: Option<&TestHost>, opt
     }
     // A manifest may deny lints, which `warnings` then does not cover.
     text += "#![allow(warnings, unused)]\n\n";
-    if let Some(host) = host {
+    if let Some(host) = host.filter(|_| !runs_binary(check)) {
         text += &imports(host);
         let dependencies = check.counterexample.iter().flat_map(|run| packages(&run.dependencies));
         for package in dependencies.filter(|_| host.is_older_than_2021) {

@@ -1,8 +1,8 @@
 //! Reads what a panicking program prints, and tells whether it failed at a given check.
 
 use super::executable::Outcome;
-use super::suspects::suspects;
-use aplomb_ir::{CheckId, FileId, Position, Program};
+use super::suspects::{site_at, suspects};
+use aplomb_ir::{CheckId, FileId, Position, Program, SiteId};
 use aplomb_rustc::Native;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -65,7 +65,11 @@ impl Sources<'_> {
     }
 
     fn innermost(&self, panic: &Panic) -> Option<(FileId, Position)> {
-        panic.frames.iter().find_map(|(path, position)| Some((*self.files.get(&canonical(path))?, *position)))
+        self.in_package(panic).next()
+    }
+
+    fn in_package(&self, panic: &Panic) -> impl Iterator<Item = (FileId, Position)> {
+        panic.frames.iter().filter_map(|(path, position)| Some((*self.files.get(&canonical(path))?, *position)))
     }
 
     /// The checks at which the panic may be.
@@ -84,6 +88,11 @@ impl Sources<'_> {
         let Some((file, position)) = place else { return Vec::new() };
         let is_named = panic.place.as_ref().is_some_and(|named| named.1 == position);
         suspects(self.program, file, position, &panic.message, is_named)
+    }
+
+    /// The calls in the package that lead to its innermost frame, the nearest first.
+    pub fn callers(&self, panic: &Panic) -> Vec<SiteId> {
+        self.in_package(panic).skip(1).filter_map(|(file, position)| site_at(self.program, file, position)).collect()
     }
 
     /// Whether the innermost frame in the package is at `check`.

@@ -1,9 +1,10 @@
 //! Compiles and starts the drivers of a compiled search, and reads their backtraces.
 
 use super::backtrace::{Panic, Sources};
+use super::suspects::likeliest;
 use crate::session::Session;
-use aplomb_ir::{CheckId, CheckKind, Program};
-use aplomb_process::NativeRun;
+use aplomb_ir::{CheckId, Program};
+use aplomb_process::{Input, NativeRun};
 use aplomb_rustc::Instrumented;
 use aplomb_search::{DRIVER_FILE, Host};
 use std::collections::BTreeSet;
@@ -14,7 +15,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 /// A driver bounds each run by itself. This is the system's limit on its processor time.
-const TIME_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// No driver outlives it.
 pub struct Drivers<'a> {
@@ -54,7 +55,8 @@ impl Host for Drivers<'_> {
             args: Vec::new(),
             folder: supervisor.scratch_folder("run").map_err(io::Error::other)?,
             time_limit: TIME_LIMIT,
-            takes_input: true,
+            variables: Default::default(),
+            input: Input::Piped,
             is_confined: self.session.native_runs.must_be_confined().map_err(io::Error::other)?,
         };
         let mut child = supervisor.children().spawn_native(&run)?.ok_or(io::ErrorKind::Interrupted)?;
@@ -63,7 +65,6 @@ impl Host for Drivers<'_> {
         Ok(pipes.ok_or(io::ErrorKind::BrokenPipe)?)
     }
 
-    /// A proved check is blamed only if no other could be, and a call of unseen code only if no other open one could.
     fn blame(&self, report: &str) -> Option<CheckId> {
         let panic = Panic::parse(report)?;
         let mut suspects = self.sources.suspects(&panic);
@@ -71,10 +72,7 @@ impl Host for Drivers<'_> {
             suspects = self.sources.suspects_by_message(&panic);
         }
         tracing::debug!(?suspects);
-        let rank = |check: &CheckId| (self.proved.contains(check), check.kind == CheckKind::Call);
-        let best = suspects.iter().map(rank).min()?;
-        let [only] = Vec::from_iter(suspects.into_iter().filter(|check| rank(check) == best))[..] else { return None };
-        Some(only)
+        likeliest(suspects, self.proved)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Native replay: a failing run on the interpreter counts only once the compiled code has panicked at the same check.
 
+pub mod application;
 mod backtrace;
 mod batch;
 mod drivers;
@@ -10,12 +11,12 @@ mod whole_file;
 pub use drivers::Drivers;
 
 use crate::failure::Failure;
-use crate::finding::Refutation;
+use crate::finding::{BinaryRun, Refutation};
 use crate::front_end::Subject;
 use crate::report::{self, wording};
 use crate::session::Session;
 use aplomb_ir::{Access, CheckId, Deadline, Overflow};
-use aplomb_process::NativeRun;
+use aplomb_process::{Input, NativeRun};
 use aplomb_rustc::{Error, Native, Wanted};
 use aplomb_search::Counterexample;
 use backtrace::{Panic, Sources};
@@ -115,6 +116,7 @@ fn refutation(counterexample: Counterexample, panic: Option<Panic>) -> Refutatio
         replayed: if panic.is_some() { report::Replayed::Native } else { report::Replayed::Interpreter },
         program: counterexample.program,
         inputs: counterexample.inputs,
+        run: None,
         message: panic.map(|panic| panic.message),
         false_proof: None,
     }
@@ -166,7 +168,11 @@ fn replay_natively(
         {
             counterexample.program = Some(program);
         }
-        Ok(refutation(counterexample, Some(panic)))
+        let is_of_cargo = subject.package.as_ref().is_some_and(|package| package.id().is_some());
+        let binary = binary_of(&counterexample).and_then(|name| build.binary(name)).map(application::binary_name);
+        let binary = binary.filter(|_| is_of_cargo && !counterexample.depends_on_hashes);
+        let run = binary.map(|binary| BinaryRun { binary, inputs: Default::default() });
+        Ok(Refutation { run, ..refutation(counterexample, Some(panic)) })
     };
     counterexamples.into_par_iter().zip(executables).map(replay_one).collect()
 }
@@ -201,12 +207,24 @@ fn confirm(
 
 fn run(session: &Session, executable: &Executable) -> Outcome<Panic> {
     let is_confined = session.native_runs.must_be_confined()?;
-    let output = session.supervisor.scratch_folder("run").and_then(|folder| {
-        let (executable, args) = (executable.path.clone(), Vec::from_iter(executable.argument.clone()));
-        let run = NativeRun { executable, args, folder, time_limit: TIME_LIMIT, takes_input: false, is_confined };
-        session.supervisor.run_native(&run)
-    });
-    let output = output.map_err(|error| format!("the compiled program did not finish: {error}"))?;
+    let run = NativeRun {
+        executable: executable.path.clone(),
+        args: Vec::from_iter(executable.argument.clone()),
+        variables: Default::default(),
+        input: Input::Empty,
+        folder: session.supervisor.scratch_folder("run").map_err(unfinished)?,
+        time_limit: TIME_LIMIT,
+        is_confined,
+    };
+    panic_of(session, &run)
+}
+
+fn unfinished(error: Error) -> String {
+    format!("the compiled program did not finish: {error}")
+}
+
+fn panic_of(session: &Session, run: &NativeRun) -> Outcome<Panic> {
+    let output = session.supervisor.run_native(run).map_err(unfinished)?;
     Panic::parse(&String::from_utf8_lossy(&output.stderr))
         .ok_or_else(|| format!("the compiled program ends without a panic ({})", output.status))
 }

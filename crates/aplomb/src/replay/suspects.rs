@@ -3,8 +3,9 @@
 //! A line often has several checks. In `a[i] + f(b).unwrap()` the index and the sum both start at `a`, and their messages
 //! tell them apart. A frame at `f` or at `unwrap` lies in several calls' spans, and is in the narrowest.
 
-use aplomb_ir::{CheckId, CheckKind, FileId, Position, Program, Span};
+use aplomb_ir::{CheckId, CheckKind, FileId, Position, Program, SiteId, Span};
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 /// How the messages of the compiler's own checks start.
 const BUILT_IN: [(&str, CheckKind); 4] = [
@@ -46,9 +47,9 @@ pub fn suspects(program: &Program, file: FileId, position: Position, message: &s
             return starting_here;
         }
     }
-    let spans = program.sites.iter().map(|site| site.span);
-    let around = spans.filter(|span| span.file == file && (span.start..span.end).contains(&position));
-    let Some(narrowest) = around.max_by_key(|span| (span.start, Reverse(span.end))) else { return Vec::new() };
+    let Some(narrowest) = site_at(program, file, position).map(|site| program.sites[site].span) else {
+        return Vec::new();
+    };
     let mut checks = checks_where(&|span, _| span == narrowest);
     // Unseen code can say anything.
     if let Some(kind) = kind_in(&BUILT_IN).or(kind_in(&OF_STD))
@@ -57,4 +58,19 @@ pub fn suspects(program: &Program, file: FileId, position: Position, message: &s
         checks.retain(|check| [kind, CheckKind::Call].contains(&check.kind));
     }
     checks
+}
+
+/// A proved check is blamed only if no other could be, and a call of unseen code only if no other open one could.
+pub fn likeliest(suspects: Vec<CheckId>, proved: &BTreeSet<CheckId>) -> Option<CheckId> {
+    let rank = |check: &CheckId| (proved.contains(check), check.kind == CheckKind::Call);
+    let best = suspects.iter().map(rank).min()?;
+    let [only] = Vec::from_iter(suspects.into_iter().filter(|check| rank(check) == best))[..] else { return None };
+    Some(only)
+}
+
+/// One with the narrowest span around the position.
+pub fn site_at(program: &Program, file: FileId, position: Position) -> Option<SiteId> {
+    let spans = program.sites.iter_enumerated().map(|(id, site)| (id, site.span));
+    let around = spans.filter(|(_, span)| span.file == file && (span.start..span.end).contains(&position));
+    around.max_by_key(|(_, span)| (span.start, Reverse(span.end))).map(|(id, _)| id)
 }

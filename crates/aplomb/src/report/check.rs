@@ -1,6 +1,7 @@
 //! One check of a report.
 
 use super::cause::Cause;
+use super::run::Run;
 use super::status::Status;
 use super::triage::Triage;
 use super::way::Way;
@@ -139,6 +140,12 @@ pub struct Counterexample {
     /// The other crates that `program` names, each as `NAME@VERSION`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dependencies: Vec<String>,
+    /// For a binary of a Cargo package.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<Run>,
+    /// The same for a shell, unless it takes no inputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     pub inputs: Vec<String>,
     pub message: Option<String>,
     /// The calls that lead to the check, the outermost first.
@@ -214,6 +221,7 @@ impl Check {
             (Some(program), Replayed::Interpreter) => {
                 format!("on the interpreter, this program fails {here}:\n{}", program.trim_end())
             }
+            (None, _) if let Some(command) = &run.command => format!("this command panics {here}:\n{command}"),
             (None, Replayed::Native) => format!("running `{}` panics {here}", run.entry),
             (None, _) if inputs.is_empty() => format!("on the interpreter, `{}` fails {here}", run.entry),
             (None, _) => format!("on the interpreter, `{}` fails {here}, given:{inputs}", run.entry),

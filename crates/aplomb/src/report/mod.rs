@@ -5,6 +5,7 @@
 mod cause;
 mod check;
 mod groups;
+mod run;
 mod scenario;
 mod status;
 mod tally;
@@ -17,6 +18,7 @@ pub mod wording;
 pub use cause::{Cause, CauseKind};
 pub use check::{Accepted, Check, Counterexample, Novelty, Place, Replayed, Suppression, WayIn};
 pub use groups::{Group, Section};
+pub use run::{Bytes, Run};
 pub use status::Status;
 pub use tally::Tally;
 pub use topics::accept_comment;

@@ -6,8 +6,8 @@
 //! ring.peek();                          the call that fails is given nothing that could be wrong
 //! ```
 
-use super::Counterexample;
 use super::triage::Needs;
+use super::{Counterexample, Run};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::spanned::Spanned;
 use syn::{Expr, Item, Stmt};
@@ -38,7 +38,11 @@ struct Call {
 
 impl Scenario {
     pub fn of(run: &Counterexample) -> Scenario {
-        let text = run.program.clone().unwrap_or_else(|| run.inputs.join("\n"));
+        let text = match (&run.program, &run.run) {
+            (Some(program), _) => program.clone(),
+            (None, Some(run)) => numbers_in(run),
+            (None, None) => run.inputs.join("\n"),
+        };
         let mut calls = Vec::new();
         let mut needs = if tokens(&text).iter().any(is_extreme) { Needs::ExtremeValue } else { Needs::OrdinaryInput };
         for item in syn::parse_file(&text).map(|file| file.items).unwrap_or_default() {
@@ -59,6 +63,13 @@ impl Scenario {
             None => Scenario { needs, culprit: breaking_call(&calls).map(Culprit::Breaks) },
         }
     }
+}
+
+/// Those that its inputs spell out, parted by spaces.
+fn numbers_in(run: &Run) -> String {
+    let contents = run.files.values().chain([&run.stdin]).map(|bytes| String::from_utf8_lossy(&bytes.0).into_owned());
+    let texts = Vec::from_iter(run.args.iter().chain(run.env.values()).cloned().chain(contents));
+    texts.join(" ").replace(|it: char| !it.is_ascii_digit(), " ")
 }
 
 /// The call whose result is forgotten before the failure. To forget a value afterwards only pleases the borrow checker.

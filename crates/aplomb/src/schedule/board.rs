@@ -1,5 +1,6 @@
 //! The checks of one package: which step gets which, and what becomes of its answers.
 
+use super::applications::has_application;
 use super::audit;
 use super::compiled::Compiled;
 use super::task::{Restriction, Task};
@@ -40,6 +41,8 @@ pub enum Step {
     Symbolic(Depth),
     /// Search on instrumented machine code.
     Compiled,
+    /// Search on the binaries, with their arguments, variables and files.
+    Applications,
 }
 
 /// A view of the Horn clauses that has had a quick try.
@@ -69,7 +72,7 @@ pub struct Board<'a> {
     /// Present once the interpreter's search has left enough to be worth a build.
     compiled: Option<Compiled>,
     /// Whether a build has failed, perhaps by accident.
-    lacks_build: bool,
+    pub lacks_build: bool,
     /// The checks that a rewrite of cells could help.
     near_cells: OnceCell<BTreeSet<CheckId>>,
 }
@@ -135,12 +138,14 @@ impl<'a> Board<'a> {
         let (program, undecided) = (&self.task.subject.program, self.undecided());
         let is_near_cells =
             |id| self.near_cells.get_or_init(|| aplomb_ownership::concerned_checks(program)).contains(id);
+        let runs_binaries = step == Step::Applications && has_application(self.session, &self.task);
         let is_wanted = |id, doubts: &Doubts| match step {
             _ if self.taken.contains(&step) => false,
             Step::Dataflow => true,
             _ if !self.is_worth_more_than_dataflow(id, doubts) => false,
             Step::Search | Step::Symbolic(_) if self.task.restricted.contains_key(id) => false,
             Step::Search => true,
+            Step::Applications => runs_binaries,
             Step::Compiled => self.compiled.as_ref().is_some_and(|compiled| compiled.can_reach(id)),
             _ if doubts.is_unseen_call() => false,
             Step::Symbolic(Brief) => !doubts.was_searched_symbolically,
@@ -169,6 +174,7 @@ impl<'a> Board<'a> {
             Step::Search => self.run_search(wanted.clone(), None, allowance),
             Step::Symbolic(depth) => self.run_search(wanted.clone(), Some(depth), allowance),
             Step::Compiled => self.run_compiled(wanted.clone(), allowance),
+            Step::Applications => self.run_applications(wanted.clone(), allowance),
             Step::Refine => self.run_refine(wanted.clone(), allowance),
             Step::Horn => self.try_view((self.task.subject.program.clone(), Detail::Plain), &wanted, &allowance),
             Step::Cells => self.try_rewrites(&wanted, &allowance),

@@ -22,14 +22,14 @@ const BUILD_SIZE: (usize, usize) = (20_000_000, 400_000);
 /// Of the time that is left, what it may use. One that is cut short must still have its finds replayed.
 const SHARE: f64 = 0.85;
 
-/// `None` unless a driver may run, and can call the package as it was read.
+/// `None` unless compiled code may run, and can call the package as it was read.
 pub fn seeds(session: &Arc<Session>, subject: &Subject) -> Option<Arc<Vec<Vec<u8>>>> {
     let (package, program) = (subject.package.as_ref()?, &subject.program);
     let is_as_compiled =
         !session.options.kani && program.overflow != Overflow::Unbounded && subject.names.any.is_empty();
-    let is_public = program.entries.iter().any(|entry| entry.access == Access::Public);
+    let has_way_in = program.entries.iter().any(|entry| entry.access != Access::Private);
     let is_off = std::env::var_os(SWITCH).is_some_and(|value| value == "off");
-    if is_off || !is_as_compiled || !is_public || !session.native_runs.are_allowed() {
+    if is_off || !is_as_compiled || !has_way_in || !session.native_runs.are_allowed() {
         return None;
     }
     // The folder of a single file may hold anything.

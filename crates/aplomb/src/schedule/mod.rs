@@ -1,5 +1,6 @@
 //! Which engine gets which checks, and what becomes of its answers.
 
+mod applications;
 mod audit;
 mod board;
 mod compiled;

@@ -31,13 +31,15 @@ enum When {
     Affordable,
 }
 
-const STEPS: [(Step, When); 12] = [
+const STEPS: [(Step, When); 13] = [
     (Step::Dataflow, When::Always),
     // These answer at once, whereas search takes a while to give up on a check that is safe.
     (Step::Horn, When::FewAreOpen),
     (Step::Cells, When::FewAreOpen),
     (Step::Search, When::Always),
     (Step::Refine, When::Always),
+    // The interpreter stops at a binary's first input, so the slower solvers would work on checks that this refutes.
+    (Step::Applications, When::Always),
     (Step::Horn, When::Affordable),
     (Step::Cells, When::Affordable),
     (Step::Details, When::FewAreOpen),
@@ -105,7 +107,7 @@ fn take(board: &mut Board, step: Step, when: When) {
     let effort = allowance.effort;
     let is_allowed = match step {
         Step::Dataflow => engines.dataflow,
-        Step::Search | Step::Symbolic(_) | Step::Compiled => engines.search,
+        Step::Search | Step::Symbolic(_) | Step::Compiled | Step::Applications => engines.search,
         Step::Horn | Step::Cells | Step::Details | Step::LongHorn => engines.horn,
         Step::Refine => engines.horn && engines.dataflow,
     };
@@ -118,7 +120,7 @@ fn take(board: &mut Board, step: Step, when: When) {
         When::Affordable => are_few || is_small(&subject.program, effort),
     };
     if is_allowed && is_due() {
-        let is_in_full = are_few || matches!(step, Step::Dataflow | Step::Search | Step::Compiled);
+        let is_in_full = are_few || matches!(step, Step::Dataflow | Step::Search | Step::Compiled | Step::Applications);
         board.run(step, if is_in_full { effort } else { Effort(effort.0 * SHARE_IF_MANY) });
     }
 }

@@ -1,6 +1,8 @@
 //! The command as a whole, on files and packages that each test creates.
 
 mod analyze;
+#[cfg(target_os = "linux")]
+mod applications;
 mod bad_input;
 mod baseline;
 mod cache;

@@ -108,8 +108,11 @@ fn allowed(policy: &Policy) -> Result<Rules, BackendError> {
     let namespaces =
         CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET;
     rules.insert(SYS_clone, vec![all_of([has_none(0, namespaces | CLONE_PARENT)])?]);
-    // A connected pair leads nowhere else. `std` makes one to start a child, where it cannot use `posix_spawn`.
-    rules.insert(SYS_socketpair, vec![all_of([is(0, AF_UNIX), is(1, SOCK_SEQPACKET | SOCK_CLOEXEC)])?]);
+    // A connected pair leads nowhere else. `std` makes one to start a child, where it cannot use `posix_spawn`,
+    // and tokio makes one as it starts.
+    let kinds = [SOCK_SEQPACKET | SOCK_CLOEXEC, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK];
+    let pairs = kinds.into_iter().map(|kind| all_of([is(0, AF_UNIX), is(1, kind)]));
+    rules.insert(SYS_socketpair, pairs.collect::<Result<_, _>>()?);
     if policy.may_abort {
         // To Landlock, the thread of ours that starts the child is on the inside.
         let is_not_ours = (0, SeccompCmpOp::Ne, std::process::id());

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Stable rustc has LLVM's SanitizerCoverage, though not under that name. The runtime defines what it calls.
-const COVERAGE: [&str; 6] = [
+pub(super) const COVERAGE: [&str; 6] = [
     "-Cpasses=sancov-module",
     "-Cllvm-args=-sanitizer-coverage-level=3",
     "-Cllvm-args=-sanitizer-coverage-trace-pc-guard",

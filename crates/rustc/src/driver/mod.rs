@@ -1,5 +1,6 @@
 //! Runs Cargo and rustc: to dump a package for the readers, and to build it for a native replay.
 
+mod application;
 mod cache;
 mod cargo;
 mod declarations;
@@ -27,6 +28,7 @@ mod units;
 mod version;
 mod wrapper;
 
+pub use application::{Applications, Runtime};
 pub use cache::{Removed, clean_cache};
 pub use cargo::Manifests;
 pub use instrumented::Instrumented;

@@ -5,7 +5,7 @@ use cargo_metadata::{CrateType, DependencyKind, Edition, Metadata, semver};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-/// A Cargo package's library, as one run has compiled it.
+/// A Cargo package's library, or else its first binary, as one run has compiled it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BuiltLibrary {
     id: String,
@@ -34,9 +34,9 @@ pub struct TestHost {
 }
 
 impl Package {
-    /// `None` for a single file, and for a package of binaries.
+    /// `None` for a single file.
     pub fn built_library(&self) -> Option<BuiltLibrary> {
-        let library = self.crates.first().filter(|krate| !krate.is_binary)?;
+        let library = self.crates.first()?;
         let feature = |arg: &String| {
             let cfg = arg.strip_prefix("--cfg=").unwrap_or(arg);
             Some(cfg.strip_prefix("feature=\"")?.strip_suffix('"')?.to_owned())
@@ -59,6 +59,13 @@ impl Driver<'_> {
 }
 
 impl Workspace {
+    /// The package itself, if it is a member. Only its own tests can run its binaries.
+    pub fn own_host(&self, library: &BuiltLibrary) -> Option<TestHost> {
+        let own = *self.0.workspace_packages().iter().find(|member| member.id.repr == library.id)?;
+        let (features, default_features) = (library.features.clone(), default_features(&own.features));
+        Some(TestHost { features, default_features, ..host(own, library) })
+    }
+
     /// The library's own package if that is a member, or else a member that always depends on it.
     pub fn host_of(&self, library: &BuiltLibrary) -> Option<TestHost> {
         let members = self.0.workspace_packages();
@@ -67,8 +74,7 @@ impl Workspace {
             if !own.targets.iter().any(|target| target.crate_types.iter().any(is_linkable) && !target.is_example()) {
                 return None;
             }
-            let (features, default_features) = (library.features.clone(), default_features(&own.features));
-            return Some(TestHost { features, default_features, ..host(own, library) });
+            return self.own_host(library);
         }
         let version = semver::Version::parse(&library.version).ok()?;
         members.iter().find_map(|member| {

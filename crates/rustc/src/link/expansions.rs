@@ -135,7 +135,8 @@ impl Crate<'_> {
         let [only] = Vec::from_iter(around)[..] else { return None };
         let is_inside = spans.iter().all(|&span| span.file == spans[0].file && holds(&only.item, span));
         let is_of_trait = path.qualifier.as_ref().is_some_and(|qualifier| qualifier.as_trait.is_some());
-        (only.form == Form::Attribute && is_inside && !is_of_trait && !self.may_be_users(only, terminator)).then_some(only)
+        (only.form == Form::Attribute && is_inside && !is_of_trait && !self.may_be_users(only, terminator))
+            .then_some(only)
     }
 
     /// Whether the user may have written the operation in the input, under its own name or under one from a `use .. as`.

@@ -29,8 +29,15 @@ fn attempts(executable: &Path, is_confined: bool) -> Vec<String> {
     let mut args = vec![folder.path("").display().to_string(), child.id().to_string()];
     args.extend([tcp.local_addr(), udp.local_addr()].map(|address| address.unwrap().to_string()));
     let (executable, time_limit) = (executable.to_owned(), Duration::from_secs(60));
-    let run =
-        NativeRun { executable, args, folder: folder.path("scratch"), time_limit, takes_input: false, is_confined };
+    let run = NativeRun {
+        executable,
+        args,
+        folder: folder.path("scratch"),
+        time_limit,
+        variables: Default::default(),
+        input: aplomb_process::Input::Empty,
+        is_confined,
+    };
     let supervisor = Supervisor::new(Deadline::NEVER).unwrap();
     let output = supervisor.run_native(&run);
     child.kill().and_then(|()| child.wait()).unwrap();
