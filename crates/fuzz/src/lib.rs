@@ -1,7 +1,7 @@
 //! The runtime of compiled search. This crate is internal: it has no stable interface.
 //!
-//! The files in `runtime/` are compiled by the user's compiler and linked to the code under test. They hold the only
-//! `unsafe` code of the project, which never runs in aplomb's own process. Those that are safe are also modules here.
+//! The files in `runtime/` are compiled by the user's compiler and linked to the code under test. They hold
+//! `unsafe` code, which never runs in aplomb's own process. Those that are safe are also modules here.
 
 #[path = "../runtime/mutate/mod.rs"]
 pub mod mutate;
