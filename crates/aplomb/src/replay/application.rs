@@ -3,6 +3,7 @@
 use super::backtrace::{Panic, Sources};
 use super::drivers;
 use super::executable::Outcome;
+use super::running::{TIME_LIMIT, panic_of};
 use super::suspects::likeliest;
 use crate::failure::Failure;
 use crate::finding::{BinaryRun, Refutation};
@@ -160,9 +161,9 @@ impl Replayer<'_> {
             variables: inputs.env.clone(),
             input: Input::File(stdin),
             folder,
-            time_limit: super::TIME_LIMIT,
+            time_limit: TIME_LIMIT,
             is_confined: true,
         };
-        super::panic_of(self.session, &run)
+        panic_of(self.session, &run)
     }
 }

@@ -5,6 +5,7 @@ mod backtrace;
 mod batch;
 mod drivers;
 mod executable;
+mod running;
 mod suspects;
 mod whole_file;
 
@@ -22,12 +23,11 @@ use aplomb_search::Counterexample;
 use backtrace::{Panic, Sources};
 use executable::{Executable, Outcome};
 use rayon::prelude::*;
+use running::{TIME_LIMIT, panic_of, unfinished};
 use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Duration;
 
-const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// How often a run that may depend on the order of a hash table is started, before it counts as not confirmed.
 const HASH_ORDERS: usize = 64;
 
@@ -217,14 +217,4 @@ fn run(session: &Session, executable: &Executable) -> Outcome<Panic> {
         is_confined,
     };
     panic_of(session, &run)
-}
-
-fn unfinished(error: Error) -> String {
-    format!("the compiled program did not finish: {error}")
-}
-
-fn panic_of(session: &Session, run: &NativeRun) -> Outcome<Panic> {
-    let output = session.supervisor.run_native(run).map_err(unfinished)?;
-    Panic::parse(&String::from_utf8_lossy(&output.stderr))
-        .ok_or_else(|| format!("the compiled program ends without a panic ({})", output.status))
 }

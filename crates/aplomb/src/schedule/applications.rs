@@ -2,7 +2,6 @@
 
 use super::audit;
 use super::board::Board;
-use super::task::Task;
 use crate::failure::Failure;
 use crate::finding::Finding;
 use crate::native_runs::NativeRuns;
@@ -17,23 +16,23 @@ use std::collections::BTreeSet;
 const SOURCES_OF_INPUT: [&str; 6] =
     ["std::env::", "std::fs::", "std::io::stdin", "std::net::", "std::os::", "std::thread::"];
 
-/// Whether it has a binary that may take inputs, and it may have a compiled search. Such a run tries any path and any
-/// argument, so `--unconfined` does not allow it.
-pub fn has_application(session: &Session, task: &Task) -> bool {
-    let Some(package) = task.subject.package.as_ref().filter(|package| package.id().is_some()) else { return false };
-    let program = &task.subject.program;
-    task.seeds.is_some()
-        && matches!(session.native_runs, NativeRuns::Confined)
-        && program.entries.iter().any(|entry| matches!(entry.access, Access::Main(_)))
-        && (package.has_dependencies() || takes_input(program))
-}
-
 fn takes_input(program: &Program) -> bool {
     let mut names = program.functions.iter().map(|it| &it.name).chain(program.externals.iter().map(|it| &it.name));
     names.any(|name| SOURCES_OF_INPUT.iter().any(|start| name.starts_with(start)))
 }
 
 impl Board<'_> {
+    /// Whether it has a binary that may take inputs, and it may have a compiled search. Such a run tries any path and any
+    /// argument, so `--unconfined` does not allow it.
+    pub(super) fn has_application(&self) -> bool {
+        let program = &self.task.subject.program;
+        let Some(package) = self.task.subject.package.as_ref().filter(|it| it.id().is_some()) else { return false };
+        self.task.seeds.is_some()
+            && matches!(self.session.native_runs, NativeRuns::Confined)
+            && program.entries.iter().any(|entry| matches!(entry.access, Access::Main(_)))
+            && (package.has_dependencies() || takes_input(program))
+    }
+
     pub(super) fn run_applications(&mut self, wanted: BTreeSet<CheckId>, allowance: Allowance) -> Result<(), Failure> {
         self.session.progress.step("Running", &self.task.subject.name);
         let (subject, deadline) = (self.task.subject.clone(), allowance.deadline);

@@ -1,6 +1,5 @@
 //! The checks of one package: which step gets which, and what becomes of its answers.
 
-use super::applications::has_application;
 use super::audit;
 use super::compiled::Compiled;
 use super::task::{Restriction, Task};
@@ -138,7 +137,7 @@ impl<'a> Board<'a> {
         let (program, undecided) = (&self.task.subject.program, self.undecided());
         let is_near_cells =
             |id| self.near_cells.get_or_init(|| aplomb_ownership::concerned_checks(program)).contains(id);
-        let runs_binaries = step == Step::Applications && has_application(self.session, &self.task);
+        let runs_binaries = step == Step::Applications && self.has_application();
         let is_wanted = |id, doubts: &Doubts| match step {
             _ if self.taken.contains(&step) => false,
             Step::Dataflow => true,
