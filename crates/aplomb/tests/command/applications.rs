@@ -62,7 +62,7 @@ fn every_kind_of_input_is_found_and_repeats_in_a_shell_and_in_a_test() {
         assert!(text(&tested.stdout).contains(&place), "{}", text(&tested.stderr));
         let mut shell = Command::new("sh");
         shell
-            .args(["-c", field(&check["counterexample"], "command")])
+            .args(["-c", &field(&check["counterexample"], "command")])
             .env("PATH", &path)
             .env("TMPDIR", folder.path(""));
         assert!(text(&support::run(&mut shell).stderr).contains(&place), "{check:#}");
