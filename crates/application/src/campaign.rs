@@ -88,8 +88,12 @@ impl Campaign<'_> {
         // With no list of subcommands, any word of the program may be one.
         if self.changer.commands.len() == 1 {
             let vocabulary = self.changer.writer.vocabulary;
-            for word in vocabulary.flags.iter().chain(&vocabulary.words).take(MAX_FIRST_WORDS) {
-                first.push(Inputs::of_args(vec![as_word(word.as_bytes()), "1".to_owned()]));
+            let mut texts =
+                Vec::from_iter(vocabulary.tokens.iter().map(|token| as_word(token)).filter(|it| it.len() > 1));
+            texts.sort_by_key(|text| !vocabulary.flags.contains(text) && !vocabulary.words.contains(text));
+            for text in texts.into_iter().take(MAX_FIRST_WORDS) {
+                first.push(Inputs::of_args(vec![text.clone()]));
+                first.push(Inputs::of_args(vec![text, "1".to_owned()]));
             }
         }
         self.queue.extend(first.into_iter().map(|inputs| Trial { inputs, parent: None, supplied: 0 }));

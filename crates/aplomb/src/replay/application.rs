@@ -76,8 +76,10 @@ pub fn search(session: &Session, subject: &Subject, quest: &Quest, allowance: &A
         let allowance = Allowance { effort, deadline: deadline.portion(SHARE), ..allowance.clone() };
         match aplomb_application::search(&subject.program, &binary, &quest.seeds, &allowance) {
             Ok(found) => {
-                let note = |what| format!("runs of `{name}` were ended where they would use {what}");
-                searched.notes.extend(found.refused.iter().map(note));
+                if !found.refused.is_empty() {
+                    let refused = Vec::from_iter(found.refused).join(", or ");
+                    searched.notes.push(format!("runs of `{name}` were ended where they would use {refused}"));
+                }
                 let replayer = Replayer { session, sources: &sources, quest, executable: ordinary, entry };
                 replayer.confirm_all(found.panics, &mut searched.refutations);
             }

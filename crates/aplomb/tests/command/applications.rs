@@ -88,5 +88,5 @@ fn a_panic_that_needs_a_race_a_server_or_confinement_is_not_reported() {
     assert_eq!(refuted(&report), [] as [&Value; 0]);
     assert_eq!(folder.read("outside"), "kept");
     let bind = checks(&report).iter().find(|check| check["line"] == 3 && check["kind"] == "unwrap").unwrap();
-    assert!(field(bind, "reason").contains("runs of `demo` were ended where they would use the network"), "{bind:#}");
+    assert!(field(bind, "reason").contains("would use files outside its folder, or the network"), "{bind:#}");
 }
