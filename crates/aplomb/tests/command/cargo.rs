@@ -266,7 +266,8 @@ fn main_runs_once_and_alone() {
 #[test]
 fn a_counterexample_builds_the_types_of_a_dependency_and_lists_it() {
     let units = "pub struct Metres(u8);\n\
-                 impl Metres { pub fn parse(n: u8) -> Option<Metres> { Some(Metres(n)) } pub fn get(&self) -> u8 { self.0 } }";
+                 impl From<u8> for Metres { fn from(n: u8) -> Metres { Metres(n) } }\n\
+                 impl Metres { pub fn get(&self) -> u8 { self.0 } }";
     let folder = Folder::with(&[
         ("Cargo.toml", &manifest("demo", "[dependencies]\nsi-units = { path = 'units' }")),
         ("src/lib.rs", "pub fn pace(length: &si_units::Metres) -> u8 { 60 / length.get() }"),

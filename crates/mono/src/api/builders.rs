@@ -238,16 +238,36 @@ impl ApiBuilder<'_, '_> {
     }
 
     /// A few types that can stand behind a trait object.
+    ///
+    /// They become targets of the package's own calls, so one whose code can fail would give those calls new checks.
     fn concrete_types(&mut self, object: &DynTy) -> Vec<Ty> {
         let Some(id) = object.principal else { return Vec::new() };
         let callable = self.mono.std_trait(id).filter(|it| it.is_fn_trait());
         if let (Some(kind), &[inputs], &[(_, output)]) = (callable, &object.args[..], &object.bindings[..]) {
             let inputs = self.mono.program.fields(inputs, 0).unwrap_or_default().to_vec();
+            let is_plain = |adt: &Adt| {
+                matches!(adt.std_item(), Some(StdItem::String | StdItem::Vec | StdItem::Option | StdItem::Result))
+            };
+            let is_erased = |kind: &TyKind| matches!(kind, TyKind::Dyn(_) | TyKind::Unknown(_));
+            if self.mono.mentions_adt(&[output], |adt| !is_plain(adt))
+                || self.mono.program.types.mentions(output, &is_erased)
+            {
+                return Vec::from_iter(self.constant_closure(&inputs, output));
+            }
             return self.closures_for(kind, &inputs, output);
         }
         let mut found = Vec::new();
         let traits = Vec::from_iter(self.mono.ancestors(id).into_iter().filter_map(|id| self.mono.std_trait(id)));
-        for ty in [self.streams_for(&traits, false), self.implementors(id), self.samples.clone()].concat() {
+        let mut candidates = [self.implementors(id), self.samples.clone()].concat();
+        let exports = &self.mono.library.dependency_exports;
+        let is_exported =
+            |kind: &TyKind| matches!(*kind, TyKind::Adt(id, _) if exports.contains_key(&generic::Documented::Adt(id)));
+        candidates.retain(|&ty| !self.mono.program.types.mentions(ty, &is_exported));
+        if traits.contains(&StdItem::Seek) && !traits.contains(&StdItem::IoWrite) {
+            candidates.extend(self.streams_for(&traits, false).first());
+        }
+        candidates.extend(self.std_type(StdItem::Claiming, Vec::new()));
+        for ty in candidates {
             let bound = TraitRef { id, args: [&[ty], &object.args[..]].concat() };
             let fits = found.len() < TYPES_PER_OBJECT
                 && !found.contains(&ty)

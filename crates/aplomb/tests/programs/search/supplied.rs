@@ -69,7 +69,7 @@ pub fn short_read(mut input: impl Read) {
 
 pub fn refill(mut input: impl BufRead) {
     if input.fill_buf().is_ok_and(|piece| piece == b"ab") {
-        input.consume(2);
+        input.consume(2); //~ unknown range
         assert!(input.fill_buf().is_ok_and(<[u8]>::is_empty)); //~ refuted assert
     }
 }

@@ -104,7 +104,11 @@ impl Fields {
                 args.iter().all(|&arg| is_data(program, arg) || self.can_clone(library, program, arg))
             }
             (TyKind::Adt(id, args), _) if ty != self.this && args.is_empty() => {
-                library.adts[*id].generics.lifetimes.is_empty()
+                // Cloning or dropping anything more could fail, and that would count against the package's call.
+                let mut fields = library.adts[*id].variants.iter().flat_map(|variant| &variant.fields);
+                let is_text = |ty: Ty| matches!(std_instance(program, ty), Some((StdItem::String, _)));
+                library.adts[*id].adt.origin == Origin::Package
+                    && fields.all(|&field| is_data(program, field) || is_text(field))
                     && self.clone.is_some_and(|it| has_impl(library, ty, it))
             }
             _ => false,
