@@ -10,7 +10,7 @@ fn main() {
     let args = Vec::from_iter(std::env::args().skip(1));
     match Vec::from_iter(args.iter().map(String::as_str))[..] {
         ["share", "--among", count] => println!("{}", 100 / count.parse::<u8>().unwrap_or(1)), // divide
-        ["it's $HOME", path] => println!("{}", my_tool::second(&std::fs::read_to_string(path).unwrap_or("a;b".into()))),
+        ["it's $HOME", path] => println!("{}", 8 / my_tool::parts(&std::fs::read_to_string(path).unwrap_or(";".into()))), // divide
         ["pipe"] => {
             let worker = std::thread::spawn(|| {
                 std::thread::sleep(std::time::Duration::from_millis(5));
@@ -25,9 +25,7 @@ fn main() {
     }
 }"#;
 
-const LIBRARY: &str = r#"pub fn second(text: &str) -> String {
-    match std::env::args().count() { 3 => Vec::from_iter(text.split(';'))[1].to_owned(), _ => String::new() } // index
-}"#;
+const LIBRARY: &str = "pub fn parts(text: &str) -> u8 { if text.contains(';') { 2 } else { 0 } }";
 
 fn search(folder: &Folder, args: &[&str]) -> Value {
     support::report(
@@ -46,7 +44,7 @@ fn every_kind_of_input_is_found_and_repeats_in_a_shell_and_in_a_test() {
     let report = search(&folder, &["--write-tests=tests"]);
     let found =
         refuted(&report).into_iter().map(|it| format!("{}:{} {}", field(it, "file"), it["line"], field(it, "kind")));
-    let expected = ["src/lib.rs:2 index", "src/main.rs:5 divide", "src/main.rs:12 overflow", "src/main.rs:16 assert"];
+    let expected = ["src/main.rs:5 divide", "src/main.rs:6 divide", "src/main.rs:12 overflow", "src/main.rs:16 assert"];
     assert_eq!(Vec::from_iter(found), expected);
     let run = json!({ "binary": "my-tool", "args": ["pipe"], "env": {}, "stdin": "AA==", "files": {} });
     assert_eq!(refuted(&report)[2]["counterexample"]["run"], run);
