@@ -20,7 +20,7 @@ fn main() {
             });
             let _ = worker.join();
         }
-        ["level"] => assert!(std::env::var("TOOL_LEVEL").as_deref() != Ok("loud")), // assert
+        ["level"] => assert!(std::env::var("TOOL_LEVEL").is_err()), // assert
         _ => eprintln!("usage: my-tool share --among <COUNT>"),
     }
 }"#;
@@ -29,7 +29,10 @@ const LIBRARY: &str = "pub fn parts(text: &str) -> u8 { if text.contains(';') { 
 
 fn search(folder: &Folder, args: &[&str]) -> Value {
     support::report(
-        folder.aplomb(&["check", "--engines=dataflow,search"]).args(args).env_remove("APLOMB_COMPILED_SEARCH"),
+        folder
+            .aplomb(&["check", "--engines=dataflow,search", "--effort=0.4"])
+            .args(args)
+            .env_remove("APLOMB_COMPILED_SEARCH"),
     )
 }
 
