@@ -2,7 +2,7 @@
 //!
 //! [`prove`] works in these stages, which `docs/dataflow.md` describes:
 //!
-//! 1. `flatten` runs a function on symbolic values, inlining calls and resolving memory, and leaves a `graph` of
+//! 1. `aplomb-graph` runs a function on symbolic values, inlining calls and resolving memory, and leaves a `graph` of
 //!    integers. That is a `unit`, and `solve` answers questions about one, through the [`framework`] and its checker;
 //! 2. `infer` finds the `contracts` between units: the invariants of structs, and what holds around calls;
 //! 3. `summary` passes each failure up the call graph with its condition, until a caller rules it out;
@@ -10,31 +10,27 @@
 //!
 //! What stays open is a [`Residue`], which a solver can take further.
 
-mod budget;
 mod claims;
 mod conditions;
 mod contracts;
 mod counters;
-mod flatten;
-pub mod graph;
 mod infer;
 pub mod inspect;
 mod invariants;
 mod leads;
-pub mod numeric;
 mod prove;
 mod reason;
 mod refine;
 mod residue;
 mod solve;
 mod summary;
-mod survey;
-pub mod symbolic;
 mod unit;
 mod units;
 
 pub use aplomb_fixpoint as framework;
-pub use budget::Budget;
+pub use aplomb_graph::budget::Budget;
+use aplomb_graph::{budget, flatten, survey};
+pub use aplomb_graph::{graph, numeric, symbolic};
 pub use claims::{Claim, guarded_structs};
 pub use conditions::conditions;
 pub use counters::counter_checks;

@@ -10,7 +10,7 @@ use crate::solve::facts_at_joins;
 use crate::symbolic::{Atom, Facts, Linear, Term};
 use crate::unit::{Cause, SOLVE_WORK, Unit, guarded};
 use crate::units::Units;
-use aplomb_ir::CheckId;
+use aplomb_ir::{AdtId, CheckId};
 use aplomb_work::Allowance;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -96,38 +96,52 @@ impl Residue {
         let own = self.goals.values().flatten().filter(|goal| goal.0 == graph);
         let goals: BTreeSet<StepId> = own.map(|goal| goal.1).collect();
         let inputs = ("seeds", unit.key_under(&self.contracts), goals.clone());
-        allowance.remember(inputs, || self.find_seeds(unit, goals, allowance))
+        allowance.remember(inputs, || {
+            let budget = Budget::new(allowance.effort.scale(SOLVE_WORK / 2), allowance.deadline);
+            let guarantees = unit.graph.steps().filter(|(_, step)| matches!(step, Step::Guarantee(_)));
+            let goals: BTreeSet<StepId> = guarantees.map(|(id, _)| id).chain(goals).collect();
+            (find_seeds(&unit.graph, &self.contracts, &goals, &budget), budget.spent())
+        })
     }
 
-    fn find_seeds(&self, unit: &Unit, mut goals: BTreeSet<StepId>, allowance: &Allowance) -> (Seeds, usize) {
-        let (mut copy, mut seeds) = (unit.graph.clone(), Seeds::default());
-        for (id, step) in unit.graph.steps() {
-            match step {
-                Step::Guarantee(_) => {
-                    goals.insert(id);
-                }
-                Step::Rely(instance) if let Some(description) = self.contracts.description(instance.contract) => {
-                    let clauses = self.contracts.relied_clauses(instance, &mut copy.terms);
-                    let rows = clauses.into_iter().zip(description.values().unwrap_or_default());
-                    let seed = |(clause, &values): (Option<crate::contracts::Clause>, &Scalar)| {
-                        clause.map(|it| Seed { guard: it.guard, sum: copy.terms.linear(it.term), values })
-                    };
-                    let absurd = description.values().is_none().then(Seed::absurd);
-                    seeds.at_steps.insert(id, rows.filter_map(seed).chain(absurd).collect());
-                }
-                _ => {}
-            }
-        }
-        let budget = Budget::new(allowance.effort.scale(SOLVE_WORK / 2), allowance.deadline);
-        let solve = || {
-            facts_at_joins(&mut copy, &self.contracts, &goals, &budget)
-                .map_err(|_| Reason::exhausted("", allowance.deadline))
-        };
-        for (node, facts) in guarded("", solve).unwrap_or_default() {
-            seeds.at_nodes.insert(node, seeds_of(&facts, &copy, unit.graph.terms.atoms.len()));
-        }
-        (seeds, budget.spent())
+    pub fn structs_with_invariants(&self) -> BTreeSet<AdtId> {
+        let of_struct = |contract| if let Contract::Invariant(adt) = contract { Some(adt) } else { None };
+        self.contracts.inferred().into_iter().filter_map(of_struct).collect()
     }
+}
+
+impl Seeds {
+    /// What holds in the loops of a graph with prophecies that lead to `goals`, and of its structs by `residue`.
+    pub fn of(graph: &Graph, goals: &BTreeSet<StepId>, residue: Option<&Residue>, allowance: &Allowance) -> Seeds {
+        let budget = Budget::new(allowance.effort.scale(SOLVE_WORK / 20), allowance.deadline);
+        let has_loop = (0..graph.nodes.len()).any(|node| graph.loop_end(node).is_some());
+        let (no_contracts, no_goals) = (Contracts::default(), BTreeSet::new());
+        let contracts = residue.map_or(&no_contracts, |residue| &residue.contracts);
+        find_seeds(graph, contracts, if has_loop { goals } else { &no_goals }, &budget)
+    }
+}
+
+fn find_seeds(graph: &Graph, contracts: &Contracts, goals: &BTreeSet<StepId>, budget: &Budget) -> Seeds {
+    let (mut copy, mut seeds) = (graph.clone(), Seeds::default());
+    for (id, step) in graph.steps() {
+        if let Step::Rely(instance) = step
+            && let Some(description) = contracts.description(instance.contract)
+        {
+            let clauses = contracts.relied_clauses(instance, &mut copy.terms);
+            let rows = clauses.into_iter().zip(description.values().unwrap_or_default());
+            let seed = |(clause, &values): (Option<crate::contracts::Clause>, &Scalar)| {
+                clause.map(|it| Seed { guard: it.guard, sum: copy.terms.linear(it.term), values })
+            };
+            let absurd = description.values().is_none().then(Seed::absurd);
+            seeds.at_steps.insert(id, rows.filter_map(seed).chain(absurd).collect());
+        }
+    }
+    let solve =
+        || facts_at_joins(&mut copy, contracts, goals, budget).map_err(|_| Reason::exhausted("", budget.deadline));
+    for (node, facts) in guarded("", solve).unwrap_or_default() {
+        seeds.at_nodes.insert(node, seeds_of(&facts, &copy, graph.terms.atoms.len()));
+    }
+    seeds
 }
 
 /// Leaves out the facts about atoms that only the copy of the graph has.

@@ -78,6 +78,7 @@ impl Unit {
             flatten(survey, policies, function, is_summarised, watches, budget).map_err(|halt| match halt {
                 Halt::Budget => Reason::exhausted(name, budget.deadline),
                 Halt::Irreducible => Reason::Irreducible(name.clone()),
+                Halt::Obstacle(_) => unreachable!("dataflow asks for no prophecies"),
             })
         })?;
         // All the graphs are kept, and a copy has no spare capacity.

@@ -1,10 +1,11 @@
 //! One try at showing that no run from a root fails at a check. It depends only on what was known when it began.
 
 use crate::lemmas::Lemmas;
-use crate::rules::{Rule, Rules};
+use crate::rules::Rule;
 use crate::slice::{Signature, Slice, Width, slice};
 use crate::spacer::{Options, Query};
 use crate::unit::Predicate;
+use crate::units::Units;
 use crate::{Reason, direct, guess};
 use aplomb_ir::{CheckId, FunctionId};
 use aplomb_smt::{Answer, Error, Limits, Script, Solver, Z3};
@@ -55,7 +56,7 @@ impl Knowledge {
 
 #[derive(Clone, Copy)]
 pub struct Tools<'a> {
-    pub rules: &'a Rules<'a>,
+    pub units: &'a Units<'a>,
     pub z3: &'a Z3,
     pub allowance: &'a Allowance,
 }
@@ -95,12 +96,12 @@ impl<'a> Attempt<'a> {
     }
 
     fn may_fail(&self, task: &Task) -> Reason {
-        Reason::MayFail(self.tools.rules.survey.program.functions[task.root].name.clone())
+        Reason::MayFail(self.tools.units.program.functions[task.root].name.clone())
     }
 
     /// What is left of a check after the queries that need no lemma.
     pub fn start(&mut self, root: FunctionId, check: CheckId) -> Result<Task<'a>, Reason> {
-        let mut task = Task { root, check, goals: self.tools.rules.goals(root, check)? };
+        let mut task = Task { root, check, goals: self.tools.units.goals(root, check)? };
         task.goals.sort_by_key(|goal| std::cmp::Reverse(goal.atoms.len()));
         self.rule_out(&mut task)?;
         Ok(task)
@@ -136,7 +137,7 @@ impl<'a> Attempt<'a> {
     }
 
     fn slice(&mut self, task: &Task<'a>, width: Width, steps: usize) -> Result<Slice<'a>, Reason> {
-        let found = slice(self.tools.rules, &task.goals, task.check, width, steps / STEPS_PER_FACT);
+        let found = slice(self.tools.units, &task.goals, task.check, width, steps / STEPS_PER_FACT);
         if found.as_ref().is_err_and(|reason| *reason == Reason::Budget) {
             self.spent += steps / 4;
         }

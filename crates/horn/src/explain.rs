@@ -1,8 +1,8 @@
 //! Writes lemmas in the source's own names, in something close to Rust.
 
-use crate::lemmas::{Lemmas, parameter};
-use crate::rules::Rules;
-use crate::unit::{Predicate, Unit};
+use crate::lemmas::{Lemmas, conjuncts, parameter};
+use crate::unit::{Predicate, Unit, UnitId};
+use crate::units::Units;
 use aplomb_ir::Span;
 use aplomb_smt::{BigInt, Kind, Op, Sort, Term, Var};
 use indexmap::{IndexMap, IndexSet};
@@ -35,19 +35,25 @@ impl fmt::Display for Invariant {
     }
 }
 
-pub fn explain(rules: &Rules, lemmas: &Lemmas, predicates: impl Iterator<Item = Predicate>) -> Vec<Invariant> {
+pub fn explain(units: &Units, lemmas: &Lemmas, predicates: impl Iterator<Item = Predicate>) -> Vec<Invariant> {
     let invariant = |predicate: Predicate| {
-        let (Predicate::Cut(owner, _) | Predicate::Returns(owner)) = predicate else { return None };
-        let unit = rules.unit(owner).ok()?;
-        let (function, span) = match predicate {
-            Predicate::Cut(_, index) => unit.cuts[index].place?,
-            _ => (owner, None),
+        let (unit, cut, (function, span)) = match predicate {
+            Predicate::Cut(id, node) => {
+                let unit = units.unit(id).ok()?;
+                (unit, Some(&unit.cuts[&node]), unit.cuts[&node].place?)
+            }
+            Predicate::Returns(function) => (units.unit(UnitId::summary(function)).ok()?, None, (function, None)),
+            Predicate::Fails(..) | Predicate::Pool(_) => return None,
         };
-        let params = unit.params(predicate);
-        let named = |(position, param): (usize, &Term)| Some((parameter(position, param.sort()), name(unit, param)?));
-        let writer = Writer { names: params.iter().enumerate().filter_map(named).collect() };
-        let conjuncts = writer.conjuncts(&lemmas.of(predicate));
-        let function = rules.survey.program.functions[function].name.clone();
+        let mut writer = Writer { names: FxHashMap::default() };
+        for (position, param) in unit.params(predicate).iter().enumerate() {
+            let Some(name) = name(unit, param) else { continue };
+            writer.names.insert(parameter(position, param.sort()), name);
+            writer.names.extend(param.as_var().map(|var| (var.clone(), name)));
+        }
+        let known = cut.iter().flat_map(|cut| &cut.known).flat_map(conjuncts);
+        let conjuncts = writer.conjuncts(&Vec::from_iter(lemmas.of(predicate).into_iter().chain(known)));
+        let function = units.program.functions[function].name.clone();
         let is_loop = matches!(predicate, Predicate::Cut(..));
         (!conjuncts.is_empty()).then_some(Invariant { function, is_loop, span, conjuncts })
     };
@@ -58,7 +64,7 @@ pub fn explain(rules: &Rules, lemmas: &Lemmas, predicates: impl Iterator<Item = 
 fn name<'u>(unit: &'u Unit, param: &Term) -> Option<&'u str> {
     match (param.op(), param.args()) {
         (Some(Op::Ite), [_, inner, _]) | (Some(Op::And), [.., inner]) => name(unit, inner),
-        _ => unit.names.get(param.as_var()?).map(String::as_str),
+        _ => unit.variables.names.get(param.as_var()?).map(String::as_str),
     }
 }
 

@@ -56,7 +56,7 @@ fn ranges(unit: &Unit, predicate: Predicate) -> Vec<Term> {
     let range = |(position, param): (usize, Term)| {
         let var = param.as_var()?;
         let renaming = FxHashMap::from_iter([(var.clone(), parameter(position, &var.sort).term())]);
-        Some(unit.ranges.get(var)?.substitute(&renaming))
+        Some(unit.variables.ranges.get(var)?.substitute(&renaming))
     };
     unit.params(predicate).into_iter().enumerate().filter_map(range).collect()
 }
@@ -130,8 +130,8 @@ fn guesses_for(slice: &Slice, predicate: Predicate, signature: &Signature) -> Ve
     let defining = |rule: &&Rule| rule.head.as_ref().is_some_and(|head| head.predicate == predicate);
     let (mut guesses, entry) = (IndexSet::from([Term::bool(false)]), slice.rules.iter().find(defining));
     let mut fixed = 0;
-    if let (Predicate::Cut(_, index), Some(entry)) = (predicate, entry) {
-        let cut = &entry.unit.cuts[index];
+    if let (Predicate::Cut(_, node), Some(entry)) = (predicate, entry) {
+        let cut = &entry.unit.cuts[&node];
         fixed = if cut.place.is_some() { cut.kept } else { 0 };
         let named =
             |(&position, sort)| Some((Term::as_var(&cut.params[position])?.clone(), parameter(position, sort).term()));
@@ -182,7 +182,9 @@ fn from_conditions(slice: &Slice, predicate: Predicate, names: &FxHashMap<Var, T
                 && term.free_vars().iter().all(|var| names.contains_key(var))
             {
                 let (left, right) = (left.substitute(names), right.substitute(names));
-                guesses.extend([left.le(&right), left.lt(&right), left.ge(&right), left.gt(&right)]);
+                // A loop that goes on while a comparison holds may pass its bound by one.
+                let below = right.minus(&Term::int(1));
+                guesses.extend([left.le(&right), left.lt(&right), left.ge(&right), left.ge(&below), left.gt(&right)]);
             }
         }
     }

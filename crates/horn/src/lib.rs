@@ -2,8 +2,8 @@
 //!
 //! [`prove`] works in these stages, which `docs/horn.md` describes:
 //!
-//! 1. `survey` and `ends` decide what to inline and where each borrow ends;
-//! 2. `encode` turns a function into a `unit` of clauses over integers, and `rules` links the units;
+//! 1. `units` has a function flattened to a graph with prophecies, and `clauses` reads a `unit` of clauses off that;
+//! 2. `rules` links the units;
 //! 3. `slice` keeps the part that matters to one check;
 //! 4. `direct` asks whether the lemmas so far rule the failure out, `guess` adds simple lemmas, and `spacer` has Z3
 //!    infer the rest and checks its answer;
@@ -12,26 +12,25 @@
 //! [`refine`] starts from dataflow's graphs and facts instead, and infers invariants with cases.
 
 mod attempt;
-mod detail;
+mod clauses;
 mod direct;
-mod encode;
-mod ends;
 mod explain;
 mod guess;
 mod houdini;
 mod lemmas;
+mod operators;
 mod portfolio;
 mod reason;
 mod residue;
 mod rules;
-mod shape;
 mod slice;
 mod spacer;
-mod survey;
 mod unit;
+mod units;
 
-pub use detail::Detail;
+pub use aplomb_graph::prophecies::Detail;
 pub use explain::Invariant;
 pub use portfolio::{Rounds, prove};
 pub use reason::Reason;
 pub use residue::{Refinement, refine};
+pub use units::Background;

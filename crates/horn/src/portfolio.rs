@@ -1,7 +1,7 @@
 //! Shares the work among the checks.
 //!
 //! A check is proved once it holds from each root that answers for it; each such pair is a task. First each root is
-//! encoded, and its tasks get one plain query. What is left goes through rounds of attempts, small tasks first, and every
+//! flattened, and its tasks get one plain query. What is left goes through rounds of attempts, small tasks first, and every
 //! task gets one attempt before any gets the next. A round ends early when it has proved nothing for a while.
 //!
 //! Attempts run in waves of a fixed size, and learn from each other only between waves. So the result does not depend
@@ -9,10 +9,10 @@
 
 use crate::attempt::{Attempt, Knowledge, Method, Task, Tools};
 use crate::explain::{Invariant, explain};
-use crate::rules::Rules;
 use crate::slice::Width;
 use crate::spacer::Options;
-use crate::survey::Survey;
+use crate::unit::UnitId;
+use crate::units::{Background, Units};
 use crate::{Detail, Reason};
 use aplomb_ir::{CheckId, FunctionId, Program};
 use aplomb_smt::Z3;
@@ -41,7 +41,7 @@ const LONG_ROUNDS: &[Round] = &[
 
 /// No attempt starts once its round has taken this many steps without a proof.
 const PATIENCE: usize = 15_000_000;
-/// The most statements in all the roots that are encoded. The checks that need fewest go first.
+/// The most statements in all the roots that are flattened. The checks that need fewest go first.
 const MOST_STATEMENTS: usize = 150_000;
 const WAVE: usize = 4;
 /// Of those in one wave, how many may be at the same task.
@@ -60,16 +60,16 @@ pub fn prove(
     program: &Program,
     wanted: &BTreeSet<CheckId>,
     z3: &Z3,
-    (rounds, detail): (Rounds, Detail),
+    (rounds, detail, background): (Rounds, Detail, Background),
     allowance: &Allowance,
 ) -> BTreeMap<CheckId, Result<Vec<Invariant>, Reason>> {
-    let survey = Survey::new(program, detail);
-    let rules = Rules::new(&survey, wanted, allowance.deadline);
-    let tools = Tools { rules: &rules, z3, allowance };
+    let units = Units::new(program, wanted, (detail, background), allowance);
+    let tools = Tools { units: &units, z3, allowance };
     let mut portfolio = Portfolio { tools, knowledge: Knowledge::default(), open: Vec::new(), closed: BTreeMap::new() };
     // Small roots go first, as they may show at little cost that a check cannot be proved.
-    let mut roots = Vec::from_iter(program.roots.iter().copied().filter(|&root| !rules.charge_of(root).is_empty()));
-    roots.sort_by_key(|&root| (survey.size(root), root));
+    let mut roots =
+        Vec::from_iter(program.roots.iter().copied().filter(|&root| !units.charge_of(UnitId::root(root)).is_empty()));
+    roots.sort_by_key(|&root| (units.size(root), root));
     portfolio.close_the_dear(&roots);
     portfolio.start(&roots);
     for round in if rounds == Rounds::Quick { QUICK_ROUNDS } else { LONG_ROUNDS } {
@@ -88,7 +88,7 @@ pub fn prove(
             Err(Reason::Deadline(allowance.deadline.limit()))
         }
         Some(reason) => Err(reason.clone()),
-        None => Ok(explain(&rules, &knowledge.lemmas, knowledge.used.get(check).into_iter().flatten().copied())),
+        None => Ok(explain(&units, &knowledge.lemmas, knowledge.used.get(check).into_iter().flatten().copied())),
     };
     wanted.iter().map(|check| (*check, answer(check))).collect()
 }
@@ -105,12 +105,12 @@ struct Portfolio<'a> {
 impl Portfolio<'_> {
     /// Gives up on the checks whose roots do not fit the budget.
     fn close_the_dear(&mut self, roots: &[FunctionId]) {
-        let Tools { rules, allowance, .. } = self.tools;
+        let Tools { units, allowance, .. } = self.tools;
         let mut needs: BTreeMap<CheckId, Vec<FunctionId>> = BTreeMap::new();
         for &root in roots {
-            rules.charge_of(root).iter().for_each(|&check| needs.entry(check).or_default().push(root));
+            units.charge_of(UnitId::root(root)).iter().for_each(|&check| needs.entry(check).or_default().push(root));
         }
-        let size = |root: &FunctionId| rules.survey.size(*root);
+        let size = |root: &FunctionId| units.size(*root);
         let mut needs = Vec::from_iter(needs);
         needs.sort_by_cached_key(|(_, roots)| roots.iter().map(size).sum::<usize>());
         let (mut chosen, mut left) = (BTreeSet::new(), allowance.effort.scale(MOST_STATEMENTS));
@@ -133,10 +133,10 @@ impl Portfolio<'_> {
         for wave in roots.chunks(WAVE) {
             let is_spent = work > tools.allowance.effort.scale(PATIENCE) || tools.allowance.deadline.has_passed();
             let start = |&root: &FunctionId| {
-                let _span =
-                    tracing::debug_span!("root", name = tools.rules.survey.program.functions[root].name).entered();
+                let _span = tracing::debug_span!("root", name = tools.units.program.functions[root].name).entered();
                 let mut attempt = Attempt::new(tools, &self.knowledge);
-                let checks = tools.rules.charge_of(root).iter().filter(|check| !self.closed.contains_key(check));
+                let checks =
+                    tools.units.charge_of(UnitId::root(root)).iter().filter(|check| !self.closed.contains_key(check));
                 let mut task = |check| if is_spent { Err(Reason::NotReached) } else { attempt.start(root, check) };
                 let tasks = Vec::from_iter(checks.map(|&check| (check, task(check))));
                 (tasks, attempt.finish())

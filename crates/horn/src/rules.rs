@@ -1,14 +1,13 @@
 //! Links the units: which rules define each predicate, and which lead to the failure of a check.
 
 use crate::Reason;
-use crate::encode::encode;
-use crate::survey::Survey;
 use crate::unit::*;
-use aplomb_ir::{CheckId, CheckKind, Deadline, FunctionId, IndexVec};
+use crate::units::Units;
+use aplomb_ir::{CheckId, CheckKind, FunctionId, SiteId};
 use aplomb_smt::{Term, Var};
+use indexmap::IndexSet;
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// The atoms and the facts imply the head, or without one, that the check fails.
 #[derive(Clone)]
@@ -26,82 +25,75 @@ impl Rule<'_> {
     pub fn body(&self, premises: impl IntoIterator<Item = Term>, conclusion: &Term) -> Term {
         let linear = self.facts.iter().filter(|fact| fact.origin != Origin::Nonlinear);
         let premises: Vec<Term> = premises.into_iter().chain(linear.map(|fact| fact.term())).collect();
-        let vars = crate::encode::variables(&[&premises[..], std::slice::from_ref(conclusion)].concat());
-        Term::all(premises.into_iter().chain(self.ranges(&vars)))
+        let vars: IndexSet<Var> =
+            Term::all(premises.iter().cloned()).free_vars().into_iter().chain(conclusion.free_vars()).collect();
+        let ranges = vars.iter().filter_map(|var| self.unit.variables.ranges.get(var)).cloned();
+        Term::all(premises.into_iter().chain(ranges))
     }
 
-    pub fn ranges(&self, vars: &[Var]) -> impl Iterator<Item = Term> {
-        vars.iter().filter_map(|var| self.unit.ranges.get(var)).cloned()
+    /// Adds what holds on every path of the variables that it mentions.
+    fn completed(mut self) -> Self {
+        let Variables { definitions, comparisons, .. } = &self.unit.variables;
+        if definitions.is_empty() && comparisons.is_empty() {
+            return self;
+        }
+        let args =
+            self.atoms.iter().chain(&self.head).flat_map(|atom| atom.args.iter()).flat_map(|arg| &arg.uses().all);
+        let mut vars: IndexSet<&Var> = self.facts.iter().flat_map(|fact| fact.vars()).chain(args).collect();
+        let (mut more, mut visited) = (Vec::new(), 0);
+        while let Some(&var) = vars.get_index(visited) {
+            for fact in definitions.get(var).into_iter().flatten() {
+                vars.extend(fact.vars());
+                more.push(fact.clone());
+            }
+            visited += 1;
+        }
+        let compared = vars.iter().filter_map(|&var| comparisons.get(var)).flatten();
+        more.extend(compared.filter(|(other, _)| vars.contains(other)).map(|(_, fact)| fact.clone()));
+        self.facts.extend(more);
+        self
     }
 }
 
-/// Each function is encoded when it is first needed.
-pub struct Rules<'a> {
-    pub survey: &'a Survey<'a>,
-    wanted: &'a BTreeSet<CheckId>,
-    deadline: Deadline,
-    units: IndexVec<FunctionId, OnceLock<Result<Unit, Reason>>>,
-    charges: IndexVec<FunctionId, OnceLock<BTreeSet<CheckId>>>,
-}
-
-impl<'a> Rules<'a> {
-    pub fn new(survey: &'a Survey<'a>, wanted: &'a BTreeSet<CheckId>, deadline: Deadline) -> Rules<'a> {
-        let functions = &survey.program.functions;
-        let units = functions.iter().map(|_| OnceLock::new()).collect();
-        Rules { survey, wanted, deadline, units, charges: functions.iter().map(|_| OnceLock::new()).collect() }
-    }
-
-    pub fn unit(&self, function: FunctionId) -> Result<&Unit, Reason> {
-        let unit = self.units[function].get_or_init(|| {
-            let name = &self.survey.program.functions[function].name;
-            let _span = tracing::debug_span!("encode", name).entered();
-            let encoded = catch_unwind(AssertUnwindSafe(|| encode(self.survey, function, self.wanted, self.deadline)));
-            encoded.unwrap_or_else(|_| Err(Reason::Internal(name.clone())))
-        });
-        unit.as_ref().map_err(Reason::clone)
-    }
-
-    /// The wanted checks that a root, or a call of another function, answers for.
-    pub fn charge_of(&self, function: FunctionId) -> &BTreeSet<CheckId> {
-        self.charges[function].get_or_init(|| &self.survey.charge_of(function) & self.wanted)
-    }
-
+impl Units<'_> {
     /// The ways in which a run from `root` fails at `check`.
     pub fn goals(&self, root: FunctionId, check: CheckId) -> Result<Vec<Rule<'_>>, Reason> {
-        self.failures(root, check, None, None)
+        self.failures(UnitId::root(root), check, None, None)
     }
 
-    /// `None` if a function could not be encoded, so that the predicate may hold of anything.
+    /// `None` if a function has no unit, so that the predicate may hold of anything.
     pub fn defining(&self, predicate: Predicate, check: CheckId) -> Result<Option<Vec<Rule<'_>>>, Reason> {
         let owners = match predicate {
             Predicate::Fails(function, passed_up) => {
-                let head = Atom::new(predicate, self.unit(function)?.inputs.iter().cloned());
-                return self.failures(function, check, passed_up, Some(head)).map(Some);
+                let id = UnitId::summary(function);
+                let head = Atom::new(predicate, self.unit(id)?.inputs.iter().cloned());
+                return self.failures(id, check, passed_up, Some(head)).map(Some);
             }
-            Predicate::Cut(function, _) | Predicate::Returns(function) => vec![function],
-            Predicate::Pool(pool) => self.survey.depositors(pool),
+            Predicate::Cut(id, _) => self.unit(id).ok().map(|unit| vec![unit]),
+            Predicate::Returns(function) => self.unit(UnitId::summary(function)).ok().map(|unit| vec![unit]),
+            Predicate::Pool(pool) => self.depositors(pool),
         };
+        let Some(owners) = owners else { return Ok(None) };
         let mut rules = Vec::new();
-        for owner in owners {
-            let Ok(unit) = self.unit(owner) else { return Ok(None) };
+        for unit in owners {
             let clauses = unit.clauses.iter().filter(|(_, head)| head.predicate == predicate);
-            rules.extend(clauses.flat_map(|(path, head)| along(unit, path, Some(head.clone()))));
+            rules.extend(clauses.flat_map(|(path, head)| along(unit, path, Some(head.clone()))).map(Rule::completed));
         }
         Ok(Some(rules))
     }
 
     fn failures(
         &self,
-        function: FunctionId,
+        id: UnitId,
         check: CheckId,
         passed_up: Option<CheckKind>,
         head: Option<Atom>,
     ) -> Result<Vec<Rule<'_>>, Reason> {
-        let unit = self.unit(function)?;
+        let unit = self.unit(id)?;
         let mut rules = Vec::new();
         for failure in own_failures(unit, check, passed_up) {
             if let Some(external) = failure.unseen {
-                return Err(Reason::Unseen(self.survey.program.externals[external].clone()));
+                return Err(Reason::Unseen(self.program.externals[external].clone()));
             }
             let crux = match failure.condition.as_bool() {
                 Some(_) => failure.path.branches.last().cloned(),
@@ -109,7 +101,7 @@ impl<'a> Rules<'a> {
             };
             for mut rule in along(unit, &failure.path, head.clone()) {
                 rule.facts.extend(crux.clone());
-                rules.push(Rule { crux: crux.clone(), ..rule });
+                rules.push(Rule { crux: crux.clone(), ..rule }.completed());
             }
         }
         for call in &unit.calls {
@@ -117,7 +109,7 @@ impl<'a> Rules<'a> {
                 let fails = Atom::new(Predicate::Fails(call.callee, way), call.args.iter().cloned());
                 for mut rule in along(unit, &call.path, head.clone()) {
                     rule.atoms.push(fails.clone());
-                    rules.push(rule);
+                    rules.push(rule.completed());
                 }
             }
         }
@@ -131,16 +123,17 @@ impl<'a> Rules<'a> {
         check: CheckId,
         passed_up: Option<CheckKind>,
     ) -> impl Iterator<Item = Option<CheckKind>> {
-        let at_own_site = passed_up.is_none() && call.covers_sites && self.charge_of(call.callee).contains(&check);
-        let is_charged = call.charge == charge(check, passed_up);
+        let at_own_site =
+            passed_up.is_none() && call.covers_sites && self.charge_of(UnitId::summary(call.callee)).contains(&check);
+        let is_charged = call.site == charged_site(check, passed_up);
         [at_own_site.then_some(None), is_charged.then_some(Some(check.kind))].into_iter().flatten()
     }
 
-    /// False if encoding has already ruled out every such failure.
+    /// False if flattening has already ruled out every such failure.
     fn may_fail(&self, function: FunctionId, check: CheckId, passed_up: Option<CheckKind>) -> bool {
         let (mut seen, mut pending) = (BTreeSet::new(), vec![(function, passed_up)]);
         while let Some((function, passed_up)) = pending.pop() {
-            let Ok(unit) = self.unit(function) else { return true };
+            let Ok(unit) = self.unit(UnitId::summary(function)) else { return true };
             if own_failures(unit, check, passed_up).next().is_some() {
                 return true;
             }
@@ -153,12 +146,14 @@ impl<'a> Rules<'a> {
     }
 }
 
-fn charge(check: CheckId, passed_up: Option<CheckKind>) -> Charge {
-    if passed_up.is_some() { Charge::Caller } else { Charge::Site(check.site) }
+fn charged_site(check: CheckId, passed_up: Option<CheckKind>) -> Option<SiteId> {
+    passed_up.is_none().then_some(check.site)
 }
 
 fn own_failures(unit: &Unit, check: CheckId, passed_up: Option<CheckKind>) -> impl Iterator<Item = &Failure> {
-    unit.failures.iter().filter(move |failure| failure.charge == charge(check, passed_up) && failure.kind == check.kind)
+    unit.failures
+        .iter()
+        .filter(move |failure| failure.site == charged_site(check, passed_up) && failure.kind == check.kind)
 }
 
 /// A rule for each route of a path.

@@ -5,8 +5,9 @@
 //! out only adds runs, so a proof of the slice is a proof of the whole.
 
 use crate::Reason;
-use crate::rules::{Rule, Rules};
+use crate::rules::Rule;
 use crate::unit::{Atom, Expression, Fact, Origin, Predicate};
+use crate::units::Units;
 use aplomb_ir::CheckId;
 use aplomb_smt::{Sort, Var};
 use rustc_hash::FxHashSet;
@@ -32,7 +33,7 @@ pub struct Slice<'a> {
 
 /// Fails if it would have to look at more than `most` facts and arguments.
 pub fn slice<'a>(
-    source: &'a Rules,
+    source: &'a Units,
     goals: &[Rule<'a>],
     check: CheckId,
     width: Width,
@@ -83,9 +84,9 @@ impl<'a> Progress<'a> {
         let mut facts_left = std::mem::take(&mut rule.facts);
         facts_left.retain(|fact| fact.origin != Origin::Nonlinear && !fact.body.term.is_literal());
         // The predicate of a cut stands for what came before it, but it saves the solver work to be told again.
-        if let Some(Atom { predicate: Predicate::Cut(_, index), args }) = rule.atoms.first() {
+        if let Some(Atom { predicate: Predicate::Cut(_, node), args }) = rule.atoms.first() {
             let passed: FxHashSet<&Var> = args.iter().flat_map(|arg| &arg.uses().all).collect();
-            let moment = rule.unit.cuts[*index].moment;
+            let moment = rule.unit.cuts[node].moment;
             facts_left.retain(|fact| fact.moment > moment || fact.vars().all(|var| passed.contains(var)));
         }
         let relevant = rule.crux.iter().flat_map(|crux| crux.vars()).cloned().collect();
@@ -114,7 +115,7 @@ impl Slicer {
             rule.head.iter().for_each(|head| self.link(head, relevant));
             facts_left.retain(|fact| {
                 let is_kept = match fact.origin {
-                    Origin::NoOverflow if self.width == Width::Narrow => {
+                    Origin::Aside if self.width == Width::Narrow => {
                         fact.body.uses().direct.iter().all(|var| relevant.contains(var))
                     }
                     _ => self.touches(&fact.body, relevant),

@@ -6,12 +6,30 @@
 use aplomb_ir::{CheckKind, ExternalId, FunctionId, Pool, SiteId, Span};
 use aplomb_smt::{Op, Term, Var};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct UnitId {
+    pub function: FunctionId,
+    /// Whether it stands for the program's own calls of the function, rather than for those from outside.
+    pub is_summary: bool,
+}
+
+impl UnitId {
+    pub fn root(function: FunctionId) -> UnitId {
+        UnitId { function, is_summary: false }
+    }
+
+    pub fn summary(function: FunctionId) -> UnitId {
+        UnitId { function, is_summary: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Predicate {
-    /// The states at a loop's head, or where many paths meet. They are numbered in each unit.
-    Cut(FunctionId, usize),
+    /// The states at a node of the graph: a loop's head, or where many paths meet.
+    Cut(UnitId, usize),
     /// The arguments and the result of the calls that return.
     Returns(FunctionId),
     /// The arguments with which the function fails: at the check in question, or else in a way of this kind that is
@@ -74,15 +92,15 @@ impl PartialEq for Expression {
     }
 }
 
-/// Counts up as a unit is encoded.
+/// Counts up as a graph is read.
 pub type Moment = usize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Branch,
     Assumption,
-    /// An operation did not overflow, which seldom tells much of its operands.
-    NoOverflow,
+    /// What is no reason to look at more variables: that an operation did not overflow, or what dataflow found.
+    Aside,
     /// The exact meaning of an operation that linear arithmetic can only approximate.
     Nonlinear,
 }
@@ -122,20 +140,11 @@ pub struct Path {
     pub routes: Vec<Route>,
 }
 
-/// Who is to blame for a failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Charge {
-    Site(SiteId),
-    /// The caller of the unit.
-    Caller,
-    /// A site that is not in question, or that another root answers for.
-    Nobody,
-}
-
 pub struct Failure {
     pub path: Path,
     pub condition: Term,
-    pub charge: Charge,
+    /// Without one, the failure is passed up to the unit's caller.
+    pub site: Option<SiteId>,
     pub kind: CheckKind,
     /// The unseen code that may panic.
     pub unseen: Option<ExternalId>,
@@ -147,7 +156,7 @@ pub struct Call {
     pub callee: FunctionId,
     pub args: Vec<Term>,
     /// For what the callee passes up.
-    pub charge: Charge,
+    pub site: Option<SiteId>,
     /// Whether this unit answers for the callee's own sites.
     pub covers_sites: bool,
 }
@@ -157,6 +166,8 @@ pub struct Cut {
     /// The arguments, as the clauses that start here know them. The first `kept` are variables that never change here.
     pub params: Vec<Term>,
     pub kept: usize,
+    /// What dataflow proved of them.
+    pub known: Vec<Term>,
     /// The function that holds the loop, and the loop's position if it is in the package; absent where paths meet.
     pub place: Option<(FunctionId, Option<Span>)>,
 }
@@ -166,13 +177,22 @@ pub struct Unit {
     pub inputs: Vec<Term>,
     /// Stand-ins for the result's scalars, which give them names.
     pub outputs: Vec<Term>,
-    pub cuts: Vec<Cut>,
+    pub cuts: BTreeMap<usize, Cut>,
     /// Each path implies its atom.
     pub clauses: Vec<(Path, Atom)>,
     pub failures: Vec<Failure>,
     pub calls: Vec<Call>,
-    /// What each variable's type says of it.
+    pub variables: Variables,
+}
+
+/// What holds of a variable on every path.
+#[derive(Default)]
+pub struct Variables {
     pub ranges: FxHashMap<Var, Term>,
+    /// For the result of an operation that is not linear.
+    pub definitions: FxHashMap<Var, Vec<Arc<Fact>>>,
+    /// For an item of a sequence: other items, each with the fact that the two agree if their positions do.
+    pub comparisons: FxHashMap<Var, Vec<(Var, Arc<Fact>)>>,
     /// What the source calls it.
     pub names: FxHashMap<Var, String>,
 }
@@ -181,7 +201,7 @@ impl Unit {
     /// Terms that stand for the arguments of one of its predicates.
     pub fn params(&self, predicate: Predicate) -> Vec<Term> {
         match predicate {
-            Predicate::Cut(_, index) => self.cuts[index].params.clone(),
+            Predicate::Cut(_, node) => self.cuts[&node].params.clone(),
             Predicate::Returns(_) => [&self.inputs[..], &self.outputs].concat(),
             Predicate::Fails(..) => self.inputs.clone(),
             Predicate::Pool(_) => Vec::new(),

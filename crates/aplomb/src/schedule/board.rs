@@ -65,7 +65,7 @@ pub struct Board<'a> {
     key: Key,
     taken: Vec<Step>,
     invariants: Vec<TypeInvariant>,
-    residue: Option<Arc<Residue>>,
+    pub residue: Option<Arc<Residue>>,
     /// They run beside the later steps, which leave their checks alone.
     replays: Vec<Replay>,
     /// Present once the interpreter's search has left enough to be worth a build.

@@ -4,7 +4,7 @@ use super::board::{Board, View};
 use crate::failure::Failure;
 use crate::finding::{Finding, Proof};
 use crate::session::Session;
-use aplomb_horn::{Detail, Rounds};
+use aplomb_horn::{Background, Detail, Rounds};
 use aplomb_ir::{CheckId, Program};
 use aplomb_ownership::{Contexts, Method};
 use aplomb_work::Allowance;
@@ -18,7 +18,15 @@ impl Board<'_> {
     fn solve(&mut self, view: &View, wanted: Checks, rounds: Rounds, allowance: &Allowance) -> Result<Checks, Failure> {
         let (z3, program, detail) = (self.start_solving()?, view.program.clone(), view.detail);
         let (own, deadline) = (allowance.clone(), allowance.deadline);
-        let prove = move |_: &Session| Ok(aplomb_horn::prove(&program, &wanted, &z3, (rounds, detail), &own));
+        let (residue, is_rewrite) = (self.residue.clone(), !Arc::ptr_eq(&program, &self.task.subject.program));
+        let prove = move |_: &Session| {
+            let background = match &residue {
+                None => Background::Nothing,
+                Some(_) if is_rewrite => Background::Loops,
+                Some(residue) => Background::Program(residue),
+            };
+            Ok(aplomb_horn::prove(&program, &wanted, &z3, (rounds, detail, background), &own))
+        };
         let mut answers = self.session.stage("the Horn solver", deadline, prove)?;
         let hopeful = answers.iter().filter(|(_, answer)| answer.as_ref().is_err_and(|it| it.may_be_overcome()));
         let hopeful = hopeful.map(|(&id, _)| id).collect();

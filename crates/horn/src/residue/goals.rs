@@ -5,7 +5,7 @@ use super::harvest::Harvest;
 use super::session::{Beliefs, Session};
 use super::{Predicate, Refiner, WAVE};
 use aplomb_dataflow::Goal;
-use aplomb_dataflow::graph::{Contract, StepId};
+use aplomb_graph::graph::{Contract, StepId};
 use aplomb_ir::{AdtId, CheckId};
 use aplomb_smt::Error;
 use rayon::prelude::*;

@@ -5,11 +5,11 @@
 
 use super::Predicate;
 use super::question::{Leaves, Question};
-use aplomb_dataflow::framework::Lattice;
-use aplomb_dataflow::graph::{Contract, Graph, Read, Step, StepId};
-use aplomb_dataflow::numeric::{Interval, Number};
-use aplomb_dataflow::symbolic::{Atom, Linear, Term};
 use aplomb_dataflow::{Goal, Residue};
+use aplomb_fixpoint::Lattice;
+use aplomb_graph::graph::{Contract, Graph, Read, Step, StepId};
+use aplomb_graph::numeric::{Interval, Number};
+use aplomb_graph::symbolic::{Atom, Linear, Term};
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};

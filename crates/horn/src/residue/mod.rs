@@ -21,8 +21,8 @@ mod question;
 mod session;
 mod words;
 
-use aplomb_dataflow::graph::{Contract, Graph, StepId};
 use aplomb_dataflow::{Goal, Residue, Seeds, TypeInvariant};
+use aplomb_graph::graph::{Contract, Graph, StepId};
 use aplomb_ir::{AdtId, CheckId, Program};
 use aplomb_smt::{Error, Limits, Script, Z3};
 use aplomb_work::Allowance;
@@ -114,7 +114,7 @@ impl<'a> Refiner<'a> {
             .iter()
             .copied()
             .chain(session::guarantees(self.graphs[number], &beliefs).map(|(id, _)| id).filter(|_| goals.is_empty()));
-        if paths::ancestors(self.graphs[number], ends.map(|(node, _)| node)).len() > effort.scale(MOST_NODES) {
+        if self.graphs[number].ancestors(ends.map(|(node, _)| node)).len() > effort.scale(MOST_NODES) {
             return (None, 0);
         }
         let limits = Limits::new(self.allowance, effort.scale(GRAPH_STEPS));

@@ -6,8 +6,8 @@
 
 use super::atoms::{Atoms, flag};
 use aplomb_dataflow::Seeds;
-use aplomb_dataflow::graph::{Edge, Graph, Step, StepId};
-use aplomb_dataflow::symbolic::Atom;
+use aplomb_graph::graph::{Edge, Graph, Step, StepId};
+use aplomb_graph::symbolic::Atom;
 use aplomb_smt::{Script, Term};
 use std::collections::BTreeSet;
 
@@ -48,17 +48,6 @@ pub fn takes(atoms: &mut Atoms, edge: &Edge) -> Term {
     Term::all(edge.guards.iter().map(|&guard| atoms.holds(guard)).chain([from]))
 }
 
-/// The nodes from which one of `nodes` can be reached, those included.
-pub fn ancestors(graph: &Graph, nodes: impl IntoIterator<Item = usize>) -> BTreeSet<usize> {
-    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(nodes));
-    while let Some(node) = pending.pop() {
-        if found.insert(node) {
-            pending.extend(graph.nodes[node].incoming.iter().map(|edge| edge.from));
-        }
-    }
-    found
-}
-
 /// Gives the meaning of [`reaches`] for each of `targets`, and for the end of each node that leads to one.
 pub fn assert_paths(
     script: &mut Script,
@@ -68,7 +57,7 @@ pub fn assert_paths(
     is_asked: impl Fn(usize) -> bool,
 ) {
     let graph = atoms.graph;
-    let (nodes, dominators) = (ancestors(graph, targets.iter().map(|target| target.0)), graph.dominators());
+    let (nodes, dominators) = (graph.ancestors(targets.iter().map(|target| target.0)), graph.dominators());
     for &index in &nodes {
         let (node, is_head) = (&graph.nodes[index], graph.loop_end(index).is_some());
         let is_far = nodes.len() > MANY_NODES && targets.range((index, 0)..(index + NEAR, 0)).next().is_none();

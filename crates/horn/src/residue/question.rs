@@ -1,9 +1,9 @@
 //! The questions of which invariants are built, and how they pass between a graph and a predicate.
 
 use super::atoms::{Atoms, item, within};
-use aplomb_dataflow::graph::{Content, Edge, Graph, Instance, Leaf, LeafPath, Selector};
-use aplomb_dataflow::numeric::Interval;
-use aplomb_dataflow::symbolic::{self, Atom, Linear, Moment};
+use aplomb_graph::graph::{Content, Edge, Graph, Instance, Leaf, LeafPath, Selector};
+use aplomb_graph::numeric::Interval;
+use aplomb_graph::symbolic::{self, Atom, Linear, Moment};
 use aplomb_smt::Term;
 use indexmap::IndexSet;
 

@@ -8,7 +8,7 @@ use super::paths::{self, Premise, reaches};
 use super::question::Asked;
 use crate::houdini::{self, Claims};
 use aplomb_dataflow::Seeds;
-use aplomb_dataflow::graph::{Graph, Instance, Step, StepId};
+use aplomb_graph::graph::{Graph, Instance, Step, StepId};
 use aplomb_smt::{Answer, Error, Solver, Term};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -51,7 +51,7 @@ impl<'a> Session<'a> {
     ) -> Session<'a> {
         let mut targets = goals.clone();
         targets.extend(guarantees(graph, beliefs).map(|(id, _)| id).filter(|_| goals.is_empty()));
-        let nodes = paths::ancestors(graph, targets.iter().map(|target| target.0));
+        let nodes = graph.ancestors(targets.iter().map(|target| target.0));
         let heads: Vec<usize> =
             nodes.iter().copied().filter(|&it| beliefs.contains_key(&Predicate::Head(number, it))).collect();
         let edges = heads.iter().flat_map(|&head| &graph.nodes[head].incoming);

@@ -2,11 +2,11 @@
 
 use super::belief::Clause;
 use super::question::{Leaves, Question};
-use aplomb_dataflow::framework::Bounded;
-use aplomb_dataflow::graph::Selector;
-use aplomb_dataflow::numeric::Interval;
-use aplomb_dataflow::symbolic::{Atom, Linear};
 use aplomb_dataflow::{comparisons, field_name, variant_claim};
+use aplomb_fixpoint::Bounded;
+use aplomb_graph::graph::Selector;
+use aplomb_graph::numeric::Interval;
+use aplomb_graph::symbolic::{Atom, Linear};
 use aplomb_ir::{AdtId, Program};
 use indexmap::IndexSet;
 

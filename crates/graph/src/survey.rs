@@ -1,0 +1,259 @@
+//! What can be told about a program's functions and types from their text alone.
+
+use crate::prophecies::{Detail, Prophecies};
+use aplomb_analyses::{CallGraph, Liveness, mentions_raw_pointer, raw_uses, types_inside};
+use aplomb_fixpoint::{Direction, Flow, Order};
+use aplomb_ir::*;
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+pub struct Survey<'p> {
+    pub program: &'p Program,
+    /// The structs whose invariants may be inferred: we see every way to make or change one.
+    pub guarded: BTreeSet<AdtId>,
+    pub effects: IndexVec<FunctionId, Effects>,
+    pub roots: BTreeSet<FunctionId>,
+    /// Those that are asked about.
+    pub checks: &'p BTreeSet<CheckId>,
+    /// The functions that the roots reach.
+    pub reached: BTreeSet<FunctionId>,
+    pub calls: CallGraph,
+    /// Present if borrows are to be read as prophecies.
+    pub prophecies: Option<Prophecies<'p>>,
+    outlines: IndexVec<FunctionId, OnceLock<Outline>>,
+}
+
+/// What a function does, itself or through its callees.
+#[derive(Clone, Default)]
+pub struct Effects {
+    /// Whether it reaches a check other than by calling a root.
+    pub has_own_checks: bool,
+    /// The guarded structs that it may make or change.
+    pub shapes: BTreeSet<AdtId>,
+    /// Those that it may make or change other than by calling a root. All others keep their invariants in its hands,
+    /// because each root does.
+    pub own_shapes: BTreeSet<AdtId>,
+    /// It may make a raw pointer to mutable data, or write through one.
+    pub uses_raw_pointers: bool,
+}
+
+pub struct Outline {
+    pub order: Order,
+    pub liveness: Liveness,
+    pub may_return: IndexVec<BlockId, bool>,
+}
+
+impl<'p> Survey<'p> {
+    pub fn new(program: &'p Program, checks: &'p BTreeSet<CheckId>) -> Survey<'p> {
+        Survey::guarding(program, checks, |reached| guarded_structs(program, reached))
+    }
+
+    /// The graphs will rely on the invariants of `guarded`, which must have been proved, and guarantee none.
+    pub fn under_prophecies(
+        program: &'p Program,
+        checks: &'p BTreeSet<CheckId>,
+        guarded: BTreeSet<AdtId>,
+        detail: Detail,
+    ) -> Survey<'p> {
+        let survey = Survey::guarding(program, checks, |_| guarded);
+        Survey { prophecies: Some(Prophecies::new(program, &survey.calls, detail)), ..survey }
+    }
+
+    fn guarding(
+        program: &'p Program,
+        checks: &'p BTreeSet<CheckId>,
+        guarded: impl FnOnce(&BTreeSet<FunctionId>) -> BTreeSet<AdtId>,
+    ) -> Survey<'p> {
+        let calls = CallGraph::new(program);
+        let components = calls.components(&program.roots);
+        let reached = components.iter().flatten().copied().collect();
+        let mut survey = Survey {
+            program,
+            checks,
+            guarded: guarded(&reached),
+            effects: program.functions.iter().map(|_| Effects::default()).collect(),
+            roots: program.roots.iter().copied().collect(),
+            calls,
+            prophecies: None,
+            reached,
+            outlines: program.functions.iter().map(|_| OnceLock::new()).collect(),
+        };
+        for members in &components {
+            let mut effects = Effects::default();
+            members.iter().for_each(|&function| survey.add_effects(&program.functions[function].body, &mut effects));
+            effects.shapes.extend(&effects.own_shapes);
+            members.iter().for_each(|&function| survey.effects[function] = effects.clone());
+        }
+        survey
+    }
+
+    pub fn outline(&self, function: FunctionId) -> &Outline {
+        self.outlines[function].get_or_init(|| {
+            let body = &self.program.functions[function].body;
+            let order = Order::new(&Flow::of_body(body), Direction::Forward);
+            let mut may_return: IndexVec<BlockId, bool> =
+                body.blocks.iter().map(|block| block.terminator == Terminator::Return).collect();
+            let (backwards, mut changed) = (order.nodes(), true);
+            while std::mem::take(&mut changed) {
+                for block in backwards.iter().rev().map(|&block| BlockId::new(block)) {
+                    if !may_return[block] && body.blocks[block].terminator.successors().any(|next| may_return[next]) {
+                        (may_return[block], changed) = (true, true);
+                    }
+                }
+            }
+            Outline { order, liveness: Liveness::new(body), may_return }
+        })
+    }
+
+    /// The functions that some reachable body may call.
+    pub fn called(&self) -> BTreeSet<FunctionId> {
+        self.reached.iter().flat_map(|&function| self.calls.callees(function)).copied().collect()
+    }
+
+    pub fn guarded_struct(&self, ty: Ty) -> Option<AdtId> {
+        match self.program.types[ty] {
+            TyKind::Adt(id, _) if self.guarded.contains(&id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The guarded structs that a value of type `ty` may hold.
+    pub fn guarded_inside(&self, ty: Ty) -> BTreeSet<AdtId> {
+        let inside = types_inside(self.program, ty);
+        match inside.iter().any(|&ty| matches!(self.program.types[ty], TyKind::Dyn(_))) {
+            true => self.guarded.clone(),
+            false => inside.into_iter().filter_map(|ty| self.guarded_struct(ty)).collect(),
+        }
+    }
+
+    fn holds_check(&self, site: Option<SiteId>) -> bool {
+        site.is_some_and(|site| CheckKind::ALL.iter().any(|&kind| self.checks.contains(&CheckId { site, kind })))
+    }
+
+    fn add_effects(&self, body: &Body, effects: &mut Effects) {
+        let program = self.program;
+        for statement in body.statements() {
+            let written = statement.destination().map(|place| program.place_ty(body, place));
+            effects.uses_raw_pointers |= !raw_uses(program, body, statement).is_empty();
+            if let Some(place) = statement.destination() {
+                self.add_write(body, place, effects);
+            }
+            for operand in statement.operands().into_iter().filter(|_| !self.guarded.is_empty()) {
+                if let Operand::Constant(ty, value) = operand {
+                    self.add_constant(*ty, value, effects);
+                }
+            }
+            match statement {
+                StatementKind::Check { site, .. } => effects.has_own_checks |= self.holds_check(*site),
+                StatementKind::Assume { .. } => {}
+                StatementKind::Assign(_, Rvalue::Record { .. }) => {
+                    effects.own_shapes.extend(written.and_then(|ty| self.guarded_struct(ty)));
+                }
+                StatementKind::Assign(_, rvalue) => {
+                    let is_raw = written.is_some_and(|ty| matches!(program.types[ty], TyKind::RawPtr(..)));
+                    if let Rvalue::Borrow(mutability, place) = rvalue
+                        && (is_raw || *mutability == Mutability::Mutable)
+                    {
+                        self.add_write(body, place, effects);
+                    }
+                }
+                StatementKind::Call { callee, site, .. } => {
+                    effects.has_own_checks |= self.holds_check(*site);
+                    for (target, inner) in program.targets(*callee).into_iter().map(|it| (it, &self.effects[it])) {
+                        let is_own = !self.roots.contains(&target);
+                        effects.has_own_checks |= is_own && inner.has_own_checks;
+                        effects.uses_raw_pointers |= inner.uses_raw_pointers;
+                        effects.shapes.extend(&inner.shapes);
+                        effects.own_shapes.extend(inner.own_shapes.iter().filter(|_| is_own));
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_write(&self, body: &Body, place: &Place, effects: &mut Effects) {
+        let mut ty = body.locals[place.local].ty;
+        for &projection in &place.projections {
+            effects.own_shapes.extend(self.guarded_struct(ty));
+            ty = self.program.project(ty, projection).expect("places are validated");
+        }
+    }
+
+    fn add_constant(&self, ty: Ty, value: &Value, effects: &mut Effects) {
+        let types = &self.program.types;
+        effects.own_shapes.extend(self.guarded_struct(ty));
+        match value {
+            Value::Scalar(_) => {}
+            Value::Record { variant, fields } => {
+                let fields = fields.iter().zip(self.program.fields(ty, *variant).unwrap_or_default());
+                fields.for_each(|(field, &ty)| self.add_constant(ty, field, effects));
+            }
+            Value::Sequence(items) => {
+                let items = items.iter().take_while(|item| !matches!(item, Value::Scalar(_)));
+                items
+                    .zip(types.element(ty).iter().cycle())
+                    .for_each(|(item, &ty)| self.add_constant(ty, item, effects));
+            }
+            Value::Pointer(content) => {
+                types.pointee(ty).into_iter().for_each(|ty| self.add_constant(ty, content, effects))
+            }
+            Value::Erased(concrete, inner) => {
+                if let Value::Pointer(content) = &**inner {
+                    self.add_constant(*concrete, content, effects);
+                }
+            }
+        }
+    }
+}
+
+/// The package's structs with a private field, less those that code we cannot follow might forge or alter.
+///
+/// Safe generic code gets a value of a struct only from its arguments or by calling a root. So a function without a
+/// model is trusted if it is given no raw pointer to the struct, and returns one only when it was given one.
+fn guarded_structs(program: &Program, reached: &BTreeSet<FunctionId>) -> BTreeSet<AdtId> {
+    let has_private_field = |adt: &Adt| adt.variants.iter().flat_map(|it| &it.fields).any(|field| !field.public);
+    let is_candidate = |adt: &Adt| {
+        adt.origin == Origin::Package && adt.kind == AdtKind::Struct && has_private_field(adt) && !adt.is_forgeable
+    };
+    let mut guarded: BTreeSet<AdtId> =
+        program.adts.iter_enumerated().filter(|(_, adt)| is_candidate(adt)).map(|(id, _)| id).collect();
+    if !program.roots_cover_api {
+        return BTreeSet::new();
+    }
+    let adts = |ty: Ty| -> BTreeSet<AdtId> {
+        let ids = types_inside(program, ty).into_iter().filter_map(|ty| match program.types[ty] {
+            TyKind::Adt(id, _) => Some(id),
+            _ => None,
+        });
+        ids.collect()
+    };
+    let mut forged: BTreeSet<AdtId> = program.statics.iter().flat_map(|it| adts(it.ty)).collect();
+    for body in reached.iter().map(|&function| &program.functions[function].body) {
+        for statement in body.statements() {
+            let StatementKind::Call { result, callee, args, .. } = statement else { continue };
+            let output = program.place_ty(body, result);
+            let inputs = args.iter().map(|arg| program.operand_ty(body, arg));
+            let external = program.external(*callee);
+            match external.map(|external| external.kind) {
+                // The struct is seen under another type, but what it ends in is only erased.
+                _ if external.is_some_and(|it| it.meaning == Some(RawOperation::UnsizeTail)) => {
+                    forged.extend(adts(output))
+                }
+                Some(ExternalKind::Unmodelled) => {
+                    let given: BTreeSet<AdtId> = inputs.clone().flat_map(adts).collect();
+                    forged.extend(adts(output).difference(&given));
+                    forged.extend(inputs.filter(|&ty| mentions_raw_pointer(program, ty)).flat_map(adts));
+                    if mentions_raw_pointer(program, output) {
+                        forged.extend(given);
+                    }
+                }
+                Some(ExternalKind::Unsupported) => forged.extend(inputs.chain([output]).flat_map(adts)),
+                // A model may drop a value and stand in any value for it later.
+                None if *callee == Callee::Intrinsic(Intrinsic::Any) => forged.extend(adts(output)),
+                _ => {}
+            }
+        }
+    }
+    guarded.retain(|id| !forged.contains(id));
+    guarded
+}
