@@ -16,7 +16,7 @@ use crate::units::{Background, Units};
 use crate::{Detail, Reason};
 use aplomb_ir::{CheckId, FunctionId, Program};
 use aplomb_smt::Z3;
-use aplomb_work::Allowance;
+use aplomb_work::{Allowance, Effort};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -42,7 +42,12 @@ const LONG_ROUNDS: &[Round] = &[
 /// No attempt starts once its round has taken this many steps without a proof.
 const PATIENCE: usize = 15_000_000;
 /// The most statements in all the roots that are flattened. The checks that need fewest go first.
-const MOST_STATEMENTS: usize = 150_000;
+const MOST_STATEMENTS: usize = 60_000;
+/// Large roots are seldom proved, and neither are tasks that resist in large numbers. So the attempts get less of the
+/// effort as the statements, or the tasks of the long rounds, grow beyond these, down to the least share.
+const FEW_STATEMENTS: usize = 12_000;
+const FEW_TASKS: usize = 8;
+const LEAST_SHARE: f64 = 0.2;
 const WAVE: usize = 4;
 /// Of those in one wave, how many may be at the same task.
 const RIVALS: usize = 2;
@@ -70,8 +75,14 @@ pub fn prove(
     let mut roots =
         Vec::from_iter(program.roots.iter().copied().filter(|&root| !units.charge_of(UnitId::root(root)).is_empty()));
     roots.sort_by_key(|&root| (units.size(root), root));
-    portfolio.close_the_dear(&roots);
+    let statements = portfolio.close_the_dear(&roots);
     portfolio.start(&roots);
+    let tasks = if rounds == Rounds::Long { portfolio.open.len() } else { 0 };
+    let share_for = |count: usize, few: usize| allowance.effort.0 * few as f64 / count as f64;
+    let share = share_for(statements, FEW_STATEMENTS).min(share_for(tasks, FEW_TASKS)).clamp(LEAST_SHARE, 1.0);
+    tracing::debug!(statements, tasks, share);
+    let reduced = Allowance { effort: Effort(allowance.effort.0 * share), ..allowance.clone() };
+    portfolio.tools.allowance = &reduced;
     for round in if rounds == Rounds::Quick { QUICK_ROUNDS } else { LONG_ROUNDS } {
         portfolio.run(round);
     }
@@ -103,8 +114,8 @@ struct Portfolio<'a> {
 }
 
 impl Portfolio<'_> {
-    /// Gives up on the checks whose roots do not fit the budget.
-    fn close_the_dear(&mut self, roots: &[FunctionId]) {
+    /// Gives up on the checks whose roots do not fit the budget. Gives the size of the roots that are left.
+    fn close_the_dear(&mut self, roots: &[FunctionId]) -> usize {
         let Tools { units, allowance, .. } = self.tools;
         let mut needs: BTreeMap<CheckId, Vec<FunctionId>> = BTreeMap::new();
         for &root in roots {
@@ -113,7 +124,7 @@ impl Portfolio<'_> {
         let size = |root: &FunctionId| units.size(*root);
         let mut needs = Vec::from_iter(needs);
         needs.sort_by_cached_key(|(_, roots)| roots.iter().map(size).sum::<usize>());
-        let (mut chosen, mut left) = (BTreeSet::new(), allowance.effort.scale(MOST_STATEMENTS));
+        let (mut chosen, mut left) = (BTreeSet::<FunctionId>::new(), allowance.effort.scale(MOST_STATEMENTS));
         for (check, roots) in needs {
             match left.checked_sub(roots.iter().filter(|root| !chosen.contains(*root)).map(size).sum()) {
                 Some(less) => {
@@ -125,6 +136,7 @@ impl Portfolio<'_> {
                 }
             }
         }
+        chosen.iter().map(size).sum()
     }
 
     /// Decides the checks that need no lemma, and makes the tasks that are left.

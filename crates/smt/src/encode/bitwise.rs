@@ -54,19 +54,6 @@ impl Encoder {
         if let Some(amount) = amount.as_int().and_then(BigInt::to_u32).filter(|&amount| amount < count) {
             return by(amount);
         }
-        if self.is_linear() && !value.is_literal() {
-            return self.approximate(ty, |result| {
-                let zero = Term::int(0);
-                let halved = value.ge(&zero).ite(
-                    &result.ge(&zero).and(&result.plus(result).le(value)),
-                    &result.lt(&zero).and(&result.ge(value)),
-                );
-                [
-                    amount.equals(&zero).implies(&result.equals(value)),
-                    amount.gt(&zero).and(&Term::bool(op == BinaryOp::Shr)).implies(&halved),
-                ]
-            });
-        }
         let last = if ty == Integer::Unbounded { self.approximate(ty, |_| []) } else { by(count - 1) };
         (0..count).rev().fold(last, |later, each| amount.equals(&Term::int(each)).ite(&by(each), &later))
     }
@@ -80,23 +67,18 @@ impl Encoder {
         };
         let digit = |position, unit| unsigned.quotient(&power(position)).modulo(&power(unit));
         let is_zero = value.equals(&zero);
-        let is_exact = value.is_literal() || !self.is_linear();
         match op {
             UnaryOp::LeadingZeros => first(&|zeros| unsigned.ge(&power(bits - 1 - zeros))),
-            UnaryOp::TrailingZeros if is_exact => first(&|zeros| unsigned.modulo(&power(zeros + 1)).gt(&zero)),
-            UnaryOp::TrailingZeros => self.approximate(Integer::Unbounded, |count| {
-                [is_zero.ite(&count.equals(&width), &count.ge(&zero).and(&count.lt(&width)))]
-            }),
+            UnaryOp::TrailingZeros => first(&|zeros| unsigned.modulo(&power(zeros + 1)).gt(&zero)),
             UnaryOp::CountOnes if value.is_literal() => Term::sum((0..bits).map(|position| digit(position, 1))),
             UnaryOp::CountOnes => self.approximate(Integer::Unbounded, |count| {
                 [is_zero.ite(&count.equals(&zero), &count.gt(&zero)), count.le(&width), count.le(&unsigned)]
             }),
-            _ if is_exact => {
+            _ => {
                 let unit = if op == UnaryOp::SwapBytes { 8 } else { 1 };
                 let moved = |index| digit(index * unit, unit).times(&power(bits - (index + 1) * unit));
                 wrap_once(ty, &Term::sum((0..bits / unit).map(moved)))
             }
-            _ => self.approximate(ty, |result| [result.equals(&zero).equals(&is_zero)]),
         }
     }
 }

@@ -20,15 +20,15 @@ impl Encoder {
         match op {
             Add => left.plus(right),
             Sub => left.minus(right),
-            Mul => self.product(left, right),
-            Div | Rem => self.divide(op, ty, left, right),
+            Mul => left.times(right),
+            Div | Rem => divide(op, ty, left, right),
             WrappingAdd => wrap_once(ty, &left.plus(right)),
             WrappingSub => wrap_once(ty, &left.minus(right)),
-            WrappingMul => wrap(ty, &self.product(left, right)),
+            WrappingMul => wrap(ty, &left.times(right)),
             AddOverflows => overflows(&left.plus(right)),
             SubOverflows => overflows(&left.minus(right)),
             MulOverflows if ty == Integer::Unbounded => Term::bool(false),
-            MulOverflows => overflows(&self.product(left, right)),
+            MulOverflows => overflows(&left.times(right)),
             And | Or | Xor => self.bitwise(op, ty, left, right),
             Shl | Shr => self.shift(op, ty, left, right),
             Lt => left.lt(right),
@@ -36,53 +36,13 @@ impl Encoder {
             Eq | Ne | Gt | Ge => unreachable!("{op:?} is the same in every encoding"),
         }
     }
-
-    fn product(&mut self, left: &Term, right: &Term) -> Term {
-        if !self.is_linear() || left.is_literal() || right.is_literal() {
-            return left.times(right);
-        }
-        let (zero, one) = (Term::int(0), Term::int(1));
-        let (first, second) = (magnitude(left), magnitude(right));
-        let size = self.approximate(Integer::Unbounded, |size| {
-            let has_zero = left.equals(&zero).or(&right.equals(&zero));
-            [
-                has_zero.ite(&size.equals(&zero), &size.ge(&first.plus(&second).minus(&one))),
-                first.equals(&one).implies(&size.equals(&second)),
-                second.equals(&one).implies(&size.equals(&first)),
-            ]
-        });
-        left.lt(&zero).equals(&right.lt(&zero)).ite(&size, &size.negated())
-    }
-
-    /// Rust rounds towards zero, which SMT-LIB does too if the dividend is not negative.
-    fn divide(&mut self, op: BinaryOp, ty: Integer, left: &Term, right: &Term) -> Term {
-        let zero = Term::int(0);
-        let is_negative = |value: &Term| if is_signed(ty) { value.lt(&zero) } else { Term::bool(false) };
-        let negated_if = |condition: Term, value: &Term| condition.ite(&value.negated(), value);
-        if !self.is_linear() || right.as_int().is_some_and(|divisor| divisor.bits() > 0) {
-            let apply =
-                |dividend: &Term| if op == BinaryOp::Div { dividend.quotient(right) } else { dividend.modulo(right) };
-            return is_negative(left).ite(&apply(&left.negated()).negated(), &apply(left));
-        }
-        let (dividend, divisor) = (negated_if(is_negative(left), left), negated_if(is_negative(right), right));
-        let (one, twice) = (Term::int(1), |value: &Term| value.times(&Term::int(2)));
-        let size = self.approximate(Integer::Unbounded, |size| {
-            let (if_none, if_once, if_more) = if op == BinaryOp::Div {
-                let at_most = divisor.equals(&one).ite(&size.equals(&dividend), &twice(size).le(&dividend));
-                (&zero, one.clone(), size.gt(&one).and(&at_most))
-            } else {
-                (&dividend, dividend.minus(&divisor), size.ge(&zero).and(&size.lt(&divisor)))
-            };
-            let fits = dividend.lt(&twice(&divisor)).ite(&size.equals(&if_once), &if_more);
-            [divisor.gt(&zero).implies(&dividend.lt(&divisor).ite(&size.equals(if_none), &fits))]
-        });
-        let flips = if op == BinaryOp::Div { is_negative(right) } else { Term::bool(false) };
-        negated_if(is_negative(left).equals(&flips).not(), &size)
-    }
 }
 
-fn magnitude(value: &Term) -> Term {
-    value.lt(&Term::int(0)).ite(&value.negated(), value)
+/// Rust rounds towards zero, which SMT-LIB does too if the dividend is not negative.
+fn divide(op: BinaryOp, ty: Integer, left: &Term, right: &Term) -> Term {
+    let is_negative = if is_signed(ty) { left.lt(&Term::int(0)) } else { Term::bool(false) };
+    let apply = |dividend: &Term| if op == BinaryOp::Div { dividend.quotient(right) } else { dividend.modulo(right) };
+    is_negative.ite(&apply(&left.negated()).negated(), &apply(left))
 }
 
 pub(super) fn cast(from: Integer, to: Integer, value: &Term) -> Term {

@@ -18,9 +18,6 @@ pub enum Encoding {
     /// A value is a mathematical integer within its type's range. Bitwise operations on two variables and counts of
     /// ones are approximated.
     Integers,
-    /// Like `Integers`, but products, quotients and shifts of two variables and permutations of bits are approximated
-    /// too, since Spacer gives up on them.
-    LinearIntegers,
 }
 
 impl Encoding {
@@ -126,10 +123,6 @@ impl Encoder {
         let known = [Encoding::in_range(ty, &result)].into_iter().chain(facts(&result));
         self.constraints.extend(known.filter(|fact| fact.as_bool() != Some(true)));
         result
-    }
-
-    fn is_linear(&self) -> bool {
-        self.encoding == Encoding::LinearIntegers
     }
 }
 

@@ -143,29 +143,23 @@ fn integers_agree_with_the_interpreter() {
 }
 
 #[test]
-fn linear_integers_agree_with_the_interpreter() {
-    machine_integers_agree(Encoding::LinearIntegers);
-}
-
-#[test]
 fn unbounded_integers_agree_with_the_interpreter() {
     let ty = Integer::Unbounded;
-    for mut bench in [Encoding::Integers, Encoding::LinearIntegers].map(Bench::new) {
-        COMPARISONS.iter().chain(&LOGIC).chain(&ARITHMETIC).for_each(|&op| bench.binary(op, ty, ty));
-        [Shl, Shr].into_iter().for_each(|op| bench.binary(op, ty, Integer::Machine { signed: false, bits: 6 }));
-        bench.binary(Shr, ty, ty);
-        [UnaryOp::Not, UnaryOp::Neg].into_iter().for_each(|op| bench.unary(op, ty, ty));
-        [(BOOL, ty), (CHAR, ty), (ty, CHAR)].into_iter().for_each(|(from, to)| bench.cast(from, to));
-    }
+    let mut bench = Bench::new(Encoding::Integers);
+    COMPARISONS.iter().chain(&LOGIC).chain(&ARITHMETIC).for_each(|&op| bench.binary(op, ty, ty));
+    [Shl, Shr].into_iter().for_each(|op| bench.binary(op, ty, Integer::Machine { signed: false, bits: 6 }));
+    bench.binary(Shr, ty, ty);
+    [UnaryOp::Not, UnaryOp::Neg].into_iter().for_each(|op| bench.unary(op, ty, ty));
+    [(BOOL, ty), (CHAR, ty), (ty, CHAR)].into_iter().for_each(|(from, to)| bench.cast(from, to));
 }
 
 /// Sampling could miss a constraint that is wrong for one pair of operands, so small types are tried in full.
 #[test]
 fn no_approximation_rules_out_a_true_result() {
     for ty in [false, true].map(|signed| Integer::Machine { signed, bits: 4 }) {
-        let (encoding, numeric) = (Encoding::LinearIntegers, Numeric::from(ty));
+        let (encoding, numeric) = (Encoding::Integers, Numeric::from(ty));
         let mut solver = crate::start(Script::default());
-        for op in [Mul, WrappingMul, Div, Rem, And, Or, Xor, Shl, Shr] {
+        for op in [And, Or, Xor] {
             let (mut encoder, mut claims) = (Encoder::new(encoding), Vec::new());
             for [left, right] in (0..256).map(|both| [both >> 4, both].map(|bits| numeric.wrap(bits))) {
                 let Ok(expected) = scalar::binary(op, numeric, left, right) else { continue };
@@ -185,7 +179,7 @@ fn no_approximation_rules_out_a_true_result() {
 
 #[test]
 fn constant_masks_shifts_and_divisors_are_exact() {
-    let mut encoder = Encoder::new(Encoding::LinearIntegers);
+    let mut encoder = Encoder::new(Encoding::Integers);
     for ty in machine_types().into_iter().chain([Integer::Unbounded]) {
         for op in [And, Or, Xor, Shl, Shr, Mul, Div, Rem] {
             encoder.binary(op, ty, &crate::int("x"), &Term::int(0b101));
