@@ -15,6 +15,9 @@ use std::collections::{BTreeMap, BTreeSet};
 /// In Z3's steps: for one query without induction, and for confirming a solution.
 const DIRECT_STEPS: usize = 1_500_000;
 const CONFIRM_STEPS: usize = 12_000_000;
+/// How many rounds of a loop or a recursion Spacer may unfold. Past this it is nearly always on its way to a distant failure,
+/// and each step takes ever longer.
+const MOST_LEVELS: usize = 24;
 /// About what each fact and argument of a slice costs before a solver has done anything with it.
 const STEPS_PER_FACT: usize = 40;
 /// Over all the predicates of a whole slice. About a larger one nothing is guessed.
@@ -168,10 +171,12 @@ impl<'a> Attempt<'a> {
         let Tools { z3, allowance, .. } = self.tools;
         let slice = self.slice(task, width, steps)?;
         let query = Query::new(&slice, &self.knowledge.lemmas);
-        let mut solver = z3.start("horn", Script::horn(), options, &Limits::new(allowance, steps))?;
+        let levels = allowance.effort.scale(MOST_LEVELS).max(MOST_LEVELS).to_string();
+        let settings = [options, &[("fp.spacer.max_level", levels.as_str())]].concat();
+        let mut solver = z3.start("horn", Script::horn(), &settings, &Limits::new(allowance, steps))?;
         let (solution, spent) = (query.solve(&mut solver, steps), solver.spent());
         drop(solver);
-        // What was too long to send has taken as long to write.
+        // What was too long to send has taken as long to write, and what went too deep as long as all its steps.
         self.spent += if solution == Err(Reason::Budget) { steps } else { spent };
         let solution = match solution? {
             Some(solution) => solution,

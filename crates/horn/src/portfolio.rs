@@ -35,7 +35,6 @@ const LONG_ROUNDS: &[Round] = &[
         (Method::Spacer(Width::Whole, PLAIN), 3_000_000),
         (Method::Spacer(Width::Narrow, INTERPOLATING), 15_000_000),
         (Method::Spacer(Width::Whole, GLOBAL), 15_000_000),
-        (Method::Spacer(Width::Narrow, PLAIN), 45_000_000),
     ],
 ];
 

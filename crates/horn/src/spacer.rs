@@ -54,6 +54,8 @@ impl<'a> Query<'a> {
         let model = match solver.check()? {
             Answer::Sat => solver.model()?,
             Answer::Unsat => return Ok(None),
+            // That is all that it says when it has reached its last level.
+            Answer::Unknown(reason) if reason == "unknown" => return Err(Reason::Budget),
             Answer::Unknown(reason) => return Err(Reason::GaveUp(reason)),
         };
         let meaning = |(predicate, function): (&Predicate, &Function)| {

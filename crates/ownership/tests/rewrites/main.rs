@@ -147,7 +147,7 @@ fn no_view_proves_that_a_run_did_not_happen() {
                     &rewritten,
                     &denials,
                     &z3,
-                    (Rounds::Quick, detail),
+                    (Rounds::Quick, detail, aplomb_horn::Background::Loops),
                     &aplomb_work::Allowance::until(Deadline::NEVER),
                 ) {
                     let line = program.sites[check.site].span.start.line;
