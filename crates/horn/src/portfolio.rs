@@ -77,7 +77,7 @@ pub fn prove(
     let statements = portfolio.close_the_dear(&roots);
     portfolio.start(&roots);
     let tasks = if rounds == Rounds::Long { portfolio.open.len() } else { 0 };
-    let share_for = |count: usize, few: usize| allowance.effort.0 * few as f64 / count as f64;
+    let share_for = |count: usize, few: usize| allowance.effort.0.max(1.0) * few as f64 / count as f64;
     let share = share_for(statements, FEW_STATEMENTS).min(share_for(tasks, FEW_TASKS)).clamp(LEAST_SHARE, 1.0);
     tracing::debug!(statements, tasks, share);
     let reduced = Allowance { effort: Effort(allowance.effort.0 * share), ..allowance.clone() };

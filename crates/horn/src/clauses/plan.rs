@@ -99,6 +99,9 @@ impl<'g> Plan<'g> {
         for (node, terms) in std::iter::once((0, &inputs)).chain(uses.iter().enumerate()) {
             first_use.extend(self.add_atoms(terms, &mut so_far).into_iter().map(|atom| (atom, node)));
         }
+        for (index, node) in graph.nodes.iter().enumerate() {
+            first_use.extend(node.parameters.iter().map(|&parameter| (parameter, index)));
+        }
         for &cut in cuts {
             // The clauses of a summarised function end in its inputs.
             let (mut used, mut is_reached) = (FxHashSet::default(), vec![false; graph.nodes.len()]);
@@ -110,7 +113,7 @@ impl<'g> Plan<'g> {
                     self.exits[node].iter().for_each(|&(next, _)| is_reached[next] = true);
                 }
             }
-            // Of an atom that is first used later, there is nothing to know yet.
+            // Of an atom that first occurs later, there is nothing to know yet.
             let end = graph.loop_end(cut).map_or(cut, |end| end + 1);
             let is_kept =
                 |&atom: &Atom| graph.terms.atom_birth(atom) < graph.nodes[cut].birth && first_use[&atom] < end;

@@ -99,3 +99,17 @@ pub fn absent_payload(count: usize, rounds: u8) {
     }
     assert!(count > 0); //~ unknown assert
 }
+
+/// What a join chose must get past a loop that does not look at it.
+pub fn chosen_before_a_loop(keys: &[usize]) {
+    let (mut len, mut gap) = (0, None);
+    for &key in keys {
+        if gap.is_none() && len < key {
+            gap = Some(len);
+        }
+        while len < key {
+            len += 1;
+        }
+    }
+    assert!(gap.is_none_or(|gap| gap < len)); //~ proved assert
+}
