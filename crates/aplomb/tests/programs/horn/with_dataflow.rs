@@ -39,5 +39,5 @@ pub fn even_steps(rounds: u16, is_first: bool) {
     }
     *target = steps;
     assert!(first != 1001); //~ proved assert
-    assert!(second != 1000); //~ unknown assert
+    assert!(second != 4); //~ unknown assert
 }
