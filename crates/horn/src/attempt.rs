@@ -18,6 +18,9 @@ const CONFIRM_STEPS: usize = 12_000_000;
 /// How many rounds of a loop or a recursion Spacer may unfold. Past this it is nearly always on its way to a distant failure,
 /// and each step takes ever longer.
 const MOST_LEVELS: usize = 24;
+/// With more predicates than this, Z3 must not inline them. Its solution would be huge, and full of quantifiers.
+const MOST_INLINED_PREDICATES: usize = 24;
+const NO_INLINING: Options = &[("fp.xform.inline_linear", "false"), ("fp.xform.inline_eager", "false")];
 /// About what each fact and argument of a slice costs before a solver has done anything with it.
 const STEPS_PER_FACT: usize = 40;
 /// Over all the predicates of a whole slice. About a larger one nothing is guessed.
@@ -172,7 +175,8 @@ impl<'a> Attempt<'a> {
         let slice = self.slice(task, width, steps)?;
         let query = Query::new(&slice, &self.knowledge.lemmas);
         let levels = allowance.effort.scale(MOST_LEVELS).max(MOST_LEVELS).to_string();
-        let settings = [options, &[("fp.spacer.max_level", levels.as_str())]].concat();
+        let inlining = if slice.predicates.len() > MOST_INLINED_PREDICATES { NO_INLINING } else { &[] };
+        let settings = [options, inlining, &[("fp.spacer.max_level", levels.as_str())]].concat();
         let mut solver = z3.start("horn", Script::horn(), &settings, &Limits::new(allowance, steps))?;
         let (solution, spent) = (query.solve(&mut solver, steps), solver.spent());
         drop(solver);
