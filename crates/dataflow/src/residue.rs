@@ -136,6 +136,9 @@ fn find_seeds(graph: &Graph, contracts: &Contracts, goals: &BTreeSet<StepId>, bu
             seeds.at_steps.insert(id, rows.filter_map(seed).chain(absurd).collect());
         }
     }
+    if goals.is_empty() {
+        return seeds;
+    }
     let solve =
         || facts_at_joins(&mut copy, contracts, goals, budget).map_err(|_| Reason::exhausted("", budget.deadline));
     for (node, facts) in guarded("", solve).unwrap_or_default() {

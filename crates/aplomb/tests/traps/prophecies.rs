@@ -86,6 +86,22 @@ pub fn object_called_twice() -> u8 {
     100 / divisor //~ panics: object_called_twice()
 }
 
+/// A two-phase borrow: the second argument is read while the first is only reserved.
+pub fn read_before_a_closure_s_call(target: &mut u8) -> u8 {
+    let set = |target: &mut u8, old: u8| {
+        *target = 1;
+        old
+    };
+    100 / set(target, *target) //~ panics: read_before_a_closure_s_call(&mut 0)
+}
+
+pub fn read_before_a_constructor(target: &mut u8) -> u8 {
+    struct Pair<'a>(&'a mut u8, u8);
+    let Pair(borrow, old) = Pair(target, *target);
+    *borrow = 1;
+    100 / old //~ panics: read_before_a_constructor(&mut 0)
+}
+
 pub struct Cursor {
     at: usize,
 }

@@ -141,7 +141,10 @@ fn is_read_before_use(body: &Body, start: (BlockId, usize), holder: Local, borro
         let block = &body.blocks[block];
         for statement in block.statements[first..].iter().map(|statement| &statement.kind) {
             if places_read(statement).any(|place| place.local == holder) {
-                if was_read && matches!(statement, StatementKind::Call { .. }) {
+                // A closure's arguments go into a tuple, and a call of a constructor is its record.
+                let is_call =
+                    matches!(statement, StatementKind::Call { .. } | StatementKind::Assign(_, Rvalue::Record { .. }));
+                if was_read && is_call {
                     return true;
                 }
                 continue 'paths;

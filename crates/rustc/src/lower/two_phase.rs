@@ -36,8 +36,12 @@ fn activation(body: &Body<Callee>, start: Point) -> Option<Point> {
             let reads = |local| places_read(&statement.kind).any(|read| read.local == local);
             let writes = |local| statement.kind.destination().is_some_and(|written| written.local == local);
             if reads(reservation) || writes(reservation) {
-                let is_first_call =
-                    matches!(statement.kind, StatementKind::Call { .. }) && call.replace((block, position)).is_none();
+                // A closure's arguments go into a tuple, and a call of a constructor is its record.
+                let is_call = matches!(
+                    statement.kind,
+                    StatementKind::Call { .. } | StatementKind::Assign(_, Rvalue::Record { .. })
+                );
+                let is_first_call = is_call && call.replace((block, position)).is_none();
                 if !is_first_call {
                     return None;
                 }
