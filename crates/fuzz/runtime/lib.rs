@@ -8,6 +8,7 @@
 
 mod comparisons;
 mod explore;
+mod files;
 mod machine;
 pub mod mutate;
 mod run;

@@ -9,7 +9,7 @@ use crate::explore::Exploration;
 use crate::machine::Glue;
 use crate::run::Runner;
 use crate::wire::{self, Reply, Request, Run, Wire};
-use crate::{shared, system, trace, watchdog};
+use crate::{files, shared, system, trace, watchdog};
 use std::fs::File;
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
@@ -24,6 +24,7 @@ const DEATH_COST: u64 = 200_000;
 pub unsafe fn serve(glue: &'static [Glue]) -> io::Result<()> {
     let (input, output) = system::take_standard_streams()?;
     system::keep_freed_memory();
+    files::note_scratch_folder()?;
     if trace::edges() > shared::MAX_EDGES {
         return Err(io::ErrorKind::Unsupported.into());
     }

@@ -2,9 +2,8 @@
 //!
 //! It goes by the thread's state and processor time, so a busy machine makes no difference.
 
-use crate::{shared, system, trace};
+use crate::{files, shared, system, trace};
 use std::ffi::c_void;
-use std::io::Read;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -55,11 +54,11 @@ struct Status {
 }
 
 fn status() -> Option<Status> {
-    let mut bytes = [0; 400];
-    let length = std::fs::File::open("/proc/self/stat").ok()?.read(&mut bytes).ok()?;
+    let mut buffer = [0; 400];
+    let bytes = files::read_for_free(c"/proc/self/stat", &mut buffer)?;
     // The fields follow the name, which is in parentheses. Comparing texts would spend the run's fuel.
-    let name_end = bytes[..length].iter().rposition(|&byte| byte == b')')?;
-    let mut fields = bytes[name_end + 1..length].split(|&byte| byte == b' ').skip(1);
+    let name_end = bytes.iter().rposition(|&byte| byte == b')')?;
+    let mut fields = bytes[name_end + 1..].split(|&byte| byte == b' ').skip(1);
     let is_asleep = fields.next()?.first() == Some(&b'S');
     let number = |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + u64::from(digit & 15));
     let time = fields.by_ref().skip(10).take(2).map(number).sum();

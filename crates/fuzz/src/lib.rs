@@ -19,10 +19,11 @@ macro_rules! sources {
 }
 
 /// Each file's path and text. The crate's root is the first.
-pub const SOURCES: [(&str, &str); 14] = sources![
+pub const SOURCES: [(&str, &str); 15] = sources![
     "lib.rs",
     "comparisons.rs",
     "explore.rs",
+    "files.rs",
     "machine.rs",
     "mutate/hints.rs",
     "mutate/mod.rs",
