@@ -39,8 +39,21 @@ pub enum Proof {
     Dataflow,
     /// With its invariants, for people to read.
     Horn(Vec<String>),
+    Exhaustion,
     /// By `trust` or `assume` alone.
     Granted,
+}
+
+impl Proof {
+    /// As the report names it.
+    pub fn engine(&self) -> &'static str {
+        match self {
+            Proof::Dataflow => "dataflow",
+            Proof::Horn(_) => "horn",
+            Proof::Exhaustion => "exhaustion",
+            Proof::Granted => "assumption",
+        }
+    }
 }
 
 /// One for each check of a program.

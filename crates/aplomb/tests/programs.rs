@@ -159,7 +159,7 @@ fn panics_are_not_proved(path: &Path, source: &str) -> Result<(), Failed> {
     let backtraces = succeed(&mut Command::new(scratch.path().join("main")))?;
 
     // These checks can fail, so a solver uses up whatever it is given on them.
-    for (engine, effort) in [("dataflow", "1"), ("horn", "0.25"), ("dataflow,horn", "0.25")] {
+    for (engine, effort) in [("dataflow", "1"), ("horn", "0.25"), ("dataflow,horn,exhaustion", "0.25")] {
         let report = support::report(aplomb("check", path, source).args(["--engines", engine, "--effort", effort]));
         panics_are_open(path, &witnesses, &backtraces, &report).map_err(|problems| format!("{engine}: {problems}"))?;
     }

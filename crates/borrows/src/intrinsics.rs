@@ -20,7 +20,7 @@ impl Machine<'_, '_> {
             Intrinsic::Allocate | Intrinsic::Deposit(_) | Intrinsic::Withdraw(_) => {
                 return unsupported("a shared cell");
             }
-            Intrinsic::Executing => return Ok(Value::Plain(Atom::boolean(true))),
+            Intrinsic::Executing { .. } => return Ok(Value::Plain(Atom::boolean(true))),
             Intrinsic::Room(RoomOperation::Reserve) => return Ok(Value::Plain(Atom::Unit)),
             Intrinsic::Uninit => return Ok(self.placeholder(output)?.map_or(Value::Bottom, Value::Plain)),
             Intrinsic::BoxNew => return self.operand(&args[0]),

@@ -1,8 +1,11 @@
 //! The invariants of structs as typed data, from which the search for a certificate starts.
 
 use crate::contracts::Contracts;
+use crate::framework::Lattice;
 use crate::graph::{Contract, Selector};
+use crate::invariants::named_leaf;
 use crate::survey::Survey;
+use aplomb_analyses::is_raw;
 use aplomb_ir::{AdtId, Program};
 use aplomb_numeric::Number;
 use serde::{Deserialize, Serialize};
@@ -17,11 +20,13 @@ pub struct Claim {
 }
 
 /// The bounds in a struct's invariant, on those of its integers that every value has.
-pub fn of_struct(contracts: &Contracts, adt: AdtId) -> Vec<Claim> {
+pub fn of_struct(program: &Program, contracts: &Contracts, adt: AdtId) -> Vec<Claim> {
     let is_plain = |it: &Selector| matches!(it, Selector::Field(_) | Selector::Length | Selector::Discriminant);
+    let is_address = |path: &[Selector]| named_leaf(program, adt, path).is_some_and(|(_, ty)| is_raw(program, ty));
+    let is_integer = |path: &[Selector]| path.iter().all(is_plain) && !is_address(path);
     let mut claims = Vec::new();
     for (combination, value, natural) in contracts.claims(Contract::Invariant(adt)) {
-        if value.interval.low() > value.interval.high() || !combination.iter().flat_map(|it| &it.0).all(is_plain) {
+        if value.interval.is_bottom() || !combination.iter().all(|(path, _)| is_integer(path)) {
             continue;
         }
         let claim = |sign: i64, least: Number| {

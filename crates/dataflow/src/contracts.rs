@@ -1,7 +1,7 @@
 //! The shape of each contract, and what is currently believed about it.
 //!
 //! A contract is a list of *rows*, each a linear combination of leaves: every leaf alone, the differences of leaves of
-//! like size, and the combinations that the code itself tests or builds. Its [`Description`] gives each row a value.
+//! like size, the greatest item less a length, and the combinations that the code itself tests or builds. Its [`Description`] gives each row a value.
 
 use crate::framework::{Bounded, Lattice};
 use crate::graph::{Contract, Graph, Instance, Leaf, LeafPath, Selector};
@@ -14,6 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The most leaves of one size whose differences are rows.
 const MAX_PAIRED: usize = 8;
+/// The most sequences whose items are compared with lengths, and the most lengths.
+const MAX_INDEXING: usize = 3;
 const MAX_ROWS: usize = 128;
 /// A looser bound on a row with several leaves is not worth its cost.
 const NEAR: i32 = 1 << 16;
@@ -201,8 +203,9 @@ impl Contracts {
         let mut clauses = Vec::new();
         for (combination, value) in self.shapes[&instance.contract].rows.keys().zip(values) {
             // A sequence without variables for its bounds has its type's, which are no claim about its items.
-            let is_claim = |first: &Leaf| first.is_plain() || terms.as_atom(first.term).is_some();
-            let is_usable = !value.is_top() && leaf(&instance.leaves, &combination[0].0).is_some_and(is_claim);
+            let is_claim = |leaf: &Leaf| leaf.is_plain() || terms.as_atom(leaf.term).is_some();
+            let is_usable = !value.is_top()
+                && combination.iter().all(|(path, _)| leaf(&instance.leaves, path).is_some_and(is_claim));
             clauses.push(if is_usable { clause(combination, instance, terms) } else { None });
         }
         clauses
@@ -268,6 +271,9 @@ fn rows(relied: &[(&Terms, &Instance)], guaranteed: &[(&Terms, &Instance)]) -> I
         }
     };
     naturals.keys().for_each(|&path| add(vec![(path.clone(), 1)], &[]));
+    if relied.first().is_some_and(|(_, it)| matches!(it.contract, Contract::Postcondition(_))) {
+        implications(&naturals).into_iter().for_each(|combination| add(combination, &[Number::ZERO]));
+    }
     for &(terms, instance) in relied {
         tested(terms, instance).into_iter().for_each(|(combination, bounds)| add(combination, &bounds));
     }
@@ -281,6 +287,31 @@ fn rows(relied: &[(&Terms, &Instance)], guaranteed: &[(&Terms, &Instance)]) -> I
                 offsets.for_each(|offset| add([&scaled[..], &[offset]].concat(), &[]));
                 add(scaled, &[]);
             }
+        }
+    }
+    // Stored indices lie below some length.
+    let ends_in =
+        |path: &LeafPath, last| path.last() == Some(&last) && !path.iter().any(|it| matches!(it, Selector::Variant(_)));
+    let indices = naturals.iter().filter(|(path, range)| ends_in(path, Selector::Greatest) && range.low() == -1);
+    for (&greatest, _) in indices.filter(|(_, range)| range.contains(u16::MAX)).take(MAX_INDEXING) {
+        for &length in naturals.keys().filter(|path| ends_in(path, Selector::Length)).take(MAX_INDEXING) {
+            add(vec![(greatest.clone(), 1), (length.clone(), -1)], &[Number::MINUS_ONE, Number::ZERO]);
+        }
+    }
+    rows
+}
+
+/// Rows that say of an `Option` at the start of what a call is lent that it keeps its variant, and that the result's variant follows
+/// from it. So `fmt` fails only if its formatter has a writer, and `to_string` cannot panic.
+fn implications(naturals: &IndexMap<&LeafPath, Interval>) -> Vec<Combination> {
+    use Selector::{Discriminant, Field};
+    let flags = || naturals.iter().filter(|(_, range)| **range == Interval::BOOLEAN).map(|(&path, _)| path);
+    let result = flags().find(|path| path[..] == [Field(1), Field(0), Discriminant]);
+    let mut rows = Vec::new();
+    for after in flags().filter(|path| matches!(path[..], [Field(2), _, Field(0), Discriminant])) {
+        let before = LeafPath::from_iter([Field(0)].into_iter().chain(after[1..].iter().copied()));
+        if naturals.contains_key(&before) {
+            rows.extend([after].into_iter().chain(result).map(|it| vec![(it.clone(), 1), (before.clone(), -1)]));
         }
     }
     rows

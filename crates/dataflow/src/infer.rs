@@ -42,6 +42,8 @@ struct Inference<'a> {
     size: usize,
     /// The units that could not be solved once, and so may pass on anything.
     unsolved: BTreeSet<FunctionId>,
+    /// The postconditions that are not worth finding anew in each round.
+    postponed: BTreeSet<Contract>,
     allowance: &'a Allowance,
 }
 
@@ -51,7 +53,11 @@ pub fn infer(survey: &Survey, units: &Units, unknowable: &BTreeSet<Contract>, al
     let contracts = Contracts::new(&wanted(survey, units, unknowable), &graphs);
     let invariants = Vec::from_iter(contracts.wanted().filter(|it| matches!(it, Contract::Invariant(_))));
     let (program, levels, unsolved) = (survey.program, units.levels(), BTreeSet::new());
-    let mut inference = Inference { program, levels, contracts, size: usize::MAX, unsolved, allowance };
+    let mut inference =
+        Inference { program, levels, contracts, size: usize::MAX, unsolved, postponed: BTreeSet::new(), allowance };
+
+    let is_late = |it: &Contract| matches!(*it, Contract::Postcondition(function) if survey.is_formatting(function));
+    inference.postponed = inference.contracts.wanted().filter(is_late).collect();
 
     let mut ascent = Ascent::start(&mut inference.contracts, invariants.clone());
     for size in SIZES.into_iter().filter(|&size| size == usize::MAX || !invariants.is_empty()) {
@@ -69,6 +75,7 @@ pub fn infer(survey: &Survey, units: &Units, unknowable: &BTreeSet<Contract>, al
         }
     }
     // The preconditions hold, and make the postconditions sharper.
+    inference.postponed.clear();
     inference.sweep_up();
     inference.contracts
 }
@@ -76,7 +83,8 @@ pub fn infer(survey: &Survey, units: &Units, unknowable: &BTreeSet<Contract>, al
 impl Inference<'_> {
     fn sweep_up(&mut self) {
         for mut level in self.levels.clone() {
-            level.retain(|unit| self.contracts.is_wanted(Contract::Postcondition(unit.function)));
+            let is_due = |contract| self.contracts.is_wanted(contract) && !self.postponed.contains(&contract);
+            level.retain(|unit| is_due(Contract::Postcondition(unit.function)));
             let targets = level.iter().map(|unit| Contract::Postcondition(unit.function)).collect();
             self.settle(&level, targets, &mut Observation::new());
         }
@@ -216,7 +224,11 @@ fn wanted(survey: &Survey, units: &Units, unknowable: &BTreeSet<Contract>) -> BT
     let mut wanted = BTreeSet::new();
     while let Some((unit, needs_context)) = pending.pop() {
         for &contract in unit.contracts.keys().filter(|&&it| unit.relies_on(it) && !unknowable.contains(&it)) {
-            if (needs_context || !matches!(contract, Contract::Precondition(_))) && wanted.insert(contract) {
+            let is_worthwhile = match contract {
+                Contract::Precondition(function) => needs_context && !survey.is_formatting(function),
+                _ => true,
+            };
+            if is_worthwhile && wanted.insert(contract) {
                 // Just for its result, a function without checks (formatting, mostly) is not worth a precondition.
                 let needs_context = |unit: &Unit| {
                     survey.effects[unit.function].has_own_checks || !matches!(contract, Contract::Postcondition(_))

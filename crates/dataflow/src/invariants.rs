@@ -3,7 +3,7 @@
 use crate::claims::{self, Claim};
 use crate::contracts::{Combination, Contracts};
 use crate::framework::Lattice;
-use crate::graph::{Contract, Selector};
+use crate::graph::{Contract, LeafPath, Selector};
 use crate::numeric::{Interval, Number};
 use crate::reason::number;
 use aplomb_ir::{AdtId, Origin, Program, Ty, TyKind};
@@ -19,7 +19,7 @@ pub struct TypeInvariant {
 pub fn describe(program: &Program, contracts: &Contracts) -> Vec<TypeInvariant> {
     let of_struct = |contract| {
         let Contract::Invariant(adt) = contract else { return None };
-        let (facts, claims) = (facts(program, contracts, adt), claims::of_struct(contracts, adt));
+        let (facts, claims) = (facts(program, contracts, adt), claims::of_struct(program, contracts, adt));
         (!facts.is_empty()).then(|| TypeInvariant { name: program.adts[adt].name.clone(), facts, claims })
     };
     contracts.inferred().into_iter().filter_map(of_struct).collect()
@@ -36,10 +36,15 @@ fn facts(program: &Program, contracts: &Contracts, adt: AdtId) -> Vec<String> {
         let name = |path: &[Selector]| field_name(program, adt, path);
         let known = implied.map_or(*natural, |implied| implied.meet(natural));
         // The bounds on a sequence's items need not be reached.
-        let bounds = match combination[0].0.last() {
-            Some(Selector::Least) => Interval::at_least(value.interval.low()),
-            Some(Selector::Greatest) => Interval::at_most(value.interval.high()),
-            _ => value.interval,
+        let side = |(path, factor): &(LeafPath, i64)| match path.last() {
+            Some(Selector::Least) => Some(-factor),
+            Some(Selector::Greatest) => Some(*factor),
+            _ => None,
+        };
+        let bounds = match combination.iter().find_map(side) {
+            Some(..0) => Interval::at_least(value.interval.low()),
+            Some(_) => Interval::at_most(value.interval.high()),
+            None => value.interval,
         };
         facts.extend(comparisons(combination, &bounds, &known, name).unwrap_or_default());
     }
@@ -101,7 +106,7 @@ pub fn variant_claim(
     Some(format!("{name} is {}", Vec::from_iter(allowed.map(|(variant, _)| variant.name.as_str())).join(" | ")))
 }
 
-fn named_leaf(program: &Program, adt: AdtId, path: &[Selector]) -> Option<(String, Ty)> {
+pub fn named_leaf(program: &Program, adt: AdtId, path: &[Selector]) -> Option<(String, Ty)> {
     let is_instance = |ty: &Ty| matches!(program.types[*ty], TyKind::Adt(id, _) if id == adt);
     let mut instances: Vec<Ty> = program.layouts.keys().copied().filter(is_instance).collect();
     instances.sort();

@@ -83,6 +83,19 @@ impl Unit {
         })?;
         // All the graphs are kept, and a copy has no spare capacity.
         let graph = graph.clone();
+        tracing::debug!(
+            atoms = graph.terms.atoms.len(),
+            forms = graph.terms.forms.len(),
+            steps = graph.steps().count(),
+            leaves = graph.relied().chain(graph.guaranteed()).map(|it| it.leaves.len()).sum::<usize>(),
+            ctx = graph.contexts.len(),
+            open = graph
+                .steps()
+                .filter(|it| matches!(it.1, Step::Check { .. } | Step::Unseen { .. } | Step::Call { .. }))
+                .count(),
+            nodes = graph.nodes.len(),
+            "SIZE"
+        );
         tracing::debug!(name, work = budget.spent(), nodes = graph.nodes.len(), "flattened");
         tracing::trace!("the graph of {name}:\n{graph}");
         let (work, contracts, key) = (budget.spent(), graph.contracts(), Key::of(&graph));

@@ -9,5 +9,6 @@ pub mod flatten;
 pub mod graph;
 pub mod numeric;
 pub mod prophecies;
+mod raw_effects;
 pub mod survey;
 pub mod symbolic;

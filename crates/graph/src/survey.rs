@@ -1,7 +1,8 @@
 //! What can be told about a program's functions and types from their text alone.
 
 use crate::prophecies::{Detail, Prophecies};
-use aplomb_analyses::{CallGraph, Liveness, mentions_raw_pointer, raw_uses, types_inside};
+use crate::raw_effects::RawEffects;
+use aplomb_analyses::{CallGraph, Liveness, mentions_raw_pointer, types_inside};
 use aplomb_fixpoint::{Direction, Flow, Order};
 use aplomb_ir::*;
 use std::collections::BTreeSet;
@@ -33,8 +34,7 @@ pub struct Effects {
     /// Those that it may make or change other than by calling a root. All others keep their invariants in its hands,
     /// because each root does.
     pub own_shapes: BTreeSet<AdtId>,
-    /// It may make a raw pointer to mutable data, or write through one.
-    pub uses_raw_pointers: bool,
+    pub raw: RawEffects,
 }
 
 pub struct Outline {
@@ -110,6 +110,17 @@ impl<'p> Survey<'p> {
         self.reached.iter().flat_map(|&function| self.calls.callees(function)).copied().collect()
     }
 
+    /// Whether it has the signature of `Debug::fmt`. There are many, they call each other, and next to nothing rests on
+    /// what they are given. So their contracts speak only of whether the formatter has a writer, and of the result.
+    pub fn is_formatting(&self, function: FunctionId) -> bool {
+        let (program, body) = (self.program, &self.program.functions[function].body);
+        let is_item = |ty: Ty, item| program.adt(ty).is_some_and(|adt| adt.std_item() == Some(item));
+        let [this, formatter] = body.inputs()[..] else { return false };
+        matches!(program.types[this], TyKind::Ref(Mutability::Shared, _))
+            && matches!(program.types[formatter], TyKind::Ref(Mutability::Mutable, it) if is_item(it, StdItem::Formatter))
+            && is_item(body.output(), StdItem::Result)
+    }
+
     pub fn guarded_struct(&self, ty: Ty) -> Option<AdtId> {
         match self.program.types[ty] {
             TyKind::Adt(id, _) if self.guarded.contains(&id) => Some(id),
@@ -134,7 +145,7 @@ impl<'p> Survey<'p> {
         let program = self.program;
         for statement in body.statements() {
             let written = statement.destination().map(|place| program.place_ty(body, place));
-            effects.uses_raw_pointers |= !raw_uses(program, body, statement).is_empty();
+            effects.raw.add_statement(program, body, statement);
             if let Some(place) = statement.destination() {
                 self.add_write(body, place, effects);
             }
@@ -162,7 +173,7 @@ impl<'p> Survey<'p> {
                     for (target, inner) in program.targets(*callee).into_iter().map(|it| (it, &self.effects[it])) {
                         let is_own = !self.roots.contains(&target);
                         effects.has_own_checks |= is_own && inner.has_own_checks;
-                        effects.uses_raw_pointers |= inner.uses_raw_pointers;
+                        effects.raw.add_callee(&inner.raw);
                         effects.shapes.extend(&inner.shapes);
                         effects.own_shapes.extend(inner.own_shapes.iter().filter(|_| is_own));
                     }
@@ -206,6 +217,16 @@ impl<'p> Survey<'p> {
     }
 }
 
+/// Whether an operation leaves each value that it touches a whole value of the type that it had.
+fn keeps_types(program: &Program, operation: RawOperation, input: Ty, output: Ty) -> bool {
+    let item = |pointer: Ty| program.types.pointee(pointer).map(|it| program.types.element(it).unwrap_or(it));
+    match operation {
+        RawOperation::Order | RawOperation::Offset | RawOperation::Distance => true,
+        RawOperation::Cast | RawOperation::Slice => item(input).is_some() && item(input) == item(output),
+        _ => false,
+    }
+}
+
 /// The package's structs with a private field, less those that code we cannot follow might forge or alter.
 ///
 /// Safe generic code gets a value of a struct only from its arguments or by calling a root. So a function without a
@@ -239,6 +260,10 @@ fn guarded_structs(program: &Program, reached: &BTreeSet<FunctionId>) -> BTreeSe
                 _ if external.is_some_and(|it| it.meaning == Some(RawOperation::UnsizeTail)) => {
                     forged.extend(adts(output))
                 }
+                _ if let (Some(operation), Some(input)) =
+                    (external.and_then(|it| it.meaning), inputs.clone().next())
+                    && args.len() == 1 + usize::from(operation != RawOperation::Cast)
+                    && keeps_types(program, operation, input, output) => {}
                 Some(ExternalKind::Unmodelled) => {
                     let given: BTreeSet<AdtId> = inputs.clone().flat_map(adts).collect();
                     forged.extend(adts(output).difference(&given));

@@ -183,6 +183,7 @@ pub(crate) enum Fault {
     Unreachable,
     IllTyped,
     TooLarge,
+    Inexact,
 }
 
 /// What an operation came from.
@@ -224,6 +225,8 @@ pub(crate) struct Routine {
 
 #[derive(Default)]
 pub(crate) struct Code {
+    /// Whether a run stops wherever compiled code might differ from it.
+    pub is_strict: bool,
     pub ops: Vec<Op>,
     /// In step with `ops`.
     pub provenances: Vec<Provenance>,

@@ -30,6 +30,5 @@ pub use text::{ArgumentError, run_with_text};
 pub fn evaluate_constant(program: &Program, function: FunctionId) -> Option<Value> {
     let mut machine = Machine::new(program, Limits { fuel: 20_000_000, words: 1 << 23, ..Limits::default() });
     let result = machine.call(function, &[], &mut Silent).ok()?;
-    let may_differ = machine.has_used_statics() || machine.has_chosen_layout() || machine.has_computed_nan;
-    if may_differ { None } else { machine.export(result, 1 << 20) }
+    if machine.has_used_statics() || !machine.was_exact() { None } else { machine.export(result, 1 << 20) }
 }

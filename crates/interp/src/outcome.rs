@@ -44,6 +44,9 @@ pub enum Stuck {
     Punned,
     #[error("a value does not have the shape of its type")]
     Malformed,
+    /// Only on a strict machine.
+    #[error("compiled code may do something else in `{function}`")]
+    Inexact { function: String },
     #[error("the run took too many steps")]
     OutOfFuel,
     #[error("the run took too much time")]

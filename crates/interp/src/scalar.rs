@@ -251,6 +251,7 @@ pub fn float_function(function: FloatFunction, float: FloatTy, first: u128, seco
                 FloatFunction::Exp => first.exp(),
                 FloatFunction::Ln => first.ln(),
                 FloatFunction::Log2 => first.log2(),
+                FloatFunction::Abs => first.abs(),
                 FloatFunction::Log10 => first.log10(),
                 FloatFunction::Sin => first.sin(),
                 FloatFunction::Cos => first.cos(),

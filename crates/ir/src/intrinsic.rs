@@ -9,8 +9,8 @@ pub enum Intrinsic {
     /// `() -> T`: any value of the type.
     Any,
     /// `() -> bool`: true on the interpreter, while a prover takes it as false. A model uses it to show provers a
-    /// cheap over-approximation of an exact computation.
-    Executing,
+    /// cheap over-approximation of a computation. If it `is_exact`, std can do nothing else than the interpreter's side.
+    Executing { is_exact: bool },
     /// `() -> T`: a value that is not read before it is overwritten.
     Uninit,
     /// `() -> T`: the value of an `Opaque` const generic argument, the same each time.
@@ -67,7 +67,7 @@ pub enum RoomOperation {
     SetLength,
 }
 
-/// What `unsafe` code does with addresses. The interpreter runs these, and to provers each is unseen code.
+/// What `unsafe` code does with addresses. The interpreter runs these. A prover may take each for unseen code.
 ///
 /// `*T` is a raw pointer to a sized type, of either mutability; `P` and `Q` are pointers of any kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -80,11 +80,11 @@ pub enum RawOperation {
     Overlay,
     /// `(A) -> B`: the same bytes as another type.
     Transmute,
-    /// `(*T, count: isize) -> *T`
+    /// `(*T, count: isize) -> *T`, within one allocation.
     Offset,
     /// `(*T, origin: *T) -> isize`, in elements.
     Distance,
-    /// `(P, Q) -> i8`: the sign of the difference between two addresses.
+    /// `(P, Q) -> i128`: some number with the sign of the difference between two addresses.
     Order,
     /// `(*T) -> usize`
     Address,
@@ -123,6 +123,7 @@ impl RawOperation {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FloatFunction {
+    Abs,
     Floor,
     Ceil,
     Round,

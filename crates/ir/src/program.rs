@@ -338,13 +338,29 @@ impl Program {
                 // A model's fields need not be the real type's, so they only tell that it holds something.
                 [only] if self.adts[*id].origin == Origin::Std => sum(&only.fields).min(1),
                 [only] => sum(&only.fields),
-                // Two variants that surely have values need a byte to be told apart.
+                // A variant without values need not take room. Two others need a byte to be told apart.
                 variants => {
-                    let inhabited = |field: &Ty| self.integer(*field).is_some() || self.types.pointee(*field).is_some();
-                    (variants.iter().filter(|variant| variant.fields.iter().all(inhabited)).count() > 1).into()
+                    let is_inhabited = |fields: &&[Ty]| fields.iter().all(|&field| self.is_inhabited(field, 6));
+                    let inhabited = Vec::from_iter(variants.iter().map(|it| &it.fields[..]).filter(is_inhabited));
+                    let is_real = self.adts[*id].origin != Origin::Std;
+                    let largest = inhabited.iter().map(|fields| sum(fields)).max().unwrap_or(0);
+                    (if is_real { largest } else { largest.min(1) }).max((inhabited.len() > 1).into())
                 }
             },
             _ => 0,
+        }
+    }
+
+    /// Whether it surely has a value, looking so deep.
+    fn is_inhabited(&self, ty: Ty, depth: usize) -> bool {
+        let all = |fields: &[Ty]| fields.iter().all(|&field| depth > 0 && self.is_inhabited(field, depth - 1));
+        match &self.types[ty] {
+            TyKind::Bool | TyKind::Char | TyKind::Int(_) | TyKind::Float(_) => true,
+            TyKind::Box(_) | TyKind::Ref(..) | TyKind::RawPtr(..) | TyKind::FnPtr { .. } => true,
+            TyKind::Array(element, _) => all(&[*element]),
+            TyKind::Tuple(fields) => all(fields),
+            TyKind::Adt(..) => self.variants(ty).unwrap_or_default().iter().any(|variant| all(&variant.fields)),
+            _ => false,
         }
     }
 

@@ -65,7 +65,7 @@ impl<T> Cell<T> {
 
     /// The two may be one cell, but must not overlap in part. They cannot if a `T` is no larger than its alignment.
     pub fn swap(&self, other: &Self) {
-        if !executing() && max_size_of::<T>() > align_of::<T>() {
+        if max_size_of::<T>() > align_of::<T>() && !executing() {
             check::call(any());
         }
         let (mine, theirs) = (self.get(), other.get());
@@ -344,7 +344,7 @@ macro_rules! once {
             }
 
             pub fn get(&self) -> Option<&T> {
-                if $shared && !executing() && self.slot().is_none() {
+                if $shared && !computing() && self.slot().is_none() {
                     write(dereference(self.0.get()), any::<Option<T>>());
                 }
                 self.slot().as_ref()

@@ -25,7 +25,7 @@ pub(crate) fn perhaps() -> bool {
 
 /// Whether std copies the bytes of a `T` where it is asked to clone it. Some releases do so for any type that is `Copy`.
 pub(crate) fn clones_by_copying<T>() -> bool {
-    is_plain::<T>() || (!executing() && !may_need_drop::<T>() && any())
+    is_plain::<T>() || (!may_need_drop::<T>() && perhaps())
 }
 
 /// Any position below `length`.

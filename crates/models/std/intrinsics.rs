@@ -26,14 +26,14 @@ pub mod check {
     }
 }
 
-/// What the interpreter runs, and provers take for unseen code that cannot panic. `P` and `Q` are pointers of any kind.
+/// What the interpreter runs. Provers follow only the addresses. `P` and `Q` are pointers of any kind.
 pub mod raw {
     intrinsics! {
         fn cast<P, Q>(P) -> Q;
         fn transmute<A, B>(A) -> B;
         fn offset<P>(P, isize) -> P;
         fn distance<T>(*const T, *const T) -> isize;
-        fn order<P, Q>(P, Q) -> i8;
+        fn order<P, Q>(P, Q) -> i128;
         fn address<P>(P) -> usize;
         fn at_address<P>(usize) -> P;
         fn slice<P, Q>(P, usize) -> Q;
@@ -60,6 +60,9 @@ intrinsics! {
     /// True on the interpreter and false for provers. Write `if executing() { exact() } else { any() }` and put the
     /// `assume`s and checks after it, so that tests of the exact side also test what provers rely on.
     fn executing() -> bool;
+    /// The same, where the interpreter's side is all that any release of std can do. Only through these may a run
+    /// count towards a proof by exhaustion.
+    fn computing() -> bool;
     fn uninit<T>() -> T;
     fn print(&str);
     /// Code of the caller's, which may call any root. It stops the interpreter.
@@ -153,6 +156,7 @@ intrinsics! {
     fn seq_set_length<T>(&mut Box<[T]>, usize);
 
     // `T` is `f32` or `f64`.
+    fn abs<T>(T) -> T;
     fn floor<T>(T) -> T;
     fn ceil<T>(T) -> T;
     fn round<T>(T) -> T;

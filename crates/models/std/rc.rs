@@ -220,7 +220,7 @@ pub(crate) struct Counts {
 
 pub(crate) fn current<'a>(counts: *mut Counts, shared: bool) -> &'a mut Counts {
     let counts: &mut Counts = dereference(counts);
-    if shared && !executing() {
+    if shared && !computing() {
         write(counts, any());
     }
     counts

@@ -39,7 +39,7 @@ impl String {
         if validate(bytes).is_ok() {
             return Cow::Borrowed(cast_pointer(bytes));
         }
-        if !executing() {
+        if !computing() {
             return Cow::Owned(any());
         }
         let mut text = String::new();
@@ -53,7 +53,7 @@ impl String {
     }
 
     pub fn from_utf16(units: &[u16]) -> Result<String, FromUtf16Error> {
-        if !executing() {
+        if !computing() {
             return any();
         }
         char::decode_utf16(crate::slice::Iter::new(units).copied::<u16>())
@@ -62,7 +62,7 @@ impl String {
     }
 
     pub fn from_utf16_lossy(units: &[u16]) -> String {
-        if !executing() {
+        if !computing() {
             return any();
         }
         char::decode_utf16(crate::slice::Iter::new(units).copied::<u16>())

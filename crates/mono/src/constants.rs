@@ -60,7 +60,7 @@ impl Mono<'_> {
                 Some(value) => {
                     replacements.insert(function, Ok(self.fix_value(function, value)));
                 }
-                None if self.can_run_in_place(function) => {}
+                None if self.can_run_in_place(function) || self.assume_that_it_compiles(function) => {}
                 None => {
                     let what = format!("the value of `{}`", self.program.functions[function].name);
                     replacements.insert(function, Err(self.external(ExternalKind::Unsupported, what, false)));
@@ -79,6 +79,31 @@ impl Mono<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A constant that fails does not compile. So the assertions of one that depends on the caller's const arguments
+    /// are facts about those. Tells whether that lets it run in place.
+    fn assume_that_it_compiles(&mut self, constant: FunctionId) -> bool {
+        let reads_parameter = |function: FunctionId| {
+            let mut statements = self.program.functions[function].body.statements();
+            statements
+                .any(|it| matches!(it, StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::ConstParam(_)), .. }))
+        };
+        if !self.program.reachable_from(&[constant]).into_iter().any(reads_parameter) {
+            return false;
+        }
+        let original = self.program.functions[constant].body.clone();
+        for statement in self.program.functions[constant].body.blocks.iter_mut().flat_map(|block| &mut block.statements)
+        {
+            if let StatementKind::Check { condition, expected, .. } = statement.kind.clone() {
+                statement.kind = StatementKind::Assume { condition, expected };
+            }
+        }
+        let can_run = self.can_run_in_place(constant);
+        if !can_run {
+            self.program.functions[constant].body = original;
+        }
+        can_run
     }
 
     /// Whether calling a constant at run time does no harm: it has no check to fail, and no static leads back to it.

@@ -53,12 +53,11 @@ pub fn of_finding(
     check.certified = check.certified.map(|_| is_certified);
     check.assumes = assumptions::of_check(&subject.program, id, finding);
     match finding.clone() {
-        Finding::Proved(Proof::Granted) => decided(check, Status::Proved, "assumption"),
-        Finding::Proved(Proof::Dataflow) => decided(check, Status::Proved, "dataflow"),
         Finding::Proved(Proof::Horn(invariants)) => Check {
             invariants: options.shows_invariants.then_some(invariants),
             ..decided(check, Status::Proved, "horn")
         },
+        Finding::Proved(proof) => decided(check, Status::Proved, proof.engine()),
         Finding::Unknown(unknown) => {
             check.triage = triage::of_unknown(subject, (id, &check.place), &unknown, sources);
             let reason = unknown.reason_after(check.triage.summary.as_deref().unwrap_or_default());

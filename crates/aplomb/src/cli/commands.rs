@@ -103,7 +103,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     pub assume: Vec<Assume>,
     /// The engines to use, separated by commas
-    #[arg(long, value_name = "LIST", default_value = "dataflow,search,horn", value_parser = engines)]
+    #[arg(long, value_name = "LIST", default_value = "dataflow,search,horn,exhaustion", value_parser = engines)]
     pub engines: Engines,
     /// Also show the invariants that were inferred, of types and for the checks that Horn clauses proved
     #[arg(short, long)]
@@ -238,7 +238,7 @@ pub struct TranslateArgs {
     #[arg(long)]
     pub goals: bool,
     /// The engines to use for --goals, separated by commas
-    #[arg(long, value_name = "LIST", default_value = "dataflow,search,horn", value_parser = engines, requires = "goals")]
+    #[arg(long, value_name = "LIST", default_value = "dataflow,search,horn,exhaustion", value_parser = engines, requires = "goals")]
     pub engines: Engines,
     /// Show who borrows what at the head of each loop
     #[arg(long)]

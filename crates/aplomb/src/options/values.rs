@@ -44,6 +44,7 @@ pub struct Engines {
     pub dataflow: bool,
     pub search: bool,
     pub horn: bool,
+    pub exhaustion: bool,
 }
 
 pub fn engines(list: &str) -> Result<Engines, String> {
@@ -51,7 +52,8 @@ pub fn engines(list: &str) -> Result<Engines, String> {
         "dataflow" => Ok(Engines { dataflow: true, ..engines }),
         "search" => Ok(Engines { search: true, ..engines }),
         "horn" => Ok(Engines { horn: true, ..engines }),
-        other => Err(format!("there is no engine `{other}`; there are `dataflow`, `search` and `horn`")),
+        "exhaustion" => Ok(Engines { exhaustion: true, ..engines }),
+        other => Err(format!("there is no engine `{other}`; there are `dataflow`, `search`, `horn` and `exhaustion`")),
     })
 }
 

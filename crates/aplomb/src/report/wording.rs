@@ -115,7 +115,7 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
              as harmless. If a check rests on its result, test that result before using it.",
         ),
         CauseKind::Unsupported => (
-            "aplomb takes the result of a transmute, a union's field or pointer arithmetic as arbitrary.",
+            "aplomb takes the result of a transmute, a union's field or a read through a raw pointer as arbitrary.",
             "Use a safe equivalent such as `from_ne_bytes`, or test the value afterwards.",
         ),
         CauseKind::Unread => (

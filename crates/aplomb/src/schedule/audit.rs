@@ -1,6 +1,6 @@
 //! Every compiled run audits the provers: one that fails at a proved check has the last word.
 
-use crate::finding::{Finding, Findings, Proof, Refutation};
+use crate::finding::{Finding, Findings, Refutation};
 use crate::front_end::Subject;
 use aplomb_ir::{CheckId, Program};
 
@@ -26,7 +26,7 @@ pub fn warnings(subject: &Subject, findings: &Findings) -> Vec<String> {
     let mut warnings = Vec::new();
     for (&id, finding) in findings {
         let Finding::Refuted(Refutation { false_proof: Some(proof), .. }) = finding else { continue };
-        let (place, engine) = (subject.place(id), if matches!(proof, Proof::Horn(_)) { "horn" } else { "dataflow" });
+        let (place, engine) = (subject.place(id), proof.engine());
         warnings.push(format!(
             "APLOMB IS AT FAULT: its engine `{engine}` proved the check at {}:{}, but the compiled code panics there. \
              Other proofs in this report may be wrong too. Please report this, with the counterexample",

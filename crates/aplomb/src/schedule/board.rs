@@ -27,6 +27,7 @@ const SEARCH_SHARE: f64 = 0.8;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
     Dataflow,
+    Exhaustion,
     Search,
     Horn,
     /// Horn clauses over rewrites of the cells.
@@ -143,7 +144,7 @@ impl<'a> Board<'a> {
             Step::Dataflow => true,
             _ if !self.is_worth_more_than_dataflow(id, doubts) => false,
             Step::Search | Step::Symbolic(_) if self.task.restricted.contains_key(id) => false,
-            Step::Search => true,
+            Step::Search | Step::Exhaustion => true,
             Step::Applications => runs_binaries,
             Step::Compiled => self.compiled.as_ref().is_some_and(|compiled| compiled.can_reach(id)),
             _ if doubts.is_unseen_call() => false,
@@ -170,6 +171,7 @@ impl<'a> Board<'a> {
         let allowance = Allowance { effort, ..self.task.allowance.clone() };
         let outcome = match step {
             Step::Dataflow => self.run_dataflow(allowance),
+            Step::Exhaustion => self.run_exhaustion(wanted.clone(), allowance),
             Step::Search => self.run_search(wanted.clone(), None, allowance),
             Step::Symbolic(depth) => self.run_search(wanted.clone(), Some(depth), allowance),
             Step::Compiled => self.run_compiled(wanted.clone(), allowance),
@@ -216,6 +218,16 @@ impl<'a> Board<'a> {
         let findings = answers.into_iter().map(|(id, answer)| (id, answer.map(|()| Finding::Proved(Proof::Dataflow))));
         self.record(findings, |doubts| &mut doubts.dataflow);
         (self.invariants, self.residue) = (invariants, Some(Arc::new(residue)));
+        Ok(())
+    }
+
+    fn run_exhaustion(&mut self, wanted: BTreeSet<CheckId>, allowance: Allowance) -> Result<(), Failure> {
+        let (program, deadline) = (self.task.subject.program.clone(), allowance.deadline);
+        let prove = move |_: &Session| Ok(aplomb_exhaustion::prove(&program, &wanted, &allowance));
+        let proved = self.session.stage("exhaustion", deadline, prove)?;
+        self.record(proved.into_iter().map(|id| (id, Ok(Finding::Proved(Proof::Exhaustion)))), |doubts| {
+            &mut doubts.horn
+        });
         Ok(())
     }
 

@@ -18,8 +18,9 @@ use std::sync::Arc;
 
 /// So many open checks are few.
 const FEW_CHECKS: usize = 12;
-/// With more, the solvers get this share of the effort.
+/// With more, the solvers get this share of the effort, or the second if the program is not small.
 const SHARE_IF_MANY: f64 = 0.3;
+const SHARE_IF_LARGE: f64 = 0.12;
 /// The most statements that the roots of a small program reach.
 const SMALL: usize = 16_000;
 
@@ -31,8 +32,9 @@ enum When {
     Affordable,
 }
 
-const STEPS: [(Step, When); 13] = [
+const STEPS: [(Step, When); 14] = [
     (Step::Dataflow, When::Always),
+    (Step::Exhaustion, When::Always),
     // These answer at once, whereas search takes a while to give up on a check that is safe.
     (Step::Horn, When::FewAreOpen),
     (Step::Cells, When::FewAreOpen),
@@ -107,6 +109,7 @@ fn take(board: &mut Board, step: Step, when: When) {
     let effort = allowance.effort;
     let is_allowed = match step {
         Step::Dataflow => engines.dataflow,
+        Step::Exhaustion => engines.exhaustion,
         Step::Search | Step::Symbolic(_) | Step::Compiled | Step::Applications => engines.search,
         Step::Horn | Step::Cells | Step::Details | Step::LongHorn => engines.horn,
         Step::Refine => engines.horn && engines.dataflow,
@@ -120,7 +123,12 @@ fn take(board: &mut Board, step: Step, when: When) {
         When::Affordable => are_few || is_small(&subject.program, effort),
     };
     if is_allowed && is_due() {
-        let is_in_full = are_few || matches!(step, Step::Dataflow | Step::Search | Step::Compiled | Step::Applications);
-        board.run(step, if is_in_full { effort } else { Effort(effort.0 * SHARE_IF_MANY) });
+        let share = match step {
+            _ if are_few => 1.0,
+            Step::Dataflow | Step::Exhaustion | Step::Search | Step::Compiled | Step::Applications => 1.0,
+            Step::Refine if !is_small(&subject.program, effort) => SHARE_IF_LARGE,
+            _ => SHARE_IF_MANY,
+        };
+        board.run(step, Effort(effort.0 * share));
     }
 }

@@ -42,6 +42,7 @@ struct Lister<'a> {
     /// Sorted.
     checks: Vec<CheckId>,
     below: FxHashMap<Visit, Below>,
+    deadline: Deadline,
 }
 
 /// `analysed` has what dataflow found of each function that it analysed. `None` if the time runs out.
@@ -53,21 +54,23 @@ pub fn list(
 ) -> Option<BTreeSet<Way>> {
     let reaching = graph.reaching(checks);
     let checks = Vec::from_iter(checks.iter().copied());
-    let mut lister = Lister { tracer, graph, analysed, checks, below: FxHashMap::default() };
+    let mut lister = Lister { tracer, graph, analysed, checks, below: FxHashMap::default(), deadline };
     let roots = tracer.program.roots.iter().filter(|root| reaching.contains(root));
     let roots = Vec::from_iter(roots.map(|&function| lister.visit(function, true)));
-    lister.tabulate(&roots, &reaching);
+    lister.tabulate(&roots, &reaching)?;
     let mut ways = BTreeSet::new();
     for root in roots {
-        lister.walk(root, &mut ways);
-        if deadline.has_passed() {
-            return None;
-        }
+        lister.walk(root, &mut ways)?;
     }
     Some(ways)
 }
 
 impl<'a> Lister<'a> {
+    /// `None` once the time is up.
+    fn go_on(&self) -> Option<()> {
+        (!self.deadline.has_passed()).then_some(())
+    }
+
     fn visit(&self, function: FunctionId, is_caller_analysed: bool) -> Visit {
         Visit { function, is_analysed: is_caller_analysed && self.analysed.contains_key(&function) }
     }
@@ -76,7 +79,7 @@ impl<'a> Lister<'a> {
         if visit.is_analysed { &self.analysed[&visit.function] } else { &self.graph.leads[&visit.function] }
     }
 
-    fn tabulate(&mut self, roots: &[Visit], reaching: &BTreeSet<FunctionId>) {
+    fn tabulate(&mut self, roots: &[Visit], reaching: &BTreeSet<FunctionId>) -> Option<()> {
         let (mut callees_first, mut pending) = (Vec::new(), Vec::from_iter(roots.iter().map(|&root| (root, false))));
         while let Some((visit, is_done)) = pending.pop() {
             if is_done {
@@ -95,6 +98,7 @@ impl<'a> Lister<'a> {
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for &visit in &callees_first {
+                self.go_on()?;
                 let mut all = Below::default();
                 for lead in self.leads(visit) {
                     let Below { checks, passed_up } = self.at_end(visit, lead, lead.sites.last().copied());
@@ -105,6 +109,7 @@ impl<'a> Lister<'a> {
                 self.below.insert(visit, all);
             }
         }
+        Some(())
     }
 
     /// What may fail at the end of a lead, if `site` is the last on the stack.
@@ -122,10 +127,11 @@ impl<'a> Lister<'a> {
         below
     }
 
-    fn walk(&self, root: Visit, ways: &mut BTreeSet<Way>) {
+    fn walk(&self, root: Visit, ways: &mut BTreeSet<Way>) -> Option<()> {
         let mut pending = vec![(root, Trail::default(), self.below[&root].checks.clone())];
         let mut walked: FxHashMap<(Visit, Trail), FixedBitSet> = FxHashMap::default();
         while let Some((visit, trail, free)) = pending.pop() {
+            self.go_on()?;
             for lead in self.leads(visit) {
                 let mut free_below = self.at_end(visit, lead, lead.sites.last().copied().or(trail.last())).checks;
                 free_below.intersect_with(&free);
@@ -155,5 +161,6 @@ impl<'a> Lister<'a> {
                 }
             }
         }
+        Some(())
     }
 }

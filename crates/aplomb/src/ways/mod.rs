@@ -225,7 +225,7 @@ impl Question<'_> {
         {
             // The provers would go over the whole package again, and seldom rule out what dataflow has left.
             task.unproved = unproved;
-            task.engines = Engines { dataflow: false, horn: false, ..self.engines };
+            task.engines = Engines { dataflow: false, horn: false, exhaustion: false, ..self.engines };
             task.allowance.effort = Effort(self.allowance.effort.0 * SHARE_IF_LARGE);
         }
         for (&id, way) in &copied.ways {

@@ -108,7 +108,7 @@ impl Writer<'_> {
 
     fn intrinsic(&mut self, target: Place, ty: Ty, intrinsic: Intrinsic, args: &[Operand]) {
         match intrinsic {
-            Intrinsic::Executing => self.assign(target, Sum::constant(0)),
+            Intrinsic::Executing { .. } => self.assign(target, Sum::constant(0)),
             Intrinsic::BoxNew if pointing(self.program, ty) == Pointing::Copy => {
                 let array = self.operand(&args[0]);
                 self.point_to(target, ty, array, self.ty(&args[0]), None);

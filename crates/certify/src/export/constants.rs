@@ -30,7 +30,7 @@ impl<'b> Constants<'b> {
     pub fn scalar(&self, local: Local) -> Option<u128> {
         match self.definitions.get(&local).copied()?? {
             StatementKind::Assign(_, Rvalue::Use(Operand::Constant(_, Value::Scalar(bits)))) => Some(*bits),
-            StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::Executing), .. } => Some(0),
+            StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::Executing { .. }), .. } => Some(0),
             _ => None,
         }
     }

@@ -9,9 +9,11 @@ use super::{Charge, Flattener, Frame, Halt, State};
 use crate::graph::{Contract, Instance, Step};
 use crate::symbolic::{Source, Term};
 use aplomb_analyses::{may_keep_pointers, mentions_raw_pointer};
-use aplomb_ir::{Callee, Dispatch, ExternalId, FunctionId, Operand, Place, Ty};
+use aplomb_ir::{Callee, Dispatch, ExternalId, FunctionId, Operand, Place, Ty, TyKind};
 
 const MAX_STACK: usize = 48;
+/// How often a function may be on the stack, if it is entered again at all.
+const MAX_NESTING: usize = 3;
 /// When the type is not known and there are more targets than this, each is summarised.
 const MAX_INLINED_TARGETS: usize = 3;
 
@@ -30,13 +32,20 @@ impl Flattener<'_> {
             if self.program.types.pointee(ty).is_some() {
                 argument = self.open(&mut state, argument);
             }
+            let mut content = argument.part(0);
             if let Some(pointer) = argument.as_pointer() {
-                let content = self.root_value(&state, pointer.path.root);
-                state.memory.insert(pointer.path.root, content);
+                content = self.root_value(&state, pointer.path.root);
+                state.memory.insert(pointer.path.root, content.clone());
+            }
+            // An invariant may bound a const parameter, which code can use without looking at the struct.
+            let pointee = self.program.types.pointee(ty).filter(|&it| self.survey.guarded_struct(it).is_some());
+            if pointee.is_some_and(|it| self.program.types.mentions(it, &|kind| matches!(kind, TyKind::Opaque { .. })))
+            {
+                self.open(&mut state, content);
             }
             arguments.push((argument, ty));
         }
-        let inputs = if summarised { self.argument_leaves(&mut state, &arguments) } else { Vec::new() };
+        let inputs = if summarised { self.argument_leaves(&mut state, function, &arguments) } else { Vec::new() };
         self.arguments = plain(&inputs);
         if !self.survey.roots.contains(&function) {
             let contract = Contract::Precondition(function);
@@ -93,7 +102,10 @@ impl Flattener<'_> {
                 let value = self.unsize_tail(&mut state, pointer, ty, output);
                 Ok(vec![(state, value)])
             }
-            Callee::External(external) => Ok(vec![self.call_unseen(state, external, &arguments, output, charge)]),
+            Callee::External(external) => match self.compute_address(&mut state, external, &arguments, output) {
+                Some(number) => Ok(vec![(state, Val::Integer(number))]),
+                None => Ok(vec![self.call_unseen(state, external, &arguments, output, charge)]),
+            },
             Callee::Intrinsic(intrinsic) => {
                 let value = self.intrinsic(&mut state, intrinsic, &arguments, output);
                 Ok(vec![(state, value)])
@@ -108,7 +120,9 @@ impl Flattener<'_> {
     }
 
     fn call_function(&mut self, state: State, function: FunctionId, arguments: Vec<Typed>, charge: Charge) -> Outcomes {
-        if self.stack.len() < MAX_STACK && !self.stack.contains(&function) && self.policy().inlines(function) {
+        let depth = self.stack.iter().filter(|&&it| it == function).count();
+        let may_enter = depth == 0 || (depth < MAX_NESTING && self.policies.reenters(self.program, function));
+        if self.stack.len() < MAX_STACK && may_enter && self.policy().inlines(function) {
             let charge =
                 Charge { covers_callee: charge.covers_callee || self.is_covered(function, &arguments), ..charge };
             return self.inline(function, arguments.into_iter().map(|(value, _)| value), state, charge);
@@ -133,13 +147,19 @@ impl Flattener<'_> {
             let result = self.call_relation(&mut state, function, arguments, charge);
             return (state, result);
         }
-        let inputs = self.argument_leaves(&mut state, arguments);
+        let inputs = self.argument_leaves(&mut state, function, arguments);
         if !self.survey.roots.contains(&function) {
             let contract = Contract::Precondition(function);
             self.emit(&state, Step::Guarantee(Instance { contract, guard: Term::ONE, leaves: inputs.clone() }));
         }
         let source = Source::Summary(function);
-        self.hand_over(&mut state, arguments, source, self.survey.effects[function].uses_raw_pointers);
+        let raw = &self.survey.effects[function].raw;
+        self.hand_over(
+            &mut state,
+            arguments,
+            if raw.keeps_pointers() { Fate::Lent(function) } else { Fate::Released(source) },
+        );
+        state.boxes_exposed |= raw.may_change_boxes();
         self.emit_in_context(&state, Step::Call { function, site: charge.site, arguments: plain(&inputs) }, false);
         let output = self.program.functions[function].body.output();
         let result = (self.unknown(output, Traits { described: true, ..self.traits(source) }), output);
@@ -149,10 +169,8 @@ impl Flattener<'_> {
         (state, result.0)
     }
 
-    fn hand_over(&mut self, state: &mut State, arguments: &[Typed], source: Source, keeps_pointers: bool) {
-        let fate = if keeps_pointers { Fate::Exposed } else { Fate::Released(source) };
+    fn hand_over(&mut self, state: &mut State, arguments: &[Typed], fate: Fate) {
         arguments.iter().for_each(|(value, ty)| self.forget(state, value, *ty, fate));
-        state.boxes_exposed |= keeps_pointers;
     }
 
     fn call_unseen(
@@ -165,12 +183,15 @@ impl Flattener<'_> {
     ) -> (State, Val) {
         let (external, source) = (&self.program.externals[id], Source::External(id));
         let lends = arguments.iter().any(|(_, ty)| self.holdings(*ty).pointers);
-        self.hand_over(&mut state, arguments, source, lends && may_keep_pointers(self.program, external, output));
-        state.boxes_exposed |= arguments.iter().any(|(_, ty)| mentions_raw_pointer(self.program, *ty));
+        let keeps_pointers = lends && may_keep_pointers(self.program, external, output);
+        self.hand_over(&mut state, arguments, if keeps_pointers { Fate::Exposed } else { Fate::Released(source) });
+        state.boxes_exposed |=
+            keeps_pointers || arguments.iter().any(|(_, ty)| mentions_raw_pointer(self.program, *ty));
         if external.may_panic {
             self.emit_in_context(&state, Step::Unseen { external: id, site: charge.site }, charge.is_covered);
         }
         let result = self.unknown(output, self.traits(source));
+        let result = self.place_result(&mut state, id, arguments, (result, output));
         (state, result)
     }
 

@@ -130,7 +130,7 @@ impl Flattener<'_> {
             (Val::Sequence(first), Val::Sequence(second)) => {
                 let (element, len) = (first.element, self.terms.choose(condition, first.len, second.len));
                 let items = self.layered(element, [Val::Sequence(second), Val::Sequence(first)], Extent::If(condition));
-                Sequence { element, start: Term::ZERO, len, items }.into()
+                Sequence { element, start: Term::ZERO, len, address: None, items }.into()
             }
             _ => self.arbitrary(ty, Source::Untracked),
         }

@@ -10,6 +10,8 @@ use crate::symbolic::{Source, Term};
 use aplomb_ir::{Adt, AdtId, AdtKind, BlockId, FunctionId, Local, Ty, TyKind, VariantLayout};
 
 const MAX_LEAVES: usize = 48;
+/// An argument gets so many, even if earlier ones have used those up.
+const LEAVES_OF_EACH: usize = 4;
 const MAX_PATH: usize = 7;
 /// The fields of a larger enum are left out.
 const MAX_VARIANTS: usize = 8;
@@ -23,6 +25,8 @@ struct Collector<'s> {
     state: &'s mut State,
     path: LeafPath,
     leaves: Vec<Leaf>,
+    /// No more fields are entered once there are so many.
+    limit: usize,
     /// Whether the whole value exists in every run, so that the structs in it keep their own invariants.
     is_sure: bool,
 }
@@ -60,7 +64,7 @@ impl Flattener<'_> {
 
     fn private_leaves(&mut self, state: &mut State, record: &Val, ty: Ty, is_sure: bool) -> Vec<Leaf> {
         let declared = self.program.adt(ty).map_or(&[][..], |adt| &adt.variants[0].fields);
-        let mut collector = Collector { state, path: LeafPath::new(), leaves: Vec::new(), is_sure };
+        let mut collector = Collector { state, path: LeafPath::new(), leaves: Vec::new(), limit: MAX_LEAVES, is_sure };
         let fields = record.parts().iter().zip(self.record_fields(ty).unwrap_or_default()).enumerate();
         for (index, (field, &ty)) in fields.filter(|(index, _)| !declared[*index].public) {
             self.collect_field(&mut collector, index, field, ty, Term::ONE);
@@ -71,8 +75,9 @@ impl Flattener<'_> {
     /// The leaves of `values`, under the field `group` and then their positions. With `only_lent`, of `&mut`s alone.
     fn leaves(&mut self, state: &mut State, group: u32, values: &[Typed], only_lent: bool) -> Vec<Leaf> {
         let path = LeafPath::from_slice(&[Selector::Field(group)]);
-        let mut collector = Collector { state, path, leaves: Vec::new(), is_sure: true };
+        let mut collector = Collector { state, path, leaves: Vec::new(), limit: MAX_LEAVES, is_sure: true };
         for (index, (value, ty)) in values.iter().enumerate() {
+            collector.limit = MAX_LEAVES.max(collector.leaves.len() + LEAVES_OF_EACH);
             match (self.program.types.pointee(*ty), self.open(collector.state, value.clone())) {
                 (Some(pointee), Val::Pointer(pointer)) => {
                     let content = self.read(collector.state, &pointer, pointee);
@@ -100,8 +105,23 @@ impl Flattener<'_> {
         self.emit(state, Step::Probe(Probe { point, values }));
     }
 
-    pub(super) fn argument_leaves(&mut self, state: &mut State, arguments: &[Typed]) -> Vec<Leaf> {
-        self.leaves(state, 0, arguments, false)
+    pub(super) fn argument_leaves(
+        &mut self,
+        state: &mut State,
+        function: FunctionId,
+        arguments: &[Typed],
+    ) -> Vec<Leaf> {
+        match self.survey.is_formatting(function) {
+            true => self.formatter_leaves(state, 0, arguments),
+            false => self.leaves(state, 0, arguments, false),
+        }
+    }
+
+    /// Whether the formatter among the `arguments` of a `fmt` has a writer.
+    fn formatter_leaves(&mut self, state: &mut State, group: u32, arguments: &[Typed]) -> Vec<Leaf> {
+        let mut leaves = self.leaves(state, group, arguments, true);
+        leaves.truncate(1);
+        leaves
     }
 
     pub(super) fn result_leaves(&mut self, state: &mut State, result: &Typed) -> Vec<Leaf> {
@@ -119,12 +139,15 @@ impl Flattener<'_> {
     ) -> Instance {
         let mut leaves = plain(inputs);
         leaves.extend(outputs);
-        leaves.extend(self.leaves(state, 2, arguments, true));
+        leaves.extend(match self.survey.is_formatting(function) {
+            true => self.formatter_leaves(state, 2, arguments),
+            false => self.leaves(state, 2, arguments, true),
+        });
         Instance { contract: Contract::Postcondition(function), guard: Term::ONE, leaves }
     }
 
     fn collect_field(&mut self, collector: &mut Collector, index: usize, value: &Val, ty: Ty, guard: Term) {
-        if collector.path.len() < MAX_PATH && collector.leaves.len() < MAX_LEAVES {
+        if collector.path.len() < MAX_PATH && collector.leaves.len() < collector.limit {
             collector.path.push(Selector::Field(index as u32));
             self.collect(collector, value, ty, guard);
             collector.path.pop();
@@ -182,7 +205,7 @@ impl Flattener<'_> {
                 let len = self.sequence(collector.state, pair[0].clone(), pointee).len;
                 collector.add(Some(Selector::Length), len, guard);
             }
-            (Val::Absent | Val::Unknown(_) | Val::Borrow(_) | Val::Erased(..), _) => {}
+            (Val::Absent | Val::Unknown(_) | Val::Float(_) | Val::Borrow(_) | Val::Erased(..), _) => {}
         }
     }
 

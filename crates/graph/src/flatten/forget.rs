@@ -10,7 +10,7 @@ use super::unknown::{Traits, UnknownId};
 use super::value::{Hop, Path, Root, Sequence, Val};
 use super::{Flattener, State};
 use crate::symbolic::{Source, Term};
-use aplomb_analyses::types_inside;
+use aplomb_analyses::{is_raw, types_inside};
 use aplomb_ir::{AdtId, FunctionId, Mutability, Ty, TyKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub enum Fate {
     Shown,
     /// Other code takes it over.
     Released(Source),
+    /// A function that keeps some raw pointers takes it over. It is exposed where those may lead.
+    Lent(FunctionId),
     Exposed,
 }
 
@@ -28,21 +30,24 @@ pub struct Holdings {
     pub pointers: bool,
     /// Structs with invariants, of the kinds that this graph makes or changes.
     pub invariants: bool,
+    pub addresses: bool,
 }
 
 impl Flattener<'_> {
     pub(super) fn holdings(&mut self, ty: Ty) -> Holdings {
         if self.prophecies.is_some() {
             // A prophecy that is lost is never resolved, and no invariant is inferred.
-            return Holdings { pointers: false, invariants: false };
+            return Holdings { pointers: false, invariants: false, addresses: false };
         } else if let Some(&known) = self.holdings.get(&ty) {
             return known;
         }
         let is_pointer =
             |&ty: &Ty| matches!(self.program.types[ty], TyKind::Ref(Mutability::Mutable, _) | TyKind::Dyn(_));
         let shapes = &self.survey.effects[self.unit].shapes;
+        let inside = types_inside(self.program, ty);
         let holdings = Holdings {
-            pointers: types_inside(self.program, ty).iter().any(is_pointer),
+            pointers: inside.iter().any(is_pointer),
+            addresses: inside.iter().any(|&ty| is_raw(self.program, ty)),
             invariants: self.survey.guarded_inside(ty).iter().any(|adt| shapes.contains(adt)),
         };
         self.holdings.insert(ty, holdings);
@@ -62,17 +67,21 @@ impl Flattener<'_> {
 
     /// Forgets a value that exists only if `guard` is true.
     pub(super) fn forget_if(&mut self, state: &mut State, value: &Val, ty: Ty, fate: Fate, guard: Term) {
-        let Holdings { pointers, invariants } = self.holdings(ty);
+        let Holdings { pointers, invariants, .. } = self.holdings(ty);
         if !(pointers || invariants) || state.is_dead() || guard == Term::ZERO {
             return;
         }
         self.budget.spend(1);
         match value {
-            Val::Absent | Val::Integer(_) | Val::Borrow(_) => {}
+            Val::Absent | Val::Integer(_) | Val::Float(_) | Val::Borrow(_) => {}
             Val::Unknown(id) => self.forget_targets(state, *id, fate, guard),
             Val::Record(fields) => {
                 let is_shared = matches!(self.program.types[ty], TyKind::Ref(..));
-                let fate = if is_shared && fate != Fate::Exposed { Fate::Shown } else { fate };
+                let fate = match fate {
+                    Fate::Lent(_) if is_shared => Fate::Exposed,
+                    Fate::Released(_) if is_shared => Fate::Shown,
+                    _ => fate,
+                };
                 self.guarantee_invariant(state, value, ty, guard);
                 for (field, &ty) in fields.iter().zip(self.record_fields(ty).unwrap_or_default()) {
                     self.forget_if(state, field, ty, fate, guard);
@@ -107,16 +116,26 @@ impl Flattener<'_> {
     }
 
     fn forget_pointer(&mut self, state: &mut State, path: &Path, fate: Fate, guard: Term) {
-        if fate == Fate::Exposed || (fate != Fate::Shown && !path.is_followed()) {
+        let is_kept =
+            |function: FunctionId| self.survey.effects[function].raw.may_point_into(self.program, self.path_ty(path));
+        if fate == Fate::Exposed
+            || matches!(fate, Fate::Lent(function) if is_kept(function))
+            || (fate != Fate::Shown && !path.is_followed())
+        {
             return self.expose(state, path);
         }
         self.refresh_exposed(state, path);
         let (old, ty) = (self.peek(state, path), self.path_ty(path));
         self.forget_if(state, &old, ty, fate, guard);
-        if let Fate::Released(source) = fate {
-            let new = self.scrambled(state, old, ty, source);
-            self.poke(state, path, new);
-        }
+        let source = match fate {
+            Fate::Released(source) => source,
+            // The borrows in it may now have second names.
+            Fate::Lent(_) if self.holdings(ty).pointers => Source::SharedMemory,
+            Fate::Lent(function) => Source::Summary(function),
+            Fate::Shown | Fate::Exposed => return,
+        };
+        let new = self.scrambled(state, old, ty, source);
+        self.poke(state, path, new);
     }
 
     /// Any value that can replace `old` in place: a slice keeps its length.

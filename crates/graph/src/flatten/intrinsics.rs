@@ -35,7 +35,7 @@ impl Flattener<'_> {
                 self.emit(state, Step::Guarantee(instance(Relation::Pool(pool), leaves)));
                 Val::unit()
             }
-            Intrinsic::Executing => Val::Integer(Term::ZERO),
+            Intrinsic::Executing { .. } => Val::Integer(Term::ZERO),
             Intrinsic::Uninit => Val::Absent,
             Intrinsic::ConstParam(argument) => self
                 .const_param(argument, output)
@@ -46,7 +46,7 @@ impl Flattener<'_> {
             }
             Intrinsic::BoxNew => arguments[0].0.clone().boxed(),
             Intrinsic::Print => Val::unit(),
-            Intrinsic::Float(_) => self.arbitrary(output, Source::Float),
+            Intrinsic::Float(function) => self.float_function(state, function, &arguments[0]),
             Intrinsic::Subslice => {
                 let window = Window { start: index(self, 1), len: index(self, 2) };
                 self.subslices(state, &arguments[0], &[window]).remove(0)
@@ -89,11 +89,11 @@ impl Flattener<'_> {
         self.store(state, spot, value, ty);
     }
 
-    /// The sequence behind a reference.
+    /// A copy of the sequence behind a reference.
     pub(super) fn pointed(&mut self, state: &mut State, reference: &Typed) -> Sequence {
         let (spot, ty) = self.pointee(state, reference);
         let value = self.load(state, spot, ty);
-        self.sequence(state, value, ty)
+        Sequence { address: None, ..self.sequence(state, value, ty) }
     }
 
     /// The sequence in a box.
@@ -122,7 +122,9 @@ impl Flattener<'_> {
                 Pointer { window: Some(Window { start, len }), ..pointer }.into()
             }
             Spot::Frozen(whole) => {
-                let whole = self.sequence(state, whole, ty);
+                let mut whole = self.sequence(state, whole, ty);
+                // A model may put an empty part elsewhere than std does.
+                whole.address = whole.address.filter(|_| !self.value_of(state, len).interval.contains(0));
                 Val::from(self.window(&whole, Window { start, len })).boxed()
             }
         }

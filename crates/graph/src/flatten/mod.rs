@@ -20,11 +20,13 @@
 //! values ([`borrows`]), sequences keep their [`contents`], recursive values have [`folds`], and a summarised call is an
 //! exact relation ([`relations`]). All else is the same.
 
+mod addresses;
 mod borrows;
 mod calls;
 mod contents;
 mod contracts;
 mod control;
+mod floats;
 mod folds;
 mod forget;
 mod intrinsics;

@@ -60,7 +60,10 @@ pub struct Policy {
     is_inlined: IndexVec<FunctionId, bool>,
 }
 
-pub struct Policies([Policy; PRECISIONS.len()]);
+pub struct Policies {
+    by_precision: [Policy; PRECISIONS.len()],
+    inlining: Inlining,
+}
 
 impl Policies {
     pub fn new(survey: &Survey, inlining: Inlining) -> Policies {
@@ -83,11 +86,17 @@ impl Policies {
                 }
             }
         }
-        Policies(precisions.map(|precision| Policy::new(survey, &order, precision, &is_shared)))
+        Policies { by_precision: precisions.map(|it| Policy::new(survey, &order, it, &is_shared)), inlining }
+    }
+
+    /// Whether it is inlined even under a call of itself. In std that is seldom a recursion: one `write!` formats a
+    /// value whose `fmt` has another.
+    pub fn reenters(&self, program: &Program, function: FunctionId) -> bool {
+        matches!(self.inlining, Inlining::Deep) && program.functions[function].origin == Origin::Std
     }
 
     pub fn after(&self, work: usize) -> &Policy {
-        &self.0[self.0.partition_point(|policy| policy.precision.until <= work)]
+        &self.by_precision[self.by_precision.partition_point(|policy| policy.precision.until <= work)]
     }
 }
 

@@ -26,13 +26,13 @@ impl Flattener<'_> {
 
     pub(super) fn listed(&mut self, element: Ty, items: Rc<[Val]>) -> Sequence {
         let len = self.terms.constant(items.len() as u64);
-        Sequence { element, start: Term::ZERO, len, items: Items::Listed(items) }
+        Sequence { element, start: Term::ZERO, len, address: None, items: Items::Listed(items) }
     }
 
     /// A new sequence, of whose items only `bounds` is known.
     pub(super) fn summary(&mut self, element: Ty, len: Term, bounds: Option<Bounds>) -> Sequence {
         let content = self.name(element, self.traits(Source::Untracked));
-        Sequence { element, start: Term::ZERO, len, items: Items::Summary(Summary { content, bounds }) }
+        Sequence { element, start: Term::ZERO, len, address: None, items: Items::Summary(Summary { content, bounds }) }
     }
 
     /// The bounds of the items, if they are integers and something is known.
@@ -54,7 +54,9 @@ impl Flattener<'_> {
         let [least, greatest] = match (hull.is_bottom(), others.first()) {
             (false, _) => [hull.low(), hull.high()].map(|bound| self.terms.constant(bound)),
             (true, Some(&first)) => [first; 2],
-            (true, None) if range.is_finite() => [range.high(), range.low()].map(|bound| self.terms.constant(bound)),
+            (true, None) if range.is_finite() => {
+                [range.high(), range.low() - 1].map(|bound| self.terms.constant(bound))
+            }
             (true, None) => [Term::ZERO; 2],
         };
         others
@@ -179,6 +181,7 @@ impl Flattener<'_> {
         };
         match Some(first).filter(|first| present.iter().all(|value| value.is_like(first))) {
             Some(Val::Integer(_)) => Val::Integer(self.one_term_of(state, present.iter().filter_map(Val::term))),
+            Some(Val::Float(_)) if let Some(format) = self.float_ty(ty) => self.one_float_of(state, &present, format),
             Some(Val::Record(_)) => record(self, state, &present, self.record_fields(ty).unwrap_or_default()),
             Some(Val::Enum(..)) => {
                 let tag = self.one_term_of(state, present.iter().filter_map(Val::term));
@@ -260,7 +263,7 @@ impl Flattener<'_> {
         match self.terms.as_constant(len).filter(|&len| Interval::new(0, MAX_LISTED as u32 / 2).contains(len)) {
             Some(count) => self.listed(element, vec![item; count.as_usize()].into()),
             None if self.prophecies.is_some() => {
-                Sequence { element, start: Term::ZERO, len, items: Items::Repeated(Rc::new(item)) }
+                Sequence { element, start: Term::ZERO, len, address: None, items: Items::Repeated(Rc::new(item)) }
             }
             None => {
                 let one = self.listed(element, Rc::new([item]));

@@ -2,13 +2,15 @@
 
 use super::forget::Fate;
 use super::memory::Spot;
-use super::value::{Pointer, Val};
+use super::value::{Pointer, Sequence, Val};
 use super::{Flattener, Frame, State};
 use crate::graph::Step;
+use crate::numeric::Floats;
 use crate::symbolic::{Source, Term, decode};
+use aplomb_analyses::is_raw;
 use aplomb_fixpoint::Lattice;
 use aplomb_ir::{BinaryOp, Cast, ExternalId, Integer, Mutability, Operand, Place, RawOperation, Rvalue};
-use aplomb_ir::{StatementKind, Ty, TyKind, Value};
+use aplomb_ir::{StatementKind, Ty, TyKind, UnaryOp, Value};
 use std::rc::Rc;
 
 /// A longer table of integers is known only by its bounds.
@@ -83,6 +85,10 @@ impl Flattener<'_> {
             }
             Operand::Constant(ty, value) => (*ty, value),
         };
+        // What a constant points to may have several copies, so its addresses are new at each use.
+        if !matches!(self.program.types[ty], TyKind::Int(_) | TyKind::Bool) && self.holdings(ty).addresses {
+            return (self.constant(state, ty, value), ty);
+        }
         let key = (ty, std::ptr::from_ref(value));
         if let Some(known) = self.constants.get(&key) {
             return (known.clone(), ty);
@@ -106,6 +112,9 @@ impl Flattener<'_> {
     fn constant(&mut self, state: &mut State, ty: Ty, value: &Value) -> Val {
         let (program, types) = (self.program, &self.program.types);
         let known = match value {
+            Value::Scalar(bits) if let Some(format) = self.float_ty(ty) => {
+                Some(self.some_float(Floats::of_bits(format, *bits as u64), self.now))
+            }
             Value::Scalar(bits) => program.integer(ty).map(|it| Val::Integer(self.terms.constant(decode(*bits, it)))),
             Value::Record { variant, fields } => program.fields(ty, *variant).map(|types| {
                 let fields = fields.iter().zip(types).map(|(field, &ty)| self.constant(state, ty, field)).collect();
@@ -126,7 +135,7 @@ impl Flattener<'_> {
                 _ => Val::Erased(*concrete, Rc::new(Val::unit())),
             }),
         };
-        known.unwrap_or_else(|| self.arbitrary(ty, Source::Float))
+        known.unwrap_or_else(|| self.arbitrary(ty, Source::Untracked))
     }
 
     fn record(&mut self, state: &mut State, ty: Ty, variant: u32, fields: Rc<[Val]>) -> Val {
@@ -153,6 +162,9 @@ impl Flattener<'_> {
             Rvalue::Use(operand) => self.operand(frame, state, operand).0,
             Rvalue::Unary(op, operand) => {
                 let (value, from) = self.operand(frame, state, operand);
+                if let (UnaryOp::Neg, Some(format)) = (op, self.float_ty(from)) {
+                    return self.negate_float(state, value, format);
+                }
                 let result = self.program.integer(from).and_then(|integer| {
                     let term = self.integer(&value, from);
                     self.arithmetic(state).unary(*op, integer, term)
@@ -167,7 +179,9 @@ impl Flattener<'_> {
             Rvalue::Borrow(_, place) => {
                 let may_write = matches!(types[ty], TyKind::Ref(Mutability::Mutable, _));
                 let (spot, pointee) = self.locate(frame, state, place, may_write);
-                self.point_to(state, spot, pointee, ty, None)
+                let pointer = self.point_to(state, spot, pointee, ty, None);
+                let address = if is_raw(self.program, ty) { self.address_of(frame, state, place) } else { None };
+                address.map_or(pointer, Val::Integer)
             }
             Rvalue::Record { variant, fields } => {
                 let fields = self.operands(frame, state, fields);
@@ -239,7 +253,13 @@ impl Flattener<'_> {
 
     fn binary(&mut self, frame: &Frame, state: &mut State, op: BinaryOp, operands: [&Operand; 2], ty: Ty) -> Val {
         let [(left, left_ty), (right, right_ty)] = operands.map(|operand| self.operand(frame, state, operand));
+        if let Some(format) = self.float_ty(left_ty) {
+            return self.float_binary(state, op, [left, right], format);
+        }
         let Some(integer) = self.program.integer(left_ty) else {
+            if let Some(order) = self.order(&(left, left_ty), &(right, right_ty)) {
+                return Val::Integer(self.arithmetic(state).binary(op, Integer::Unbounded, order, Term::ZERO));
+            }
             let is_float = matches!(self.program.types[left_ty], TyKind::Float(_));
             return self.arbitrary(ty, if is_float { Source::Float } else { Source::SharedMemory });
         };
@@ -298,6 +318,9 @@ impl Flattener<'_> {
     fn cast(&mut self, state: &mut State, cast: Cast, value: Val, from: Ty, to: Ty) -> Val {
         let types = &self.program.types;
         let pointee = match (cast, types.pointee(from)) {
+            (Cast::Numeric, _) if self.float_ty(from).or(self.float_ty(to)).is_some() => {
+                return self.cast_float(state, value, from, to);
+            }
             (Cast::Numeric, _) if self.range_of(from).is_some() => {
                 let term = self.integer(&value, from);
                 return self.convert(state, term, to);
@@ -315,9 +338,20 @@ impl Flattener<'_> {
                 sides
             }));
         }
-        let is_raw = |ty| matches!(types[ty], TyKind::RawPtr(..));
-        state.boxes_exposed |= is_raw(from) && !is_raw(to);
-        let spot = self.dereference(state, value, pointee);
-        self.point_to(state, spot, pointee, to, (cast == Cast::Erase).then_some(pointee))
+        let [is_from_raw, is_to_raw] = [from, to].map(|ty| is_raw(self.program, ty));
+        if is_from_raw && is_to_raw && self.address_range().is_some() {
+            return value;
+        }
+        state.boxes_exposed |= is_from_raw && !is_to_raw;
+        let mut spot = self.dereference(state, value, pointee);
+        // An array can be copied to elsewhere.
+        if let (Spot::Frozen(items), Some(TyKind::Array(..))) = (&spot, types.pointee(to).map(|it| &types[it]))
+            && self.is_slice(pointee)
+        {
+            spot = Spot::Frozen(Sequence { address: None, ..self.sequence(state, items.clone(), pointee) }.into());
+        }
+        let pointer = self.point_to(state, spot, pointee, to, (cast == Cast::Erase).then_some(pointee));
+        let address = if is_to_raw { self.some_address(Source::Untracked) } else { None };
+        address.map_or(pointer, Val::Integer)
     }
 }

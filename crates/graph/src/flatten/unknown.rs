@@ -2,10 +2,10 @@
 
 use super::value::{Bounds, Items, Pointer, Root, Sequence, Summary, Val, Window};
 use super::{Flattener, State};
-use crate::numeric::{Interval, power_of_two};
+use crate::numeric::{Floats, Interval, power_of_two};
 use crate::symbolic::{Moment, Source, Term, decode};
 use aplomb_fixpoint::Lattice;
-use aplomb_ir::{AdtKind, IndexVec, Integer, Mutability, Ty, TyKind, VariantLayout};
+use aplomb_ir::{AdtKind, IndexVec, Integer, Mutability, StdItem, Ty, TyKind, VariantLayout};
 use rustc_hash::FxHashMap;
 
 index_vec::define_index_type! { pub struct UnknownId = u32; }
@@ -74,10 +74,11 @@ impl<'a> Flattener<'a> {
         self.unknowns.all[id].unfolded.is_none() && self.unknowns.all[id].measures.is_empty()
     }
 
-    /// The values of an integer type, `bool` or `char`.
+    /// The values of an integer type, `bool` or `char`, or the addresses in a raw pointer.
     pub(super) fn range_of(&self, ty: Ty) -> Option<Interval> {
         match self.program.types[ty] {
             TyKind::Char => Some(Interval::new(0, u32::from(char::MAX))),
+            TyKind::RawPtr(..) => self.address_range(),
             _ => self.program.integer(ty).map(Interval::of),
         }
     }
@@ -149,8 +150,14 @@ impl<'a> Flattener<'a> {
             |this: &mut Self, fields: &[Ty]| Val::Record(fields.iter().map(|&ty| this.unknown(ty, traits)).collect());
         let value = if self.range_of(ty).is_some() {
             self.unknown(ty, traits)
+        } else if let Some(format) = self.float_ty(ty) {
+            self.some_float(Floats::all(format), traits.birth)
         } else if let Some(fields) = self.record_fields(ty) {
-            record(self, fields)
+            let record = record(self, fields);
+            if self.program.adt(ty).is_some_and(|adt| adt.std_item() == Some(StdItem::NonNull)) {
+                self.exclude_null(&record);
+            }
+            record
         } else if let Some(variants) = self.enum_variants(ty) {
             let measured = self.unknowns.all[id].measures.first().copied();
             let tags = Self::discriminant_range(variants);
@@ -180,10 +187,16 @@ impl<'a> Flattener<'a> {
         let lengths = self.length_range(element);
         let len = declared.unwrap_or_else(|| self.terms.variable(lengths, traits.birth, traits.source));
         let bounds = self.range_of(element).filter(|_| traits.described).map(|range| {
-            let [least, greatest] = [(); 2].map(|()| self.terms.variable(range, traits.birth, traits.source));
+            let [least, greatest] =
+                [range, Bounds::greatest_range(range)].map(|it| self.terms.variable(it, traits.birth, traits.source));
             Bounds { least, greatest }
         });
-        Sequence { element, start: Term::ZERO, len, items: Items::Summary(Summary { content, bounds }) }
+        let parent =
+            self.unknowns.all[content].traits.parent.map(|parent| &self.program.types[self.unknowns.all[parent].ty]);
+        let is_in_place = matches!(parent, Some(&TyKind::Ref(Mutability::Shared, it)) if self.is_slice(it) && it == self.unknowns.all[content].ty);
+        let address = self.address_range().filter(|_| is_in_place);
+        let address = address.map(|range| self.terms.variable(range, traits.birth, Source::Untracked));
+        Sequence { element, start: Term::ZERO, len, address, items: Items::Summary(Summary { content, bounds }) }
     }
 
     fn unfold_pointer(&mut self, pointee: Ty, traits: Traits) -> Pointer {

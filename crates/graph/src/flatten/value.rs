@@ -1,6 +1,7 @@
 //! Symbolic values of any type.
 
 use super::unknown::UnknownId;
+use crate::numeric::Interval;
 use crate::symbolic::Term;
 use aplomb_ir::{Local, Ty};
 use std::rc::Rc;
@@ -11,7 +12,9 @@ pub enum Val {
     Absent,
     /// Any value of a type other than an integer. Its parts get names when they are first needed.
     Unknown(UnknownId),
+    /// Also the address in a raw pointer.
     Integer(Term),
+    Float(Float),
     /// A struct, tuple or closure; or a box or shared reference, whose one field is what it points to.
     Record(Rc<[Val]>),
     /// The discriminant, and a record for each variant.
@@ -25,6 +28,13 @@ pub enum Val {
     Erased(Ty, Rc<Val>),
 }
 
+/// Its rank, twice: a NaN is above every other in one, and below every other in the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Float {
+    pub above: Term,
+    pub below: Term,
+}
+
 /// The `len` items from position `start` on.
 #[derive(Clone, Debug)]
 pub struct Sequence {
@@ -32,6 +42,8 @@ pub struct Sequence {
     pub start: Term,
     pub len: Term,
     pub items: Items,
+    /// That of position 0, while the items are seen where they lie: through a shared reference to a slice.
+    pub address: Option<Term>,
 }
 
 #[derive(Clone, Debug)]
@@ -72,6 +84,13 @@ pub struct Summary {
 pub struct Bounds {
     pub least: Term,
     pub greatest: Term,
+}
+
+impl Bounds {
+    /// The values of `greatest` for items in `range`. Without items it is -1, so that all are below the length 0.
+    pub fn greatest_range(range: Interval) -> Interval {
+        Interval::new(range.low() - 1, range.high())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -200,6 +219,7 @@ impl Val {
             (Val::Absent, Val::Absent) => true,
             (Val::Unknown(a), Val::Unknown(b)) => a == b,
             (Val::Integer(a), Val::Integer(b)) => a == b,
+            (Val::Float(a), Val::Float(b)) => a == b,
             (Val::Record(a), Val::Record(b)) => Rc::ptr_eq(a, b),
             (Val::Enum(s, a), Val::Enum(t, b)) => s == t && Rc::ptr_eq(a, b),
             (Val::Sequence(a), Val::Sequence(b)) => Rc::ptr_eq(a, b),

@@ -2,9 +2,11 @@
 
 mod bits;
 mod congruence;
+mod floats;
 mod scalar;
 
 pub use aplomb_numeric::{INFINITY, Interval, Number, bit_length, ceil_div, floor_div, power_of_two, simplex, small};
 pub use bits::Bits;
 pub use congruence::Congruence;
+pub use floats::{Floats, nan_rank, rank};
 pub use scalar::{Operator, Scalar};

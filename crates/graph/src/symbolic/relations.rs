@@ -13,6 +13,8 @@ const MAX_ATOMS: usize = 24;
 const MAX_CONSTRAINTS: usize = 64;
 /// The longest chain of facts that is followed.
 const MAX_DISTANCE: usize = 5;
+/// The most minima and maxima in one sum that are tried case by case.
+const MAX_EXTREMES: usize = 2;
 /// Steeper bounds on a product would soon overflow the simplex method's coefficients.
 const MAX_SLOPE: i64 = 1024;
 
@@ -42,12 +44,30 @@ impl Reasoner<'_> {
                 quick.meet(&self.define(atom, |this, operand| this.relate_connected(operand, nested)))
             }
             _ => {
-                let bounds = self.optimise(&self.terms.form_linear(form), nested);
+                let sum = self.terms.form_linear(form);
+                let mut bounds = self.optimise(&sum, nested);
+                if nested && sum.parts.len() > 1 {
+                    bounds = bounds.meet(&self.by_extremes(&sum, MAX_EXTREMES).unwrap_or(Interval::ALL));
+                }
                 self.without_holes(form, quick.within(&bounds))
             }
         };
         self.related.insert(form, value);
         value
+    }
+
+    /// Bounds a sum that holds a minimum or a maximum, by putting each of its operands in its place.
+    fn by_extremes(&mut self, sum: &Linear, depth: usize) -> Option<Interval> {
+        let (atom, operands) = sum.atoms().find_map(|atom| match self.terms.atoms[atom].definition {
+            Definition::Apply(Operator::Min | Operator::Max, left, right) if depth > 0 => Some((atom, [left, right])),
+            _ => None,
+        })?;
+        let (factor, mut bounds) = (sum.coefficient(atom), Interval::EMPTY);
+        for operand in operands {
+            let case = Linear::sum([(1, sum), (-factor, &Linear::atom(atom)), (factor, &self.terms.linear(operand))])?;
+            bounds = bounds.join(&self.by_extremes(&case, depth - 1).unwrap_or_else(|| self.bounds(&case)));
+        }
+        Some(bounds)
     }
 
     /// Keeps a long chain of connectives from being followed to its end.

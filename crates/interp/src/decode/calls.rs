@@ -12,7 +12,10 @@ const MAX_ROUTINE_OPS: usize = 4000;
 
 impl<'p> Decoder<'_, 'p> {
     pub(super) fn call(&mut self, scope: &Scope, result: &Place, callee: Callee, operands: &[Operand]) -> Decoded<()> {
-        if callee == Callee::Intrinsic(Intrinsic::Executing) {
+        if self.code.is_strict && is_inexact(callee) {
+            self.emit(Op::Broken(Fault::Inexact));
+        }
+        if let Callee::Intrinsic(Intrinsic::Executing { .. }) = callee {
             let yes = self.code.literal(1);
             return self.store(scope, result, yes);
         }
@@ -77,5 +80,15 @@ impl<'p> Decoder<'_, 'p> {
         let decoded = self.body(function, &given);
         self.nesting.pop();
         decoded
+    }
+}
+
+/// Whether compiled code may do something else here than the interpreter does.
+fn is_inexact(callee: Callee) -> bool {
+    use aplomb_ir::FloatFunction::*;
+    match callee {
+        Callee::Intrinsic(Intrinsic::Executing { is_exact }) => !is_exact,
+        Callee::Intrinsic(Intrinsic::Float(function)) => !matches!(function, Abs | Floor | Ceil | Round | Trunc | Sqrt),
+        _ => false,
     }
 }

@@ -78,7 +78,10 @@ impl<'p> Decoder<'_, 'p> {
     fn binary(&mut self, to: Slot, op: BinaryOp, left: &Argument, right: &Argument) {
         let numeric = Numeric::of(self.program, left.ty);
         let is_observed = op.gives_bool() && numeric.is_some() && left.ty != Ty::BOOL;
-        // Pointers compare as their words do.
+        // Pointers compare as their words do. In compiled code, constants and values without a size may share an address.
+        if numeric.is_none() && self.code.is_strict {
+            self.emit(Op::Broken(Fault::Inexact));
+        }
         let (numeric, left, right) = (numeric.unwrap_or(Numeric::Unsigned(128)), left.source, right.source);
         self.emit(if is_observed {
             Op::Compare { op, numeric, to, left, right }

@@ -164,6 +164,7 @@ impl Machine<'_> {
             Op::External(id) => return Err(Stuck::External(self.program.externals[id].clone()).into()),
             Op::Broken(Fault::Unreachable) => return Err(self.broken(at, "unreachable code is reached").into()),
             Op::Broken(Fault::IllTyped) => return Err(self.broken(at, "an operation does not suit its types").into()),
+            Op::Broken(Fault::Inexact) => return Err(Stuck::Inexact { function: self.function_name(at) }.into()),
             Op::Broken(Fault::TooLarge) => return Err(Stuck::OutOfMemory.into()),
         }
         Ok(true)

@@ -107,6 +107,18 @@ impl<'p> Machine<'p> {
         machine
     }
 
+    /// One that stops where std or the compiler has a choice. See also [`Machine::was_exact`].
+    pub fn strict(program: &'p Program, limits: Limits) -> Machine<'p> {
+        let mut machine = Machine::new(program, limits);
+        machine.code.is_strict = true;
+        machine
+    }
+
+    /// Whether the run since the last reset has seen no address, no capacity and no NaN of the interpreter's choosing.
+    pub fn was_exact(&self) -> bool {
+        !self.has_chosen_layout && !self.has_computed_nan
+    }
+
     pub fn set_limits(&mut self, limits: Limits) {
         self.limits = limits;
         self.memory.word_limit = limits.words.saturating_add(self.floor);

@@ -47,14 +47,14 @@ macro_rules! units {
 units!(u8 char);
 
 fn is_ascii(bytes: &[u8]) -> bool {
-    if !executing() {
+    if !computing() {
         return len(bytes) == 0 || bytes[any_below(len(bytes))] < 0x80;
     }
     bytes.iter().all(|&byte| byte < 0x80)
 }
 
 fn equal_ignoring_case(a: &[u8], b: &[u8]) -> bool {
-    len(a) == len(b) && if executing() { a.iter().zip(b).all(|(a, b)| a.eq_ignore_ascii_case(b)) } else { any() }
+    len(a) == len(b) && if computing() { a.iter().zip(b).all(|(a, b)| a.eq_ignore_ascii_case(b)) } else { any() }
 }
 
 fn convert(bytes: &mut [u8], change: impl Fn(&u8) -> u8) {
@@ -66,13 +66,13 @@ fn convert(bytes: &mut [u8], change: impl Fn(&u8) -> u8) {
 }
 
 fn trim_start(bytes: &[u8]) -> &[u8] {
-    let start = if executing() { bytes.iter().take_while(|byte| byte.is_ascii_whitespace()).count() } else { any() };
+    let start = if computing() { bytes.iter().take_while(|byte| byte.is_ascii_whitespace()).count() } else { any() };
     assume(start <= len(bytes));
     split_at(bytes, start).1
 }
 
 fn trim_end(bytes: &[u8]) -> &[u8] {
-    let end = if executing() {
+    let end = if computing() {
         bytes.iter().rposition(|byte| !byte.is_ascii_whitespace()).map_or(0, |last| last + 1)
     } else {
         any()

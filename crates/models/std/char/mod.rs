@@ -64,9 +64,9 @@ pub(crate) fn encode(c: char) -> String {
     if count == 1 {
         return String { bytes: Vec { items: seq_repeat(c as u8, 1) } };
     }
-    let mut items: Box<[u8]> = if executing() { seq_repeat(0, count) } else { any() };
+    let mut items: Box<[u8]> = if computing() { seq_repeat(0, count) } else { any() };
     assume(len(&*items) == count);
-    if executing() {
+    if computing() {
         for index in 0..count {
             let mark = if index == 0 { (0xff00u32 >> count) as u8 } else { 0x80 };
             items[index] = mark | (c as u32 >> (6 * (count - 1 - index))) as u8 & 0x3f;

@@ -111,8 +111,15 @@ impl<'a> Arguments<'a> {
         if !executing() {
             f.write_anything()?;
             while !self.is_builtin && any() {
-                f.options = any();
-                self.args[any_below(len(self.args))].write(f)?;
+                // By position, so that provers know the type of each.
+                let mut position = 0;
+                while position < len(self.args) {
+                    if !self.args[position].is_builtin && any() {
+                        f.options = any();
+                        self.args[position].write(f)?;
+                    }
+                    position += 1;
+                }
                 f.write_anything()?;
             }
             return Ok(());

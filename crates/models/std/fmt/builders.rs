@@ -248,19 +248,19 @@ impl<'b> Formatter<'b> {
     }
 
     /// What provers see of a derived impl with many fields.
-    fn debug_any_of(&mut self, values: &[&dyn Debug]) -> Result {
-        loop {
+    fn debug_each_of(&mut self, values: &[&dyn Debug]) -> Result {
+        let mut position = 0;
+        while position < len(values) {
             self.write_anything()?;
-            if any() {
-                return Ok(());
-            }
-            Debug::fmt(values[any_below(len(values))], self)?;
+            Debug::fmt(values[position], self)?;
+            position += 1;
         }
+        self.write_anything()
     }
 
     pub fn debug_struct_fields_finish(&mut self, name: &str, names: &[&str], values: &[&dyn Debug]) -> Result {
         if !executing() {
-            return self.debug_any_of(values);
+            return self.debug_each_of(values);
         }
         let mut builder = self.debug_struct(name);
         for index in 0..len(values) {
@@ -271,7 +271,7 @@ impl<'b> Formatter<'b> {
 
     pub fn debug_tuple_fields_finish(&mut self, name: &str, values: &[&dyn Debug]) -> Result {
         if !executing() {
-            return self.debug_any_of(values);
+            return self.debug_each_of(values);
         }
         let mut builder = self.debug_tuple(name);
         for &value in values {

@@ -166,6 +166,9 @@ pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::
 
 impl<A: Iterator, B: Iterator> Zip<A, B> {
     fn may_stop_early() -> bool {
+        if !Shortcuts::<A>::SHOWS_COUNTING && !Shortcuts::<Self>::IS_UNEVEN && Shortcuts::<A>::IS_QUIET {
+            return false;
+        }
         if !executing() {
             // `B` may be the caller's choice, and `fold` comes here too.
             return Shortcuts::<A>::SHOWS_COUNTING && any();
@@ -192,7 +195,7 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     }
 
     fn fold<S, G: FnMut(S, Self::Item) -> S>(mut self, mut state: S, mut g: G) -> S {
-        if executing() && Shortcuts::<Self>::IS_UNEVEN {
+        if Shortcuts::<Self>::IS_UNEVEN && executing() {
             leaves_out_items();
         }
         while let Some(item) = self.next() {
@@ -259,7 +262,7 @@ impl<A: DoubleEndedIterator + ExactSizeIterator, B: DoubleEndedIterator + ExactS
 
 /// Drops the last item of the longer side of a zip. Going by positions, std may never make it.
 fn trim<I: DoubleEndedIterator>(longer: &mut I) {
-    if !executing() && Shortcuts::<I>::SHOWS_INDEXING && any() {
+    if Shortcuts::<I>::SHOWS_INDEXING && perhaps() {
         longer.model_forget_last();
     } else {
         longer.next_back();

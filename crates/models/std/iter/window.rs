@@ -170,7 +170,7 @@ impl<I: Iterator> Iterator for Take<I> {
     }
 
     fn fold<S, G: FnMut(S, I::Item) -> S>(mut self, mut state: S, mut g: G) -> S {
-        if executing() && Shortcuts::<I>::IS_INDEXED && Shortcuts::<I>::IS_UNEVEN {
+        if Shortcuts::<I>::IS_INDEXED && Shortcuts::<I>::IS_UNEVEN && executing() {
             leaves_out_items();
         }
         while let Some(item) = self.next() {

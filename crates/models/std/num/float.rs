@@ -16,6 +16,11 @@ fn guessing() -> bool {
     executing() && ne(div(0.0, 0.0), 0.0)
 }
 
+/// Of two zeros, `min` and `max` may give either. Provers do not tell them apart.
+fn may_swap<T: Copy, Bits>(a: T, b: T) -> bool {
+    computing() && eq(a, b) && ne::<Bits>(cast_bits(a), cast_bits(b)) && perhaps()
+}
+
 /// Functions that cannot fail, and that no intrinsic computes.
 macro_rules! arbitrary {
     ($T:ident: $($name:ident($($input:ty),*))*) => {$(
@@ -48,7 +53,7 @@ macro_rules! floats {
 
             pub fn is_nan(self) -> bool { ne(self.0, self.0) }
             pub fn is_infinite(self) -> bool { self.abs() == $T::INFINITY }
-            pub fn is_finite(self) -> bool { self.abs() < $T::INFINITY }
+            pub fn is_finite(self) -> bool { abs(self.0) < $T::INFINITY }
             pub fn is_normal(self) -> bool { matches!(self.classify(), FpCategory::Normal) }
             pub fn is_subnormal(self) -> bool { matches!(self.classify(), FpCategory::Subnormal) }
             pub fn is_sign_negative(self) -> bool { (self.to_bits() as $Signed) < 0 }
@@ -64,11 +69,18 @@ macro_rules! floats {
                 }
             }
 
-            pub fn abs(self) -> $T { cast_bits(self.to_bits() & $Bits::MAX >> 1) }
+            pub fn abs(self) -> $T { abs(self.0) }
             pub fn copysign(self, sign: $T) -> $T { if sign.is_sign_negative() { -self.abs() } else { self.abs() } }
             pub fn signum(self) -> $T { if ne(self.0, self.0) { $T::NAN } else { $T::copysign(1.0, self.0) } }
-            pub fn max(self, other: $T) -> $T { if self.0 < other || ne(self.0, self.0) { other } else { self.0 } }
-            pub fn min(self, other: $T) -> $T { if other < self.0 || ne(self.0, self.0) { other } else { self.0 } }
+
+            pub fn max(self, other: $T) -> $T {
+                if self.0 < other || ne(self.0, self.0) || may_swap::<$T, $Bits>(self.0, other) { other } else { self.0 }
+            }
+
+            pub fn min(self, other: $T) -> $T {
+                if other < self.0 || ne(self.0, self.0) || may_swap::<$T, $Bits>(self.0, other) { other } else { self.0 }
+            }
+
 
             pub fn clamp(self, min: $T, max: $T) -> $T {
                 check::call(min <= max);

@@ -228,7 +228,7 @@ pub(crate) fn overflowing_pow<T: Int>(base: T, exponent: u32) -> (T, bool) {
     if eq(base, cast(2u8)) && exponent < T::BITS - T::SIGNED as u32 {
         return (shl(T::ONE, exponent), false);
     }
-    if !executing() {
+    if !computing() {
         return bounded_pow(base, exponent);
     }
     let (mut power, mut square, mut bits, mut wrapped) = (T::ONE, base, exponent, false);
@@ -304,8 +304,8 @@ pub(crate) fn checked_ilog<T: Int>(mut value: T, base: T) -> Option<u32> {
     if le(value, T::ZERO) || le(base, T::ONE) {
         return None;
     }
-    let mut logarithm = if executing() { 0 } else { any() };
-    while executing() && ge(value, base) {
+    let mut logarithm = if computing() { 0 } else { any() };
+    while computing() && ge(value, base) {
         value = div(value, base);
         logarithm += 1;
     }
@@ -330,9 +330,9 @@ pub(crate) fn ilog2<T: Int>(value: T) -> u32 {
 
 /// Of a value that is not negative.
 pub(crate) fn isqrt<T: Int>(value: T) -> T {
-    let mut root = if executing() { T::ZERO } else { any() };
+    let mut root = if computing() { T::ZERO } else { any() };
     let mut bit = T::BITS / 2;
-    while executing() && bit > 0 {
+    while computing() && bit > 0 {
         bit -= 1;
         let larger = or(root, shl(T::ONE, bit));
         if !mul_overflows(larger, larger) && le(mul(larger, larger), value) {
@@ -396,7 +396,7 @@ pub(crate) fn saturating_add_mixed<T: Int, U: Int>(a: T, b: U) -> T {
 }
 
 pub(crate) fn to_le_bytes<T: Int, const N: usize>(value: T) -> [u8; N] {
-    if !executing() {
+    if !computing() {
         return any();
     }
     let (mut bytes, mut index) = ([0; N], 0);
@@ -408,7 +408,7 @@ pub(crate) fn to_le_bytes<T: Int, const N: usize>(value: T) -> [u8; N] {
 }
 
 pub(crate) fn from_le_bytes<T: Int, const N: usize>(bytes: [u8; N]) -> T {
-    if !executing() {
+    if !computing() {
         return any();
     }
     let (mut value, mut index) = (T::ZERO, 0);

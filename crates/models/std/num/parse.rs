@@ -55,7 +55,7 @@ fn parse<T: Int>(text: &[u8], radix: u32) -> Result<T, ParseIntError> {
     if len(text) == 0 {
         return fail(IntErrorKind::Empty);
     }
-    if !executing() {
+    if !computing() {
         return any();
     }
     let negative = T::SIGNED && text[0] == b'-';

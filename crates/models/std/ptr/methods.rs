@@ -3,12 +3,18 @@
 use crate::common::*;
 use crate::{cmp, ptr};
 
+/// A count of elements within one allocation.
+fn signed<T>(count: usize) -> isize {
+    assume(computing() || min_size_of::<T>() == 0 || count <= isize::MAX as usize);
+    cast(count)
+}
+
 macro_rules! pointers {
     ($(*$kind:tt)*) => {$(
         impl<T: ?Sized> Of<*$kind T> {
             /// To the interpreter, what is not initialised is zero.
             pub fn is_null(self) -> bool {
-                if executing() { eq(self.0, uninit()) } else { any() }
+                if executing() { eq(self.0, uninit()) } else { raw::order(self.0, ptr::null::<u8>()) == 0 }
             }
 
             pub fn cast<U>(self) -> *$kind U { raw::cast(self.0) }
@@ -27,14 +33,20 @@ macro_rules! pointers {
             pub fn copy_to_nonoverlapping(self, target: *mut T, count: usize) { raw::copy(self.0, target, count) }
 
             pub fn offset(self, count: isize) -> *$kind T { raw::offset(self.0, count) }
-            pub fn add(self, count: usize) -> *$kind T { raw::offset(self.0, cast(count)) }
-            pub fn sub(self, count: usize) -> *$kind T { raw::offset(self.0, wrapping_sub(0, cast(count))) }
-            pub fn wrapping_offset(self, count: isize) -> *$kind T { self.offset(count) }
-            pub fn wrapping_add(self, count: usize) -> *$kind T { self.add(count) }
-            pub fn wrapping_sub(self, count: usize) -> *$kind T { self.sub(count) }
+            pub fn add(self, count: usize) -> *$kind T { raw::offset(self.0, signed::<T>(count)) }
+            pub fn sub(self, count: usize) -> *$kind T { raw::offset(self.0, wrapping_sub(0, signed::<T>(count))) }
+            pub fn wrapping_add(self, count: usize) -> *$kind T { self.wrapping_offset(cast(count)) }
+            pub fn wrapping_sub(self, count: usize) -> *$kind T { self.wrapping_offset(wrapping_sub(0, cast(count))) }
             pub fn byte_add(self, count: usize) -> *$kind T { raw::cast(Of(self.cast::<u8>()).add(count)) }
             pub fn byte_sub(self, count: usize) -> *$kind T { raw::cast(Of(self.cast::<u8>()).sub(count)) }
             pub fn byte_offset(self, count: isize) -> *$kind T { raw::cast(raw::offset(self.cast::<u8>(), count)) }
+
+            pub fn wrapping_offset(self, count: isize) -> *$kind T {
+                if executing() {
+                    return raw::offset(self.0, count);
+                }
+                raw::at_address(wrapping_add(raw::address(self.0), wrapping_mul(cast(count), size_of::<T>())))
+            }
 
             pub fn offset_from_unsigned(self, origin: *const T) -> usize {
                 cast(self.offset_from(origin))

@@ -39,6 +39,13 @@ pub fn from_ref<T>(item: &T) -> &[T] {
 }
 
 pub fn from_mut<T>(item: &mut T) -> &mut [T] {
+    // A raw pointer would make provers lose sight of the item for good. A plain one holds no borrow to lose.
+    if is_plain::<T>() && !executing() {
+        write(item, any());
+        let items: &mut [T] = any();
+        assume(len(items) == 1);
+        return items;
+    }
     from_raw_parts_mut(item, 1)
 }
 
@@ -64,7 +71,8 @@ impl<T> Of<[T]> {
     }
 
     pub fn as_ptr_range(&self) -> std::ops::Range<*const T> {
-        self.as_ptr()..raw::offset(self.as_ptr(), cast(len(&self.0)))
+        let start = self.as_ptr();
+        start..raw::offset(start, cast(len(&self.0)))
     }
 
     pub fn as_mut_ptr_range(&mut self) -> std::ops::Range<*mut T> {

@@ -72,7 +72,7 @@ impl Iterator for Chars<'_> {
 
     fn count(self) -> usize {
         let (least, left) = (self.size_hint().0, self.back - self.front);
-        let count = if executing() { self.fold(0, |count, _| count + 1) } else { any() };
+        let count = if computing() { self.fold(0, |count, _| count + 1) } else { any() };
         assume(count >= least);
         assume(count <= left);
         count

@@ -22,7 +22,7 @@ pub(crate) fn is_boundary(text: &str, position: usize) -> bool {
     }
     let bytes: &[u8] = cast_pointer(text);
     // What follows an ASCII byte starts a character. The next test implies it, but not for provers.
-    if !executing() && bytes[position - 1] < 0x80 {
+    if !computing() && bytes[position - 1] < 0x80 {
         return true;
     }
     let byte = bytes[position];
@@ -212,7 +212,7 @@ pub(crate) fn equal(a: &str, b: &str) -> bool {
         return false;
     }
     let (a, b): (&[u8], &[u8]) = (cast_pointer(a), cast_pointer(b));
-    if !executing() {
+    if !computing() {
         return len(a) == 0 || (a[0] == b[0] && a[len(a) - 1] == b[len(a) - 1] && any());
     }
     let mut index = 0;
@@ -244,7 +244,7 @@ equal_as_text! {
 }
 
 fn compare(a: &str, b: &str) -> Ordering {
-    if executing() {
+    if computing() {
         bytes(a).cmp(bytes(b))
     } else {
         any()

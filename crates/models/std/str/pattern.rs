@@ -117,7 +117,7 @@ fn any_match<P: Pattern>(pattern: &mut P, text: &str) -> Option<(usize, usize)> 
 
 /// The start and end of the first match.
 pub(super) fn find<P: Pattern>(pattern: &mut P, text: &str) -> Option<(usize, usize)> {
-    if P::IS_PURE && !executing() {
+    if P::IS_PURE && !computing() {
         return any_match(pattern, text);
     }
     let mut start = 0;
@@ -135,7 +135,7 @@ pub(super) fn find<P: Pattern>(pattern: &mut P, text: &str) -> Option<(usize, us
 }
 
 pub(super) fn rfind<P: Pattern>(pattern: &mut P, text: &str) -> Option<(usize, usize)> {
-    if P::IS_PURE && !executing() {
+    if P::IS_PURE && !computing() {
         return any_match(pattern, text);
     }
     let mut end = len(text);
@@ -153,7 +153,7 @@ pub(super) fn rfind<P: Pattern>(pattern: &mut P, text: &str) -> Option<(usize, u
 }
 
 pub(super) fn trim_start<'a, P: Pattern>(pattern: &mut P, mut text: &'a str) -> &'a str {
-    if P::IS_PURE && !executing() {
+    if P::IS_PURE && !computing() {
         return between(text, any_boundary(text), len(text));
     }
     while let Some(length @ 1..) = pattern.prefix(text) {
@@ -163,7 +163,7 @@ pub(super) fn trim_start<'a, P: Pattern>(pattern: &mut P, mut text: &'a str) -> 
 }
 
 pub(super) fn trim_end<'a, P: Pattern>(pattern: &mut P, mut text: &'a str) -> &'a str {
-    if P::IS_PURE && !executing() {
+    if P::IS_PURE && !computing() {
         return subslice(text, 0, any_boundary(text));
     }
     while let Some(length @ 1..) = pattern.suffix(text) {

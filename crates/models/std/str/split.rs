@@ -321,7 +321,7 @@ impl Of<str> {
     }
 
     pub fn replacen<P: Pattern>(&self, pattern: P, with: &str, count: usize) -> String {
-        if P::IS_PURE && !executing() {
+        if P::IS_PURE && !computing() {
             return any();
         }
         let (mut result, mut searcher) = (String::new(), Searcher::new(&self.0, pattern));

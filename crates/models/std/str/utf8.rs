@@ -7,13 +7,13 @@ use crate::common::*;
 pub(crate) fn char_at(text: &str, position: usize) -> (char, usize) {
     let first = cast_pointer::<_, &[u8]>(text)[position];
     let (c, end) = if first < 0x80 { (first as char, position + 1) } else { wide_char_at(text, position) };
-    assume(executing() || is_boundary(text, end));
+    assume(computing() || is_boundary(text, end));
     (c, end)
 }
 
 fn wide_char_at(text: &str, position: usize) -> (char, usize) {
     assume(bytes(text)[position] >= 0xc0);
-    let c = if executing() { decode(bytes(text), position) } else { any() };
+    let c = if computing() { decode(bytes(text), position) } else { any() };
     assume(c >= '\u{80}');
     let end = position + crate::char::width(c);
     assume(end <= len(text));
@@ -35,7 +35,7 @@ pub(crate) fn char_before(text: &str, end: usize) -> (char, usize) {
     if last < 0x80 {
         return (last as char, end - 1);
     }
-    let c = if executing() { decode(bytes(text), super::floor_boundary(text, end - 1)) } else { any() };
+    let c = if computing() { decode(bytes(text), super::floor_boundary(text, end - 1)) } else { any() };
     assume(c >= '\u{80}');
     let start = end - crate::char::width(c);
     assume(is_boundary(text, start));
@@ -103,7 +103,7 @@ fn first_error(bytes: &[u8]) -> Option<Utf8Error> {
 }
 
 pub(crate) fn validate(bytes: &[u8]) -> Result<(), Utf8Error> {
-    let Some(error) = (if executing() { first_error(bytes) } else { any() }) else { return Ok(()) };
+    let Some(error) = (if computing() { first_error(bytes) } else { any() }) else { return Ok(()) };
     assume(error.valid_up_to < len(bytes));
     assume(bytes[error.valid_up_to] >= 0x80);
     if let Some(length) = error.error_len {

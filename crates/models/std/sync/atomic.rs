@@ -28,7 +28,7 @@ pub fn compiler_fence(order: Ordering) {
 }
 
 fn current<T>(cell: &Cell<T>) -> T {
-    if executing() {
+    if computing() {
         cell.get()
     } else {
         any()
@@ -46,7 +46,7 @@ fn update<T: Copy>(cell: &Cell<T>, f: impl FnOnce(T) -> T) -> T {
 fn exchange<T: Copy>(cell: &Cell<T>, expected: T, new: T, failure: Ordering, weak: bool) -> Result<T, T> {
     check_load(failure);
     let old = current(cell);
-    if ne(old, expected) || (weak && !executing() && any()) {
+    if ne(old, expected) || (weak && perhaps()) {
         return Err(old);
     }
     cell.set(new);

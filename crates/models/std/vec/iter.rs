@@ -176,7 +176,7 @@ impl<I: Iterator> Drop for Splice<'_, I> {
 
 impl<T> Vec<T> {
     fn extend_with<I: Iterator<Item = T>>(&mut self, mut iter: I) {
-        if executing() && Shortcuts::<I>::IS_UNEVEN {
+        if Shortcuts::<I>::IS_UNEVEN && executing() {
             crate::iter::leaves_out_items();
         }
         let extent = iter.model_extent();
@@ -184,8 +184,7 @@ impl<T> Vec<T> {
             let mut first = true;
             while let Some(item) = iter.next() {
                 // std asks for a hint whenever it is out of room.
-                let is_full = if executing() { first } else { any() };
-                if is_full && !iter.model_extent().fits_memory::<I, T>() {
+                if !iter.model_extent().fits_memory::<I, T>() && if executing() { first } else { any() } {
                     self.reserve(crate::num::saturating_add(iter.size_hint().0, 1));
                 }
                 first = false;

@@ -19,7 +19,7 @@ fn fits(count: usize, size: usize) -> bool {
 /// Fails if no allocation can hold `count` elements.
 pub(crate) fn check_capacity<T>(count: usize) {
     let (least, most) = (min_size_of::<T>(), max_size_of::<T>());
-    if executing() || least == most {
+    if least == most || (computing() && fits(count, most)) || executing() {
         return check::call(fits(count, least));
     }
     // Where the size is not known, provers must see both that the call fails and that it returns.
@@ -109,7 +109,7 @@ impl<T> Vec<T> {
     pub fn with_capacity(capacity: usize) -> Vec<T> {
         check_capacity::<T>(capacity);
         let mut vec = Vec { items: seq_new() };
-        if executing() {
+        if computing() {
             seq_reserve(&mut vec.items, capacity);
         }
         vec
@@ -137,7 +137,7 @@ impl<T> Vec<T> {
     }
 
     pub fn reserve(&mut self, more: usize) {
-        if executing() {
+        if computing() {
             let wanted = wrapping_add(self.len(), more);
             seq_reserve(&mut self.items, wanted);
         }

@@ -7,7 +7,8 @@ pub fn prune(body: &mut Body) {
     for block in &mut body.blocks {
         block.statements.retain(|statement| !matches!(statement.kind, StatementKind::Assume { .. }));
         for statement in &mut block.statements {
-            if let StatementKind::Call { result, callee: Callee::Intrinsic(Intrinsic::Executing), .. } = &statement.kind
+            if let StatementKind::Call { result, callee: Callee::Intrinsic(Intrinsic::Executing { .. }), .. } =
+                &statement.kind
             {
                 statement.kind = StatementKind::Assign(result.clone(), Rvalue::Use(Operand::boolean(true)));
             }

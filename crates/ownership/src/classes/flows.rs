@@ -273,7 +273,7 @@ impl<'a> Flows<'a> {
             }
             Any | ConstParam(_) | Withdraw(_) => return self.expose(result, Reach::Private),
             Static(_) => return self.expose(result, Reach::Bytes),
-            Executing | Uninit | Print | SeqNew | Float(_) | Room(_) | Deposit(_) => return,
+            Executing { .. } | Uninit | Print | SeqNew | Float(_) | Room(_) | Deposit(_) => return,
             SeqRepeat => (result, args[0]),
             SeqInsert => (args[0], args[2]),
             SeqRemove => (args[0], result),

@@ -290,10 +290,10 @@ impl Lowering<'_, '_> {
             TyKind::Int(_) => wrapping,
             TyKind::RawPtr(..) if matches!(exact, BinaryOp::Eq | BinaryOp::Ne) => exact,
             TyKind::RawPtr(..) => {
-                let byte = self.krate.intern(TyKind::Int(IntTy::from_name("i8").expect("it is a type")));
-                let sign = self.body.add_local(byte);
+                let wide = self.krate.intern(TyKind::Int(IntTy::from_name("i128").expect("it is a type")));
+                let sign = self.body.add_local(wide);
                 self.operation(sign.into(), Callee::Raw(RawOperation::Order), vec![left, right]);
-                let compared = Rvalue::Binary(exact, Operand::Move(sign.into()), Operand::scalar(byte, 0));
+                let compared = Rvalue::Binary(exact, Operand::Move(sign.into()), Operand::scalar(wide, 0));
                 self.emit(StatementKind::Assign(target, compared));
                 return Ok(());
             }

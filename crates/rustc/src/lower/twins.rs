@@ -5,6 +5,10 @@
 //! statement and have the twins' name in their types: here `_2` and `_3`. That group has the argument `b` alone, so in
 //! its lines the name means the second parameter, and we rewrite it to `impl Tr/1`. A group with both, or with neither,
 //! leaves the body unread.
+//!
+//! A call that passes on several twins, as `g::<impl Tr, impl Tr>(move _1, move _2)` does, joins no groups. Its names are
+//! taken to be in the order of its arguments. If that is wrong, the arguments have the wrong types and the validator
+//! rejects the body.
 
 use super::Outcome;
 use crate::Unreadable;
@@ -61,9 +65,9 @@ impl Twins<'_> {
         self.spread_meanings(&lines);
         let mut rewritten = String::new();
         for line in lines {
-            let (twins, mut copied) = (Vec::from_iter(self.meanings_in(line)), 0);
-            for end in self.occurrences(line) {
-                let [twin] = twins[..] else { return None };
+            let (ends, mut copied) = (self.occurrences(line), 0);
+            let twins = self.twins_named_in(line, ends.len())?;
+            for (end, twin) in ends.into_iter().zip(twins) {
                 rewritten += &format!("{}/{twin}", &line[copied..end]);
                 copied = end;
             }
@@ -72,10 +76,32 @@ impl Twins<'_> {
         Some(rewritten)
     }
 
+    /// What each of the `count` names in a line means.
+    fn twins_named_in(&self, line: &str, count: usize) -> Option<Vec<usize>> {
+        let all = self.meanings_in(line);
+        if count == 0 || all.len() == 1 {
+            return Some(all.iter().copied().cycle().take(count).collect());
+        }
+        let each = Vec::from_iter(self.passed_on(line)?.iter().map(|local| &self.meanings[local]));
+        let are_distinct = all.len() == count && each.iter().all(|twins| twins.len() == 1);
+        are_distinct.then(|| each.into_iter().flatten().copied().collect())
+    }
+
+    /// The arguments of a call that has one for each use of the name, and whose result has the name nowhere in its type.
+    fn passed_on(&self, line: &str) -> Option<Vec<u32>> {
+        let (result, call) =
+            line.split_once(" = ").filter(|(_, call)| call.contains(">(") && call.contains(") -> "))?;
+        let is_twin = |local: &u32| self.meanings.contains_key(local);
+        let arguments = Vec::from_iter(locals_in(call).filter(is_twin));
+        let fits = arguments.len() > 1 && arguments.len() == self.occurrences(call).len();
+        (fits && self.occurrences(result).is_empty() && !locals_in(result).any(|it| is_twin(&it))).then_some(arguments)
+    }
+
     fn spread_meanings(&mut self, lines: &[&str]) {
+        let lines = Vec::from_iter(lines.iter().filter(|line| self.passed_on(line).is_none()));
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            for line in lines {
+            for line in &lines {
                 let twins = self.meanings_in(line);
                 for local in locals_in(line) {
                     if let Some(known) = self.meanings.get_mut(&local).filter(|known| **known != twins) {

@@ -82,3 +82,17 @@ impl Reader {
         self.len - self.at //~ proved overflow
     }
 }
+
+/// One `write!` inside another fails only if the writer does, and that of `to_string` never does.
+#[derive(Debug)]
+pub struct Label(pub u8, pub Option<Box<Label>>);
+
+impl std::fmt::Display for Label {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:?} of {self:?}", self.1)
+    }
+}
+
+pub fn shown(label: &Label) -> String {
+    label.to_string() //~ proved call
+}

@@ -9,13 +9,13 @@ mod prophetic;
 use super::forget::Fate;
 use super::sequences::MAX_LISTED;
 use super::unknown::{Traits, UnknownId};
-use super::value::{Bounds, Hop, Items, Path, Pointer, Root, Sequence, Summary, Val, Window, column};
+use super::value::{Bounds, Float, Hop, Items, Path, Pointer, Root, Sequence, Summary, Val, Window, column};
 use super::{Flattener, State};
 use crate::graph::Edge;
-use crate::numeric::{Interval, Number, Scalar};
+use crate::numeric::{Interval, Number, Scalar, nan_rank};
 use crate::symbolic::{Definition, Facts, Moment, Source, Term};
 use aplomb_fixpoint::Lattice;
-use aplomb_ir::Ty;
+use aplomb_ir::{FloatTy, Ty};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -221,6 +221,7 @@ impl Flattener<'_> {
                 });
                 Val::Enum(tag, records.collect())
             }
+            Val::Float(_) => self.merge_floats(merge, values, self.float_ty(ty)?),
             Val::Sequence(first) => self.merge_sequences(merge, values, first, ty, position).into(),
             Val::Borrow(_) => self.merge_borrows(merge, values, self.borrowed_ty(ty)?, position),
             Val::Pointer(first) => self.merge_pointers(merge, values, first, self.program.types.pointee(ty)?).into(),
@@ -234,6 +235,15 @@ impl Flattener<'_> {
     fn merge_fields(&mut self, merge: &mut Merge, records: &[Val], fields: &[Ty], position: Position) -> Val {
         let (fields, position) = (fields.iter().enumerate(), position.deeper());
         Val::Record(fields.map(|(index, &ty)| self.merge(merge, &column(records, index), ty, position)).collect())
+    }
+
+    fn merge_floats(&mut self, merge: &mut Merge, values: &[Val], format: FloatTy) -> Val {
+        let floats =
+            Vec::from_iter(values.iter().map(|it| if let Val::Float(float) = it { Some(*float) } else { None }));
+        let nan = nan_rank(format);
+        let above = self.merge_terms(merge, &project(&floats, |it| Some(it.above)), Interval::new(1 - nan, nan));
+        let below = self.merge_terms(merge, &project(&floats, |it| Some(it.below)), Interval::new(-nan, nan - 1));
+        Val::Float(Float { above, below })
     }
 
     /// A term that is absent from a state may take any value there, but must stay in `range`: others rely on it.
@@ -297,11 +307,19 @@ impl Flattener<'_> {
         };
         if let Some(items) = kept {
             let start = self.merge_terms(merge, &project(&all, |it| Some(it.start)), self.length_range(Ty::UNIT));
-            return Sequence { element, start, len, items };
+            let is_common = |&address: &Term| {
+                self.terms.birth(address) < merge.birth
+                    && all.iter().all(|it| it.is_some_and(|it| it.address == Some(address)))
+            };
+            let address = first.address.filter(is_common);
+            merge.changed |= address != first.address;
+            return Sequence { element, start, len, items, address };
         }
+        merge.changed |= first.address.is_some();
         if self.prophecies.is_some() {
             return Sequence {
                 element,
+                address: None,
                 start: Term::ZERO,
                 len,
                 items: self.merge_contents(merge, values, ty, element),
@@ -311,11 +329,15 @@ impl Flattener<'_> {
         let each: Vec<Option<Option<Bounds>>> = each.collect();
         let bounds = self.range_of(element).filter(|_| !each.contains(&Some(None))).map(|range| Bounds {
             least: self.merge_terms(merge, &project(&each, |it| it.map(|it| it.least)), range),
-            greatest: self.merge_terms(merge, &project(&each, |it| it.map(|it| it.greatest)), range),
+            greatest: self.merge_terms(
+                merge,
+                &project(&each, |it| it.map(|it| it.greatest)),
+                Bounds::greatest_range(range),
+            ),
         });
         merge.changed |= bounds.is_none() && each[0] != Some(None);
         let content = self.own_content(merge, &values[0], ty);
-        Sequence { element, start: Term::ZERO, len, items: Items::Summary(Summary { content, bounds }) }
+        Sequence { element, start: Term::ZERO, len, address: None, items: Items::Summary(Summary { content, bounds }) }
     }
 
     fn own_content(&mut self, merge: &mut Merge, template: &Val, ty: Ty) -> UnknownId {

@@ -53,7 +53,8 @@ impl Flattener<'_> {
                 let flags = (0..values.len()).map(|other| Some(if other == index { Term::ONE } else { Term::ZERO }));
                 let is_taken = self.merge_terms(merge, &Vec::from_iter(flags), Interval::BOOLEAN);
                 let layered = items.insert(self.layered(element, [under, over.clone()], Extent::If(is_taken)));
-                under = Sequence { element, start: Term::ZERO, len: Term::ZERO, items: layered.clone() }.into();
+                under = Sequence { element, start: Term::ZERO, len: Term::ZERO, address: None, items: layered.clone() }
+                    .into();
             }
             return items.expect("a join has two states");
         }

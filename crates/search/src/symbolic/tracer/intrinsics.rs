@@ -16,7 +16,7 @@ impl Tracer<'_> {
             Intrinsic::ConstParam(_) | Intrinsic::Room(_) | Intrinsic::Deposit(_) | Intrinsic::Withdraw(_) => {
                 return None;
             }
-            Intrinsic::Executing => Value::Scalar(Scalar::fixed(Numeric::Unsigned(1), 1)),
+            Intrinsic::Executing { .. } => Value::Scalar(Scalar::fixed(Numeric::Unsigned(1), 1)),
             Intrinsic::Uninit => self.blank(result_ty)?,
             Intrinsic::Static(id) => self.static_location(id)?.into(),
             Intrinsic::Allocate | Intrinsic::BoxNew => self.allocate(args.first()?.clone()).into(),
