@@ -75,28 +75,21 @@ impl Unit {
     ) -> Result<Unit, Reason> {
         let name = &survey.program.functions[function].name;
         let graph = guarded(name, || {
-            flatten(survey, policies, function, is_summarised, watches, budget).map_err(|halt| match halt {
+            let graph = flatten(survey, policies, function, is_summarised, watches, budget);
+            // All the graphs are kept until the end.
+            graph.map(|graph| graph.compacted()).map_err(|halt| match halt {
                 Halt::Budget => Reason::exhausted(name, budget.deadline),
                 Halt::Irreducible => Reason::Irreducible(name.clone()),
                 Halt::Obstacle(_) => unreachable!("dataflow asks for no prophecies"),
             })
         })?;
-        // All the graphs are kept, and a copy has no spare capacity.
-        let graph = graph.clone();
         tracing::debug!(
-            atoms = graph.terms.atoms.len(),
-            forms = graph.terms.forms.len(),
-            steps = graph.steps().count(),
-            leaves = graph.relied().chain(graph.guaranteed()).map(|it| it.leaves.len()).sum::<usize>(),
-            ctx = graph.contexts.len(),
-            open = graph
-                .steps()
-                .filter(|it| matches!(it.1, Step::Check { .. } | Step::Unseen { .. } | Step::Call { .. }))
-                .count(),
+            name,
+            work = budget.spent(),
             nodes = graph.nodes.len(),
-            "SIZE"
+            atoms = graph.terms.atoms.len(),
+            "flattened"
         );
-        tracing::debug!(name, work = budget.spent(), nodes = graph.nodes.len(), "flattened");
         tracing::trace!("the graph of {name}:\n{graph}");
         let (work, contracts, key) = (budget.spent(), graph.contracts(), Key::of(&graph));
         Ok(Unit { function, graph, is_summarised, work, closed: BTreeSet::new(), contracts, key })

@@ -5,6 +5,7 @@
 //! of the ways in which the lowering can follow memory.
 
 pub mod budget;
+mod compact;
 pub mod flatten;
 pub mod graph;
 pub mod numeric;

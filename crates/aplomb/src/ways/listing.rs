@@ -11,7 +11,7 @@
 //! ```
 
 use super::check_graph::{CheckGraph, Leads};
-use super::trail::{Tracer, Trail};
+use super::trail::{HolderId, Tracer, Trail};
 use crate::report::Way;
 use aplomb_dataflow::{End, Lead};
 use aplomb_ir::{CheckId, CheckKind, Deadline, FunctionId, SiteId};
@@ -42,6 +42,10 @@ struct Lister<'a> {
     /// Sorted.
     checks: Vec<CheckId>,
     below: FxHashMap<Visit, Below>,
+    /// The leads below which something may fail.
+    risky: FxHashMap<Visit, Vec<(&'a Lead, Below)>>,
+    /// The checks that are written in each function.
+    held: FxHashMap<HolderId, FixedBitSet>,
     deadline: Deadline,
 }
 
@@ -54,7 +58,12 @@ pub fn list(
 ) -> Option<BTreeSet<Way>> {
     let reaching = graph.reaching(checks);
     let checks = Vec::from_iter(checks.iter().copied());
-    let mut lister = Lister { tracer, graph, analysed, checks, below: FxHashMap::default(), deadline };
+    let mut held = FxHashMap::<HolderId, FixedBitSet>::default();
+    for (position, check) in checks.iter().enumerate() {
+        held.entry(tracer.holder_of(check.site)).or_default().grow_and_insert(position);
+    }
+    let (below, risky) = Default::default();
+    let mut lister = Lister { tracer, graph, analysed, checks, below, risky, held, deadline };
     let roots = tracer.program.roots.iter().filter(|root| reaching.contains(root));
     let roots = Vec::from_iter(roots.map(|&function| lister.visit(function, true)));
     lister.tabulate(&roots, &reaching)?;
@@ -62,6 +71,7 @@ pub fn list(
     for root in roots {
         lister.walk(root, &mut ways)?;
     }
+    tracing::debug!(checks = lister.checks.len(), ways = ways.len(), "listed");
     Some(ways)
 }
 
@@ -101,7 +111,7 @@ impl<'a> Lister<'a> {
                 self.go_on()?;
                 let mut all = Below::default();
                 for lead in self.leads(visit) {
-                    let Below { checks, passed_up } = self.at_end(visit, lead, lead.sites.last().copied());
+                    let Below { checks, passed_up } = self.at_end(visit, lead);
                     all.checks.union_with(&checks);
                     all.passed_up.extend(passed_up);
                 }
@@ -109,22 +119,29 @@ impl<'a> Lister<'a> {
                 self.below.insert(visit, all);
             }
         }
+        for visit in callees_first {
+            let leads = self.leads(visit).iter().map(|lead| (lead, self.at_end(visit, lead)));
+            let risky = leads.filter(|(_, below)| !below.checks.is_clear() || !below.passed_up.is_empty()).collect();
+            self.risky.insert(visit, risky);
+        }
         Some(())
     }
 
-    /// What may fail at the end of a lead, if `site` is the last on the stack.
-    fn at_end(&self, visit: Visit, lead: &Lead, site: Option<SiteId>) -> Below {
+    /// What may fail at the end of a lead.
+    fn at_end(&self, visit: Visit, lead: &Lead) -> Below {
         let mut below = match lead.end {
             End::Failure(kind) => Below { checks: FixedBitSet::new(), passed_up: BTreeSet::from([kind]) },
             End::Call(callee) => self.below.get(&self.visit(callee, visit.is_analysed)).cloned().unwrap_or_default(),
         };
         below.checks.grow(self.checks.len());
-        if let Some(site) = site {
-            for kind in std::mem::take(&mut below.passed_up) {
-                below.checks.extend(self.checks.binary_search(&CheckId { site, kind }).ok());
-            }
+        if let Some(&site) = lead.sites.last() {
+            below.checks.extend(self.checks_at(site, &std::mem::take(&mut below.passed_up)));
         }
         below
+    }
+
+    fn checks_at(&self, site: SiteId, kinds: &BTreeSet<CheckKind>) -> impl Iterator<Item = usize> {
+        kinds.iter().filter_map(move |&kind| self.checks.binary_search(&CheckId { site, kind }).ok())
     }
 
     fn walk(&self, root: Visit, ways: &mut BTreeSet<Way>) -> Option<()> {
@@ -132,8 +149,12 @@ impl<'a> Lister<'a> {
         let mut walked: FxHashMap<(Visit, Trail), FixedBitSet> = FxHashMap::default();
         while let Some((visit, trail, free)) = pending.pop() {
             self.go_on()?;
-            for lead in self.leads(visit) {
-                let mut free_below = self.at_end(visit, lead, lead.sites.last().copied().or(trail.last())).checks;
+            for (lead, below) in self.risky.get(&visit).into_iter().flatten() {
+                if below.passed_up.is_empty() && below.checks.is_disjoint(&free) {
+                    continue;
+                }
+                let mut free_below = below.checks.clone();
+                free_below.extend(trail.last().into_iter().flat_map(|site| self.checks_at(site, &below.passed_up)));
                 free_below.intersect_with(&free);
                 if free_below.is_clear() {
                     continue;
@@ -153,11 +174,18 @@ impl<'a> Lister<'a> {
                     after.forget_guarded_calls();
                 }
                 let callee = self.visit(callee, visit.is_analysed);
-                let known = walked.entry((callee, after.clone())).or_default();
-                free_below.difference_with(known);
-                if !free_below.is_clear() {
-                    known.union_with(&free_below);
-                    pending.push((callee, after, free_below));
+                // On the way to a check in another function there will be a later call, so many trails are one.
+                let mut near =
+                    after.last().and_then(|it| self.held.get(&self.tracer.holder_of(it))).cloned().unwrap_or_default();
+                near.intersect_with(&free_below);
+                free_below.difference_with(&near);
+                for (trail, mut checks) in [(after.without_last_call(), free_below), (after, near)] {
+                    if !checks.is_clear() {
+                        let known = walked.entry((callee, trail.clone())).or_default();
+                        checks.difference_with(known);
+                        known.union_with(&checks);
+                        pending.extend((!checks.is_clear()).then_some((callee, trail, checks)));
+                    }
                 }
             }
         }

@@ -25,13 +25,18 @@ impl Trail {
         !self.guarded_calls.is_empty()
     }
 
+    /// It then serves only for the checks in other functions than that of its last site.
+    pub fn without_last_call(&self) -> Trail {
+        Trail { last_call: None, ..self.clone() }
+    }
+
     /// It then serves only for the checks whose preconditions it did not break.
     pub fn forget_guarded_calls(&mut self) {
         self.guarded_calls.clear();
     }
 }
 
-type HolderId = usize;
+pub type HolderId = usize;
 
 /// A function that sites are written in, with its preconditions.
 struct Holder<'p> {
@@ -68,6 +73,10 @@ impl<'p> Tracer<'p> {
             }));
         }
         Tracer { program, preconditions, holders, holder_of }
+    }
+
+    pub fn holder_of(&self, site: SiteId) -> HolderId {
+        self.holder_of[site]
     }
 
     pub fn root(&self, trail: &Trail) -> Option<&'p str> {

@@ -9,6 +9,7 @@ mod arithmetic;
 mod assume;
 mod reasoner;
 mod relations;
+mod renaming;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ mod tests;
 pub use aplomb_numeric::decode;
 pub use arithmetic::Arithmetic;
 pub use reasoner::{Depth, Reasoner};
+pub use renaming::Renaming;
 pub use terms::{Atom, Definition, Form, Moment, Source, Term, Terms};
 
 pub type Facts = aplomb_fixpoint::Map<Form, crate::numeric::Scalar>;

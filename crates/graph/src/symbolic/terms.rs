@@ -84,9 +84,9 @@ impl Affine {
 pub struct Terms {
     pub atoms: IndexVec<Atom, AtomData>,
     pub forms: IndexVec<Form, FormData>,
-    terms: IndexSet<Affine, FxBuildHasher>,
-    known_atoms: FxHashMap<Definition, Term>,
-    known_forms: FxHashMap<Parts, Form>,
+    pub(super) terms: IndexSet<Affine, FxBuildHasher>,
+    pub(super) known_atoms: FxHashMap<Definition, Term>,
+    pub(super) known_forms: FxHashMap<Parts, Form>,
 }
 
 impl Term {
