@@ -105,6 +105,8 @@ impl Outcome {
 
 #[derive(Default)]
 pub struct Ways {
+    /// How many documented checks have too many callers to tell whether those keep to the documentation.
+    pub left_out: usize,
     pub open: BTreeMap<CheckId, Vec<OpenWay>>,
     /// The checks whose every failure is announced, or is a finding at some call.
     pub documented: BTreeSet<CheckId>,

@@ -417,6 +417,7 @@ std_items! {
     YieldNow = "std::thread::yield_now";
     WriteApart = "fmt::apart::write_apart";
     IsFeatureDetected = "arch::is_feature_detected";
+    IsSteady = "slice::sort::is_steady";
     LeavesOutItems = "iter::nature::leaves_out_items";
     Shortcuts = "iter::nature::Shortcuts";
     ShortcutsOverrides = "iter::nature::Shortcuts::OVERRIDES";

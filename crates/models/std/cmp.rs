@@ -198,7 +198,7 @@ pub fn max_by_key<T, F: FnMut(&T) -> K, K: real::Ord>(a: T, b: T, key: F) -> T {
     }
 }
 
-#[derive(Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, Default, Hash)]
 pub struct Reverse<T>(pub T);
 
 impl<T: Clone> Clone for Reverse<T> {
@@ -211,9 +211,17 @@ impl<T: Clone> Clone for Reverse<T> {
     }
 }
 
-impl<T: real::PartialOrd> real::PartialOrd for Reverse<T> {
+impl<T: real::PartialEq> PartialEq for Reverse<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T: real::Eq> Eq for Reverse<T> {}
+
+impl<T: real::PartialOrd> PartialOrd for Reverse<T> {
     fn partial_cmp(&self, other: &Self) -> Option<real::Ordering> {
-        other.0.partial_cmp(&self.0)
+        real::PartialOrd::partial_cmp(&other.0, &self.0)
     }
 
     fn lt(&self, other: &Self) -> bool {
@@ -233,9 +241,13 @@ impl<T: real::PartialOrd> real::PartialOrd for Reverse<T> {
     }
 }
 
-impl<T: real::Ord> real::Ord for Reverse<T> {
+impl<T: real::Ord + Ord> Ord for Reverse<T> {
     fn cmp(&self, other: &Self) -> real::Ordering {
-        other.0.cmp(&self.0)
+        real::Ord::cmp(&other.0, &self.0)
+    }
+
+    fn model_is_total() -> bool {
+        T::model_is_total()
     }
 }
 

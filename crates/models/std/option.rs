@@ -375,12 +375,16 @@ impl<T: PartialOrd> cmp::PartialOrd for Option<T> {
     }
 }
 
-impl<T: Ord> cmp::Ord for Option<T> {
+impl<T: Ord + cmp::Ord> cmp::Ord for Option<T> {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
-            (Some(left), Some(right)) => T::cmp(left, right),
+            (Some(left), Some(right)) => Ord::cmp(left, right),
             _ => Ord::cmp(&self.is_some(), &other.is_some()),
         }
+    }
+
+    fn model_is_total() -> bool {
+        T::model_is_total()
     }
 }
 

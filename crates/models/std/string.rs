@@ -37,7 +37,8 @@ impl String {
 
     pub fn from_utf8_lossy(mut bytes: &[u8]) -> Cow<'_, str> {
         if validate(bytes).is_ok() {
-            return Cow::Borrowed(cast_pointer(bytes));
+            // std gives another empty text, and provers forget where a part lies that may be empty.
+            return Cow::Borrowed(cast_pointer(subslice(bytes, 0, len(bytes))));
         }
         if !computing() {
             return Cow::Owned(any());

@@ -34,6 +34,7 @@ mod special;
 mod standalone;
 mod state_machine;
 mod std_failures;
+mod steady;
 mod support;
 mod traits;
 mod trust;
@@ -140,6 +141,7 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
     mono.close()?;
     mono.evaluate_constants()?;
     mono.list_checks()?;
+    mono.settle_steady_keys();
     mono.confirm_arbitrary_names()?;
     mono.record_trust();
     if let Some(support) = support {

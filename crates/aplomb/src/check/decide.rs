@@ -111,6 +111,13 @@ impl Run<'_> {
             baseline: needs.as_ref().map(|needs| needs as BaselineNeed),
         };
         outcome.ways = question.answer(&mut outcome.findings)?;
+        if let count @ 1.. = outcome.ways.left_out {
+            outcome.warnings.push(format!(
+                "too many functions of `{}` reach {count} of its documented findings to tell whether they all document \
+                 them, so those count as not documented (see --effort)",
+                excuses.subject.name
+            ));
+        }
         Ok(())
     }
 

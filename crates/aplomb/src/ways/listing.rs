@@ -50,12 +50,15 @@ struct Lister<'a> {
 }
 
 /// `analysed` has what dataflow found of each function that it analysed. `None` if the time runs out.
+///
+/// It leaves out, and also gives, those of the `optional` checks that over `most_roots` roots reach.
 pub fn list(
     tracer: &Tracer,
     (graph, analysed): (&CheckGraph, &Leads),
     checks: &BTreeSet<CheckId>,
+    (optional, most_roots): (&BTreeSet<CheckId>, usize),
     deadline: Deadline,
-) -> Option<BTreeSet<Way>> {
+) -> Option<(BTreeSet<Way>, BTreeSet<CheckId>)> {
     let reaching = graph.reaching(checks);
     let checks = Vec::from_iter(checks.iter().copied());
     let mut held = FxHashMap::<HolderId, FixedBitSet>::default();
@@ -67,12 +70,20 @@ pub fn list(
     let roots = tracer.program.roots.iter().filter(|root| reaching.contains(root));
     let roots = Vec::from_iter(roots.map(|&function| lister.visit(function, true)));
     lister.tabulate(&roots, &reaching)?;
-    let mut ways = BTreeSet::new();
+    let (mut ways, mut left_out, mut listed) = (BTreeSet::new(), BTreeSet::new(), FixedBitSet::new());
+    for (position, check) in lister.checks.iter().enumerate() {
+        let reaching = roots.iter().filter(|root| lister.below[root].checks.contains(position));
+        if optional.contains(check) && reaching.count() > most_roots {
+            left_out.insert(*check);
+        } else {
+            listed.grow_and_insert(position);
+        }
+    }
     for root in roots {
-        lister.walk(root, &mut ways)?;
+        lister.walk(root, &listed, &mut ways)?;
     }
     tracing::debug!(checks = lister.checks.len(), ways = ways.len(), "listed");
-    Some(ways)
+    Some((ways, left_out))
 }
 
 impl<'a> Lister<'a> {
@@ -144,8 +155,8 @@ impl<'a> Lister<'a> {
         kinds.iter().filter_map(move |&kind| self.checks.binary_search(&CheckId { site, kind }).ok())
     }
 
-    fn walk(&self, root: Visit, ways: &mut BTreeSet<Way>) -> Option<()> {
-        let mut pending = vec![(root, Trail::default(), self.below[&root].checks.clone())];
+    fn walk(&self, root: Visit, listed: &FixedBitSet, ways: &mut BTreeSet<Way>) -> Option<()> {
+        let mut pending = vec![(root, Trail::default(), listed.clone())];
         let mut walked: FxHashMap<(Visit, Trail), FixedBitSet> = FxHashMap::default();
         while let Some((visit, trail, free)) = pending.pop() {
             self.go_on()?;

@@ -43,6 +43,8 @@ use trail::{Tracer, group};
 
 /// The most ways that the engines are given.
 const MOST_WAYS: usize = 200;
+/// A documented check that more roots reach has too many ways to list, and counts as not documented.
+const MOST_ROOTS: usize = 800;
 /// Of the effort, what they get in a large package, where search has already found most of what it can.
 const SHARE_IF_LARGE: f64 = 0.25;
 /// Of the time that is left, what dataflow may use. A run that is cut short must still list the ways.
@@ -80,6 +82,8 @@ pub struct Question<'a> {
 struct Listed {
     ways: BTreeSet<Way>,
     doubts: BTreeMap<CheckId, Unknown>,
+    /// The checks with too many.
+    left_out: BTreeSet<CheckId>,
 }
 
 impl Question<'_> {
@@ -102,12 +106,15 @@ impl Question<'_> {
         let tracer = &Tracer::new(&self.subject.program, &preconditions);
         let graph = CheckGraph::new(tracer.program);
         let asked = BTreeSet::from_iter(findings.keys().copied());
-        let key =
-            Key::of(("ways", tracer.program, &asked, &checks, &preconditions, self.engines, self.allowance.effort));
-        let Listed { mut ways, doubts } = match self.allowance.memo.get(key) {
+        // Without its ways a documented check only fails the run, whereas an excused one could hide a careless caller.
+        let is_optional = |id: &&CheckId| self.baseline.is_none() && !self.excused.contains_key(id);
+        let optional = BTreeSet::from_iter(checks.iter().filter(is_optional).copied());
+        let question = (&asked, &checks, &optional, &preconditions, self.engines, self.allowance.effort);
+        let key = Key::of(("ways", tracer.program, question));
+        let Listed { mut ways, doubts, left_out } = match self.allowance.memo.get(key) {
             Some(listed) => listed,
             None => {
-                let listed = self.list(tracer, &graph, asked, &checks)?;
+                let listed = self.list(tracer, &graph, asked, (&checks, &optional))?;
                 if !self.allowance.deadline.has_cut() {
                     self.allowance.memo.put(key, &listed);
                 }
@@ -117,7 +124,10 @@ impl Question<'_> {
         let mut decided = self.known_from_checks(tracer, findings, &mut ways);
         let wanted = self.worth_deciding(findings, &ways, &decided);
         decided.extend(self.decide(tracer, &graph, (findings, &doubts), wanted));
-        Ok(verdict::conclude(tracer, findings, &checks, &ways, decided))
+        Ok(Ways {
+            left_out: left_out.len(),
+            ..verdict::conclude(tracer, findings, &(&checks - &left_out), &ways, decided)
+        })
     }
 
     /// `asked` has all the checks that the engines were given.
@@ -126,7 +136,7 @@ impl Question<'_> {
         tracer: &Tracer,
         graph: &CheckGraph,
         asked: BTreeSet<CheckId>,
-        checks: &BTreeSet<CheckId>,
+        (checks, optional): (&BTreeSet<CheckId>, &BTreeSet<CheckId>),
     ) -> Result<Listed, Failure> {
         let (mut leads, mut doubts, deadline) = (Leads::new(), BTreeMap::new(), self.allowance.deadline);
         if self.engines.dataflow {
@@ -145,10 +155,11 @@ impl Question<'_> {
                 doubts = found.reasons.into_iter().map(|(id, reason)| (id, doubt(reason))).collect();
             }
         }
-        let ways = listing::list(tracer, (graph, &leads), checks, deadline);
-        let ways =
-            ways.ok_or_else(|| Failure::stopped("the search for the callers of the findings", deadline.limit()))?;
-        Ok(Listed { ways, doubts })
+        let most_roots = self.allowance.effort.scale(MOST_ROOTS);
+        let listed = listing::list(tracer, (graph, &leads), checks, (optional, most_roots), deadline);
+        let (ways, left_out) =
+            listed.ok_or_else(|| Failure::stopped("the search for the callers of the findings", deadline.limit()))?;
+        Ok(Listed { ways, doubts, left_out })
     }
 
     /// A check's counterexample refutes one way, and a check with one way is no different from it.

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 const SOURCE: &str = "
 fn step() -> u32 { 2 }
 fn double(n: u32) -> u32 { if n == 0 { 0 } else { double(n - 1).wrapping_add(step()) } }
-pub fn check(n: u8) { assert!(double(n.into()) == 2 * u32::from(n)) }
+pub fn check(n: u32) { assert!(n > 255 || double(n) == 2 * n) }
 pub struct Dial { at: usize }
 impl Dial {
     pub fn new() -> Dial { Dial { at: 0 } }

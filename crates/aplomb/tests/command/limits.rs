@@ -24,7 +24,7 @@ fn effort_scales_the_budgets() {
 fn a_run_that_is_cut_short_says_so_first_and_keeps_no_unknown_and_no_baseline() {
     let source = "
 fn double(n: u32) -> u32 { if n == 0 { 0 } else { double(n - 1).wrapping_add(2) } }
-pub fn check(n: u8) { assert!(double(n.into()) == 2 * u32::from(n)) }
+pub fn check(n: u32) { assert!(n > 255 || double(n) == 2 * n) }
 ";
     let folder = Folder::package(source, "");
     // The same solver each time, as far as the cache can tell; but while the file `slow` exists, it answers no check.

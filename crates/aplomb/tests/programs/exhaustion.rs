@@ -25,6 +25,10 @@ pub fn closed() {
     assert_eq!(squares[3] + "33".parse::<usize>().unwrap(), 42); //~ proved index, proved unwrap, proved assert
 }
 
+pub fn open_sign() {
+    assert!((-1.0f64).sqrt().is_sign_negative()); //~ unknown assert
+}
+
 pub fn too_many(number: u32) {
     assert!(number & 6 <= number); //~ unknown assert
 }

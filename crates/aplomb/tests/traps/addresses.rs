@@ -59,3 +59,17 @@ pub fn copied(bytes: &[u8]) {
     assert!(bytes.len() != 1 || copy[..].as_ptr() == bytes.as_ptr()); //~ panics: copied(&[1])
     assert!(bytes.len() != 2 || array[..].as_ptr() == bytes.as_ptr()); //~ panics: copied(&[1, 2])
 }
+
+pub fn empty_text(bytes: &[u8]) {
+    if let std::borrow::Cow::Borrowed(text) = String::from_utf8_lossy(bytes) {
+        assert!(text.as_ptr() == bytes.as_ptr()); //~ panics: empty_text(&vec![1][..0])
+    }
+}
+
+pub fn one_item() {
+    let mut item = 0u64;
+    let pointer = std::slice::from_mut(&mut item).as_mut_ptr();
+    let before = item;
+    unsafe { *pointer = 7 };
+    assert!(before == item); //~ panics: one_item()
+}

@@ -40,3 +40,20 @@ pub fn one_cell(a: &std::cell::Cell<bool>, b: &std::cell::Cell<bool>) {
     b.set(false);
     assert!(a.get()); //~ panics: { let cell = std::cell::Cell::new(true); one_cell(&cell, &cell) }
 }
+
+struct Flag<'a>(&'a std::cell::Cell<bool>);
+
+impl Drop for Flag<'_> {
+    fn drop(&mut self) {
+        self.0.set(true)
+    }
+}
+
+pub fn dropped_at_the_end() {
+    let (is_dropped, mut was_seen) = (std::cell::Cell::new(false), false);
+    std::collections::VecDeque::from([Flag(&is_dropped), Flag(&is_dropped)]).retain(|_| {
+        was_seen = is_dropped.get();
+        false
+    });
+    assert!(was_seen); //~ panics: dropped_at_the_end()
+}

@@ -142,3 +142,12 @@ pub fn captures(mut parts: Parts) -> u8 {
     let ratio = move || parts.name.len() as u8 ^ (parts.low / parts.high); //~ panics: captures(Parts { low: 1, high: 1, name: String::new() })
     ratio()
 }
+
+fn second_of<A: Into<u32>, B: Into<u32>>(b: B, a: A) -> u32 {
+    let _ = b.into();
+    1 / a.into() //~ panics: swapped_twins(1u8, 0u16)
+}
+
+pub fn swapped_twins(first: impl Into<u32>, second: impl Into<u32>) -> u32 {
+    second_of(first, second)
+}

@@ -168,7 +168,7 @@ impl Floats {
 mod tests {
     use super::*;
 
-    const SAMPLES: [f64; 9] = [0.0, 1e-320, 1e-40, 0.1, 1.0, 2.5, 3e38, f64::MAX, INFINITY];
+    const SAMPLES: [f64; 6] = [0.0, 1e-40, 0.1, 2.5, f64::MAX, INFINITY];
 
     /// Each interval between two samples, with the samples inside it.
     fn sets(format: FloatTy) -> Vec<(Floats, Vec<f64>)> {

@@ -106,9 +106,7 @@ impl Machine<'_> {
             Op::Binary { op, numeric, to, left, right } => {
                 let result =
                     self.defined(at, scalar::binary(op, numeric, self.get(base, left), self.get(base, right)))?;
-                if numeric.is_float() {
-                    self.has_computed_nan |= scalar::binary(BinaryOp::Ne, numeric, result, result) == Ok(1);
-                }
+                self.note_nan(numeric, result);
                 set!(to, result);
             }
             Op::Compare { op, numeric, to, left, right } => {
@@ -117,7 +115,9 @@ impl Machine<'_> {
                 set!(to, self.defined(at, scalar::binary(op, numeric, left, right))?);
             }
             Op::Cast { from_numeric, to_numeric, to, from } => {
-                set!(to, self.defined(at, scalar::cast(from_numeric, to_numeric, self.get(base, from)))?);
+                let result = self.defined(at, scalar::cast(from_numeric, to_numeric, self.get(base, from)))?;
+                self.note_nan(to_numeric, result);
+                set!(to, result);
             }
 
             Op::Check { condition, expected, kind } => {
@@ -168,6 +168,13 @@ impl Machine<'_> {
             Op::Broken(Fault::TooLarge) => return Err(Stuck::OutOfMemory.into()),
         }
         Ok(true)
+    }
+
+    #[inline(always)]
+    pub(super) fn note_nan(&mut self, numeric: scalar::Numeric, result: u128) {
+        if numeric.is_float() {
+            self.has_computed_nan |= scalar::binary(BinaryOp::Ne, numeric, result, result) == Ok(1);
+        }
     }
 
     #[inline(always)]

@@ -122,7 +122,12 @@ impl Machine<'_> {
             Intrinsic::Float(function) => {
                 let TyKind::Float(float) = self.program.types[this.result_ty] else { return Err(Stuck::Malformed) };
                 let [first, second] = [0, 1].map(|index| self.word_argument(this, index));
-                scalar::float_function(function, float, first?, second.unwrap_or(0))
+                let result = scalar::float_function(function, float, first?, second.unwrap_or(0));
+                // `abs` only clears a bit.
+                if function != aplomb_ir::FloatFunction::Abs {
+                    self.note_nan(scalar::Numeric::of(self.program, this.result_ty).ok_or(Stuck::Malformed)?, result);
+                }
+                result
             }
             Intrinsic::Room(operation) => return self.use_room(this, operation),
             // Decoded or run elsewhere.

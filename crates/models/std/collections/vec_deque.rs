@@ -124,12 +124,22 @@ impl<T> VecDeque<T> {
         self.0.resize(length, value)
     }
 
-    pub fn retain<F: FnMut(&T) -> bool>(&mut self, keep: F) {
-        self.0.retain(keep)
+    pub fn retain<F: FnMut(&T) -> bool>(&mut self, mut keep: F) {
+        self.retain_mut(|item| keep(item))
     }
 
-    pub fn retain_mut<F: FnMut(&mut T) -> bool>(&mut self, keep: F) {
-        self.0.retain_mut(keep)
+    /// Unlike a vector, it drops nothing until it has seen every item.
+    pub fn retain_mut<F: FnMut(&mut T) -> bool>(&mut self, mut keep: F) {
+        let (mut kept, mut position) = (0, 0);
+        while position < self.0.len() {
+            if keep(&mut self.0.items[position]) {
+                assume(kept <= position);
+                crate::slice::swap(&mut self.0.items, kept, position);
+                kept += 1;
+            }
+            position += 1;
+        }
+        self.0.truncate(kept)
     }
 
     pub fn resize_with(&mut self, length: usize, f: impl FnMut() -> T) {

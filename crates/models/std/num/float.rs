@@ -16,9 +16,11 @@ fn guessing() -> bool {
     executing() && ne(div(0.0, 0.0), 0.0)
 }
 
-/// Of two zeros, `min` and `max` may give either. Provers do not tell them apart.
-fn may_swap<T: Copy, Bits>(a: T, b: T) -> bool {
-    computing() && eq(a, b) && ne::<Bits>(cast_bits(a), cast_bits(b)) && perhaps()
+/// Whether `min` and `max` give `b` though it does not lie beyond `a`. Of two zeros or two NaNs they may give either,
+/// which provers do not tell apart.
+fn takes_second<T: Copy, Bits>(a: T, b: T) -> bool {
+    let is_tie = || (eq(a, b) || (ne(a, a) && ne(b, b))) && ne::<Bits>(cast_bits(a), cast_bits(b));
+    (computing() && is_tie() && perhaps()) || ne(a, a)
 }
 
 /// Functions that cannot fail, and that no intrinsic computes.
@@ -74,11 +76,11 @@ macro_rules! floats {
             pub fn signum(self) -> $T { if ne(self.0, self.0) { $T::NAN } else { $T::copysign(1.0, self.0) } }
 
             pub fn max(self, other: $T) -> $T {
-                if self.0 < other || ne(self.0, self.0) || may_swap::<$T, $Bits>(self.0, other) { other } else { self.0 }
+                if self.0 < other || takes_second::<$T, $Bits>(self.0, other) { other } else { self.0 }
             }
 
             pub fn min(self, other: $T) -> $T {
-                if other < self.0 || ne(self.0, self.0) || may_swap::<$T, $Bits>(self.0, other) { other } else { self.0 }
+                if other < self.0 || takes_second::<$T, $Bits>(self.0, other) { other } else { self.0 }
             }
 
 

@@ -39,13 +39,6 @@ pub fn from_ref<T>(item: &T) -> &[T] {
 }
 
 pub fn from_mut<T>(item: &mut T) -> &mut [T] {
-    // A raw pointer would make provers lose sight of the item for good. A plain one holds no borrow to lose.
-    if is_plain::<T>() && !executing() {
-        write(item, any());
-        let items: &mut [T] = any();
-        assume(len(items) == 1);
-        return items;
-    }
     from_raw_parts_mut(item, 1)
 }
 

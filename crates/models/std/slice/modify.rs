@@ -161,7 +161,7 @@ pub trait Join<Separator> {
 
 /// std borrows each part once to measure it, and again to copy it. Tells whether the two may differ.
 fn measure<B: ?Sized, V: Borrow<B>>(parts: &[V]) -> bool {
-    let may_differ = !V::model_is_steady() && !executing();
+    let may_differ = !executing() && !V::model_is_steady();
     while may_differ && any() {
         V::borrow(&parts[any_below(len(parts))]);
     }

@@ -36,6 +36,14 @@ pub(crate) fn sort<T>(items: &mut [T], is_total: bool, mut is_less: impl FnMut(&
     check::call(is_total || length <= NEVER_NOTICES || any());
 }
 
+/// Whether `key` always gives the same for one item. Instantiation makes this true if the call in it only computes.
+fn is_steady<T, K, F: FnMut(&T) -> K>(key: &mut F, no_item: Option<&T>) -> bool {
+    if let Some(item) = no_item {
+        forget(key(item));
+    }
+    any()
+}
+
 fn select<T>(
     items: &mut [T],
     index: usize,
@@ -61,8 +69,9 @@ impl<T> Of<[T]> {
         sort(&mut self.0, false, |a, b| compare(a, b).is_lt())
     }
 
-    pub fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
-        sort(&mut self.0, false, |a, b| key(a) < key(b))
+    pub fn sort_by_key<K: Ord + cmp::Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
+        let is_total = !executing() && K::model_is_total() && is_steady(&mut key, None);
+        sort(&mut self.0, is_total, |a, b| key(a) < key(b))
     }
 
     pub fn sort_unstable(&mut self)
@@ -76,7 +85,7 @@ impl<T> Of<[T]> {
         self.sort_by(compare)
     }
 
-    pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
+    pub fn sort_unstable_by_key<K: Ord + cmp::Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
         self.sort_by_key(key)
     }
 

@@ -83,17 +83,18 @@ impl Twins<'_> {
             return Some(all.iter().copied().cycle().take(count).collect());
         }
         let each = Vec::from_iter(self.passed_on(line)?.iter().map(|local| &self.meanings[local]));
-        let are_distinct = all.len() == count && each.iter().all(|twins| twins.len() == 1);
-        are_distinct.then(|| each.into_iter().flatten().copied().collect())
+        let are_distinct = all.len() == each.len() && each.iter().all(|twins| twins.len() == 1);
+        are_distinct.then(|| each.into_iter().flatten().copied().cycle().take(count).collect())
     }
 
     /// The arguments of a call that has one for each use of the name, and whose result has the name nowhere in its type.
     fn passed_on(&self, line: &str) -> Option<Vec<u32>> {
-        let (result, call) =
-            line.split_once(" = ").filter(|(_, call)| call.contains(">(") && call.contains(") -> "))?;
+        let (result, call) = line.split_once(" = ").filter(|(_, call)| call.contains(") -> "))?;
         let is_twin = |local: &u32| self.meanings.contains_key(local);
         let arguments = Vec::from_iter(locals_in(call).filter(is_twin));
-        let fits = arguments.len() > 1 && arguments.len() == self.occurrences(call).len();
+        // A verbose dump has the names in the callee's signature too.
+        let fits =
+            arguments.len() > 1 && [arguments.len(), 2 * arguments.len()].contains(&self.occurrences(call).len());
         (fits && self.occurrences(result).is_empty() && !locals_in(result).any(|it| is_twin(&it))).then_some(arguments)
     }
 
