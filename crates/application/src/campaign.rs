@@ -163,6 +163,10 @@ impl Campaign<'_> {
             let trace = self.servers.run(&inputs, Mode::WithComparisons)?;
             self.corpus.add(inputs, trace);
         }
+        if novelty == Novelty::Edge {
+            let transplants = self.changer.transplants(&self.corpus);
+            self.queue.extend(transplants.into_iter().map(|inputs| Trial { inputs, parent: None, supplied: 0 }));
+        }
         Ok(())
     }
 

@@ -10,6 +10,7 @@ use aplomb_fuzz::wire::{Kind, Leaf};
 
 const MAX_ARGS: usize = 16;
 const MAX_FILES: usize = 8;
+const HOSTS_PER_COMMAND: usize = 2;
 const MAX_EXTENSION: usize = 4;
 /// A slot with one of these in its name is likely to be for a file.
 const FILE_WORDS: [&str; 9] = ["file", "path", "dir", "conf", "input", "output", "source", "log", "settings"];
@@ -98,6 +99,29 @@ impl Changer<'_> {
         let mut supplied = inputs.clone();
         supplied.add_file(path, contents);
         Some(supplied)
+    }
+
+    /// What got the newest member further may do the same for other subcommands. For each, the inputs of a few members
+    /// that open a file at the same place in the program, with the newest's contents in it.
+    pub fn transplants(&mut self, corpus: &Corpus) -> Vec<Inputs> {
+        let Some(donor) = corpus.members.last() else { return Vec::new() };
+        let uses = |member: &Member, command: &Command| command.path.iter().all(|it| member.inputs.args.contains(it));
+        let mut transplants = Vec::new();
+        for (path, contents) in &donor.inputs.files {
+            let Some(place) = donor.asked.files.get(path) else { continue };
+            let opened = |member: &Member| member.asked.files.iter().find(|it| it.1 == place).map(|it| it.0.clone());
+            for command in self.commands.iter().filter(|command| !uses(donor, command)) {
+                let users = corpus.members.iter().filter(|member| uses(member, command));
+                let hosts = Vec::from_iter(users.filter_map(|member| Some((member, opened(member)?))));
+                for (host, path) in (0..HOSTS_PER_COMMAND).filter_map(|_| self.writer.rng.pick(&hosts)) {
+                    let mut inputs = host.inputs.clone();
+                    inputs.files.remove(path);
+                    inputs.add_file(path.clone(), contents.clone());
+                    transplants.push(inputs);
+                }
+            }
+        }
+        transplants
     }
 
     fn contents(&mut self, corpus: &Corpus) -> Vec<u8> {

@@ -38,7 +38,7 @@ impl Shim {
 }
 
 impl ApiBuilder<'_, '_> {
-    pub(super) fn add_builders(&mut self) {
+    pub(super) fn add_builders(&mut self, entries: &IndexVec<EntryId, generic::ItemId>) {
         let (mut results, mut needed) = (FxHashSet::default(), FxHashSet::default());
         let mut leaked = FxHashSet::default();
         // The loop also meets the callables that it adds.
@@ -63,6 +63,7 @@ impl ApiBuilder<'_, '_> {
                         statics.extend(&parts);
                     }
                     inputs.extend(parts);
+                    self.add_generic_makers(ty, entries);
                     for builder in self.builders_of(ty).into_iter().chain(self.file_as(ty)) {
                         self.add(builder);
                     }

@@ -3,6 +3,7 @@
 mod builders;
 mod closures;
 mod constructors;
+mod generic_makers;
 mod samples;
 mod scripts;
 mod spelling;
@@ -85,7 +86,7 @@ impl Mono<'_> {
             }
         }
         api.add_constants();
-        api.add_builders();
+        api.add_builders(entries);
     }
 }
 
