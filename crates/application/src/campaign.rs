@@ -18,7 +18,7 @@ use std::io;
 
 const BATCH: usize = 32;
 /// In short runs, the most work in all.
-const MAX_WORK: usize = 20_000;
+const MAX_WORK: usize = 40_000;
 /// The work without a new edge or panic after which the search ends: this much, and more for each member of the corpus.
 const LEAST_PATIENCE: usize = 600;
 const PATIENCE_PER_MEMBER: usize = 60;

@@ -21,6 +21,9 @@ const FEW_CHECKS: usize = 12;
 /// With more, the solvers get this share of the effort, or the second if the program is not small.
 const SHARE_IF_MANY: f64 = 0.3;
 const SHARE_IF_LARGE: f64 = 0.12;
+/// The slowest steps suit a few hard checks. The last few of many are mostly ones that no engine can decide, so those
+/// steps get less the more checks there are, down to this share.
+const LEAST_SHARE_OF_SLOW: f64 = 0.15;
 /// The most statements that the roots of a small program reach.
 const SMALL: usize = 16_000;
 
@@ -124,6 +127,9 @@ fn take(board: &mut Board, step: Step, when: When) {
     };
     if is_allowed && is_due() {
         let share = match step {
+            Step::LongHorn | Step::Symbolic(Thorough) if !lacks_engine => {
+                (FEW_CHECKS as f64 / board.task.checks.len() as f64).clamp(LEAST_SHARE_OF_SLOW, 1.0)
+            }
             _ if are_few => 1.0,
             Step::Dataflow | Step::Exhaustion | Step::Search | Step::Compiled | Step::Applications => 1.0,
             Step::Refine if !is_small(&subject.program, effort) => SHARE_IF_LARGE,
