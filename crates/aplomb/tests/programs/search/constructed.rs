@@ -12,7 +12,7 @@ impl<R> Lexer<R> {
 impl<R: BufRead> Lexer<R> {
     pub fn peek(&mut self) -> Option<()> {
         let had_one = self.0.fill_buf().ok()?.len() == 1;
-        self.0.consume(usize::from(had_one));
+        self.0.consume(usize::from(had_one)); //~ unknown range
         assert!(!had_one || self.0.fill_buf().ok()?.is_empty()); //~ refuted assert
         Some(())
     }
