@@ -78,6 +78,15 @@ end Result
 @[inline] def ensure (condition : Prop) [Decidable condition] (failure : Failure) : Result Unit :=
   if condition then ok () else fail failure
 
+/-- A check that is proved already: the runs that would fail it count as runs that never end. -/
+def assume (condition : Prop) [Decidable condition] : Result Unit := if condition then ok () else diverge
+
+/-- A run whose checks are all proved already. -/
+def Result.assumed (run : Result α) : Result α :=
+  match run with
+  | fail _ => diverge
+  | other => other
+
 /-- How a loop or a branch ends: the code after it comes next, or it leaves for somewhere further out. -/
 inductive Flow (α β : Type) where
   | next (value : α)

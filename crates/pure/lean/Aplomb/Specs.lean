@@ -11,9 +11,23 @@ def Meets (run : Result α) (post : α → Prop) : Prop := ∃ value, run = ok v
 /-- The run does not fail. It need not end. -/
 def Safe (run : Result α) : Prop := ∀ failure, run ≠ fail failure
 
+/-- If the run returns, `post` holds of its value. It may fail, and need not end. -/
+def Ensures (run : Result α) (post : α → Prop) : Prop := ∀ value, run = ok value → post value
+
 @[simp] theorem meets_ok : (ok value).Meets post ↔ post value := by simp [Meets]
 @[simp] theorem not_meets_fail : ¬(fail cause).Meets post := by simp [Meets]
 @[simp] theorem safe_ok : (ok value).Safe := by simp [Safe]
+
+@[simp] theorem ensures_ok : (ok value).Ensures post ↔ post value := by simp [Ensures]
+@[simp] theorem ensures_fail : (fail cause).Ensures post := nofun
+@[simp] theorem ensures_diverge : diverge.Ensures post := nofun
+theorem not_meets_diverge : ¬diverge.Meets post := by simp [Meets]
+theorem not_safe_fail : ¬(fail cause : Result α).Safe := fun safe => safe cause rfl
+theorem safe_diverge : (diverge : Result α).Safe := nofun
+
+theorem Meets.ensures {run : Result α} (meets : run.Meets post) : run.Ensures post := by
+  obtain ⟨_, rfl, holds⟩ := meets
+  exact ensures_ok.2 holds
 
 theorem Meets.safe {run : Result α} (meets : run.Meets post) : run.Safe := by
   obtain ⟨_, rfl, _⟩ := meets

@@ -12,16 +12,28 @@ macro_rules! library {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../lean/", $name)))),*] };
 }
 
-const LIBRARY: [(&str, &str); 9] = library![
+const LIBRARY: &[(&str, &str)] = &library![
     "Aplomb.lean",
+    "Aplomb/Arithmetic.lean",
     "Aplomb/Floats.lean",
     "Aplomb/Integers.lean",
     "Aplomb/Lemmas.lean",
     "Aplomb/Prelude.lean",
     "Aplomb/Result.lean",
+    "Aplomb/Rules.lean",
     "Aplomb/Sequences.lean",
     "Aplomb/Specs.lean",
-    "Aplomb/Step.lean"
+    "Aplomb/Step.lean",
+    "Aplomb/Tactic/Attributes.lean",
+    "Aplomb/Tactic/Bounds.lean",
+    "Aplomb/Tactic/Facts.lean",
+    "Aplomb/Tactic/Focus.lean",
+    "Aplomb/Tactic/Inference.lean",
+    "Aplomb/Tactic/Intervals.lean",
+    "Aplomb/Tactic/Loops.lean",
+    "Aplomb/Tactic/Rewrites.lean",
+    "Aplomb/Tactic/Steps.lean",
+    "Aplomb/Tactic/Walk.lean"
 ];
 
 const OPTIONS: &str = "\
@@ -72,7 +84,7 @@ impl Printer<'_> {
             lean(&format!("{name}/Support.lean"), &code("Aplomb.Prelude", support)),
             lean("Aplomb/Target.lean", &target),
         ];
-        files.extend(LIBRARY.map(|(path, text)| lean(path, text)));
+        files.extend(LIBRARY.iter().map(|(path, text)| lean(path, text)));
         files
     }
 

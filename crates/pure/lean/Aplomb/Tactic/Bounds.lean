@@ -1,0 +1,119 @@
+import Aplomb.Tactic.Facts
+import Lean.Elab.Tactic.Meta
+import Lean.Meta.Tactic.Cases
+
+/-! Arithmetic on machine integers: rewrite to `Nat` and `Int`, drop each wrap that cannot happen, and call `omega`. -/
+
+namespace Aplomb.Tactic
+open Lean Meta
+
+/-- Rewrites with `machine`. The facts are asked for only if a rewrite has a condition. -/
+def normalize (statement : Expr) (facts : MetaM Facts) : MetaM Simp.Result := do
+  let (context, procedures) ← machineContext
+  let discharge (condition : Expr) : SimpM (Option Expr) := do
+    let result ← Simp.simp (← instantiateMVars condition)
+    if result.expr.isFalse || result.expr.hasMVar then return none
+    let proof ← if result.expr.isTrue then pure (some (mkConst ``True.intro)) else (← facts).prove? result.expr
+    proof.mapM fun proof => result.mkEqMPR proof
+  return (← simp (← instantiateMVars statement) context procedures (some discharge)).1
+
+/-- The facts of a goal, gathered when they are first needed. -/
+def lazyFacts (goal : MVarId) : MetaM (MetaM Facts) := do
+  let cache ← IO.mkRef none
+  return do
+    if let some facts ← cache.get then return facts
+    let facts ← goal.withContext Facts.gather
+    cache.set (some facts)
+    return facts
+
+/-- Proves a claim by arithmetic, in a context that is normalized. -/
+def arithmetic? (claim : Expr) (facts : MetaM Facts) : MetaM (Option Expr) := do
+  let result ← normalize claim facts
+  let proof ← if result.expr.isTrue then pure (some (mkConst ``True.intro)) else (← facts).prove? result.expr
+  proof.mapM fun proof => result.mkEqMPR proof
+
+/-- Whether a hypothesis says what a run does. It must keep its form, so that it matches the code. -/
+def isSpecification (statement : Expr) : MetaM Bool := return (← subjectOf? statement).isSome
+
+/-- Adds a hypothesis in normal form, each conjunct by itself. There is no goal left if it is false. -/
+partial def addHypothesis (goal : MVarId) (name : Name) (proof : Expr) : MetaM (Option MVarId) := goal.withContext do
+  let statement ← instantiateMVars (← inferType proof)
+  let rec add (goal : MVarId) (name : Name) (statement proof : Expr) : MetaM (Option MVarId) := do
+    if let some (left, right) := statement.and? then
+      let some goal ← add goal (← mkFreshUserName `h) left (lemma ``And.left #[left, right, proof]) | return none
+      return ← add goal (← mkFreshUserName `h) right (lemma ``And.right #[left, right, proof])
+    if statement.isTrue then return goal
+    if statement.isFalse then
+      goal.assign (← mkFalseElim (← goal.getType) proof)
+      return none
+    return (← goal.note name proof statement).2
+  -- Each conjunct may help to drop a wrap in the next.
+  if let some (left, right) := statement.cleanupAnnotations.and? then
+    let some goal ← addHypothesis goal (← mkFreshUserName `h) (lemma ``And.left #[left, right, proof]) | return none
+    return ← addHypothesis goal (← mkFreshUserName `h) (lemma ``And.right #[left, right, proof])
+  if ← isSpecification statement then return ← add goal name statement proof
+  let result ← normalize statement (← lazyFacts goal)
+  add goal name result.expr (← result.mkEqMP proof)
+
+/-- Puts a hypothesis in normal form. One that is a conjunction and has a name stays too, as a proof may use the name. -/
+def normalizeHypothesis (goal : MVarId) (hypothesis : FVarId) : MetaM (Option MVarId) := goal.withContext do
+  let name ← hypothesis.getUserName
+  let statement ← instantiateMVars (← hypothesis.getType)
+  let isKept := statement.isAppOf ``And && !name.hasMacroScopes
+  -- The hypothesis is hidden meanwhile. Else `x % 8 = x` could be rewritten to `x = x` by its own help.
+  let hidden := (← getLCtx).setKind hypothesis .implDetail
+  let inner ← withLCtx' hidden (mkFreshExprSyntheticOpaqueMVar (← goal.getType) (← goal.getTag))
+  let target := if isKept then goal else inner.mvarId!
+  unless isKept do goal.assign inner
+  let some goal ← addHypothesis target name (.fvar hypothesis) | return none
+  if isKept then return goal else goal.tryClear hypothesis
+
+def normalizeAll (goal : MVarId) : MetaM (Option MVarId) := goal.withContext do
+  let mut goal := goal
+  for hypothesis in ← localProofs do
+    let some next ← normalizeHypothesis goal hypothesis.fvarId! | return none
+    goal := next
+  return goal
+
+/-- Introduces up to `most` variables and hypotheses, in normal form. -/
+partial def introduce (goal : MVarId) (most : Nat := 1000) : MetaM (Option MVarId) := goal.withContext do
+  let target ← withReducible (whnfCore (← instantiateMVars (← goal.getType)))
+  unless target.isForall && 0 < most do return goal
+  let isHypothesis ← isProp target.bindingDomain!
+  let name ← if isHypothesis then mkFreshUserName `h else pure ((← getLCtx).getUnusedName target.bindingName!)
+  let (new, goal) ← goal.intro name
+  let some goal ← if isHypothesis then normalizeHypothesis goal new else pure goal | return none
+  introduce goal (most - 1)
+
+/-- The discriminant of a variable, as in `kind as u8`. -/
+def discriminant? (statement : Expr) : Option Expr :=
+  statement.find? fun term => term.getAppFn.constName matches .str _ "discriminant" && term.isApp && term.appArg!.isFVar
+
+mutual
+
+/-- Closes a goal that is in normal form, or fails. -/
+partial def closeNormalized (goal : MVarId) (facts : MetaM Facts) : MetaM Unit := goal.withContext do
+  let target ← instantiateMVars (← goal.getType)
+  if target.isTrue then return ← goal.assign (mkConst ``True.intro)
+  if let some proof ← (← facts).prove? target (usesEntries := true) then return ← goal.assign proof
+  let statements ← (← facts).hypotheses.mapM fun it => do instantiateMVars (← inferType it)
+  let some discriminant := (statements.push target).findSome? discriminant? | throwError "arithmetic does not prove it"
+  let context ← Simp.mkContext { failIfUnchanged := false } #[← ({} : SimpTheorems).addDeclToUnfold discriminant.getAppFn.constName!]
+  for case in ← goal.cases discriminant.appArg!.fvarId! do
+    let (some (_, goal), _) ← simpGoal case.mvarId context (fvarIdsToSimp := ← case.mvarId.getNondepPropHyps) | continue
+    if let some goal ← normalizeAll goal then closeByArithmetic goal
+
+/-- Closes a goal whose context is in normal form, or fails. -/
+partial def closeByArithmetic (goal : MVarId) : MetaM Unit := do
+  let some goal ← introduce goal | return
+  goal.withContext do
+    let (target, facts) := (← instantiateMVars (← goal.getType), ← lazyFacts goal)
+    closeNormalized (← applySimpResultToTarget goal target (← normalize target facts)) facts
+
+end
+
+/-- The first thing that `bounds` tries. -/
+elab "machine_omega" : tactic => Elab.Tactic.liftMetaFinishingTactic fun goal => do
+  if let some goal ← normalizeAll goal then closeByArithmetic goal
+
+end Aplomb.Tactic
