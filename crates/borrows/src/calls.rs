@@ -6,7 +6,7 @@ use crate::protocol::Protocol;
 use crate::state::Value;
 use crate::stop::{Step, Stop, unsupported};
 use aplomb_ir::parametric::Role;
-use aplomb_ir::{Callee, FunctionId, Operand, Ty, TyKind};
+use aplomb_ir::{Callee, FunctionId, Operand, RawOperation, Ty, TyKind};
 use aplomb_pure::{Atom, Op};
 
 impl Machine<'_, '_> {
@@ -25,6 +25,13 @@ impl Machine<'_, '_> {
             Callee::Dispatch(_) => unsupported("this call on a trait object"),
             Callee::External(external) if self.context.keeps_address(external, &inputs, output) => {
                 self.atom(&args[0]).map(Value::Plain)
+            }
+            // A struct that ends in an array has the same pure type as one that ends in a slice.
+            Callee::External(external)
+                if self.context.program.externals[external].meaning == Some(RawOperation::UnsizeTail)
+                    && self.lower(inputs[0])? == self.lower(output)? =>
+            {
+                self.cast_pointer(&args[0], output)
             }
             Callee::External(external) => {
                 let (id, protocol) = self.context.external(external, &inputs, output)?;

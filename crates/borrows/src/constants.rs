@@ -5,7 +5,7 @@ use crate::state::Shape;
 use crate::stop::{Step, Stop, unsupported};
 use crate::types::Form;
 use aplomb_ir::{Ty, Value};
-use aplomb_pure::{Atom, Function, ListOp, Op, Path, Role, Scalar, Type};
+use aplomb_pure::{Atom, Function, ListOp, Op, Role, Scalar, Type};
 
 /// A table with more scalars than this is written in parts, since provers take long over one large term.
 const MAX_SCALARS: usize = 256;
@@ -70,7 +70,7 @@ impl Machine<'_, '_> {
         let whole = &self.context.module.functions[self.function];
         let types = whole.type_params.iter().map(|&param| Type::Param(param)).collect();
         let part = Function {
-            path: Path { segments: [&whole.path.segments[..], &["part".to_owned()]].concat(), ..whole.path },
+            path: whole.path.child("part"),
             doc: None,
             role: Role::Named,
             type_params: whole.type_params.clone(),

@@ -22,7 +22,7 @@ const WORLDLY: &str = "TcpListener TcpStream UdpSocket Incoming ToSocketAddrs ab
 
 /// Whether the name of a function or type, such as `std::path::Path::extension` or `<PathBuf as Clone>::clone`, speaks
 /// only of parts of std that compute.
-fn is_pure(name: &str) -> bool {
+pub fn is_pure(name: &str) -> bool {
     let is_listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let is_pure_path = |path: &str| {
         let words: Vec<&str> = path.split("::").collect();

@@ -13,6 +13,10 @@ use aplomb_pure::{self as pure, Block, End, Op, Path, Type, Var};
 /// How large a body may be, in blocks, and still be put in the place of its calls.
 const MAX_INLINED_BLOCKS: usize = 400;
 
+pub fn callee(statement: &StatementKind) -> Option<FunctionId> {
+    if let StatementKind::Call { callee: Callee::Function(callee), .. } = statement { Some(*callee) } else { None }
+}
+
 impl Context<'_> {
     /// Whether it is a record or a number, and so is not called.
     pub fn is_data(&self, function: FunctionId) -> bool {
@@ -30,11 +34,14 @@ impl Context<'_> {
         let is_anonymous = meaning.path.iter().any(|segment| segment.contains(['{', '[']));
         let role = match export {
             Some(_) => pure::Role::Exported,
+            None if is_own && meaning.path.last().is_some_and(|last| last.starts_with("{closure")) => {
+                pure::Role::Closure(meaning.given.len())
+            }
             None if (is_own && !is_anonymous) || meaning.role == Role::Record => pure::Role::Named,
             None => pure::Role::Support,
         };
         let declared = pure::Function {
-            path: Path { segments: meaning.path.clone(), is_own },
+            path: Path { segments: meaning.path.clone(), is_own, module: meaning.module.clone() },
             doc: export.and_then(|export| self.options.docs.get(&export.name)).cloned(),
             role,
             type_params: meaning.types.iter().map(|&ty| self.type_param(ty)).collect(),
@@ -56,11 +63,7 @@ impl Context<'_> {
     }
 
     /// The functions whose signatures it depends on.
-    fn callees(&self, function: FunctionId) -> Vec<FunctionId> {
-        let callee = |statement: &StatementKind| match *statement {
-            StatementKind::Call { callee: Callee::Function(callee), .. } => Some(callee),
-            _ => None,
-        };
+    pub fn callees(&self, function: FunctionId) -> Vec<FunctionId> {
         match self.source.functions[&function].role {
             Role::Body => self.program.functions[function].body.statements().filter_map(callee).collect(),
             Role::Application { of, .. } => vec![of],
@@ -78,6 +81,9 @@ impl Context<'_> {
             group.retain(|function| matches!(all[function].role, Role::Body | Role::Value | Role::Record));
             // A signature that changes puts out of date all that was translated with it.
             while group.iter().any(|&function| self.translate_one(function, is_recursive)) {}
+            for function in group {
+                self.consider_opaque(function);
+            }
         }
     }
 
@@ -125,7 +131,7 @@ impl Context<'_> {
         }
         self.module.functions[id].body = None;
         self.obstacles.extend(first_stop.map(|obstacle| (id, obstacle)));
-        false
+        source.origin != Origin::Std && self.specs.entry(function).or_default().give_up() && is_recursive
     }
 
     fn run(&mut self, function: FunctionId, body: &Body, strategy: Strategy) -> Result<(), (Stop, Option<Span>)> {
@@ -162,16 +168,22 @@ impl Context<'_> {
 }
 
 impl Machine<'_, '_> {
-    /// Its parameters, the type of what it returns, and its code.
-    fn translate(&mut self, function: FunctionId, strategy: Strategy) -> Step<(Vec<Var>, Type, Block)> {
-        let source = self.context.source;
-        let mut params = Vec::new();
+    /// The parameters for what it is given.
+    pub fn take_given(&mut self, function: FunctionId) -> Step<Vec<Var>> {
+        let (source, mut params) = (self.context.source, Vec::new());
         for &given in &source.functions[&function].given {
             let name = source.functions[&given].path.join("_");
             let param = self.context.value_type(given).map(|ty| self.var(ty, Some(name.into())))?;
             self.given.insert(given, param.into());
             params.push(param);
         }
+        Ok(params)
+    }
+
+    /// Its parameters, the type of what it returns, and its code.
+    fn translate(&mut self, function: FunctionId, strategy: Strategy) -> Step<(Vec<Var>, Type, Block)> {
+        let source = self.context.source;
+        let mut params = self.take_given(function)?;
         if let Some(record) = source.records.get(&function) {
             let ty = self.context.value_type(function)?;
             let members: Vec<_> = record.members.iter().map(|&(_, it)| self.function_value(it)).collect::<Step<_>>()?;
@@ -182,7 +194,11 @@ impl Machine<'_, '_> {
             return unsupported(format!("the size of `{}`", source.program.functions[function].name));
         }
         let protocol = self.context.protocol(function)?;
-        params.extend(self.begin(&protocol)?);
+        let own = self.begin(&protocol)?;
+        params.extend(&own);
+        if let Some(block) = self.on_lists(function, &protocol, &own)? {
+            return Ok((params, protocol.output, block));
+        }
         let lenders = self.context.lenders(function, &protocol);
         let mut flow = Flow::new(self, &protocol, lenders, strategy);
         let block = flow.run()?;

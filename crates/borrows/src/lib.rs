@@ -16,8 +16,10 @@ mod functions;
 mod graph;
 mod intrinsics;
 mod join;
+mod lists;
 mod machine;
 mod objects;
+mod opaque;
 mod outcomes;
 mod places;
 mod prepare;
@@ -29,16 +31,19 @@ mod statements;
 mod stop;
 mod types;
 
+use aplomb_ir::generic::ItemId;
 use aplomb_ir::parametric::Parametric;
 use aplomb_ir::{Body, Deadline, ExternalId, FunctionId, Program, Span};
 use aplomb_pure::{self as pure, Module};
 pub use promises::promises;
-use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Options {
     /// The documentation of the package's items, by name.
     pub docs: FxHashMap<String, String>,
+    /// The functions of which only the type is to be known.
+    pub opaque: FxHashSet<ItemId>,
     pub describes_loops: bool,
     /// Whether to panic at a state that is not well formed.
     pub checks_invariants: bool,
@@ -51,8 +56,29 @@ pub struct Translation {
     /// This and `outcomes` are in step with the exports of the source.
     pub exported: Vec<pure::FunctionId>,
     pub outcomes: Vec<Result<pure::FunctionId, Obstacle>>,
-    pub externals: FxHashMap<pure::FunctionId, aplomb_ir::External>,
+    /// The functions without a body that translated code may call.
+    pub unknowns: FxHashMap<pure::FunctionId, Unknown>,
+    /// For each function, those among them that it reaches or is.
+    foundations: FxHashMap<pure::FunctionId, BTreeSet<pure::FunctionId>>,
     pub loop_heads: Vec<LoopHead>,
+}
+
+/// Why only the type of a function is known. It is taken to be a function of its arguments, and nothing confirms that.
+#[derive(Clone, Debug)]
+pub enum Unknown {
+    /// It is std's, and has no model.
+    External(aplomb_ir::External),
+    /// The options say so. With its name.
+    Opaque(String),
+    /// It is the package's, and could not be translated.
+    Skipped,
+}
+
+impl Translation {
+    /// The unknown functions that it reaches, or is. A theorem about it speaks of the Rust only if there are none.
+    pub fn rests_on(&self, function: pure::FunctionId) -> Vec<(pure::FunctionId, &Unknown)> {
+        self.foundations.get(&function).into_iter().flatten().map(|id| (*id, &self.unknowns[id])).collect()
+    }
 }
 
 /// Why a function is not translated.
@@ -81,6 +107,11 @@ struct Context<'p> {
     inlinable: FxHashMap<FunctionId, Body>,
     /// Of the functions that are at fault themselves.
     obstacles: FxHashMap<pure::FunctionId, Obstacle>,
+    unknowns: FxHashMap<pure::FunctionId, Unknown>,
+    /// The functions that may be left unknown if they are not whole, so that their callers can be.
+    separable: FxHashSet<pure::FunctionId>,
+    /// The functions whose outcome may depend on more than their arguments.
+    worldly: FxHashSet<FunctionId>,
     /// What each function calls, and where, before any is inlined.
     calls: FxHashMap<pure::FunctionId, Vec<(pure::FunctionId, Option<Span>)>>,
     loop_heads: BTreeMap<FunctionId, Vec<LoopHead>>,
@@ -98,19 +129,27 @@ pub fn translate(source: &Parametric, options: &Options) -> Translation {
         externals: Default::default(),
         inlinable: Default::default(),
         obstacles: Default::default(),
+        unknowns: Default::default(),
+        separable: Default::default(),
+        worldly: opaque::worldly_functions(source),
         calls: Default::default(),
         loop_heads: Default::default(),
     };
     let exported: Vec<_> = source.exports.iter().map(|export| context.function_id(export.function)).collect();
+    for (_, &id) in source.exports.iter().zip(&exported).filter(|(export, _)| export.is_left_out) {
+        context.obstacles.insert(id, Obstacle { reason: "no entry reaches it".to_owned(), span: None });
+    }
     context.translate_all();
     let outcomes = context.polish(&exported);
-    let externals =
-        context.externals.iter().map(|((it, _), &id)| (id, source.program.externals[*it].clone())).collect();
+    let external =
+        |((it, _), &id): (&(ExternalId, _), _)| (id, Unknown::External(source.program.externals[*it].clone()));
+    context.unknowns.extend(context.externals.iter().map(external));
     Translation {
+        foundations: context.foundations(),
         module: context.module,
         exported,
         outcomes,
-        externals,
+        unknowns: context.unknowns,
         loop_heads: context.loop_heads.into_values().flatten().collect(),
     }
 }

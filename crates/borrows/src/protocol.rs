@@ -19,6 +19,8 @@ pub struct Spec {
     unpinned: Vec<Place>,
     /// An inward port, and an outward one that it needs.
     needs: Vec<(Place, Place)>,
+    /// Whether the body cannot be run, so that any borrow may lead to any other unless their lifetimes rule it out.
+    is_unseen: bool,
 }
 
 /// Where the ports are in a value.
@@ -64,6 +66,11 @@ impl Protocol {
 }
 
 impl Spec {
+    /// Notes that the body will show nothing more. Returns whether that is news.
+    pub fn give_up(&mut self) -> bool {
+        !std::mem::replace(&mut self.is_unseen, true)
+    }
+
     /// Returns whether that is news, so that another run may get further.
     pub fn learn(&mut self, protocol: &Protocol, stop: &Stop) -> bool {
         let before = self.unpinned.len() + self.needs.len();
@@ -147,8 +154,11 @@ pub fn named_lifetimes<'d>(declaration: &'d Declaration, place: &Place) -> Vec<&
 }
 
 /// Whether the declaration lets the result's borrow at `outward` come from the parameter's at `inward`.
-fn may_flow(declaration: &Declaration, inward: &Place, outward: &Place) -> bool {
+fn may_flow(declaration: &Declaration, spec: &Spec, inward: &Place, outward: &Place) -> bool {
     let (mut outlived, lent) = (named_lifetimes(declaration, inward), named_lifetimes(declaration, outward));
+    if spec.is_unseen && (outlived.is_empty() || lent.is_empty()) {
+        return true;
+    }
     if outlived.is_empty() && lent.is_empty() {
         // Where the shape is free, the body will tell.
         return declaration.is_fixed;
@@ -191,7 +201,7 @@ impl Context<'_> {
         for (inward, outward) in (0..ports.len()).flat_map(|one| (0..sites.len()).map(move |other| (one, other))) {
             let pair = (sites[inward].place.clone(), sites[outward].place.clone());
             let is_needed = match ports[outward].direction {
-                Direction::Outward(None) => spec.needs.contains(&pair) || may_flow(declaration, &pair.0, &pair.1),
+                Direction::Outward(None) => spec.needs.contains(&pair) || may_flow(declaration, spec, &pair.0, &pair.1),
                 Direction::Outward(Some(_)) => spec.needs.contains(&pair),
                 Direction::Inward(_) => false,
             };

@@ -127,7 +127,7 @@ impl Machine<'_, '_> {
         Ok(Value::Node(shape, values))
     }
 
-    fn cast_pointer(&mut self, operand: &Operand, ty: Ty) -> Step<Value> {
+    pub fn cast_pointer(&mut self, operand: &Operand, ty: Ty) -> Step<Value> {
         let from = self.operand_ty(operand);
         if self.lower(from)? != self.lower(ty)? {
             return unsupported(format!("the coercion to `{}`", self.context.program.ty_name(ty)));

@@ -45,7 +45,8 @@ pub struct Types {
 const WRAPPERS: [&str; 4] = ["std::vec::Vec", "std::string::String", "std::mem::ManuallyDrop", "std::mem::MaybeUninit"];
 
 pub fn path_of(name: &str, origin: Origin) -> Path {
-    Path { segments: name.split("::").map(str::to_owned).collect(), is_own: origin == Origin::Package }
+    let segments = name.split("::").map(str::to_owned).collect();
+    Path { segments, is_own: origin == Origin::Package, module: String::new() }
 }
 
 pub fn form_of(program: &aplomb_ir::Program, ty: Ty) -> Form {
@@ -90,7 +91,7 @@ impl Context<'_> {
     }
 
     /// The types that its pure type is made of.
-    fn constituents(&self, ty: Ty) -> Vec<Ty> {
+    pub fn constituents(&self, ty: Ty) -> Vec<Ty> {
         match &self.program.types[ty] {
             kind @ (TyKind::FnPtr { .. } | TyKind::Dyn(_)) => kind.children(),
             _ => self.program.contents(ty),

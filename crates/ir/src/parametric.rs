@@ -36,6 +36,8 @@ pub struct Export {
     pub item: generic::ItemId,
     pub function: FunctionId,
     pub is_constant: bool,
+    /// Whether entries were chosen, and none of them reaches it. It has no body then, but it keeps its name.
+    pub is_left_out: bool,
     pub span: Option<Span>,
 }
 
@@ -49,6 +51,52 @@ pub struct Meaning {
     /// The functions with [`Role::Given`] that it depends on.
     pub given: Vec<FunctionId>,
     pub declaration: Declaration,
+    /// The item of which it is an instance.
+    pub item: Option<generic::ItemId>,
+    /// The path of the package's module that it is written in.
+    pub module: String,
+    pub list: Option<ListMeaning>,
+}
+
+/// What a function of std does to a list. It is all that the function's model does.
+#[derive(Clone, Debug)]
+pub enum ListMeaning {
+    /// `next`, or `next_back` if the listing is reversed: it takes away the first item, and cannot fail.
+    Step(Listing),
+    Reverse,
+    RotateLeft,
+    /// Of elements that are equal only if they are the same value.
+    Equal,
+    /// Of other elements, by the one function that the model calls, which is their `ne`.
+    EqualBy,
+    /// Of integers, `bool`s or `char`s.
+    Sort,
+    /// It makes the iterator.
+    Windows,
+    FromLeBytes,
+    ToLeBytes,
+}
+
+/// How the items that an iterator has left are read off its fields. To make them runs no code of the package's.
+#[derive(Clone, Debug)]
+pub enum Listing {
+    /// Of a slice or a vector.
+    Elements,
+    Range,
+    RangeInclusive,
+    Chunks,
+    ChunksExact,
+    Windows,
+    /// Those of its first field.
+    Inner(Box<Listing>),
+    /// Its own, from the last to the first.
+    Reversed(Box<Listing>),
+    Enumerate(Box<Listing>),
+    Skip(Box<Listing>),
+    Take(Box<Listing>),
+    StepBy(Box<Listing>),
+    Zip(Box<[Listing; 2]>),
+    Chain(Box<[Listing; 2]>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

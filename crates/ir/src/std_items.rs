@@ -226,7 +226,8 @@ std_items! {
         | "std::collections::btree_map::ValuesMut" | "std::collections::btree_set::Intersection"
         | "std::collections::btree_set::Iter";
     BTreeIntoIter = "std::collections::btree_map::IntoIter" | "std::collections::btree_set::IntoIter";
-    OtherIntoIter = "std::array::IntoIter" | "std::collections::binary_heap::IntoIter"
+    ArrayIntoIter = "std::array::IntoIter";
+    OtherIntoIter = "std::collections::binary_heap::IntoIter"
         | "std::collections::hash_map::IntoIter" | "std::collections::hash_set::IntoIter"
         | "std::collections::vec_deque::IntoIter" | "std::option::IntoIter" | "std::result::IntoIter";
     OsStr = "std::ffi::OsStr";
@@ -282,6 +283,9 @@ std_items! {
     NonNull = "std::ptr::NonNull";
     Rc = "std::rc::Rc";
     Result = "std::result::Result";
+    Chunks = "std::slice::Chunks";
+    ChunksExact = "std::slice::ChunksExact";
+    Windows = "std::slice::Windows";
     SliceIter = "std::slice::Iter";
     SliceIterMut = "std::slice::IterMut";
     Bytes = "std::str::Bytes";
@@ -326,6 +330,8 @@ std_items! {
         | "std_detect::detect::arch::riscv::__is_feature_detected"
         | "std_detect::detect::arch::s390x::__is_feature_detected"
         | "std_detect::detect::arch::x86::__is_feature_detected";
+    SliceSort = "<[T]>::sort";
+    SliceWindows = "<[T]>::windows";
     /// It calls its last argument as often as std likes, and on what it likes.
     Comparing = "<[T]>::binary_search_by" | "<[T]>::binary_search_by_key" | "<[T]>::partition_point" | "<[T]>::sort_by"
         | "<[T]>::sort_by_key" | "<[T]>::sort_unstable_by" | "<[T]>::sort_unstable_by_key"
@@ -418,6 +424,12 @@ std_items! {
     WriteApart = "fmt::apart::write_apart";
     IsFeatureDetected = "arch::is_feature_detected";
     IsSteady = "slice::sort::is_steady";
+    FromLeBytes = "num::generic::from_le_bytes";
+    ToLeBytes = "num::generic::to_le_bytes";
+    SliceEqual = "slice::compare::equal";
+    SliceReverse = "slice::modify::reverse";
+    SliceRotateLeft = "slice::modify::rotate_left";
+    StrEqual = "str::equal";
     LeavesOutItems = "iter::nature::leaves_out_items";
     Shortcuts = "iter::nature::Shortcuts";
     ShortcutsOverrides = "iter::nature::Shortcuts::OVERRIDES";

@@ -292,7 +292,8 @@ impl Mono<'_> {
             Selection::Object if is_poll => self.poll_of_object(bound.args[0], signature),
             Selection::Object => self.object_dispatch(bound, name, signature),
             Selection::Impl { id, args, .. } => {
-                let provided = self.library.impls[id].item(name).map(|provided| (provided, [&args, own_args].concat()));
+                let provided = self.library.impls[id].item(name).filter(|_| !self.goes_by_steps(bound, name));
+                let provided = provided.map(|provided| (provided, [&args, own_args].concat()));
                 let (item, args) = provided.or(default)?;
                 self.direct(item, args, signature)
             }

@@ -46,6 +46,7 @@ mod unseen_formatting;
 
 use aplomb_ir::generic::{Definition, ItemKind, Library, Measurement, StandaloneType};
 use aplomb_ir::*;
+pub use entries::functions_named;
 pub use parametric::parametrize;
 use rustc_hash::FxHashMap;
 

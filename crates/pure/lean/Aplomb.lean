@@ -1,2 +1,3 @@
 import Aplomb.Prelude
+import Aplomb.ListLemmas
 import Aplomb.Step

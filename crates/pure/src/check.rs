@@ -121,6 +121,9 @@ impl Checker<'_> {
             (Op::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros), [_]) => are_scalars,
             (Op::Convert | Op::Bits, [_]) => are_scalars,
             (Op::Binary(BinaryOp::Shl | BinaryOp::Shr), [value, _]) => are_scalars && value == result,
+            (Op::Binary(BinaryOp::Eq | BinaryOp::Ne), [left @ Type::List(_), right]) => {
+                left == right && *result == Type::BOOL
+            }
             (Op::Binary(op), [left, right]) if op.gives_bool() => are_scalars && left == right && *result == Type::BOOL,
             (Op::Unary(_) | Op::Binary(_) | Op::Checked(_) | Op::Float(_) | Op::AndAlso | Op::OrElse, _) => {
                 are_scalars && args.iter().all(|arg| arg == result)
@@ -150,16 +153,50 @@ impl Checker<'_> {
                 first == result
                     && *step == Type::function(vec![first.clone(), list.element()?.clone()], first.clone(), true)
             }
+            (Op::Traverse(traversal), [step, list, first @ ..]) => {
+                self.fits_traversal(*traversal, step.arrow()?, list, first, result)?
+            }
             (Op::Attempt, [attempt, default]) => default == result && attempt.arrow()?.output == *result,
             _ => false,
         })
+    }
+
+    fn fits_traversal(
+        &self,
+        traversal: Traversal,
+        step: &Arrow,
+        list: &Type,
+        first: &[Type],
+        result: &Type,
+    ) -> Option<bool> {
+        use Traversal::*;
+        let (item, given) = (list.element()?, &step.output);
+        let payload = |ty: &Type, kind: DataKind, variant: u32| {
+            self.module.data_of(ty).filter(|data| data.kind == kind)?;
+            self.module.fields(ty, variant)?.pop()
+        };
+        let fits = match (traversal, first) {
+            (Fold, [state]) => given == state && result == state,
+            (TryFold, [state]) => step.fallible && given == result && payload(result, DataKind::Flow, 0)? == *state,
+            (Map, []) => result.element()? == given,
+            (Filter, []) => !step.fallible && *given == Type::BOOL && result == list,
+            (FilterMap, []) => *result.element()? == payload(given, DataKind::Option, 1)?,
+            (All | Any, []) => *given == Type::BOOL && result == given,
+            (Find, []) => *given == Type::BOOL && payload(result, DataKind::Option, 1)? == *item,
+            (FindMap, []) => given == result && payload(result, DataKind::Option, 1).is_some(),
+            _ => false,
+        };
+        Some(fits && step.inputs.iter().eq(first.iter().chain([item])))
     }
 }
 
 fn fits_list(op: ListOp, args: &[Type], result: &Type) -> Option<bool> {
     use ListOp::*;
-    let list = if matches!(op, Literal | Repeat) { result } else { args.first()? };
+    let list = if matches!(op, Literal | Repeat | Interval | IntervalTo | ToLeBytes) { result } else { args.first()? };
     let (item, count) = (list.element()?, &Type::USIZE);
+    let is_integer = |ty: &Type| matches!(ty, Type::Scalar(Scalar::Int(_)));
+    let (pairs, runs) =
+        (|a: &Type, b: &Type| Type::list(Type::tuple(vec![a.clone(), b.clone()])), Type::list(list.clone()));
     let (inputs, output) = match op {
         Literal => (vec![item; args.len()], list),
         Repeat => (vec![item, count], list),
@@ -169,7 +206,14 @@ fn fits_list(op: ListOp, args: &[Type], result: &Type) -> Option<bool> {
         Put | Update | Insert => (vec![list, count, item], list),
         PutAll => (vec![list, count, list], list),
         Part => (vec![list, count, count], list),
-        Take | Drop | Remove => (vec![list, count], list),
+        Take | Drop | Remove | StepBy => (vec![list, count], list),
+        Reverse | Sort => (vec![list], list),
+        Zip => (vec![list, args.get(1)?], &pairs(item, args.get(1)?.element()?)),
+        Enumerate => (vec![list, count], &pairs(count, item)),
+        Interval | IntervalTo => (vec![Some(item).filter(|it| is_integer(it))?; 2], list),
+        Chunks | ChunksExact | Windows => (vec![list, count], &runs),
+        FromLeBytes => return Some(args.len() == 1 && item.scalar()? == Scalar::U8 && is_integer(result)),
+        ToLeBytes => return Some(matches!(args, [number] if is_integer(number)) && item.scalar()? == Scalar::U8),
         Append => (vec![list, list], list),
     };
     Some(inputs.into_iter().eq(args) && output == result)

@@ -3,6 +3,7 @@
 //!
 //! A module is [simplified](simplify), then given a [`structure`] without jumps, and then printed by [`lean`].
 
+mod chains;
 mod check;
 pub mod evaluate;
 pub mod lean;

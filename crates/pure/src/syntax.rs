@@ -2,6 +2,7 @@
 
 use crate::{Data, DataId, FunctionId, Label, Scalar, Type, TypeParam, Var};
 use aplomb_ir::{BinaryOp, CheckKind, FloatFunction, IndexVec, UnaryOp};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
@@ -10,6 +11,9 @@ pub struct Module {
     pub functions: IndexVec<FunctionId, Function>,
     pub type_params: IndexVec<TypeParam, String>,
     pub pointer_bits: u32,
+    /// For the `next` of an iterator whose items are a list: a function from the iterator to that list. A call gives
+    /// the list's head, if it has one, and an iterator whose list is the tail. It does nothing else.
+    pub steps: FxHashMap<FunctionId, FunctionId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,6 +21,14 @@ pub struct Path {
     pub segments: Vec<String>,
     /// Whether the package declares it.
     pub is_own: bool,
+    /// For a function of the package's: the module that it is written in, as Rust names it.
+    pub module: String,
+}
+
+impl Path {
+    pub fn child(&self, name: &str) -> Path {
+        Path { segments: [&self.segments[..], &[name.to_owned()]].concat(), ..self.clone() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +53,8 @@ pub enum Role {
     Named,
     /// Inlined where that is shorter to read.
     Support,
+    /// One of the package's closures, with the position of the parameter for what it captures.
+    Closure(usize),
     /// A loop of that function.
     Loop(FunctionId),
 }
@@ -121,7 +135,7 @@ pub enum Failure {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Unary(UnaryOp),
-    /// On integers, `Add`, `Sub` and `Mul` are known to fit.
+    /// On integers, `Add`, `Sub` and `Mul` are known to fit. `Eq` and `Ne` also take lists.
     Binary(BinaryOp),
     /// `Add`, `Sub` or `Mul`, failing if the result does not fit.
     Checked(BinaryOp),
@@ -159,8 +173,28 @@ pub enum Op {
     Apply,
     /// `(function, list, first)`: `function(… function(first, list[0]) …, list[n])`, where `function` may fail.
     Fold,
+    /// `(step, list)`, and the first state if there is one. It fails where a step does, and takes no step after that.
+    Traverse(Traversal),
     /// `(function, default)`: the value of `function()`, unless that fails.
     Attempt,
+}
+
+/// What is done with the result of each step, as a list is gone through from its start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Traversal {
+    /// A step takes the state and an item, and gives the next state.
+    Fold,
+    /// The same, but it gives a `Flow`, and the first `leave` ends it.
+    TryFold,
+    Map,
+    /// Its step cannot fail.
+    Filter,
+    FilterMap,
+    /// These four end at the first step that settles the result.
+    All,
+    Any,
+    Find,
+    FindMap,
 }
 
 /// Positions and counts are `usize`. Only `Index` and `Update` mind a position that is out of bounds.
@@ -193,6 +227,27 @@ pub enum ListOp {
     Insert,
     /// `(list, position)`
     Remove,
+    Reverse,
+    /// Of scalars other than floats, in ascending order.
+    Sort,
+    Zip,
+    /// `(list, first)`: each item after its position.
+    Enumerate,
+    /// `(start, end)`: the integers between, without the end.
+    Interval,
+    /// `(start, last)`
+    IntervalTo,
+    /// `(list, size)`. The last may be shorter.
+    Chunks,
+    /// `(list, size)`
+    ChunksExact,
+    /// `(list, size)`
+    Windows,
+    /// `(list, step)`
+    StepBy,
+    /// From as many bytes as the integer has.
+    FromLeBytes,
+    ToLeBytes,
 }
 
 /// What running something may do besides giving a value.
@@ -274,7 +329,7 @@ impl Module {
                 Effect::Real
             }
             Op::Call(function, _) => real_if(self.functions[*function].fallible),
-            Op::Apply => real_if(type_of(vars, args[0]).arrow().is_some_and(|arrow| arrow.fallible)),
+            Op::Apply | Op::Traverse(_) => real_if(type_of(vars, args[0]).arrow().is_some_and(|arrow| arrow.fallible)),
             _ => Effect::None,
         }
     }

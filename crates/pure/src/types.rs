@@ -152,6 +152,21 @@ impl Type {
 }
 
 impl Module {
+    /// The type `Flow`, which is declared at the first call.
+    pub(crate) fn flow(&mut self) -> DataId {
+        if let Some(flow) = self.data.position(|data| data.kind == DataKind::Flow) {
+            return flow;
+        }
+        let params: Vec<TypeParam> = ["A", "B"].map(|name| self.type_params.push(name.to_owned())).into();
+        let variant = |(at, name): (usize, &str)| Variant {
+            name: name.to_owned(),
+            discriminant: at as u128,
+            fields: vec![("0".to_owned(), Type::Param(params[at]))],
+        };
+        let variants = ["next", "leave"].into_iter().enumerate().map(variant).collect();
+        self.data.push(Data { path: Path::default(), doc: None, params, kind: DataKind::Flow, variants })
+    }
+
     pub fn data_of(&self, ty: &Type) -> Option<&Data> {
         if let Type::Data(id, _) = ty { Some(&self.data[*id]) } else { None }
     }

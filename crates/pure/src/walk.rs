@@ -150,6 +150,38 @@ impl Block {
             || self.end.blocks().into_iter().any(|block| block.jumps_to(label))
     }
 
+    /// Whether it jumps to any of these.
+    pub fn reaches(&self, labels: &FxHashSet<Label>) -> bool {
+        matches!(self.end, End::Jump(label, _) if labels.contains(&label))
+            || self.end.blocks().into_iter().any(|inner| inner.reaches(labels))
+    }
+
+    /// Binds a new variable, after its other bindings.
+    pub fn bind(&mut self, vars: &mut Vars, ty: Type, op: Op, args: Vec<Atom>) -> Atom {
+        self.lets.push((vars.push(VarDecl { ty, name: None }), Expr::Op(op, args)));
+        vars.last_idx().into()
+    }
+
+    /// The tuple of these, which for one part is that part.
+    pub fn tuple(&mut self, vars: &mut Vars, parts: Vec<Atom>) -> Atom {
+        match parts[..] {
+            [] => Atom::Unit,
+            [only] => only,
+            _ => {
+                let ty = Type::tuple(parts.iter().map(|&part| type_of(vars, part)).collect());
+                self.bind(vars, ty, Op::Construct(0), parts)
+            }
+        }
+    }
+
+    /// The inverse of [`Block::tuple`].
+    pub fn untuple(&mut self, vars: &mut Vars, tuple: Atom, types: &[Type]) -> Vec<Atom> {
+        if types.len() == 1 {
+            return vec![tuple];
+        }
+        (0..).zip(types).map(|(index, ty)| self.bind(vars, ty.clone(), Op::Field(index), vec![tuple])).collect()
+    }
+
     /// Goes on with `rest` in place of its own end.
     pub fn continue_with(&mut self, rest: Block) {
         self.lets.extend(rest.lets);
@@ -176,6 +208,17 @@ impl Function {
             })
         });
         next
+    }
+
+    pub fn has_loops(&self) -> bool {
+        let mut loops = false;
+        self.body.iter().for_each(|body| body.walk(&mut |block| loops |= matches!(block.end, End::Loop { .. })));
+        loops
+    }
+
+    /// A call of it from a function with the same type parameters.
+    pub fn call(&self, id: FunctionId) -> Op {
+        Op::Call(id, self.type_params.iter().map(|&param| Type::Param(param)).collect())
     }
 
     /// Those that it calls, perhaps more than once each.

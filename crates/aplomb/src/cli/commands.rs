@@ -234,6 +234,12 @@ pub struct TranslateArgs {
     /// The folder for the project, which may be there already
     #[arg(long, value_name = "FOLDER")]
     pub out: PathBuf,
+    /// Translate only this function and what it needs; repeatable
+    #[arg(long = "entry", value_name = "NAME")]
+    pub entries: Vec<String>,
+    /// Give this function a type and no body, so that theorems take its specification as a hypothesis; repeatable
+    #[arg(long, value_name = "NAME")]
+    pub opaque: Vec<String>,
     /// Also check the code, and add a theorem to Proofs.lean for each entry with an unknown check
     #[arg(long)]
     pub goals: bool,

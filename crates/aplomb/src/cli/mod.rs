@@ -8,7 +8,7 @@ use crate::failure::Failure;
 use crate::options::{CheckOptions, CheckOutput};
 use crate::output::written;
 use crate::settings::Settings;
-use crate::translate::{self, TranslateOptions};
+use crate::translate::{self, Selection, TranslateOptions};
 use crate::{analyze, certify, check, clean, explain, merge, ownership, run, setup};
 use clap::{CommandFactory, Parser};
 use commands::{CheckArgs, Cli, Command};
@@ -47,6 +47,7 @@ pub fn execute(words: Vec<OsString>) -> Result<ExitCode, Failure> {
             let Prover::Lean = args.to;
             translate::translate(TranslateOptions {
                 out: args.out,
+                selection: Selection { entries: args.entries, opaque: args.opaque },
                 goals: args.goals.then_some(args.engines),
                 explain_loops: args.explain_loops,
                 evaluate: args.evaluate,

@@ -19,7 +19,8 @@ use crate::session::Session;
 use aplomb_ir::generic::{Definition, ItemKind, Library};
 use aplomb_ir::{Origin, Overflow, TrustedCrate};
 use aplomb_rustc::{Driver, Linked, Package, Preparing, StdSources};
-use instantiate::{instantiate, no_such_function};
+use instantiate::instantiate;
+pub use instantiate::no_such_function;
 use std::path::Path;
 use std::sync::Arc;
 

@@ -16,6 +16,7 @@ pub struct Run {
 
 /// Each line of `calls` is the name of a function and its arguments, which are unsigned numbers.
 pub(super) fn evaluate(Translated { source, translation, .. }: &Translated, calls: &str) -> Vec<Run> {
+    let obstacle_of = |id| translation.outcomes[translation.exported.iter().position(|&it| it == id)?].as_ref().err();
     let run = |call: &str| {
         let mut words = call.split_whitespace();
         let name = words.next().unwrap_or_default();
@@ -28,6 +29,9 @@ pub(super) fn evaluate(Translated { source, translation, .. }: &Translated, call
                 Ok(Value::Scalar(number)) => format!("ok {number}"),
                 Ok(_) => "ok".to_owned(),
                 Err(Stop::Fails(Failure::Panic(_))) => "panics".to_owned(),
+                Err(Stop::External(id)) if let Some(obstacle) = obstacle_of(id) => {
+                    format!("skipped: {}", obstacle.reason)
+                }
                 Err(stop) => format!("{stop:?}"),
             },
             _ => format!("cannot call `{call}`"),

@@ -15,14 +15,17 @@ use crate::session::Session;
 use aplomb_ir::Overflow;
 use aplomb_pure::lean::Printer;
 use aplomb_rustc::Package;
+pub use package::Selection;
 use package::{STAGE, Translated};
 use report::Report;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 pub struct TranslateOptions {
     pub out: PathBuf,
+    pub selection: Selection,
     /// The engines that look for unknown checks, if those are to become theorems.
     pub goals: Option<Engines>,
     pub explain_loops: bool,
@@ -41,29 +44,55 @@ pub fn translate(options: TranslateOptions) -> Result<ExitCode, Failure> {
         return bad_input("the translation has machine integers, so --overflow must be `check` or `wrap`");
     }
     let report = Session::with(&options.common, |session| {
-        let Ok([package]) = <[Package; 1]>::try_from(front_end::packages(session)?) else {
-            return Err(Failure::BadInput("one package is translated at a time; choose it with --package".to_owned()));
-        };
-        session.progress.step("Translating", &package.name);
-        let explains_loops = options.explain_loops;
-        let translated =
-            session.stage(STAGE, session.deadline(), move |it| package::run(it, package.into(), explains_loops))?;
+        let packages = front_end::packages(session)?;
+        if packages.len() > 1 && options.goals.is_some() {
+            return Err(Failure::BadInput("--goals is for one package at a time; choose it with --package".to_owned()));
+        }
+        let packages = translate_packages(session, packages, &options)?;
         let open = options.goals.map(|engines| goals::open_entries(session, engines)).transpose()?;
         let (out, calls) = (options.out.clone(), options.evaluate.as_deref().map(project::read).transpose()?.flatten());
-        session.stage("the printer", aplomb_ir::Deadline::NEVER, move |_| {
-            let Translated { package, translation, .. } = &translated;
-            let whole: Vec<_> = translation.outcomes.iter().flatten().copied().collect();
-            let printer = Printer::new(&translation.module, &package.name, &translation.exported, &whole);
-            let goals = open.map(|open| goals::goals(&translated, &open));
-            project::write(&out, &printer, goals.as_deref())?;
-            let mut report = Report::new(&translated, &printer, &goals.unwrap_or_default(), &out);
-            report.runs = calls.map(|calls| evaluate::evaluate(&translated, &calls));
-            Ok(report)
-        })
+        // Nothing is written until all is printed, so a run that is cut short leaves the project as it was.
+        let (changes, report) = session.stage("the printer", session.deadline(), move |_| {
+            let printers: Vec<Printer> = packages.iter().map(Translated::printer).collect();
+            let goals = open.zip(packages.first()).map(|(open, only)| goals::goals(only, &open));
+            let changes = project::changes(&out, &printers, goals.as_deref())?;
+            let mut report = Report::new(&out);
+            for (translated, printer) in packages.iter().zip(&printers) {
+                let externals = project::read(&out.join(printer.externals_path()))?;
+                report.add(translated, printer, goals.as_deref().unwrap_or_default(), externals.as_deref());
+            }
+            report.runs = calls.zip(packages.first()).map(|(calls, first)| evaluate::evaluate(first, &calls));
+            Ok((changes, report))
+        })?;
+        changes.apply()?;
+        Ok(report)
     })?;
     match options.format {
         Format::Json => print_json(&report)?,
         _ => written(anstream::stdout().write_all(report.render().as_bytes()))?,
     }
     Ok(if report.is_whole() { Status::Proved } else { Status::Unknown }.exit_code())
+}
+
+/// Leaves out the packages in which no entry is.
+fn translate_packages(
+    session: &Arc<Session>,
+    packages: Vec<Package>,
+    options: &TranslateOptions,
+) -> Result<Vec<Translated>, Failure> {
+    let (mut all, Selection { entries, opaque }) = (Vec::new(), &options.selection);
+    for package in packages {
+        session.progress.step("Translating", &package.name);
+        let (selection, explains_loops) = (options.selection.clone(), options.explain_loops);
+        let run = move |it: &Session| package::run(it, package.into(), &selection, explains_loops);
+        all.push(session.stage(STAGE, session.deadline(), run)?);
+    }
+    if let Some(name) = entries.iter().find(|name| !all.iter().any(|it| it.found.entries.contains(name))) {
+        return Err(front_end::no_such_function("--entry", name));
+    }
+    if let Some(name) = opaque.iter().find(|name| !all.iter().any(|it| it.found.opaque.contains(name))) {
+        return Err(front_end::no_such_function("--opaque", name));
+    }
+    all.retain(|it| entries.is_empty() || !it.found.entries.is_empty());
+    Ok(all)
 }

@@ -4,29 +4,63 @@ use crate::failure::Failure;
 use crate::front_end;
 use crate::session::Session;
 use aplomb_borrows::Translation;
+use aplomb_ir::Origin;
 use aplomb_ir::parametric::Parametric;
+use aplomb_mono::functions_named;
+use aplomb_pure::lean::Printer;
 use aplomb_rustc::Package;
 use std::sync::Arc;
 
 pub const STAGE: &str = "the translation";
 
+/// The functions that the user names.
+#[derive(Clone, Default)]
+pub struct Selection {
+    /// None stands for all.
+    pub entries: Vec<String>,
+    pub opaque: Vec<String>,
+}
+
 pub struct Translated {
     pub package: Arc<Package>,
     pub source: Parametric,
     pub translation: Translation,
+    /// The names of the selection that this package knows.
+    pub found: Selection,
 }
 
-pub fn run(session: &Session, package: Arc<Package>, describes_loops: bool) -> Result<Translated, Failure> {
+impl Translated {
+    pub fn printer(&self) -> Printer<'_> {
+        let Translation { module, exported, outcomes, .. } = &self.translation;
+        let whole: Vec<_> = outcomes.iter().flatten().copied().collect();
+        Printer::new(module, &self.package.name, exported, &whole)
+    }
+}
+
+pub fn run(
+    session: &Session,
+    package: Arc<Package>,
+    selection: &Selection,
+    describes_loops: bool,
+) -> Result<Translated, Failure> {
     // The generated names must not depend on whether std's sources are installed.
     let library = front_end::link(session, session.driver(), &package, Vec::new())?.library;
     let (docs, deadline) = (crate::docs::by_name(&library), session.deadline());
     let (overflow, measure) = (session.driver().overflow_in(&package), |ty: &_| session.driver().measure(&package, ty));
-    let options = aplomb_mono::Options { overflow, compiler: Some(&measure), ..Default::default() };
+    let named = |name: &String| {
+        let own = functions_named(&library, name, Origin::Package);
+        if own.is_empty() { functions_named(&library, name, Origin::Dependency) } else { own }
+    };
+    let (mut found, opaque) = (selection.clone(), selection.opaque.iter().flat_map(named).collect());
+    found.entries.retain(|name| !functions_named(&library, name, Origin::Package).is_empty());
+    found.opaque.retain(|name| !named(name).is_empty());
+    let entries = selection.entries.clone();
+    let options = aplomb_mono::Options { overflow, entries, compiler: Some(&measure), ..Default::default() };
     let source = aplomb_mono::parametrize(library, &options, deadline).map_err(|_| Failure::timeout(STAGE))?;
     // The rest of the time is for simplifying what has been translated by then.
     let deadline = aplomb_ir::Deadline::after(deadline.remaining() / 2);
     let options =
-        aplomb_borrows::Options { docs, describes_loops, checks_invariants: cfg!(debug_assertions), deadline };
+        aplomb_borrows::Options { docs, opaque, describes_loops, checks_invariants: cfg!(debug_assertions), deadline };
     let translation = aplomb_borrows::translate(&source, &options);
-    Ok(Translated { package, source, translation })
+    Ok(Translated { package, source, translation, found })
 }

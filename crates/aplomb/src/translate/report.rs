@@ -2,15 +2,20 @@
 
 use super::package::Translated;
 use crate::report::SCHEMA;
-use aplomb_ir::Span;
+use aplomb_borrows::Unknown;
+use aplomb_ir::{External, Span};
+use aplomb_pure::FunctionId;
 use aplomb_pure::lean::{Goal, PROOFS, Printer};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Report {
     schema: u32,
+    /// The first of `modules`.
     module: String,
+    /// One for each package.
+    modules: Vec<String>,
     functions: Vec<Item>,
     constants: Vec<Item>,
     goals: Vec<String>,
@@ -27,8 +32,14 @@ struct Item {
     name: String,
     /// Absent if it is skipped.
     lean: Option<String>,
+    module: String,
     status: Status,
     reason: Option<String>,
+    /// The Lean names of the functions without a body that it reaches.
+    rests_on: Vec<String>,
+    /// Whether the user's file of externals defines it.
+    #[serde(skip)]
+    is_defined: bool,
     #[serde(flatten)]
     at: Line,
 }
@@ -38,6 +49,7 @@ struct Item {
 enum Status {
     Translated,
     External,
+    Opaque,
     Skipped,
 }
 
@@ -62,38 +74,60 @@ impl std::fmt::Display for Line {
 }
 
 impl Report {
-    pub(super) fn new(translated: &Translated, printer: &Printer, goals: &[Goal], folder: &Path) -> Report {
-        let Translated { package, source, translation } = translated;
+    pub(super) fn new(folder: &Path) -> Report {
+        Report { schema: SCHEMA, folder: folder.to_owned(), ..Report::default() }
+    }
+
+    /// `externals` is the user's file of them.
+    pub(super) fn add(&mut self, translated: &Translated, printer: &Printer, goals: &[Goal], externals: Option<&str>) {
+        let Translated { package, source, translation, .. } = translated;
         let line = |span: Option<Span>| Line {
             file: span.map(|span| crate::sources::file_name(&package.root, &source.program.files[span.file])),
             line: span.map(|span| span.start.line),
         };
-        let (mut functions, mut constants) = (Vec::new(), Vec::new());
-        for (export, outcome) in source.exports.iter().zip(&translation.outcomes) {
-            let obstacle = outcome.as_ref().err();
-            if export.is_constant { &mut constants } else { &mut functions }.push(Item {
-                name: export.name.clone(),
-                lean: outcome.as_ref().ok().map(|&id| printer.full_name(id)),
-                status: if obstacle.is_some() { Status::Skipped } else { Status::Translated },
-                reason: obstacle.map(|obstacle| obstacle.reason.clone()),
-                at: line(obstacle.and_then(|obstacle| obstacle.span).or(export.span)),
+        let item = |name: &str, id: FunctionId, at: Line| {
+            let (status, reason) = match translation.unknowns.get(&id) {
+                Some(Unknown::External(external)) => (Status::External, Some(external.reason())),
+                Some(_) => (Status::Opaque, None),
+                None => (Status::Translated, None),
+            };
+            let unknowns = translation.rests_on(id).into_iter().filter(|&(unknown, _)| unknown != id);
+            let rests_on = unknowns.map(|(unknown, _)| printer.full_name(unknown)).collect();
+            let is_defined = status != Status::Translated && externals.is_some_and(|it| printer.is_defined_in(it, id));
+            let reason = if is_defined { Some(format!("defined in {}", printer.externals_path())) } else { reason };
+            let (lean, module) = (Some(printer.full_name(id)), printer.name.clone());
+            Item { name: name.to_owned(), lean, module, status, reason, rests_on, is_defined, at }
+        };
+        for (export, outcome) in source.exports.iter().zip(&translation.outcomes).filter(|(it, _)| !it.is_left_out) {
+            if export.is_constant { &mut self.constants } else { &mut self.functions }.push(match outcome {
+                Ok(id) => item(&export.name, *id, line(export.span)),
+                Err(obstacle) => Item {
+                    name: export.name.clone(),
+                    lean: None,
+                    module: printer.name.clone(),
+                    status: Status::Skipped,
+                    reason: Some(obstacle.reason.clone()),
+                    rests_on: Vec::new(),
+                    is_defined: false,
+                    at: line(obstacle.span.or(export.span)),
+                },
             });
         }
-        functions.extend(printer.externals().map(|id| Item {
-            name: translation.externals[&id].name.clone(),
-            lean: Some(printer.full_name(id)),
-            status: Status::External,
-            reason: Some(translation.externals[&id].reason()),
-            at: Line::default(),
-        }));
-        let loops = translation.loop_heads.iter().map(|head| Loop {
+        for id in printer.externals().filter(|id| !translation.exported.contains(id)) {
+            if let Some(Unknown::External(External { name, .. }) | Unknown::Opaque(name)) =
+                translation.unknowns.get(&id)
+            {
+                self.functions.push(item(name, id, Line::default()));
+            }
+        }
+        self.loops.extend(translation.loop_heads.iter().map(|head| Loop {
             function: head.function.clone(),
             at: line(head.span),
             state: head.state.lines().map(str::to_owned).collect(),
-        });
-        let goals = goals.iter().map(|goal| printer.goal_name(goal.function)).collect();
-        let (module, folder) = (printer.name.clone(), folder.to_owned());
-        Report { schema: SCHEMA, module, functions, constants, goals, loops: loops.collect(), runs: None, folder }
+        }));
+        self.goals.extend(goals.iter().map(|goal| printer.goal_name(goal.function)));
+        self.modules.push(printer.name.clone());
+        self.module = self.modules[0].clone();
     }
 
     fn with_status(&self, status: Status) -> impl Iterator<Item = &Item> {
@@ -113,20 +147,28 @@ impl Report {
             ));
             lines.extend(state.iter().map(|line| format!("    {line}")));
         }
-        for Item { name, status, reason, at, .. } in self.functions.iter().chain(&self.constants) {
+        for Item { name, status, reason, is_defined, at, .. } in self.functions.iter().chain(&self.constants) {
+            let reason = reason.as_deref().unwrap_or_default();
+            let meaning = if *is_defined { reason } else { "taken to be a function of its arguments" };
             match status {
                 Status::Translated => {}
-                Status::External => lines.push(format!("external `{name}`: taken to be a function of its arguments")),
-                Status::Skipped => {
-                    lines.push(format!("skipped `{name}`{at}: {}", reason.as_deref().unwrap_or_default()))
-                }
+                Status::External => lines.push(format!("external `{name}`: {meaning}")),
+                Status::Opaque => lines.push(format!("opaque `{name}`: {meaning}")),
+                Status::Skipped => lines.push(format!("skipped `{name}`{at}: {reason}")),
             }
         }
         lines.extend(self.goals.iter().map(|goal| format!("goal `{goal}` ({PROOFS})")));
         let [translated, skipped] =
             [Status::Translated, Status::Skipped].map(|status| self.with_status(status).count());
-        let file = self.folder.join(format!("{}.lean", self.module));
-        lines.push(format!("{translated} translated, {skipped} skipped; written to {}", file.display()));
+        let resting = match self.with_status(Status::Translated).filter(|it| !it.rests_on.is_empty()).count() {
+            0 => String::new(),
+            count => format!(" ({count} with calls of functions that have no body)"),
+        };
+        let files = self.modules.iter().map(|module| self.folder.join(format!("{module}.lean")).display().to_string());
+        lines.push(format!(
+            "{translated} translated{resting}, {skipped} skipped; written to {}",
+            Vec::from_iter(files).join(", ")
+        ));
         lines.join("\n") + "\n"
     }
 }

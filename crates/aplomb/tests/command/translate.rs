@@ -83,9 +83,82 @@ fn what_cannot_be_translated_is_bad_input() {
         (&["a.rs", "--overflow=unbounded"], "machine integers"),
         (&["a.rs", "--to=coq"], "possible values: lean"),
         (&["a.rs", "--out=file"], "cannot read"),
+        (&["a.rs", "--entry=absent"], "--entry: there is no function named `absent`"),
+        (&["a.rs", "--opaque=absent"], "--opaque: there is no function named `absent`"),
         (&["broken.rs"], "mismatched types"),
     ] {
         let (status, message) = translate(&folder, args);
         assert!(status == Some(2) && message.to_string().contains(cause), "{args:?}: {message}");
     }
+}
+
+/// Each function's name, status, and what it rests on.
+fn outline(report: &Value) -> Value {
+    report["functions"].as_array().unwrap().iter().map(|it| json!([it["name"], it["status"], it["rests_on"]])).collect()
+}
+
+#[test]
+fn translates_the_part_that_is_asked_for() {
+    let code = "fn raw(v: &[u8; 2]) -> u8 { unsafe { *v.as_ptr() } }
+                fn half(x: u8) -> u8 { x / 2 }
+                pub fn top(x: u8) -> u8 { half(x) + 1 }
+                pub fn above(v: &[u8; 2]) -> u8 { top(raw(v)) }";
+    let folder = Folder::with(&[("a.rs", code)]);
+    let (status, report) = translate(&folder, &["a.rs"]);
+    assert_eq!((status, &outline(&report)[3]), (Some(3), &json!(["above", "translated", ["a.raw"]])));
+
+    let (status, report) = translate(&folder, &["a.rs", "--entry=top"]);
+    assert_eq!((status, outline(&report)), (Some(0), json!([["half", "translated", []], ["top", "translated", []]])));
+    assert!(!folder.read("lean code/A.lean").contains("above"));
+
+    let (status, report) = translate(&folder, &["a.rs", "--opaque=raw", "--opaque=half"]);
+    let expected = json!([
+        ["raw", "opaque", []],
+        ["half", "opaque", []],
+        ["top", "translated", ["a.half"]],
+        ["above", "translated", ["a.raw", "a.half"]]
+    ]);
+    assert_eq!((status, outline(&report)), (Some(0), expected));
+    assert!(folder.read("lean code/A.lean").contains("opaque half (x : U8) : Result U8\n"));
+}
+
+#[test]
+fn another_function_renames_no_helper() {
+    let function = |name: &str, ty: &str| {
+        format!("pub fn {name}(a: &mut [{ty}], b: &[{ty}]) {{ for (x, y) in a.iter_mut().zip(b) {{ *x ^= *y }} }}\n")
+    };
+    let helpers = |code: String| -> Vec<String> {
+        let folder = Folder::with(&[("a.rs", &code)]);
+        assert_eq!(translate(&folder, &["a.rs"]).0, Some(0));
+        folder
+            .read("lean code/A/Support.lean")
+            .split("\n\n")
+            .filter(|it| it.starts_with("def "))
+            .map(str::to_owned)
+            .collect()
+    };
+    let (alone, among) = (helpers(function("old", "u8")), helpers(function("new", "u16") + &function("old", "u8")));
+    assert!(!alone.is_empty() && alone.iter().all(|helper| among.contains(helper)), "{alone:?} and {among:?}");
+}
+
+#[test]
+fn a_workspace_is_one_project_with_a_file_for_each_module() {
+    let folder = Folder::with(&[
+        ("Cargo.toml", "[workspace]\nmembers = [\"one\", \"two\"]\nresolver = \"2\"\n"),
+        ("one/Cargo.toml", &manifest("one", "")),
+        ("one/src/lib.rs", "pub mod old_name { pub fn f() {} }"),
+        ("two/Cargo.toml", &manifest("two", "")),
+        ("two/src/lib.rs", "pub fn g() {}"),
+        ("lean code/One/Notes.lean", "-- mine"),
+    ]);
+    let (status, report) = translate(&folder, &["--workspace"]);
+    assert_eq!((status, &report["modules"]), (Some(0), &json!(["One", "Two"])), "{report}");
+    assert!(folder.read("lean code/lakefile.toml").contains(r#"defaultTargets = ["One", "Two"]"#));
+    assert!(folder.read("lean code/One/Modules/OldName.lean").contains("def old_name.f"));
+
+    folder.write("one/src/lib.rs", "pub mod fresh { pub fn f() {} }");
+    assert_eq!(translate(&folder, &["--workspace", "--entry=f"]).1["modules"], json!(["One"]));
+    assert!(folder.read("lean code/One.lean").contains("import One.Modules.Fresh\n"));
+    assert!(!folder.path("lean code/One/Modules/OldName.lean").exists());
+    assert_eq!(folder.read("lean code/One/Notes.lean"), "-- mine");
 }

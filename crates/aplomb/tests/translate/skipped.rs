@@ -14,6 +14,40 @@ pub fn calls_it(flag: bool) -> u8 {
     through_a_pointer(std::ptr::null()) //~ skipped: by way of `through_a_pointer`
 }
 
+fn second(items: &[u8; 2]) -> u8 {
+    //~ lean: opaque second (items : List U8) : Result U8
+    unsafe { *items.as_ptr().add(1) } //~ skipped: through a raw pointer
+}
+
+fn first_mut(items: &mut [u8]) -> &mut u8 {
+    //~ lean: opaque first_mut (items : List U8) : Result (U8 × (U8 → List U8))
+    unsafe { &mut *items.as_mut_ptr() } //~ skipped: through a raw pointer
+}
+
+/// Its helpers get all that they read as arguments, so it is translated without them.
+pub fn above_unsafe_code(mut items: [u8; 2]) -> u8 {
+    *first_mut(&mut items) = 1;
+    second(&items)
+}
+
+pub struct Raw(*const u8);
+
+fn behind(raw: &Raw) -> u8 {
+    unsafe { *raw.0 } //~ skipped: through a raw pointer
+}
+
+pub fn reads_what_it_is_not_given(raw: &Raw) -> u8 {
+    behind(raw) //~ skipped: by way of `behind`
+}
+
+fn counted(items: &[u8; 2]) -> u8 {
+    unsafe { *items.as_ptr() + TOTAL } //~ skipped: through a raw pointer
+}
+
+pub fn depends_on_a_static(items: &[u8; 2]) -> bool {
+    counted(items) == counted(items) //~ skipped: by way of `counted`
+}
+
 pub fn shared(cell: &Cell<u8>) { cell.set(1) } //~ skipped: mutation behind `&`
 
 static mut TOTAL: u8 = 0;

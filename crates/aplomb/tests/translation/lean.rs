@@ -26,8 +26,12 @@ impl Project {
     }
 
     pub fn code(&self, report: &Value) -> Result<String, Failed> {
-        let read = |suffix| std::fs::read_to_string(self.folder().join(field(report, "module") + suffix));
-        Ok(read("/Support.lean")? + &read(".lean")?)
+        let module = self.folder().join(field(report, "module"));
+        let mut code = std::fs::read_to_string(module.with_extension("lean"))?;
+        for entry in walkdir::WalkDir::new(module).into_iter().flatten().filter(|it| it.file_type().is_file()) {
+            code += &std::fs::read_to_string(entry.path())?;
+        }
+        Ok(code)
     }
 
     pub fn lake(&self, args: &[&str]) -> Result<String, Failed> {

@@ -12,6 +12,7 @@
 mod example;
 mod generate;
 mod lean;
+mod parts;
 #[path = "../support/sample.rs"]
 #[allow(unused_macros, reason = "only its generator is used")]
 mod sample;
@@ -35,6 +36,7 @@ struct Call {
 fn main() -> ExitCode {
     let mut trials =
         vec![Trial::test("example", example::proofs_hold), Trial::test("goals", example::goals_can_be_proved)];
+    trials.push(Trial::test("parts", parts::proofs_rest_on_specifications));
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/translate");
     for entry in walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name() {
         let path = entry.expect("the tests can be listed").into_path();

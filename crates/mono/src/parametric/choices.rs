@@ -131,7 +131,9 @@ impl Mono<'_> {
             }
         }
         match self.std_type(iterator) {
-            Some(StdItem::BTreeIntoIter | StdItem::OtherIntoIter | StdItem::VecIntoIter) => false,
+            Some(StdItem::ArrayIntoIter | StdItem::BTreeIntoIter | StdItem::OtherIntoIter | StdItem::VecIntoIter) => {
+                false
+            }
             Some(adaptor) if empties_its_source(adaptor) => {
                 let args = self.kind(iterator).children();
                 self.may_outlive_its_end(args[0]) || args[1..].iter().any(|&closure| self.needs_drop(closure))

@@ -9,11 +9,13 @@ mod declarations;
 mod defaults;
 mod inexact;
 mod interfaces;
+mod lists;
 mod paths;
 mod prune;
 mod roles;
 mod shortcuts;
 
+use crate::entries::functions_named;
 use crate::instances::{Instance, Signature};
 use crate::{Error, Mono, Options};
 use aplomb_ir::generic::{Bound, Definition, ItemId, ItemKind, Library, TraitId};
@@ -30,6 +32,8 @@ struct Builder<'l> {
     out: Parametric,
     /// Items with the same parameters and bounds share their opaque types, and so their instances of std's functions.
     shared_args: FxHashMap<(Vec<String>, Vec<Bound>), Vec<Ty>>,
+    /// For each of those types, the parameters and bounds that it stands among, as text.
+    settings: FxHashMap<Ty, String>,
     generic_records: FxHashMap<TraitId, FunctionId>,
     /// By the outline of the trait object.
     generic_objects: FxHashMap<Ty, Ty>,
@@ -41,6 +45,7 @@ struct Builder<'l> {
     changed: bool,
 }
 
+/// With entries among the options, only what they reach has a meaning.
 pub fn parametrize(mut library: Library, options: &Options, deadline: Deadline) -> Result<Parametric, Error> {
     let program = crate::empty_program(&mut library, options);
     let mut mono = Mono::new(&library, program, options, deadline);
@@ -50,6 +55,7 @@ pub fn parametrize(mut library: Library, options: &Options, deadline: Deadline) 
         mono,
         out: Parametric::default(),
         shared_args: FxHashMap::default(),
+        settings: FxHashMap::default(),
         generic_records: FxHashMap::default(),
         generic_objects: FxHashMap::default(),
         virtual_methods: FxHashMap::default(),
@@ -57,15 +63,19 @@ pub fn parametrize(mut library: Library, options: &Options, deadline: Deadline) 
         const_params: FxHashSet::default(),
         changed: true,
     };
-    builder.add_exports();
+    let named = |name: &String| functions_named(&library, name, Origin::Package);
+    let entries: FxHashSet<ItemId> = options.entries.iter().flat_map(named).collect();
+    builder.add_exports(|item| options.entries.is_empty() || entries.contains(&item));
     while std::mem::take(&mut builder.changed) {
         builder.visit_all(deadline)?;
     }
+    builder.leave_out_unreached();
+    builder.order_given();
     Ok(Parametric { program: builder.mono.program, ..builder.out })
 }
 
 impl Builder<'_> {
-    fn add_exports(&mut self) {
+    fn add_exports(&mut self, is_chosen: impl Fn(ItemId) -> bool) {
         let library = self.mono.library;
         for (id, item) in library.items.iter_enumerated() {
             if item.origin != Origin::Package || matches!(item.definition, Definition::Absent) {
@@ -78,16 +88,41 @@ impl Builder<'_> {
             };
             let function = self.generic_instance(id);
             let span = item.site.map(|site| library.sites[site].span);
-            self.out.exports.push(Export { name: item.name.clone(), item: id, function, is_constant, span });
-            self.reach(function);
+            let name = item.name.clone();
+            self.out.exports.push(Export { name, item: id, function, is_constant, is_left_out: false, span });
+            if is_chosen(id) {
+                self.reach(function);
+            }
         }
         self.out.exports.sort_by_key(|export| export.span.map(|span| (span.file, span.start)));
+    }
+
+    fn leave_out_unreached(&mut self) {
+        for at in 0..self.out.exports.len() {
+            let function = self.out.exports[at].function;
+            if !self.out.functions.contains_key(&function) {
+                self.out.exports[at].is_left_out = true;
+                self.add(function, Role::Unsupported("a function that no entry reaches".to_owned()));
+            }
+        }
+    }
+
+    /// By name, since the order in which they were first asked for depends on the other functions.
+    fn order_given(&mut self) {
+        for at in 0..self.out.functions.len() {
+            let mut given = std::mem::take(&mut self.out.functions[at].given);
+            given.sort_by_key(|it| (&self.out.functions[it].path, &self.mono.program.functions[*it].name));
+            self.out.functions[at].given = given;
+        }
     }
 
     fn opaque_args(&mut self, generics: &generic::Generics) -> Vec<Ty> {
         let names = generics.params.iter().map(|param| format!("{} {:?}", param.name, param.kind)).collect();
         let key = (names, generics.bounds.clone());
         let args = self.shared_args.entry(key).or_insert_with(|| self.mono.opaque_args(generics)).clone();
+        for &arg in &args {
+            self.settings.entry(arg).or_insert_with(|| paths::setting(&self.mono.program, generics));
+        }
         let is_const = |(param, _): &(&generic::Param, &Ty)| matches!(param.kind, generic::ParamKind::Const(_));
         self.const_params.extend(generics.params.iter().zip(&args).filter(is_const).map(|(_, &arg)| arg));
         args
@@ -98,12 +133,28 @@ impl Builder<'_> {
         self.mono.item_function(item, args)
     }
 
+    fn add(&mut self, function: FunctionId, role: Role) {
+        let (path, declaration) = (self.path(function), self.declaration(function));
+        let item = if let Instance::Item(item, _) = self.instance(function) { Some(item) } else { None };
+        let own = item.map(|item| &self.mono.library.items[item]).filter(|item| item.origin == Origin::Package);
+        let module = own.map(|item| item.module.clone()).unwrap_or_default();
+        let (types, given) = (Vec::new(), Vec::new());
+        self.out
+            .functions
+            .insert(function, Meaning { role, path, types, given, declaration, item, module, list: None });
+    }
+
     fn reach(&mut self, function: FunctionId) {
         if !self.out.functions.contains_key(&function) {
-            let (path, declaration) = (self.path(function), self.declaration(function));
-            let meaning = Meaning { role: Role::Body, path, types: Vec::new(), given: Vec::new(), declaration };
-            self.out.functions.insert(function, meaning);
-            self.out.functions[&function].role = self.role(function);
+            self.add(function, Role::Body);
+            let role = self.role(function);
+            let tag = if matches!(role, Role::Given | Role::Member { .. }) { None } else { self.tag(function) };
+            let list = if role == Role::Body { self.mono.list_meaning(function) } else { None };
+            let meaning = &mut self.out.functions[&function];
+            if let (Some(last), Some(tag)) = (meaning.path.last_mut(), tag) {
+                *last += &format!("_{tag:04x}");
+            }
+            (meaning.role, meaning.list) = (role, list);
             self.changed = true;
         }
     }

@@ -1,8 +1,11 @@
 //! Names for functions that are paths of plain words: `<Ring<T> as From<u8>>::from` is `Ring.From_u8.from`.
+//!
+//! Many instances may have one path. A number for each would change whenever another is added, so each gets a *tag*, which
+//! is a hash of its own types and of nothing else.
 
 use super::Builder;
 use crate::instances::Instance;
-use aplomb_ir::generic::{Item, ItemId, ItemKind, Parent, Property, TypeFact};
+use aplomb_ir::generic::{Generics, Item, ItemId, ItemKind, Parent, Property, TypeFact};
 use aplomb_ir::*;
 
 pub fn last_segment(name: &str) -> &str {
@@ -20,7 +23,52 @@ fn segments(name: &str, origin: Origin) -> Vec<String> {
     name.split("::").map(str::to_owned).collect()
 }
 
+/// What tells one function's `T` from another's.
+pub fn setting(program: &Program, generics: &Generics) -> String {
+    let mut words: Vec<String> = generics.params.iter().map(|param| param.name.clone()).collect();
+    for bound in &generics.bounds {
+        words.push(program.trait_names[bound.trait_ref.id].name.clone());
+        let types = bound.trait_ref.args.iter().chain(bound.bindings.iter().map(|(_, ty)| ty));
+        words.extend(types.map(|&ty| program.ty_name(ty)));
+    }
+    words.join(" ")
+}
+
+/// FNV-1a, folded to 16 bits. It is the same on every platform.
+fn short_hash(text: &str) -> u16 {
+    let hash = text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    (hash ^ (hash >> 16)) as u16
+}
+
 impl Builder<'_> {
+    /// `None` if no other instance has its path, or if it is the one that the package's item stands for.
+    pub fn tag(&mut self, function: FunctionId) -> Option<u16> {
+        let (instance, signature) = self.mono.instances.get(function).clone();
+        let is_simple = |kind: &TyKind| kind.children().is_empty() && !matches!(kind, TyKind::Opaque { .. });
+        let mut types = signature.types();
+        match instance {
+            Instance::Item(id, args) => {
+                let item = &self.mono.library.items[id];
+                let is_alone = args.is_empty() && (item.origin != Origin::Std || matches!(item.parent, Parent::Module));
+                if is_alone || (item.origin == Origin::Package && self.opaque_args(&item.generics) == args) {
+                    return None;
+                }
+                types.extend(args);
+            }
+            Instance::Record(bound) if bound.args.iter().all(|&arg| is_simple(self.mono.kind(arg))) => return None,
+            Instance::Record(bound) => types.extend(bound.args),
+            Instance::StaticValue(_) => return None,
+            _ => {}
+        }
+        let mut text = self.mono.program.functions[function].name.clone();
+        for part in types.into_iter().flat_map(|ty| self.mono.types_within(ty)) {
+            text += &self.mono.program.ty_name(part);
+            let owners = std::iter::successors(Some(part), |ty| Some(self.mono.solver.projected.get(ty)?.0.args[0]));
+            text.extend(owners.filter_map(|owner| self.settings.get(&owner).cloned()));
+        }
+        Some(short_hash(&text))
+    }
+
     pub fn path(&mut self, function: FunctionId) -> Vec<String> {
         let (instance, signature) = self.mono.instances.get(function).clone();
         let on = |ty: Ty, action: &str| [self.type_path(ty), vec![action.to_owned()]].concat();

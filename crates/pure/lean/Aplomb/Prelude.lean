@@ -1,4 +1,4 @@
 import Aplomb.Floats
-import Aplomb.Sequences
+import Aplomb.Lists
 
 /-! All that translated code uses. -/

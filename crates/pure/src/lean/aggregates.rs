@@ -64,6 +64,23 @@ impl Writer<'_> {
         self.ascribed(term, ty, known)
     }
 
+    pub fn traversal(&mut self, traversal: Traversal, args: &[Atom]) -> Term {
+        let (pure, fallible) = match traversal {
+            Traversal::Fold => ("foldl", "foldlM"),
+            Traversal::TryFold => ("tryFold", "tryFold"),
+            Traversal::Map => ("map", "mapM"),
+            Traversal::Filter => ("filter", "filterM"),
+            Traversal::FilterMap => ("filterMap", "filterMapM"),
+            Traversal::All => ("all", "allM"),
+            Traversal::Any => ("any", "anyM"),
+            Traversal::Find => ("find?", "findM?"),
+            Traversal::FindMap => ("findSome?", "findSomeM?"),
+        };
+        let may_fail = type_of(self.vars, args[0]).arrow().is_some_and(|step| step.fallible);
+        let method = self.atom(args[1], Known::No).dot(if may_fail { fallible } else { pure });
+        method.apply([self.atom(args[0], Known::No)]).apply(self.all(&args[2..], Known::Yes))
+    }
+
     pub fn list(&mut self, op: ListOp, args: &[Atom], ty: &Type, known: Known) -> Term {
         use ListOp::*;
         let (method, counts) = match op {
@@ -75,6 +92,20 @@ impl Writer<'_> {
                 return self.scope.library("List.replicate").apply([self.natural(args[1]), self.atom(args[0], known)]);
             }
             Append => return Term::infix(&self.atom(args[0], Known::No), "++", &self.atom(args[1], Known::Yes), 65),
+            Interval => return self.function("interval", args),
+            IntervalTo => return self.function("intervalTo", args),
+            ToLeBytes => return self.function("toLeBytes", args),
+            FromLeBytes => {
+                return self.scope.library("fromLeBytes").apply([self.scope.ty(ty), self.atom(args[0], Known::Yes)]);
+            }
+            Zip => return self.atom(args[0], Known::No).dot("zip").apply([self.atom(args[1], Known::No)]),
+            Reverse => ("reverse", false),
+            Sort => ("sorted", false),
+            Enumerate => ("enumerateFrom", true),
+            Chunks => ("chunks", true),
+            ChunksExact => ("chunksExact", true),
+            Windows => ("windows", true),
+            StepBy => ("stepBy", true),
             Length => ("len", false),
             Get | Index => ("index", false),
             Put => ("put", false),

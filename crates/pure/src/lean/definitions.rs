@@ -79,12 +79,26 @@ impl Writer<'_> {
 
     fn header(&mut self, keyword: &str, id: FunctionId, suffix: &str) -> String {
         let function = &self.scope.module.functions[id];
-        let mut lines = vec![format!("{keyword} {}{suffix}", dotted(&self.scope.view.names.functions[&id]))];
+        let signature =
+            self.signature(format!("{keyword} {}{suffix}", dotted(&self.scope.view.names.functions[&id])), function);
+        let doc = function.doc.iter().filter(|_| suffix.is_empty()).map(|doc| doc_comment(doc));
+        separated(doc.chain([signature]), "\n")
+    }
+
+    fn signature(&mut self, start: String, function: &Function) -> String {
+        let mut lines = vec![start];
         let mut words = self.parameters(function);
         words.push(format!(": {}", self.scope.outcome(&function.output, function.fallible)));
         fill(&mut lines, words, "    ");
-        lines.splice(..0, function.doc.iter().filter(|_| suffix.is_empty()).map(|doc| doc_comment(doc)));
         lines.join("\n")
+    }
+
+    /// Has Lean confirm that the user's definition has the type of the Rust function.
+    pub fn confirmation(&mut self, id: FunctionId) -> String {
+        let function = &self.scope.module.functions[id];
+        let signature = self.signature("example".to_owned(), function);
+        let name = Term::atom(self.scope.view.names.full(&self.scope.view.names.functions[&id]));
+        format!("{signature} :=\n  {}", name.apply(self.own_arguments(function)))
     }
 
     fn plain(&mut self, id: FunctionId) -> String {

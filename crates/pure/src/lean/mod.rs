@@ -4,6 +4,7 @@ mod aggregates;
 mod arithmetic;
 mod blocks;
 mod definitions;
+mod files;
 mod goals;
 mod lines;
 mod locals;
@@ -16,7 +17,7 @@ mod types;
 mod words;
 
 pub use goals::{Goal, PROOFS};
-pub use project::{File, MARKER, VERSION};
+pub use project::{File, MARKER, VERSION, project_files};
 
 use crate::recursion::data_in;
 use crate::*;
@@ -101,29 +102,5 @@ impl<'a> Printer<'a> {
     /// The functions that it declares without defining.
     pub fn externals(&self) -> impl Iterator<Item = FunctionId> {
         self.functions.iter().flatten().copied().filter(|&id| self.module.functions[id].body.is_none())
-    }
-
-    /// The declarations that depend on nothing of the package's, and the others.
-    fn declarations(&self) -> [Vec<String>; 2] {
-        let mut parts = [Vec::new(), Vec::new()];
-        let (mut own_data, mut own_functions) = (FxHashSet::default(), FxHashSet::default());
-        for group in &self.data {
-            let is_own =
-                |data: &Data| data.path.is_own || data_in(data.field_types()).iter().any(|it| own_data.contains(it));
-            let is_own = group.iter().any(|&id| is_own(&self.module.data[id]));
-            own_data.extend(group.iter().copied().filter(|_| is_own));
-            parts[usize::from(is_own)].extend(self.data_group(group));
-        }
-        for group in &self.functions {
-            let is_own = |function: &Function| {
-                function.path.is_own
-                    || data_in(function.types()).iter().any(|it| own_data.contains(it))
-                    || function.callees().iter().any(|it| own_functions.contains(it))
-            };
-            let is_own = group.iter().any(|&id| is_own(&self.module.functions[id]));
-            own_functions.extend(group.iter().copied().filter(|_| is_own));
-            parts[usize::from(is_own)].extend(self.function_group(group));
-        }
-        parts
     }
 }

@@ -11,7 +11,8 @@ const GENERATED: &str = "mk rec recOn casesOn noConfusion noConfusionType below 
 /// What generated code names outside its own namespace, by where that is.
 const OF_APLOMB: &str = "Result Flow ok fail diverge ensure print utf8 convert wrap bitsOf U8 U16 U32 U64 U128 Usize I8 \
     I16 I32 I64 I128 Isize addOverflows subOverflows mulOverflows countOnes leadingZeros trailingZeros reverseBits \
-    swapBytes intToFloat floatToInt floatToFloat floatRem floatTrunc f32ToBits f64ToBits f32OfBits f64OfBits";
+    swapBytes intToFloat floatToInt floatToFloat floatRem floatTrunc f32ToBits f64ToBits f32OfBits f64OfBits \
+    interval intervalTo fromLeBytes toLeBytes";
 const OF_LEAN: &str =
     "Bool Char Float Float32 Unit Empty List Option Except Nat Int true false some none decide id Aplomb";
 

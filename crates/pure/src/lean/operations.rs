@@ -52,11 +52,16 @@ impl Writer<'_> {
     fn lambda(&mut self, params: &[Var], body: &Block, ty: &Type, known: Known) -> Term {
         let Some(arrow) = ty.arrow() else { return Term::atom("_") };
         let atoms: Vec<Atom> = params.iter().map(|&param| param.into()).collect();
-        if let Some((var, Expr::Op(Op::Call(id, types), args))) = tail(body, self.vars)
+        let returned = match (&body.lets[..], &body.end) {
+            ([], End::Return(Atom::Var(var))) => self.plan.inlined.get_key_value(var),
+            _ => tail(body, self.vars).map(|(var, expr)| (var, expr)),
+        };
+        if let Some((var, Expr::Op(Op::Call(id, types), args))) = returned
             && let Some(given) = args.strip_suffix(&atoms[..])
             && params.iter().all(|param| self.plan.uses[param] == 1)
             && (known == Known::Yes || types.is_empty())
             && self.vars[*var].ty == arrow.output
+            && self.scope.module.functions[*id].fallible == arrow.fallible
         {
             return self.call(*id, types, given);
         }
@@ -189,10 +194,8 @@ impl Writer<'_> {
             Op::Print => self.function("print", args),
             Op::Call(id, types) => self.call(*id, types, args),
             Op::Apply => self.atom(args[0], Known::No).apply(self.all(&args[1..], Known::Yes)),
-            Op::Fold => self
-                .atom(args[1], Known::No)
-                .dot("foldlM")
-                .apply([self.atom(args[0], Known::No), self.atom(args[2], Known::Yes)]),
+            Op::Fold => self.traversal(Traversal::Fold, args),
+            Op::Traverse(traversal) => self.traversal(*traversal, args),
             Op::Attempt => self.atom(args[0], Known::No).dot("getD").apply([self.atom(args[1], Known::Yes)]),
         }
     }

@@ -18,6 +18,8 @@ const LIBRARY: &[(&str, &str)] = &library![
     "Aplomb/Floats.lean",
     "Aplomb/Integers.lean",
     "Aplomb/Lemmas.lean",
+    "Aplomb/ListLemmas.lean",
+    "Aplomb/Lists.lean",
     "Aplomb/Prelude.lean",
     "Aplomb/Result.lean",
     "Aplomb/Rules.lean",
@@ -36,26 +38,28 @@ const LIBRARY: &[(&str, &str)] = &library![
     "Aplomb/Tactic/Walk.lean"
 ];
 
-const OPTIONS: &str = "\
-set_option autoImplicit false
-set_option genSizeOfSpec false
-set_option linter.all false
-set_option linter.unusedVariables false
-set_option maxHeartbeats 2000000
-set_option maxRecDepth 32768";
-
 pub struct File {
     /// From the project's folder.
     pub path: String,
     pub text: String,
 }
 
+impl File {
+    pub(super) fn lean(path: &str, text: &str) -> File {
+        File { path: path.to_owned(), text: format!("-- {MARKER}\n{text}") }
+    }
+}
+
 /// `csv-core` is `CsvCore`.
-pub fn module_name(package: &str) -> String {
-    let capitalized = |part: &str| {
+pub fn capitalized(name: &str) -> String {
+    let each = |part: &str| {
         part.char_indices().map(|(at, it)| if at == 0 { it.to_ascii_uppercase() } else { it }).collect::<String>()
     };
-    let name: String = word(package).split(|char: char| !char.is_ascii_alphanumeric()).map(capitalized).collect();
+    word(name).split(|char: char| !char.is_ascii_alphanumeric()).map(each).collect()
+}
+
+pub fn module_name(package: &str) -> String {
+    let name = capitalized(package);
     let is_taken =
         ["Aplomb", "Audit", "Init", "Lake", "Lean", "Std", "Proofs"].iter().any(|it| it.eq_ignore_ascii_case(&name));
     if is_taken || identifier(&name) != name || !name.starts_with(char::is_alphabetic) {
@@ -65,37 +69,23 @@ pub fn module_name(package: &str) -> String {
     }
 }
 
-impl Printer<'_> {
-    /// The project builds the user's proofs too if it `has_proofs`.
-    pub fn files(&self, has_proofs: bool) -> Vec<File> {
-        let lean = |path: &str, text: &str| File { path: path.to_owned(), text: format!("-- {MARKER}\n{text}") };
-        let (name, namespace) = (&self.name, identifier(&self.names.namespace));
-        let code = |import: &str, items: Vec<String>| {
-            let items: String = items.into_iter().map(|item| item + "\n\n").collect();
-            format!("import {import}\n\n{OPTIONS}\n\nopen Aplomb\n\nnamespace {namespace}\n\n{items}end {namespace}\n")
-        };
-        let [support, own] = self.declarations();
-        let bits = self.module.pointer_bits;
-        let target = format!("\n/-- The width of `usize` and `isize`. -/\nabbrev Aplomb.pointerBits : Nat := {bits}\n");
-        let mut files = vec![
-            File { path: "lean-toolchain".to_owned(), text: format!("leanprover/lean4:v{VERSION}\n") },
-            File { path: "lakefile.toml".to_owned(), text: self.lakefile(has_proofs) },
-            lean(&format!("{name}.lean"), &code(&format!("{name}.Support"), own)),
-            lean(&format!("{name}/Support.lean"), &code("Aplomb.Prelude", support)),
-            lean("Aplomb/Target.lean", &target),
-        ];
-        files.extend(LIBRARY.iter().map(|(path, text)| lean(path, text)));
-        files
-    }
+/// The library and the settings of a project with these packages. It builds the user's proofs too if it `has_proofs`.
+pub fn project_files(packages: &[&Printer], has_proofs: bool) -> Vec<File> {
+    let bits = packages.first().map_or(usize::BITS, |printer| printer.module.pointer_bits);
+    let target = format!("\n/-- The width of `usize` and `isize`. -/\nabbrev Aplomb.pointerBits : Nat := {bits}\n");
+    let mut files = vec![
+        File { path: "lean-toolchain".to_owned(), text: format!("leanprover/lean4:v{VERSION}\n") },
+        File { path: "lakefile.toml".to_owned(), text: lakefile(packages, has_proofs) },
+        File::lean("Aplomb/Target.lean", &target),
+    ];
+    files.extend(LIBRARY.iter().map(|(path, text)| File::lean(path, text)));
+    files
+}
 
-    fn lakefile(&self, has_proofs: bool) -> String {
-        let targets = [Some(&*self.name), has_proofs.then_some(PROOFS.trim_end_matches(".lean"))];
-        let quoted: Vec<String> = targets.into_iter().flatten().map(|target| format!("\"{target}\"")).collect();
-        let libraries: String = ["\"Aplomb\"".to_owned()]
-            .iter()
-            .chain(&quoted)
-            .map(|it| format!("\n[[lean_lib]]\nname = {it}\n"))
-            .collect();
-        format!("# {MARKER}\nname = \"translation\"\ndefaultTargets = [{}]\n{libraries}", quoted.join(", "))
-    }
+fn lakefile(packages: &[&Printer], has_proofs: bool) -> String {
+    let targets = packages.iter().map(|it| &*it.name).chain(has_proofs.then_some(PROOFS.trim_end_matches(".lean")));
+    let quoted: Vec<String> = targets.map(|target| format!("\"{target}\"")).collect();
+    let libraries: String =
+        ["\"Aplomb\"".to_owned()].iter().chain(&quoted).map(|it| format!("\n[[lean_lib]]\nname = {it}\n")).collect();
+    format!("# {MARKER}\nname = \"translation\"\ndefaultTargets = [{}]\n{libraries}", quoted.join(", "))
 }

@@ -33,7 +33,9 @@ impl Rewriter<'_> {
         let value = self.bind(lets, ty.clone(), Expr::Op(op.clone(), args.clone()));
         match op {
             // A call may print.
-            Op::Call(..) | Op::Apply | Op::Print | Op::Fold if effect == Effect::Real => return value,
+            Op::Call(..) | Op::Apply | Op::Print | Op::Fold | Op::Traverse(_) if effect == Effect::Real => {
+                return value;
+            }
             Op::Checked(exact) => self.facts.note_computed(Op::Binary(exact), args.clone(), ty.clone(), value),
             Op::List(ListOp::Index) => self.facts.note_computed(Op::List(ListOp::Get), args.clone(), ty.clone(), value),
             _ => {}
@@ -54,6 +56,14 @@ impl Rewriter<'_> {
                 let is_ordered = !matches!(self.type_of(sides[0]), Type::Scalar(Scalar::Float(_)));
                 let opposite = opposite(comparison).filter(|_| is_ordered)?;
                 Some(self.op(lets, Op::Binary(opposite), sides.to_vec(), Type::BOOL))
+            }
+            (Op::Unary(UnaryOp::SwapBytes), Some((Op::List(ListOp::FromLeBytes), &[bytes]))) => {
+                let reversed = self.op(lets, Op::List(ListOp::Reverse), vec![bytes], self.type_of(bytes));
+                Some(self.op(lets, Op::List(ListOp::FromLeBytes), vec![reversed], ty.clone()))
+            }
+            (Op::List(ListOp::ToLeBytes), Some((Op::Unary(UnaryOp::SwapBytes), &[number]))) => {
+                let bytes = self.op(lets, op.clone(), vec![number], ty.clone());
+                Some(self.op(lets, Op::List(ListOp::Reverse), vec![bytes], ty.clone()))
             }
             (Op::Binary(BinaryOp::And) | Op::AndAlso, _) if *ty == Type::BOOL => connective(args, 0),
             (Op::Binary(BinaryOp::Or) | Op::OrElse, _) if *ty == Type::BOOL => connective(args, 1),
@@ -90,6 +100,13 @@ impl Rewriter<'_> {
         (sources.all(|other| other == Some(whole)) && self.type_of(whole) == *ty).then_some(whole)
     }
 
+    /// Whether `count` is `list.len - list.len % size`.
+    fn is_whole_runs(&self, count: Atom, list: Atom, size: Atom) -> bool {
+        let Some((Op::Binary(BinaryOp::Sub), &[length, rest])) = self.definition(count) else { return false };
+        self.definition(length) == Some((&Op::List(ListOp::Length), &[list]))
+            && self.definition(rest) == Some((&Op::Binary(BinaryOp::Rem), &[length, size]))
+    }
+
     fn list_identity(
         &mut self,
         lets: &mut Lets,
@@ -111,7 +128,20 @@ impl Rewriter<'_> {
         let (op, args) = match (op, args, inner) {
             (Length, _, Some((Literal, items))) => return Some(Atom::usize(items.len() as u128)),
             (Length, _, Some((Repeat, &[_, count]))) => return Some(count),
-            (Length, _, Some((Put | Update, &[list, ..]))) => (Length, vec![list]),
+            (Length, _, Some((Put | Update | Reverse | Sort, &[list, ..]))) => (Length, vec![list]),
+            (Length, _, Some((ToLeBytes, &[number]))) => {
+                return Some(Atom::usize(self.module.numeric(self.type_of(number).scalar()?).bits() as u128 / 8));
+            }
+            (Reverse, _, Some((Reverse, &[list]))) => return Some(list),
+            (Reverse, _, Some((Literal, items))) => (Literal, items.iter().rev().copied().collect()),
+            (ChunksExact, &[_, size], Some((Take, &[list, count]))) if self.is_whole_runs(count, list, size) => {
+                (ChunksExact, vec![list, size])
+            }
+            (Part, &[list, Atom::Scalar(_, 0), Atom::Scalar(_, count)], Some((Literal, items)))
+                if items.len() as u128 == count =>
+            {
+                return Some(list);
+            }
             (Get | GetOr | Index, &[_, Atom::Scalar(_, at), ..], Some((Literal, items))) => {
                 return items.get(at as usize).copied();
             }

@@ -1,6 +1,7 @@
 //! One small simplifier, run on each function until nothing changes, callees first.
 
 mod branches;
+mod closures;
 mod facts;
 mod identities;
 mod prune;
@@ -18,14 +19,25 @@ const RECURSIVE_PASSES: usize = 4;
 const MAX_INLINED_SIZE: usize = 28;
 
 pub fn simplify(module: &mut Module) {
-    let mut inlinable = FxHashSet::default();
+    let unsimplified = crate::chains::stepping_functions(module);
+    // A closure is inlined only in the package's functions, so that its code stays in the package's files.
+    let (mut inlinable, mut short_closures) = (FxHashSet::default(), FxHashSet::default());
     for mut group in module.call_groups() {
         let is_recursive = module.is_recursive(&group);
         group.sort_by_key(|&id| (module.functions[id].fallible, module.functions[id].role != Role::Support));
         for &id in if is_recursive { [&group[..], &group].concat() } else { group.clone() }.iter() {
-            let may_inline =
-                |callee, pass| inlinable.contains(&callee) && (pass < RECURSIVE_PASSES || !group.contains(&callee));
+            let is_own = module.functions[id].path.is_own;
+            let may_inline = |callee, pass| {
+                (inlinable.contains(&callee) || (is_own && short_closures.contains(&callee)))
+                    && (pass < RECURSIVE_PASSES || !group.contains(&callee))
+            };
             simplify_function(module, id, &|callee, pass| callee != id && may_inline(callee, pass));
+            let closure = if is_recursive { Some(id) } else { closures::split(module, id) };
+            if let Some(closure) = closure.filter(|&it| is_short_closure(module, it)) {
+                short_closures.insert(closure);
+            } else {
+                short_closures.remove(&id);
+            }
             let function = &module.functions[id];
             // A record that takes part in a recursion can only be written out where it is used.
             let is_wanted =
@@ -37,16 +49,24 @@ pub fn simplify(module: &mut Module) {
             }
         }
     }
+    crate::chains::rewrite(module, unsimplified, &inlinable);
+}
+
+fn is_short_closure(module: &Module, id: FunctionId) -> bool {
+    let function = &module.functions[id];
+    matches!(function.role, Role::Closure(_))
+        && function.body.is_some()
+        && is_short(function)
+        && !function.callees().contains(&id)
 }
 
 fn is_short(function: &Function) -> bool {
-    let (mut weight, mut loops) = (0, false);
+    let mut weight = 0;
     if let Some(body) = &function.body {
-        body.walk(&mut |block| loops |= matches!(block.end, End::Loop { .. }));
         body.for_each_op(|_, _, args| weight += args.len() / 2);
         weight = weight.max(body.size());
     }
-    !loops && weight <= MAX_INLINED_SIZE
+    !function.has_loops() && weight <= MAX_INLINED_SIZE
 }
 
 pub(crate) fn simplify_function(module: &mut Module, id: FunctionId, may_inline: &dyn Fn(FunctionId, usize) -> bool) {

@@ -217,9 +217,15 @@ impl Rewriter<'_> {
                     false => Outcome::Value(self.op(lets, op, args, ty)),
                 }
             }
+            Op::Traverse(Traversal::Map) if self.is_identity(args[0]) => Outcome::Value(args[1]),
             Op::Ensure(failure) => self.ensure(lets, args[0], *failure),
             _ => Outcome::Value(self.op(lets, op, args, ty)),
         }
+    }
+
+    fn is_identity(&self, function: Atom) -> bool {
+        let lambda = function.var().and_then(|var| self.lambdas.get(&var));
+        lambda.is_some_and(|it| matches!(it.0[..], [param] if it.1 == End::Return(param.into()).into()))
     }
 
     fn inline(

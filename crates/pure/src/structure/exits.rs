@@ -65,23 +65,15 @@ impl Sums<'_> {
         payloads.reduce(|rest, own| Type::Data(self.flow, [own, rest].into())).unwrap_or(Type::Never)
     }
 
-    fn emit(&mut self, block: &mut Block, ty: Type, op: Op, args: Vec<Atom>) -> Atom {
-        block.lets.push((self.vars.push(VarDecl { ty, name: None }), Expr::Op(op, args)));
-        self.vars.last_idx().into()
-    }
-
     /// Makes the block return the way that it would have left.
     pub fn encode(&mut self, block: &mut Block, Exits(exits): &Exits) {
         block.for_each_leaf_mut(&mut |leaf| {
             let Some((target, args)) = exit_of(&leaf.end) else { return };
             let Some(at) = exits.iter().position(|(own, _)| *own == target) else { return };
-            let mut value = match args[..] {
-                [] => Atom::Unit,
-                [only] => only,
-                _ => self.emit(leaf, Type::tuple(exits[at].1.clone()), Op::Construct(0), args),
-            };
+            let mut value = leaf.tuple(self.vars, args);
             for level in (0..=at).rev().filter(|level| level + 1 < exits.len()) {
-                value = self.emit(leaf, self.sum(&exits[level..]), Op::Construct((level < at).into()), vec![value]);
+                let ty = self.sum(&exits[level..]);
+                value = leaf.bind(self.vars, ty, Op::Construct((level < at).into()), vec![value]);
             }
             leaf.end = End::Return(value);
         });
@@ -106,8 +98,7 @@ impl Sums<'_> {
             }
         };
         let mut block = Block::default();
-        let part = |(index, ty): (u32, &Type)| self.emit(&mut block, ty.clone(), Op::Field(index), vec![value.into()]);
-        let args: Vec<Atom> = if types.len() == 1 { vec![value.into()] } else { (0..).zip(types).map(part).collect() };
+        let args = block.untuple(self.vars, value.into(), types);
         block.end = if let Target::Label(label) = target { End::Jump(*label, args) } else { End::Return(args[0]) };
         block
     }

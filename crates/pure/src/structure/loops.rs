@@ -4,6 +4,7 @@
 //! it is first moved out, to a join around the loop, and the loop's function returns what that join needs.
 
 use super::exits::{Exits, Sums};
+use super::order::Order;
 use crate::*;
 use rustc_hash::FxHashSet;
 
@@ -14,6 +15,7 @@ struct Lifter<'a> {
     module: &'a mut Module,
     parent: FunctionId,
     vars: Vars,
+    order: Order,
     flow: DataId,
     next_label: Label,
     lifted: Vec<FunctionId>,
@@ -26,9 +28,11 @@ type Moved = (Label, Vec<Var>, Block);
 pub fn lift(module: &mut Module, parent: FunctionId, flow: DataId) -> Vec<FunctionId> {
     let function = &mut module.functions[parent];
     let next_label = function.next_label();
+    let order = Order::new(function);
     let Some(mut body) = function.body.take() else { return Vec::new() };
     let vars = std::mem::take(&mut function.vars);
-    let mut lifter = Lifter { module, parent, vars, flow, next_label, lifted: Vec::new() };
+    order.arrange_labels(&mut body, &vars);
+    let mut lifter = Lifter { module, parent, vars, order, flow, next_label, lifted: Vec::new() };
     lifter.visit(&mut body);
     let Lifter { vars, mut lifted, .. } = lifter;
     if lifted.len() > 1 {
@@ -41,11 +45,6 @@ pub fn lift(module: &mut Module, parent: FunctionId, flow: DataId) -> Vec<Functi
     (module.functions[parent].vars, module.functions[parent].body) = (vars, Some(body));
     lifted.reverse();
     lifted
-}
-
-fn reaches(block: &Block, labels: &FxHashSet<Label>) -> bool {
-    matches!(block.end, End::Jump(label, _) if labels.contains(&label))
-        || block.end.blocks().into_iter().any(|inner| reaches(inner, labels))
 }
 
 impl Lifter<'_> {
@@ -85,11 +84,9 @@ impl Lifter<'_> {
         moved: &mut Vec<Moved>,
     ) {
         let captured = |code: &Block| -> Vec<Var> {
-            let mut captured: Vec<Var> = code.free_vars().into_iter().filter(|var| bound.contains(var)).collect();
-            captured.sort();
-            captured
+            self.order.sorted(code.free_vars().into_iter().filter(|var| bound.contains(var)).collect(), &self.vars)
         };
-        if !reaches(block, staying) {
+        if !block.reaches(staying) {
             let is_fixed = |arg: &Atom| arg.var().is_some_and(|var| !bound.contains(&var));
             let is_bare_jump =
                 matches!(&block.end, End::Jump(_, args) if block.lets.is_empty() && !args.iter().any(is_fixed));
@@ -107,7 +104,7 @@ impl Lifter<'_> {
             return;
         }
         match &mut block.end {
-            End::Join { label, params, body, scope } if !reaches(body, staying) => {
+            End::Join { label, params, body, scope } if !body.reaches(staying) => {
                 let extra: Vec<Var> = captured(body).into_iter().filter(|var| !params.contains(var)).collect();
                 scope.for_each_leaf_mut(&mut |leaf| match &mut leaf.end {
                     End::Jump(target, args) if target == label => args.extend(extra.iter().map(|&var| Atom::from(var))),
@@ -134,7 +131,7 @@ impl Lifter<'_> {
     fn lift_loop(&mut self, mut whole: End) -> Block {
         let parent = &self.module.functions[self.parent];
         let id = self.module.functions.push(Function {
-            path: Path { segments: [&parent.path.segments[..], &["loop".to_owned()]].concat(), ..parent.path },
+            path: parent.path.child("loop"),
             doc: None,
             role: Role::Loop(self.parent),
             type_params: parent.type_params.clone(),
@@ -151,8 +148,8 @@ impl Lifter<'_> {
         let whole = Block::from(whole);
         let exits = Exits::of(&whole, &self.vars);
         let End::Loop { label, params, args, mut body } = whole.end else { return whole };
-        let mut fixed: Vec<Var> = body.free_vars().into_iter().filter(|var| !params.contains(var)).collect();
-        fixed.sort();
+        let fixed = body.free_vars().into_iter().filter(|var| !params.contains(var)).collect();
+        let fixed = self.order.sorted(fixed, &self.vars);
 
         let mut sums = Sums { vars: &mut self.vars, flow: self.flow };
         let output = sums.type_of(&exits);

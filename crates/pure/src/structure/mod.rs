@@ -3,6 +3,7 @@
 mod accumulators;
 mod exits;
 mod loops;
+mod order;
 mod tidy;
 
 use crate::simplify::simplify_function;
@@ -10,7 +11,7 @@ use crate::*;
 use exits::{Exits, Sums, Target};
 
 pub fn structure(module: &mut Module) {
-    let flow = declare_flow(module);
+    let flow = module.flow();
     for id in module.functions.indices() {
         let lifted = loops::lift(module, id, flow);
         for &function in lifted.iter().chain([&id]).filter(|_| !lifted.is_empty()) {
@@ -28,18 +29,8 @@ pub fn structure(module: &mut Module) {
         }
     }
     tidy::fuse_updates(module);
+    tidy::name_captures(module);
     tidy::drop_unused_type_params(module);
-}
-
-fn declare_flow(module: &mut Module) -> DataId {
-    let params: Vec<TypeParam> = ["A", "B"].map(|name| module.type_params.push(name.to_owned())).into();
-    let variant = |(at, name): (usize, &str)| Variant {
-        name: name.to_owned(),
-        discriminant: at as u128,
-        fields: vec![("0".to_owned(), Type::Param(params[at]))],
-    };
-    let variants = ["next", "leave"].into_iter().enumerate().map(variant).collect();
-    module.data.push(Data { path: Path::default(), doc: None, params, kind: DataKind::Flow, variants })
 }
 
 /// `join k(x) = rest in scope` becomes `let x = scope; rest`. If the scope may also leave for somewhere else, its value

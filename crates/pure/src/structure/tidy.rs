@@ -83,3 +83,25 @@ pub fn drop_unused_type_params(module: &mut Module) {
         });
     }
 }
+
+/// rustc gives no names to what a closure captures, so it gets those that it has where the closure is called.
+pub fn name_captures(module: &mut Module) {
+    let mut names = Vec::new();
+    for caller in module.functions.iter().filter(|function| function.path.is_own) {
+        caller.body.iter().for_each(|body| {
+            body.for_each_op(|_, op, args| {
+                let &Op::Call(callee, _) = op else { return };
+                if let Function { role: Role::Closure(_), params, .. } = &module.functions[callee] {
+                    let named = params
+                        .iter()
+                        .zip(args)
+                        .filter_map(|(&param, arg)| Some((param, caller.vars[arg.var()?].name.clone()?)));
+                    names.extend(named.map(|(param, name)| (callee, param, name)));
+                }
+            })
+        });
+    }
+    for (closure, param, name) in names {
+        module.functions[closure].vars[param].name.get_or_insert(name);
+    }
+}

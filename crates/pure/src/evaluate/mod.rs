@@ -1,5 +1,7 @@
 //! Runs pure functions, so that they can be compared with the Rust that they came from.
 
+mod lists;
+
 use crate::*;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -10,6 +12,8 @@ pub enum Value<'m> {
     /// A tuple, or a variant of a data type.
     Record(u32, Rc<[Value<'m>]>),
     List(Rc<Vec<Value<'m>>>),
+    /// A list that is too long to write out.
+    Long(Rc<lists::Long<'m>>),
     Closure(Rc<Closure<'m>>),
 }
 
@@ -67,7 +71,11 @@ impl<'m> Value<'m> {
     }
 
     fn items(&self) -> Step<&[Value<'m>]> {
-        if let Value::List(items) = self { Ok(items) } else { Err(Stop::IllTyped) }
+        match self {
+            Value::List(items) => Ok(items),
+            Value::Long(_) => Err(Stop::OutOfFuel),
+            _ => Err(Stop::IllTyped),
+        }
     }
 
     fn record(&self) -> Step<(u32, &[Value<'m>])> {
@@ -190,7 +198,14 @@ impl<'m> Evaluator<'m> {
                 let data = self.module.data_of(&type_of(atoms[0])).ok_or(Stop::IllTyped)?;
                 Value::Scalar(data.variants[args[0].record()?.0 as usize].discriminant)
             }
-            Op::List(op) => list(*op, args)?,
+            Op::List(op) => {
+                let types: Vec<Type> = atoms.iter().map(|&atom| type_of(atom)).collect();
+                lists::operate(self.module, *op, args, &types, ty)?
+            }
+            Op::Binary(op) if type_of(atoms[0]).element().is_some() => {
+                Value::Scalar((lists::are_equal(&args[0], &args[1])? == (*op == aplomb_ir::BinaryOp::Eq)).into())
+            }
+            Op::Traverse(traversal) => self.traverse(*traversal, &args)?,
             Op::Text(text) => Value::list(text.bytes().map(|byte| Value::Scalar(byte.into()))),
             Op::Print => {
                 self.printed.extend(args[0].items()?.iter().filter_map(|byte| Some(byte.scalar().ok()? as u8)));
@@ -224,38 +239,4 @@ impl<'m> Evaluator<'m> {
             }
         })
     }
-}
-
-fn list<'m>(op: ListOp, args: Vec<Value<'m>>) -> Step<Value<'m>> {
-    use ListOp::*;
-    let number = |at: usize| {
-        args.get(at).and_then(|it| it.scalar().ok()).map_or(0, |it| usize::try_from(it).unwrap_or(usize::MAX))
-    };
-    let (items, position) = (args.first().and_then(|list| list.items().ok()).unwrap_or_default(), number(1));
-    let cut =
-        |items: &[Value<'m>], at: usize| (items[..at.min(items.len())].to_vec(), items[at.min(items.len())..].to_vec());
-    let missing = Stop::Fails(Failure::Panic(aplomb_ir::CheckKind::Index));
-    let parts = match op {
-        Literal => return Ok(Value::list(args)),
-        Repeat if position > 1 << 24 => return Err(Stop::OutOfFuel),
-        Repeat => return Ok(Value::list(vec![args[0].clone(); position])),
-        Length => return Ok(Value::Scalar(items.len() as u128)),
-        Get | Index | GetOr => return items.get(position).or(args.get(2)).cloned().ok_or(missing),
-        Update if position >= items.len() => return Err(missing),
-        Put | Remove if position >= items.len() => return Ok(args[0].clone()),
-        Insert if position > items.len() => return Ok(args[0].clone()),
-        Put | Update => [cut(items, position).0, vec![args[2].clone()], cut(items, position + 1).1],
-        Insert => [cut(items, position).0, vec![args[2].clone()], cut(items, position).1],
-        Remove => [cut(items, position).0, Vec::new(), cut(items, position + 1).1],
-        PutAll => [
-            cut(items, position).0,
-            args[2].items()?.to_vec(),
-            cut(items, position.saturating_add(args[2].items()?.len())).1,
-        ],
-        Part => return Ok(Value::list(items.iter().skip(position).take(number(2)).cloned())),
-        Take => return Ok(Value::list(cut(items, position).0)),
-        Drop => return Ok(Value::list(cut(items, position).1)),
-        Append => [items.to_vec(), args[1].items()?.to_vec(), Vec::new()],
-    };
-    Ok(Value::list(parts.into_iter().flatten()))
 }
