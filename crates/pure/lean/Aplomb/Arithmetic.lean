@@ -143,6 +143,11 @@ theorem bitwise (width a b : Nat) (fit : a < 2 ^ width ∧ b < 2 ^ width) :
     have := @Nat.xor_mod_two_eq_one a b
     omega
 
+theorem or_eq_add {a b : Nat} (apart : a &&& b = 0) : a ||| b = a + b := by
+  have := @Nat.lt_two_pow_self (a + b)
+  have := (bitwise (a + b) a b (by omega)).1
+  omega
+
 theorem or_shifted {low high shift : Nat} (below : low < 2 ^ shift) : low ||| high * 2 ^ shift = low + high * 2 ^ shift := by
   rw [Nat.or_comm, Nat.add_comm, Nat.mul_comm, Nat.two_pow_add_eq_or_of_lt below]
 

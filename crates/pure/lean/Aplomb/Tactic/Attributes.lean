@@ -5,6 +5,9 @@ import Lean.Meta.Tactic.Simp.RegisterCommand
 /-- Rewrites that turn machine integers into `Nat` and `Int`. `bounds` and `steps` use them. -/
 register_simp_attr machine
 
+/-- Rewrites that turn machine integers into `BitVec`. `Aplomb.Bits` has them. -/
+register_simp_attr to_bits
+
 namespace Aplomb.Tactic
 open Lean Meta
 

@@ -1,4 +1,4 @@
-import Aplomb.Tactic.Facts
+import Aplomb.Tactic.Premises
 import Lean.Elab.Tactic.Meta
 import Lean.Meta.Tactic.Cases
 
@@ -7,30 +7,39 @@ import Lean.Meta.Tactic.Cases
 namespace Aplomb.Tactic
 open Lean Meta
 
-/-- Rewrites with `machine`. The facts are asked for only if a rewrite has a condition. -/
-def normalize (statement : Expr) (facts : MetaM Facts) : MetaM Simp.Result := do
-  let (context, procedures) ← machineContext
+/-- Rewrites with `machine`. The premises are asked for only if a rewrite has a condition. -/
+def normalize (statement : Expr) (premises : MetaM Premises) : MetaM Simp.Result := do
+  let mut (context, procedures) ← machineContext
+  -- A known constant makes shifts and products linear.
+  for proof in ← localProofs do
+    let some (_, term, value) := (← instantiateMVars (← inferType proof)).eq? | continue
+    if value.int?.isSome && [``Unsigned.val, ``Signed.val, ``List.length].any term.isAppOf then
+      context := context.setSimpTheorems (← context.simpTheorems.addTheorem (.fvar proof.fvarId!) proof)
   let discharge (condition : Expr) : SimpM (Option Expr) := do
     let result ← Simp.simp (← instantiateMVars condition)
     if result.expr.isFalse || result.expr.hasMVar then return none
-    let proof ← if result.expr.isTrue then pure (some (mkConst ``True.intro)) else (← facts).prove? result.expr
-    proof.mapM fun proof => result.mkEqMPR proof
+    if result.expr.isTrue then return ← result.mkEqMPR (mkConst ``True.intro)
+    (← (← premises).prove? result.expr).mapM fun proof => result.mkEqMPR proof
   return (← simp (← instantiateMVars statement) context procedures (some discharge)).1
 
-/-- The facts of a goal, gathered when they are first needed. -/
-def lazyFacts (goal : MVarId) : MetaM (MetaM Facts) := do
+/-- The premises of a goal, gathered when they are first needed. -/
+def lazyPremises (goal : MVarId) : MetaM (MetaM Premises) := do
   let cache ← IO.mkRef none
   return do
-    if let some facts ← cache.get then return facts
-    let facts ← goal.withContext Facts.gather
-    cache.set (some facts)
-    return facts
+    if let some premises ← cache.get then return premises
+    let premises ← goal.withContext Premises.gather
+    cache.set (some premises)
+    return premises
 
-/-- Proves a claim by arithmetic, in a context that is normalized. -/
-def arithmetic? (claim : Expr) (facts : MetaM Facts) : MetaM (Option Expr) := do
-  let result ← normalize claim facts
-  let proof ← if result.expr.isTrue then pure (some (mkConst ``True.intro)) else (← facts).prove? result.expr
-  proof.mapM fun proof => result.mkEqMPR proof
+/-- Normalizes claims in one go, so that what they share is rewritten once. -/
+def normalizeEach (claims : Array Expr) (premises : MetaM Premises) : MetaM (Array Expr) := do
+  let some (_, normal) := (← normalize (← mkListLit (.sort 0) claims.toList) premises).expr.listLit? | failure
+  return normal.toArray
+
+/-- Which of the claims arithmetic proves, in a goal whose context is normalized. -/
+def provable (goal : MVarId) (claims : Array Expr) : MetaM (Array Bool) := goal.withContext do
+  let premises ← lazyPremises goal
+  (← normalizeEach claims premises).mapM fun claim => return (← (← premises).prove? claim).isSome
 
 /-- Whether a hypothesis says what a run does. It must keep its form, so that it matches the code. -/
 def isSpecification (statement : Expr) : MetaM Bool := return (← subjectOf? statement).isSome
@@ -43,6 +52,8 @@ partial def addHypothesis (goal : MVarId) (name : Name) (proof : Expr) : MetaM (
       let some goal ← add goal (← mkFreshUserName `h) left (lemma ``And.left #[left, right, proof]) | return none
       return ← add goal (← mkFreshUserName `h) right (lemma ``And.right #[left, right, proof])
     if statement.isTrue then return goal
+    let isKnown := (← goal.getDecl).lctx.any fun it => !it.isImplementationDetail && it.type == statement
+    if isKnown && name.hasMacroScopes then return goal
     if statement.isFalse then
       goal.assign (← mkFalseElim (← goal.getType) proof)
       return none
@@ -52,7 +63,11 @@ partial def addHypothesis (goal : MVarId) (name : Name) (proof : Expr) : MetaM (
     let some goal ← addHypothesis goal (← mkFreshUserName `h) (lemma ``And.left #[left, right, proof]) | return none
     return ← addHypothesis goal (← mkFreshUserName `h) (lemma ``And.right #[left, right, proof])
   if ← isSpecification statement then return ← add goal name statement proof
-  let result ← normalize statement (← lazyFacts goal)
+  let result ← normalize statement (← lazyPremises goal)
+  -- `grind` does not see that integers with the same value are the same.
+  let isKept ← statement.eq?.elim (pure false) fun (type, _, other) => do
+    return other.int?.isNone && result.expr.isEq && [``Unsigned, ``Signed].any (← whnfR type).isAppOf
+  if isKept then return ← add (← goal.note name proof statement).2 (← mkFreshUserName `h) result.expr (← result.mkEqMP proof)
   add goal name result.expr (← result.mkEqMP proof)
 
 /-- Puts a hypothesis in normal form. One that is a conjunction and has a name stays too, as a proof may use the name. -/
@@ -92,11 +107,11 @@ def discriminant? (statement : Expr) : Option Expr :=
 mutual
 
 /-- Closes a goal that is in normal form, or fails. -/
-partial def closeNormalized (goal : MVarId) (facts : MetaM Facts) : MetaM Unit := goal.withContext do
+partial def closeNormalized (goal : MVarId) (premises : MetaM Premises) : MetaM Unit := goal.withContext do
   let target ← instantiateMVars (← goal.getType)
   if target.isTrue then return ← goal.assign (mkConst ``True.intro)
-  if let some proof ← (← facts).prove? target (usesEntries := true) then return ← goal.assign proof
-  let statements ← (← facts).hypotheses.mapM fun it => do instantiateMVars (← inferType it)
+  if let some proof ← (← premises).search? target (thorough := true) then return ← goal.assign proof
+  let statements := (← premises).all.map (·.statement)
   let some discriminant := (statements.push target).findSome? discriminant? | throwError "arithmetic does not prove it"
   let context ← Simp.mkContext { failIfUnchanged := false } #[← ({} : SimpTheorems).addDeclToUnfold discriminant.getAppFn.constName!]
   for case in ← goal.cases discriminant.appArg!.fvarId! do
@@ -107,8 +122,8 @@ partial def closeNormalized (goal : MVarId) (facts : MetaM Facts) : MetaM Unit :
 partial def closeByArithmetic (goal : MVarId) : MetaM Unit := do
   let some goal ← introduce goal | return
   goal.withContext do
-    let (target, facts) := (← instantiateMVars (← goal.getType), ← lazyFacts goal)
-    closeNormalized (← applySimpResultToTarget goal target (← normalize target facts)) facts
+    let (target, premises) := (← instantiateMVars (← goal.getType), ← lazyPremises goal)
+    closeNormalized (← applySimpResultToTarget goal target (← normalize target premises)) premises
 
 end
 

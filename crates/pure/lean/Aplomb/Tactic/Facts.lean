@@ -1,6 +1,6 @@
 import Aplomb.Tactic.Intervals
+import Aplomb.Tactic.Omega
 import Aplomb.Tactic.Rewrites
-import Lean.Elab.Tactic.Omega.Frontend
 
 /-!
 `omega` takes whatever is not linear for an unknown. This file gives it linear facts about each such term.
@@ -12,20 +12,6 @@ guesses the box `0..9` by `0..255`, and `omega` confirms it. One of the planes t
 
 namespace Aplomb.Tactic
 open Lean Meta
-
-/-- Runs `action` for at most `limit` thousand heartbeats. If it fails or takes longer, nothing has happened. -/
-def attempt (action : MetaM α) (limit : Option Nat := none) : MetaM (Option α) := do
-  let saved ← saveState
-  let context ← readThe Core.Context
-  let mut most := context.maxHeartbeats
-  if let some limit := limit then
-    let own := (← IO.getNumHeartbeats) - context.initHeartbeats + 1000 * limit
-    most := if most = 0 then own else min most own
-  tryCatchRuntimeEx (withTheReader Core.Context ({ · with maxHeartbeats := most }) (some <$> action)) fun _ => do
-    saved.restore
-    return none
-
-def localProofs : MetaM (Array Expr) := do (← getLocalHyps).filterM isProof
 
 /-- What `omega` is given. -/
 structure Facts where
@@ -39,12 +25,9 @@ structure Facts where
 
 /-- Proves a claim from the facts as they are. -/
 def Facts.omega? (facts : Facts) (claim : Expr) : MetaM (Option Expr) := attempt (limit := some 10000) do
-  checkSystem "omega"
   let refutation ← withLocalDeclD `denial (mkNot claim) fun denial => do
-    let goal ← mkFreshExprMVar (mkConst ``False)
-    -- `omega` splits the last disjunction first, and the claim's own are the likeliest to matter.
-    Elab.Tactic.Omega.omega (facts.derived ++ facts.hypotheses |>.push denial).toList goal.mvarId!
-    mkLambdaFVars #[denial] (← instantiateMVars goal)
+    -- The claim's own disjunctions are the likeliest to matter.
+    mkLambdaFVars #[denial] (← contradict (facts.derived ++ facts.hypotheses |>.push denial).toList)
   return mkApp2 (mkConst ``Classical.byContradiction) claim refutation
 
 abbrev FactsM := StateRefT Facts MetaM
@@ -193,47 +176,5 @@ def derive (statements : Array Expr) : FactsM Unit := do
     let before := (← get).derived.size
     rangedFacts term
     if (← get).derived.size > before then propagate
-
-/-- Whether `omega` can use a hypothesis. -/
-partial def isArithmetic (statement : Expr) : Bool :=
-  match statement.getAppFnArgs with
-  | (``And, parts) | (``Or, parts) | (``Not, parts) | (``Iff, parts) => parts.any isArithmetic
-  | (``Eq, parts) | (``LE.le, parts) | (``LT.lt, parts) | (``Dvd.dvd, parts) =>
-    parts[0]?.any fun type => type.isConstOf ``Nat || type.isConstOf ``Int
-  | _ => statement.isArrow && (isArithmetic statement.bindingDomain! && isArithmetic statement.bindingBody!)
-
-/-- What each `∀ item ∈ items, …` among the `proofs` says of the item in `items[position]? = some item` or `item ∈ items`. -/
-def elementFacts (proofs : Array Expr) (found : Expr) : MetaM (Array Expr) := do
-  let statement := (← instantiateMVars (← inferType found)).cleanupAnnotations
-  let isLookup := statement.eq?.any fun (_, lookup, result) => lookup.isAppOf ``getElem? && result.isAppOf ``some
-  unless isLookup || statement.isAppOf ``Membership.mem do return #[]
-  let some member ← if isLookup then attempt (mkAppM ``List.mem_of_getElem? #[found]) else pure found | return #[]
-  let membership ← inferType member
-  proofs.filterMapM fun all => do
-    let .forallE _ type (.forallE _ premise ..) _ ← instantiateMVars (← inferType all) | return none
-    let item := membership.appArg!
-    unless ← withReducible (do isDefEq type (← inferType item) <&&> isDefEq (premise.instantiate1 item) membership) do return none
-    return mkApp2 all item member
-
-/-- The facts of the current context. -/
-def Facts.gather : MetaM Facts := do
-  let gather : FactsM Unit := do
-    let mut (proofs, statements) := (#[], #[])
-    for hypothesis in ← localProofs do proofs := proofs.push hypothesis ++ (← elementFacts proofs hypothesis)
-    for proof in proofs do
-      let statement := (← instantiateMVars (← inferType proof)).cleanupAnnotations
-      tableFacts proof
-      if isArithmetic statement then
-        statements := statements.push statement
-        modify fun facts => { facts with hypotheses := facts.hypotheses.push proof }
-    derive statements
-  return (← gather.run {}).2
-
-/-- Proves a claim about `Nat` and `Int`. -/
-def Facts.prove? (facts : Facts) (claim : Expr) (usesEntries := false) : MetaM (Option Expr) := do
-  let (_, facts) ← (derive #[claim]).run facts
-  if let some proof ← facts.omega? claim then return proof
-  if !usesEntries || facts.entries.isEmpty then return none
-  { facts with hypotheses := facts.hypotheses ++ (← facts.entries.mapM rewritten) }.omega? claim
 
 end Aplomb.Tactic

@@ -14,8 +14,7 @@ open Lean Meta
 
 /-- Runs a round from the `invariant`. Tells which `questions`, about the old slots and the new, hold whenever it goes on. -/
 def Loop.probe (loop : Loop) (walker : Walker) (invariant : Expr) (questions : Array Expr → Array Expr → MetaM (Array Expr))
-    (holds : Expr → MetaM Facts → MetaM Bool := fun claim facts => return (← arithmetic? claim facts).isSome) :
-    MetaM (Array Bool) := withoutModifyingState do
+    (check : MVarId → Array Expr → MetaM (Array Bool) := provable) : MetaM (Array Bool) := withoutModifyingState do
   let safe (run : Expr) := mkAppM ``Result.Safe #[run]
   let (count, round) ← withLocalDeclD `again (← inferType loop.function) fun again => loop.withSlots fun slots => do
     let (count, later) ← loop.withSlots fun next => do
@@ -27,8 +26,8 @@ def Loop.probe (loop : Loop) (walker : Walker) (invariant : Expr) (questions : A
   let mut answers := Array.replicate count true
   for edge in ← { walker with mode := .probe }.walk start.toList do
     let some (_, claims) := (← instantiateMVars (← edge.getType)).appArg!.listLit? | throwError "the round was cut short"
-    let facts ← lazyFacts edge
-    answers ← edge.withContext <| (answers.zip claims.toArray).mapM fun (alive, claim) => pure alive <&&> holds claim facts
+    let asked := (answers.zip claims.toArray).map fun (isAlive, claim) => if isAlive then claim else mkConst ``False
+    answers ← edge.withContext (check edge asked)
   return answers
 
 def Loop.ofSlots (loop : Loop) (body : Array Expr → MetaM Expr) : MetaM Expr :=
@@ -38,7 +37,7 @@ def Loop.ofSlots (loop : Loop) (body : Array Expr → MetaM Expr) : MetaM Expr :
 def Loop.changing (loop : Loop) (walker : Walker) : MetaM Loop := do
   let same ← loop.probe walker (← loop.ofSlots fun _ => pure (mkConst ``True))
     (fun slots next => (slots.zip next).mapM fun (old, new) => mkEq old new)
-    (fun claim _ => withReducible (isDefEq claim.appFn!.appArg! claim.appArg!))
+    (fun _ => Array.mapM fun claim => pure claim.isEq <&&> withReducible (isDefEq claim.appFn!.appArg! claim.appArg!))
   loop.restrict (same.map not)
 
 /-- The value of an integer or the length of a list, as a `Nat` or an `Int`. -/
@@ -81,29 +80,39 @@ def Loop.guesses (loop : Loop) (limits slots : Array Expr) : MetaM (Array Expr) 
       guesses := guesses ++ #[mkIntEq (mkIntAdd a b) (mkIntAdd a₀ b₀), mkIntLE (mkIntSub a a₀) (mkIntSub b b₀), mkIntLE (mkIntSub b b₀) (mkIntSub a a₀)]
   return guesses
 
+/-- Writes `a ≤ b` and `b ≤ a` as one equation. -/
+def Loop.equations (loop : Loop) (guesses : Array Expr) : MetaM (Array Expr) := loop.withSlots fun slots => do
+  let mut claims : Array Expr := #[]
+  for guess in guesses.map (·.beta slots) do
+    let_expr LE.le _ _ a b := guess | claims := claims.push guess; continue
+    let converse := mkApp2 guess.appFn!.appFn! b a
+    claims ← if claims.contains converse then pure ((claims.erase converse).push (← mkEq b a)) else pure (claims.push guess)
+  claims.mapM (mkLambdaFVars slots ·)
+
 /-- Drops each guess that follows from the context and the others, so that the user's goals stay short. -/
 def Loop.prune (loop : Loop) (guesses : Array Expr) : MetaM (Array Expr) := withoutModifyingState <| loop.withSlots fun slots => do
   let mut (kept, later) := (#[], guesses.toList)
   for guess in guesses do
     later := later.tail
     let others := (kept ++ later).map fun other => (`h, other.beta slots)
-    let isImplied ← withLocalDeclsDND others fun _ => do return (← (← Facts.gather).prove? (guess.beta slots)).isSome
+    let isImplied ← withLocalDeclsDND others fun _ => do return (← (← Premises.gather).prove? (guess.beta slots)).isSome
     unless isImplied do kept := kept.push guess
   return kept
 
 /-- The guesses that hold in every round, and then the `given` invariant, which is assumed. -/
 def Loop.strengthen (loop : Loop) (walker : Walker) (goal : MVarId) (given : Expr) : MetaM Expr := do
-  let facts ← lazyFacts goal
-  let limits ← (← loop.limits).mapM fun limit => return (← normalize limit facts).expr
+  let premises ← lazyPremises goal
+  let limits ← (← loop.limits).mapM fun limit => return (← normalize limit premises).expr
   let all ← loop.withSlots fun slots => do
-    (← loop.guesses limits.toList.eraseDups.toArray slots).mapM fun guess => do mkLambdaFVars slots (← normalize guess facts).expr
+    let guesses ← normalizeEach (← loop.guesses limits.toList.eraseDups.toArray slots) premises
+    (guesses.filter fun guess => !guess.isTrue && !guess.isFalse).mapM (mkLambdaFVars slots ·)
   let conjoin (guesses : Array Expr) := loop.ofSlots fun slots => pure (guesses.foldr (mkAnd <| ·.beta slots) (given.beta slots))
-  let mut alive ← all.filterM fun guess => return (← arithmetic? (guess.beta loop.initial) facts).isSome
+  let mut alive := keep all (← provable goal (all.map (·.beta loop.initial)))
   repeat
     let answers ← loop.probe walker (← conjoin alive) fun _ next => pure (alive.map (·.beta next))
     if answers.all id then break
-    alive := (alive.zip answers).filterMap fun (guess, holds) => if holds then some guess else none
-  conjoin (← loop.prune alive)
+    alive := keep alive answers
+  conjoin (← loop.prune (← loop.equations alive))
 
 /-- A slot, or the sum or difference of two, that only rises or only falls. Machine integers cannot do that for ever. -/
 def Loop.measure? (loop : Loop) (walker : Walker) (invariant : Expr) : MetaM (Option Expr) := do

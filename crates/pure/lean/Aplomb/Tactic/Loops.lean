@@ -67,9 +67,8 @@ def Loop.of (run : Expr) : MetaM Loop := do
 
 /-- Keeps only the slots that `change`. The others hold their first value throughout. -/
 def Loop.restrict (loop : Loop) (change : Array Bool) : MetaM Loop := loop.withSlots fun slots => do
-  let kept (all : Array Expr) := (all.zip change).filterMap fun (it, changes) => if changes then some it else none
   let values := slots.mapIdx fun position slot => if change[position]! then slot else loop.initial[position]!
-  return { loop with call := ← mkLambdaFVars (kept slots) (loop.call.beta values), initial := kept loop.initial }
+  return { loop with call := ← mkLambdaFVars (keep slots change) (loop.call.beta values), initial := keep loop.initial change }
 
 /-- Whether the body uses what a later round returns, as a loop over `iter_mut` does. -/
 def Loop.usesResult (loop : Loop) : MetaM Bool := lambdaBoundedTelescope loop.functional 1 fun again body =>

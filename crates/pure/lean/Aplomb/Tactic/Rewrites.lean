@@ -17,26 +17,27 @@ attribute [machine] Unsigned.eq_iff Unsigned.lt_iff Unsigned.le_iff Unsigned.val
   toInt_bool toInt_char char_le_iff char_lt_iff char_eq_iff wrappingSub_eq Option.discriminant Except.discriminant
   Nat.shiftLeft_eq Nat.shiftRight_eq_div_pow Int.shiftRight_eq_div_pow Nat.and_two_pow_sub_one_eq_mod Nat.one_mul
   Nat.mul_one Nat.div_one Nat.add_zero Nat.zero_add Nat.sub_zero Nat.zero_mul Nat.mul_zero Nat.zero_or Nat.or_zero
-  Int.toNat_natCast Int.cast_ofNat_Int
+  Nat.div_div_eq_div_mul Nat.zero_le Nat.le_refl Int.toNat_natCast Int.cast_ofNat_Int
 
 attribute [machine high] Unsigned.val_wrap_nat
 
 -- These have conditions, which `bounds` gives to `omega`.
-attribute [machine high] wrappingSub_exact
+attribute [machine high] wrappingSub_exact Nat.mod_mod_of_dvd
+attribute [machine low] Fact.or_eq_add
 attribute [machine] Nat.mod_eq_of_lt emod_exact bmod_exact Nat.min_eq_left Int.toNat_of_nonneg
   Int.tdiv_eq_ediv_of_nonneg Int.tmod_eq_emod_of_nonneg Fact.or_shifted Fact.shifted_or List.length_putAll
 
 attribute [machine] List.Fits List.val_len List.put_eq List.part_eq List.length_nil List.length_cons List.length_append
   List.length_set List.length_take List.length_drop List.length_replicate List.length_reverse List.length_map
   List.length_zip List.length_zipWith List.length_insertIdx List.length_eraseIdx List.getElem?_cons_zero
-  List.getElem?_cons_succ List.drop_zero List.nil_append List.append_nil
+  List.getElem?_cons_succ List.drop_zero List.nil_append List.cons_append List.append_nil
 
 attribute [machine] ne_eq gt_iff_lt ge_iff_le Nat.not_lt Nat.not_le Int.not_lt Int.not_le Classical.not_not not_or
   decide_eq_true_eq decide_eq_false_iff_not beq_iff_eq bne_iff_ne beq_eq_false_iff_ne bne_eq_false_iff_eq
   Bool.and_eq_true Bool.or_eq_true Bool.and_eq_false_imp Bool.or_eq_false_iff Bool.not_eq_true Bool.not_eq_false
   Bool.not_eq_true' Bool.not_eq_false' Option.some.injEq Prod.mk.injEq Option.isSome_some Option.isSome_none
   eq_self iff_self true_and and_true false_and and_false true_or or_true false_or or_false not_true_eq_false
-  not_false_eq_true implies_true false_implies forall_const forall_eq forall_eq'
+  not_false_eq_true implies_true false_implies exists_false forall_const forall_eq forall_eq'
 
 @[machine] theorem _root_.Aplomb.Unsigned.val_ite [Decidable condition] (a b : Unsigned bits) :
     (ite condition a b).val = ite condition a.val b.val := apply_ite ..

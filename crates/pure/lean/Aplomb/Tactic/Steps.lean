@@ -1,3 +1,4 @@
+import Aplomb.ListLemmas
 import Aplomb.Tactic.Inference
 
 /-! `steps` and `invariant`: the tactics that run through a whole body. -/
@@ -5,20 +6,26 @@ import Aplomb.Tactic.Inference
 namespace Aplomb
 
 attribute [step] ensure_spec List.index_spec List.update_spec Unsigned.add_spec Unsigned.sub_spec Unsigned.mul_spec
-  Signed.add_spec Signed.sub_spec Signed.mul_spec
+  Signed.add_spec Signed.sub_spec Signed.mul_spec List.tryFold_safe List.mapM_safe List.filterMapM_safe
+  List.findSomeM?_safe List.allM_safe List.anyM_safe List.findM?_safe
 
 namespace Tactic
 open Lean Meta Elab.Tactic
 
-/-- What the user says of a loop, as functions of its slots: the invariant, and maybe the measure. -/
-abbrev Annotation := Array Expr → MetaM (Expr × Option Expr)
+/-- The invariant that the user gives, and maybe the measure. They are functions of the same slots as the argument. -/
+abbrev Annotation := Expr → MetaM (Expr × Option Expr)
 
-def noAnnotation : Annotation := fun slots => return (← mkLambdaFVars slots (mkConst ``True), none)
+def noAnnotation : Annotation := fun trivial => return (trivial, none)
+
+/-- A function, with the names that another gives to its parameters. -/
+def renamed : Expr → Expr → Expr
+  | .lam own type body kind, .lam name _ rest _ => .lam (if name.hasMacroScopes then own else name) type (renamed body rest) kind
+  | function, _ => function
 
 /-- The slots of a fold are how many elements it has taken, and its state. -/
 def enterFold (goal : MVarId) (focus : Focus) (annotation : Annotation) : MetaM (List MVarId) := do
   let_expr List.foldlM _ _ state item step first items := focus.first | throwError "this is no fold"
-  let (invariant, _) ← withLocalDeclsDND #[(`position, Nat.mkType), (`state, state)] annotation
+  let (invariant, _) ← annotation (.lam `position Nat.mkType (.lam `state state (mkConst ``True) .default) .default)
   let rule := lemma ``Rule.fold #[item, state, ← focus.motive, step, first, items, invariant]
   let [entry, round, exit] ← refineWith goal rule 3 | return []
   entry.setTag `entry
@@ -38,7 +45,8 @@ partial def enter (goal : MVarId) (focus : Focus) (annotation : Annotation) : Me
     let some alone ← focus? (← inferType safe) | return []
     return (← enter safe.mvarId! alone annotation) ++ (← applySpecification goal focus safe)
   let loop ← loop.changing (walker .probe)
-  let (given, measure) ← loop.withSlots annotation
+  let (given, measure) ← annotation (← loop.ofSlots fun _ => pure (mkConst ``True))
+  let loop := { loop with call := renamed loop.call given }
   let invariant ← loop.strengthen (walker .probe) goal given
   let measure ← if measure.isSome || diverges?.isSome then pure measure else loop.measure? (walker .probe) invariant
   loop.induct goal focus invariant measure
@@ -49,9 +57,22 @@ partial def walker (mode : Mode) (opensAssumed : MetaM Bool := pure true) : Walk
   opensAssumed
   enter mode goal focus := attempt do
     let goals ← enter goal focus noAnnotation
-    if mode == .probe then return goals else (walker .strict opensAssumed).walk goals
+    if mode == .probe then return { next := goals }
+    return { left := ← (walker .strict opensAssumed).walk goals }
 
 end
+
+/-- Replaces each call of a loop by its body, for up to `rounds` rounds of each. `taken` has a name for each round so far. -/
+partial def unroller (rounds : Nat) (taken : List Name := []) : Walker where
+  mode := .lenient
+  enter mode goal focus := do
+    let .const function levels := focus.first.getAppFn | return none
+    if (← attempt (do closeByArithmetic (← goal.exfalso))).isSome then return some {}
+    if function == ``List.foldlM || taken.count function ≥ rounds then return none
+    let some unfolding ← getUnfoldEqnFor? function | return none
+    let equation ← mkCongrArg (← focus.motive) (mkAppN (.const unfolding levels) focus.first.getAppArgs)
+    let goal ← goal.replaceTargetEq (← inferType equation).appArg!.headBeta equation
+    return some { left := ← { unroller rounds (function :: taken) with mode }.walk [goal] }
 
 /-- Takes at most three quarters of the heartbeats that are left, so that the proof can go on after it. -/
 def withBudget (action : MetaM α) : MetaM α := do
@@ -66,24 +87,26 @@ def run (goals : List MVarId) : MetaM (List MVarId) := withBudget do
   before.restore
   (walker .lenient).walk goals
 
+/-- Clears the hypothesis about a loop's later rounds, once the goal is past them. -/
+def forgetRounds (goal : MVarId) : MetaM MVarId := goal.withContext do
+  let target ← instantiateMVars (← goal.getType)
+  let mut past := #[]
+  for local' in ← getLCtx do
+    let isAgain := local'.userName.hasMacroScopes && local'.userName.eraseMacroScopes == `again
+    if isAgain && !target.containsFVar local'.fvarId || (← instantiateMVars local'.type).hasAnyFVar past.contains then
+      past := past.push local'.fvarId
+  goal.tryClearMany past
+
 /-- Makes the goals fit to read. Those that are about a run come first. -/
 def present (goals : List MVarId) : MetaM (List MVarId) := do
-  let mut (runs, claims) := ([], [])
+  let flatten ← Simp.mkContext { failIfUnchanged := false } #[← ({} : SimpTheorems).addConst ``bind_assoc]
+  let mut (runs, claims) := (#[], #[])
   for goal in goals do
-    let isRun ← goal.withContext do return (← focus? (← goal.getType)).isSome
-    let tidied ← attempt (limit := some 1000) <| goal.withContext do
-      let mut goal := goal
-      if isRun then
-        let context ← Simp.mkContext { failIfUnchanged := false } #[← ({} : SimpTheorems).addConst ``bind_assoc]
-        return (← simpTarget goal context (mayCloseGoal := false)).1.getD goal
-      for declaration in (← getLCtx).decls.toList.reduceOption.reverse do
-        let isAgain (it : LocalDecl) := it.userName.hasMacroScopes && it.userName.eraseMacroScopes == `again
-        let lctx ← getLCtx
-        if isAgain declaration || declaration.type.hasAnyFVar (fun it => (lctx.find? it).any isAgain) then
-          goal ← goal.tryClear declaration.fvarId
-      return goal
-    if isRun then runs := runs ++ [tidied.getD goal] else claims := claims ++ [tidied.getD goal]
-  return runs ++ claims
+    if (← goal.withContext do focus? (← goal.getType)).isSome then
+      let flat ← attempt (limit := some 1000) (simpTarget goal flatten (mayCloseGoal := false))
+      runs := runs.push (← forgetRounds ((flat.bind (·.1)).getD goal))
+    else claims := claims.push (← forgetRounds goal)
+  return (runs ++ claims).toList
 
 def start (goal : MVarId) : MetaM (List MVarId) := do
   if (← goal.getTag).isAnonymous then goal.setTag `post
@@ -94,9 +117,16 @@ Runs through the whole body in a goal `run.Meets post`, `run.Safe`, `run.Ensures
 
 It splits each `if` and `match`. At a call it applies a hypothesis or a `@[step]` theorem, or else unfolds the function.
 At a loop it looks for an invariant. What it cannot prove is left as goals, each named for where it comes from, such as
-`condition of checkedAdd` or `f.loop needs an invariant`.
+`condition of checkedAdd` or `f.loop needs an invariant`. `steps unrolling 5` needs no invariant for loops that end
+within 5 rounds.
 -/
-elab "steps" : tactic => liftMetaTactic fun goal => do present (← run (← start goal))
+syntax "steps" (ppSpace colGt &"unrolling " num)? : tactic
+
+elab_rules : tactic | `(tactic| steps $[unrolling $rounds]?) => liftMetaTactic fun goal => do
+  let goals ← start goal
+  present (← match rounds with
+    | some rounds => withBudget ((unroller rounds.getNat).walk goals)
+    | none => run goals)
 
 /--
 `invariant x y => claim` is `steps`, with `claim` as the invariant of the first loop. The names stand for what changes in
@@ -106,13 +136,14 @@ stated. If the goal needs the loop to end and no measure is found, add `terminat
 syntax "invariant" (ppSpace colGt Parser.Term.funBinder)* " => " term (colGt " termination_by " term)? : tactic
 
 elab_rules : tactic | `(tactic| invariant $binders* => $claim $[termination_by $measure]?) => do
-  let annotation : Annotation := fun slots => Elab.Term.TermElabM.run' (ctx := { errToSorry := false }) do
-    unless binders.size = slots.size do
+  let annotation : Annotation := fun trivial => Elab.Term.TermElabM.run' (ctx := { errToSorry := false }) do
+    lambdaTelescope trivial fun slots _ => do
       let described ← slots.toList.mapM fun slot => return m!"({slot} : {← inferType slot})"
-      throwError "`invariant` needs a name for each of these: {MessageData.joinSep described " "}"
+      unless binders.size = slots.size do throwError "`invariant` needs a name for each of these: {MessageData.joinSep described " "}"
     let elaborate (body : Term) (type : Expr) : Elab.TermElabM Expr := do
       let function ← if binders.isEmpty then pure body else `(fun $binders* => $body)
-      instantiateMVars (← Elab.Term.withSynthesize (Elab.Term.elabTermEnsuringType function (← mkForallFVars slots type)))
+      let type ← lambdaTelescope trivial fun slots _ => mkForallFVars slots type
+      instantiateMVars (← Elab.Term.withSynthesize (Elab.Term.elabTermEnsuringType function type))
     return (← elaborate claim (.sort 0), ← measure.mapM (elaborate · Nat.mkType))
   liftMetaTactic fun goal => do
     let reached ← withBudget ({ mode := .lenient, enter := fun _ _ _ => pure none : Walker }.walk (← start goal))

@@ -21,10 +21,15 @@ inductive Mode where
   | probe
   deriving BEq, Inhabited
 
+/-- The goals that are left, and those that are still to be walked. -/
+structure Progress where
+  left : List MVarId := []
+  next : List MVarId := []
+
 structure Walker where
   mode : Mode
   /-- Takes a goal that is at a loop into the loop's body, if it can. -/
-  enter : Mode → MVarId → Focus → MetaM (Option (List MVarId))
+  enter : Mode → MVarId → Focus → MetaM (Option Progress)
   /-- Whether to look into a call whose checks are all assumed. -/
   opensAssumed : MetaM Bool := pure true
   deriving Inhabited
@@ -126,11 +131,6 @@ def grind (goal : MVarId) : MetaM Unit := goal.withContext do
   let (left, _) ← Elab.runTactic goal (← `(tactic| grind)) { errToSorry := false }
   guard left.isEmpty
 
-/-- The goals that are left, and those that are still to be walked. -/
-structure Progress where
-  left : List MVarId := []
-  next : List MVarId := []
-
 /-- Leaves a goal, with the reason as its name, unless no run gets there. -/
 def Walker.stuck (walker : Walker) (goal : MVarId) (reason : String) : MetaM Progress := do
   if walker.mode == .probe then return {}
@@ -146,11 +146,11 @@ partial def Walker.conclude (walker : Walker) (goal : MVarId) : MetaM Progress :
   if let some (left, right) := target.and? then
     return { next := ← refineWith goal (lemma ``And.intro #[left, right]) 2 }
   if target.isForall then return { next := (← introduce goal).toList }
-  let facts ← lazyFacts goal
-  let result ← normalize target facts
+  let premises ← lazyPremises goal
+  let result ← normalize target premises
   let goal ← applySimpResultToTarget goal target result
   if result.expr.isAppOf ``And || result.expr.isForall then return { next := [goal] }
-  if (← attempt (closeNormalized goal facts)).isSome || (← attempt (grind goal) (limit := some 12000)).isSome then return {}
+  if (← attempt (closeNormalized goal premises)).isSome || (← attempt (grind goal) (limit := some 8000)).isSome then return {}
   return { left := [goal] }
 
 /-- Goes on after an operation that need not return. `rule` lacks the goal for the case that it does. -/
@@ -186,6 +186,14 @@ def applySpecification (goal : MVarId) (focus : Focus) (spec : Expr) : MetaM (Li
     refineWith goal (lemma ``Rule.equals #[type, motive, focus.first, result.appArg!, spec]) 1
   | _ => failure
 
+/-- Closes the goal if arithmetic refutes its last hypothesis. -/
+def isFeasible (goal : MVarId) : MetaM Bool := goal.withContext do
+  let premises ← Premises.gather
+  let some last := premises.all.back? | return true
+  let some refutation ← premises.search? (mkConst ``False) (about := last.statement) | return true
+  goal.assign (← mkFalseElim (← goal.getType) refutation)
+  return false
+
 /-- Takes an operation that is `ok`, `fail`, `diverge`, an `if` or a `match`. -/
 def control? (goal : MVarId) (focus : Focus) : MetaM (Option (List MVarId)) := do
   let finish (statement : Expr) : MetaM (List MVarId) := do
@@ -204,7 +212,7 @@ def control? (goal : MVarId) (focus : Focus) : MetaM (Option (List MVarId)) := d
   | Result.diverge _ => finish (← focus.stopped focus.first)
   | ite _ condition decide yes no =>
     let arms ← refineWith goal (lemma ``Rule.branch #[← focus.valueType, ← focus.motive, condition, decide, yes, no]) 2
-    arms.filterMapM (introduce · 1)
+    (← arms.filterMapM (introduce · 1)).filterM isFeasible
   | _ =>
     unless ← isMatcherApp focus.first do return none
     let arms ← Split.splitMatch (← goal.replaceTargetDefEq (focus.plug focus.first)) focus.first
@@ -244,7 +252,7 @@ partial def Walker.call (walker : Walker) (goal : MVarId) (focus : Focus) : Meta
     if let some progress ← walker.bySpecification? goal focus fails?.isSome then return progress
     if let some body ← body? focus.first then return { next := [← goal.replaceTargetDefEq (focus.plug body)] }
     if ← isLoop focus.first then
-      if let some next ← walker.enter walker.mode goal focus then return { next }
+      if let some progress ← walker.enter walker.mode goal focus then return progress
   if let (some fails, some diverges) := (fails?, ← focus.diverges?) then
     return { next := ← afterPartial goal focus (lemma ``Rule.any #[← focus.valueType, ← focus.motive, focus.first, fails, diverges]) }
   let name ← operationName focus.first
