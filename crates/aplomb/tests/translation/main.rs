@@ -35,8 +35,11 @@ struct Call {
 
 fn main() -> ExitCode {
     let mut trials =
-        vec![Trial::test("example", example::proofs_hold), Trial::test("goals", example::goals_can_be_proved)];
+        vec![Trial::test("tactics", example::tactics_work), Trial::test("goals", example::goals_can_be_proved)];
     trials.push(Trial::test("parts", parts::proofs_rest_on_specifications));
+    for (name, theorems) in example::EXAMPLES {
+        trials.push(Trial::test(format!("example_{name}"), move || example::proofs_hold(name, theorems)));
+    }
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/translate");
     for entry in walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name() {
         let path = entry.expect("the tests can be listed").into_path();

@@ -10,6 +10,8 @@ theorem char_le_iff {a b : Char} : a ≤ b ↔ a.toNat ≤ b.toNat := .rfl
 theorem char_lt_iff {a b : Char} : a < b ↔ a.toNat < b.toNat := .rfl
 theorem char_eq_iff {a b : Char} : a = b ↔ a.toNat = b.toNat := Char.toNat_inj.symm
 
+theorem toNat_cases (truth : Bool) : truth = true ∧ truth.toNat = 1 ∨ truth = false ∧ truth.toNat = 0 := by cases truth <;> simp
+
 theorem char_range (char : Char) : char.toNat < 0x110000 ∧ (char.toNat < 0xd800 ∨ 0xdfff < char.toNat) := by
   have : char.toNat < 0xd800 ∨ 0xdfff < char.toNat ∧ char.toNat < 0x110000 := char.valid
   omega
@@ -82,6 +84,13 @@ theorem emod_exact {a modulus : Int} (fits : 0 ≤ a ∧ a < modulus) : a % modu
 
 theorem bmod_exact {a : Int} {modulus : Nat} (fits : -modulus ≤ 2 * a ∧ 2 * a < modulus) : a.bmod modulus = a :=
   Int.bmod_eq_of_le (by omega) (by omega)
+
+/-! ## Measures -/
+
+/-- An integer as the measure of a loop. The floor is below any sum of two machine integers. -/
+@[irreducible] def rank (number : Int) : Nat := (number + 2 ^ 130).toNat
+
+theorem rank_lt_rank : rank a < rank b ↔ a < b ∧ -2 ^ 130 < b := by unfold rank; omega
 
 /-! ## Counting bits -/
 
@@ -168,6 +177,10 @@ theorem product (a b a₀ a₁ b₀ b₁ : Int) (box : a₀ ≤ a ∧ a ≤ a₁
   have := @Int.mul_nonneg (a - a₀) (b₁ - b) (by omega) (by omega)
   simp only [Int.sub_mul, Int.mul_sub, Int.mul_comm a b₀, Int.mul_comm a b₁] at *
   omega
+
+theorem square (a : Int) : 0 ≤ a * a := by
+  rw [← Int.natAbs_mul_self]
+  exact Int.natCast_nonneg _
 
 theorem commute (a b : Int) : a * b = b * a := Int.mul_comm a b
 

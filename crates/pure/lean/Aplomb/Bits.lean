@@ -171,6 +171,7 @@ syntax "bit_blast" (" [" Lean.Parser.Tactic.simpLemma,* "]")? : tactic
 
 macro_rules | `(tactic| bit_blast $[[$lemmas,*]]?) => do
   let lemmas := (lemmas.getD ⟨#[]⟩).getElems
-  `(tactic| (simp -failIfUnchanged only [to_bits, $lemmas,*] at * <;> bv_decide))
+  -- With implicit proofs, the kernel might check a step by computing with a variable's bits.
+  `(tactic| (simp -failIfUnchanged -implicitDefEqProofs only [to_bits, $lemmas,*] at * <;> bv_decide))
 
 end Aplomb

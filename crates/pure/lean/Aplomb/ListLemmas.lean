@@ -44,6 +44,11 @@ private theorem mem_steps {item : Unsigned bits} (fits : count = 0 ∨ start.val
   simp only [interval, List.getElem_map, List.getElem_range]
   exact val_step start position (by omega)
 
+theorem getElem?_interval {position : Nat} :
+    (interval start stop)[position]? = some item ↔ item.val = start.val + position ∧ item.val < stop.val := by
+  simp only [List.getElem?_eq_some_iff, Unsigned.eq_iff, val_getElem_interval, length_interval, Unsigned.toInt_eq, exists_prop]
+  omega
+
 end
 
 attribute [simp, grind] littleEndian
@@ -94,6 +99,10 @@ variable {α β σ : Type} {items : List α}
 @[simp, grind =] theorem getElem_enumerateFrom (inside : position < (items.enumerateFrom first).length) :
     (items.enumerateFrom first)[position] = (.ofNat (first + position), items[position]'(by simpa using inside)) := by
   simp [enumerateFrom]
+
+theorem getElem?_enumerateFrom {position : Nat} : (items.enumerateFrom first)[position]? = some pair ↔
+    items[position]? = some pair.2 ∧ position < items.length ∧ pair.1 = .ofNat (first + position) := by
+  grind
 
 @[grind →] theorem of_mem_enumerateFrom (member : pair ∈ items.enumerateFrom 0) :
     pair.2 ∈ items ∧ pair.1.val < items.length := by
@@ -191,6 +200,13 @@ theorem mapM_spec {step : α → Result β} (post : α → β → Prop) (each : 
     rw [mapM_cons]
     refine (each item (by simp)).bind fun _ _ => (rest (by grind)).bind fun _ _ => meets_ok.2 ?_
     simp only [zip_cons_cons]; grind
+
+theorem mapM_length (step : α → Result β) : (items.mapM step).Ensures (·.length = items.length) := by
+  induction items with
+  | nil => simp
+  | cons item rest ih =>
+    rw [mapM_cons]
+    cases step item <;> cases later : rest.mapM step <;> simp_all
 
 /-! Where each step gives what a pure function does, the traversal is the pure one. -/
 

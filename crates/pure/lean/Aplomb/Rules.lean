@@ -40,17 +40,50 @@ theorem descend (holds : Nat → Prop) (step : ∀ bound, (∀ lower, lower < bo
 /-- What holds of a run that never ends can be proved of a loop without a measure. -/
 theorem admissible (diverges : goal diverge) : admissible goal := admissible_flatOrder (b := diverge) goal diverges
 
-/-- A fold is a loop that counts the elements. `next` stands for the rounds that are left. -/
-theorem fold (goal : Result σ → Prop) (step : σ → α → Result σ) (first : σ) (items : List α) (invariant : Nat → σ → Prop)
-    (entry : invariant 0 first)
-    (round : ∀ (next : σ → Result σ) position state item, items[position]? = some item → position < items.length →
-      invariant position state → (∀ state, invariant (position + 1) state → goal (next state)) → goal (step state item >>= next))
-    (exit : ∀ state, invariant items.length state → goal (ok state)) : goal (items.foldlM step first) := by
-  induction items generalizing invariant first with
-  | nil => exact exit first entry
-  | cons item rest ih =>
-    refine round _ 0 first item rfl (by simp) entry fun state holds => ih state (invariant <| · + 1) holds ?_ exit
-    exact fun next position state item found inside => round next (position + 1) state item found (by simpa)
+/-- `items[position]`, in a loop that counts with a `Nat`. -/
+def element (items : List α) (position : Nat) : Result α := items[position]?.elim (fail .index) ok
+
+theorem element_spec {items : List α} (inside : position < items.length) :
+    (element items position).Meets fun item => items[position]? = some item := by simp [element, inside]
+
+/-- A fold as a loop over the positions, so that what is known of loops serves it too. -/
+def foldFrom (step : σ → α → Result σ) (items : List α) (position : Nat) (state : σ) : Result σ := do
+  if position < items.length then
+    let item ← element items position
+    let state ← step state item
+    foldFrom step items (position + 1) state
+  else ok state
+partial_fixpoint
+
+def tryFoldFrom (step : σ → α → Result (Flow σ β)) (items : List α) (position : Nat) (state : σ) : Result (Flow σ β) := do
+  if position < items.length then
+    let item ← element items position
+    match ← step state item with
+    | .next state => tryFoldFrom step items (position + 1) state
+    | .leave value => ok (.leave value)
+  else ok (.next state)
+partial_fixpoint
+
+theorem foldlM_drop (step : σ → α → Result σ) (items : List α) (position : Nat) (state : σ) :
+    (items.drop position).foldlM step state = foldFrom step items position state := by
+  unfold foldFrom
+  split
+  next inside =>
+    rw [List.drop_eq_getElem_cons inside, List.foldlM_cons]
+    simp [element, inside, foldlM_drop step items (position + 1)]
+  next => rw [List.drop_of_length_le (by omega)]; rfl
+termination_by items.length - position
+
+theorem tryFold_drop (step : σ → α → Result (Flow σ β)) (items : List α) (position : Nat) (state : σ) :
+    (items.drop position).tryFold step state = tryFoldFrom step items position state := by
+  unfold tryFoldFrom
+  split
+  next inside =>
+    rw [List.drop_eq_getElem_cons inside, List.tryFold]
+    simp only [element, List.getElem?_eq_getElem inside, Option.elim, Result.ok_bind, tryFold_drop step items (position + 1)]
+    exact bind_congr fun flow => by cases flow <;> rfl
+  next => rw [List.drop_of_length_le (by omega)]; rfl
+termination_by items.length - position
 
 /-- Carries questions through a body, when `steps` looks for an invariant or a measure. -/
 def Questions (_ : List Prop) : Prop := True

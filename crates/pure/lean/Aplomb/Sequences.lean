@@ -33,4 +33,4 @@ def part (items : List α) (start count : Usize) : List α := (items.drop start.
 end List
 
 /-- The bytes of a text, in UTF-8. -/
-def Aplomb.utf8 (text : String) : List U8 := text.toUTF8.toList.map fun byte => .ofNat byte.toNat
+def Aplomb.utf8 (text : String) : List U8 := text.toUTF8.data.toList.map fun byte => .ofNat byte.toNat

@@ -15,6 +15,7 @@ macro_rules! library {
 const LIBRARY: &[(&str, &str)] = &library![
     "Aplomb.lean",
     "Aplomb/Arithmetic.lean",
+    "Aplomb/Bits.lean",
     "Aplomb/Floats.lean",
     "Aplomb/Integers.lean",
     "Aplomb/Lemmas.lean",
@@ -33,6 +34,8 @@ const LIBRARY: &[(&str, &str)] = &library![
     "Aplomb/Tactic/Inference.lean",
     "Aplomb/Tactic/Intervals.lean",
     "Aplomb/Tactic/Loops.lean",
+    "Aplomb/Tactic/Omega.lean",
+    "Aplomb/Tactic/Premises.lean",
     "Aplomb/Tactic/Rewrites.lean",
     "Aplomb/Tactic/Steps.lean",
     "Aplomb/Tactic/Walk.lean"

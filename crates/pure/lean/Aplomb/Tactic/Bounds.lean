@@ -1,11 +1,18 @@
 import Aplomb.Tactic.Premises
 import Lean.Elab.Tactic.Meta
 import Lean.Meta.Tactic.Cases
+import Lean.Meta.Tactic.Delta
 
 /-! Arithmetic on machine integers: rewrite to `Nat` and `Int`, drop each wrap that cannot happen, and call `omega`. -/
 
 namespace Aplomb.Tactic
 open Lean Meta
+
+/-- A closure that cannot fail is called inside a value, where no step unfolds it. -/
+def unfoldClosures (term : Expr) : MetaM Expr := do
+  let isClosure : Name → Bool | .str _ name => name.startsWith "closure_" | _ => false
+  if (term.find? (isClosure ·.constName)).isNone then return term
+  Core.transform term fun part => return (← delta? part isClosure).elim .continue .visit
 
 /-- Rewrites with `machine`. The premises are asked for only if a rewrite has a condition. -/
 def normalize (statement : Expr) (premises : MetaM Premises) : MetaM Simp.Result := do
@@ -20,7 +27,7 @@ def normalize (statement : Expr) (premises : MetaM Premises) : MetaM Simp.Result
     if result.expr.isFalse || result.expr.hasMVar then return none
     if result.expr.isTrue then return ← result.mkEqMPR (mkConst ``True.intro)
     (← (← premises).prove? result.expr).mapM fun proof => result.mkEqMPR proof
-  return (← simp (← instantiateMVars statement) context procedures (some discharge)).1
+  return (← simp (← unfoldClosures (← instantiateMVars statement)) context procedures (some discharge)).1
 
 /-- The premises of a goal, gathered when they are first needed. -/
 def lazyPremises (goal : MVarId) : MetaM (MetaM Premises) := do

@@ -49,7 +49,7 @@ def knowIf (implication : Expr) : FactsM Unit := do
 def machineContext : MetaM (Simp.Context × Simp.SimprocsArray) := do
   let (some theorems, some procedures) := (← getSimpExtension? `machine, ← Simp.getSimprocExtension? `machine)
     | throwError "the simp set `machine` is missing"
-  let context ← Simp.mkContext { failIfUnchanged := false } #[← theorems.getTheorems] (← getSimpCongrTheorems)
+  let context ← Simp.mkContext { failIfUnchanged := false, implicitDefEqProofs := false } #[← theorems.getTheorems] (← getSimpCongrTheorems)
   return (context, #[← procedures.getSimprocs, ← Simp.getSimprocs])
 
 /-- A lemma that speaks of machine integers, in terms of `Nat` and `Int`. -/
@@ -75,7 +75,7 @@ def signedFacts (term bits number : Expr) : FactsM Unit := do
 
 def productFacts (a b : Expr) : FactsM Unit := do
   let (rangeA, rangeB) := (← rangeOf a, ← rangeOf b)
-  know (lemma ``Fact.commute #[a, b])
+  know (if a == b then lemma ``Fact.square #[a] else lemma ``Fact.commute #[a, b])
   if rangeA.size < infinity / 2 && rangeB.size < infinity / 2 then
     knowIf (lemma ``Fact.product (#[a, b] ++ #[rangeA.low, rangeA.high, rangeB.low, rangeB.high].map toExpr))
 
@@ -115,7 +115,7 @@ def plainFacts (term : Expr) : FactsM Unit := do
   | (``Unsigned.val, #[bits, number]) => unsignedFacts term bits number
   | (``Signed.val, #[bits, number]) => signedFacts term bits number
   | (``Char.toNat, #[char]) => know (lemma ``char_range #[char])
-  | (``Bool.toNat, #[truth]) => know (lemma ``Bool.toNat_le #[truth])
+  | (``Bool.toNat, #[truth]) => know (lemma ``Bool.toNat_le #[truth]); know (← rewritten (lemma ``toNat_cases #[truth]))
   | (``ite, #[.const ``Nat _, condition, decide, a, b]) => know (lemma ``Fact.choice #[condition, decide, a, b])
   | (``Int.bmod, #[a, modulus]) =>
     let balanced := lemma ``Fact.balanced #[a, modulus]

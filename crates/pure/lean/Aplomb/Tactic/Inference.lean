@@ -16,11 +16,11 @@ open Lean Meta
 def Loop.probe (loop : Loop) (walker : Walker) (invariant : Expr) (questions : Array Expr → Array Expr → MetaM (Array Expr))
     (check : MVarId → Array Expr → MetaM (Array Bool) := provable) : MetaM (Array Bool) := withoutModifyingState do
   let safe (run : Expr) := mkAppM ``Result.Safe #[run]
-  let (count, round) ← withLocalDeclD `again (← inferType loop.function) fun again => loop.withSlots fun slots => do
+  let (count, round) ← withLocalDeclD `again (← inferType loop.self) fun again => loop.withSlots fun slots => do
     let (count, later) ← loop.withSlots fun next => do
       let asked ← questions slots next
       let marker := lemma ``Rule.Questions #[← mkListLit (.sort 0) asked.toList]
-      return (asked.size, ← mkForallFVars next (← mkArrow marker (← safe (mkAppN again (loop.arguments next)))))
+      return (asked.size, ← mkForallFVars next (← mkArrow marker (← safe (loop.next again next))))
     return (count, ← mkForallFVars (#[again] ++ slots) (← mkArrow (invariant.beta slots) (← mkArrow later (← safe (loop.round again slots)))))
   let start ← introduce (← mkFreshExprSyntheticOpaqueMVar round).mvarId!
   let mut answers := Array.replicate count true
@@ -45,6 +45,7 @@ def number? (value : Expr) : MetaM (Option Expr) := do
   match (← whnfR (← inferType value)).getAppFn.constName with
   | ``Unsigned => mkAppM ``Unsigned.val #[value]
   | ``Signed => mkAppM ``Signed.val #[value]
+  | ``Nat => return value
   | ``List => mkAppM ``List.length #[value]
   | _ => return none
 
@@ -59,17 +60,28 @@ def Loop.limits (loop : Loop) : MetaM (Array Expr) := do
   for argument in loop.arguments loop.initial do discard (mapLeaves note .anonymous argument)
   let outside ← getLCtx
   loop.withSlots fun slots => do
-    let round ← zetaReduce (loop.round loop.function slots)
+    let round ← zetaReduce (loop.round loop.self slots)
     round.forEach fun term => do
       unless [``LT.lt, ``LE.le, ``GT.gt, ``GE.ge, ``Eq, ``Ne].any (term.isAppOf ·) && term.getAppNumArgs ≥ 3 do return
       for side in [term.appFn!.appArg!, term.appArg!] do
         unless side.hasLooseBVars || side.hasAnyFVar (!outside.contains ·) do discard (note .anonymous side)
   found.get
 
-/-- Comparisons of each slot with the limits and the other slots, and sums and differences that might stay the same. -/
+/-- What a round may add to a sum: the largest value of each type that it widens, and the square of that. -/
+def Loop.rates (loop : Loop) : MetaM (List Int) := do
+  let rates ← IO.mkRef []
+  let round ← unfoldClosures (loop.round loop.self loop.initial)
+  round.forEach fun term => do
+    let_expr convert source _ _ _ _ := term | return
+    let_expr Unsigned bits := ← whnfR source | return
+    if let some width := bits.nat?.filter (· ≤ 32) then rates.modify ([2 ^ width - 1, (2 ^ width - 1) ^ 2] ++ ·)
+  return (← rates.get).eraseDups
+
+/-- Comparisons of each slot with the limits and the other slots, that the sum of two stays the same, and that one grows no faster than another. -/
 def Loop.guesses (loop : Loop) (limits slots : Array Expr) : MetaM (Array Expr) := do
   let numbers ← slots.filterMapM number?
   let firsts ← loop.initial.filterMapM number?
+  let rates ← loop.rates
   let mut guesses := #[]
   for number in numbers, first in firsts, position in [:numbers.size] do
     for other in limits ++ numbers[:position] do
@@ -77,7 +89,10 @@ def Loop.guesses (loop : Loop) (limits slots : Array Expr) : MetaM (Array Expr) 
       guesses := guesses ++ #[← mkLE a b, ← mkLE b a, ← mkLT a b]
     for other in numbers[:position], otherFirst in firsts do
       let #[a, a₀, b, b₀] ← #[number, first, other, otherFirst].mapM asInt | continue
-      guesses := guesses ++ #[mkIntEq (mkIntAdd a b) (mkIntAdd a₀ b₀), mkIntLE (mkIntSub a a₀) (mkIntSub b b₀), mkIntLE (mkIntSub b b₀) (mkIntSub a a₀)]
+      guesses := guesses.push (mkIntEq (mkIntAdd a b) (mkIntAdd a₀ b₀))
+      for rate in 1 :: rates do
+        let grows (a a₀ b b₀ : Expr) := mkIntLE (mkIntSub a a₀) (mkIntMul (toExpr rate) (mkIntSub b b₀))
+        guesses := guesses ++ #[grows a a₀ b b₀, grows b b₀ a a₀]
   return guesses
 
 /-- Writes `a ≤ b` and `b ≤ a` as one equation. -/
@@ -119,8 +134,7 @@ def Loop.measure? (loop : Loop) (walker : Walker) (invariant : Expr) : MetaM (Op
   let measures ← loop.withSlots fun slots => do
     let numbers ← (← slots.filterMapM number?).mapM asInt
     let pairs := numbers.zipIdx.flatMap fun (a, position) => (numbers.take position).flatMap fun b => #[mkIntSub a b, mkIntAdd a b]
-    let room := toExpr (2 ^ 130 : Int)
-    (numbers ++ pairs).flatMapM fun term => #[mkIntAdd room term, mkIntSub room term].mapM (mkLambdaFVars slots <| lemma ``Int.toNat #[·])
+    (numbers ++ pairs).flatMapM fun term => #[term, mkIntNeg term].mapM (mkLambdaFVars slots <| lemma ``rank #[·])
   let answers ← loop.probe walker invariant fun slots next => pure (measures.map fun it => mkNatLT (it.beta next) (it.beta slots))
   return ((measures.zip answers).find? (·.2)).map (·.1)
 

@@ -15,8 +15,10 @@ structure Loop where
   call : Expr
   /-- The slots' values at the entry. -/
   initial : Array Expr
-  /-- The loop's function, and its definition with a variable for itself: `fun again parameters => body`. -/
   function : Expr
+  /-- The function, given the arguments that stay the same: `fun varying => f.loop arguments`. -/
+  self : Expr
+  /-- Its definition, with a variable in the place of `self`: `fun again parameters => body`. -/
   functional : Expr
   /-- The positions of the arguments that some recursive call changes. -/
   varying : Array Nat
@@ -25,6 +27,9 @@ def Loop.withSlots (loop : Loop) (action : Array Expr → MetaM α) : MetaM α :
   lambdaBoundedTelescope loop.call loop.initial.size fun slots _ => action slots
 
 def Loop.arguments (loop : Loop) (slots : Array Expr) : Array Expr := (loop.call.beta slots).getAppArgs
+
+/-- The call of `again` that starts a round with these slots. -/
+def Loop.next (loop : Loop) (again : Expr) (slots : Array Expr) : Expr := mkAppN again (loop.varying.map ((loop.arguments slots)[·]!))
 
 /-- One round, which goes on by calling `again`. -/
 def Loop.round (loop : Loop) (again : Expr) (slots : Array Expr) : Expr := loop.functional.beta (#[again] ++ loop.arguments slots)
@@ -60,10 +65,16 @@ def Loop.of (run : Expr) : MetaM Loop := do
   let (arguments, slots) ← StateRefT'.run (s := #[]) <| run.getAppArgs.mapIdxM fun position argument =>
     if varying.contains position then mapLeaves slot names[position]! argument else pure argument
   let call ← mkLambdaFVars (slots.map (·.1)) (mkAppN function arguments) (binderInfoForMVars := .default)
-  let functional ← withLocalDeclD `again (← inferType function) fun again => do
+  let self ← withLocalDeclsDND (← varying.mapM fun position => return (`x, ← inferType (run.getArg! position))) fun unknowns => do
+    let arguments := (varying.zip unknowns).foldl (fun all (position, it) => all.set! position it) run.getAppArgs
+    mkLambdaFVars unknowns (mkAppN function arguments)
+  let functional ← withLocalDeclD `again (← inferType self) fun again => do
     let value := info.value.instantiateLevelParams info.levelParams function.constLevels!
-    mkLambdaFVars #[again] (value.replace fun term => if term.isConstOf function.constName! then again else none)
-  return { call, initial := slots.map (·.2), function, functional, varying }
+    mkLambdaFVars #[again] <| value.replace fun term =>
+      if term.isAppOfArity function.constName! run.getAppNumArgs then mkAppN again (varying.map (term.getArg! ·)) else none
+  if (functional.find? (·.isConstOf function.constName!)).isSome then
+    throwError "`{function}` passes itself to another function. State a theorem about it."
+  return { call, initial := slots.map (·.2), function, self, functional, varying }
 
 /-- Keeps only the slots that `change`. The others hold their first value throughout. -/
 def Loop.restrict (loop : Loop) (change : Array Bool) : MetaM Loop := loop.withSlots fun slots => do
@@ -76,9 +87,9 @@ def Loop.usesResult (loop : Loop) : MetaM Bool := lambdaBoundedTelescope loop.fu
 
 /-- That a round reaches the goal if the later rounds do, given the invariant and that the measure falls. -/
 def Loop.obligation (loop : Loop) (focus : Focus) (invariant : Expr) (measure : Option Expr) : MetaM Expr := do
-  withLocalDeclD (← mkFreshUserName `again) (← inferType loop.function) fun again => loop.withSlots fun slots => do
+  withLocalDeclD (← mkFreshUserName `again) (← inferType loop.self) fun again => loop.withSlots fun slots => do
     let later ← loop.withSlots fun next => do
-      let mut claim := focus.plug (mkAppN again (loop.arguments next))
+      let mut claim := focus.plug (loop.next again next)
       if let some measure := measure then claim ← mkArrow (mkNatLT (measure.beta next) (measure.beta slots)) claim
       mkForallFVars next (← mkArrow (invariant.beta next) claim)
     mkForallFVars (#[again] ++ slots) (← mkArrow (invariant.beta slots) (← mkArrow later (focus.plug (loop.round again slots))))
@@ -99,7 +110,7 @@ def Loop.byMeasure (loop : Loop) (focus : Focus) (invariant measure obligation :
           let lower := lemma ``Nat.lt_of_lt_of_le #[measure.beta next, measure.beta slots, outer[0]!, falls, within]
           mkLambdaFVars (next ++ #[kept, falls]) (mkApp (atMeasure (mkApp2 outer[1]! (measure.beta next) lower) next) kept)
       let equation ← mkCongrArg (← focus.motive) (mkAppN (.const unfolding loop.function.constLevels!) (loop.arguments slots))
-      mkLambdaFVars (outer ++ inner) (← mkEqMPR equation (mkAppN obligation (#[loop.function] ++ slots ++ #[kept, later])))
+      mkLambdaFVars (outer ++ inner) (← mkEqMPR equation (mkAppN obligation (#[loop.self] ++ slots ++ #[kept, later])))
   return atMeasure (mkApp2 descend step (measure.beta loop.initial)) loop.initial
 
 /-- Proves `admissible fun again => ∀ slots, invariant → goal (again arguments)`, from the outside in. -/
@@ -120,19 +131,14 @@ where
 
 /-- The same for a goal that allows a run without end, by Scott induction. -/
 def Loop.byFixpoint (loop : Loop) (focus : Focus) (invariant diverges obligation : Expr) : MetaM Expr := do
-  let varying (arguments : Array Expr) := loop.varying.map (arguments[·]!)
-  let arguments := focus.first.getAppArgs
-  let partly ← withLocalDeclsDND (← (varying arguments).mapM fun it => return (`x, ← inferType it)) fun variables =>
-    mkLambdaFVars variables (mkAppN loop.function ((loop.varying.zip variables).foldl (fun all (at', it) => all.set! at' it) arguments))
   let principle ← mkConstWithFreshMVarLevels (← realizeGlobalConstNoOverloadCore (loop.function.constName! ++ `fixpoint_induct))
   let (unknowns, _, conclusion) ← forallMetaTelescope (← inferType principle)
-  unless ← isDefEq conclusion.appArg! partly do throwError "the loop's induction principle does not fit"
-  let (motive, step) ← withLocalDeclD `again (← inferType partly) fun again => do
+  unless ← isDefEq conclusion.appArg! loop.self do throwError "the loop's induction principle does not fit"
+  let (motive, step) ← withLocalDeclD `again (← inferType loop.self) fun again => do
     let claim ← loop.withSlots fun slots => do
-      mkForallFVars slots (← mkArrow (invariant.beta slots) (focus.plug (mkAppN again (varying (loop.arguments slots)))))
-    let whole ← forallTelescope (← inferType loop.function) fun all _ => mkLambdaFVars all (mkAppN again (varying all))
+      mkForallFVars slots (← mkArrow (invariant.beta slots) (focus.plug (loop.next again slots)))
     let step ← withLocalDeclD `later claim fun later => loop.withSlots fun slots => withLocalDeclD `kept (invariant.beta slots) fun kept =>
-      mkLambdaFVars (#[again, later] ++ slots ++ #[kept]) (mkAppN obligation (#[whole] ++ slots ++ #[kept, later]))
+      mkLambdaFVars (#[again, later] ++ slots ++ #[kept]) (mkAppN obligation (#[again] ++ slots ++ #[kept, later]))
     return (← mkLambdaFVars #[again] claim, step)
   let fixed ← unknowns.pop.pop.pop.mapM instantiateMVars
   return mkAppN (← instantiateMVars principle) (fixed ++ #[motive, ← admissible focus diverges motive, step] ++ loop.initial)

@@ -18,17 +18,21 @@ partial def isArithmetic (statement : Expr) : Bool :=
 def isLookup (statement : Expr) : Bool :=
   statement.eq?.any fun (_, lookup, result) => lookup.isAppOf ``getElem? && result.isAppOf ``some
 
-/-- What each `∀ item ∈ items, …` among the `proofs` says of the item in `items[position]? = some item` or `item ∈ items`. -/
+/-- What the library, and each `∀ item ∈ items, …` among the `proofs`, say of the item in `items[position]? = some item` or `item ∈ items`. -/
 def elementFacts (proofs : Array Expr) (found : Expr) : MetaM (Array Expr) := do
   let statement := (← instantiateMVars (← inferType found)).cleanupAnnotations
   unless isLookup statement || statement.isAppOf ``Membership.mem do return #[]
   let some member ← if isLookup statement then attempt (mkAppM ``List.mem_of_getElem? #[found]) else pure found | return #[]
   let membership ← inferType member
-  proofs.filterMapM fun all => do
+  let library ← [(``List.chunks, ``List.length_of_mem_chunks), (``List.chunksExact, ``List.length_of_mem_chunksExact),
+      (``List.windows, ``List.length_of_mem_windows), (``List.enumerateFrom, ``List.of_mem_enumerateFrom)].filterMapM fun (list, fact) =>
+    if membership.appFn!.appArg!.isAppOf list then attempt (mkAppM fact #[member]) else pure none
+  let own ← proofs.filterMapM fun all => do
     let .forallE _ type (.forallE _ premise ..) _ ← instantiateMVars (← inferType all) | return none
     let item := membership.appArg!
     unless ← withReducible (do isDefEq type (← inferType item) <&&> isDefEq (premise.instantiate1 item) membership) do return none
-    return mkApp2 all item member
+    return some (mkApp2 all item member)
+  return own ++ library
 
 def keep (all : Array α) (chosen : Array Bool) : Array α :=
   (all.zip chosen).filterMap fun (it, isChosen) => if isChosen then some it else none

@@ -1,4 +1,5 @@
 import Aplomb.Arithmetic
+import Aplomb.ListLemmas
 import Aplomb.Tactic.Attributes
 
 /-! The simp set `machine`, which leaves only `Nat` and `Int`. A mask becomes `%` and a shift becomes `/` or `*`. -/
@@ -14,10 +15,10 @@ attribute [machine] Unsigned.eq_iff Unsigned.lt_iff Unsigned.le_iff Unsigned.val
   Signed.val_div Signed.val_mod Signed.val_neg Signed.val_and Signed.val_or Signed.val_xor Signed.val_not Signed.val_shl
   Signed.val_shr Signed.val_convert Signed.val_wrap Signed.bitsOf_eq Signed.addOverflows_eq Signed.subOverflows_eq
   Signed.mulOverflows_eq Signed.exceeds_eq Signed.InRange
-  toInt_bool toInt_char char_le_iff char_lt_iff char_eq_iff wrappingSub_eq Option.discriminant Except.discriminant
+  rank_lt_rank toInt_bool toInt_char char_le_iff char_lt_iff char_eq_iff wrappingSub_eq Option.discriminant Except.discriminant
   Nat.shiftLeft_eq Nat.shiftRight_eq_div_pow Int.shiftRight_eq_div_pow Nat.and_two_pow_sub_one_eq_mod Nat.one_mul
   Nat.mul_one Nat.div_one Nat.add_zero Nat.zero_add Nat.sub_zero Nat.zero_mul Nat.mul_zero Nat.zero_or Nat.or_zero
-  Nat.div_div_eq_div_mul Nat.zero_le Nat.le_refl Int.toNat_natCast Int.cast_ofNat_Int
+  Nat.div_div_eq_div_mul Nat.zero_le Nat.le_refl Int.sub_zero Int.one_mul Int.toNat_natCast Int.cast_ofNat_Int
 
 attribute [machine high] Unsigned.val_wrap_nat
 
@@ -32,6 +33,11 @@ attribute [machine] List.Fits List.val_len List.put_eq List.part_eq List.length_
   List.length_zip List.length_zipWith List.length_insertIdx List.length_eraseIdx List.getElem?_cons_zero
   List.getElem?_cons_succ List.drop_zero List.nil_append List.cons_append List.append_nil
 
+attribute [machine] length_interval length_intervalTo mem_interval mem_intervalTo getElem?_interval littleEndian
+  val_fromLeBytes length_toLeBytes length_toLeBytes_signed List.length_enumerateFrom List.getElem?_enumerateFrom
+  List.length_chunks List.length_chunksExact List.length_windows List.length_sorted List.getElem?_zip_eq_some
+  List.reverse_reverse List.reverse_cons List.reverse_nil
+
 attribute [machine] ne_eq gt_iff_lt ge_iff_le Nat.not_lt Nat.not_le Int.not_lt Int.not_le Classical.not_not not_or
   decide_eq_true_eq decide_eq_false_iff_not beq_iff_eq bne_iff_ne beq_eq_false_iff_ne bne_eq_false_iff_eq
   Bool.and_eq_true Bool.or_eq_true Bool.and_eq_false_imp Bool.or_eq_false_iff Bool.not_eq_true Bool.not_eq_false
@@ -44,6 +50,9 @@ attribute [machine] ne_eq gt_iff_lt ge_iff_le Nat.not_lt Nat.not_le Int.not_lt I
 
 @[machine] theorem _root_.Aplomb.Signed.val_ite [Decidable condition] (a b : Signed bits) :
     (ite condition a b).val = ite condition a.val b.val := apply_ite ..
+
+@[machine] theorem fst_ite [Decidable condition] (a b : α × β) : (ite condition a b).1 = ite condition a.1 b.1 := apply_ite ..
+@[machine] theorem snd_ite [Decidable condition] (a b : α × β) : (ite condition a b).2 = ite condition a.2 b.2 := apply_ite ..
 
 /-- The value of a `Nat` that has no variables. -/
 def evaluateNat? (term : Expr) : MetaM (Option Nat) := do
@@ -62,7 +71,8 @@ def elements? (list : Expr) : MetaM (Option (Array Expr)) := do
   if list.hasFVar || list.hasMVar then return none
   let mut (items, rest) := (#[], list)
   for _ in [:1025] do
-    match_expr ← whnfD rest with
+    let .ok cell := Kernel.whnf (← getEnv) {} rest | break
+    match_expr cell with
     | List.nil _ => return some items
     | List.cons _ item tail => (items, rest) := (items.push item, tail)
     | _ => break

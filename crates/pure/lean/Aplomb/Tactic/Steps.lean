@@ -1,4 +1,3 @@
-import Aplomb.ListLemmas
 import Aplomb.Tactic.Inference
 
 /-! `steps` and `invariant`: the tactics that run through a whole body. -/
@@ -6,7 +5,7 @@ import Aplomb.Tactic.Inference
 namespace Aplomb
 
 attribute [step] ensure_spec List.index_spec List.update_spec Unsigned.add_spec Unsigned.sub_spec Unsigned.mul_spec
-  Signed.add_spec Signed.sub_spec Signed.mul_spec List.tryFold_safe List.mapM_safe List.filterMapM_safe
+  Signed.add_spec Signed.sub_spec Signed.mul_spec Rule.element_spec List.mapM_safe List.mapM_length List.filterMapM_safe
   List.findSomeM?_safe List.allM_safe List.anyM_safe List.findM?_safe
 
 namespace Tactic
@@ -22,20 +21,45 @@ def renamed : Expr → Expr → Expr
   | .lam own type body kind, .lam name _ rest _ => .lam (if name.hasMacroScopes then own else name) type (renamed body rest) kind
   | function, _ => function
 
-/-- The slots of a fold are how many elements it has taken, and its state. -/
-def enterFold (goal : MVarId) (focus : Focus) (annotation : Annotation) : MetaM (List MVarId) := do
-  let_expr List.foldlM _ _ state item step first items := focus.first | throwError "this is no fold"
-  let (invariant, _) ← annotation (.lam `position Nat.mkType (.lam `state state (mkConst ``True) .default) .default)
-  let rule := lemma ``Rule.fold #[item, state, ← focus.motive, step, first, items, invariant]
-  let [entry, round, exit] ← refineWith goal rule 3 | return []
-  entry.setTag `entry
-  let (_, round) ← round.intro (← mkFreshUserName `again)
-  return [entry] ++ (← introduce round 7).toList ++ (← introduceValue exit focus).toList
+/-- Rewrites the first operation by an equation. -/
+def rewriteFirst (goal : MVarId) (focus : Focus) (equation : Expr) : MetaM (MVarId × Focus) := do
+  let some (_, _, first) := (← inferType equation).eq? | failure
+  let goal ← goal.replaceTargetEq (focus.plug first) (← mkCongrArg (← focus.motive) equation)
+  return (goal, { focus with first })
+
+/-- Turns a fold into a loop, whose slots are how many elements it has taken and its state. -/
+def asLoop (goal : MVarId) (focus : Focus) : MetaM (MVarId × Focus) := do
+  let equation (name : Name) (step items first : Expr) := mkAppM name #[step, items, toExpr 0, first]
+  match_expr focus.first with
+  | List.foldlM _ _ _ _ step first items => rewriteFirst goal focus (← equation ``Rule.foldlM_drop step items first)
+  | List.tryFold _ _ _ items step first => rewriteFirst goal focus (← equation ``Rule.tryFold_drop step items first)
+  | _ => return (goal, focus)
+
+/-- Replaces a call of a loop by its body. -/
+def unroll (goal : MVarId) (focus : Focus) : MetaM MVarId := do
+  let (goal, focus) ← asLoop goal focus
+  let some unfolding ← getUnfoldEqnFor? focus.first.getAppFn.constName! | failure
+  return (← rewriteFirst goal focus (mkAppN (.const unfolding focus.first.getAppFn.constLevels!) focus.first.getAppArgs)).1
+
+/-- Unrolls up to `rounds` rounds of each loop. `taken` has a name for each round so far. -/
+partial def unroller (rounds : Nat) (mode : Mode) (taken : List Name := []) : Walker where
+  mode
+  enter mode goal focus := do
+    let function := focus.first.getAppFn.constName
+    if taken.count function ≥ rounds then return none
+    return some { left := ← (unroller rounds mode (function :: taken)).walk [← unroll goal focus] }
+
+/-- Whether the first test of a loop is decided, as it is where the loop counts up to a constant. -/
+def isCounted (goal : MVarId) (focus : Focus) : MetaM Bool := withoutModifyingState do
+  let some round ← focus? (← (← unroll goal focus).getType) | return false
+  let_expr ite _ condition _ _ _ := round.first | return false
+  let test := (← normalize condition (← lazyPremises goal)).expr
+  return test.isTrue || test.isFalse
 
 mutual
 
 partial def enter (goal : MVarId) (focus : Focus) (annotation : Annotation) : MetaM (List MVarId) := do
-  if focus.first.isAppOf ``List.foldlM then return ← enterFold goal focus annotation
+  let (goal, focus) ← asLoop goal focus
   let loop ← Loop.of focus.first
   let diverges? ← focus.diverges?
   if (← loop.usesResult) && !(focus.frames.isEmpty && (focus.plug focus.first).isAppOf ``Result.Safe) then
@@ -51,28 +75,21 @@ partial def enter (goal : MVarId) (focus : Focus) (annotation : Annotation) : Me
   let measure ← if measure.isSome || diverges?.isSome then pure measure else loop.measure? (walker .probe) invariant
   loop.induct goal focus invariant measure
 
-/-- It takes a loop only if the invariant that it finds proves all the rest. Else the user can still give a better one. -/
+/-- It takes a loop only if the invariant that it finds, or a short unrolling, proves all the rest. Else the user can still give a better one. -/
 partial def walker (mode : Mode) (opensAssumed : MetaM Bool := pure true) : Walker where
   mode
   opensAssumed
-  enter mode goal focus := attempt do
-    let goals ← enter goal focus noAnnotation
-    if mode == .probe then return { next := goals }
-    return { left := ← (walker .strict opensAssumed).walk goals }
+  enter mode goal focus := do
+    let byInduction : MetaM (Option Progress) := attempt do
+      let goals ← enter goal focus noAnnotation
+      if mode == .probe then return { next := goals }
+      return { left := ← (walker .strict opensAssumed).walk goals }
+    if let some progress ← byInduction then return progress
+    attempt (limit := some 30000) do
+      guard (← pure (mode != .probe) <&&> isCounted goal focus)
+      return { left := ← (unroller 17 .strict).walk [goal] }
 
 end
-
-/-- Replaces each call of a loop by its body, for up to `rounds` rounds of each. `taken` has a name for each round so far. -/
-partial def unroller (rounds : Nat) (taken : List Name := []) : Walker where
-  mode := .lenient
-  enter mode goal focus := do
-    let .const function levels := focus.first.getAppFn | return none
-    if (← attempt (do closeByArithmetic (← goal.exfalso))).isSome then return some {}
-    if function == ``List.foldlM || taken.count function ≥ rounds then return none
-    let some unfolding ← getUnfoldEqnFor? function | return none
-    let equation ← mkCongrArg (← focus.motive) (mkAppN (.const unfolding levels) focus.first.getAppArgs)
-    let goal ← goal.replaceTargetEq (← inferType equation).appArg!.headBeta equation
-    return some { left := ← { unroller rounds (function :: taken) with mode }.walk [goal] }
 
 /-- Takes at most three quarters of the heartbeats that are left, so that the proof can go on after it. -/
 def withBudget (action : MetaM α) : MetaM α := do
@@ -125,7 +142,7 @@ syntax "steps" (ppSpace colGt &"unrolling " num)? : tactic
 elab_rules : tactic | `(tactic| steps $[unrolling $rounds]?) => liftMetaTactic fun goal => do
   let goals ← start goal
   present (← match rounds with
-    | some rounds => withBudget ((unroller rounds.getNat).walk goals)
+    | some rounds => withBudget ((unroller rounds.getNat .lenient).walk goals)
     | none => run goals)
 
 /--

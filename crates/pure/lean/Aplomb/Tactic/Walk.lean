@@ -35,11 +35,12 @@ structure Walker where
   deriving Inhabited
 
 def isLoop (run : Expr) : MetaM Bool :=
-  return run.isAppOf ``List.foldlM || (Elab.PartialFixpoint.eqnInfoExt.find? (← getEnv) run.getAppFn.constName).isSome
+  return run.isAppOf ``List.foldlM || run.isAppOf ``List.tryFold ||
+    (Elab.PartialFixpoint.eqnInfoExt.find? (← getEnv) run.getAppFn.constName).isSome
 
 def operationName (run : Expr) : MetaM String :=
   match run.getAppFn with
-  | .const name _ => return toString (← unresolveNameGlobal name)
+  | .const name _ => return toString (name.replacePrefix `Aplomb .anonymous)
   | .fvar variable' => return toString (← variable'.getUserName).eraseMacroScopes
   | _ => return toString (← ppExpr run)
 
@@ -60,7 +61,7 @@ def instantiate? (theorem' : Expr) (fits : Expr → MetaM Bool) : MetaM (Option 
     let type ← instantiateMVars (← unknown.getType)
     if kind.isInstImplicit then unknown.assign (← synthInstance type)
     -- A premise may tell a variable that the code does not.
-    else if ← isProp type then unless type.hasExprMVar && (← withReducible unknown.assumptionCore) do
+    else if ← isProp type then unless ← pure type.hasExprMVar <&&> withReducible unknown.assumptionCore do
       premises := premises ++ [unknown]
   for unknown in variables do
     guard (premises.contains unknown.mvarId! || !(← instantiateMVars unknown).hasExprMVar)
@@ -91,7 +92,7 @@ partial def destructure (goal : MVarId) (value : FVarId) (names : List Name) : M
   unless type.isAppOf ``Prod || type.isAppOf ``PUnit do return ← nameVariable goal value (names.headD `result)
   let #[case] ← goal.cases value | return goal
   let #[first, rest] := case.fields | return case.mvarId
-  destructure (← nameVariable case.mvarId first.fvarId! (names.headD `result)) rest.fvarId! names.tail
+  destructure (← nameVariable case.mvarId first.fvarId! (names.headD `result)) rest.fvarId! (if names.length > 1 then names.tail else names)
 
 /-- Introduces the value of an operation, and the next `count` facts. A value that is given by an equation is replaced. -/
 def introduceValue (goal : MVarId) (focus : Focus) (count := 1) : MetaM (Option MVarId) := do
@@ -150,7 +151,8 @@ partial def Walker.conclude (walker : Walker) (goal : MVarId) : MetaM Progress :
   let result ← normalize target premises
   let goal ← applySimpResultToTarget goal target result
   if result.expr.isAppOf ``And || result.expr.isForall then return { next := [goal] }
-  if (← attempt (closeNormalized goal premises)).isSome || (← attempt (grind goal) (limit := some 8000)).isSome then return {}
+  if (← attempt (closeNormalized goal premises)).isSome then return {}
+  if (← attempt (grind goal) (limit := some 8000)).isSome then return {}
   return { left := [goal] }
 
 /-- Goes on after an operation that need not return. `rule` lacks the goal for the case that it does. -/
