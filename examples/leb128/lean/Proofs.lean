@@ -10,7 +10,8 @@ namespace leb128
 def encoding (number : Nat) : List U8 :=
   if number < 128 then [.ofNat number] else .ofNat (number % 128 + 128) :: encoding (number / 128)
 
-@[step] theorem write_spec (number : U64) (out : List U8) : (write number out).Meets (· = out ++ encoding number.val) := by
+@[step] theorem write_spec (number : U64) (out : List U8) :
+    (write number out).Meets (· = out ++ encoding number.val) := by
   invariant rest written => written ++ encoding rest.val = out ++ encoding number.val
   · have : convert U8 rest ||| 128 = .ofNat (rest.val % 128 + 128) := by bounds
     grind [encoding.eq_def rest.val]
@@ -33,7 +34,8 @@ theorem encoding_short (number : Nat) : (encoding number).length ≤ number / 12
 /-- Each byte holds one group, and its top bit says whether another byte follows. -/
 theorem encoding_byte {byte : U8} (starts : encoding number <+: bytes) (found : bytes[i]? = some byte)
     (inside : i < (encoding number).length) :
-    above number i = above number (i + 1) * 128 + byte.val % 128 ∧ (128 ≤ byte.val ↔ i + 1 < (encoding number).length) := by
+    above number i = above number (i + 1) * 128 + byte.val % 128 ∧
+      (128 ≤ byte.val ↔ i + 1 < (encoding number).length) := by
   obtain ⟨rest, rfl⟩ := starts
   fun_induction encoding number generalizing i with
   | case1 => grind [above]

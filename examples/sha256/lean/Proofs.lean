@@ -23,7 +23,8 @@ def σ₁ (x : Word) := x.rotateRight 17 ^^^ x.rotateRight 19 ^^^ x >>> 10
 def primes : List Nat := (List.range' 2 310).filter fun n => (List.range' 2 16).all fun d => n ≤ d || n % d != 0
 
 /-- Rounded down, bit by bit, for a root below `2 ^ 35`. -/
-def cubeRoot (n : Nat) : Nat := (List.range 35).foldr (fun bit root => if (root + 2 ^ bit) ^ 3 ≤ n then root + 2 ^ bit else root) 0
+def cubeRoot (n : Nat) : Nat :=
+  (List.range 35).foldr (fun bit root => if (root + 2 ^ bit) ^ 3 ≤ n then root + 2 ^ bit else root) 0
 
 /-- 4.2.2: the first 32 bits of the fractional parts of the cube roots of the first 64 primes. -/
 def K : List Word := primes.map fun prime => .ofNat 32 (cubeRoot (prime * 2 ^ 96))
@@ -59,6 +60,8 @@ end Fips
 namespace sha256
 open Fips Unsigned
 
+variable {hash block : List U32} {H : State}
+
 theorem K_eq : K.map bv = Fips.K := by decide +kernel
 
 @[step] theorem expand_spec (w2 w7 w15 w16 : U32) :
@@ -71,7 +74,8 @@ theorem Maj_eq (x y z : Word) : Maj x y z = (x &&& y) ||| (z &&& (x ||| y)) := b
 @[step] theorem round_spec {s : State} (holds : state.map bv = s.words) (k w : U32) :
     (round state k w).Meets (·.map bv = (s.round k.bv w.bv).words) := by
   obtain rfl : state = s.words.map ofBV := by simp [← holds, Function.comp_def]
-  simp [round, List.index, State.words, State.round, to_bits, Ch_eq, Maj_eq, Sigma₀, Sigma₁, BitVec.rotateRight_def, BitVec.or_comm]
+  simp [round, List.index, State.words, State.round, to_bits, Ch_eq, Maj_eq, Sigma₀, Sigma₁,
+    BitVec.rotateRight_def, BitVec.or_comm]
 
 /-- The ring holds the sixteen words of the schedule that come before word `count`. -/
 def Ring (M : List Word) (ring : List U32) (count : Nat) : Prop :=
@@ -99,9 +103,10 @@ theorem after_succ (holds : Ring M ring (max (t + 1) 16)) (constant : K[t]? = so
     after H M (t + 1) = (after H M t).round k.bv w.bv := by
   simp [after, ← K_eq, constant, holds.get found (by omega)]
 
-@[step] theorem rounds_spec {hash block : List U32} {H : State} (holds : hash.map bv = H.words) (full : block.length = 16) :
+@[step] theorem rounds_spec (holds : hash.map bv = H.words) (full : block.length = 16) :
     (compress.loop1 block hash ⟨0, 64⟩).Meets (·.map bv = (after H (block.map bv) 64).words) := by
-  invariant ring state t => state.map bv = (after H (block.map bv) t.val).words ∧ Ring (block.map bv) ring (max t.val 16)
+  invariant ring state t => state.map bv = (after H (block.map bv) t.val).words ∧
+    Ring (block.map bv) ring (max t.val 16)
   · exact holds
   · exact .start full
   · rwa [after_succ (.expand ‹_› ‹_› ‹_› ‹_› ‹_› ‹_› ‹_› (by omega)) ‹_› ‹_›]
@@ -114,7 +119,7 @@ theorem after_succ (holds : Ring M ring (max (t + 1) 16)) (constant : K[t]? = so
   exact List.ext_getElem? (by grind)
 
 /-- `hash` is the hash value `H`, and `block` any block. -/
-theorem compress_spec {hash block : List U32} {H : State} (holds : hash.map bv = H.words) (full : block.length = 16) :
+theorem compress_spec (holds : hash.map bv = H.words) (full : block.length = 16) :
     (compress hash block).Meets (·.map bv = next H (block.map bv)) := by
   have eight {list : List U32} {s : State} (holds : list.map bv = s.words) : list.length = 8 := by
     simpa [State.words] using congrArg List.length holds

@@ -10,7 +10,8 @@ theorem char_le_iff {a b : Char} : a ≤ b ↔ a.toNat ≤ b.toNat := .rfl
 theorem char_lt_iff {a b : Char} : a < b ↔ a.toNat < b.toNat := .rfl
 theorem char_eq_iff {a b : Char} : a = b ↔ a.toNat = b.toNat := Char.toNat_inj.symm
 
-theorem toNat_cases (truth : Bool) : truth = true ∧ truth.toNat = 1 ∨ truth = false ∧ truth.toNat = 0 := by cases truth <;> simp
+theorem toNat_cases (truth : Bool) : truth = true ∧ truth.toNat = 1 ∨ truth = false ∧ truth.toNat = 0 := by
+  cases truth <;> simp
 
 theorem char_range (char : Char) : char.toNat < 0x110000 ∧ (char.toNat < 0xd800 ∨ 0xdfff < char.toNat) := by
   have : char.toNat < 0xd800 ∨ 0xdfff < char.toNat ∧ char.toNat < 0x110000 := char.valid
@@ -88,9 +89,9 @@ theorem bmod_exact {a : Int} {modulus : Nat} (fits : -modulus ≤ 2 * a ∧ 2 * 
 /-! ## Measures -/
 
 /-- An integer as the measure of a loop. The floor is below any sum of two machine integers. -/
-@[irreducible] def rank (number : Int) : Nat := (number + 2 ^ 130).toNat
+@[irreducible] def Rule.rank (number : Int) : Nat := (number + 2 ^ 130).toNat
 
-theorem rank_lt_rank : rank a < rank b ↔ a < b ∧ -2 ^ 130 < b := by unfold rank; omega
+theorem Rule.rank_lt_rank : rank a < rank b ↔ a < b ∧ -2 ^ 130 < b := by unfold rank; omega
 
 /-! ## Counting bits -/
 
@@ -105,7 +106,8 @@ theorem countOnes_le : (countOnes value).val ≤ Machine.width α :=
 private theorem true_mem_bitList (nonzero : bitsOf value ≠ 0) : true ∈ bitList value := by
   have ⟨position, set⟩ := Nat.exists_testBit_of_ne_zero nonzero
   have positive : (0 : Int) < (2 ^ Machine.width α : Nat) := Int.natCast_pos.2 (Nat.two_pow_pos _)
-  have below : bitsOf value < 2 ^ Machine.width α := (Int.toNat_lt' (Nat.two_pow_pos _)).2 (Int.emod_lt_of_pos _ positive)
+  have below : bitsOf value < 2 ^ Machine.width α :=
+    (Int.toNat_lt' (Nat.two_pow_pos _)).2 (Int.emod_lt_of_pos _ positive)
   have inside := (Nat.pow_lt_pow_iff_right (by decide)).1 (Nat.lt_of_le_of_lt (Nat.ge_two_pow_of_testBit set) below)
   exact List.mem_map.2 ⟨position, List.mem_range.2 inside, set⟩
 
@@ -119,7 +121,8 @@ theorem leadingZeros_le : (leadingZeros value).val ≤ Machine.width α ∧
     (bitsOf value ≠ 0 → (leadingZeros value).val < Machine.width α) := by
   rw [← length_bitList value, ← List.length_reverse]
   exact ⟨Nat.le_trans (Nat.mod_le ..) List.idxOf_le_length, fun nonzero =>
-    Nat.lt_of_le_of_lt (Nat.mod_le ..) (List.idxOf_lt_length_of_mem (List.mem_reverse.2 (true_mem_bitList value nonzero)))⟩
+    Nat.lt_of_le_of_lt (Nat.mod_le ..)
+      (List.idxOf_lt_length_of_mem (List.mem_reverse.2 (true_mem_bitList value nonzero)))⟩
 
 end
 
@@ -128,7 +131,8 @@ end
 namespace Fact
 
 /-- A run of `count` ones, from bit `low` on, picks out a digit. -/
-theorem mask (number low count : Nat) : number &&& (2 ^ count - 1) * 2 ^ low = number / 2 ^ low % 2 ^ count * 2 ^ low := by
+theorem mask (number low count : Nat) :
+    number &&& (2 ^ count - 1) * 2 ^ low = number / 2 ^ low % 2 ^ count * 2 ^ low := by
   apply Nat.eq_of_testBit_eq
   intro position
   simp only [Nat.testBit_and, Nat.testBit_mul_two_pow, Nat.testBit_two_pow_sub_one, Nat.testBit_mod_two_pow,
@@ -140,7 +144,8 @@ theorem mask_left (number low count : Nat) :
   rw [Nat.and_comm, mask]
 
 theorem bitwise (width a b : Nat) (fit : a < 2 ^ width ∧ b < 2 ^ width) :
-    (a &&& b) + (a ||| b) = a + b ∧ (a &&& b) + (a ^^^ b) = (a ||| b) ∧ a &&& b ≤ a ∧ a &&& b ≤ b ∧ a ||| b < 2 ^ width := by
+    (a &&& b) + (a ||| b) = a + b ∧ (a &&& b) + (a ^^^ b) =
+      (a ||| b) ∧ a &&& b ≤ a ∧ a &&& b ≤ b ∧ a ||| b < 2 ^ width := by
   refine and_assoc.1 ⟨?_, Nat.and_le_left, Nat.and_le_right, Nat.or_lt_two_pow fit.1 fit.2⟩
   induction width generalizing a b with
   | zero => simp_all
@@ -157,10 +162,12 @@ theorem or_eq_add {a b : Nat} (apart : a &&& b = 0) : a ||| b = a + b := by
   have := (bitwise (a + b) a b (by omega)).1
   omega
 
-theorem or_shifted {low high shift : Nat} (below : low < 2 ^ shift) : low ||| high * 2 ^ shift = low + high * 2 ^ shift := by
+theorem or_shifted {low high shift : Nat} (below : low < 2 ^ shift) :
+    low ||| high * 2 ^ shift = low + high * 2 ^ shift := by
   rw [Nat.or_comm, Nat.add_comm, Nat.mul_comm, Nat.two_pow_add_eq_or_of_lt below]
 
-theorem shifted_or {low high shift : Nat} (below : low < 2 ^ shift) : high * 2 ^ shift ||| low = high * 2 ^ shift + low := by
+theorem shifted_or {low high shift : Nat} (below : low < 2 ^ shift) :
+    high * 2 ^ shift ||| low = high * 2 ^ shift + low := by
   rw [Nat.or_comm, or_shifted below, Nat.add_comm]
 
 theorem disjoint (width a b : Nat) (apart : a < 2 ^ width ∧ b % 2 ^ width = 0) : a ||| b = a + b ∧ b ||| a = a + b := by
@@ -188,7 +195,8 @@ theorem power (exponent least most : Nat) (range : least ≤ exponent ∧ expone
     2 ^ least ≤ 2 ^ exponent ∧ 2 ^ exponent ≤ 2 ^ most :=
   ⟨Nat.pow_le_pow_right (by decide) range.1, Nat.pow_le_pow_right (by decide) range.2⟩
 
-theorem quotient (a b : Nat) : b * (a / b) + a % b = a ∧ 0 ≤ a / b ∧ a / b ≤ a ∧ 0 ≤ a % b ∧ a % b ≤ a ∧ (0 < b → a % b < b) :=
+theorem quotient (a b : Nat) :
+    b * (a / b) + a % b = a ∧ 0 ≤ a / b ∧ a / b ≤ a ∧ 0 ≤ a % b ∧ a % b ≤ a ∧ (0 < b → a % b < b) :=
   ⟨Nat.div_add_mod a b, Nat.zero_le _, Nat.div_le_self .., Nat.zero_le _, Nat.mod_le .., Nat.mod_lt a⟩
 
 theorem floored (a b : Int) (positive : 0 < b) :

@@ -15,12 +15,14 @@ theorem branch (condition : Prop) [Decidable condition] (yes no : Result α) (wh
     (whenFalse : ¬condition → goal no) : goal (if condition then yes else no) := by
   split <;> simp_all
 
-theorem meets {run : Result α} {post : α → Prop} (spec : run.Meets post) (rest : ∀ value, post value → goal (ok value)) :
+theorem meets {run : Result α} {post : α → Prop} (spec : run.Meets post)
+    (rest : ∀ value, post value → goal (ok value)) :
     goal run := by
   obtain ⟨value, rfl, holds⟩ := spec
   exact rest value holds
 
-theorem equals {run : Result α} {result : α} (spec : run = ok result) (rest : goal (ok result)) : goal run := spec ▸ rest
+theorem equals {run : Result α} {result : α} (spec : run = ok result) (rest : goal (ok result)) : goal run :=
+  spec ▸ rest
 
 theorem safe {run : Result α} (spec : run.Safe) (diverges : goal diverge)
     (rest : ∀ value, run = ok value → goal (ok value)) : goal run := by
@@ -34,7 +36,8 @@ theorem any (run : Result α) (fails : ∀ failure, goal (fail failure)) (diverg
   cases run <;> simp_all
 
 /-- Induction on a loop's measure. -/
-theorem descend (holds : Nat → Prop) (step : ∀ bound, (∀ lower, lower < bound → holds lower) → holds bound) (bound : Nat) :
+theorem descend (holds : Nat → Prop) (step : ∀ bound, (∀ lower, lower < bound → holds lower) → holds bound)
+    (bound : Nat) :
     holds bound := Nat.strongRecOn bound step
 
 /-- What holds of a run that never ends can be proved of a loop without a measure. -/
@@ -55,7 +58,8 @@ def foldFrom (step : σ → α → Result σ) (items : List α) (position : Nat)
   else ok state
 partial_fixpoint
 
-def tryFoldFrom (step : σ → α → Result (Flow σ β)) (items : List α) (position : Nat) (state : σ) : Result (Flow σ β) := do
+def tryFoldFrom (step : σ → α → Result (Flow σ β)) (items : List α) (position : Nat) (state : σ) :
+    Result (Flow σ β) := do
   if position < items.length then
     let item ← element items position
     match ← step state item with
@@ -80,7 +84,8 @@ theorem tryFold_drop (step : σ → α → Result (Flow σ β)) (items : List α
   split
   next inside =>
     rw [List.drop_eq_getElem_cons inside, List.tryFold]
-    simp only [element, List.getElem?_eq_getElem inside, Option.elim, Result.ok_bind, tryFold_drop step items (position + 1)]
+    simp only [element, List.getElem?_eq_getElem inside, Option.elim, Result.ok_bind,
+      tryFold_drop step items (position + 1)]
     exact bind_congr fun flow => by cases flow <;> rfl
   next => rw [List.drop_of_length_le (by omega)]; rfl
 termination_by items.length - position

@@ -4,7 +4,9 @@ import Aplomb.Tactic.Steps
 
 namespace Aplomb
 
-/-- What `step` tries on a condition. It is weaker than `bounds`, and stays as it is: proofs rely on which goals it leaves. -/
+/--
+What `step` tries on a condition. It is weaker than `bounds`, and stays as it is: proofs rely on which goals it leaves.
+-/
 macro "step_bounds" : tactic => `(tactic| first
   | assumption
   | (simp only [Unsigned.eq_iff, Unsigned.lt_iff, Unsigned.le_iff, Unsigned.val_literal, Unsigned.val_add,
@@ -15,7 +17,9 @@ macro "step_bounds" : tactic => `(tactic| first
      first | done | omega | grind)
   | grind)
 
-/-- Proves a fact about machine integers and lengths. It knows shifts, masks, casts, division, products and constants. -/
+/--
+Proves a fact about machine integers and lengths. It knows shifts, masks, casts, division, products and constants.
+-/
 macro "bounds" : tactic => `(tactic| first | assumption | machine_omega | step_bounds)
 
 open Lean Meta Tactic in
@@ -24,7 +28,8 @@ elab "registered_spec" : tactic => Elab.Tactic.liftMetaTactic fun goal => do
   let some focus ← focus? (← goal.getType) | throwError "the goal is not about a run"
   for spec in ← specificationsOf focus.first do
     if let some goals ← attempt (goal.apply spec) then return goals
-  throwError "`{← operationName focus.first}` has no specification. Mark a theorem about it `@[step]`, name one after `using`, or unfold it."
+  throwError "`{← operationName focus.first}` has no specification. \
+    Mark a theorem about it `@[step]`, name one after `using`, or unfold it."
 
 /-- Applies a theorem that says what the operation in the goal `Meets`. -/
 syntax "apply_spec" : tactic
@@ -37,8 +42,9 @@ macro_rules | `(tactic| apply_spec) => `(tactic| first
 
 /--
 On a goal `body.Meets post` or `body.Safe`, takes the first operation of `body`. It applies the theorem after `using`,
-or one that `apply_spec` finds, and tries linear arithmetic on its conditions; those that are left come after the main goal. The
-patterns after `with` name the operation's value and what is known about it. At `ok value`, `post value` is left.
+or one that `apply_spec` finds, and tries linear arithmetic on its conditions; those that are left come after the main
+goal. The patterns after `with` name the operation's value and what is known about it. At `ok value`, `post value` is
+left.
 -/
 syntax "step" (" using " term)? (" with" (ppSpace colGt rintroPat)+)? : tactic
 

@@ -31,6 +31,7 @@ example (a : U8) : (do let n ← (factorial a).assumed; assume (n < 9); n +? 1).
 
 example (full : bytes.length = 100) : (total bytes).Meets (·.val ≤ 25500) := by steps
 example : (digits number).Meets (· ≤ 3) := by steps unrolling 3
+example (items : List T) : (last items).Safe := by steps
 example (fits : bytes.Fits) : (halve bytes).Safe := by steps
 
 example (fits : bytes.Fits) : (fill bytes value).Meets fun new => ∀ k < bytes.length, new[k]? = some value := by
@@ -70,3 +71,6 @@ example : (factorial 0 >>= (· +? 254)).Meets (· = 255) := by steps
 example (n : I16) : (zigzag n >>= unzigzag).Meets (· = n) := by bit_blast [zigzag, unzigzag]
 example (word : Usize) (position : U32) : (bit word position).Meets (· ≤ 1) := by bit_blast [bit]
 example (a : U16) : a &&& (a - 1) ≤ a := by bit_blast
+example (a : I32) (b : I8) : a.shr (bitsOf b) < 0 ↔ a < 0 := by bit_blast
+example (a : U8) : leadingZeros (reverseBits a) = trailingZeros a := by bit_blast
+example (a b : U8) : swapBytes (fromLeBytes U16 [a, b]) = fromLeBytes U16 [b, a] := by bit_blast

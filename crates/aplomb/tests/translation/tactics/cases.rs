@@ -66,3 +66,11 @@ pub fn unzigzag(n: u16) -> i16 {
 pub fn bit(word: usize, at: u32) -> usize {
     word >> (at % 64) & 1
 }
+
+pub fn last<T>(items: &[T]) -> Option<&T> {
+    let mut found = None;
+    for item in items {
+        found = Some(item);
+    }
+    found
+}

@@ -74,10 +74,13 @@ partial def addHypothesis (goal : MVarId) (name : Name) (proof : Expr) : MetaM (
   -- `grind` does not see that integers with the same value are the same.
   let isKept ← statement.eq?.elim (pure false) fun (type, _, other) => do
     return other.int?.isNone && result.expr.isEq && [``Unsigned, ``Signed].any (← whnfR type).isAppOf
-  if isKept then return ← add (← goal.note name proof statement).2 (← mkFreshUserName `h) result.expr (← result.mkEqMP proof)
+  if isKept then
+    return ← add (← goal.note name proof statement).2 (← mkFreshUserName `h) result.expr (← result.mkEqMP proof)
   add goal name result.expr (← result.mkEqMP proof)
 
-/-- Puts a hypothesis in normal form. One that is a conjunction and has a name stays too, as a proof may use the name. -/
+/--
+Puts a hypothesis in normal form. One that is a conjunction and has a name stays too, as a proof may use the name.
+-/
 def normalizeHypothesis (goal : MVarId) (hypothesis : FVarId) : MetaM (Option MVarId) := goal.withContext do
   let name ← hypothesis.getUserName
   let statement ← instantiateMVars (← hypothesis.getType)
@@ -120,7 +123,8 @@ partial def closeNormalized (goal : MVarId) (premises : MetaM Premises) : MetaM 
   if let some proof ← (← premises).search? target (thorough := true) then return ← goal.assign proof
   let statements := (← premises).all.map (·.statement)
   let some discriminant := (statements.push target).findSome? discriminant? | throwError "arithmetic does not prove it"
-  let context ← Simp.mkContext { failIfUnchanged := false } #[← ({} : SimpTheorems).addDeclToUnfold discriminant.getAppFn.constName!]
+  let context ← Simp.mkContext { failIfUnchanged := false }
+    #[← ({} : SimpTheorems).addDeclToUnfold discriminant.getAppFn.constName!]
   for case in ← goal.cases discriminant.appArg!.fvarId! do
     let (some (_, goal), _) ← simpGoal case.mvarId context (fvarIdsToSimp := ← case.mvarId.getNondepPropHyps) | continue
     if let some goal ← normalizeAll goal then closeByArithmetic goal

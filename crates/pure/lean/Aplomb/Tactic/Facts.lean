@@ -40,6 +40,7 @@ def mkNatLT (a b : Expr) : Expr := mkApp4 (.const ``LT.lt [0]) Nat.mkType (mkCon
 
 def natCast (number : Expr) : Expr := mkApp3 (.const ``Nat.cast [0]) Int.mkType (mkConst ``instNatCastInt) number
 
+/-- A theorem or a definition without universe levels, applied. -/
 def lemma (name : Name) (arguments : Array Expr) : Expr := mkAppN (mkConst name) arguments
 
 /-- Takes a lemma whose one premise is left, if `omega` proves that. -/
@@ -49,7 +50,8 @@ def knowIf (implication : Expr) : FactsM Unit := do
 def machineContext : MetaM (Simp.Context × Simp.SimprocsArray) := do
   let (some theorems, some procedures) := (← getSimpExtension? `machine, ← Simp.getSimprocExtension? `machine)
     | throwError "the simp set `machine` is missing"
-  let context ← Simp.mkContext { failIfUnchanged := false, implicitDefEqProofs := false } #[← theorems.getTheorems] (← getSimpCongrTheorems)
+  let context ← Simp.mkContext { failIfUnchanged := false, implicitDefEqProofs := false } #[← theorems.getTheorems]
+    (← getSimpCongrTheorems)
   return (context, #[← procedures.getSimprocs, ← Simp.getSimprocs])
 
 /-- A lemma that speaks of machine integers, in terms of `Nat` and `Int`. -/
@@ -63,14 +65,17 @@ def rangeOf (term : Expr) : FactsM Interval := return (← get).ranges.of term
 def unsignedFacts (term bits number : Expr) : FactsM Unit := do
   let some width ← evaluateNat? bits | return
   know (← mkExpectedTypeHint (lemma ``Unsigned.fits #[bits, number]) (mkNatLT term (toExpr (2 ^ width))))
-  for (count, fact) in [(``countOnes, ``countOnes_le), (``leadingZeros, ``leadingZeros_le), (``trailingZeros, ``trailingZeros_le)] do
+  let counts :=
+    [(``countOnes, ``countOnes_le), (``leadingZeros, ``leadingZeros_le), (``trailingZeros, ``trailingZeros_le)]
+  for (count, fact) in counts do
     if number.isAppOfArity count 3 then know (← rewritten (lemma fact number.getAppArgs))
 
 def signedFacts (term bits number : Expr) : FactsM Unit := do
   let some width ← evaluateNat? bits | return
   let twice := mkIntMul (toExpr (2 : Int)) term
   let size : Int := 2 ^ width
-  know (← mkExpectedTypeHint (lemma ``Signed.fits #[bits, number]) (mkAnd (mkIntLE (toExpr (-size)) twice) (mkIntLT twice (toExpr size))))
+  let fits := mkAnd (mkIntLE (toExpr (-size)) twice) (mkIntLT twice (toExpr size))
+  know (← mkExpectedTypeHint (lemma ``Signed.fits #[bits, number]) fits)
   modify fun facts => { facts with ranges := facts.ranges.narrow term ⟨-size / 2, size / 2 - 1⟩ }
 
 def productFacts (a b : Expr) : FactsM Unit := do

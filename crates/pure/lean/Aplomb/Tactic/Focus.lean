@@ -24,7 +24,8 @@ private def refill (run frame : Expr) : Expr :=
 def Focus.plug (focus : Focus) (run : Expr) : Expr := focus.claim (focus.frames.foldl refill run)
 
 /-- `plug`, as a term. -/
-def Focus.motive (focus : Focus) : MetaM Expr := return .lam `run (← inferType focus.first) (focus.plug (.bvar 0)) .default
+def Focus.motive (focus : Focus) : MetaM Expr :=
+  return .lam `run (← inferType focus.first) (focus.plug (.bvar 0)) .default
 
 /-- The code that takes the value of `first`. -/
 def Focus.next? (focus : Focus) : Option Expr := (focus.frames.find? isBind).map (·.appArg!)
@@ -47,7 +48,8 @@ def focus? (statement : Expr) : MetaM (Option Focus) := do
 def Focus.stopped (focus : Focus) (outcome : Expr) : MetaM Expr := do
   let type := (← whnfR (← inferType focus.whole)).appArg!
   let isFailure := outcome.isAppOf ``Result.fail && !focus.isAssumed
-  return focus.claim (if isFailure then lemma ``Result.fail #[type, outcome.appArg!] else lemma ``Result.diverge #[type])
+  return focus.claim
+    (if isFailure then lemma ``Result.fail #[type, outcome.appArg!] else lemma ``Result.diverge #[type])
 
 /-- Rewrites a statement about `ok`, `fail` or `diverge` to what it means. -/
 def meaning (statement : Expr) : MetaM Simp.Result := do
@@ -65,7 +67,8 @@ def Focus.allows? (focus : Focus) (outcome : Expr) : MetaM (Option Expr) := do
 
 def Focus.valueType (focus : Focus) : MetaM Expr := return (← whnfR (← inferType focus.first)).appArg!
 
-def Focus.diverges? (focus : Focus) : MetaM (Option Expr) := do focus.allows? (lemma ``Result.diverge #[← focus.valueType])
+def Focus.diverges? (focus : Focus) : MetaM (Option Expr) := do
+  focus.allows? (lemma ``Result.diverge #[← focus.valueType])
 
 def Focus.fails? (focus : Focus) : MetaM (Option Expr) := withLocalDeclD `failure (mkConst ``Failure) fun failure => do
   (← focus.allows? (lemma ``Result.fail #[← focus.valueType, failure])).mapM (mkLambdaFVars #[failure] ·)
@@ -74,7 +77,8 @@ def Focus.fails? (focus : Focus) : MetaM (Option Expr) := withLocalDeclD `failur
 def refineWith (goal : MVarId) (rule : Expr) (count : Nat) : MetaM (List MVarId) := do
   let mut (proof, goals) := (rule, [])
   for _ in [:count] do
-    let premise ← mkFreshExprSyntheticOpaqueMVar (← whnfCore (← inferType proof)).bindingDomain!.headBeta (← goal.getTag)
+    let premise ←
+      mkFreshExprSyntheticOpaqueMVar (← whnfCore (← inferType proof)).bindingDomain!.headBeta (← goal.getTag)
     (proof, goals) := (mkApp proof premise, goals ++ [premise.mvarId!])
   goal.assign proof
   return goals

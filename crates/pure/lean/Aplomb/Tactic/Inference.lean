@@ -5,15 +5,18 @@ Finds the simple part of a loop's invariant, and its measure, by guessing and ch
 
 For a binary search over `a`, the guesses that hold at the entry include `lo ≤ 0`, `lo ≤ hi`, `hi ≤ a.length` and
 `a.length ≤ hi`. A round is run with all of them assumed, and each is checked where the next round starts. The first and
-the last fail, and are dropped. Another run keeps the other two, so they are the invariant. Then `hi - lo` is seen to fall.
-Nothing here is trusted: the proof runs the round once more.
+the last fail, and are dropped. Another run keeps the other two, so they are the invariant. Then `hi - lo` is seen to
+fall. Nothing here is trusted: the proof runs the round once more.
 -/
 
 namespace Aplomb.Tactic
 open Lean Meta
 
-/-- Runs a round from the `invariant`. Tells which `questions`, about the old slots and the new, hold whenever it goes on. -/
-def Loop.probe (loop : Loop) (walker : Walker) (invariant : Expr) (questions : Array Expr → Array Expr → MetaM (Array Expr))
+/--
+Runs a round from the `invariant`. Tells which `questions`, about the old slots and the new, hold whenever it goes on.
+-/
+def Loop.probe (loop : Loop) (walker : Walker) (invariant : Expr)
+    (questions : Array Expr → Array Expr → MetaM (Array Expr))
     (check : MVarId → Array Expr → MetaM (Array Bool) := provable) : MetaM (Array Bool) := withoutModifyingState do
   let safe (run : Expr) := mkAppM ``Result.Safe #[run]
   let (count, round) ← withLocalDeclD `again (← inferType loop.self) fun again => loop.withSlots fun slots => do
@@ -21,11 +24,13 @@ def Loop.probe (loop : Loop) (walker : Walker) (invariant : Expr) (questions : A
       let asked ← questions slots next
       let marker := lemma ``Rule.Questions #[← mkListLit (.sort 0) asked.toList]
       return (asked.size, ← mkForallFVars next (← mkArrow marker (← safe (loop.next again next))))
-    return (count, ← mkForallFVars (#[again] ++ slots) (← mkArrow (invariant.beta slots) (← mkArrow later (← safe (loop.round again slots)))))
+    let claim ← mkArrowN #[invariant.beta slots, later] (← safe (loop.round again slots))
+    return (count, ← mkForallFVars (#[again] ++ slots) claim)
   let start ← introduce (← mkFreshExprSyntheticOpaqueMVar round).mvarId!
   let mut answers := Array.replicate count true
   for edge in ← { walker with mode := .probe }.walk start.toList do
-    let some (_, claims) := (← instantiateMVars (← edge.getType)).appArg!.listLit? | throwError "the round was cut short"
+    let some (_, claims) := (← instantiateMVars (← edge.getType)).appArg!.listLit?
+      | throwError "the round was cut short"
     let asked := (answers.zip claims.toArray).map fun (isAlive, claim) => if isAlive then claim else mkConst ``False
     answers ← edge.withContext (check edge asked)
   return answers
@@ -77,7 +82,10 @@ def Loop.rates (loop : Loop) : MetaM (List Int) := do
     if let some width := bits.nat?.filter (· ≤ 32) then rates.modify ([2 ^ width - 1, (2 ^ width - 1) ^ 2] ++ ·)
   return (← rates.get).eraseDups
 
-/-- Comparisons of each slot with the limits and the other slots, that the sum of two stays the same, and that one grows no faster than another. -/
+/--
+Comparisons of each slot with the limits and the other slots, that the sum of two stays the same, and that one grows no
+faster than another.
+-/
 def Loop.guesses (loop : Loop) (limits slots : Array Expr) : MetaM (Array Expr) := do
   let numbers ← slots.filterMapM number?
   let firsts ← loop.initial.filterMapM number?
@@ -85,7 +93,8 @@ def Loop.guesses (loop : Loop) (limits slots : Array Expr) : MetaM (Array Expr) 
   let mut guesses := #[]
   for number in numbers, first in firsts, position in [:numbers.size] do
     for other in limits ++ numbers[:position] do
-      let (a, b) ← if (← inferType number) == (← inferType other) then pure (number, other) else pure (← asInt number, ← asInt other)
+      let isAlike := (← inferType number) == (← inferType other)
+      let (a, b) ← if isAlike then pure (number, other) else pure (← asInt number, ← asInt other)
       guesses := guesses ++ #[← mkLE a b, ← mkLE b a, ← mkLT a b]
     for other in numbers[:position], otherFirst in firsts do
       let #[a, a₀, b, b₀] ← #[number, first, other, otherFirst].mapM asInt | continue
@@ -101,11 +110,12 @@ def Loop.equations (loop : Loop) (guesses : Array Expr) : MetaM (Array Expr) := 
   for guess in guesses.map (·.beta slots) do
     let_expr LE.le _ _ a b := guess | claims := claims.push guess; continue
     let converse := mkApp2 guess.appFn!.appFn! b a
-    claims ← if claims.contains converse then pure ((claims.erase converse).push (← mkEq b a)) else pure (claims.push guess)
+    if claims.contains converse then claims := (claims.erase converse).push (← mkEq b a)
+    else claims := claims.push guess
   claims.mapM (mkLambdaFVars slots ·)
 
 /-- Drops each guess that follows from the context and the others, so that the user's goals stay short. -/
-def Loop.prune (loop : Loop) (guesses : Array Expr) : MetaM (Array Expr) := withoutModifyingState <| loop.withSlots fun slots => do
+def Loop.prune (loop : Loop) (guesses : Array Expr) : MetaM (Array Expr) := loop.withSlots fun slots => do
   let mut (kept, later) := (#[], guesses.toList)
   for guess in guesses do
     later := later.tail
@@ -121,7 +131,8 @@ def Loop.strengthen (loop : Loop) (walker : Walker) (goal : MVarId) (given : Exp
   let all ← loop.withSlots fun slots => do
     let guesses ← normalizeEach (← loop.guesses limits.toList.eraseDups.toArray slots) premises
     (guesses.filter fun guess => !guess.isTrue && !guess.isFalse).mapM (mkLambdaFVars slots ·)
-  let conjoin (guesses : Array Expr) := loop.ofSlots fun slots => pure (guesses.foldr (mkAnd <| ·.beta slots) (given.beta slots))
+  let conjoin (guesses : Array Expr) :=
+    loop.ofSlots fun slots => pure (guesses.foldr (mkAnd <| ·.beta slots) (given.beta slots))
   let mut alive := keep all (← provable goal (all.map (·.beta loop.initial)))
   repeat
     let answers ← loop.probe walker (← conjoin alive) fun _ next => pure (alive.map (·.beta next))
@@ -133,9 +144,11 @@ def Loop.strengthen (loop : Loop) (walker : Walker) (goal : MVarId) (given : Exp
 def Loop.measure? (loop : Loop) (walker : Walker) (invariant : Expr) : MetaM (Option Expr) := do
   let measures ← loop.withSlots fun slots => do
     let numbers ← (← slots.filterMapM number?).mapM asInt
-    let pairs := numbers.zipIdx.flatMap fun (a, position) => (numbers.take position).flatMap fun b => #[mkIntSub a b, mkIntAdd a b]
-    (numbers ++ pairs).flatMapM fun term => #[term, mkIntNeg term].mapM (mkLambdaFVars slots <| lemma ``rank #[·])
-  let answers ← loop.probe walker invariant fun slots next => pure (measures.map fun it => mkNatLT (it.beta next) (it.beta slots))
+    let pairs := numbers.zipIdx.flatMap fun (a, position) =>
+      (numbers.take position).flatMap fun b => #[mkIntSub a b, mkIntAdd a b]
+    (numbers ++ pairs).flatMapM fun term => #[term, mkIntNeg term].mapM (mkLambdaFVars slots <| lemma ``Rule.rank #[·])
+  let answers ←
+    loop.probe walker invariant fun slots next => pure (measures.map fun it => mkNatLT (it.beta next) (it.beta slots))
   return ((measures.zip answers).find? (·.2)).map (·.1)
 
 end Aplomb.Tactic

@@ -1,9 +1,9 @@
 import Lean.Elab.Tactic.Omega.Frontend
 
 /-!
-Drives `omega`'s own steps, for contexts that hold many facts which a claim does not need. Plain `omega` can take minutes
-on those, and counts few heartbeats meanwhile. This search gives up on an elimination that grows too large, and does not
-take the second case of a disjunction if the first was refuted without it.
+Drives `omega`'s own steps, for contexts that hold many facts which a claim does not need. Plain `omega` can take
+minutes on those, and counts few heartbeats meanwhile. This search gives up on an elimination that grows too large, and
+does not take the second case of a disjunction if the first was refuted without it.
 -/
 
 namespace Aplomb.Tactic

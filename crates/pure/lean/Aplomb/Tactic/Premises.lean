@@ -15,22 +15,31 @@ partial def isArithmetic (statement : Expr) : Bool :=
     parts[0]?.any fun type => type.isConstOf ``Nat || type.isConstOf ``Int
   | _ => statement.isArrow && (isArithmetic statement.bindingDomain! && isArithmetic statement.bindingBody!)
 
+/-- For each of these lists, what its elements are like. -/
+def elementLemmas : List (Name × Name) := [
+  (``List.chunks, ``List.length_of_mem_chunks), (``List.chunksExact, ``List.length_of_mem_chunksExact),
+  (``List.windows, ``List.length_of_mem_windows), (``List.enumerateFrom, ``List.of_mem_enumerateFrom)]
+
 def isLookup (statement : Expr) : Bool :=
   statement.eq?.any fun (_, lookup, result) => lookup.isAppOf ``getElem? && result.isAppOf ``some
 
-/-- What the library, and each `∀ item ∈ items, …` among the `proofs`, say of the item in `items[position]? = some item` or `item ∈ items`. -/
+/--
+What the library, and each `∀ item ∈ items, …` among the `proofs`, say of the item in `items[position]? = some item` or
+`item ∈ items`.
+-/
 def elementFacts (proofs : Array Expr) (found : Expr) : MetaM (Array Expr) := do
   let statement := (← instantiateMVars (← inferType found)).cleanupAnnotations
   unless isLookup statement || statement.isAppOf ``Membership.mem do return #[]
-  let some member ← if isLookup statement then attempt (mkAppM ``List.mem_of_getElem? #[found]) else pure found | return #[]
+  let some member ← if isLookup statement then attempt (mkAppM ``List.mem_of_getElem? #[found]) else pure found
+    | return #[]
   let membership ← inferType member
-  let library ← [(``List.chunks, ``List.length_of_mem_chunks), (``List.chunksExact, ``List.length_of_mem_chunksExact),
-      (``List.windows, ``List.length_of_mem_windows), (``List.enumerateFrom, ``List.of_mem_enumerateFrom)].filterMapM fun (list, fact) =>
+  let library ← elementLemmas.filterMapM fun (list, fact) =>
     if membership.appFn!.appArg!.isAppOf list then attempt (mkAppM fact #[member]) else pure none
   let own ← proofs.filterMapM fun all => do
     let .forallE _ type (.forallE _ premise ..) _ ← instantiateMVars (← inferType all) | return none
     let item := membership.appArg!
-    unless ← withReducible (do isDefEq type (← inferType item) <&&> isDefEq (premise.instantiate1 item) membership) do return none
+    unless ← withReducible (do isDefEq type (← inferType item) <&&> isDefEq (premise.instantiate1 item) membership) do
+      return none
     return some (mkApp2 all item member)
   return own ++ library
 
@@ -78,10 +87,12 @@ def Premises.facts (premises : Premises) (chosen : Array Bool) : MetaM Facts := 
   return facts
 
 /--
-Proves a claim about `Nat` and `Int`. A proof by `omega` grows with every fact that it is given, so it gets those about the
-claim's own variables first, and then those that are connected. Only a `thorough` search goes on to all, and to tables.
+Proves a claim about `Nat` and `Int`. A proof by `omega` grows with every fact that it is given, so it gets those about
+the claim's own variables first, and then those that are connected. Only a `thorough` search goes on to all, and to
+tables.
 -/
-def Premises.search? (premises : Premises) (claim : Expr) (thorough := false) (about := claim) : MetaM (Option Expr) := do
+def Premises.search? (premises : Premises) (claim : Expr) (thorough := false) (about := claim) :
+    MetaM (Option Expr) := do
   let variables := (collectFVars {} about).fvarIds
   let choices := [premises.all.map (·.variables.all variables.contains), premises.connected variables]
   let mut facts : Facts := {}

@@ -7,15 +7,15 @@ import Aplomb.Tactic.Attributes
 namespace Aplomb.Tactic
 open Lean Meta
 
-attribute [machine] Unsigned.eq_iff Unsigned.lt_iff Unsigned.le_iff Unsigned.val_ofNat Unsigned.toInt_eq Unsigned.val_add
-  Unsigned.val_wrappingSub Unsigned.val_mul Unsigned.val_div Unsigned.val_mod Unsigned.val_neg Unsigned.val_and
-  Unsigned.val_or Unsigned.val_xor Unsigned.val_not Unsigned.val_shl Unsigned.val_shr Unsigned.val_convert_any
-  Unsigned.val_wrap Unsigned.bitsOf_eq Unsigned.addOverflows_eq Unsigned.subOverflows_eq Unsigned.mulOverflows_eq
-  Signed.eq_iff Signed.lt_iff Signed.le_iff Signed.val_ofInt Signed.toInt_eq Signed.val_add Signed.val_sub Signed.val_mul
-  Signed.val_div Signed.val_mod Signed.val_neg Signed.val_and Signed.val_or Signed.val_xor Signed.val_not Signed.val_shl
-  Signed.val_shr Signed.val_convert Signed.val_wrap Signed.bitsOf_eq Signed.addOverflows_eq Signed.subOverflows_eq
-  Signed.mulOverflows_eq Signed.exceeds_eq Signed.InRange
-  rank_lt_rank toInt_bool toInt_char char_le_iff char_lt_iff char_eq_iff wrappingSub_eq Option.discriminant Except.discriminant
+attribute [machine] Unsigned.eq_iff Unsigned.lt_iff Unsigned.le_iff Unsigned.val_ofNat Unsigned.toInt_eq
+  Unsigned.val_add Unsigned.val_wrappingSub Unsigned.val_mul Unsigned.val_div Unsigned.val_mod Unsigned.val_neg
+  Unsigned.val_and Unsigned.val_or Unsigned.val_xor Unsigned.val_not Unsigned.val_shl Unsigned.val_shr
+  Unsigned.val_convert_any Unsigned.val_wrap Unsigned.bitsOf_eq Unsigned.addOverflows_eq Unsigned.subOverflows_eq
+  Unsigned.mulOverflows_eq Signed.eq_iff Signed.lt_iff Signed.le_iff Signed.val_ofInt Signed.toInt_eq Signed.val_add
+  Signed.val_sub Signed.val_mul Signed.val_div Signed.val_mod Signed.val_neg Signed.val_and Signed.val_or Signed.val_xor
+  Signed.val_not Signed.val_shl Signed.val_shr Signed.val_convert Signed.val_wrap Signed.bitsOf_eq
+  Signed.addOverflows_eq Signed.subOverflows_eq Signed.mulOverflows_eq Signed.exceeds_eq Signed.InRange Rule.rank_lt_rank
+  toInt_bool toInt_char char_le_iff char_lt_iff char_eq_iff wrappingSub_eq Option.discriminant Except.discriminant
   Nat.shiftLeft_eq Nat.shiftRight_eq_div_pow Int.shiftRight_eq_div_pow Nat.and_two_pow_sub_one_eq_mod Nat.one_mul
   Nat.mul_one Nat.div_one Nat.add_zero Nat.zero_add Nat.sub_zero Nat.zero_mul Nat.mul_zero Nat.zero_or Nat.or_zero
   Nat.div_div_eq_div_mul Nat.zero_le Nat.le_refl Int.sub_zero Int.one_mul Int.toNat_natCast Int.cast_ofNat_Int
@@ -41,9 +41,9 @@ attribute [machine] length_interval length_intervalTo mem_interval mem_intervalT
 attribute [machine] ne_eq gt_iff_lt ge_iff_le Nat.not_lt Nat.not_le Int.not_lt Int.not_le Classical.not_not not_or
   decide_eq_true_eq decide_eq_false_iff_not beq_iff_eq bne_iff_ne beq_eq_false_iff_ne bne_eq_false_iff_eq
   Bool.and_eq_true Bool.or_eq_true Bool.and_eq_false_imp Bool.or_eq_false_iff Bool.not_eq_true Bool.not_eq_false
-  Bool.not_eq_true' Bool.not_eq_false' Option.some.injEq Prod.mk.injEq Option.isSome_some Option.isSome_none
-  eq_self iff_self true_and and_true false_and and_false true_or or_true false_or or_false not_true_eq_false
-  not_false_eq_true implies_true false_implies exists_false forall_const forall_eq forall_eq'
+  Bool.not_eq_true' Bool.not_eq_false' Option.some.injEq Prod.mk.injEq Option.isSome_some Option.isSome_none eq_self
+  iff_self true_and and_true false_and and_false true_or or_true false_or or_false not_true_eq_false not_false_eq_true
+  implies_true false_implies exists_false forall_const forall_eq forall_eq'
 
 @[machine] theorem _root_.Aplomb.Unsigned.val_ite [Decidable condition] (a b : Unsigned bits) :
     (ite condition a b).val = ite condition a.val b.val := apply_ite ..
@@ -51,8 +51,10 @@ attribute [machine] ne_eq gt_iff_lt ge_iff_le Nat.not_lt Nat.not_le Int.not_lt I
 @[machine] theorem _root_.Aplomb.Signed.val_ite [Decidable condition] (a b : Signed bits) :
     (ite condition a b).val = ite condition a.val b.val := apply_ite ..
 
-@[machine] theorem fst_ite [Decidable condition] (a b : α × β) : (ite condition a b).1 = ite condition a.1 b.1 := apply_ite ..
-@[machine] theorem snd_ite [Decidable condition] (a b : α × β) : (ite condition a b).2 = ite condition a.2 b.2 := apply_ite ..
+@[machine] theorem fst_ite [Decidable condition] (a b : α × β) : (ite condition a b).1 = ite condition a.1 b.1 :=
+  apply_ite ..
+@[machine] theorem snd_ite [Decidable condition] (a b : α × β) : (ite condition a b).2 = ite condition a.2 b.2 :=
+  apply_ite ..
 
 /-- The value of a `Nat` that has no variables. -/
 def evaluateNat? (term : Expr) : MetaM (Option Nat) := do

@@ -18,7 +18,8 @@ def noAnnotation : Annotation := fun trivial => return (trivial, none)
 
 /-- A function, with the names that another gives to its parameters. -/
 def renamed : Expr → Expr → Expr
-  | .lam own type body kind, .lam name _ rest _ => .lam (if name.hasMacroScopes then own else name) type (renamed body rest) kind
+  | .lam own type body kind, .lam name _ rest _ =>
+    .lam (if name.hasMacroScopes then own else name) type (renamed body rest) kind
   | function, _ => function
 
 /-- Rewrites the first operation by an equation. -/
@@ -38,8 +39,9 @@ def asLoop (goal : MVarId) (focus : Focus) : MetaM (MVarId × Focus) := do
 /-- Replaces a call of a loop by its body. -/
 def unroll (goal : MVarId) (focus : Focus) : MetaM MVarId := do
   let (goal, focus) ← asLoop goal focus
-  let some unfolding ← getUnfoldEqnFor? focus.first.getAppFn.constName! | failure
-  return (← rewriteFirst goal focus (mkAppN (.const unfolding focus.first.getAppFn.constLevels!) focus.first.getAppArgs)).1
+  let .const function levels := focus.first.getAppFn | failure
+  let some unfolding ← getUnfoldEqnFor? function | failure
+  return (← rewriteFirst goal focus (mkAppN (.const unfolding levels) focus.first.getAppArgs)).1
 
 /-- Unrolls up to `rounds` rounds of each loop. `taken` has a name for each round so far. -/
 partial def unroller (rounds : Nat) (mode : Mode) (taken : List Name := []) : Walker where
@@ -75,7 +77,10 @@ partial def enter (goal : MVarId) (focus : Focus) (annotation : Annotation) : Me
   let measure ← if measure.isSome || diverges?.isSome then pure measure else loop.measure? (walker .probe) invariant
   loop.induct goal focus invariant measure
 
-/-- It takes a loop only if the invariant that it finds, or a short unrolling, proves all the rest. Else the user can still give a better one. -/
+/--
+It takes a loop only if the invariant that it finds, or a short unrolling, proves all the rest. Else the user can still
+give a better one.
+-/
 partial def walker (mode : Mode) (opensAssumed : MetaM Bool := pure true) : Walker where
   mode
   opensAssumed
@@ -94,7 +99,8 @@ end
 /-- Takes at most three quarters of the heartbeats that are left, so that the proof can go on after it. -/
 def withBudget (action : MetaM α) : MetaM α := do
   let spent := (← IO.getNumHeartbeats) - (← readThe Core.Context).initHeartbeats
-  withTheReader Core.Context (fun it => { it with maxHeartbeats := it.maxHeartbeats - (it.maxHeartbeats - spent) / 4 }) action
+  withTheReader Core.Context
+    (fun it => { it with maxHeartbeats := it.maxHeartbeats - (it.maxHeartbeats - spent) / 4 }) action
 
 /-- The first walk skips each call whose checks are assumed. Only if that leaves a goal does a second look inside. -/
 def run (goals : List MVarId) : MetaM (List MVarId) := withBudget do
@@ -146,9 +152,9 @@ elab_rules : tactic | `(tactic| steps $[unrolling $rounds]?) => liftMetaTactic f
     | none => run goals)
 
 /--
-`invariant x y => claim` is `steps`, with `claim` as the invariant of the first loop. The names stand for what changes in
-the loop, in the order of its parameters; of an iterator that is its position. Simple bounds are added, and need not be
-stated. If the goal needs the loop to end and no measure is found, add `termination_by measure`.
+`invariant x y => claim` is `steps`, with `claim` as the invariant of the first loop. The names stand for what changes
+in the loop, in the order of its parameters; of an iterator that is its position. Simple bounds are added, and need not
+be stated. If the goal needs the loop to end and no measure is found, add `termination_by measure`.
 -/
 syntax "invariant" (ppSpace colGt Parser.Term.funBinder)* " => " term (colGt " termination_by " term)? : tactic
 
@@ -156,7 +162,8 @@ elab_rules : tactic | `(tactic| invariant $binders* => $claim $[termination_by $
   let annotation : Annotation := fun trivial => Elab.Term.TermElabM.run' (ctx := { errToSorry := false }) do
     lambdaTelescope trivial fun slots _ => do
       let described ← slots.toList.mapM fun slot => return m!"({slot} : {← inferType slot})"
-      unless binders.size = slots.size do throwError "`invariant` needs a name for each of these: {MessageData.joinSep described " "}"
+      unless binders.size = slots.size do
+        throwError "`invariant` needs a name for each of these: {MessageData.joinSep described " "}"
     let elaborate (body : Term) (type : Expr) : Elab.TermElabM Expr := do
       let function ← if binders.isEmpty then pure body else `(fun $binders* => $body)
       let type ← lambdaTelescope trivial fun slots _ => mkForallFVars slots type

@@ -46,7 +46,8 @@ def operationName (run : Expr) : MetaM String :=
 
 /-- The hypotheses, then the `@[step]` theorems, that are about the function that `run` calls. -/
 def specificationsOf (run : Expr) : MetaM (List Expr) := do
-  let isAbout (hypothesis : Expr) := return (← subjectOf? (← instantiateMVars (← inferType hypothesis))) == some run.getAppFn
+  let isAbout (hypothesis : Expr) :=
+    return (← subjectOf? (← instantiateMVars (← inferType hypothesis))) == some run.getAppFn
   let registered := (specifications.getState (← getEnv)).getD run.getAppFn.constName []
   return (← (← localProofs).filterM isAbout).toList.reverse ++ (← registered.mapM mkConstWithFreshMVarLevels)
 
@@ -92,18 +93,20 @@ partial def destructure (goal : MVarId) (value : FVarId) (names : List Name) : M
   unless type.isAppOf ``Prod || type.isAppOf ``PUnit do return ← nameVariable goal value (names.headD `result)
   let #[case] ← goal.cases value | return goal
   let #[first, rest] := case.fields | return case.mvarId
-  destructure (← nameVariable case.mvarId first.fvarId! (names.headD `result)) rest.fvarId! (if names.length > 1 then names.tail else names)
+  destructure (← nameVariable case.mvarId first.fvarId! (names.headD `result)) rest.fvarId!
+    (if names.length > 1 then names.tail else names)
 
-/-- Introduces the value of an operation, and the next `count` facts. A value that is given by an equation is replaced. -/
+/--
+Introduces the value of an operation, and the next `count` facts. A value that is given by an equation is replaced.
+-/
 def introduceValue (goal : MVarId) (focus : Focus) (count := 1) : MetaM (Option MVarId) := do
   let (value, goal) ← goal.intro `value
   let (facts, goal) ← goal.introN count
-  let mut goal := goal
   for fact in facts do
-    let isDefinition ← goal.withContext do return (← whnfCore (← fact.getType)).eq?.any (·.2.1 == .fvar value)
-    if isDefinition then if let some replaced ← attempt (do
-      substCore (← goal.replaceLocalDeclDefEq fact (← goal.withContext do whnfCore (← fact.getType))) fact) then return replaced.2
-  (_, goal) ← goal.revert facts
+    let statement ← goal.withContext do whnfCore (← fact.getType)
+    unless statement.eq?.any (·.2.1 == .fvar value) do continue
+    if let some (_, goal) ← attempt do substCore (← goal.replaceLocalDeclDefEq fact statement) fact then return goal
+  let (_, goal) ← goal.revert facts
   introduce (← destructure goal value (← valueNames focus.next?)) count
 
 /-- Normalizes and names whatever is new since `before`. -/
@@ -179,7 +182,8 @@ def applySpecification (goal : MVarId) (focus : Focus) (spec : Expr) : MetaM (Li
   let statement := (← instantiateMVars (← inferType spec)).cleanupAnnotations.headBeta
   match_expr statement with
   | Result.Meets _ _ post =>
-    (← refineWith goal (lemma ``Rule.meets #[type, motive, focus.first, post, spec]) 1).filterMapM (introduceValue · focus)
+    (← refineWith goal (lemma ``Rule.meets #[type, motive, focus.first, post, spec]) 1).filterMapM
+      (introduceValue · focus)
   | Result.Safe _ _ =>
     let some diverges ← focus.diverges? | failure
     afterPartial goal focus (lemma ``Rule.safe #[type, motive, focus.first, spec, diverges])
@@ -256,7 +260,8 @@ partial def Walker.call (walker : Walker) (goal : MVarId) (focus : Focus) : Meta
     if ← isLoop focus.first then
       if let some progress ← walker.enter walker.mode goal focus then return progress
   if let (some fails, some diverges) := (fails?, ← focus.diverges?) then
-    return { next := ← afterPartial goal focus (lemma ``Rule.any #[← focus.valueType, ← focus.motive, focus.first, fails, diverges]) }
+    let rule := lemma ``Rule.any #[← focus.valueType, ← focus.motive, focus.first, fails, diverges]
+    return { next := ← afterPartial goal focus rule }
   let name ← operationName focus.first
   walker.stuck goal (if ← isLoop focus.first then s!"{name} needs an invariant" else s!"{name} has no specification")
 
@@ -275,7 +280,8 @@ partial def Walker.walk (walker : Walker) (goals : List MVarId) : MetaM (List MV
       | some progress => pure progress
       | none =>
         let context ← readThe Core.Context
-        let isLate := 0 < context.maxHeartbeats && context.initHeartbeats + context.maxHeartbeats < (← IO.getNumHeartbeats)
+        let isLate :=
+          0 < context.maxHeartbeats && context.initHeartbeats + context.maxHeartbeats < (← IO.getNumHeartbeats)
         goal.setTag (.mkSimple (if isLate then "steps ran out of heartbeats" else "steps cannot go on"))
         pure { left := [goal] }
     guard (walker.mode != .strict || progress.left.isEmpty)
