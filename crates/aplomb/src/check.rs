@@ -10,6 +10,7 @@ use crate::failure::Failure;
 use crate::front_end::{self, Granted, Names};
 use crate::options::{CheckOptions, CheckOutput, Format};
 use crate::output::written;
+use crate::proofs::Proofs;
 use crate::report::{Accepted, Report};
 use crate::session::Session;
 use crate::settings::Settings;
@@ -43,27 +44,22 @@ pub fn check(
 
 fn names(options: &CheckOptions, settings: &Settings) -> Names {
     let harnesses = front_end::kani::Filter { patterns: options.harnesses.clone(), is_exact: options.exact };
-    let mut granted =
-        Granted { trust: options.trust.iter().cloned().collect(), assume: options.assume.iter().copied().collect() };
-    granted.add(settings.granted());
-    Names {
-        entries: options.entries.clone(),
-        harnesses,
-        any: options.any.clone(),
-        configured: settings.entries(),
-        granted,
-        granted_by_package: settings.granted_by_package(),
-    }
+    let mut names = Names { entries: options.entries.clone(), harnesses, any: options.any.clone(), ..settings.names() };
+    let (trust, assume) = (options.trust.iter().cloned().collect(), options.assume.iter().copied().collect());
+    names.granted.add(&Granted { trust, assume });
+    names
 }
 
 pub fn report(options: &CheckOptions, settings: &Settings) -> Result<Report, Failure> {
     let mut baseline = baseline(options, settings)?;
     let certifier = options.certify.then(|| Certifier::new(options)).transpose()?;
+    let proofs = Proofs::new(options, settings)?;
     let (mut report, subjects) = Session::with(&options.common, |session| {
         let (subjects, mut unread) = front_end::read(session, &names(options, settings))?;
         let with_probes = harnesses::with_probes(&subjects);
         let excuses = Vec::from_iter(with_probes.iter().map(|subject| Excuses::new(subject, settings)));
-        let run = decide::Run { session, options, baseline: baseline.as_ref().filter(|it| it.knows_ways()) };
+        let baseline = baseline.as_ref().filter(|it| it.knows_ways());
+        let run = decide::Run { session, options, baseline, proofs: proofs.as_ref() };
         let mut outcomes = harnesses::settle(&subjects, run.decide(&excuses, subjects.len(), &mut unread));
         if let Some(certifier) = &certifier {
             certifier.certify(session, &subjects, &mut outcomes)?;

@@ -40,6 +40,10 @@ pub enum Proof {
     /// With its invariants, for people to read.
     Horn(Vec<String>),
     Exhaustion,
+    /// By the user's theorems, of which some may rest on compiled code.
+    Lean {
+        trusts_compiler: bool,
+    },
     /// By `trust` or `assume` alone.
     Granted,
 }
@@ -51,6 +55,7 @@ impl Proof {
             Proof::Dataflow => "dataflow",
             Proof::Horn(_) => "horn",
             Proof::Exhaustion => "exhaustion",
+            Proof::Lean { .. } => "lean",
             Proof::Granted => "assumption",
         }
     }

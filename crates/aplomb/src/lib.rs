@@ -37,6 +37,7 @@ mod options;
 mod output;
 mod ownership;
 mod progress;
+mod proofs;
 mod render;
 mod replay;
 mod report;

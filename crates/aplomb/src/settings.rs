@@ -1,8 +1,8 @@
 //! `[package.metadata.aplomb]` and `[workspace.metadata.aplomb]`
 
 use crate::failure::Failure;
-use crate::front_end::{self, Granted, Input};
-use crate::options::{self, CheckOptions, FailOn};
+use crate::front_end::{self, Granted, Input, Names};
+use crate::options::{self, CommonOptions, FailOn};
 use crate::report::Place;
 use crate::spelling::nearest;
 use aplomb_ir::{CheckKind, Deadline, Overflow};
@@ -14,9 +14,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const BASELINE: &str = "aplomb-baseline.json";
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
     "thorough", "entries", "exclude", "fail-on", "baseline", "timeout", "engines", "overflow", "profile", "trust",
-    "assume", "effort", "memory",
+    "assume", "effort", "memory", "proofs",
 ];
 const EXCLUSION_KEYS: [&str; 4] = ["function", "file", "kind", "reason"];
 
@@ -38,6 +38,7 @@ struct Table {
     granted: Granted,
     fail_on: Option<FailOn>,
     baseline: Option<PathBuf>,
+    proofs: Option<PathBuf>,
     flags: Vec<String>,
     names_profile: bool,
 }
@@ -51,8 +52,7 @@ struct Exclusion {
 }
 
 impl Settings {
-    pub fn read(options: &CheckOptions) -> Result<Settings, Failure> {
-        let common = &options.common;
+    pub fn read(common: &CommonOptions, has_entries: bool) -> Result<Settings, Failure> {
         let (None, Input::Cargo(folder)) =
             (common.imp_file(), front_end::input(common).unwrap_or(Input::File(Path::new(""))))
         else {
@@ -88,7 +88,7 @@ impl Settings {
         }
         let named = tables.filter_map(|table| table.baseline.clone()).next_back();
         settings.baseline = Some(named.map_or((root.join(BASELINE), false), |path| (path, true)));
-        if options.entries.is_empty() && !common.kani && !settings.packages.is_empty() {
+        if !has_entries && !common.kani && !settings.packages.is_empty() {
             settings.flags.extend(settings.workspace.entries.iter().map(|name| format!("--entry={name}")));
         }
         let overruled =
@@ -102,18 +102,24 @@ impl Settings {
         Ok(settings)
     }
 
-    pub fn entries(&self) -> BTreeMap<String, Vec<String>> {
+    /// The entries that the tables name, and what they grant.
+    pub fn names(&self) -> Names {
         let named = self.packages.iter().filter(|(_, table)| !table.entries.is_empty());
-        named.map(|(name, table)| (name.clone(), table.entries.clone())).collect()
+        Names {
+            configured: named.map(|(name, table)| (name.clone(), table.entries.clone())).collect(),
+            granted: self.workspace.granted.clone(),
+            granted_by_package: self.packages.iter().map(|(name, it)| (name.clone(), it.granted.clone())).collect(),
+            ..Names::default()
+        }
     }
 
-    /// What the workspace's table grants to every package.
-    pub fn granted(&self) -> &Granted {
-        &self.workspace.granted
-    }
-
-    pub fn granted_by_package(&self) -> BTreeMap<String, Granted> {
-        self.packages.iter().map(|(name, table)| (name.clone(), table.granted.clone())).collect()
+    /// The folder of each package's proofs, and under `None` that of all others.
+    pub fn proofs(&self) -> BTreeMap<Option<String>, PathBuf> {
+        let tables = self.packages.iter().map(|(name, table)| (Some(name.clone()), table));
+        tables
+            .chain([(None, &self.workspace)])
+            .filter_map(|(name, table)| Some((name, table.proofs.clone()?)))
+            .collect()
     }
 
     pub fn fail_on(&self, package: &str) -> Option<FailOn> {
@@ -190,6 +196,7 @@ impl Table {
             },
             fail_on: table.get("fail-on")?,
             baseline: table.get::<PathBuf>("baseline")?.map(|path| folder.join(path)),
+            proofs: table.get::<PathBuf>("proofs")?.map(|path| folder.join(path)),
             flags: flags
                 .into_iter()
                 .filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)))

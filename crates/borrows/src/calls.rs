@@ -42,6 +42,15 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// The same, where a failure of the callee ends the run.
+    pub fn call_assumed(&mut self, function: FunctionId, args: &[Operand]) -> Step<Value> {
+        let protocol = self.context.protocol(function)?;
+        self.exchange(&protocol, args, |this, args| {
+            let run = this.lambda(Vec::new(), true, |this, _| this.invoke(function, args))?;
+            Ok(this.emit(protocol.output.clone(), Op::Assumed, &[run]))
+        })
+    }
+
     fn exchange(
         &mut self,
         protocol: &Protocol,

@@ -11,6 +11,7 @@ mod describe;
 mod ending;
 mod exchange;
 mod externals;
+mod facts;
 mod flow;
 mod functions;
 mod graph;
@@ -23,7 +24,6 @@ mod opaque;
 mod outcomes;
 mod places;
 mod prepare;
-mod promises;
 mod protocol;
 mod rounds;
 mod state;
@@ -33,9 +33,9 @@ mod types;
 
 use aplomb_ir::generic::ItemId;
 use aplomb_ir::parametric::Parametric;
-use aplomb_ir::{Body, Deadline, ExternalId, FunctionId, Program, Span};
+use aplomb_ir::{Body, Deadline, ExternalId, FunctionId, Program, SiteId, Span};
 use aplomb_pure::{self as pure, Module};
-pub use promises::promises;
+pub use facts::{Measure, facts, number_at};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -47,6 +47,8 @@ pub struct Options {
     pub describes_loops: bool,
     /// Whether to panic at a state that is not well formed.
     pub checks_invariants: bool,
+    /// A call with this site ends the run where it would fail, as an `Assume` does. Only the copies for goals have either.
+    pub assumed_site: Option<SiteId>,
     /// The functions whose turn comes after it are skipped.
     pub deadline: Deadline,
 }

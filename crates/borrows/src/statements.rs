@@ -4,7 +4,7 @@ use crate::machine::Machine;
 use crate::state::*;
 use crate::stop::{Step, Stop, unsupported};
 use crate::types::Form;
-use aplomb_ir::{self as ir, Cast, Mutability, Operand, Place, Rvalue, StatementKind, Ty, TyKind, UnaryOp};
+use aplomb_ir::{self as ir, Callee, Cast, Mutability, Operand, Place, Rvalue, StatementKind, Ty, TyKind, UnaryOp};
 use aplomb_pure::{Atom, Failure, ListOp, Op, Type};
 
 impl Machine<'_, '_> {
@@ -12,14 +12,16 @@ impl Machine<'_, '_> {
         let statement = &self.body.blocks[block].statements[position];
         (self.point, self.span) = ((block, position), statement.span.or(self.span));
         let (place, value) = match &statement.kind {
-            StatementKind::Assume { .. } => return Ok(()),
+            StatementKind::Assume { condition, expected } => {
+                return self.ensure(condition, *expected, Failure::Assumed);
+            }
             StatementKind::Check { condition, expected, kind, .. } => {
-                let mut holds = self.atom(condition)?;
-                if !expected {
-                    holds = self.emit(Type::BOOL, Op::Unary(UnaryOp::Not), &[holds]);
-                }
-                self.emit(Type::unit(), Op::Ensure(Failure::Panic(*kind)), &[holds]);
-                return Ok(());
+                return self.ensure(condition, *expected, Failure::Panic(*kind));
+            }
+            StatementKind::Call { result, callee: Callee::Function(callee), args, site: site @ Some(_) }
+                if *site == self.context.options.assumed_site =>
+            {
+                (result, self.call_assumed(*callee, args)?)
             }
             StatementKind::Assign(place, value) => (place, self.compute(value, self.place_ty(place))?),
             StatementKind::Call { result, callee, args, .. } => {
@@ -31,6 +33,15 @@ impl Machine<'_, '_> {
         if self.context.options.checks_invariants {
             self.state.check_invariants();
         }
+        Ok(())
+    }
+
+    fn ensure(&mut self, condition: &Operand, expected: bool, failure: Failure) -> Step {
+        let mut holds = self.atom(condition)?;
+        if !expected {
+            holds = self.emit(Type::BOOL, Op::Unary(UnaryOp::Not), &[holds]);
+        }
+        self.emit(Type::unit(), Op::Ensure(failure), &[holds]);
         Ok(())
     }
 

@@ -55,8 +55,11 @@ impl Checker {
         if !is_built {
             write_sources(&folder, lean_version).map_err(io)?;
         }
-        let no_lean = |cause| Unavailable::NoLean { version: lean_version, lake: lake().display().to_string(), cause };
-        let run = |args: &[&str]| run_lake(&folder, args).map_err(|error| no_lean(error.to_string()));
+        let no_lean =
+            |cause| Unavailable::NoLean { version: lean_version, lake: lake_name().display().to_string(), cause };
+        let run = |args: &[&str]| {
+            lake(&folder).and_then(|mut lake| lake.args(args).output()).map_err(|error| no_lean(error.to_string()))
+        };
         let version = run(&["--version"])?;
         if !version.status.success() {
             return Err(no_lean(log(&version)));
@@ -112,15 +115,18 @@ fn write_sources(folder: &Path, lean_version: &str) -> io::Result<()> {
     })
 }
 
-fn lake() -> OsString {
+fn lake_name() -> OsString {
     std::env::var_os("APLOMB_LAKE").filter(|lake| !lake.is_empty()).unwrap_or_else(|| "lake".into())
 }
 
-fn run_lake(folder: &Path, args: &[&str]) -> io::Result<Output> {
+/// The user's `lake`, to be run in `folder`.
+pub fn lake(folder: &Path) -> io::Result<Command> {
     // A relative path is from the user's folder, and not from ours.
-    let lake = PathBuf::from(lake());
+    let lake = PathBuf::from(lake_name());
     let lake = if lake.components().count() > 1 { std::path::absolute(lake)? } else { lake };
-    Command::new(lake).args(args).current_dir(folder).stdin(Stdio::null()).output()
+    let mut command = Command::new(lake);
+    command.current_dir(folder).stdin(Stdio::null());
+    Ok(command)
 }
 
 fn log(output: &Output) -> String {

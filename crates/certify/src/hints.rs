@@ -11,7 +11,8 @@ pub fn pools(program: &Program, invariants: &[TypeInvariant]) -> Vec<(Pool, Cond
     let mut pools = Vec::new();
     for (adt, declared) in program.adts.iter_enumerated() {
         let (mut pool, mut facts) = (Pool { adt, leaves: Vec::new() }, Vec::new());
-        for claim in invariants.iter().filter(|it| it.name == declared.name).flat_map(|it| &it.claims) {
+        let claims = invariants.iter().filter(|it| it.name == declared.name).flat_map(|it| &it.claims);
+        for claim in claims.filter(|claim| !claim.is_about_items()) {
             let Ok(least) = claim.least.parse::<Number>() else { continue };
             let mut fact = Sum::constant(-least);
             for (leaf, factor) in &claim.sum {

@@ -15,7 +15,7 @@ mod search;
 
 pub use analysis::{Analysis, Answer, Questions};
 pub use certificate::Certificate;
-pub use checker::{Checker, Ruling, Unavailable};
+pub use checker::{Checker, Ruling, Unavailable, lake};
 pub use export::entry_of;
 pub use language::{Failure, Program};
 pub use plan::Plan;

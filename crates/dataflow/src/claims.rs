@@ -19,9 +19,16 @@ pub struct Claim {
     pub least: String,
 }
 
-/// The bounds in a struct's invariant, on those of its integers that every value has.
+impl Claim {
+    /// Whether it bounds the items of a sequence.
+    pub fn is_about_items(&self) -> bool {
+        self.sum.iter().any(|(path, _)| matches!(path.last(), Some(Selector::Least | Selector::Greatest)))
+    }
+}
+
+/// The bounds in a struct's invariant, on those of its integers and sequences that every value has.
 pub fn of_struct(program: &Program, contracts: &Contracts, adt: AdtId) -> Vec<Claim> {
-    let is_plain = |it: &Selector| matches!(it, Selector::Field(_) | Selector::Length | Selector::Discriminant);
+    let is_plain = |it: &Selector| !matches!(it, Selector::Variant(_));
     let is_address = |path: &[Selector]| named_leaf(program, adt, path).is_some_and(|(_, ty)| is_raw(program, ty));
     let is_integer = |path: &[Selector]| path.iter().all(is_plain) && !is_address(path);
     let mut claims = Vec::new();

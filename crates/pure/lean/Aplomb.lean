@@ -1,3 +1,4 @@
 import Aplomb.Prelude
 import Aplomb.ListLemmas
 import Aplomb.Step
+import Aplomb.Valid

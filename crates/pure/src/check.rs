@@ -153,6 +153,7 @@ impl Checker<'_> {
                 first == result
                     && *step == Type::function(vec![first.clone(), list.element()?.clone()], first.clone(), true)
             }
+            (Op::Assumed, [run]) => *run == Type::function(Vec::new(), result.clone(), true),
             (Op::Traverse(traversal), [step, list, first @ ..]) => {
                 self.fits_traversal(*traversal, step.arrow()?, list, first, result)?
             }

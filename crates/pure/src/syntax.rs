@@ -130,6 +130,8 @@ pub enum Failure {
     Panic(CheckKind),
     /// No run of the Rust code gets here.
     Impossible,
+    /// A panic that a goal is not about. The run ends, as one that diverges does.
+    Assumed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -177,6 +179,8 @@ pub enum Op {
     Traverse(Traversal),
     /// `(function, default)`: the value of `function()`, unless that fails.
     Attempt,
+    /// `(function)`: the value of `function()`. Any failure of that becomes [`Failure::Assumed`].
+    Assumed,
 }
 
 /// What is done with the result of each step, as a list is gone through from its start.
@@ -328,6 +332,7 @@ impl Module {
             Op::Checked(_) | Op::Ensure(_) | Op::List(ListOp::Index | ListOp::Update) | Op::Print | Op::Fold => {
                 Effect::Real
             }
+            Op::Assumed => Effect::Real,
             Op::Call(function, _) => real_if(self.functions[*function].fallible),
             Op::Apply | Op::Traverse(_) => real_if(type_of(vars, args[0]).arrow().is_some_and(|arrow| arrow.fallible)),
             _ => Effect::None,

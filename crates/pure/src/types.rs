@@ -69,13 +69,6 @@ pub struct Variant {
     pub fields: Vec<(String, Type)>,
 }
 
-/// What is known about a list beyond its type.
-pub enum Promise {
-    Length(u128),
-    /// Its length is a `usize`.
-    Fits,
-}
-
 impl Type {
     pub const BOOL: Type = Type::Scalar(Scalar::Bool);
     pub const USIZE: Type = Type::Scalar(Scalar::USIZE);

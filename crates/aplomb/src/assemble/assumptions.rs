@@ -1,6 +1,6 @@
 //! What every proof of a run takes for granted.
 
-use crate::finding::{Finding, Proof};
+use crate::finding::{Finding, Findings, Proof};
 use crate::front_end::{self, Input, Subject};
 use crate::options::{Assume, CheckOptions, CommonOptions, ImpOptions};
 use aplomb_imp::AliasMode;
@@ -29,7 +29,21 @@ pub fn of_check(program: &Program, id: CheckId, finding: &Finding) -> Vec<String
     let of_calls = program.trusted_calls.get(&id.site).filter(|_| id.kind == CheckKind::Call);
     let of_grant = program.granted.get(&id).filter(|_| matches!(proof, Proof::Granted));
     let all: BTreeSet<&Assumption> = of_calls.into_iter().chain(of_grant).flatten().collect();
-    all.into_iter().map(ToString::to_string).collect()
+    let of_lean = matches!(proof, Proof::Lean { trusts_compiler: true }).then(|| "lean-compiler".to_owned());
+    all.into_iter().map(ToString::to_string).chain(of_lean).collect()
+}
+
+/// What the proofs in Lean among these findings take for granted.
+pub fn of_lean(findings: &Findings) -> Vec<String> {
+    let proofs = Vec::from_iter(findings.values().filter_map(|finding| match finding {
+        Finding::Proved(Proof::Lean { trusts_compiler }) => Some(*trusts_compiler),
+        _ => None,
+    }));
+    let version = aplomb_pure::lean::VERSION;
+    let kernel =
+        (!proofs.is_empty()).then(|| format!("the kernel of Lean {version} and aplomb's translation are right"));
+    let compiler = "Lean's compiler is right, since a proof uses `bv_decide` or `native_decide`";
+    kernel.into_iter().chain(proofs.contains(&true).then(|| compiler.to_owned())).collect()
 }
 
 fn granted(Subject { granted, .. }: &Subject) -> impl Iterator<Item = String> {

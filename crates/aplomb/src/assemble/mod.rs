@@ -8,7 +8,7 @@ mod fingerprint;
 mod operands;
 mod triage;
 
-pub use entries::entry_statuses;
+use entries::entry_statuses;
 
 use crate::digest::Digest;
 use crate::excuses::Excuses;
@@ -44,11 +44,14 @@ pub fn report<'a>(
     };
     let mut run =
         vec![Digest::of([env!("CARGO_PKG_VERSION").to_owned(), format!("{:?}", (options.engines, options.certify))])];
+    // These differ from shard to shard, as the use of Z3 does.
+    let mut of_lean = Vec::new();
     for (position, (excuses, outcome)) in decided.enumerate() {
         let subject = excuses.subject;
         let mut sources = Sources::default();
         run.extend(subject.program.files.iter().map(|file| Digest::of(sources.text(file).unwrap_or_default().lines())));
         run.push(Digest::of([&subject.name, &subject.program.checks.len().to_string()]));
+        add_new(&mut of_lean, assumptions::of_lean(&outcome.findings));
         add(&mut report, options, (position, excuses), outcome, &mut sources);
     }
     report.shard = options
@@ -57,6 +60,7 @@ pub fn report<'a>(
     report.checks.extend(unread.into_iter().map(|unread| check::of_unread(options, unread, deadline.limit())));
     report.sort_checks();
     report.assumptions.extend(z3.version.iter().map(|version| format!("Z3 {version} is right")));
+    report.assumptions.extend(of_lean);
     if deadline.has_cut() {
         report.mark_cut_short(deadline.limit());
     }

@@ -7,6 +7,7 @@ use crate::failure::Failure;
 use crate::finding::{Finding, Outcome};
 use crate::front_end::{Subject, Unread};
 use crate::options::CheckOptions;
+use crate::proofs::Proofs;
 use crate::report::{Status, Suppression};
 use crate::schedule::{self, Task};
 use crate::session::Session;
@@ -19,18 +20,21 @@ use std::sync::Arc;
 /// Of the time that is left, what the engines may use on the checks if the ways into those may be asked for. A run that gets so far is
 /// cut short in any case, and needs the ways to tell which panics are documented.
 const CHECKS_SHARE: f64 = 0.9;
+/// The same, if Lean is to look at what they leave.
+const SHARE_BEFORE_PROOFS: f64 = 0.6;
 
 pub struct Run<'a> {
     pub session: &'a Arc<Session>,
     pub options: &'a CheckOptions,
     pub baseline: Option<&'a Baseline>,
+    pub proofs: Option<&'a Proofs>,
 }
 
 impl Run<'_> {
     /// One outcome for each package, of which the first `reported` get their ways. One whose ways cannot be listed
     /// in time joins `unread`, since a new panic could hide there.
     pub fn decide(&self, packages: &[Excuses], reported: usize, unread: &mut Vec<Unread>) -> Vec<Outcome> {
-        let Run { session, options, baseline } = *self;
+        let Run { session, options, baseline, proofs } = *self;
         let end = session.deadline();
         let caches = Caches::new(session, options);
         let caches = Vec::from_iter(packages.iter().map(|excuses| caches.open(excuses.subject)));
@@ -39,13 +43,16 @@ impl Run<'_> {
         let allowances = Vec::from_iter(allowances);
         let mut tasks = Vec::from_iter(packages.iter().zip(&allowances).map(|(excuses, it)| self.task(excuses, it)));
         let may_need_ways = |task: &Task| !task.subject.documented.is_empty() || !task.excluded.is_empty();
-        if baseline.is_some() || tasks.iter().any(may_need_ways) {
-            let deadline = end.portion(CHECKS_SHARE);
+        if proofs.is_some() || baseline.is_some() || tasks.iter().any(may_need_ways) {
+            let deadline = end.portion(if proofs.is_some() { SHARE_BEFORE_PROOFS } else { CHECKS_SHARE });
             tasks.iter_mut().for_each(|task| task.allowance.deadline = deadline);
         }
         let mut outcomes = schedule::decide(session, tasks);
         for (position, outcome) in outcomes.iter_mut().enumerate() {
             let (excuses, allowance) = (&packages[position], &allowances[position]);
+            if let Some(proofs) = proofs {
+                proofs.count(session, excuses, outcome, end.portion(CHECKS_SHARE));
+            }
             if position < reported && excuses.subject.harness.is_none() {
                 if let Err(failure) = self.add_ways(excuses, outcome, allowance) {
                     unread.push(Unread { package: excuses.subject.package.clone(), reason: failure.reason() });

@@ -120,6 +120,12 @@ pub struct CheckArgs {
     /// Keep the accepted certificates in this folder, for `aplomb recheck`
     #[arg(long, value_name = "FOLDER", requires = "certify")]
     pub save_certificates: Option<PathBuf>,
+    /// Count the goals that are proved in this Lean project, which `aplomb translate --goals` starts
+    #[arg(long, value_name = "FOLDER")]
+    pub proofs: Option<PathBuf>,
+    /// Count no proofs, whatever the settings say
+    #[arg(long, conflicts_with = "proofs")]
+    pub no_proofs: bool,
     /// Print the intermediate representation and stop
     #[arg(long, hide = true)]
     pub emit_ir: bool,
@@ -240,7 +246,7 @@ pub struct TranslateArgs {
     /// Give this function a type and no body, so that theorems take its specification as a hypothesis; repeatable
     #[arg(long, value_name = "NAME")]
     pub opaque: Vec<String>,
-    /// Also check the code, and add a theorem to Proofs.lean for each entry with an unknown check
+    /// Also check the code, and add theorems to Proofs.lean that would prove the unknown checks
     #[arg(long)]
     pub goals: bool,
     /// The engines to use for --goals, separated by commas
@@ -294,6 +300,8 @@ impl CheckArgs {
             shows_invariants: self.verbose || format == Format::Html,
             certify: self.certify,
             save_certificates: self.save_certificates,
+            proofs: self.proofs,
+            no_proofs: self.no_proofs,
             effort: self.effort.unwrap_or(if self.thorough { Effort::THOROUGH } else { Effort::USUAL }),
             no_cache: self.no_cache,
             fail_on: self.ci.fail_on,

@@ -67,7 +67,7 @@ pub fn configured(words: Vec<OsString>) -> Result<(CheckOptions, CheckOutput, Se
         Err(error) => Err(Failure::Rejected(error.render().to_string())),
     };
     let (given, _) = parse(words.clone())?;
-    let settings = Settings::read(&given)?;
+    let settings = Settings::read(&given.common, !given.entries.is_empty())?;
     let (options, output) = parse(settings.flags.iter().map(OsString::from).chain(words).collect())?;
     Ok((options, output, settings))
 }

@@ -17,7 +17,7 @@ use crate::failure::Failure;
 use crate::report::Functions;
 use crate::session::Session;
 use aplomb_ir::generic::{Definition, ItemKind, Library};
-use aplomb_ir::{Origin, Overflow, TrustedCrate};
+use aplomb_ir::{Origin, Overflow, Program, TrustedCrate};
 use aplomb_rustc::{Driver, Linked, Package, Preparing, StdSources};
 use instantiate::instantiate;
 pub use instantiate::no_such_function;
@@ -101,6 +101,13 @@ pub fn packages(session: &Session) -> Result<Vec<Package>, Failure> {
             Ok(driver.cargo_packages(folder, options.selection())?)
         }
     }
+}
+
+/// The program of the same package for these entries, if there are any and it can be read.
+pub fn with_entries(session: &Session, subject: &Subject, entries: Vec<String>) -> Option<Arc<Program>> {
+    let package = subject.package.clone().filter(|_| !entries.is_empty())?;
+    let names = Names { entries, granted: subject.granted.clone(), ..Names::default() };
+    Some(one(session, package, names, false).ok()?.pop()?.program)
 }
 
 /// The package with all that it is linked to.

@@ -18,6 +18,8 @@ pub struct CheckOptions {
     pub shows_invariants: bool,
     pub certify: bool,
     pub save_certificates: Option<PathBuf>,
+    pub proofs: Option<PathBuf>,
+    pub no_proofs: bool,
     pub effort: Effort,
     pub no_cache: bool,
     pub fail_on: Option<FailOn>,

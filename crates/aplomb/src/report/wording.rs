@@ -147,7 +147,7 @@ pub fn of_cause(cause: CauseKind) -> Explanation {
         CauseKind::NoRelation => (
             "The check holds only if several values stay related, perhaps in a way that is not linear.",
             "`aplomb analyze --analysis relations` shows what is known. Test the relation near its use, or iterate \
-             rather than index. `aplomb translate --goals` lets you prove it in Lean.",
+             rather than index. `aplomb translate --goals` lets you prove it in Lean, and `--proofs` counts that.",
         ),
         CauseKind::Path => (
             "Neither a run to the panic nor a reason against one was found.",

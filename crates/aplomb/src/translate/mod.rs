@@ -1,9 +1,9 @@
 //! `aplomb translate`
 
 mod evaluate;
-mod goals;
+pub mod goals;
 mod package;
-mod project;
+pub mod project;
 mod report;
 
 use crate::failure::Failure;
@@ -44,22 +44,18 @@ pub fn translate(options: TranslateOptions) -> Result<ExitCode, Failure> {
         return bad_input("the translation has machine integers, so --overflow must be `check` or `wrap`");
     }
     let report = Session::with(&options.common, |session| {
-        let packages = front_end::packages(session)?;
-        if packages.len() > 1 && options.goals.is_some() {
-            return Err(Failure::BadInput("--goals is for one package at a time; choose it with --package".to_owned()));
-        }
-        let packages = translate_packages(session, packages, &options)?;
-        let open = options.goals.map(|engines| goals::open_entries(session, engines)).transpose()?;
+        let packages = translate_packages(session, front_end::packages(session)?, &options)?;
+        let state = |engines| goals::after_check(session, engines, &options.selection, &options.out);
+        let goals = options.goals.map(state).transpose()?;
         let (out, calls) = (options.out.clone(), options.evaluate.as_deref().map(project::read).transpose()?.flatten());
         // Nothing is written until all is printed, so a run that is cut short leaves the project as it was.
         let (changes, report) = session.stage("the printer", session.deadline(), move |_| {
             let printers: Vec<Printer> = packages.iter().map(Translated::printer).collect();
-            let goals = open.zip(packages.first()).map(|(open, only)| goals::goals(only, &open));
             let changes = project::changes(&out, &printers, goals.as_deref())?;
-            let mut report = Report::new(&out);
+            let mut report = Report::new(&out, goals.as_deref().unwrap_or_default());
             for (translated, printer) in packages.iter().zip(&printers) {
                 let externals = project::read(&out.join(printer.externals_path()))?;
-                report.add(translated, printer, goals.as_deref().unwrap_or_default(), externals.as_deref());
+                report.add(translated, printer, externals.as_deref());
             }
             report.runs = calls.zip(packages.first()).map(|(calls, first)| evaluate::evaluate(first, &calls));
             Ok((changes, report))

@@ -4,8 +4,8 @@ use crate::failure::Failure;
 use crate::front_end;
 use crate::session::Session;
 use aplomb_borrows::Translation;
-use aplomb_ir::Origin;
 use aplomb_ir::parametric::Parametric;
+use aplomb_ir::{Deadline, Origin, SiteId};
 use aplomb_mono::functions_named;
 use aplomb_pure::lean::Printer;
 use aplomb_rustc::Package;
@@ -27,9 +27,16 @@ pub struct Translated {
     pub translation: Translation,
     /// The names of the selection that this package knows.
     pub found: Selection,
+    options: aplomb_borrows::Options,
 }
 
 impl Translated {
+    /// After copies have been added to the source.
+    pub fn translate_again(&mut self, session: &Session, assumed_site: SiteId) {
+        self.options.assumed_site = Some(assumed_site);
+        self.translation = translate(session, &self.source, &mut self.options);
+    }
+
     pub fn printer(&self) -> Printer<'_> {
         let Translation { module, exported, outcomes, .. } = &self.translation;
         let whole: Vec<_> = outcomes.iter().flatten().copied().collect();
@@ -57,10 +64,15 @@ pub fn run(
     let entries = selection.entries.clone();
     let options = aplomb_mono::Options { overflow, entries, compiler: Some(&measure), ..Default::default() };
     let source = aplomb_mono::parametrize(library, &options, deadline).map_err(|_| Failure::timeout(STAGE))?;
+    let (assumed_site, checks_invariants) = (None, cfg!(debug_assertions));
+    let mut options =
+        aplomb_borrows::Options { docs, opaque, describes_loops, checks_invariants, assumed_site, deadline };
+    let translation = translate(session, &source, &mut options);
+    Ok(Translated { package, source, translation, found, options })
+}
+
+fn translate(session: &Session, source: &Parametric, options: &mut aplomb_borrows::Options) -> Translation {
     // The rest of the time is for simplifying what has been translated by then.
-    let deadline = aplomb_ir::Deadline::after(deadline.remaining() / 2);
-    let options =
-        aplomb_borrows::Options { docs, opaque, describes_loops, checks_invariants: cfg!(debug_assertions), deadline };
-    let translation = aplomb_borrows::translate(&source, &options);
-    Ok(Translated { package, source, translation, found })
+    options.deadline = Deadline::after(session.deadline().remaining() / 2);
+    aplomb_borrows::translate(source, options)
 }

@@ -1,8 +1,10 @@
 //! Writes the project, and never over what the user wrote.
 
+use super::goals::Goals;
+use crate::digest::Digest;
 use crate::failure::Failure;
 use crate::output::{create_folder, write_atomically};
-use aplomb_pure::lean::{Goal, MARKER, PROOFS, Printer, project_files};
+use aplomb_pure::lean::{File, MARKER, PROOFS, Printer, project_files};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -21,12 +23,11 @@ pub struct Changes {
     stale: Vec<PathBuf>,
 }
 
-fn is_ours(text: &str) -> bool {
+pub fn is_ours(text: &str) -> bool {
     text.lines().next().is_some_and(|first| first.contains(MARKER))
 }
 
-/// The goals are those of the first package.
-pub fn changes(folder: &Path, printers: &[Printer], goals: Option<&[Goal]>) -> Result<Changes, Failure> {
+pub fn changes(folder: &Path, printers: &[Printer], goals: Option<&[Goals]>) -> Result<Changes, Failure> {
     let proofs = read(&folder.join(PROOFS))?;
     let mut files = project_files(&Vec::from_iter(printers), proofs.is_some() || goals.is_some());
     let mut stale = Vec::new();
@@ -39,7 +40,8 @@ pub fn changes(folder: &Path, printers: &[Printer], goals: Option<&[Goal]>) -> R
         stale.extend(ours_in(&folder.join(&printer.name)));
     }
     let mut changes = Vec::new();
-    for file in files {
+    files.extend(goals.into_iter().flatten().map(Goals::file));
+    for file in files.into_iter().map(sealed) {
         let path = folder.join(&file.path);
         stale.retain(|old| *old != path);
         match read(&path)? {
@@ -54,7 +56,7 @@ pub fn changes(folder: &Path, printers: &[Printer], goals: Option<&[Goal]>) -> R
             _ => changes.push((path, file.text)),
         }
     }
-    let extended = goals.zip(printers.first()).map(|(goals, printer)| printer.with_goals(proofs.clone(), goals));
+    let extended = goals.into_iter().flatten().fold(proofs.clone(), |text, goals| Some(goals.added_to(text)));
     changes.extend(extended.filter(|text| Some(text) != proofs.as_ref()).map(|text| (folder.join(PROOFS), text)));
     Ok(Changes { written: changes, stale })
 }
@@ -78,4 +80,38 @@ impl Changes {
         }
         Ok(())
     }
+}
+
+/// How the user's copy of a file differs from what would be written now.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Difference {
+    Edited,
+    /// It is as it was written.
+    Outdated,
+    /// It has no digest by which to tell.
+    Unsealed,
+}
+
+fn digest_after_first_line(text: &str) -> Digest {
+    Digest::of(text.lines().skip(1))
+}
+
+/// The first line of a Lean file ends in a digest of the others.
+pub fn sealed(mut file: File) -> File {
+    if let Some(end) = file.text.find('\n').filter(|_| file.path.ends_with(".lean")) {
+        file.text.insert_str(end, &format!(" {}", digest_after_first_line(&file.text).0));
+    }
+    file
+}
+
+/// `None` also if the user has no copy.
+pub fn difference(folder: &Path, file: &File) -> Result<Option<Difference>, Failure> {
+    let Some(text) = read(&folder.join(&file.path))? else { return Ok(None) };
+    let digest = digest_after_first_line(&text);
+    Ok(match text.lines().next().and_then(|first| first.split_once(MARKER)).map(|(_, seal)| seal.trim()) {
+        _ if digest == digest_after_first_line(&file.text) => None,
+        Some("") => Some(Difference::Unsealed),
+        Some(seal) if seal == digest.0 => Some(Difference::Outdated),
+        _ => Some(Difference::Edited),
+    })
 }

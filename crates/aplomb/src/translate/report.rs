@@ -1,11 +1,12 @@
 //! What `aplomb translate` says. These types are the JSON, whose fields may be added to but never changed.
 
+use super::goals::Goals;
 use super::package::Translated;
 use crate::report::SCHEMA;
 use aplomb_borrows::Unknown;
 use aplomb_ir::{External, Span};
 use aplomb_pure::FunctionId;
-use aplomb_pure::lean::{Goal, PROOFS, Printer};
+use aplomb_pure::lean::{PROOFS, Printer};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,7 @@ pub struct Report {
     functions: Vec<Item>,
     constants: Vec<Item>,
     goals: Vec<String>,
+    warnings: Vec<String>,
     loops: Vec<Loop>,
     /// Only for the tests.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,12 +76,14 @@ impl std::fmt::Display for Line {
 }
 
 impl Report {
-    pub(super) fn new(folder: &Path) -> Report {
-        Report { schema: SCHEMA, folder: folder.to_owned(), ..Report::default() }
+    pub(super) fn new(folder: &Path, goals: &[Goals]) -> Report {
+        let warnings = goals.iter().flat_map(|goals| goals.warnings.clone()).collect();
+        let goals = goals.iter().flat_map(Goals::names).collect();
+        Report { schema: SCHEMA, goals, warnings, folder: folder.to_owned(), ..Report::default() }
     }
 
     /// `externals` is the user's file of them.
-    pub(super) fn add(&mut self, translated: &Translated, printer: &Printer, goals: &[Goal], externals: Option<&str>) {
+    pub(super) fn add(&mut self, translated: &Translated, printer: &Printer, externals: Option<&str>) {
         let Translated { package, source, translation, .. } = translated;
         let line = |span: Option<Span>| Line {
             file: span.map(|span| crate::sources::file_name(&package.root, &source.program.files[span.file])),
@@ -125,7 +129,6 @@ impl Report {
             at: line(head.span),
             state: head.state.lines().map(str::to_owned).collect(),
         }));
-        self.goals.extend(goals.iter().map(|goal| printer.goal_name(goal.function)));
         self.modules.push(printer.name.clone());
         self.module = self.modules[0].clone();
     }
@@ -158,6 +161,7 @@ impl Report {
             }
         }
         lines.extend(self.goals.iter().map(|goal| format!("goal `{goal}` ({PROOFS})")));
+        lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));
         let [translated, skipped] =
             [Status::Translated, Status::Skipped].map(|status| self.with_status(status).count());
         let resting = match self.with_status(Status::Translated).filter(|it| !it.rests_on.is_empty()).count() {

@@ -8,6 +8,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+/// With these, Lake builds each module of the library once, for this project and for `check --proofs`.
+pub fn shared_artifacts() -> [(&'static str, PathBuf); 3] {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lake cache");
+    [("LAKE_CACHE_DIR", folder), ("LAKE_ARTIFACT_CACHE", "true".into()), ("LAKE_RESTORE_ARTIFACTS", "true".into())]
+}
+
 /// The tests take turns in one folder, so that the library is built once.
 pub struct Project(MutexGuard<'static, PathBuf>);
 
@@ -36,7 +42,7 @@ impl Project {
 
     pub fn lake(&self, args: &[&str]) -> Result<String, Failed> {
         let lake = std::env::var_os("APLOMB_LAKE").ok_or("the tests need Lean: run `cargo xtask test`")?;
-        Ok(succeed(Command::new(lake).current_dir(self.folder()).args(args))?)
+        Ok(succeed(Command::new(lake).envs(shared_artifacts()).current_dir(self.folder()).args(args))?)
     }
 
     /// A warning, such as that of a `sorry`, is a failure.

@@ -13,6 +13,7 @@ mod example;
 mod generate;
 mod lean;
 mod parts;
+mod proofs;
 #[path = "../support/sample.rs"]
 #[allow(unused_macros, reason = "only its generator is used")]
 mod sample;
@@ -34,9 +35,14 @@ struct Call {
 }
 
 fn main() -> ExitCode {
-    let mut trials =
-        vec![Trial::test("tactics", example::tactics_work), Trial::test("goals", example::goals_can_be_proved)];
-    trials.push(Trial::test("parts", parts::proofs_rest_on_specifications));
+    let mut trials = vec![
+        Trial::test("tactics", example::tactics_work),
+        Trial::test("proofs_cases", proofs::only_true_proofs_count),
+        Trial::test("proofs_goals", proofs::goals_are_written_and_counted),
+        Trial::test("proofs_edits", proofs::edits_do_not_count),
+        Trial::test("proofs_bad_input", proofs::bad_input_is_an_error),
+        Trial::test("parts", parts::proofs_rest_on_specifications),
+    ];
     for (name, theorems) in example::EXAMPLES {
         trials.push(Trial::test(format!("example_{name}"), move || example::proofs_hold(name, theorems)));
     }

@@ -223,6 +223,9 @@ impl<'m> Evaluator<'m> {
                 self.printed.truncate(printed);
                 last?
             }
+            Op::Assumed => self
+                .apply(&args[0], Vec::new())
+                .map_err(|stop| if let Stop::Fails(_) = stop { Stop::Fails(Failure::Assumed) } else { stop })?,
             Op::Attempt => self
                 .apply(&args[0], Vec::new())
                 .or_else(|it| if let Stop::Fails(_) = it { Ok(args.remove(1)) } else { Err(it) })?,

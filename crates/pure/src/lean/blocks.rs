@@ -139,7 +139,7 @@ impl Writer<'_> {
             return vec![
                 match end {
                     End::Return(value) => self.result_of(&Expr::Atom(*value), ty, fallible, Known::Yes),
-                    End::Fail(kind) => self.scope.library("fail").apply([failure(*kind)]),
+                    End::Fail(kind) => self.failing(*kind),
                     _ => unreachable!("a structured module has no jumps"),
                 }
                 .to_string(),

@@ -33,12 +33,7 @@ impl Printer<'_> {
         items
     }
 
-    pub fn with_writer(
-        &self,
-        id: FunctionId,
-        bounded: &[FunctionId],
-        write: impl FnOnce(&mut Writer) -> String,
-    ) -> String {
+    pub fn with_writer<T>(&self, id: FunctionId, bounded: &[FunctionId], write: impl FnOnce(&mut Writer) -> T) -> T {
         let (function, path) = (&self.module.functions[id], &self.names.functions[&id]);
         let plan = Plan::new(self.module, function, function.body.clone().unwrap_or_default());
         let mut scope = self.scope(path, &function.type_params);

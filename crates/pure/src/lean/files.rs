@@ -95,19 +95,7 @@ impl Printer<'_> {
         let items = |is_wanted: &dyn Fn(&Part) -> bool| -> Vec<String> {
             declarations.iter().filter(|(part, _)| is_wanted(part)).flat_map(|(_, items)| items.clone()).collect()
         };
-        // The user's definitions need not be ones that Lean can run.
-        let section = if externals.is_some() { "noncomputable section\n\n" } else { "" };
-        let file = |name: &str, imports: &[String], items: Vec<String>| {
-            let imports: String = imports.iter().map(|import| format!("import {import}\n")).collect();
-            let namespace = identifier(&self.names.namespace);
-            let code = match String::from_iter(items.into_iter().map(|item| item + "\n\n")) {
-                items if items.is_empty() => String::new(),
-                items => {
-                    format!("\n{OPTIONS}\n\n{section}open Aplomb\n\nnamespace {namespace}\n\n{items}end {namespace}\n")
-                }
-            };
-            File::lean(&format!("{}.lean", name.replace('.', "/")), &(imports + &code))
-        };
+        let file = |name: &str, imports: &[String], items| self.code_file(name, imports, items, externals.is_some());
         let mut files =
             vec![file(&within("Support"), &["Aplomb.Prelude".to_owned()], items(&|it| *it == Part::Support))];
         if externals.is_none() && imports.keys().all(|module| module == ROOT) {
@@ -140,6 +128,26 @@ impl Printer<'_> {
         let all: Vec<String> = base.into_iter().chain(modules.into_iter().map(|module| within(module))).collect();
         files.push(file(&self.name, &all, Vec::new()));
         files
+    }
+
+    /// If it `may_be_noncomputable`, it can use definitions of the user's that Lean cannot run.
+    pub(super) fn code_file(
+        &self,
+        name: &str,
+        imports: &[String],
+        items: Vec<String>,
+        may_be_noncomputable: bool,
+    ) -> File {
+        let section = if may_be_noncomputable { "noncomputable section\n\n" } else { "" };
+        let imports: String = imports.iter().map(|import| format!("import {import}\n")).collect();
+        let namespace = identifier(&self.names.namespace);
+        let code = match String::from_iter(items.into_iter().map(|item| item + "\n\n")) {
+            items if items.is_empty() => String::new(),
+            items => {
+                format!("\n{OPTIONS}\n\n{section}open Aplomb\n\nnamespace {namespace}\n\n{items}end {namespace}\n")
+            }
+        };
+        File::lean(&format!("{}.lean", name.replace('.', "/")), &(imports + &code))
     }
 
     /// The user has `defined` some functions.

@@ -16,8 +16,8 @@ mod term;
 mod types;
 mod words;
 
-pub use goals::{Goal, PROOFS};
-pub use project::{File, MARKER, VERSION, project_files};
+pub use goals::{Claim, Fact, Goal, NEVER_FAILS, Number, PROOFS, goals_module, invariants_in};
+pub use project::{File, MARKER, VERSION, library_files, project_files};
 
 use crate::recursion::data_in;
 use crate::*;

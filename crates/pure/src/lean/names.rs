@@ -9,7 +9,7 @@ const GENERATED: &str = "mk rec recOn casesOn noConfusion noConfusionType below 
     toCtorIdx discriminant eq_1 eq_def eq_unfold match_1 mutual fixpoint_induct partial_correctness upTo";
 
 /// What generated code names outside its own namespace, by where that is.
-const OF_APLOMB: &str = "Result Flow ok fail diverge ensure print utf8 convert wrap bitsOf U8 U16 U32 U64 U128 Usize I8 \
+const OF_APLOMB: &str = "Result Flow ok fail diverge ensure assume Utf8 print utf8 convert wrap bitsOf U8 U16 U32 U64 U128 Usize I8 \
     I16 I32 I64 I128 Isize addOverflows subOverflows mulOverflows countOnes leadingZeros trailingZeros reverseBits \
     swapBytes intToFloat floatToInt floatToFloat floatRem floatTrunc f32ToBits f64ToBits f32OfBits f64OfBits \
     interval intervalTo fromLeBytes toLeBytes";

@@ -21,6 +21,13 @@ pub fn failure(failure: Failure) -> Term {
 }
 
 impl Writer<'_> {
+    pub fn failing(&self, kind: Failure) -> Term {
+        match kind {
+            Failure::Assumed => self.scope.library("diverge"),
+            _ => self.scope.library("fail").apply([failure(kind)]),
+        }
+    }
+
     pub fn ascribed(&self, term: Term, ty: &Type, known: Known) -> Term {
         if known == Known::Yes { term } else { term.typed(&self.scope.ty(ty)) }
     }
@@ -93,7 +100,7 @@ impl Writer<'_> {
             (_, End::Return(value)) => self.result_of(&Expr::Atom(*value), ty, fallible, known),
             (_, end) => {
                 let kind = if let End::Fail(kind) = end { *kind } else { Failure::Impossible };
-                let term = self.scope.library("fail").apply([failure(kind)]);
+                let term = self.failing(kind);
                 if known == Known::Yes { term } else { term.typed(&self.scope.outcome(ty, true)) }
             }
         }
@@ -164,6 +171,8 @@ impl Writer<'_> {
                 };
                 self.atom(args[0], Known::No).dot(&name).apply(self.all(&args[1..], Known::Yes))
             }
+            Op::Ensure(Failure::Assumed) => self.scope.library("assume").apply([self.condition(args[0])]),
+            Op::Assumed => self.atom(args[0], Known::No).dot("assumed"),
             Op::Ensure(kind) => self.scope.library("ensure").apply([self.condition(args[0]), failure(*kind)]),
             Op::Construct(variant) => self.construct(*variant, args, ty, known),
             Op::Field(index) => {

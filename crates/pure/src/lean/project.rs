@@ -38,7 +38,8 @@ const LIBRARY: &[(&str, &str)] = &library![
     "Aplomb/Tactic/Premises.lean",
     "Aplomb/Tactic/Rewrites.lean",
     "Aplomb/Tactic/Steps.lean",
-    "Aplomb/Tactic/Walk.lean"
+    "Aplomb/Tactic/Walk.lean",
+    "Aplomb/Valid.lean"
 ];
 
 pub struct File {
@@ -72,16 +73,20 @@ pub fn module_name(package: &str) -> String {
     }
 }
 
+/// For a target whose `usize` has so many bits.
+pub fn library_files(bits: u32) -> Vec<File> {
+    let target = format!("\n/-- The width of `usize` and `isize`. -/\nabbrev Aplomb.pointerBits : Nat := {bits}\n");
+    LIBRARY.iter().chain(&[("Aplomb/Target.lean", &*target)]).map(|(path, text)| File::lean(path, text)).collect()
+}
+
 /// The library and the settings of a project with these packages. It builds the user's proofs too if it `has_proofs`.
 pub fn project_files(packages: &[&Printer], has_proofs: bool) -> Vec<File> {
     let bits = packages.first().map_or(usize::BITS, |printer| printer.module.pointer_bits);
-    let target = format!("\n/-- The width of `usize` and `isize`. -/\nabbrev Aplomb.pointerBits : Nat := {bits}\n");
     let mut files = vec![
         File { path: "lean-toolchain".to_owned(), text: format!("leanprover/lean4:v{VERSION}\n") },
         File { path: "lakefile.toml".to_owned(), text: lakefile(packages, has_proofs) },
-        File::lean("Aplomb/Target.lean", &target),
     ];
-    files.extend(LIBRARY.iter().map(|(path, text)| File::lean(path, text)));
+    files.extend(library_files(bits));
     files
 }
 
