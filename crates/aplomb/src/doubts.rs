@@ -1,7 +1,7 @@
 //! Why a check is unknown: in words, and as a cause by which checks can be counted.
 
 use crate::report::{Cause, CauseKind};
-use aplomb_dataflow::{Missing, Obstacle};
+use aplomb_dataflow::{Missing, Obstacle, Premise};
 use aplomb_ir::{External, ExternalKind, Limit};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -29,6 +29,7 @@ pub struct Unknown {
     pub doubt: Doubt,
     /// Why the other engines did not decide it.
     pub notes: Vec<String>,
+    pub premise: Option<Premise>,
 }
 
 /// The main reason why a check is unknown.
@@ -44,7 +45,7 @@ pub enum Doubt {
 
 impl Unknown {
     pub fn new(reason: String, cause: Cause) -> Unknown {
-        Unknown { cause, doubt: Doubt::Other(reason), notes: Vec::new() }
+        Unknown { cause, doubt: Doubt::Other(reason), notes: Vec::new(), premise: None }
     }
 
     /// The main reason. `words` may have a better way to say which fact is missing.
@@ -102,7 +103,7 @@ impl Doubts {
             }
             _ => Doubt::Other(first),
         };
-        Unknown { cause, doubt, notes }
+        Unknown { cause, doubt, notes, premise: None }
     }
 
     fn cause(&self) -> Cause {

@@ -17,7 +17,7 @@ impl Machine<'_, '_> {
                 return unsupported("the capacity of a vector");
             }
             Intrinsic::Static(_) => return unsupported("a static that can change"),
-            Intrinsic::Allocate | Intrinsic::Deposit(_) | Intrinsic::Withdraw(_) => {
+            Intrinsic::Allocate | Intrinsic::Observe | Intrinsic::Deposit(_) | Intrinsic::Withdraw(_) => {
                 return unsupported("a shared cell");
             }
             Intrinsic::Executing { .. } => return Ok(Value::Plain(Atom::boolean(true))),

@@ -1,7 +1,7 @@
 //! The shape of each contract, and what is currently believed about it.
 //!
 //! A contract is a list of *rows*, each a linear combination of leaves: every leaf alone, the differences of leaves of
-//! like size, the greatest item less a length, and the combinations that the code itself tests or builds. Its [`Description`] gives each row a value.
+//! like size, bounds and counts of items against lengths and fields, and the combinations that the code itself tests or builds. Its [`Description`] gives each row a value.
 
 use crate::framework::{Bounded, Lattice};
 use crate::graph::{Contract, Graph, Instance, Leaf, LeafPath, Selector};
@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The most leaves of one size whose differences are rows.
 const MAX_PAIRED: usize = 8;
 /// The most sequences whose items are compared with lengths, and the most lengths.
-const MAX_INDEXING: usize = 3;
+const MAX_INDEXING: usize = 4;
 const MAX_ROWS: usize = 128;
 /// A looser bound on a row with several leaves is not worth its cost.
 const NEAR: i32 = 1 << 16;
@@ -49,23 +49,32 @@ pub struct Clause {
     pub guard: Term,
 }
 
+#[derive(Clone)]
 struct Row {
     /// The values that it has by its leaves' types.
     natural: Interval,
     thresholds: Vec<Number>,
 }
 
+#[derive(Clone)]
 struct Shape {
     rows: IndexMap<Combination, Row>,
     key: Key,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Contracts {
     /// Of those that are worth inferring.
     shapes: BTreeMap<Contract, Shape>,
     /// A contract that is not listed here promises nothing.
     beliefs: BTreeMap<Contract, (Description, Key)>,
+}
+
+impl Shape {
+    fn new(rows: IndexMap<Combination, Row>) -> Shape {
+        let key = Key::of(Vec::from_iter(rows.iter().map(|(combination, row)| (combination, row.natural))));
+        Shape { rows, key }
+    }
 }
 
 impl Description {
@@ -116,9 +125,7 @@ impl Contracts {
         }
         let mut contracts = Contracts::default();
         for (contract, (relied, guaranteed)) in instances {
-            let rows = rows(&relied, &guaranteed);
-            let key = Key::of(Vec::from_iter(rows.iter().map(|(combination, row)| (combination, row.natural))));
-            contracts.shapes.insert(contract, Shape { rows, key });
+            contracts.shapes.insert(contract, Shape::new(rows(&relied, &guaranteed)));
         }
         contracts
     }
@@ -160,6 +167,20 @@ impl Contracts {
             let key = Key::of(&description);
             self.beliefs.insert(contract, (description, key));
         }
+    }
+
+    /// These beliefs and one that nothing has shown, as the last row of `contract`.
+    pub fn supposing(&self, contract: Contract, combination: &Combination, bounds: Interval) -> Contracts {
+        let mut contracts = self.clone();
+        let mut rows = contracts.shapes.remove(&contract).map(|shape| shape.rows).unwrap_or_default();
+        let believed = self.description(contract).and_then(Description::values);
+        let mut values = believed.map_or(vec![Scalar::top(); rows.len()], <[Scalar]>::to_vec);
+        let known = rows.shift_remove_full(combination).map_or(Scalar::top(), |(row, ..)| values.remove(row));
+        rows.insert(combination.clone(), Row { natural: Interval::ALL, thresholds: Vec::new() });
+        values.push(known.within(&bounds));
+        contracts.shapes.insert(contract, Shape::new(rows));
+        contracts.believe(contract, Description::new(values));
+        contracts
     }
 
     /// Believes nothing of it for now.
@@ -289,13 +310,37 @@ fn rows(relied: &[(&Terms, &Instance)], guaranteed: &[(&Terms, &Instance)]) -> I
             }
         }
     }
-    // Stored indices lie below some length.
-    let ends_in =
-        |path: &LeafPath, last| path.last() == Some(&last) && !path.iter().any(|it| matches!(it, Selector::Variant(_)));
-    let indices = naturals.iter().filter(|(path, range)| ends_in(path, Selector::Greatest) && range.low() == -1);
-    for (&greatest, _) in indices.filter(|(_, range)| range.contains(u16::MAX)).take(MAX_INDEXING) {
-        for &length in naturals.keys().filter(|path| ends_in(path, Selector::Length)).take(MAX_INDEXING) {
-            add(vec![(greatest.clone(), 1), (length.clone(), -1)], &[Number::MINUS_ONE, Number::ZERO]);
+    about_items(&naturals).into_iter().for_each(|combination| add(combination, &[Number::MINUS_ONE, Number::ZERO]));
+    rows
+}
+
+/// Rows that say that stored indices lie below some length, that nested sequences are as long as some field says, and
+/// that some field counts the items of a kind.
+fn about_items(naturals: &IndexMap<&LeafPath, Interval>) -> Vec<Combination> {
+    use Selector::{Greatest, Item, Least, Length, Tally, Variant};
+    let always_there = naturals
+        .iter()
+        .filter(|(path, _)| !path.iter().take_while(|&&it| it != Item).any(|it| matches!(it, Variant(_))));
+    let wide = Vec::from_iter(always_there.filter(|(_, range)| range.contains(u16::MAX) && range.low() >= -1));
+    let ending = |ends: fn(&[Selector]) -> bool| {
+        Vec::from_iter(wide.iter().map(|it| *it.0).filter(|path| ends(path)).take(MAX_INDEXING))
+    };
+    let lengths = ending(|path| matches!(path, [.., Length]));
+    let numbers = ending(|path| matches!(path, [.., Selector::Field(_)]));
+    let less = |a: &LeafPath, b: &LeafPath| vec![(a.clone(), 1), (b.clone(), -1)];
+    let mut rows = Vec::new();
+    for index in ending(|path| path.ends_with(&[Greatest]) && !path.ends_with(&[Length, Greatest])) {
+        rows.extend(lengths.iter().map(|length| less(index, length)));
+    }
+    for shortest in ending(|path| path.ends_with(&[Length, Least])) {
+        rows.extend(lengths.iter().chain(&numbers).map(|other| less(shortest, other)));
+    }
+    for tally in ending(|path| path.ends_with(&[Tally])) {
+        let length = LeafPath::from_iter(tally[..tally.len() - 1].iter().copied().chain([Length]));
+        rows.push(less(tally, &length));
+        for &number in &numbers {
+            rows.push(less(tally, number));
+            rows.push([less(tally, &length), vec![(number.clone(), 1)]].concat());
         }
     }
     rows
@@ -310,9 +355,7 @@ fn implications(naturals: &IndexMap<&LeafPath, Interval>) -> Vec<Combination> {
     let mut rows = Vec::new();
     for after in flags().filter(|path| matches!(path[..], [Field(2), _, Field(0), Discriminant])) {
         let before = LeafPath::from_iter([Field(0)].into_iter().chain(after[1..].iter().copied()));
-        if naturals.contains_key(&before) {
-            rows.extend([after].into_iter().chain(result).map(|it| vec![(it.clone(), 1), (before.clone(), -1)]));
-        }
+        rows.extend([after].into_iter().chain(result).map(|it| vec![(it.clone(), 1), (before.clone(), -1)]));
     }
     rows
 }

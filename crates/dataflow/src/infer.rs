@@ -1,4 +1,4 @@
-//! Infers contracts: the invariants of structs, and what holds before and after the calls that are not inlined.
+//! Infers contracts: the invariants of structs and of shared memory, and what holds before and after the calls that are not inlined.
 //!
 //! Given invariants, one sweep up the call graph finds each postcondition from those of the callees, for any
 //! arguments. One sweep down finds each precondition from the callers, and also what the units leave in structs. The
@@ -51,7 +51,7 @@ struct Inference<'a> {
 pub fn infer(survey: &Survey, units: &Units, unknowable: &BTreeSet<Contract>, allowance: &Allowance) -> Contracts {
     let graphs = Vec::from_iter(units.built.values().map(|unit| &unit.graph));
     let contracts = Contracts::new(&wanted(survey, units, unknowable), &graphs);
-    let invariants = Vec::from_iter(contracts.wanted().filter(|it| matches!(it, Contract::Invariant(_))));
+    let invariants = Vec::from_iter(contracts.wanted().filter(|it| it.is_invariant()));
     let (program, levels, unsolved) = (survey.program, units.levels(), BTreeSet::new());
     let mut inference =
         Inference { program, levels, contracts, size: usize::MAX, unsolved, postponed: BTreeSet::new(), allowance };
@@ -193,7 +193,7 @@ impl Ascent {
         }
         if changes.is_empty() && self.is_final {
             // That no struct of a kind is ever made would prove all its methods, which is too much to rest on that.
-            let is_unmade = |it: &Contract| matches!(it, Contract::Invariant(_)) && observed(*it).values().is_none();
+            let is_unmade = |it: &Contract| it.is_invariant() && observed(*it).values().is_none();
             changes.extend(self.targets.keys().copied().filter(is_unmade).map(|it| (it, contracts.top(it))));
         }
         if changes.is_empty() && !std::mem::replace(&mut self.is_narrowed, true) {

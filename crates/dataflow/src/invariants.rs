@@ -135,6 +135,11 @@ pub fn leaf_name(program: &Program, root: &str, mut ty: Ty, path: &[Selector]) -
             }
             Selector::Discriminant => name = format!("variant({name})"),
             Selector::Length => name += ".len()",
+            Selector::Item => (name, ty) = (name + "[_]", program.types.element(ty)?),
+            Selector::Tally => {
+                let item = program.adt(program.types.element(ty)?);
+                name = format!("count({name}, {})", item.map_or("true", |adt| &adt.variants[1].name));
+            }
             Selector::Least => name = format!("min({name})"),
             Selector::Greatest => name = format!("max({name})"),
         }

@@ -10,6 +10,7 @@
 //!
 //! What stays open is a [`Residue`], which a solver can take further.
 
+mod abduce;
 mod claims;
 mod conditions;
 mod contracts;
@@ -27,6 +28,7 @@ mod summary;
 mod unit;
 mod units;
 
+pub use abduce::{Premise, premises};
 pub use aplomb_fixpoint as framework;
 pub use aplomb_graph::budget::Budget;
 use aplomb_graph::{budget, flatten, survey};

@@ -10,6 +10,7 @@ use crate::residue::Residue;
 use crate::summary::{Scope, Summaries};
 use crate::survey::Survey;
 use crate::units::Units;
+use aplomb_graph::homes::Home;
 use aplomb_ir::{CheckId, FunctionId, Program};
 use aplomb_work::Allowance;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,17 +26,16 @@ pub struct Proofs {
 /// Only the functions on which `checks` depend are analysed.
 pub fn prove(program: &Program, checks: &BTreeSet<CheckId>, allowance: &Allowance) -> Proofs {
     let survey = Survey::new(program, checks);
-    let matters =
-        |&root: &FunctionId| survey.effects[root].has_own_checks || !survey.effects[root].own_shapes.is_empty();
-    let (mut units, roots) = (Units::default(), survey.roots.iter().copied().filter(matters).collect());
+    let matters = |&start: &FunctionId| {
+        let effects = &survey.effects[start];
+        effects.has_own_checks || !effects.own_shapes.is_empty() || !effects.homes.is_empty()
+    };
+    let starts = survey.roots.iter().chain(survey.homes.initializers.keys());
+    let (mut units, roots) = (Units::default(), starts.copied().filter(matters).collect());
     tracing::info_span!("flatten")
         .in_scope(|| units.extend(&survey, &Policies::new(&survey, Inlining::Modular), roots, allowance));
 
-    let mut unknowable = BTreeSet::new();
-    for &function in units.failed.keys() {
-        unknowable.extend(survey.effects[function].shapes.iter().map(|&adt| Contract::Invariant(adt)));
-        unknowable.insert(Contract::Postcondition(function));
-    }
+    let unknowable = unknowable(&survey, &units);
     let contracts = tracing::info_span!("infer").in_scope(|| infer(&survey, &units, &unknowable, allowance));
     let scope = Scope::of_checks(checks);
     let mut summaries =
@@ -47,4 +47,18 @@ pub fn prove(program: &Program, checks: &BTreeSet<CheckId>, allowance: &Allowanc
     let checks = checks.iter().map(|check| (*check, verdict(check))).collect();
     let invariants = invariants::describe(program, &contracts);
     Proofs { checks, invariants, residue: Residue::new(units, contracts, unknowable, &causes) }
+}
+
+/// The contracts through which values may pass where no graph shows it.
+fn unknowable(survey: &Survey, units: &Units) -> BTreeSet<Contract> {
+    let (mut unknowable, mut spoiled) = (BTreeSet::new(), BTreeSet::<Home>::new());
+    for &function in units.failed.keys() {
+        unknowable.extend(survey.effects[function].shapes.iter().map(|&adt| Contract::Invariant(adt)));
+        unknowable.insert(Contract::Postcondition(function));
+        spoiled.extend(&survey.effects[function].homes);
+    }
+    spoiled.extend(units.built.values().flat_map(|unit| &unit.graph.spoiled));
+    let mentioned = units.built.values().flat_map(|unit| unit.contracts.keys());
+    unknowable.extend(mentioned.filter(|it| matches!(it, Contract::Content(home, _) if spoiled.contains(home))));
+    unknowable
 }

@@ -80,6 +80,10 @@ impl Residue {
         self.numbered.iter().map(|unit| &unit.graph)
     }
 
+    pub(crate) fn unit(&self, graph: usize) -> &Unit {
+        &self.numbered[graph]
+    }
+
     /// Whether every value that passes through the contract does so at a [`Step::Guarantee`] of these graphs.
     pub fn is_inferable(&self, contract: Contract) -> bool {
         !self.unknowable.contains(&contract)

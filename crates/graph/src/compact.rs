@@ -23,6 +23,7 @@ impl Graph {
             arguments: leaves(&self.arguments, &names),
             contexts: self.contexts.clone(),
             labels: Default::default(),
+            spoiled: self.spoiled.clone(),
         }
     }
 

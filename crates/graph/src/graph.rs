@@ -1,8 +1,9 @@
 //! What is left of a function and its inlined callees once memory is gone: a graph in static single assignment form
 //! whose only values are integer terms.
 
+use crate::homes::Home;
 use crate::symbolic::{Atom, Moment, Term, Terms};
-use aplomb_ir::{AdtId, BlockId, CheckKind, ExternalId, FunctionId, Pool, SiteId, Span};
+use aplomb_ir::{AdtId, BlockId, CheckKind, ExternalId, FunctionId, Pool, SiteId, Span, Ty};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -21,6 +22,8 @@ pub struct Graph {
     /// For each step that may fail, and each call.
     pub contexts: FxHashMap<StepId, Context>,
     pub labels: Labels,
+    /// The homes whose cells may be written where no step shows it.
+    pub spoiled: BTreeSet<Home>,
 }
 
 /// What the source calls things. Only a graph with prophecies has any.
@@ -127,11 +130,20 @@ pub struct Probe {
 pub enum Contract {
     /// Of the private fields of every value of a struct.
     Invariant(AdtId),
+    /// Of every value of this type that the shared memory of a home holds.
+    Content(Home, Ty),
     Precondition(FunctionId),
     /// Of the arguments, the result, and what the arguments point to afterwards.
     Postcondition(FunctionId),
     /// Only under prophecies. Its leaves have no paths, and go by their positions.
     Relation(Relation),
+}
+
+impl Contract {
+    /// Whether it is about values that outlast a call.
+    pub fn is_invariant(self) -> bool {
+        matches!(self, Contract::Invariant(_) | Contract::Content(..))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -164,9 +176,12 @@ pub struct Leaf {
 }
 
 impl Leaf {
-    /// Whether it is there in every value, and is no bound on a sequence's items.
+    /// Whether it is there in every value, and says nothing of a sequence's items.
     pub fn is_plain(&self) -> bool {
-        !self.path.iter().any(|it| matches!(it, Selector::Variant(_) | Selector::Least | Selector::Greatest))
+        !self
+            .path
+            .iter()
+            .any(|it| matches!(it, Selector::Variant(_) | Selector::Least | Selector::Greatest | Selector::Tally))
     }
 }
 
@@ -178,9 +193,13 @@ pub enum Selector {
     Variant(u32),
     Discriminant,
     Length,
-    /// No element of the sequence is smaller.
+    /// Into each item of a sequence. The path ends in one of the next two.
+    Item,
+    /// No item of the sequence has a smaller value there.
     Least,
     Greatest,
+    /// How many items of the sequence are true, or in the second of their two variants.
+    Tally,
 }
 
 /// A step, by its node and its position there.

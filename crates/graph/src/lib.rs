@@ -5,9 +5,11 @@
 //! of the ways in which the lowering can follow memory.
 
 pub mod budget;
+pub mod columns;
 mod compact;
 pub mod flatten;
 pub mod graph;
+pub mod homes;
 pub mod numeric;
 pub mod prophecies;
 mod raw_effects;

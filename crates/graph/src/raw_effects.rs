@@ -1,7 +1,7 @@
 //! What a function that is not inlined may do to its caller's memory with raw pointers.
 
 use aplomb_analyses::{RawUse, bases, raw_uses, types_inside};
-use aplomb_ir::{Body, Mutability, Program, RawOperation, StatementKind, Ty, TyKind};
+use aplomb_ir::{Body, External, Mutability, Program, RawOperation, StatementKind, Ty, TyKind};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Default)]
@@ -24,6 +24,8 @@ impl RawEffects {
                     self.add_target(program, program.place_ty(body, place), bases(program, body, place).any(is_inert));
                 }
                 RawUse::Cast(operand) => self.add_pointer(program, program.operand_ty(body, operand)),
+                RawUse::Kept(external, args)
+                    if makes_slice_of_one(program, external, args.first().map(|it| program.operand_ty(body, it))) => {}
                 RawUse::Kept(_, args) => {
                     args.iter().for_each(|it| self.add_pointer(program, program.operand_ty(body, it)))
                 }
@@ -82,6 +84,12 @@ impl RawEffects {
         }
         false
     }
+}
+
+/// Whether it is what `slice::from_ref` and `from_mut` do, which takes no raw pointer. No other model slices a reference.
+pub fn makes_slice_of_one(program: &Program, external: &External, first_input: Option<Ty>) -> bool {
+    external.meaning == Some(RawOperation::Slice)
+        && first_input.is_some_and(|ty| matches!(program.types[ty], TyKind::Ref(..)))
 }
 
 /// Whether it makes a raw pointer or a number from raw pointers, and lets nobody else write through them.

@@ -1,8 +1,9 @@
 //! What can be told about a program's functions and types from their text alone.
 
+use crate::homes::{self, Home, Homes};
 use crate::prophecies::{Detail, Prophecies};
 use crate::raw_effects::RawEffects;
-use aplomb_analyses::{CallGraph, Liveness, mentions_raw_pointer, types_inside};
+use aplomb_analyses::{CallGraph, Liveness, bases, mentions_raw_pointer, places_read, types_inside};
 use aplomb_fixpoint::{Direction, Flow, Order};
 use aplomb_ir::*;
 use std::collections::BTreeSet;
@@ -12,11 +13,12 @@ pub struct Survey<'p> {
     pub program: &'p Program,
     /// The structs whose invariants may be inferred: we see every way to make or change one.
     pub guarded: BTreeSet<AdtId>,
+    pub homes: Homes,
     pub effects: IndexVec<FunctionId, Effects>,
     pub roots: BTreeSet<FunctionId>,
     /// Those that are asked about.
     pub checks: &'p BTreeSet<CheckId>,
-    /// The functions that the roots reach.
+    /// The functions that the roots and the initializers of statics reach.
     pub reached: BTreeSet<FunctionId>,
     pub calls: CallGraph,
     /// Present if borrows are to be read as prophecies.
@@ -34,6 +36,8 @@ pub struct Effects {
     /// Those that it may make or change other than by calling a root. All others keep their invariants in its hands,
     /// because each root does.
     pub own_shapes: BTreeSet<AdtId>,
+    /// The homes that it names.
+    pub homes: BTreeSet<Home>,
     pub raw: RawEffects,
 }
 
@@ -45,7 +49,11 @@ pub struct Outline {
 
 impl<'p> Survey<'p> {
     pub fn new(program: &'p Program, checks: &'p BTreeSet<CheckId>) -> Survey<'p> {
-        Survey::guarding(program, checks, |reached| guarded_structs(program, reached))
+        let starts = program.roots.iter().copied().chain(homes::initializers(program).into_keys());
+        Survey::guarding(program, checks, &Vec::from_iter(starts), |reached| {
+            let guarded = guarded_structs(program, reached);
+            (Homes::new(program, &guarded, reached), guarded)
+        })
     }
 
     /// The graphs will rely on the invariants of `guarded`, which must have been proved, and guarantee none.
@@ -55,22 +63,25 @@ impl<'p> Survey<'p> {
         guarded: BTreeSet<AdtId>,
         detail: Detail,
     ) -> Survey<'p> {
-        let survey = Survey::guarding(program, checks, |_| guarded);
+        let survey = Survey::guarding(program, checks, &program.roots, |_| (Homes::default(), guarded));
         Survey { prophecies: Some(Prophecies::new(program, &survey.calls, detail)), ..survey }
     }
 
     fn guarding(
         program: &'p Program,
         checks: &'p BTreeSet<CheckId>,
-        guarded: impl FnOnce(&BTreeSet<FunctionId>) -> BTreeSet<AdtId>,
+        starts: &[FunctionId],
+        private: impl FnOnce(&BTreeSet<FunctionId>) -> (Homes, BTreeSet<AdtId>),
     ) -> Survey<'p> {
         let calls = CallGraph::new(program);
-        let components = calls.components(&program.roots);
+        let components = calls.components(starts);
         let reached = components.iter().flatten().copied().collect();
+        let (homes, guarded) = private(&reached);
         let mut survey = Survey {
             program,
             checks,
-            guarded: guarded(&reached),
+            guarded,
+            homes,
             effects: program.functions.iter().map(|_| Effects::default()).collect(),
             roots: program.roots.iter().copied().collect(),
             calls,
@@ -82,6 +93,9 @@ impl<'p> Survey<'p> {
             let mut effects = Effects::default();
             members.iter().for_each(|&function| survey.add_effects(&program.functions[function].body, &mut effects));
             effects.shapes.extend(&effects.own_shapes);
+            effects.homes.extend(effects.own_shapes.iter().flat_map(|&adt| survey.homes.of_struct(adt)));
+            let initialized = members.iter().filter_map(|it| survey.homes.initializers.get(it));
+            effects.homes.extend(initialized.filter_map(|&id| survey.homes.of_static(id)));
             members.iter().for_each(|&function| survey.effects[function] = effects.clone());
         }
         survey
@@ -149,6 +163,9 @@ impl<'p> Survey<'p> {
             if let Some(place) = statement.destination() {
                 self.add_write(body, place, effects);
             }
+            if !self.homes.is_empty() {
+                places_read(statement).for_each(|place| self.add_homes(body, place, effects));
+            }
             for operand in statement.operands().into_iter().filter(|_| !self.guarded.is_empty()) {
                 if let Operand::Constant(ty, value) = operand {
                     self.add_constant(*ty, value, effects);
@@ -170,11 +187,15 @@ impl<'p> Survey<'p> {
                 }
                 StatementKind::Call { callee, site, .. } => {
                     effects.has_own_checks |= self.holds_check(*site);
+                    if let Callee::Intrinsic(Intrinsic::Static(id)) = callee {
+                        effects.homes.extend(self.homes.of_static(*id));
+                    }
                     for (target, inner) in program.targets(*callee).into_iter().map(|it| (it, &self.effects[it])) {
                         let is_own = !self.roots.contains(&target);
                         effects.has_own_checks |= is_own && inner.has_own_checks;
                         effects.raw.add_callee(&inner.raw);
                         effects.shapes.extend(&inner.shapes);
+                        effects.homes.extend(&inner.homes);
                         effects.own_shapes.extend(inner.own_shapes.iter().filter(|_| is_own));
                     }
                 }
@@ -187,6 +208,15 @@ impl<'p> Survey<'p> {
         for &projection in &place.projections {
             effects.own_shapes.extend(self.guarded_struct(ty));
             ty = self.program.project(ty, projection).expect("places are validated");
+        }
+    }
+
+    /// Whoever reads a field that is a home may change the cells in it, and so the struct.
+    fn add_homes(&self, body: &Body, place: &Place, effects: &mut Effects) {
+        for (ty, projection) in bases(self.program, body, place).zip(&place.projections) {
+            if let (Some(adt), &Projection::Field { index, .. }) = (self.guarded_struct(ty), projection) {
+                effects.own_shapes.extend(self.homes.of_field(adt, index).map(|_| adt));
+            }
         }
     }
 
@@ -248,7 +278,9 @@ fn guarded_structs(program: &Program, reached: &BTreeSet<FunctionId>) -> BTreeSe
         });
         ids.collect()
     };
-    let mut forged: BTreeSet<AdtId> = program.statics.iter().flat_map(|it| adts(it.ty)).collect();
+    let private = homes::private_statics(program, reached);
+    let exposed = program.statics.iter_enumerated().filter(|(id, _)| !private.contains(id));
+    let mut forged: BTreeSet<AdtId> = exposed.flat_map(|(_, it)| adts(it.ty)).collect();
     for body in reached.iter().map(|&function| &program.functions[function].body) {
         for statement in body.statements() {
             let StatementKind::Call { result, callee, args, .. } = statement else { continue };

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 pub enum Intrinsic {
     /// `() -> T`: any value of the type.
     Any,
+    /// `(&UnsafeCell<T>) -> &mut T`: a new copy of the content, which another thread may have changed. Only provers
+    /// get here, and one that follows a single thread takes it as `Any`.
+    Observe,
     /// `() -> bool`: true on the interpreter, while a prover takes it as false. A model uses it to show provers a
     /// cheap over-approximation of a computation. If it `is_exact`, std can do nothing else than the interpreter's side.
     Executing { is_exact: bool },

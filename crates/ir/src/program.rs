@@ -81,6 +81,7 @@ pub struct Program {
 #[derive(Clone, Debug, Hash)]
 pub struct Names {
     pub name: String,
+    pub origin: Origin,
     /// How code outside the crate names it, if it can.
     pub public_path: Option<String>,
 }
@@ -192,6 +193,8 @@ pub struct Static {
     pub ty: Ty,
     /// Takes nothing and gives the first value. It runs at compile time, so it cannot fail.
     pub initializer: Option<FunctionId>,
+    /// Only the package's own Rust code can name it.
+    pub is_private: bool,
 }
 
 #[derive(Clone, Debug, Hash)]

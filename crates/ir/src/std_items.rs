@@ -74,6 +74,12 @@ impl Adt {
     }
 }
 
+impl crate::Names {
+    pub fn std_item(&self) -> Option<StdItem> {
+        if self.origin == Origin::Std { StdItem::at(&self.name) } else { None }
+    }
+}
+
 impl Trait {
     pub fn std_item(&self) -> Option<StdItem> {
         if self.origin == Origin::Std { StdItem::at(&self.name) } else { None }
@@ -415,6 +421,7 @@ std_items! {
     // Private items of the models
     CoroutineModule = "future::coroutine";
     PathModules = "ffi::c_str" | "ffi::os_str" | "path" | "path::buffer" | "path::components";
+    Counts = "rc::Counts";
     Coroutine = "future::coroutine::Coroutine";
     ContinueForeseen = "future::coroutine::continue_foreseen";
     IsResumed = "future::coroutine::is_resumed";
@@ -423,13 +430,14 @@ std_items! {
     YieldNow = "std::thread::yield_now";
     WriteApart = "fmt::apart::write_apart";
     IsFeatureDetected = "arch::is_feature_detected";
-    IsSteady = "slice::sort::is_steady";
     FromLeBytes = "num::generic::from_le_bytes";
     ToLeBytes = "num::generic::to_le_bytes";
     SliceEqual = "slice::compare::equal";
     SliceReverse = "slice::modify::reverse";
     SliceRotateLeft = "slice::modify::rotate_left";
     StrEqual = "str::equal";
+    IsTotal = "slice::sort::is_total";
+    CompareSequences = "slice::compare::compare";
     LeavesOutItems = "iter::nature::leaves_out_items";
     Shortcuts = "iter::nature::Shortcuts";
     ShortcutsOverrides = "iter::nature::Shortcuts::OVERRIDES";

@@ -28,7 +28,7 @@ impl<T: ?Sized> UnsafeCell<T> {
 
 #[derive(Default)]
 pub struct Cell<T: ?Sized> {
-    value: UnsafeCell<T>,
+    pub(crate) value: UnsafeCell<T>,
 }
 
 impl<T> Cell<T> {
@@ -320,7 +320,7 @@ macro_rules! guard {
         crate::fmt::forward!([T: ?Sized] $name<'_, T> => T, |this| this, Debug Display);
     };
     (mut $name:ident) => {
-        crate::cell::guard!($name);
+        guard!($name);
 
         impl<T: ?Sized> std::ops::DerefMut for $name<'_, T> {
             fn deref_mut(&mut self) -> &mut T {
@@ -329,7 +329,6 @@ macro_rules! guard {
         }
     };
 }
-pub(crate) use guard;
 guard!(Ref);
 guard!(mut RefMut);
 
@@ -345,7 +344,7 @@ macro_rules! once {
 
             pub fn get(&self) -> Option<&T> {
                 if $shared && !computing() && self.slot().is_none() {
-                    write(dereference(self.0.get()), any::<Option<T>>());
+                    write(dereference(self.0.get()), read(observe(&self.0)));
                 }
                 self.slot().as_ref()
             }

@@ -57,6 +57,9 @@ intrinsics! {
     /// A promise that no run gets here.
     fn unreachable() -> !;
     fn any<T>() -> T;
+    /// A new copy of what a cell holds, where other threads may write. Only for provers.
+    #[allow(clippy::mut_from_ref, reason = "it leads to a copy")]
+    fn observe<T>(&crate::cell::UnsafeCell<T>) -> &mut T;
     /// True on the interpreter and false for provers. Write `if executing() { exact() } else { any() }` and put the
     /// `assume`s and checks after it, so that tests of the exact side also test what provers rely on.
     fn executing() -> bool;

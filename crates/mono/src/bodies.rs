@@ -185,7 +185,7 @@ impl Mono<'_> {
         }
         let vague = if self.mentions_unknown(from) { from } else { to };
         let what = format!("a value of type `{}`", self.program.ty_name(vague));
-        self.escape(&[from, to], Reach::Unmodelled);
+        self.escapes.note_conversion([from, to]);
         Some(out.compute(to, Callee::External(self.external(ExternalKind::Unsupported, what, false)), vec![operand]))
     }
 

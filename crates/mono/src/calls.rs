@@ -436,7 +436,9 @@ impl Mono<'_> {
                     }
                 }
                 self.instances.statics.push(id);
-                self.program.statics.push(Static { name: item.name.clone(), ty, initializer })
+                let is_private =
+                    item.origin == Origin::Package && item.exposure == generic::Exposure::Private && has_body;
+                self.program.statics.push(Static { name: item.name.clone(), ty, initializer, is_private })
             });
             let pointer = self.intern(TyKind::RawPtr(Mutability::Mutable, ty));
             out.compute(pointer, Callee::Intrinsic(Intrinsic::Static(index)), Vec::new())

@@ -26,6 +26,7 @@ mod infallible;
 mod instances;
 mod moves;
 mod namesakes;
+mod orders;
 mod parametric;
 mod properties;
 mod sealed;
@@ -34,7 +35,6 @@ mod special;
 mod standalone;
 mod state_machine;
 mod std_failures;
-mod steady;
 mod support;
 mod traits;
 mod trust;
@@ -111,7 +111,11 @@ fn empty_program(library: &mut Library, options: &Options) -> Program {
         types: std::mem::take(&mut library.types),
         adts: library.adts.iter().map(|decl| decl.adt.clone()).collect(),
         trait_names: (library.traits.iter())
-            .map(|declared| Names { name: declared.name.clone(), public_path: declared.public_path.clone() })
+            .map(|declared| Names {
+                name: declared.name.clone(),
+                origin: declared.origin,
+                public_path: declared.public_path.clone(),
+            })
             .collect(),
         item_names: library.items.iter().map(|item| item.name.clone()).collect(),
         files: library.files.clone(),
@@ -142,7 +146,7 @@ pub fn instantiate(mut library: Library, options: &Options, deadline: Deadline) 
     mono.close()?;
     mono.evaluate_constants()?;
     mono.list_checks()?;
-    mono.settle_steady_keys();
+    mono.settle_total_orders();
     mono.confirm_arbitrary_names()?;
     mono.record_trust();
     if let Some(support) = support {

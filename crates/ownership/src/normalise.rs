@@ -31,6 +31,7 @@ pub fn normalise(original: &Program) -> (Program, Holders) {
     let reached = program.reachable_from(&program.roots);
     for function in program.functions.indices() {
         if reached.contains(&function) {
+            allow_for_threads(&mut program.functions[function].body);
             promote::promote(&mut program, function);
         } else {
             program.functions[function].body = Body::new(&[], Ty::UNIT);
@@ -52,6 +53,18 @@ pub fn normalise(original: &Program) -> (Program, Holders) {
         }
     }
     (program, holders)
+}
+
+/// A rewrite follows one thread, so a cell that others share may hold anything.
+fn allow_for_threads(body: &mut Body) {
+    for statement in body.blocks.iter_mut().flat_map(|block| &mut block.statements) {
+        if let StatementKind::Call { callee: Callee::Intrinsic(intrinsic @ Intrinsic::Observe), args, .. } =
+            &mut statement.kind
+        {
+            *intrinsic = Intrinsic::Any;
+            args.clear();
+        }
+    }
 }
 
 /// Gives the body a copy of each parameter in which it replaces the name of a cell.

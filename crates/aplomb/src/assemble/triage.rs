@@ -4,7 +4,7 @@ use super::operands;
 use crate::doubts::{Doubt, Unknown};
 use crate::front_end::Subject;
 use crate::options::Assume;
-use crate::report::{CauseKind, Derive, Needs, Place, Triage};
+use crate::report::{CauseKind, Derive, Needs, Place, Premise, Triage};
 use crate::sources::{Operation, Sources};
 use aplomb_dataflow::Missing;
 use aplomb_ir::{CheckId, CheckKind, Expansion, Program, Site, Span};
@@ -47,6 +47,7 @@ pub fn of_unknown(
         dependency,
         trusted,
         outside: is_outlet || is_run_by_macro,
+        premise: unknown.premise.clone().map(|it| Premise { of: it.of, condition: it.condition }),
     }
 }
 

@@ -8,6 +8,9 @@ use aplomb_ir::CheckKind;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
+/// Fewer checks that rest on one fact are quicker to read one by one.
+const FEWEST_SHARERS: usize = 3;
+
 #[derive(Serialize)]
 pub struct Group {
     pub id: String,
@@ -39,6 +42,9 @@ impl Group {
 /// Also tells each finding its group. It uses nothing that the JSON lacks.
 pub fn gather(checks: &mut [Check]) -> Vec<Group> {
     let mut members: BTreeMap<(Section, String, Topic), Vec<usize>> = BTreeMap::new();
+    let mut sharers = BTreeMap::<(String, Topic), usize>::new();
+    let fact = |check: &Check| Some((check.place.package.clone(), Topic::of_fact(check)?));
+    checks.iter().filter_map(fact).for_each(|fact| *sharers.entry(fact).or_default() += 1);
     for (index, check) in checks.iter_mut().enumerate() {
         let (section, topic) = match check.status {
             Status::Proved => continue,
@@ -48,7 +54,8 @@ pub fn gather(checks: &mut [Check]) -> Vec<Group> {
                 (Section::Refuted, Topic::of_refuted(check, scenario))
             }
             Status::Unknown => {
-                let topic = Topic::of_unknown(check);
+                let shared = fact(check).filter(|fact| sharers[fact] >= FEWEST_SHARERS);
+                let topic = shared.map_or_else(|| Topic::of_unknown(check), |(_, topic)| topic);
                 (if topic.is_own_code() { Section::OwnCode } else { Section::Other }, topic)
             }
         };

@@ -22,6 +22,6 @@ pub use run::{Bytes, Run};
 pub use status::Status;
 pub use tally::Tally;
 pub use topics::accept_comment;
-pub use triage::{Derive, Needs, Triage};
+pub use triage::{Derive, Needs, Premise, Triage};
 pub use way::{Standing, Way};
 pub use whole::{Entry, Functions, Package, Report, SCHEMA, TypeInvariant, add_new};

@@ -1,7 +1,7 @@
 //! What the findings of one group have in common, and what the user can do about it.
 
 use super::scenario::{Culprit, Scenario};
-use super::triage::{Derive, Needs};
+use super::triage::{Derive, Needs, Premise};
 use super::{Cause, CauseKind, Check, Status, wording};
 use aplomb_ir::{CheckKind, Position};
 
@@ -21,6 +21,9 @@ pub enum Topic {
         scope: String,
         summary: String,
     },
+    Premise(Premise),
+    /// Unknown checks on what this method of the caller's returns.
+    Law(String),
     /// The unknown assertions and explicit panics of one function.
     Assertions {
         function: String,
@@ -47,6 +50,21 @@ impl Topic {
             // A panic that is meant is no symptom of an earlier call.
             Some(Scenario { culprit: Some(culprit), .. }) if !check.documented => Topic::Culprit(culprit),
             _ => Topic::site(check),
+        }
+    }
+
+    /// The one fact that it rests on, if that is known. It makes a group only if others share it.
+    pub fn of_fact(check: &Check) -> Option<Topic> {
+        let (triage, cause) = (&check.triage, check.cause.as_ref()?);
+        let is_own =
+            check.leads_to.is_none() && triage.derive.is_none() && triage.dependency.is_none() && !triage.outside;
+        match (&triage.premise, &cause.subject) {
+            _ if !is_own || triage.needs == Some(Needs::WrappedCounter) => None,
+            (Some(premise), _) => Some(Topic::Premise(premise.clone())),
+            (None, Some(method)) if cause.kind == CauseKind::CallerCode && check.place.kind != CheckKind::Call => {
+                Some(Topic::Law(method.clone()))
+            }
+            _ => None,
         }
     }
 
@@ -100,6 +118,8 @@ impl Topic {
             Topic::LyingStream => "lying-stream".to_owned(),
             Topic::AbsurdCapacity => "absurd-capacity".to_owned(),
             Topic::Doubt { scope, summary } => format!("doubt:{scope}:{summary}"),
+            Topic::Premise(Premise { of, condition }) => format!("premise:{of}:{condition}"),
+            Topic::Law(method) => format!("law:{method}"),
             Topic::Assertions { function } => format!("assertions:{function}"),
             Topic::Outside => "outside".to_owned(),
             Topic::Counters => "counters".to_owned(),
@@ -119,6 +139,10 @@ impl Topic {
             Topic::LyingStream => "with a `Read` or `Write` that claims more bytes than it was given".to_owned(),
             Topic::AbsurdCapacity => "with a capacity that no machine has".to_owned(),
             Topic::Doubt { summary, .. } => format!("where {summary}"),
+            Topic::Premise(Premise { of, condition }) => {
+                format!("that would be proved if every `{of}` had `{condition}`")
+            }
+            Topic::Law(method) => format!("that rest on what the caller's `{method}` returns"),
             Topic::Assertions { function } => format!("in the assertions and panics of `{function}`"),
             Topic::Outside => {
                 "in other crates' code that the package hands out, or that its macro calls run".to_owned()
@@ -144,6 +168,12 @@ impl Topic {
             Topic::LyingStream => format!("test the count that the stream returns, or accept it with {accept}"),
             Topic::AbsurdCapacity => {
                 format!("use `try_reserve`, document it under `# Panics`, or accept it with {accept}")
+            }
+            Topic::Premise(Premise { condition, .. }) => {
+                format!("call one function that has `assert!({condition})` before each, and accept that check")
+            }
+            Topic::Law(_) => {
+                "call it through one function that asserts what its trait promises, and accept that check".to_owned()
             }
             Topic::Assertions { .. } => format!("document it under `# Panics`, or add {accept}"),
             Topic::Outside => format!("`--trust` for the crate that has that code, or {}", accept_comment("KIND")),

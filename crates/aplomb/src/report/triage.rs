@@ -23,6 +23,16 @@ pub struct Triage {
     /// Whether it would fail in another crate's code that the package hands out, or that a macro such as `format!` runs.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub outside: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub premise: Option<Premise>,
+}
+
+/// An invariant of the struct `of` that was not proved, and from which the check would follow.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Premise {
+    pub of: String,
+    /// As Rust, in terms of `self`.
+    pub condition: String,
 }
 
 /// What a failure takes, from the likeliest to the least likely. For an unknown check it is a guess, and only ranks it.

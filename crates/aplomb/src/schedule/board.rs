@@ -1,15 +1,15 @@
 //! The checks of one package: which step gets which, and what becomes of its answers.
 
 use super::audit;
-use super::compiled::Compiled;
+use super::compiled::{Compiled, is_audit_asked};
 use super::task::{Restriction, Task};
-use crate::doubts::Doubts;
+use crate::doubts::{Doubts, Unknown};
 use crate::failure::Failure;
 use crate::finding::{Finding, Findings, Outcome, Proof};
 use crate::replay::Replay;
 use crate::report::Status;
 use crate::session::Session;
-use aplomb_dataflow::{Proofs, Residue, TypeInvariant};
+use aplomb_dataflow::{Premise, Proofs, Residue, TypeInvariant};
 use aplomb_horn::{Detail, Refinement};
 use aplomb_ir::{CheckId, Language, Limit, Program};
 use aplomb_search::Depth::{self, Brief, Thorough};
@@ -110,15 +110,26 @@ impl<'a> Board<'a> {
             let findings = replayed.outcomes.into_iter().map(|(id, outcome)| (id, outcome.map(Finding::Refuted)));
             self.record(findings, |doubts| &mut doubts.replay);
         }
+        let mut premises = self.premises();
         for (id, doubts) in self.open {
             let finding = match self.task.unproved.remove(&id) {
                 _ if self.task.subject.program.granted.contains_key(&id) => Finding::Proved(Proof::Granted),
                 Some(unproved) if doubts.replay.is_none() && !doubts.is_excluded => Finding::Unknown(unproved),
-                _ => Finding::Unknown(doubts.conclude()),
+                _ => Finding::Unknown(Unknown { premise: premises.remove(&id), ..doubts.conclude() }),
             };
             self.decided.insert(id, finding);
         }
         (Outcome { residue: self.residue, ..Outcome::new(self.decided, self.invariants) }, is_lasting)
+    }
+
+    /// The facts on which the checks rest that nothing has decided.
+    fn premises(&self) -> BTreeMap<CheckId, Premise> {
+        let Some(residue) = self.residue.clone() else { return BTreeMap::new() };
+        let open = self.open.iter().filter(|(id, doubts)| self.is_worth_more_than_dataflow(id, doubts));
+        let (checks, program, allowance) =
+            (open.map(|(&id, _)| id).collect(), self.task.subject.program.clone(), self.task.allowance.clone());
+        let find = move |_: &Session| Ok(aplomb_dataflow::premises(&program, &residue, &checks, &allowance));
+        self.session.stage("premises", self.task.allowance.deadline, find).unwrap_or_default()
     }
 
     fn is_worth_more_than_dataflow(&self, id: &CheckId, doubts: &Doubts) -> bool {
@@ -164,7 +175,7 @@ impl<'a> Board<'a> {
 
     pub fn run(&mut self, step: Step, effort: Effort) {
         let (wanted, open) = (self.wanted(step), self.undecided());
-        if wanted.is_empty() {
+        if wanted.is_empty() && !(step == Step::Compiled && is_audit_asked()) {
             return;
         }
         let _step = tracing::info_span!("step", ?step, wanted = wanted.len()).entered();
@@ -283,7 +294,9 @@ impl<'a> Board<'a> {
     }
 
     fn run_compiled(&mut self, wanted: BTreeSet<CheckId>, allowance: Allowance) -> Result<(), Failure> {
-        let Some(compiled) = self.compiled.take() else { return Ok(()) };
+        // If all is proved, no search has started the build.
+        let start = || Compiled::start(self.session, &self.task, Searched::default());
+        let Some(compiled) = self.compiled.take().or_else(start) else { return Ok(()) };
         self.session.progress.step("Fuzzing", &self.task.subject.name);
         let proved = self.decided.iter().filter(|(_, finding)| finding.status() == Status::Proved);
         match compiled.search(self.key, wanted, proved.map(|(&id, _)| id).collect(), allowance)? {

@@ -22,6 +22,11 @@ const BUILD_SIZE: (usize, usize) = (20_000_000, 400_000);
 /// Of the time that is left, what it may use. One that is cut short must still have its finds replayed.
 const SHARE: f64 = 0.85;
 
+/// Whether the user wants the proofs attacked, whatever that costs.
+pub fn is_audit_asked() -> bool {
+    std::env::var_os(SWITCH).is_some_and(|value| value == "audit")
+}
+
 /// `None` unless compiled code may run, and can call the package as it was read.
 pub fn seeds(session: &Arc<Session>, subject: &Subject) -> Option<Arc<Vec<Vec<u8>>>> {
     let (package, program) = (subject.package.as_ref()?, &subject.program);
@@ -58,7 +63,7 @@ impl Compiled {
         let is_promising = effort.scale(left) >= MANY_CHECKS || left > 0 && searched.was_held_back;
         let is_affordable = package.build_size() <= effort.scale(BUILD_SIZE.0 + left * BUILD_SIZE.1) as u64;
         tracing::debug!(left, searched.was_held_back, is_promising, is_affordable);
-        if !is_promising || !is_affordable {
+        if !(is_promising && is_affordable || is_audit_asked()) {
             return None;
         }
         let instrument = move |session: &Session| {
@@ -80,12 +85,15 @@ impl Compiled {
     pub fn search(
         self,
         program_key: Key,
-        wanted: BTreeSet<CheckId>,
+        mut wanted: BTreeSet<CheckId>,
         proved: BTreeSet<CheckId>,
         allowance: Allowance,
     ) -> Result<Option<Vec<Counterexample>>, Failure> {
         let Compiled { session, subject, searched, seeds, build } = self;
         let audited = if audit::is_possible(&subject.program) { proved.clone() } else { BTreeSet::new() };
+        if is_audit_asked() {
+            wanted.extend(&audited);
+        }
         let quest = Quest { wanted, audited, plans: searched.plans, seeds: seeds.to_vec() };
         let key = Key::of(("compiled search", program_key, &quest, allowance.effort));
         if let Some(known) = allowance.memo.get(key) {

@@ -15,6 +15,7 @@ mod program;
 #[path = "../support/sample.rs"]
 #[allow(unused_macros, reason = "only its generator is used")]
 mod sample;
+mod stores;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -43,6 +44,11 @@ fn ownership_proves_nothing_that_a_run_contradicts() {
     seeds(0..1).for_each(|seed| confront("dataflow,horn", seed, &Subject::cells(seed)));
 }
 
+#[test]
+fn invariants_of_stores_hold_in_every_run() {
+    seeds(0..1).for_each(|seed| confront("dataflow", seed, &Subject::stores(seed, 16)));
+}
+
 struct Subject {
     lines: Vec<Line>,
     /// Statements that call the library.
@@ -53,6 +59,10 @@ impl Subject {
     fn units(seed: u64, types: usize) -> Subject {
         let calls = (0..types).map(|number| format!("exercise!(Unit{number}); ")).collect();
         Subject { lines: program::generate(seed, types), calls }
+    }
+
+    fn stores(seed: u64, types: usize) -> Subject {
+        Subject { lines: stores::generate(seed, types), calls: stores::calls(types) }
     }
 
     fn cells(seed: u64) -> Subject {

@@ -216,7 +216,9 @@ impl<'p> Analysis<'p> {
             (Intrinsic::SeqRemove, _) => self.places.store(node, output, self.places.of_node(Node::Heap(output))),
             // A model stands in any value for one that the program has made. The user's `any` makes one up.
             (Intrinsic::Any, _) if caller.origin != Origin::Std => self.places.forge(Some(node), output),
-            (Intrinsic::Any | Intrinsic::Static(_) | Intrinsic::Withdraw(_), _) => self.places.receive(node, output),
+            (Intrinsic::Any | Intrinsic::Observe | Intrinsic::Static(_) | Intrinsic::Withdraw(_), _) => {
+                self.places.receive(node, output)
+            }
             _ => self.places.store(node, output, Growth::Anything),
         }
     }

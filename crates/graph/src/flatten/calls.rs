@@ -7,6 +7,7 @@ use super::unknown::Traits;
 use super::value::{Hop, Pointer, Root, Val};
 use super::{Charge, Flattener, Frame, Halt, State};
 use crate::graph::{Contract, Instance, Step};
+use crate::raw_effects::makes_slice_of_one;
 use crate::symbolic::{Source, Term};
 use aplomb_analyses::{may_keep_pointers, mentions_raw_pointer};
 use aplomb_ir::{Callee, Dispatch, ExternalId, FunctionId, Operand, Place, Ty, TyKind};
@@ -34,7 +35,7 @@ impl Flattener<'_> {
             }
             let mut content = argument.part(0);
             if let Some(pointer) = argument.as_pointer() {
-                content = self.root_value(&state, pointer.path.root);
+                content = self.root_value(&mut state, pointer.path.root);
                 state.memory.insert(pointer.path.root, content.clone());
             }
             // An invariant may bound a const parameter, which code can use without looking at the struct.
@@ -47,7 +48,8 @@ impl Flattener<'_> {
         }
         let inputs = if summarised { self.argument_leaves(&mut state, function, &arguments) } else { Vec::new() };
         self.arguments = plain(&inputs);
-        if !self.survey.roots.contains(&function) {
+        let initialized = self.survey.homes.initializers.get(&function);
+        if !self.survey.roots.contains(&function) && initialized.is_none() {
             let contract = Contract::Precondition(function);
             self.emit(&state, Step::Rely(Instance { contract, guard: Term::ONE, leaves: inputs.clone() }));
         }
@@ -56,7 +58,12 @@ impl Flattener<'_> {
         {
             let result = (result, body.output());
             let outputs = if summarised { self.result_leaves(&mut state, &result) } else { Vec::new() };
-            self.hand_back(&mut state, &result);
+            if let Some(&id) = initialized {
+                self.write_shared(&mut state, &result.0, result.1, self.survey.homes.of_static(id));
+            }
+            if summarised || initialized.is_none() {
+                self.hand_back(&mut state, &result);
+            }
             if summarised {
                 let promise = self.postcondition(&mut state, function, &inputs, outputs, &arguments);
                 self.emit(&state, Step::Guarantee(promise));
@@ -100,6 +107,17 @@ impl Flattener<'_> {
             Callee::External(external) if self.is_followed_coercion(external, output) => {
                 let (pointer, ty) = arguments[0].clone();
                 let value = self.unsize_tail(&mut state, pointer, ty, output);
+                Ok(vec![(state, value)])
+            }
+            Callee::External(id)
+                if self.prophecies.is_none()
+                    && makes_slice_of_one(
+                        self.program,
+                        &self.program.externals[id],
+                        arguments.first().map(|it| it.1),
+                    ) =>
+            {
+                let value = self.slice_of_one(&mut state, &arguments[0], output);
                 Ok(vec![(state, value)])
             }
             Callee::External(external) => match self.compute_address(&mut state, external, &arguments, output) {

@@ -53,7 +53,7 @@ impl Flattener<'_> {
         };
         match 1 + patches(&layers[0]) + patches(&layers[1]) {
             count @ ..=MAX_PATCHES => Items::Patched(Rc::new(Patch { layers, extent, count })),
-            _ => self.summary(element, Term::ZERO, None).items,
+            _ => self.summary(element, Term::ZERO, Default::default()).items,
         }
     }
 

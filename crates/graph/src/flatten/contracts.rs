@@ -5,7 +5,7 @@ use super::unknown::UnknownId;
 use super::value::{Hop, Sequence, Val};
 use super::{Flattener, Frame, State};
 use crate::graph::{Contract, Instance, Leaf, LeafPath, Probe, Selector, Step};
-use crate::numeric::{Interval, Operator};
+use crate::numeric::Operator;
 use crate::symbolic::{Source, Term};
 use aplomb_ir::{Adt, AdtId, AdtKind, BlockId, FunctionId, Local, Ty, TyKind, VariantLayout};
 
@@ -32,6 +32,10 @@ struct Collector<'s> {
 }
 
 impl Collector<'_> {
+    fn is_in_variant(&self) -> bool {
+        self.path.iter().any(|it| matches!(it, Selector::Variant(_)))
+    }
+
     fn leaf(&self, last: Option<Selector>, term: Term, guard: Term) -> Leaf {
         Leaf { path: self.path.iter().copied().chain(last).collect(), term, guard, view: None, is_flag: false }
     }
@@ -69,6 +73,13 @@ impl Flattener<'_> {
         for (index, (field, &ty)) in fields.filter(|(index, _)| !declared[*index].public) {
             self.collect_field(&mut collector, index, field, ty, Term::ONE);
         }
+        collector.leaves
+    }
+
+    pub(super) fn content_leaves(&mut self, state: &mut State, value: &Val, ty: Ty) -> Vec<Leaf> {
+        let mut collector =
+            Collector { state, path: LeafPath::new(), leaves: Vec::new(), limit: MAX_LEAVES, is_sure: true };
+        self.collect(&mut collector, value, ty, Term::ONE);
         collector.leaves
     }
 
@@ -162,7 +173,7 @@ impl Flattener<'_> {
 
     fn collect(&mut self, collector: &mut Collector, value: &Val, ty: Ty, guard: Term) {
         self.budget.spend(1);
-        let is_sure = collector.is_sure && !collector.path.iter().any(|it| matches!(it, Selector::Variant(_)));
+        let is_sure = collector.is_sure && !collector.is_in_variant();
         let (value, is_sure) = match value {
             Val::Absent => (self.arbitrary(ty, Source::Untracked), false),
             _ => (value.clone(), is_sure),
@@ -205,15 +216,14 @@ impl Flattener<'_> {
                 let len = self.sequence(collector.state, pair[0].clone(), pointee).len;
                 collector.add(Some(Selector::Length), len, guard);
             }
-            (Val::Absent | Val::Unknown(_) | Val::Float(_) | Val::Borrow(_) | Val::Erased(..), _) => {}
+            (Val::Absent | Val::Unknown(_) | Val::Float(_) | Val::Borrow(_) | Val::Shared(_) | Val::Erased(..), _) => {}
         }
     }
 
     /// What is believed of a variant's fields is assumed even where it is not active, so they must be variables of their
     /// own. The length of a `[T; N]` is not.
     fn is_leaf(&self, collector: &Collector, length: Term) -> bool {
-        let is_in_variant = collector.path.iter().any(|it| matches!(it, Selector::Variant(_)));
-        !(is_in_variant && self.const_params.values().any(|&shared| shared == length))
+        !(collector.is_in_variant() && self.const_params.values().any(|&shared| shared == length))
     }
 
     fn collect_sequence(&mut self, collector: &mut Collector, sequence: &Sequence, guard: Term) {
@@ -221,11 +231,23 @@ impl Flattener<'_> {
             let length = collector.leaf(Some(Selector::Length), sequence.len, guard);
             collector.leaves.push(Leaf { view: self.view(sequence), ..length });
         }
-        if let Some(range) = self.range_of(sequence.element).filter(Interval::is_finite) {
-            let bounds = self.bounds(sequence).map(|bounds| [bounds.least, bounds.greatest]);
-            let [least, greatest] = bounds.unwrap_or([range.low(), range.high()].map(|it| self.terms.constant(it)));
-            collector.add(Some(Selector::Least), least, guard);
-            collector.add(Some(Selector::Greatest), greatest, guard);
+        for (column, bounds) in self.columns(sequence.element).iter().zip(self.bounds(sequence)) {
+            let range = self.column_range(column);
+            // A raw pointer may have changed what lies in the items' own boxes.
+            let is_stale = collector.state.boxes_exposed && column.may_be_boxed();
+            let bounds = bounds.filter(|_| !is_stale).map(|bounds| [bounds.least, bounds.greatest]);
+            if range.is_finite() {
+                let ends = bounds.unwrap_or([range.low(), range.high()].map(|it| self.terms.constant(it)));
+                let depth = collector.path.len();
+                collector.path.extend((!column.path.is_empty()).then_some(Selector::Item));
+                collector.path.extend_from_slice(&column.path);
+                collector.add(Some(Selector::Least), ends[0], guard);
+                collector.add(Some(Selector::Greatest), ends[1], guard);
+                collector.path.truncate(depth);
+            }
+        }
+        if let Some(count) = self.tally(sequence).filter(|_| !collector.is_in_variant()) {
+            collector.add(Some(Selector::Tally), count, guard);
         }
     }
 }

@@ -1,7 +1,8 @@
-//! Losing track of a value, soundly. Two things in it must not be lost in silence.
+//! Losing track of a value, soundly. Three things in it must not be lost in silence.
 //!
 //! - A **struct with an invariant** may come back as an unknown, which is taken to keep the invariant. So it must
 //!   keep it now.
+//! - A **cell** may come back under the name of another home, or of none (see [`cells`](super::cells)).
 //! - A **`&mut`** may be written through. If unseen code has it, its target becomes unknown at once: the lender cannot
 //!   look until the borrow ends. If our own code may still use it, or a reborrow of it, the target is *exposed*:
 //!   it becomes unknown again at every access.
@@ -9,6 +10,7 @@
 use super::unknown::{Traits, UnknownId};
 use super::value::{Hop, Path, Root, Sequence, Val};
 use super::{Flattener, State};
+use crate::homes::{Home, is_shared};
 use crate::symbolic::{Source, Term};
 use aplomb_analyses::{is_raw, types_inside};
 use aplomb_ir::{AdtId, FunctionId, Mutability, Ty, TyKind};
@@ -31,23 +33,36 @@ pub struct Holdings {
     /// Structs with invariants, of the kinds that this graph makes or changes.
     pub invariants: bool,
     pub addresses: bool,
+    /// Shared memory that may have a home.
+    pub cells: bool,
+}
+
+impl Holdings {
+    /// Whether two uses of one constant may give different values.
+    pub fn may_differ(self) -> bool {
+        self.addresses || self.cells
+    }
 }
 
 impl Flattener<'_> {
     pub(super) fn holdings(&mut self, ty: Ty) -> Holdings {
         if self.prophecies.is_some() {
             // A prophecy that is lost is never resolved, and no invariant is inferred.
-            return Holdings { pointers: false, invariants: false, addresses: false };
+            return Holdings { pointers: false, invariants: false, addresses: false, cells: false };
         } else if let Some(&known) = self.holdings.get(&ty) {
             return known;
         }
         let is_pointer =
             |&ty: &Ty| matches!(self.program.types[ty], TyKind::Ref(Mutability::Mutable, _) | TyKind::Dyn(_));
+        let may_be_shared = |&ty: &Ty| {
+            is_shared(self.program, ty) || matches!(self.program.types[ty], TyKind::RawPtr(..) | TyKind::Dyn(_))
+        };
         let shapes = &self.survey.effects[self.unit].shapes;
         let inside = types_inside(self.program, ty);
         let holdings = Holdings {
             pointers: inside.iter().any(is_pointer),
             addresses: inside.iter().any(|&ty| is_raw(self.program, ty)),
+            cells: !self.survey.homes.is_empty() && inside.iter().any(may_be_shared),
             invariants: self.survey.guarded_inside(ty).iter().any(|adt| shapes.contains(adt)),
         };
         self.holdings.insert(ty, holdings);
@@ -67,13 +82,24 @@ impl Flattener<'_> {
 
     /// Forgets a value that exists only if `guard` is true.
     pub(super) fn forget_if(&mut self, state: &mut State, value: &Val, ty: Ty, fate: Fate, guard: Term) {
+        self.move_into(value, ty, None);
+        self.forget_parts(state, value, ty, fate, guard);
+    }
+
+    /// Forgets a value that goes into shared memory.
+    pub(super) fn forget_into(&mut self, state: &mut State, value: &Val, ty: Ty, home: Option<Home>) {
+        self.move_into(value, ty, home.filter(|_| self.shares(ty)));
+        self.forget_parts(state, value, ty, Fate::Exposed, Term::ONE);
+    }
+
+    fn forget_parts(&mut self, state: &mut State, value: &Val, ty: Ty, fate: Fate, guard: Term) {
         let Holdings { pointers, invariants, .. } = self.holdings(ty);
         if !(pointers || invariants) || state.is_dead() || guard == Term::ZERO {
             return;
         }
         self.budget.spend(1);
         match value {
-            Val::Absent | Val::Integer(_) | Val::Float(_) | Val::Borrow(_) => {}
+            Val::Absent | Val::Integer(_) | Val::Float(_) | Val::Borrow(_) | Val::Shared(_) => {}
             Val::Unknown(id) => self.forget_targets(state, *id, fate, guard),
             Val::Record(fields) => {
                 let is_shared = matches!(self.program.types[ty], TyKind::Ref(..));
@@ -84,21 +110,21 @@ impl Flattener<'_> {
                 };
                 self.guarantee_invariant(state, value, ty, guard);
                 for (field, &ty) in fields.iter().zip(self.record_fields(ty).unwrap_or_default()) {
-                    self.forget_if(state, field, ty, fate, guard);
+                    self.forget_parts(state, field, ty, fate, guard);
                 }
             }
             Val::Enum(tag, records) => {
                 for (record, variant) in records.iter().zip(self.enum_variants(ty).unwrap_or_default()) {
                     for (field, &ty) in record.parts().iter().zip(&variant.fields) {
                         let guard = self.variant_guard(guard, *tag, variant);
-                        self.forget_if(state, field, ty, fate, guard);
+                        self.forget_parts(state, field, ty, fate, guard);
                     }
                 }
             }
             Val::Sequence(sequence) => {
-                value.parts().iter().for_each(|item| self.forget_if(state, item, sequence.element, fate, guard));
+                value.parts().iter().for_each(|item| self.forget_parts(state, item, sequence.element, fate, guard));
             }
-            Val::Erased(concrete, inner) => self.forget_if(state, inner, *concrete, fate, guard),
+            Val::Erased(concrete, inner) => self.forget_parts(state, inner, *concrete, fate, guard),
             Val::Pointer(pointer) => self.forget_pointer(state, &pointer.path, fate, guard),
         }
     }
@@ -118,7 +144,10 @@ impl Flattener<'_> {
     fn forget_pointer(&mut self, state: &mut State, path: &Path, fate: Fate, guard: Term) {
         let is_kept =
             |function: FunctionId| self.survey.effects[function].raw.may_point_into(self.program, self.path_ty(path));
+        // To look at an item is to assume that it exists.
+        let may_lack_item = guard != Term::ONE && path.hops.iter().any(|hop| matches!(hop, Hop::Element(..)));
         if fate == Fate::Exposed
+            || may_lack_item
             || matches!(fate, Fate::Lent(function) if is_kept(function))
             || (fate != Fate::Shown && !path.is_followed())
         {
@@ -148,7 +177,10 @@ impl Flattener<'_> {
     }
 
     pub(super) fn expose(&mut self, state: &mut State, path: &Path) {
-        if let Root::Nowhere(ty) = path.root {
+        if let Root::Shared(home, _) = path.root {
+            self.ties.tie(Some(home), None);
+        }
+        if let Root::Nowhere(ty) | Root::Shared(_, ty) = path.root {
             // Nothing is known there anyway, but the structs around the path must allow any value in it.
             if !path.hops.is_empty() && self.holdings(ty).invariants {
                 let new = self.arbitrary(self.path_ty(path), Source::SharedMemory);
@@ -159,7 +191,7 @@ impl Flattener<'_> {
         let is_stable = |hop: &&Hop| match **hop {
             Hop::Field { of, .. } => self.enum_variants(of).is_none(),
             Hop::Content(_) => true,
-            Hop::Element(..) | Hop::Concrete(_) | Hop::Current(_) => false,
+            Hop::Element(..) | Hop::Alone(_) | Hop::Concrete(_) | Hop::Current(_) => false,
         };
         let stable = Path { root: path.root, hops: path.hops.iter().take_while(is_stable).copied().collect() };
         let rest = Path { root: Root::Nowhere(self.path_ty(&stable)), hops: path.hops[stable.hops.len()..].to_vec() };

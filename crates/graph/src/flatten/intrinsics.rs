@@ -1,7 +1,6 @@
 //! The models' intrinsics.
 
 use super::calls::Typed;
-use super::forget::Fate;
 use super::memory::Spot;
 use super::relations::instance;
 use super::value::{Hop, Pointer, Sequence, Val, Window};
@@ -40,9 +39,20 @@ impl Flattener<'_> {
             Intrinsic::ConstParam(argument) => self
                 .const_param(argument, output)
                 .map_or_else(|| self.arbitrary(output, Source::Argument), Val::Integer),
-            Intrinsic::Static(_) | Intrinsic::Allocate => {
-                arguments.iter().for_each(|(value, ty)| self.forget(state, value, *ty, Fate::Exposed));
-                self.arbitrary(output, Source::SharedMemory)
+            Intrinsic::Static(id) => self
+                .survey
+                .homes
+                .of_static(id)
+                .map_or_else(|| self.arbitrary(output, Source::SharedMemory), Val::Shared),
+            Intrinsic::Allocate => {
+                let cell = self.new_cell(state, &arguments[0].0, arguments[0].1);
+                cell.unwrap_or_else(|| self.arbitrary(output, Source::SharedMemory))
+            }
+            Intrinsic::Observe if self.prophecies.is_some() => self.arbitrary(output, Source::Untracked),
+            Intrinsic::Observe => {
+                let (spot, ty) = self.pointee(state, &arguments[0]);
+                let cell = self.load(state, spot, ty);
+                self.observe(state, cell, types.pointee(output).expect("the result is a reference"))
             }
             Intrinsic::BoxNew => arguments[0].0.clone().boxed(),
             Intrinsic::Print => Val::unit(),
@@ -152,15 +162,15 @@ impl Flattener<'_> {
             }
             (Intrinsic::SeqRemove, position) => {
                 let (item, len) = (self.item(state, &old, position), self.terms.subtract(old.len, Term::ONE));
+                let count = self.tally_without(&old, &item);
                 if position == len {
-                    (Sequence { len, ..old }, item)
+                    (Sequence { len, ..old }.with_tally(count), item)
                 } else if self.prophecies.is_some() {
                     let next = self.terms.add(position, Term::ONE);
                     let back = self.tail(&old, next);
                     (self.concatenate(state, [&Sequence { len: position, ..old }, &back], true), item)
                 } else {
-                    let bounds = self.dissolve(state, &[&old]);
-                    (self.summary(old.element, len, bounds), item)
+                    (self.summarised(state, &[&old], len).with_tally(count), item)
                 }
             }
             (_, position) => {

@@ -1,10 +1,11 @@
 //! Places, and reading and writing them.
 
+use super::calls::Typed;
 use super::forget::Fate;
 use super::value::{Hop, Path, Pointer, Root, Sequence, Val, Window};
 use super::{Flattener, Frame, State};
-use crate::symbolic::Source;
-use aplomb_ir::{Local, Place, Projection, Ty, TyKind};
+use crate::symbolic::{Source, Term};
+use aplomb_ir::{Local, Mutability, Place, Projection, Ty, TyKind};
 use std::rc::Rc;
 
 /// Where a place is.
@@ -37,7 +38,7 @@ impl Flattener<'_> {
             spot = match (projection, &self.program.types[ty]) {
                 (Projection::Field { .. }, _) if self.is_cell(ty) => {
                     is_raw = false;
-                    Spot::nowhere(inner)
+                    self.shared_spot(state, spot, ty, inner)
                 }
                 (Projection::Field { variant, index }, _) => {
                     self.hop(state, spot, Hop::Field { of: ty, variant, index })
@@ -61,14 +62,24 @@ impl Flattener<'_> {
                     self.dereference(state, reference, inner)
                 }
                 (Projection::Deref, _) => {
-                    is_raw = true;
-                    Spot::nowhere(inner)
+                    let spot = self.shared_spot(state, spot, ty, inner);
+                    is_raw = !matches!(&spot, Spot::At(pointer) if matches!(pointer.path.root, Root::Shared(..)));
+                    spot
                 }
             };
             ty = inner;
         }
         state.boxes_exposed |= is_raw && may_write;
         (spot, ty)
+    }
+
+    /// Where the cell or the raw pointer at `spot` leads.
+    fn shared_spot(&mut self, state: &mut State, spot: Spot, ty: Ty, content: Ty) -> Spot {
+        if self.survey.homes.is_empty() {
+            return Spot::nowhere(content);
+        }
+        let name = self.load(state, spot, ty);
+        Spot::At(self.shared_root(state, name, content).into())
     }
 
     /// What a reference points to.
@@ -91,6 +102,19 @@ impl Flattener<'_> {
                 path.hops.push(hop);
                 Spot::At(Pointer { path, window: None, erased: None })
             }
+        }
+    }
+
+    /// A reference to one value as one of type `output`, to a slice.
+    pub(super) fn slice_of_one(&mut self, state: &mut State, (reference, ty): &Typed, output: Ty) -> Val {
+        let [item, slice] = [*ty, output].map(|it| self.program.types.pointee(it).expect("both are references"));
+        let spot = self.dereference(state, reference.clone(), item);
+        match self.hop(state, spot, Hop::Alone(slice)) {
+            Spot::Frozen(items) => items.boxed(),
+            Spot::At(pointer) if matches!(self.program.types[output], TyKind::Ref(Mutability::Mutable, _)) => {
+                Pointer { window: Some(Window::whole(Term::ONE)), ..pointer }.into()
+            }
+            spot => self.load(state, spot, slice).boxed(),
         }
     }
 
@@ -121,7 +145,7 @@ impl Flattener<'_> {
 
     pub(super) fn root_ty(&self, root: Root) -> Ty {
         match root {
-            Root::Local { ty, .. } | Root::Nowhere(ty) => ty,
+            Root::Local { ty, .. } | Root::Nowhere(ty) | Root::Shared(_, ty) => ty,
             Root::Heap(content) => self.unknowns.all[content].ty,
         }
     }
@@ -131,7 +155,7 @@ impl Flattener<'_> {
             Hop::Field { of, variant, index } => {
                 self.program.project(of, Projection::Field { variant, index }).expect("places are validated")
             }
-            Hop::Content(ty) | Hop::Current(ty) | Hop::Element(ty, _) | Hop::Concrete(ty) => ty,
+            Hop::Content(ty) | Hop::Current(ty) | Hop::Element(ty, _) | Hop::Alone(ty) | Hop::Concrete(ty) => ty,
         }
     }
 
@@ -139,13 +163,21 @@ impl Flattener<'_> {
         path.hops.last().map_or_else(|| self.root_ty(path.root), |&hop| self.hop_ty(hop))
     }
 
-    pub(super) fn root_value(&mut self, state: &State, root: Root) -> Val {
+    pub(super) fn root_value(&mut self, state: &mut State, root: Root) -> Val {
         match (state.memory.get(&root), root) {
             (Some(value), _) => value.clone(),
-            (None, Root::Local { .. }) => Val::Absent,
-            (None, Root::Nowhere(ty)) => self.arbitrary(ty, Source::SharedMemory),
-            (None, Root::Heap(content)) if self.range_of(self.root_ty(root)).is_some() => self.unfold(content),
-            (None, Root::Heap(content)) => Val::Unknown(content),
+            (None, Root::Shared(home, ty)) => self.read_shared(state, ty, home),
+            (None, _) => self.first_value(root),
+        }
+    }
+
+    /// What a root holds before it is written.
+    pub(super) fn first_value(&mut self, root: Root) -> Val {
+        match root {
+            Root::Local { .. } => Val::Absent,
+            Root::Nowhere(ty) | Root::Shared(_, ty) => self.arbitrary(ty, Source::SharedMemory),
+            Root::Heap(content) if self.range_of(self.root_ty(root)).is_some() => self.unfold(content),
+            Root::Heap(content) => Val::Unknown(content),
         }
     }
 
@@ -172,6 +204,9 @@ impl Flattener<'_> {
     }
 
     pub(super) fn part(&mut self, state: &mut State, value: Val, hop: Hop) -> Val {
+        if let Hop::Alone(slice) = hop {
+            return self.listed(self.program.types.element(slice).expect("it is a slice"), Rc::new([value])).into();
+        }
         match (hop, self.open(state, value)) {
             (_, Val::Absent) => Val::Absent,
             (Hop::Field { index, .. }, Val::Record(fields)) => fields[index as usize].clone(),
@@ -210,6 +245,7 @@ impl Flattener<'_> {
         }
         match path.root {
             Root::Nowhere(ty) => self.forget(state, &value, ty, Fate::Exposed),
+            Root::Shared(home, ty) => self.write_shared(state, &value, ty, Some(home)),
             root => _ = state.memory.insert(root, value),
         }
     }
@@ -223,6 +259,10 @@ impl Flattener<'_> {
         match hop {
             Hop::Content(_) => inner.boxed(),
             Hop::Current(_) => Val::Borrow(Rc::new([inner, old.part(1)])),
+            Hop::Alone(slice) => {
+                let sequence = self.sequence(state, inner, slice);
+                self.item(state, &sequence, Term::ZERO)
+            }
             Hop::Concrete(concrete) => Val::Erased(concrete, Rc::new(inner)),
             Hop::Element(_, index) => {
                 let sequence = self.sequence(state, old, ty);

@@ -15,6 +15,7 @@
 //! One pass of interval reasoning goes along with the run, to prune branches and drop the checks that plainly hold.
 //!
 //! Whatever cannot be followed is *forgotten* (see [`forget`]), which keeps the graph an over-approximation.
+//! Of a long sequence there remain its [`columns`] and [`tallies`], and of shared memory the contracts of its [`cells`].
 //!
 //! A solver can use more than dataflow can. So if the survey has [`Prophecies`], a `&mut` is no path but a pair of
 //! values ([`borrows`]), sequences keep their [`contents`], recursive values have [`folds`], and a summarised call is an
@@ -23,6 +24,8 @@
 mod addresses;
 mod borrows;
 mod calls;
+mod cells;
+mod columns;
 mod contents;
 mod contracts;
 mod control;
@@ -39,10 +42,12 @@ mod policy;
 mod relations;
 mod sequences;
 mod statements;
+mod tallies;
 mod unknown;
 mod value;
 
 use crate::budget::Budget;
+use crate::columns::Column;
 use crate::graph::{Context, Edge, Graph, Labels, Leaf, Node, Step, StepId};
 use crate::numeric::Scalar;
 use crate::prophecies::{Obstacle, Prophecies};
@@ -53,6 +58,7 @@ use aplomb_ir::{BlockId, Body, FunctionId, Local, Program, SiteId, Ty};
 pub use policy::{Inlining, MAX_WORK, Policies};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use value::{Path, Root, Val};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +109,9 @@ pub fn flatten(
         constants: FxHashMap::default(),
         const_params: FxHashMap::default(),
         holdings: FxHashMap::default(),
+        ties: cells::Ties::default(),
+        columns: FxHashMap::default(),
+        payload_bounds: FxHashMap::default(),
     };
     let node = flattener.add_node(Vec::new());
     let (memory, exposed) = (BTreeMap::new(), Vec::new());
@@ -111,8 +120,9 @@ pub fn flatten(
         Some(_) => flattener.run_relation(function, state)?,
         None => flattener.run_unit(function, summarised, state)?,
     }
+    let spoiled = flattener.settle_homes();
     let Flattener { terms, nodes, unknowns, arguments, contexts, labels, .. } = flattener;
-    Ok(Graph { terms, nodes, reads: unknowns.reads.into_iter().collect(), arguments, contexts, labels })
+    Ok(Graph { terms, nodes, reads: unknowns.reads.into_iter().collect(), arguments, contexts, labels, spoiled })
 }
 
 /// The runs that have reached the end of one node of the graph.
@@ -192,6 +202,11 @@ struct Flattener<'a> {
     constants: FxHashMap<(Ty, *const aplomb_ir::Value), Val>,
     const_params: FxHashMap<Ty, Term>,
     holdings: FxHashMap<Ty, forget::Holdings>,
+    ties: cells::Ties,
+    /// By the type of the items.
+    columns: FxHashMap<Ty, Rc<[Column]>>,
+    /// For the field of a variant in an item, the bounds that hold if it is ever read.
+    payload_bounds: FxHashMap<Term, value::Bounds>,
 }
 
 impl Flattener<'_> {

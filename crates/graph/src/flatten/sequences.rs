@@ -2,10 +2,10 @@
 
 use super::forget::Fate;
 use super::unknown::{Traits, UnknownId};
-use super::value::{Bounds, Items, Sequence, Summary, Val, Window, column};
+use super::value::{ColumnBounds, Items, Sequence, Summary, Val, Window, column};
 use super::{Flattener, State};
-use crate::graph::{Content, Read, Step, View};
-use crate::numeric::{Interval, Operator};
+use crate::graph::{Content, Read, Selector, View};
+use crate::numeric::Interval;
 use crate::symbolic::{Source, Term};
 use aplomb_fixpoint::Lattice;
 use aplomb_ir::Ty;
@@ -30,70 +30,21 @@ impl Flattener<'_> {
     }
 
     /// A new sequence, of whose items only `bounds` is known.
-    pub(super) fn summary(&mut self, element: Ty, len: Term, bounds: Option<Bounds>) -> Sequence {
+    pub(super) fn summary(&mut self, element: Ty, len: Term, bounds: ColumnBounds) -> Sequence {
         let content = self.name(element, self.traits(Source::Untracked));
-        Sequence { element, start: Term::ZERO, len, address: None, items: Items::Summary(Summary { content, bounds }) }
-    }
-
-    /// The bounds of the items, if they are integers and something is known.
-    pub(super) fn bounds(&mut self, sequence: &Sequence) -> Option<Bounds> {
-        match &sequence.items {
-            Items::Summary(summary) => summary.bounds,
-            Items::Repeated(_) | Items::Patched(_) => None,
-            Items::Listed(items) => {
-                let range = self.range_of(sequence.element).filter(|_| items.iter().all(|it| it.term().is_some()))?;
-                Some(self.bounds_of(items.iter().filter_map(Val::term), range))
-            }
+        Sequence {
+            element,
+            start: Term::ZERO,
+            len,
+            address: None,
+            items: Items::Summary(Summary { content, bounds, tally: None }),
         }
     }
 
-    fn bounds_of(&mut self, terms: impl Iterator<Item = Term>, range: Interval) -> Bounds {
-        let (constants, others): (Vec<Term>, Vec<Term>) = terms.partition(|&it| self.terms.as_constant(it).is_some());
-        self.budget.spend(constants.len() / 8 + others.len());
-        let hull = constants.iter().fold(Interval::EMPTY, |hull, &term| hull.join(&self.terms.range(term)));
-        let [least, greatest] = match (hull.is_bottom(), others.first()) {
-            (false, _) => [hull.low(), hull.high()].map(|bound| self.terms.constant(bound)),
-            (true, Some(&first)) => [first; 2],
-            (true, None) if range.is_finite() => {
-                [range.high(), range.low() - 1].map(|bound| self.terms.constant(bound))
-            }
-            (true, None) => [Term::ZERO; 2],
-        };
-        others
-            .into_iter()
-            .fold(Bounds { least, greatest }, |all, it| self.unite(all, Bounds { least: it, greatest: it }))
-    }
-
-    fn unite(&mut self, a: Bounds, b: Bounds) -> Bounds {
-        let least = self.terms.extreme(Operator::Min, a.least, b.least);
-        Bounds { least, greatest: self.terms.extreme(Operator::Max, a.greatest, b.greatest) }
-    }
-
-    /// Forgets the items of some sequences, but for their common bounds.
-    pub(super) fn dissolve(&mut self, state: &mut State, sequences: &[&Sequence]) -> Option<Bounds> {
-        for sequence in sequences {
-            if let (Items::Listed(items), None) = (&sequence.items, self.range_of(sequence.element)) {
-                items.iter().for_each(|item| self.forget(state, item, sequence.element, Fate::Exposed));
-            }
-        }
-        let bounds = sequences.iter().map(|sequence| self.bounds(sequence)).collect::<Option<Vec<Bounds>>>()?;
-        bounds.into_iter().reduce(|a, b| {
-            let tests = [(a.least, b.least), (b.greatest, a.greatest)].map(|(low, high)| self.terms.at_most(low, high));
-            if tests.iter().any(|&inside| self.may_be_false(state, inside)) { self.unite(a, b) } else { a }
-        })
-    }
-
-    fn assume_between(&mut self, state: &mut State, term: Term, bounds: Bounds) {
-        for (low, high) in [(bounds.least, term), (term, bounds.greatest)] {
-            let ordered = self.terms.at_most(low, high);
-            if self.may_be_false(state, ordered) {
-                self.emit(
-                    state,
-                    self.terms.as_atom(term).map_or(Step::Assume(ordered), |atom| Step::Bound(atom, ordered)),
-                );
-                self.learn(state, ordered);
-            }
-        }
+    /// A new sequence whose items all come from `sources`.
+    pub(super) fn summarised(&mut self, state: &mut State, sources: &[&Sequence], len: Term) -> Sequence {
+        let bounds = self.dissolve(state, sources);
+        self.summary(sources[0].element, len, bounds)
     }
 
     /// The positions that `position` may be, among `count`.
@@ -105,8 +56,9 @@ impl Flattener<'_> {
     /// The item at an index that is in bounds.
     pub(super) fn item(&mut self, state: &mut State, sequence: &Sequence, index: Term) -> Val {
         let item = self.item_anywhere(state, sequence, index);
-        if let (&Val::Integer(term), &Items::Summary(Summary { bounds: Some(bounds), .. })) = (&item, &sequence.items) {
-            self.assume_between(state, term, bounds);
+        if let Items::Summary(summary) = &sequence.items {
+            self.assume_columns(state, &item, sequence.element, summary);
+            self.assume_tallied(state, &item, summary.tally);
         }
         item
     }
@@ -145,7 +97,11 @@ impl Flattener<'_> {
         let item = self.unknowns.items.get(&(content, position)).cloned().unwrap_or_else(|| {
             let traits = self.unknowns.all[content].traits;
             let birth = traits.birth.max(self.terms.birth(position));
-            let item = self.unknown(sequence.element, Traits { birth, aliased: true, described: false, ..traits });
+            let described = self.columns(sequence.element).iter().any(|column| column.path.contains(&Selector::Item));
+            let item = self.unknown(sequence.element, Traits { birth, aliased: true, described, home: None, ..traits });
+            if let Val::Unknown(id) = item {
+                self.unknowns.all[id].item_of = Some(content);
+            }
             self.unknowns.items.insert((content, position), item.clone());
             item
         });
@@ -189,10 +145,10 @@ impl Flattener<'_> {
                 let records = variants.map(|(index, it)| record(self, state, &column(&present, index), &it.fields));
                 Val::Enum(tag, records.collect())
             }
-            Some(Val::Sequence(sequence)) => {
+            Some(Val::Sequence(_)) => {
                 let all: Vec<&Sequence> = present.iter().filter_map(Val::as_sequence).collect();
-                let (len, bounds) = (self.one_term_of(state, all.iter().map(|it| it.len)), self.dissolve(state, &all));
-                self.summary(sequence.element, len, bounds).into()
+                let len = self.one_term_of(state, all.iter().map(|it| it.len));
+                self.summarised(state, &all, len).into()
             }
             _ => {
                 present.iter().for_each(|value| self.forget(state, value, ty, Fate::Exposed));
@@ -228,8 +184,8 @@ impl Flattener<'_> {
         if self.prophecies.is_some() {
             return self.patched(sequence, Window { start: index, len: Term::ONE }, new.into());
         }
-        let bounds = self.dissolve(state, &[sequence, &new]);
-        let result = self.summary(sequence.element, sequence.len, bounds);
+        let count = self.tally_with(state, sequence, index, &item);
+        let result = self.summarised(state, &[sequence, &new], sequence.len).with_tally(count);
         if let Items::Summary(summary) = result.items {
             self.set_item(summary.content, index, item);
         }
@@ -254,8 +210,7 @@ impl Flattener<'_> {
         if window == Window::whole(whole.len) {
             return Sequence { len: whole.len, ..part.clone() };
         }
-        let bounds = self.dissolve(state, &[whole, part]);
-        self.summary(whole.element, whole.len, bounds)
+        self.summarised(state, &[whole, part], whole.len)
     }
 
     /// `len` copies of `item`.
@@ -267,8 +222,8 @@ impl Flattener<'_> {
             }
             None => {
                 let one = self.listed(element, Rc::new([item]));
-                let bounds = self.dissolve(state, &[&one]);
-                self.summary(element, len, bounds)
+                let count = self.tally(&one).map(|each| self.terms.multiply(each, len));
+                self.summarised(state, &[&one], len).with_tally(count)
             }
         }
     }
@@ -293,8 +248,9 @@ impl Flattener<'_> {
                 }
             }
             _ => {
-                let (bounds, len) = (self.dissolve(state, &pair), self.terms.add(pair[0].len, pair[1].len));
-                self.summary(pair[0].element, len, bounds)
+                let count = self.tally(pair[0]).zip(self.tally(pair[1])).map(|(a, b)| self.terms.add(a, b));
+                let len = self.terms.add(pair[0].len, pair[1].len);
+                self.summarised(state, &pair, len).with_tally(count)
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::forget::Fate;
 use super::memory::Spot;
-use super::value::{Pointer, Sequence, Val};
+use super::value::{Path, Pointer, Root, Sequence, Val};
 use super::{Flattener, Frame, State};
 use crate::graph::Step;
 use crate::numeric::Floats;
@@ -67,7 +67,9 @@ impl Flattener<'_> {
 
     fn place(&mut self, frame: &Frame, state: &mut State, place: &Place) -> (Val, Ty) {
         let (spot, ty) = self.locate(frame, state, place, false);
-        (self.load(state, spot, ty), ty)
+        let value = self.load(state, spot, ty);
+        self.recall_bounds(state, &value);
+        (value, ty)
     }
 
     pub(super) fn operand(&mut self, frame: &Frame, state: &mut State, operand: &Operand) -> (Val, Ty) {
@@ -85,8 +87,8 @@ impl Flattener<'_> {
             }
             Operand::Constant(ty, value) => (*ty, value),
         };
-        // What a constant points to may have several copies, so its addresses are new at each use.
-        if !matches!(self.program.types[ty], TyKind::Int(_) | TyKind::Bool) && self.holdings(ty).addresses {
+        // What a constant points to may have several copies, so its addresses are new at each use. So are its cells.
+        if !matches!(self.program.types[ty], TyKind::Int(_) | TyKind::Bool) && self.holdings(ty).may_differ() {
             return (self.constant(state, ty, value), ty);
         }
         let key = (ty, std::ptr::from_ref(value));
@@ -124,9 +126,9 @@ impl Flattener<'_> {
                 self.budget.spend(items.len() / 8);
                 let listed = items.iter().map(|item| self.constant(state, element, item)).collect();
                 let table = self.listed(element, listed);
-                match (items.len() > MAX_TABLE).then(|| self.bounds(&table)).flatten() {
-                    Some(bounds) => self.summary(element, table.len, Some(bounds)).into(),
-                    None => table.into(),
+                match items.len() > MAX_TABLE && self.range_of(element).is_some() {
+                    true => self.summarised(state, &[&table], table.len).into(),
+                    false => table.into(),
                 }
             }),
             Value::Pointer(content) => self.record_fields(ty).map(|it| self.constant(state, it[0], content).boxed()),
@@ -145,10 +147,11 @@ impl Flattener<'_> {
         } else if !self.is_cell(ty) {
             return Val::Record(fields);
         }
-        for (field, &ty) in fields.iter().zip(self.program.fields(ty, 0).unwrap_or_default()) {
-            self.forget(state, field, ty, Fate::Exposed);
-        }
-        self.arbitrary(ty, Source::SharedMemory)
+        let cell = match (&fields[..], self.program.fields(ty, 0)) {
+            ([content], Some(&[content_ty])) if self.prophecies.is_none() => self.new_cell(state, content, content_ty),
+            _ => None,
+        };
+        cell.unwrap_or_else(|| self.arbitrary(ty, Source::SharedMemory))
     }
 
     fn operands(&mut self, frame: &Frame, state: &mut State, operands: &[Operand]) -> Rc<[Val]> {
@@ -180,7 +183,8 @@ impl Flattener<'_> {
                 let may_write = matches!(types[ty], TyKind::Ref(Mutability::Mutable, _));
                 let (spot, pointee) = self.locate(frame, state, place, may_write);
                 let pointer = self.point_to(state, spot, pointee, ty, None);
-                let address = if is_raw(self.program, ty) { self.address_of(frame, state, place) } else { None };
+                let is_address = is_raw(self.program, ty) && !matches!(pointer, Val::Shared(_));
+                let address = if is_address { self.address_of(frame, state, place) } else { None };
                 address.map_or(pointer, Val::Integer)
             }
             Rvalue::Record { variant, fields } => {
@@ -235,6 +239,12 @@ impl Flattener<'_> {
                 return if erased.is_some() { self.arbitrary(ty, Source::Untracked) } else { borrow };
             }
             (TyKind::RawPtr(..), Spot::Frozen(value)) => self.forget(state, &value, pointee, Fate::Exposed),
+            (
+                TyKind::RawPtr(_, target),
+                Spot::At(Pointer { path: Path { root: Root::Shared(home, content), hops }, .. }),
+            ) if hops.is_empty() && *target == content && !self.program.types.is_unsized(content) => {
+                return Val::Shared(home);
+            }
             (TyKind::RawPtr(..), Spot::At(pointer)) => {
                 state.boxes_exposed |= pointer.path.is_followed();
                 self.expose(state, &pointer.path);
@@ -245,7 +255,8 @@ impl Flattener<'_> {
             }
             (_, spot) => {
                 let content = self.load(state, spot, pointee);
-                return if erased.is_some() { self.erased(pointee, content) } else { content }.boxed();
+                let object = erased.and(self.program.types.pointee(ty));
+                return object.map_or(content.clone(), |object| self.object(pointee, content, object)).boxed();
             }
         }
         self.arbitrary(ty, Source::SharedMemory)
@@ -294,11 +305,21 @@ impl Flattener<'_> {
             && self.record_fields(output).is_some()
     }
 
+    /// A value of type `concrete` as the trait object `object`.
+    fn object(&mut self, concrete: Ty, value: Val, object: Ty) -> Val {
+        self.erase_cells(&value, concrete, object);
+        self.erased(concrete, value)
+    }
+
     /// A value of type `from` as one of type `to`, whose last field, at some depth, is a slice or a trait object.
     pub(super) fn unsize_tail(&mut self, state: &mut State, value: Val, from: Ty, to: Ty) -> Val {
+        if !matches!(self.program.types[to], TyKind::Dyn(_)) {
+            // Its cells will be seen at other types.
+            self.move_into(&value, from, None);
+        }
         match (&self.program.types[from], &self.program.types[to]) {
             (TyKind::Dyn(_), _) | (_, TyKind::Slice(_)) => return value,
-            (_, TyKind::Dyn(_)) => return self.erased(from, value),
+            (_, TyKind::Dyn(_)) => return self.object(from, value, to),
             _ => {}
         }
         match (self.open(state, value), self.record_fields(from), self.record_fields(to)) {
@@ -340,9 +361,10 @@ impl Flattener<'_> {
         }
         let [is_from_raw, is_to_raw] = [from, to].map(|ty| is_raw(self.program, ty));
         if is_from_raw && is_to_raw && self.address_range().is_some() {
-            return value;
+            return if types.pointee(to) == Some(pointee) { value } else { Val::Integer(self.integer(&value, from)) };
         }
         state.boxes_exposed |= is_from_raw && !is_to_raw;
+        let value = if is_from_raw { Val::Integer(self.integer(&value, from)) } else { value };
         let mut spot = self.dereference(state, value, pointee);
         // An array can be copied to elsewhere.
         if let (Spot::Frozen(items), Some(TyKind::Array(..))) = (&spot, types.pointee(to).map(|it| &types[it]))
@@ -351,7 +373,8 @@ impl Flattener<'_> {
             spot = Spot::Frozen(Sequence { address: None, ..self.sequence(state, items.clone(), pointee) }.into());
         }
         let pointer = self.point_to(state, spot, pointee, to, (cast == Cast::Erase).then_some(pointee));
-        let address = if is_to_raw { self.some_address(Source::Untracked) } else { None };
+        let is_address = is_to_raw && !matches!(pointer, Val::Shared(_));
+        let address = if is_address { self.some_address(Source::Untracked) } else { None };
         address.map_or(pointer, Val::Integer)
     }
 }

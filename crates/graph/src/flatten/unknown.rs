@@ -1,9 +1,11 @@
 //! Arbitrary values, unfolded on demand. The parts of an unknown have the same names on every path.
 
-use super::value::{Bounds, Items, Pointer, Root, Sequence, Summary, Val, Window};
+use super::value::{Bounds, ColumnBounds, Items, Pointer, Root, Sequence, Summary, Tally, Val, Window};
 use super::{Flattener, State};
+use crate::homes::Home;
 use crate::numeric::{Floats, Interval, power_of_two};
 use crate::symbolic::{Moment, Source, Term, decode};
+use aplomb_analyses::is_raw;
 use aplomb_fixpoint::Lattice;
 use aplomb_ir::{AdtKind, IndexVec, Integer, Mutability, StdItem, Ty, TyKind, VariantLayout};
 use rustc_hash::FxHashMap;
@@ -22,6 +24,8 @@ pub struct Traits {
     /// It is a prophecy, or part of one, that a borrow in this graph is yet to resolve.
     pub is_awaited: bool,
     pub parent: Option<UnknownId>,
+    /// That of the shared memory in it.
+    pub home: Option<Home>,
 }
 
 pub struct Unknown {
@@ -36,6 +40,8 @@ pub struct Unknown {
     pub measures: Vec<Term>,
     /// For a content that a write or a merge made, the positions whose items were put there.
     pub written_at: Vec<Term>,
+    /// For an item that got its name when it was read, the content.
+    pub item_of: Option<UnknownId>,
 }
 
 #[derive(Default)]
@@ -48,7 +54,15 @@ pub struct Unknowns {
 
 impl<'a> Flattener<'a> {
     pub(super) fn traits(&self, source: Source) -> Traits {
-        Traits { birth: self.now, source, aliased: false, described: false, is_awaited: false, parent: None }
+        Traits {
+            birth: self.now,
+            source,
+            aliased: false,
+            described: false,
+            is_awaited: false,
+            parent: None,
+            home: None,
+        }
     }
 
     /// Any value, whose `&mut`s are not followed.
@@ -65,8 +79,8 @@ impl<'a> Flattener<'a> {
     }
 
     pub(super) fn name(&mut self, ty: Ty, traits: Traits) -> UnknownId {
-        let (measures, written_at) = (Vec::new(), Vec::new());
-        self.unknowns.all.push(Unknown { ty, traits, unfolded: None, seen: None, length: None, measures, written_at })
+        let (unfolded, seen, length, measures, written_at, item_of) = Default::default();
+        self.unknowns.all.push(Unknown { ty, traits, unfolded, seen, length, measures, written_at, item_of })
     }
 
     /// Whether no term speaks of it yet.
@@ -145,11 +159,19 @@ impl<'a> Flattener<'a> {
             return value.clone();
         }
         let described = traits.described || self.survey.guarded_struct(ty).is_some();
-        let traits = Traits { described, parent: Some(id), ..traits };
-        let record =
-            |this: &mut Self, fields: &[Ty]| Val::Record(fields.iter().map(|&ty| this.unknown(ty, traits)).collect());
+        let (home, traits) = (traits.home, Traits { described, parent: Some(id), home: None, ..traits });
+        let record = |this: &mut Self, fields: &[Ty]| {
+            let fields =
+                fields.iter().enumerate().map(|(index, &field)| match this.home_of_field(ty, index, field, home) {
+                    Some(home) if is_raw(this.program, field) => Val::Shared(home),
+                    home => this.unknown(field, Traits { home, ..traits }),
+                });
+            Val::Record(fields.collect())
+        };
         let value = if self.range_of(ty).is_some() {
             self.unknown(ty, traits)
+        } else if let Some(home) = home.filter(|_| self.is_cell(ty)) {
+            Val::Shared(home)
         } else if let Some(format) = self.float_ty(ty) {
             self.some_float(Floats::all(format), traits.birth)
         } else if let Some(fields) = self.record_fields(ty) {
@@ -186,17 +208,24 @@ impl<'a> Flattener<'a> {
         };
         let lengths = self.length_range(element);
         let len = declared.unwrap_or_else(|| self.terms.variable(lengths, traits.birth, traits.source));
-        let bounds = self.range_of(element).filter(|_| traits.described).map(|range| {
-            let [least, greatest] =
-                [range, Bounds::greatest_range(range)].map(|it| self.terms.variable(it, traits.birth, traits.source));
-            Bounds { least, greatest }
-        });
+        let (mut bounds, mut tally) = (ColumnBounds::default(), None);
+        if traits.described {
+            for (bounds, column) in bounds.iter_mut().zip(self.columns(element).iter()) {
+                let range = self.column_range(column);
+                let [least, greatest] = [range, Bounds::greatest_range(range)]
+                    .map(|it| self.terms.variable(it, traits.birth, traits.source));
+                *bounds = Some(Bounds { least, greatest });
+            }
+            tally = self
+                .has_tally(element)
+                .then(|| Tally { count: self.terms.variable(lengths, traits.birth, traits.source), len });
+        }
         let parent =
             self.unknowns.all[content].traits.parent.map(|parent| &self.program.types[self.unknowns.all[parent].ty]);
         let is_in_place = matches!(parent, Some(&TyKind::Ref(Mutability::Shared, it)) if self.is_slice(it) && it == self.unknowns.all[content].ty);
         let address = self.address_range().filter(|_| is_in_place);
         let address = address.map(|range| self.terms.variable(range, traits.birth, Source::Untracked));
-        Sequence { element, start: Term::ZERO, len, address, items: Items::Summary(Summary { content, bounds }) }
+        Sequence { element, start: Term::ZERO, len, address, items: Items::Summary(Summary { content, bounds, tally }) }
     }
 
     fn unfold_pointer(&mut self, pointee: Ty, traits: Traits) -> Pointer {
@@ -249,6 +278,9 @@ impl<'a> Flattener<'a> {
 
     /// The term of a value of the integer type `ty`.
     pub(super) fn integer(&mut self, value: &Val, ty: Ty) -> Term {
+        if let Val::Shared(home) = *value {
+            self.ties.tie(Some(home), None);
+        }
         match *value {
             Val::Integer(term) => term,
             Val::Unknown(id) if let Val::Integer(term) = self.unfold(id) => term,

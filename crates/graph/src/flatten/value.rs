@@ -1,6 +1,8 @@
 //! Symbolic values of any type.
 
 use super::unknown::UnknownId;
+use crate::columns::MAX_COLUMNS;
+use crate::homes::Home;
 use crate::numeric::Interval;
 use crate::symbolic::Term;
 use aplomb_ir::{Local, Ty};
@@ -24,6 +26,8 @@ pub enum Val {
     Pointer(Rc<Pointer>),
     /// A `&mut`, under prophecies: what it points to now, and what it will point to when the borrow ends.
     Borrow(Rc<[Val; 2]>),
+    /// A cell, or a raw pointer to the whole content of one, whose home is known.
+    Shared(Home),
     /// A trait object or function pointer, with the type that it came from.
     Erased(Ty, Rc<Val>),
 }
@@ -73,11 +77,22 @@ pub enum Extent {
     If(Term),
 }
 
-/// Two reads of one `content` at one position agree. Integer items lie within the `bounds`.
+/// Two reads of one `content` at one position agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Summary {
     pub content: UnknownId,
-    pub bounds: Option<Bounds>,
+    pub bounds: ColumnBounds,
+    pub tally: Option<Tally>,
+}
+
+/// For each of the [columns](crate::columns) of the items, if anything is known of it.
+pub type ColumnBounds = [Option<Bounds>; MAX_COLUMNS];
+
+/// Of the first `len` items of a content, `count` are true or in their second variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tally {
+    pub count: Term,
+    pub len: Term,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +135,8 @@ pub enum Root {
     Heap(UnknownId),
     /// Memory that is not followed: each read gives a new unknown.
     Nowhere(Ty),
+    /// The same, but what is read and written keeps the contract of the home.
+    Shared(Home, Ty),
     Local {
         frame: u32,
         local: Local,
@@ -140,6 +157,8 @@ pub enum Hop {
     Current(Ty),
     /// To an element of this type.
     Element(Ty, Term),
+    /// From a value to a slice of this type that holds just it.
+    Alone(Ty),
     /// Into a trait object that is known to come from this type.
     Concrete(Ty),
 }
@@ -182,7 +201,7 @@ impl Path {
     }
 
     pub fn is_followed(&self) -> bool {
-        !matches!(self.root, Root::Nowhere(_))
+        !matches!(self.root, Root::Nowhere(_) | Root::Shared(..))
     }
 }
 
@@ -220,6 +239,7 @@ impl Val {
             (Val::Unknown(a), Val::Unknown(b)) => a == b,
             (Val::Integer(a), Val::Integer(b)) => a == b,
             (Val::Float(a), Val::Float(b)) => a == b,
+            (Val::Shared(a), Val::Shared(b)) => a == b,
             (Val::Record(a), Val::Record(b)) => Rc::ptr_eq(a, b),
             (Val::Enum(s, a), Val::Enum(t, b)) => s == t && Rc::ptr_eq(a, b),
             (Val::Sequence(a), Val::Sequence(b)) => Rc::ptr_eq(a, b),

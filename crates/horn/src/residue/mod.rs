@@ -206,8 +206,9 @@ impl<'a> Refiner<'a> {
         beliefs.retain(|predicate, belief| !belief.is_trivial() || matches!(predicate, Predicate::Head(..)));
         if stale(beliefs).is_empty() {
             // That no struct of a kind is ever made would prove all its methods, which is too much to rest on that.
-            beliefs
-                .retain(|it, belief| belief.is_inhabited || !matches!(it, Predicate::Contract(Contract::Invariant(_))));
+            beliefs.retain(|it, belief| {
+                belief.is_inhabited || !matches!(it, Predicate::Contract(it) if it.is_invariant())
+            });
         }
         stale(beliefs)
     }

@@ -136,7 +136,7 @@ impl Machine<'_> {
             | Intrinsic::Deposit(_)
             | Intrinsic::ConstParam(_)
             | Intrinsic::Print => return Err(Stuck::Malformed),
-            Intrinsic::Executing { .. } | Intrinsic::Static(_) => return Err(Stuck::Malformed),
+            Intrinsic::Executing { .. } | Intrinsic::Observe | Intrinsic::Static(_) => return Err(Stuck::Malformed),
         };
         self.memory.write(this.result, word)
     }

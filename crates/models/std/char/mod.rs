@@ -47,16 +47,9 @@ pub(crate) fn digit_value(c: char, radix: u32) -> Option<u32> {
     }
 }
 
+/// Without a branch, so that provers see one term for the width of one character.
 pub(crate) fn width(c: char) -> usize {
-    if c < '\u{80}' {
-        1
-    } else if c < '\u{800}' {
-        2
-    } else if c < '\u{10000}' {
-        3
-    } else {
-        4
-    }
+    1 + (c >= '\u{80}') as usize + (c >= '\u{800}') as usize + (c >= '\u{10000}') as usize
 }
 
 pub(crate) fn encode(c: char) -> String {

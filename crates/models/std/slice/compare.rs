@@ -54,6 +54,7 @@ impl<T: PartialEq<U>, U, const N: usize> cmp::PartialEq<&[U; N]> for Vec<T> {
     }
 }
 
+/// Instantiation takes this for a total order if `order` is one, which must capture nothing.
 fn compare<T>(a: &[T], b: &[T], order: impl Fn(&T, &T) -> Option<Ordering>) -> Option<Ordering> {
     let mut index = 0;
     while index < len(a) && index < len(b) {

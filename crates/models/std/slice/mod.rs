@@ -35,11 +35,15 @@ macro_rules! twins {
 }
 
 pub fn from_ref<T>(item: &T) -> &[T] {
-    from_raw_parts(item, 1)
+    let items: &[T] = raw::slice(item, 1usize);
+    assume(len(items) == 1);
+    items
 }
 
 pub fn from_mut<T>(item: &mut T) -> &mut [T] {
-    from_raw_parts_mut(item, 1)
+    let items: &mut [T] = raw::slice(item, 1usize);
+    assume(len(items) == 1);
+    items
 }
 
 pub fn from_raw_parts<'a, T>(start: *const T, length: usize) -> &'a [T] {

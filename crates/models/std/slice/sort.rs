@@ -12,8 +12,8 @@ const NEVER_NOTICES: usize = 20;
 /// Up to this length `is_sorted` stops at the first pair that is out of order.
 const UNBLOCKED: usize = 32;
 
-/// `is_total` tells whether `is_less` is known to be a total order; the real sorts may panic on another.
-pub(crate) fn sort<T>(items: &mut [T], is_total: bool, mut is_less: impl FnMut(&T, &T) -> bool) {
+/// `is_builtin` tells whether `is_less` is a total order of std's. The real sorts may panic on one that is not total.
+pub(crate) fn sort<T>(items: &mut [T], is_builtin: bool, mut is_less: impl FnMut(&T, &T) -> bool) {
     let length = len(items);
     if length < 2 {
         return;
@@ -33,13 +33,13 @@ pub(crate) fn sort<T>(items: &mut [T], is_total: bool, mut is_less: impl FnMut(&
         is_less(&items[a], &items[b]);
         swap(items, any_below(length), any_below(length));
     }
-    check::call(is_total || length <= NEVER_NOTICES || any());
+    check::call(is_builtin || length <= NEVER_NOTICES || is_total(&mut is_less, None));
 }
 
-/// Whether `key` always gives the same for one item. Instantiation makes this true if the call in it only computes.
-fn is_steady<T, K, F: FnMut(&T) -> K>(key: &mut F, no_item: Option<&T>) -> bool {
+/// Instantiation makes this true if it can tell that the order is total.
+fn is_total<T, F: FnMut(&T, &T) -> bool>(is_less: &mut F, no_item: Option<&T>) -> bool {
     if let Some(item) = no_item {
-        forget(key(item));
+        is_less(item, item);
     }
     any()
 }
@@ -47,11 +47,11 @@ fn is_steady<T, K, F: FnMut(&T) -> K>(key: &mut F, no_item: Option<&T>) -> bool 
 fn select<T>(
     items: &mut [T],
     index: usize,
-    is_total: bool,
+    is_builtin: bool,
     is_less: impl FnMut(&T, &T) -> bool,
 ) -> (&mut [T], &mut T, &mut [T]) {
     check::index(index < len(items));
-    sort(items, is_total, is_less);
+    sort(items, is_builtin, is_less);
     let (below, rest) = split_at(items, index);
     let (nth, above) = split_at(rest, 1);
     (below, &mut nth[0], above)
@@ -69,9 +69,8 @@ impl<T> Of<[T]> {
         sort(&mut self.0, false, |a, b| compare(a, b).is_lt())
     }
 
-    pub fn sort_by_key<K: Ord + cmp::Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
-        let is_total = !executing() && K::model_is_total() && is_steady(&mut key, None);
-        sort(&mut self.0, is_total, |a, b| key(a) < key(b))
+    pub fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
+        sort(&mut self.0, false, |a, b| key(a) < key(b))
     }
 
     pub fn sort_unstable(&mut self)
@@ -85,7 +84,7 @@ impl<T> Of<[T]> {
         self.sort_by(compare)
     }
 
-    pub fn sort_unstable_by_key<K: Ord + cmp::Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
+    pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
         self.sort_by_key(key)
     }
 

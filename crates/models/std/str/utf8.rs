@@ -6,18 +6,18 @@ use crate::common::*;
 /// The character that starts at `position`, and where it ends.
 pub(crate) fn char_at(text: &str, position: usize) -> (char, usize) {
     let first = cast_pointer::<_, &[u8]>(text)[position];
-    let (c, end) = if first < 0x80 { (first as char, position + 1) } else { wide_char_at(text, position) };
+    let c = if first < 0x80 { first as char } else { wide_char_at(text, position) };
+    let end = position + crate::char::width(c);
+    assume(end <= len(text));
     assume(computing() || is_boundary(text, end));
     (c, end)
 }
 
-fn wide_char_at(text: &str, position: usize) -> (char, usize) {
+fn wide_char_at(text: &str, position: usize) -> char {
     assume(bytes(text)[position] >= 0xc0);
     let c = if computing() { decode(bytes(text), position) } else { any() };
     assume(c >= '\u{80}');
-    let end = position + crate::char::width(c);
-    assume(end <= len(text));
-    (c, end)
+    c
 }
 
 fn decode(bytes: &[u8], position: usize) -> char {

@@ -31,7 +31,7 @@ fn current<T>(cell: &Cell<T>) -> T {
     if computing() {
         cell.get()
     } else {
-        any()
+        read(observe(&cell.value))
     }
 }
 

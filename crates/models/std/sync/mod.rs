@@ -1,4 +1,4 @@
-//! Other threads may change shared data between any two accesses, so provers see it arbitrary at each one.
+//! Other threads may change shared data between any two accesses, so provers `observe` it anew at each one.
 //!
 //! A run ends at its first panic, so no lock is ever poisoned.
 
@@ -11,7 +11,7 @@ pub mod mpmc {
     pub use super::mpsc::{RecvError, RecvTimeoutError, SendError, TryRecvError, TrySendError};
 }
 
-use crate::cell::{guard, Cell, UnsafeCell};
+use crate::cell::{Cell, UnsafeCell};
 use crate::common::*;
 use crate::fmt;
 use crate::thread::schedule::needs_another_schedule;
@@ -87,9 +87,11 @@ struct Lock<T> {
     value: UnsafeCell<T>,
 }
 
-struct Hold<'a> {
-    holders: &'a Cell<isize>,
+/// While a lock is held no other thread writes, so provers work on a copy of its content and put that back at the end.
+struct Hold<'a, T> {
+    lock: &'a Lock<T>,
     step: isize,
+    copy: &'a mut T,
 }
 
 impl<T> Lock<T> {
@@ -97,24 +99,48 @@ impl<T> Lock<T> {
         self.holders.get() == 0 || (step > 0 && self.holders.get() > 0)
     }
 
-    fn acquire(&self, step: isize) -> Hold<'_> {
-        if executing() {
-            if !self.is_free_for(step) {
-                needs_another_schedule();
-            }
-            self.holders.set(self.holders.get() + step);
-        } else {
+    fn acquire(&self, step: isize) -> Hold<'_, T> {
+        if !executing() {
             check::call(!IS_BARE_WASM || any());
-            write(dereference(self.value.get()), any::<T>());
+            return Hold { lock: self, step, copy: observe(&self.value) };
         }
-        Hold { holders: &self.holders, step }
+        if !self.is_free_for(step) {
+            needs_another_schedule();
+        }
+        self.holders.set(self.holders.get() + step);
+        Hold { lock: self, step, copy: uninit() }
     }
 }
 
-impl Drop for Hold<'_> {
-    fn drop(&mut self) {
+impl<T> Hold<'_, T> {
+    fn content(&self) -> &T {
         if executing() {
-            self.holders.set(self.holders.get() - self.step);
+            dereference(self.lock.value.get())
+        } else {
+            self.copy
+        }
+    }
+
+    fn content_mut(&mut self) -> &mut T {
+        if executing() {
+            dereference(self.lock.value.get())
+        } else {
+            self.copy
+        }
+    }
+
+    fn publish(&self) {
+        if !executing() && self.step < 0 {
+            write(dereference(self.lock.value.get()), read(self.copy));
+        }
+    }
+}
+
+impl<T> Drop for Hold<'_, T> {
+    fn drop(&mut self) {
+        self.publish();
+        if executing() {
+            self.lock.holders.set(self.lock.holders.get() - self.step);
         }
     }
 }
@@ -129,6 +155,7 @@ macro_rules! locks {
                 $name(Lock { holders: Cell::new(0), value: UnsafeCell::new(value) })
             }
 
+            /// A guard that was leaked has not put its copy back.
             pub fn into_inner(self) -> Result<T, PoisonError<T>> {
                 Ok(if executing() { self.0.value.into_inner() } else { any() })
             }
@@ -148,7 +175,7 @@ macro_rules! locks {
 
             $(
                 pub fn $acquire(&self) -> Result<$guard<'_, T>, PoisonError<$guard<'_, T>>> {
-                    Ok($guard { _hold: self.0.acquire($step), value: self.0.value.get() })
+                    Ok($guard(self.0.acquire($step)))
                 }
 
                 pub fn $try(&self) -> Result<$guard<'_, T>, TryLockError<$guard<'_, T>>> {
@@ -161,19 +188,37 @@ macro_rules! locks {
             )*
         }
 
-        $(pub struct $guard<'a, T: ?Sized> {
-            value: *mut T,
-            _hold: Hold<'a>,
-        })*
+        $(
+            pub struct $guard<'a, T>(Hold<'a, T>);
+
+            impl<T> std::ops::Deref for $guard<'_, T> {
+                type Target = T;
+
+                fn deref(&self) -> &T {
+                    self.0.content()
+                }
+            }
+
+            fmt::forward!([T] $guard<'_, T> => T, |this| this, Debug Display);
+        )*
     )*};
 }
 locks! {
     Mutex { lock try_lock MutexGuard -1; }
     RwLock { read try_read RwLockReadGuard 1; write try_write RwLockWriteGuard -1; }
 }
-guard!(mut MutexGuard);
-guard!(RwLockReadGuard);
-guard!(mut RwLockWriteGuard);
+
+impl<T> std::ops::DerefMut for MutexGuard<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.content_mut()
+    }
+}
+
+impl<T> std::ops::DerefMut for RwLockWriteGuard<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.content_mut()
+    }
+}
 
 impl<T: fmt::Debug> fmt::Debug for Mutex<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -40,24 +40,25 @@ impl Condvar {
     }
 
     /// Gives up the lock meanwhile. False if the time ran out.
-    fn wait_for_notification<T>(&self, guard: &MutexGuard<'_, T>) -> bool {
+    fn wait_for_notification<T>(&self, guard: &mut MutexGuard<'_, T>) -> bool {
         // Some platforms panic if it has been used with another mutex.
         check::call(!(cfg!(not_linux) && perhaps()));
-        let (before, holders) = (self.notifications.get(), guard._hold.holders);
+        let (before, holders) = (self.notifications.get(), &guard.0.lock.holders);
+        guard.0.publish();
         holders.set(0);
         let is_notified = wait_a_while(|| self.notifications.get() != before && holders.get() == 0);
         if executing() && holders.get() != 0 {
             needs_another_schedule();
         }
-        holders.set(guard._hold.step);
+        holders.set(guard.0.step);
         if !executing() {
-            write(dereference(guard.value), any::<T>());
+            write(guard.0.copy, read(observe(&guard.0.lock.value)));
         }
         is_notified
     }
 
-    pub fn wait<'a, T>(&self, guard: MutexGuard<'a, T>) -> LockResult<MutexGuard<'a, T>> {
-        if !self.wait_for_notification(&guard) && executing() {
+    pub fn wait<'a, T>(&self, mut guard: MutexGuard<'a, T>) -> LockResult<MutexGuard<'a, T>> {
+        if !self.wait_for_notification(&mut guard) && executing() {
             needs_another_schedule();
         }
         Ok(guard)
@@ -74,8 +75,8 @@ impl Condvar {
         Ok(guard)
     }
 
-    pub fn wait_timeout<'a, T>(&self, guard: MutexGuard<'a, T>, _: Duration) -> Timed<'a, T> {
-        let is_notified = self.wait_for_notification(&guard);
+    pub fn wait_timeout<'a, T>(&self, mut guard: MutexGuard<'a, T>, _: Duration) -> Timed<'a, T> {
+        let is_notified = self.wait_for_notification(&mut guard);
         Ok((guard, WaitTimeoutResult(!is_notified)))
     }
 
@@ -92,7 +93,7 @@ impl Condvar {
             if !has_time {
                 return Ok((guard, WaitTimeoutResult(true)));
             }
-            has_time = self.wait_for_notification(&guard);
+            has_time = self.wait_for_notification(&mut guard);
         }
         Ok((guard, WaitTimeoutResult(false)))
     }

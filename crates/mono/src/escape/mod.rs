@@ -94,6 +94,8 @@ pub struct Escapes {
     inherited_rooted: FxHashSet<ImplId>,
     /// The functions with an `impl Trait` whose type we could not find.
     unrevealed: IndexSet<ItemId, FxBuildHasher>,
+    /// Two names for the type of one value, which differ where one has an unknown part.
+    conversions: IndexSet<([Ty; 2], Option<Outlet>), FxBuildHasher>,
     handed_out: handed_out::HandedOut,
     outlets: outlets::Outlets,
     reliances: indexmap::IndexSet<(Reliance, Option<Outlet>)>,
@@ -130,6 +132,10 @@ impl Escapes {
 
     pub fn exposure(&self, erased: Ty) -> Option<Reach> {
         if self.all_exposed { Some(Reach::Unmodelled) } else { self.exposed.get(&erased).copied() }
+    }
+
+    pub fn note_conversion(&mut self, types: [Ty; 2]) {
+        self.conversions.insert((types, self.outlet));
     }
 
     pub fn note_unrevealed(&mut self, owner: ItemId) {
@@ -204,10 +210,30 @@ impl Mono<'_> {
                 _ => self.let_use(ty, reach),
             }
         }
+        self.let_converted_values_out();
         self.root_handed_out_instances();
         self.root_deferred_polls();
         self.let_unseen_values_out();
         has_escapes || !self.escapes.pending.is_empty() || self.program.roots.len() > root_count
+    }
+
+    /// Code that met a value under an unknown type has met it under the other name too. That may be any code, unless it
+    /// is known to be a trusted crate's, as with the output of one of its futures.
+    fn let_converted_values_out(&mut self) {
+        if self.escapes.conversions.is_empty() {
+            return;
+        }
+        let mut worst = FxHashMap::<TyKind, Reach>::default();
+        for &(ty, reach, _) in self.escapes.seen.iter().filter(|it| matches!(self.kind(it.0), TyKind::Unknown(_))) {
+            worst.entry(self.kind(ty).clone()).and_modify(|known| *known = reach.max(*known)).or_insert(reach);
+        }
+        let is_untrusted =
+            |kind: &TyKind| matches!(kind, TyKind::Unknown(_)) && worst.get(kind) != Some(&Reach::Trusted);
+        for (types, outlet) in self.escapes.conversions.clone() {
+            let is_trusted = !types.iter().any(|&ty| self.program.types.mentions(ty, &is_untrusted));
+            self.escapes.outlet = outlet;
+            self.escape(&types, Reach::of_dependency(is_trusted));
+        }
     }
 
     /// Whoever holds a trait object or function pointer can run what is behind it.

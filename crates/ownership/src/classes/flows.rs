@@ -271,7 +271,7 @@ impl<'a> Flows<'a> {
                 }
                 return self.unify_part(result, Projection::Deref, args[0]);
             }
-            Any | ConstParam(_) | Withdraw(_) => return self.expose(result, Reach::Private),
+            Any | Observe | ConstParam(_) | Withdraw(_) => return self.expose(result, Reach::Private),
             Static(_) => return self.expose(result, Reach::Bytes),
             Executing { .. } | Uninit | Print | SeqNew | Float(_) | Room(_) | Deposit(_) => return,
             SeqRepeat => (result, args[0]),

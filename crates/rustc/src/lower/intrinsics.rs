@@ -50,6 +50,7 @@ fn meaning(name: &str) -> Option<Meaning> {
         "cast_bits" => Meaning::Cast(Cast::Bits),
         "cast_pointer" => Meaning::Cast(Cast::Pointer),
         "any" => Call(Intrinsic::Any),
+        "observe" => Call(Intrinsic::Observe),
         "executing" => Call(Intrinsic::Executing { is_exact: false }),
         "computing" => Call(Intrinsic::Executing { is_exact: true }),
         "uninit" => Call(Intrinsic::Uninit),

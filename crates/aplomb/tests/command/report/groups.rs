@@ -56,6 +56,31 @@ pub fn ordinary(items: &[u8]) -> u8 { items[0] }";
     );
 }
 
+#[test]
+fn checks_that_rest_on_one_fact_share_a_group_that_names_it() {
+    let source = "
+pub struct Pool { items: Vec<u8>, used: usize }
+impl Pool {
+    pub fn new() -> Pool { Pool { items: vec![0; 4], used: 0 } }
+    pub fn count(&mut self, counter: fn(&[u8]) -> usize) { self.used = counter(&self.items) }
+    pub fn free(&self) -> usize { self.items.len() - self.used }
+    pub fn head(&self) -> &[u8] { &self.items[..self.used] }
+    pub fn tail(&self) -> &[u8] { &self.items[self.used..] }
+    pub fn second(&self) -> u8 { self.items[self.used / 2 + 9] }
+}
+pub trait Block { fn bits() -> usize; }
+pub fn blocks<B: Block>(bits: usize) -> usize { bits / B::bits() }
+pub fn rest<B: Block>(bits: usize) -> usize { bits % B::bits() }
+pub fn last<B: Block>() -> usize { B::bits() - 1 }";
+    let folder = Folder::with(&[("a.rs", source)]);
+    let args = ["check", "a.rs", "--engines=dataflow"];
+    let mut found = groups(&folder.check(&args[1..]));
+    found.sort();
+    assert_eq!(found, ["Pool::free Pool::head Pool::tail", "Pool::second", "blocks last rest"]);
+    let parts = ["if every `Pool` had `self.items.len() >= self.used`", "`assert!(self.items.len() >= self.used)`"];
+    assert_in_order(&printed(&folder, &args), &parts);
+}
+
 const DOUBTS: &str = "
 pub fn tally(total: &mut u64) { *total += 1 }
 pub fn far(x: u32) -> u32 { x + 7 }

@@ -9,7 +9,9 @@ mod prophetic;
 use super::forget::Fate;
 use super::sequences::MAX_LISTED;
 use super::unknown::{Traits, UnknownId};
-use super::value::{Bounds, Float, Hop, Items, Path, Pointer, Root, Sequence, Summary, Val, Window, column};
+use super::value::{
+    Bounds, ColumnBounds, Float, Hop, Items, Path, Pointer, Root, Sequence, Summary, Tally, Val, Window, column,
+};
 use super::{Flattener, State};
 use crate::graph::Edge;
 use crate::numeric::{Interval, Number, Scalar, nan_rank};
@@ -92,10 +94,10 @@ impl Flattener<'_> {
         for root in roots {
             let mut is_sure = true;
             let mut values = Vec::with_capacity(originals.len());
-            for (state, cursor) in originals.iter().zip(&mut cursors) {
+            for cursor in &mut cursors {
                 let held = cursor.next_if(|(it, _)| **it == root);
                 is_sure &= held.is_some();
-                values.push(held.map_or_else(|| self.root_value(state, root), |(_, value)| value.clone()));
+                values.push(held.map_or_else(|| self.first_value(root), |(_, value)| value.clone()));
             }
             let (ty, position) = (self.root_ty(root), Position { depth: 0, is_sure });
             if self.is_young(merge, root) {
@@ -165,7 +167,13 @@ impl Flattener<'_> {
         }
         self.budget.spend(values.len());
         merge.changed |= values[0].is_absent();
-        if let Some(range) = self.range_of(ty) {
+        if let Val::Shared(home) = *first
+            && present().all(|it| matches!(it, Val::Shared(_)))
+        {
+            present().for_each(|it| self.move_into(it, ty, Some(home)));
+            return first.clone();
+        } else if let Some(range) = self.range_of(ty) {
+            merge.changed |= matches!(values[0], Val::Shared(_));
             let terms: Vec<_> = values.iter().map(|it| (!it.is_absent()).then(|| self.integer(it, ty))).collect();
             return Val::Integer(self.merge_terms(merge, &terms, range));
         }
@@ -186,7 +194,10 @@ impl Flattener<'_> {
             }
             _ => {}
         }
-        let is_blank = |it: &Val| matches!(it, Val::Unknown(id) if self.unknowns.all[*id].unfolded.is_none());
+        let is_blank = |it: &Val| match *it {
+            Val::Unknown(id) => self.unknowns.all[id].unfolded.is_none() && self.unknowns.all[id].traits.home.is_none(),
+            _ => false,
+        };
         let loses_invariant = !position.is_sure
             && self.survey.guarded_struct(ty).is_some()
             && present().any(|value| matches!(value, Val::Unknown(_)));
@@ -228,6 +239,7 @@ impl Flattener<'_> {
             Val::Erased(concrete, _) => {
                 Val::Erased(*concrete, Rc::new(self.merge(merge, &column(values, 0), *concrete, position.deeper())))
             }
+            Val::Shared(_) => self.merge(merge, values, ty, position),
             Val::Absent | Val::Unknown(_) | Val::Integer(_) => return None,
         })
     }
@@ -326,18 +338,29 @@ impl Flattener<'_> {
             };
         }
         let each = merge.states.iter_mut().zip(&all).map(|(state, it)| it.map(|it| self.dissolve(state, &[it])));
-        let each: Vec<Option<Option<Bounds>>> = each.collect();
-        let bounds = self.range_of(element).filter(|_| !each.contains(&Some(None))).map(|range| Bounds {
-            least: self.merge_terms(merge, &project(&each, |it| it.map(|it| it.least)), range),
-            greatest: self.merge_terms(
-                merge,
-                &project(&each, |it| it.map(|it| it.greatest)),
-                Bounds::greatest_range(range),
-            ),
-        });
-        merge.changed |= bounds.is_none() && each[0] != Some(None);
+        let each: Vec<Option<ColumnBounds>> = each.collect();
+        let mut bounds = ColumnBounds::default();
+        for (index, column) in self.columns(element).iter().enumerate() {
+            let range = self.column_range(column);
+            let ends = |end: fn(Bounds) -> Term| project(&each, |it| Some(it[index].map(end)));
+            let least = self.merge_if_known(merge, &ends(|it| it.least), range);
+            let greatest = self.merge_if_known(merge, &ends(|it| it.greatest), Bounds::greatest_range(range));
+            bounds[index] = least.zip(greatest).map(|(least, greatest)| Bounds { least, greatest });
+        }
+        let counts = Vec::from_iter(all.iter().map(|it| it.map(|it| self.tally(it))));
+        let tally = self.merge_if_known(merge, &counts, self.length_range(element)).map(|count| Tally { count, len });
         let content = self.own_content(merge, &values[0], ty);
-        Sequence { element, start: Term::ZERO, len, address: None, items: Items::Summary(Summary { content, bounds }) }
+        let items = Items::Summary(Summary { content, bounds, tally });
+        Sequence { element, start: Term::ZERO, len, address: None, items }
+    }
+
+    /// `None` if some state has the sequence, and does not know this of it.
+    fn merge_if_known(&mut self, merge: &mut Merge, each: &[Option<Option<Term>>], range: Interval) -> Option<Term> {
+        if each.contains(&Some(None)) {
+            merge.changed |= each[0] != Some(None);
+            return None;
+        }
+        Some(self.merge_terms(merge, &project(each, |it| *it), range))
     }
 
     fn own_content(&mut self, merge: &mut Merge, template: &Val, ty: Ty) -> UnknownId {

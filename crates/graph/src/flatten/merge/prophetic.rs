@@ -69,6 +69,6 @@ impl Flattener<'_> {
             let item = self.merge_terms(merge, &items, self.range_of(element).unwrap_or(Interval::ALL));
             self.set_item(content, index, Val::Integer(item));
         }
-        Items::Summary(Summary { content, bounds: None })
+        Items::Summary(Summary { content, bounds: Default::default(), tally: None })
     }
 }

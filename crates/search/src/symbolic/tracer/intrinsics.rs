@@ -13,7 +13,11 @@ impl Tracer<'_> {
             Intrinsic::Any if self.program.functions[self.point.function].origin == Origin::Std => return None,
             Intrinsic::Any => self.next_choice(result_ty)?,
             Intrinsic::Room(RoomOperation::Reserve) => Value::Blank,
-            Intrinsic::ConstParam(_) | Intrinsic::Room(_) | Intrinsic::Deposit(_) | Intrinsic::Withdraw(_) => {
+            Intrinsic::ConstParam(_)
+            | Intrinsic::Observe
+            | Intrinsic::Room(_)
+            | Intrinsic::Deposit(_)
+            | Intrinsic::Withdraw(_) => {
                 return None;
             }
             Intrinsic::Executing { .. } => Value::Scalar(Scalar::fixed(Numeric::Unsigned(1), 1)),
