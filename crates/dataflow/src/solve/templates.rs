@@ -146,6 +146,21 @@ impl<'a> Templates<'a> {
             let (Definition::Apply(operator, left, right), 1..) = (terms.atoms[atom].definition, fuel) else {
                 continue;
             };
+            if matches!(operator, Operator::Min | Operator::Max) && terms.forms[form].parts.len() > 1 {
+                // The form is one of the two that have an operand in its place.
+                let sum = terms.form_linear(form);
+                let (factor, extreme) = (sum.coefficient(atom), Linear::atom(atom));
+                let cases =
+                    [left, right].map(|it| Linear::sum([(1, &sum), (-factor, &extreme), (factor, &terms.linear(it))]));
+                for case in cases.into_iter().flatten() {
+                    let case = self.graph.terms.intern(case);
+                    if let Some(form) = self.graph.terms[case].form {
+                        self.thresholds.entry(form).or_default().extend([-1, 0, 1].map(Number::from));
+                    }
+                    self.ask_within(case, fuel - 1);
+                }
+            }
+            let terms = &mut self.graph.terms;
             let is_division = matches!(operator, Operator::FloorDivide | Operator::Divide);
             let divisor = terms.as_constant(right).and_then(small).filter(|_| is_division);
             let rest = divisor.and_then(|by| terms.linear(left).plus(by.checked_neg()?, &Linear::atom(atom)));

@@ -172,11 +172,14 @@ impl Flattener<'_> {
         }
         let source = Source::Summary(function);
         let raw = &self.survey.effects[function].raw;
-        self.hand_over(
-            &mut state,
-            arguments,
-            if raw.keeps_pointers() { Fate::Lent(function) } else { Fate::Released(source) },
-        );
+        let fate = if raw.keeps_pointers() { Fate::Lent(function) } else { Fate::Released(source) };
+        match arguments {
+            [(value, ty), rest @ ..] if self.only_prints(function, *ty) => {
+                self.forget_parts(&mut state, value, *ty, fate, Term::ONE);
+                self.hand_over(&mut state, rest, fate);
+            }
+            _ => self.hand_over(&mut state, arguments, fate),
+        }
         state.boxes_exposed |= raw.may_change_boxes();
         self.emit_in_context(&state, Step::Call { function, site: charge.site, arguments: plain(&inputs) }, false);
         let output = self.program.functions[function].body.output();

@@ -22,7 +22,7 @@ use crate::graph::{Contract, Instance, Step};
 use crate::homes::{Home, is_counted_pointer, is_shared, shares};
 use crate::symbolic::{Source, Term};
 use aplomb_analyses::types_inside;
-use aplomb_ir::{Origin, StdItem, Ty, TyKind};
+use aplomb_ir::{FunctionId, Origin, StdItem, Ty, TyKind};
 use indexmap::IndexSet;
 use petgraph::unionfind::UnionFind;
 use std::collections::{BTreeMap, BTreeSet};
@@ -174,12 +174,26 @@ impl Flattener<'_> {
         let program = self.program;
         let TyKind::Dyn(object) = &program.types[object] else { return false };
         let is_debug = object.principal.is_some_and(|it| program.trait_names[it].std_item() == Some(StdItem::Debug));
+        is_debug && self.has_only_std_cells(concrete)
+    }
+
+    /// Whether it is std's own `fmt` for a value of type `ty`, which changes no cell and keeps none.
+    pub(super) fn only_prints(&self, function: FunctionId, ty: Ty) -> bool {
+        !self.survey.homes.is_empty()
+            && self.program.functions[function].origin == Origin::Std
+            && self.survey.is_formatting(function)
+            && self.has_only_std_cells(ty)
+    }
+
+    /// Those in a guarded struct do not count, since they have homes of their own.
+    fn has_only_std_cells(&self, ty: Ty) -> bool {
+        let program = self.program;
         let is_harmless = |&part: &Ty| {
             program.adt(part).is_none_or(|adt| adt.origin == Origin::Std)
                 || self.survey.guarded_struct(part).is_some()
                 || !types_inside(program, part).iter().any(|&it| is_shared(program, it))
         };
-        is_debug && types_inside(program, concrete).iter().all(is_harmless)
+        types_inside(program, ty).iter().all(is_harmless)
     }
 
     /// Gives the steps about fresh cells to their homes. The result is the homes that are spoiled.

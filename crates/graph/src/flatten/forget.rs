@@ -92,7 +92,8 @@ impl Flattener<'_> {
         self.forget_parts(state, value, ty, Fate::Exposed, Term::ONE);
     }
 
-    fn forget_parts(&mut self, state: &mut State, value: &Val, ty: Ty, fate: Fate, guard: Term) {
+    /// All but its cells.
+    pub(super) fn forget_parts(&mut self, state: &mut State, value: &Val, ty: Ty, fate: Fate, guard: Term) {
         let Holdings { pointers, invariants, .. } = self.holdings(ty);
         if !(pointers || invariants) || state.is_dead() || guard == Term::ZERO {
             return;
