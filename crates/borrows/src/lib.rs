@@ -73,7 +73,7 @@ pub enum Unknown {
     /// The options say so. With its name.
     Opaque(String),
     /// It is the package's, and could not be translated.
-    Skipped,
+    Skipped { name: String, obstacle: Obstacle },
 }
 
 impl Translation {
@@ -111,7 +111,7 @@ struct Context<'p> {
     obstacles: FxHashMap<pure::FunctionId, Obstacle>,
     unknowns: FxHashMap<pure::FunctionId, Unknown>,
     /// The functions that may be left unknown if they are not whole, so that their callers can be.
-    separable: FxHashSet<pure::FunctionId>,
+    separable: FxHashMap<pure::FunctionId, FunctionId>,
     /// The functions whose outcome may depend on more than their arguments.
     worldly: FxHashSet<FunctionId>,
     /// What each function calls, and where, before any is inlined.

@@ -77,7 +77,7 @@ impl Context<'_> {
             if self.obstacles.contains_key(&id) && self.declare(function).is_err() {
                 return;
             }
-            self.separable.insert(id);
+            self.separable.insert(id, function);
         }
     }
 

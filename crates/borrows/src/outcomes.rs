@@ -14,14 +14,18 @@ impl Context<'_> {
         self.reject(aplomb_pure::inexpressible);
         let culprits = self.culprits();
         let outcome = |&id: &FunctionId| culprits.get(&id).map_or(Ok(id), |&it| Err(self.blame(id, it, &culprits)));
-        let outcomes = exported.iter().map(outcome).collect();
-        for (&id, _) in self.unknowns.iter().filter(|(_, why)| matches!(why, Unknown::Skipped)) {
-            let reason = &self.obstacles[&culprits[&id]].reason;
-            let function = &mut self.module.functions[id];
-            function.doc = Some(format!("Taken to be a function of its arguments, since it is skipped ({reason})."));
-            function.body = None;
-        }
-        outcomes
+        exported.iter().map(outcome).collect()
+    }
+
+    /// Takes the body from a function that is not whole, so that its callers are.
+    fn separate(&mut self, id: FunctionId, culprits: &FxHashMap<FunctionId, FunctionId>) {
+        let (name, obstacle) =
+            (self.program.functions[self.separable[&id]].name.clone(), self.blame(id, culprits[&id], culprits));
+        let function = &mut self.module.functions[id];
+        function.doc =
+            Some(format!("Taken to be a function of its arguments, since it is skipped ({}).", obstacle.reason));
+        function.body = None;
+        self.unknowns.insert(id, Unknown::Skipped { name, obstacle });
     }
 
     /// For each function, the unknown ones that it reaches or is.
@@ -54,8 +58,11 @@ impl Context<'_> {
             if let Some(culprit) = known.find_map(|callee| culprits.get(&callee).copied()) {
                 culprits.extend(group.iter().map(|&id| (id, culprit)));
             }
-            let separate = group.into_iter().filter(|id| culprits.contains_key(id) && self.separable.contains(id));
-            self.unknowns.extend(separate.map(|id| (id, Unknown::Skipped)));
+            for id in group {
+                if culprits.contains_key(&id) && self.separable.contains_key(&id) {
+                    self.separate(id, &culprits);
+                }
+            }
         }
         culprits
     }

@@ -3,7 +3,7 @@
 use super::goals::Goals;
 use super::package::Translated;
 use crate::report::SCHEMA;
-use aplomb_borrows::Unknown;
+use aplomb_borrows::{Obstacle, Unknown};
 use aplomb_ir::{External, Span};
 use aplomb_pure::FunctionId;
 use aplomb_pure::lean::{PROOFS, Printer};
@@ -102,27 +102,28 @@ impl Report {
             let (lean, module) = (Some(printer.full_name(id)), printer.name.clone());
             Item { name: name.to_owned(), lean, module, status, reason, rests_on, is_defined, at }
         };
+        let skipped = |name: &str, obstacle: &Obstacle, span: Option<Span>| Item {
+            name: name.to_owned(),
+            lean: None,
+            module: printer.name.clone(),
+            status: Status::Skipped,
+            reason: Some(obstacle.reason.clone()),
+            rests_on: Vec::new(),
+            is_defined: false,
+            at: line(obstacle.span.or(span)),
+        };
         for (export, outcome) in source.exports.iter().zip(&translation.outcomes).filter(|(it, _)| !it.is_left_out) {
             if export.is_constant { &mut self.constants } else { &mut self.functions }.push(match outcome {
                 Ok(id) => item(&export.name, *id, line(export.span)),
-                Err(obstacle) => Item {
-                    name: export.name.clone(),
-                    lean: None,
-                    module: printer.name.clone(),
-                    status: Status::Skipped,
-                    reason: Some(obstacle.reason.clone()),
-                    rests_on: Vec::new(),
-                    is_defined: false,
-                    at: line(obstacle.span.or(export.span)),
-                },
+                Err(obstacle) => skipped(&export.name, obstacle, export.span),
             });
         }
         for id in printer.externals().filter(|id| !translation.exported.contains(id)) {
-            if let Some(Unknown::External(External { name, .. }) | Unknown::Opaque(name)) =
-                translation.unknowns.get(&id)
-            {
-                self.functions.push(item(name, id, Line::default()));
-            }
+            self.functions.extend(translation.unknowns.get(&id).map(|unknown| match unknown {
+                Unknown::External(External { name, .. }) | Unknown::Opaque(name) => item(name, id, Line::default()),
+                // A copy of a generic function.
+                Unknown::Skipped { name, obstacle } => skipped(name, obstacle, None),
+            }));
         }
         self.loops.extend(translation.loop_heads.iter().map(|head| Loop {
             function: head.function.clone(),

@@ -9,6 +9,7 @@
 //!
 //! Random programs go through the evaluator in the same way; `APLOMB_SEEDS=100..200` tries other seeds.
 
+mod chains;
 mod example;
 mod generate;
 mod lean;
@@ -52,7 +53,13 @@ fn main() -> ExitCode {
         trials.push(Trial::test(path.file_stem().unwrap().display().to_string(), move || marked_file(&path)));
     }
     for seed in support::seeds(0..4) {
-        trials.push(Trial::test(format!("generated_{seed}"), move || generated(seed)));
+        trials.push(Trial::test(format!("generated_{seed}"), move || {
+            generated(&format!("borrowing_{seed}"), &generate::program(seed))
+        }));
+    }
+    for seed in support::seeds(0..2) {
+        let name = format!("chains_{seed}");
+        trials.push(Trial::test(name.clone(), move || generated(&name, &chains::program(seed))));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -70,13 +77,12 @@ fn marked_file(path: &Path) -> Result<(), Failed> {
 }
 
 /// A program that fails stays in the build folder.
-fn generated(seed: u64) -> Result<(), Failed> {
-    let source = generate::program(seed);
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("borrowing_{seed}.rs"));
-    std::fs::write(&path, &source)?;
-    let (calls, scratch) = (calls_for(&source), tempfile::tempdir()?);
+fn generated(name: &str, source: &str) -> Result<(), Failed> {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.rs"));
+    std::fs::write(&path, source)?;
+    let (calls, scratch) = (calls_for(source), tempfile::tempdir()?);
     let report = translate(&path, scratch.path(), &calls)?;
-    compare("the evaluator", &calls, &run_natively(&source, &calls)?, evaluated(&report))?;
+    compare("the evaluator", &calls, &run_natively(source, &calls)?, evaluated(&report))?;
     Ok(std::fs::remove_file(path)?)
 }
 
