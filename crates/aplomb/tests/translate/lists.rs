@@ -43,6 +43,17 @@ fn has<T: PartialEq>(items: &[T], wanted: T) -> bool {
     items.contains(&wanted)
 }
 
+fn total(rows: &[[u8; 2]]) -> u8 {
+    //~ lean: rows.foldlM
+    //~ lean: def total.closure_0 (row : List U8)
+    //~ lean: def total.closure_0.closure_0 (item : U8)
+    rows.iter().map(|row| row.iter().map(|item| item / 2).sum::<u8>()).sum()
+}
+
+pub fn check_nested_chains(a: u8, b: u8, c: u8) -> u32 {
+    total(&[[a, b], [c, a], [b, 250]][..c as usize % 4]) as u32
+}
+
 pub fn check_sums(a: u8, b: u8, c: u8) -> u32 {
     let items = [a, b, c, a];
     let weighted: usize = items.iter().enumerate().map(|(at, &item)| at * item as usize).sum();
@@ -72,6 +83,7 @@ pub fn check_collections(a: u8, b: u8, c: u8) -> u32 {
     all.extend(words(&items[..c as usize % 6]).into_iter().map(|word| (word % 251) as u8));
     all.extend(items.iter().filter_map(|&item| (item != c).then(|| 200 + item)));
     all.extend(items.chunks(1 + a as usize).map(|run| run.len() as u8));
+    all.extend(items.iter().filter(|&&item| item > c).enumerate().map(|(at, item)| at as u8 + item));
     let checked: Option<Vec<u8>> = items.iter().map(|item| item.checked_sub(1)).collect();
     digest(&all) ^ checked.map_or(0, |items| digest(&items))
 }

@@ -111,6 +111,15 @@ impl Builder<'_> {
                 return item.name.split("::").skip(1).map(str::to_owned).collect();
             }
             Parent::Module => return segments(&item.name, item.origin),
+            // The parent of a closure inside another is the function around both.
+            Parent::Item(parent) if item.kind == ItemKind::Closure => {
+                let outer = item.name.rsplit("::").skip(1).take_while(|segment| segment.starts_with("{closure"));
+                let mut outer: Vec<String> = outer.map(str::to_owned).collect();
+                outer.reverse();
+                let function =
+                    self.item_path(parent).into_iter().take_while(|segment| !segment.starts_with("{closure"));
+                function.chain(outer).collect()
+            }
             Parent::Item(parent) => self.item_path(parent),
             Parent::Trait(id) => segments(&library.traits[id].name, library.traits[id].origin),
             Parent::Impl(id) => match &library.impls[id].trait_ref {

@@ -51,14 +51,12 @@ pub fn merge_nested(module: &Module, function: &mut Function) -> bool {
     let Function { body: Some(body), vars, .. } = function else { return false };
     let mut has_merged = false;
     body.walk_mut(&mut |block| {
-        let End::Loop { label: outer, params: state, body: whole, .. } = &mut block.end else { return };
+        let End::Loop { label: outer, params: state, body: round, .. } = &mut block.end else { return };
+        let uses = round.use_counts();
+        let Some(whole) = first_loop(module, vars, round) else { return };
         let End::Loop { label, params, args, body } = &whole.end else { return };
-        let uses = whole.use_counts();
         let position = |arg: &Atom| state.iter().position(|&param| *arg == param.into() && uses[&param] == 1);
         let Some(positions) = args.iter().map(position).collect::<Option<Vec<usize>>>() else { return };
-        if whole.lets.iter().any(|(_, expr)| module.effect_of(vars, expr) != Effect::None) {
-            return;
-        }
         let mut body = (**body).clone();
         body.for_each_leaf_mut(&mut |leaf| {
             if let End::Jump(target, passed) = &leaf.end
@@ -74,6 +72,45 @@ pub fn merge_nested(module: &Module, function: &mut Function) -> bool {
         body.replace(&params.iter().copied().zip(args.iter().copied()).collect());
         whole.continue_with(body);
         has_merged = true;
+    });
+    has_merged
+}
+
+/// The block that ends in the loop with which this one starts, if nothing that may fail comes first.
+fn first_loop<'b>(module: &Module, vars: &Vars, block: &'b mut Block) -> Option<&'b mut Block> {
+    if block.lets.iter().any(|(_, expr)| module.effect_of(vars, expr) != Effect::None) {
+        return None;
+    }
+    match block.end {
+        End::Loop { .. } => Some(block),
+        End::Join { ref mut scope, .. } => first_loop(module, vars, scope),
+        _ => None,
+    }
+}
+
+/// A choice whose arms differ only in the names of their variables is its first arm. The models have such choices where
+/// one arm makes a promise to provers.
+pub fn merge_equal_arms(_: &Module, function: &mut Function) -> bool {
+    let Function { body: Some(body), vars, .. } = function else { return false };
+    let mut has_merged = false;
+    body.walk_mut(&mut |block| {
+        let End::Match { arms, otherwise: None, .. } = &block.end else { return };
+        let [(pattern, first), (_, second)] = &arms[..] else { return };
+        let is_flat = |arm: &Block| arm.end.blocks().is_empty() && arm.lets.iter().all(|(_, it)| it.block().is_none());
+        if !is_flat(first) || !is_flat(second) || first.free_vars().iter().any(|var| pattern.vars().contains(var)) {
+            return;
+        }
+        let (mut renamed, mut names) = (second.clone(), FxHashMap::default());
+        for ((own, _), (other, _)) in renamed.lets.iter_mut().zip(&first.lets) {
+            if vars[*own].ty == vars[*other].ty {
+                names.insert(std::mem::replace(own, *other), Atom::Var(*other));
+            }
+        }
+        renamed.replace(&names);
+        if renamed == *first {
+            block.continue_with(renamed);
+            has_merged = true;
+        }
     });
     has_merged
 }

@@ -127,7 +127,7 @@ impl Workshop {
     fn on_lists(&mut self, function: Function) -> Option<Function> {
         let (id, flow) = (self.module.functions.push(function), self.flow);
         self.flatten(id);
-        for rewrite in [loops::spread_state, loops::merge_nested] {
+        for rewrite in [loops::merge_equal_arms, loops::spread_state, loops::merge_nested] {
             while self.change(id, rewrite) {}
         }
         while self.change(id, |module, function| traversal::replace_a_loop(module, function, flow)) {}
