@@ -89,6 +89,15 @@ theorem cases.Kept.test.never_fails (self : Kept) (h_1 : self.Invariant) : (Kept
 def cases.Broken.Invariant (_ : Broken) : Prop := False
 theorem cases.Broken.test.never_fails (self : Broken) (h_1 : self.Invariant) : (Broken.test self).Safe := h_1.elim
 
+def cases.Preset.Invariant (_ : Preset) : Prop := False
+theorem cases.Preset.test.never_fails (self : Preset) (h_1 : self.Invariant) : (Preset.test self).Safe := h_1.elim
+
+theorem cases.Linked.follow.never_fails (self : Linked) (n : U8) (h_1 : self.field0.length * 8 < 2 ^ 63)
+    (h_2 : 1 ≤ self.field0.length) (h_3 : ∀ item ∈ self.field0, item.val + 1 ≤ self.field0.length)
+    : (Linked.follow self n).Safe := by
+  have := square_is_small n.val
+  steps
+
 def cases.Leaky.Invariant (self : Leaky) : Prop := self.field0.val = 1
 
 theorem cases.Leaky.test.never_fails (self : Leaky) (h_1 : self.Invariant) : (Leaky.test self).Safe := by

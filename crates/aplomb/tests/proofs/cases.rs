@@ -201,6 +201,33 @@ impl Broken {
     }
 }
 
+pub struct Preset(u8);
+
+impl Preset {
+    pub const ZERO: Preset = Preset(0);
+
+    pub fn test(&self) -> u8 {
+        6 / self.0 //~ open: cases.Preset.ZERO.keeps_invariant
+    }
+}
+
+/// Dataflow infers that each link is below the length.
+pub struct Linked(Vec<usize>);
+
+impl Linked {
+    pub fn new() -> Linked {
+        Linked(vec![0])
+    }
+
+    pub fn add(&mut self) {
+        self.0.push(self.0.len() - 1);
+    }
+
+    pub fn follow(&self, n: u8) -> usize {
+        self.0[if small!(n) < 2 { self.0[0] } else { usize::MAX }] //~ lean
+    }
+}
+
 pub struct Leaky(u8);
 
 impl Leaky {

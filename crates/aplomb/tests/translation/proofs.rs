@@ -70,48 +70,45 @@ pub fn nested(rows: &[[u8; 4]]) -> u8 { if rows.is_empty() { 0 } else { rows[0][
 pub enum Message { Key(u8, [u8; 4]), Empty }
 pub fn key(message: Option<&Message>) -> u8 { if let Some(Message::Key(_, key)) = message { key[3] } else { 0 } }
 pub fn bytes(words: &Vec<u32>) -> usize { words.len() * 4 }
-pub fn share(count: std::num::NonZeroU8) -> u8 { 7 % count.get() }
+pub fn share(count: std::num::NonZeroU64) -> u64 { 7 % count.get() }
 pub fn nanoseconds(time: std::time::Duration) -> u32 { time.subsec_nanos() * 4 }
 pub fn last<const N: usize>(items: [u8; N]) -> u8 { if N > 0 { items[N - 1] } else { 0 } }
 pub fn caller(words: &Vec<u32>) -> usize { bytes(words) }
-pub fn refuted(a: u8) -> u8 { a + 1 }
+pub fn faulty(a: u64) -> u64 { a + 1 }
 ";
 
 const MANIFEST: &str = "[package]\nname = \"valid\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"
-[package.metadata.aplomb]\nproofs = \"lean\"\nengines = [\"search\"]\n[workspace]\n";
+[package.metadata.aplomb]\nproofs = \"lean\"\nengines = [\"exhaustion\"]\n[workspace]\n";
 
-/// Search proves nothing, so whatever it does not refute has a goal.
+/// These functions have too many inputs for exhaustion, so each check is open.
 pub fn goals_are_written_and_counted() -> Result<(), Failed> {
     let package = tempfile::tempdir()?;
     let (source, folder) = (package.path().join("lib.rs"), package.path().join("lean"));
     fs::write(package.path().join("Cargo.toml"), MANIFEST)?;
     let translate = |code: &str| -> Result<String, Failed> {
         fs::write(&source, code)?;
-        let flags = ["--goals", "--engines=search", "--out"];
+        let flags = ["--goals", "--engines=exhaustion", "--out"];
         succeed(support::aplomb().arg("translate").arg(package.path()).args(flags).arg(&folder))?;
         Ok(fs::read_to_string(folder.join("Proofs.lean"))?)
     };
     let stated = translate(GUARANTEES)?;
-    assert_eq!(stated.matches("theorem ").count(), 6, "{stated}");
+    assert_eq!(stated.matches("theorem ").count(), 7, "{stated}");
     let by_settings = || support::report(checker().arg(package.path()));
     let report = by_settings();
     let open = checks(&report).iter().filter(|check| check["engine"] != "lean");
-    assert_eq!(
-        Vec::from_iter(open.map(|check| field(check, "function"))),
-        ["refuted"],
-        "{}",
-        unproved_reasons(&report)
-    );
+    assert_eq!(Vec::from_iter(open.map(|check| field(check, "function"))), ["faulty"], "{}", unproved_reasons(&report));
     assert!(!field(&report, "assumptions").contains("compiler"));
     assert_eq!(by_settings()["checks"], report["checks"]);
 
-    assert_eq!(translate(GUARANTEES)?, stated);
-    let extended = translate(&format!("{GUARANTEES} pub fn text(text: &str) -> usize {{ text.len() + 1 }}"))?;
+    let more = "pub fn text(text: &str) -> usize { text.len() + usize::from(faulty(0) > 0) }";
+    let extended = translate(&format!("{GUARANTEES}{more}"))?;
     assert!(extended.strip_prefix(&stated).is_some_and(|new| new.contains("Utf8 text")), "{extended}");
+    let lake = std::env::var_os("APLOMB_LAKE").ok_or("the tests need Lean")?;
+    succeed(Command::new(lake).envs(shared_artifacts()).current_dir(&folder).arg("build"))?;
     Ok(())
 }
 
-/// Dataflow leaves the index open, and with `% 3` it can fail.
+/// With `% 2` it cannot fail.
 const PICK: &str = "pub fn pick(n: bool) -> u8 { [1, 2][(usize::from(n) + 1) % 3] }";
 
 pub fn edits_do_not_count() -> Result<(), Failed> {
