@@ -59,7 +59,7 @@ intrinsics! {
     fn any<T>() -> T;
     /// A new copy of what a cell holds, where other threads may write. Only for provers.
     #[allow(clippy::mut_from_ref, reason = "it leads to a copy")]
-    fn observe<T>(&crate::cell::UnsafeCell<T>) -> &mut T;
+    fn observe<T: ?Sized>(&crate::cell::UnsafeCell<T>) -> &mut T;
     /// True on the interpreter and false for provers. Write `if executing() { exact() } else { any() }` and put the
     /// `assume`s and checks after it, so that tests of the exact side also test what provers rely on.
     fn executing() -> bool;
@@ -92,6 +92,8 @@ intrinsics! {
     fn read<T>(&T) -> T;
     /// Overwrites without dropping.
     fn write<T>(&mut T, T);
+    /// `write(a, read(b))`, for a value of any size. Only for provers.
+    fn overwrite<T: ?Sized>(&mut T, &T);
     fn forget<T>(T);
     fn drop_in_place<T: ?Sized>(&mut T);
     fn discriminant<T>(&T) -> i128;

@@ -1,7 +1,8 @@
 //! The checks of one package: which step gets which, and what becomes of its answers.
 
 use super::audit;
-use super::compiled::{Compiled, is_audit_asked};
+use super::compiled::Compiled;
+use super::switch::Switch;
 use super::task::{Restriction, Task};
 use crate::doubts::{Doubts, Unknown};
 use crate::failure::Failure;
@@ -175,7 +176,7 @@ impl<'a> Board<'a> {
 
     pub fn run(&mut self, step: Step, effort: Effort) {
         let (wanted, open) = (self.wanted(step), self.undecided());
-        if wanted.is_empty() && !(step == Step::Compiled && is_audit_asked()) {
+        if wanted.is_empty() && !(step == Step::Compiled && Switch::read() == Switch::Audit) {
             return;
         }
         let _step = tracing::info_span!("step", ?step, wanted = wanted.len()).entered();

@@ -1,6 +1,7 @@
 //! When a compiled search is worth its build, and the step that makes it.
 
 use super::audit;
+use super::switch::Switch;
 use super::task::Task;
 use crate::failure::Failure;
 use crate::front_end::Subject;
@@ -14,7 +15,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-const SWITCH: &str = "APLOMB_COMPILED_SEARCH";
 /// So many checks that the interpreter could reach and did not refute are worth a build, even if it was not held back.
 const MANY_CHECKS: usize = 50;
 /// In bytes of metadata, the dependencies that any search is worth, and those that each check adds.
@@ -22,19 +22,13 @@ const BUILD_SIZE: (usize, usize) = (20_000_000, 400_000);
 /// Of the time that is left, what it may use. One that is cut short must still have its finds replayed.
 const SHARE: f64 = 0.85;
 
-/// Whether the user wants the proofs attacked, whatever that costs.
-pub fn is_audit_asked() -> bool {
-    std::env::var_os(SWITCH).is_some_and(|value| value == "audit")
-}
-
 /// `None` unless compiled code may run, and can call the package as it was read.
 pub fn seeds(session: &Arc<Session>, subject: &Subject) -> Option<Arc<Vec<Vec<u8>>>> {
     let (package, program) = (subject.package.as_ref()?, &subject.program);
     let is_as_compiled =
         !session.options.kani && program.overflow != Overflow::Unbounded && subject.names.any.is_empty();
     let has_way_in = program.entries.iter().any(|entry| entry.access != Access::Private);
-    let is_off = std::env::var_os(SWITCH).is_some_and(|value| value == "off");
-    if is_off || !is_as_compiled || !has_way_in || !session.native_runs.are_allowed() {
+    if Switch::read() == Switch::Off || !is_as_compiled || !has_way_in || !session.native_runs.are_allowed() {
         return None;
     }
     // The folder of a single file may hold anything.
@@ -63,7 +57,7 @@ impl Compiled {
         let is_promising = effort.scale(left) >= MANY_CHECKS || left > 0 && searched.was_held_back;
         let is_affordable = package.build_size() <= effort.scale(BUILD_SIZE.0 + left * BUILD_SIZE.1) as u64;
         tracing::debug!(left, searched.was_held_back, is_promising, is_affordable);
-        if !(is_promising && is_affordable || is_audit_asked()) {
+        if !(is_promising && is_affordable || Switch::read() == Switch::Audit) {
             return None;
         }
         let instrument = move |session: &Session| {
@@ -91,7 +85,7 @@ impl Compiled {
     ) -> Result<Option<Vec<Counterexample>>, Failure> {
         let Compiled { session, subject, searched, seeds, build } = self;
         let audited = if audit::is_possible(&subject.program) { proved.clone() } else { BTreeSet::new() };
-        if is_audit_asked() {
+        if Switch::read() == Switch::Audit {
             wanted.extend(&audited);
         }
         let quest = Quest { wanted, audited, plans: searched.plans, seeds: seeds.to_vec() };

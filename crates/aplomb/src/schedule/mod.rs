@@ -5,6 +5,7 @@ mod audit;
 mod board;
 mod compiled;
 mod steps;
+mod switch;
 mod task;
 mod views;
 

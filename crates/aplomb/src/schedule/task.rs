@@ -1,6 +1,6 @@
 //! What the engines are asked of one package.
 
-use super::compiled::is_audit_asked;
+use super::switch::Switch;
 use crate::doubts::Unknown;
 use crate::front_end::Subject;
 use crate::options::Engines;
@@ -53,6 +53,6 @@ impl Task<'_> {
         let sites = Vec::from_iter(self.subject.program.sites.iter().map(|site| site.span));
         let unproved = Vec::from_iter(self.unproved.iter().map(|(id, unknown)| (id, unknown.reason())));
         let question = (&self.checks, &self.excluded, &self.restricted, unproved, self.engines, self.allowance.effort);
-        Key::of(("outcome", program, statements, sites, question, &self.seeds, is_audit_asked()))
+        Key::of(("outcome", program, statements, sites, question, &self.seeds, Switch::read()))
     }
 }

@@ -14,6 +14,15 @@ fn check(folder: &Folder) -> Command {
     command
 }
 
+/// To stand for a fault of ours, the code that runs is not the code that was read: it has `cfg(linked)`.
+fn check_other_code(folder: &Folder) -> Command {
+    let script =
+        r#"case "$*" in *--emit=dep-info,metadata,link*|*sancov*) exec "$@" --cfg linked;; *) exec "$@";; esac"#;
+    let mut command = check(folder);
+    command.env("RUSTC_WRAPPER", folder.script("wrapper", script));
+    command
+}
+
 /// The refuted checks must be those on the lines that end in `// KIND`, and of that kind.
 fn assert_refuted_as_marked(report: &Value, source: &str) {
     let refuted = checks(report).iter().filter(|check| check["status"] == "refuted");
@@ -128,11 +137,21 @@ fn a_compiled_run_overrules_a_proof() {
     let folder = Folder::package(&source, "[dependencies]\nhelper = { path = \"helper\" }");
     folder.write("helper/Cargo.toml", &manifest("helper", "").replace("[workspace]", ""));
     folder.write("helper/src/lib.rs", "pub fn same(x: u32) -> u32 { x }");
-    // To stand for a fault of ours, the code that runs is not the code that was read.
-    let script =
-        r#"case "$*" in *--emit=dep-info,metadata,link*|*sancov*) exec "$@" --cfg linked;; *) exec "$@";; esac"#;
-    let report = support::report(check(&folder).env("RUSTC_WRAPPER", folder.script("wrapper", script)));
+    let report = support::report(&mut check_other_code(&folder));
     assert_refuted_as_marked(&report, &source);
     let warning = "APLOMB IS AT FAULT: its engine `dataflow` proved the check at src/lib.rs:5,";
     assert!(report["warnings"][0].as_str().is_some_and(|text| text.starts_with(warning)), "{report:#}");
+}
+
+#[test]
+fn an_audit_attacks_a_package_without_an_open_check() {
+    let source = "pub fn share(parts: u32) -> u32 {
+        if parts == 0 && !cfg!(linked) { return 0 }
+        let each = 100 / parts; // divide
+        each
+    }";
+    let folder = Folder::package(source, "");
+    assert_refuted_as_marked(&support::report(&mut check_other_code(&folder)), "");
+    let audited = support::report(check_other_code(&folder).env("APLOMB_COMPILED_SEARCH", "audit"));
+    assert_refuted_as_marked(&audited, source);
 }

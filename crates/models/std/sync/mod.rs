@@ -81,14 +81,14 @@ crate::convert::conversions! {
 
 /// What a mutex and a reader-writer lock are made of.
 #[derive(Default)]
-struct Lock<T> {
+struct Lock<T: ?Sized> {
     /// The number of readers, or -1 while it is held for writing. Only the interpreter keeps it.
     holders: Cell<isize>,
     value: UnsafeCell<T>,
 }
 
 /// While a lock is held no other thread writes, so provers work on a copy of its content and put that back at the end.
-struct Hold<'a, T> {
+struct Hold<'a, T: ?Sized> {
     lock: &'a Lock<T>,
     step: isize,
     copy: &'a mut T,
@@ -112,7 +112,7 @@ impl<T> Lock<T> {
     }
 }
 
-impl<T> Hold<'_, T> {
+impl<T: ?Sized> Hold<'_, T> {
     fn content(&self) -> &T {
         if executing() {
             dereference(self.lock.value.get())
@@ -131,12 +131,12 @@ impl<T> Hold<'_, T> {
 
     fn publish(&self) {
         if !executing() && self.step < 0 {
-            write(dereference(self.lock.value.get()), read(self.copy));
+            overwrite(dereference(self.lock.value.get()), self.copy);
         }
     }
 }
 
-impl<T> Drop for Hold<'_, T> {
+impl<T: ?Sized> Drop for Hold<'_, T> {
     fn drop(&mut self) {
         self.publish();
         if executing() {
@@ -189,9 +189,9 @@ macro_rules! locks {
         }
 
         $(
-            pub struct $guard<'a, T>(Hold<'a, T>);
+            pub struct $guard<'a, T: ?Sized>(Hold<'a, T>);
 
-            impl<T> std::ops::Deref for $guard<'_, T> {
+            impl<T: ?Sized> std::ops::Deref for $guard<'_, T> {
                 type Target = T;
 
                 fn deref(&self) -> &T {
@@ -199,7 +199,7 @@ macro_rules! locks {
                 }
             }
 
-            fmt::forward!([T] $guard<'_, T> => T, |this| this, Debug Display);
+            fmt::forward!([T: ?Sized] $guard<'_, T> => T, |this| this, Debug Display);
         )*
     )*};
 }
@@ -208,13 +208,13 @@ locks! {
     RwLock { read try_read RwLockReadGuard 1; write try_write RwLockWriteGuard -1; }
 }
 
-impl<T> std::ops::DerefMut for MutexGuard<'_, T> {
+impl<T: ?Sized> std::ops::DerefMut for MutexGuard<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         self.0.content_mut()
     }
 }
 
-impl<T> std::ops::DerefMut for RwLockWriteGuard<'_, T> {
+impl<T: ?Sized> std::ops::DerefMut for RwLockWriteGuard<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         self.0.content_mut()
     }

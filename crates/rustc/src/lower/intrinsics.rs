@@ -156,6 +156,9 @@ impl Lowering<'_, '_> {
                 match (name, rest, self.kind(result_ty)) {
                     ("read", [], _) => assign(Rvalue::Use(Operand::Copy(target))),
                     ("write", [value], _) => StatementKind::Assign(target, Rvalue::Use(value.clone())),
+                    ("overwrite", [Operand::Copy(source) | Operand::Move(source)], _) => {
+                        StatementKind::Assign(target, Rvalue::Use(Operand::Copy(source.clone().deref())))
+                    }
                     ("drop_in_place", [], _) => call(Callee::Drop, vec![Operand::Move(target)]),
                     ("discriminant", [], _) => assign(Rvalue::Discriminant(target)),
                     ("len", [], _) => assign(Rvalue::Length(target)),
