@@ -139,7 +139,7 @@ unsafe def answerByTheorem (own : Own) (question : Question) : MetaM Answer := d
 unsafe def answerBySteps (own : Own) (question : Question) : MetaM Answer := do
   for statement in question.statements.reverse, back in 1...* do
     if statement.attempt then
-      if let some proof ← prove statement "steps" then return ← judge own (question.statements.size - back) proof
+      if let some proof ← prove statement "all_steps" then return ← judge own (question.statements.size - back) proof
   return .absent
 
 /-- Writes each answer at once, and the quick ones first, for a run that is cut short. -/

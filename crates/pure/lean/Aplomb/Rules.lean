@@ -2,7 +2,7 @@ import Aplomb.Specs
 
 /-!
 The proof rules that `steps` applies. In each, `goal` is the whole goal with a hole for the operation that runs first.
-So one rule serves `Meets`, `Safe` and `Ensures`, whatever code comes after.
+So one rule serves `Meets`, `Yields`, `Safe` and `Ensures`, whatever code comes after.
 -/
 
 namespace Aplomb.Rule
@@ -30,6 +30,10 @@ theorem safe {run : Result α} (spec : run.Safe) (diverges : goal diverge)
   | ok value => exact rest value rfl
   | fail failure => exact absurd rfl (spec failure)
   | diverge => exact diverges
+
+theorem yields {run : Result α} {post : α → Prop} (spec : run.Yields post) (diverges : goal diverge)
+    (rest : ∀ value, post value → goal (ok value)) : goal run :=
+  safe goal spec.1 diverges fun value returns => rest value (spec.2 value returns)
 
 theorem any (run : Result α) (fails : ∀ failure, goal (fail failure)) (diverges : goal diverge)
     (rest : ∀ value, run = ok value → goal (ok value)) : goal run := by

@@ -14,6 +14,9 @@ def Safe (run : Result α) : Prop := ∀ failure, run ≠ fail failure
 /-- If the run returns, `post` holds of its value. It may fail, and need not end. -/
 def Ensures (run : Result α) (post : α → Prop) : Prop := ∀ value, run = ok value → post value
 
+/-- The run does not fail, and `post` holds of its value if it returns. It need not end. -/
+def Yields (run : Result α) (post : α → Prop) : Prop := run.Safe ∧ run.Ensures post
+
 @[simp] theorem meets_ok : (ok value).Meets post ↔ post value := by simp [Meets]
 @[simp] theorem not_meets_fail : ¬(fail cause).Meets post := by simp [Meets]
 @[simp] theorem safe_ok : (ok value).Safe := by simp [Safe]
@@ -24,6 +27,10 @@ def Ensures (run : Result α) (post : α → Prop) : Prop := ∀ value, run = ok
 theorem not_meets_diverge : ¬diverge.Meets post := by simp [Meets]
 theorem not_safe_fail : ¬(fail cause : Result α).Safe := fun safe => safe cause rfl
 theorem safe_diverge : (diverge : Result α).Safe := nofun
+
+@[simp] theorem yields_ok : (ok value).Yields post ↔ post value := by simp [Yields]
+@[simp] theorem not_yields_fail : ¬(fail cause).Yields post := fun yields => not_safe_fail yields.1
+@[simp] theorem yields_diverge : diverge.Yields post := ⟨safe_diverge, ensures_diverge⟩
 
 theorem Meets.ensures {run : Result α} (meets : run.Meets post) : run.Ensures post := by
   obtain ⟨_, rfl, holds⟩ := meets
@@ -56,7 +63,20 @@ theorem Safe.bind {run : Result α} {next : α → Result β} (first : run.Safe)
   | fail failure => exact absurd rfl (first failure)
   | diverge => nofun
 
+theorem Meets.yields {run : Result α} (meets : run.Meets post) : run.Yields post := ⟨meets.safe, meets.ensures⟩
+
+theorem Yields.bind {run : Result α} {next : α → Result β} (first : run.Yields middle)
+    (rest : ∀ value, middle value → (next value).Yields post) : (run >>= next).Yields post := by
+  cases run <;> simp_all
+
+theorem Ensures.assumed {run : Result α} (ensures : run.Ensures post) : run.assumed.Yields post := by
+  cases run <;> simp_all [Result.assumed]
+
 end Result
+
+theorem assume_spec {condition : Prop} [Decidable condition] : (assume condition).Yields fun _ => condition := by
+  unfold assume
+  split <;> simp [*]
 
 theorem ensure_spec {condition : Prop} [Decidable condition] (holds : condition) :
     (ensure condition cause).Meets fun _ => condition := by

@@ -37,6 +37,13 @@ example (fits : bytes.Fits) : (halve bytes).Safe := by steps
 example (fits : bytes.Fits) : (fill bytes value).Meets fun new => ∀ k < bytes.length, new[k]? = some value := by
   invariant new i => ∀ k < i.val, new[k]? = some value
 
+-- A copy that assumes a check does not return where that fails, so it has no `Meets`.
+example (spec : ∀ n, (factorial n).Yields (· < 9)) : (factorial n >>= (· +? 1)).Yields (· ≤ 9) := by steps
+example (spec : ∀ n, (factorial n).Yields fun m => ∃ k < 9, m.val = 2 * k) : (factorial n >>= (· +? 1)).Safe := by steps
+example (spec : (per a b).Ensures claim) : ((per a b).assumed >>= ok).Yields claim := by steps
+example : (ok [(0 : U8), 2]).Meets (∀ item ∈ ·, item.val < 3) := by steps
+example : (digits number).assumed.Yields (1 ≤ ·) := by all_steps
+
 /-! ## What is left is named -/
 
 /--

@@ -35,7 +35,7 @@ initialize registerBuiltinAttribute {
   add := fun spec _ kind => MetaM.run' do
     let type := (← getConstVal spec).type
     let some (.const function _) ← subjectOf? type
-      | throwError "`@[step]` needs a theorem that ends in `(f …).Meets post`, `(f …).Safe` or `f … = ok value`"
+      | throwError "`@[step]` needs a theorem that ends in `f … = ok value`, or in `Meets`, `Yields`, `Safe` or `Ensures`"
     specifications.add (function, spec) kind
 }
 

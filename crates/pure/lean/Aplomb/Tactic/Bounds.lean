@@ -8,11 +8,14 @@ import Lean.Meta.Tactic.Delta
 namespace Aplomb.Tactic
 open Lean Meta
 
-/-- A closure that cannot fail is called inside a value, where no step unfolds it. -/
-def unfoldClosures (term : Expr) : MetaM Expr := do
-  let isClosure : Name → Bool | .str _ name => name.startsWith "closure_" | _ => false
-  if (term.find? (isClosure ·.constName)).isNone then return term
-  Core.transform term fun part => return (← delta? part isClosure).elim .continue .visit
+/-- Unfolds what no step does: a closure that cannot fail, which is called inside a value, and a struct's `Invariant`. -/
+def unfoldInner (term : Expr) : MetaM Expr := do
+  let isInner : Name → Bool | .str _ name => name.startsWith "closure_" || name == "Invariant" | _ => false
+  if (term.find? (isInner ·.constName)).isNone then return term
+  Core.transform term fun part => do
+    let name := part.getAppFn.constName
+    if ← pure (!isInner name) <||> isRecursiveDefinition name <||> isIrreducible name then return .continue
+    return (← delta? part).elim .continue .visit
 
 /-- Rewrites with `machine`. The premises are asked for only if a rewrite has a condition. -/
 def normalize (statement : Expr) (premises : MetaM Premises) : MetaM Simp.Result := do
@@ -27,7 +30,7 @@ def normalize (statement : Expr) (premises : MetaM Premises) : MetaM Simp.Result
     if result.expr.isFalse || result.expr.hasMVar then return none
     if result.expr.isTrue then return ← result.mkEqMPR (mkConst ``True.intro)
     (← (← premises).prove? result.expr).mapM fun proof => result.mkEqMPR proof
-  return (← simp (← unfoldClosures (← instantiateMVars statement)) context procedures (some discharge)).1
+  return (← simp (← unfoldInner (← instantiateMVars statement)) context procedures (some discharge)).1
 
 /-- The premises of a goal, gathered when they are first needed. -/
 def lazyPremises (goal : MVarId) : MetaM (MetaM Premises) := do
@@ -51,7 +54,9 @@ def provable (goal : MVarId) (claims : Array Expr) : MetaM (Array Bool) := goal.
 /-- Whether a hypothesis says what a run does. It must keep its form, so that it matches the code. -/
 def isSpecification (statement : Expr) : MetaM Bool := return (← subjectOf? statement).isSome
 
-/-- Adds a hypothesis in normal form, each conjunct by itself. There is no goal left if it is false. -/
+mutual
+
+/-- Adds a hypothesis in normal form, with each `∧` and `∃` taken apart. There is no goal left if it is false. -/
 partial def addHypothesis (goal : MVarId) (name : Name) (proof : Expr) : MetaM (Option MVarId) := goal.withContext do
   let statement ← instantiateMVars (← inferType proof)
   let rec add (goal : MVarId) (name : Name) (statement proof : Expr) : MetaM (Option MVarId) := do
@@ -69,6 +74,14 @@ partial def addHypothesis (goal : MVarId) (name : Name) (proof : Expr) : MetaM (
   if let some (left, right) := statement.cleanupAnnotations.and? then
     let some goal ← addHypothesis goal (← mkFreshUserName `h) (lemma ``And.left #[left, right, proof]) | return none
     return ← addHypothesis goal (← mkFreshUserName `h) (lemma ``And.right #[left, right, proof])
+  -- One that has a name stays as it is, as a proof may take it apart.
+  if name.hasMacroScopes && statement.cleanupAnnotations.isAppOfArity ``Exists 2 then
+    let witness := if let .lam binder .. := statement.cleanupAnnotations.appArg! then binder else `witness
+    let elimination ← mkAppOptM ``Exists.elim #[none, none, ← goal.getType, proof]
+    let rest ← mkFreshExprSyntheticOpaqueMVar (← inferType elimination).bindingDomain! (← goal.getTag)
+    goal.assign (mkApp elimination rest)
+    let (_, goal) ← rest.mvarId!.intro ((← getLCtx).getUnusedName witness.eraseMacroScopes)
+    return ← introduce goal 1
   if ← isSpecification statement then return ← add goal name statement proof
   let result ← normalize statement (← lazyPremises goal)
   -- `grind` does not see that integers with the same value are the same.
@@ -81,7 +94,7 @@ partial def addHypothesis (goal : MVarId) (name : Name) (proof : Expr) : MetaM (
 /--
 Puts a hypothesis in normal form. One that is a conjunction and has a name stays too, as a proof may use the name.
 -/
-def normalizeHypothesis (goal : MVarId) (hypothesis : FVarId) : MetaM (Option MVarId) := goal.withContext do
+partial def normalizeHypothesis (goal : MVarId) (hypothesis : FVarId) : MetaM (Option MVarId) := goal.withContext do
   let name ← hypothesis.getUserName
   let statement ← instantiateMVars (← hypothesis.getType)
   let isKept := statement.isAppOf ``And && !name.hasMacroScopes
@@ -93,13 +106,6 @@ def normalizeHypothesis (goal : MVarId) (hypothesis : FVarId) : MetaM (Option MV
   let some goal ← addHypothesis target name (.fvar hypothesis) | return none
   if isKept then return goal else goal.tryClear hypothesis
 
-def normalizeAll (goal : MVarId) : MetaM (Option MVarId) := goal.withContext do
-  let mut goal := goal
-  for hypothesis in ← localProofs do
-    let some next ← normalizeHypothesis goal hypothesis.fvarId! | return none
-    goal := next
-  return goal
-
 /-- Introduces up to `most` variables and hypotheses, in normal form. -/
 partial def introduce (goal : MVarId) (most : Nat := 1000) : MetaM (Option MVarId) := goal.withContext do
   let target ← withReducible (whnfCore (← instantiateMVars (← goal.getType)))
@@ -109,6 +115,15 @@ partial def introduce (goal : MVarId) (most : Nat := 1000) : MetaM (Option MVarI
   let (new, goal) ← goal.intro name
   let some goal ← if isHypothesis then normalizeHypothesis goal new else pure goal | return none
   introduce goal (most - 1)
+
+end
+
+def normalizeAll (goal : MVarId) : MetaM (Option MVarId) := goal.withContext do
+  let mut goal := goal
+  for hypothesis in ← localProofs do
+    let some next ← normalizeHypothesis goal hypothesis.fvarId! | return none
+    goal := next
+  return goal
 
 /-- The discriminant of a variable, as in `kind as u8`. -/
 def discriminant? (statement : Expr) : Option Expr :=

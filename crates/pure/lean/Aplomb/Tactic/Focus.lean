@@ -55,7 +55,7 @@ def Focus.stopped (focus : Focus) (outcome : Expr) : MetaM Expr := do
 def meaning (statement : Expr) : MetaM Simp.Result := do
   let names := [``Result.meets_ok, ``Result.not_meets_fail, ``Result.not_meets_diverge, ``Result.safe_ok,
     ``Result.not_safe_fail, ``Result.safe_diverge, ``Result.ensures_ok, ``Result.ensures_fail, ``Result.ensures_diverge,
-    ``Result.ok.injEq]
+    ``Result.yields_ok, ``Result.not_yields_fail, ``Result.yields_diverge, ``Result.ok.injEq]
   let theorems ← names.foldlM (·.addConst ·) ({} : SimpTheorems)
   return (← simp statement (← Simp.mkContext { failIfUnchanged := false } #[theorems]) #[← Simp.getSimprocs]).1
 

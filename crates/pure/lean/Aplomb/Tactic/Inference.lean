@@ -75,7 +75,7 @@ def Loop.limits (loop : Loop) : MetaM (Array Expr) := do
 /-- What a round may add to a sum: the largest value of each type that it widens, and the square of that. -/
 def Loop.rates (loop : Loop) : MetaM (List Int) := do
   let rates ← IO.mkRef []
-  let round ← unfoldClosures (loop.round loop.self loop.initial)
+  let round ← unfoldInner (loop.round loop.self loop.initial)
   round.forEach fun term => do
     let_expr convert source _ _ _ _ := term | return
     let_expr Unsigned bits := ← whnfR source | return

@@ -33,6 +33,10 @@ attribute [machine] List.Fits List.val_len List.put_eq List.part_eq List.length_
   List.length_zip List.length_zipWith List.length_insertIdx List.length_eraseIdx List.getElem?_cons_zero
   List.getElem?_cons_succ List.drop_zero List.nil_append List.cons_append List.append_nil
 
+-- The items of a list that is written out, as in the invariant of a new struct.
+attribute [machine ↓] List.forall_mem_cons
+attribute [machine] List.mem_cons List.not_mem_nil List.mem_replicate
+
 attribute [machine] length_interval length_intervalTo mem_interval mem_intervalTo getElem?_interval littleEndian
   val_fromLeBytes length_toLeBytes length_toLeBytes_signed List.length_enumerateFrom List.getElem?_enumerateFrom
   List.length_chunks List.length_chunksExact List.length_windows List.length_sorted List.getElem?_zip_eq_some

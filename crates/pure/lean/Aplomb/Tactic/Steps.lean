@@ -4,9 +4,9 @@ import Aplomb.Tactic.Inference
 
 namespace Aplomb
 
-attribute [step] ensure_spec List.index_spec List.update_spec Unsigned.add_spec Unsigned.sub_spec Unsigned.mul_spec
-  Signed.add_spec Signed.sub_spec Signed.mul_spec Rule.element_spec List.mapM_safe List.mapM_length List.filterMapM_safe
-  List.findSomeM?_safe List.allM_safe List.anyM_safe List.findM?_safe
+attribute [step] ensure_spec assume_spec List.index_spec List.update_spec Unsigned.add_spec Unsigned.sub_spec
+  Unsigned.mul_spec Signed.add_spec Signed.sub_spec Signed.mul_spec Rule.element_spec List.mapM_safe List.mapM_length
+  List.filterMapM_safe List.findSomeM?_safe List.allM_safe List.anyM_safe List.findM?_safe
 
 namespace Tactic
 open Lean Meta Elab.Tactic
@@ -103,12 +103,13 @@ def withBudget (action : MetaM α) : MetaM α := do
     (fun it => { it with maxHeartbeats := it.maxHeartbeats - (it.maxHeartbeats - spent) / 4 }) action
 
 /-- The first walk skips each call whose checks are assumed. Only if that leaves a goal does a second look inside. -/
-def run (goals : List MVarId) : MetaM (List MVarId) := withBudget do
-  let (before, hasSkipped) := (← saveState, ← IO.mkRef false)
-  let left ← (walker .lenient (do hasSkipped.set true; return false)).walk goals
-  if left.isEmpty || !(← hasSkipped.get) then return left
-  before.restore
-  (walker .lenient).walk goals
+def run (goals : List MVarId) (mode := Mode.lenient) : MetaM (List MVarId) := withBudget do
+  let hasSkipped ← IO.mkRef false
+  -- What it leaves after a skip is of no use, so it stops there.
+  let skipping := { walker mode (do hasSkipped.set true; return false) with givesUp := hasSkipped.get }
+  if let some left ← attempt (skipping.walk goals) then return left
+  guard (← hasSkipped.get)
+  (walker mode).walk goals
 
 /-- Clears the hypothesis about a loop's later rounds, once the goal is past them. -/
 def forgetRounds (goal : MVarId) : MetaM MVarId := goal.withContext do
@@ -136,7 +137,7 @@ def start (goal : MVarId) : MetaM (List MVarId) := do
   return ((← withBudget (attempt (normalizeAll goal))).getD goal).toList
 
 /--
-Runs through the whole body in a goal `run.Meets post`, `run.Safe`, `run.Ensures post` or `run = ok value`.
+Runs through the whole body in a goal `run.Meets post`, `run.Yields post`, `run.Safe`, `run.Ensures post` or `run = ok value`.
 
 It splits each `if` and `match`. At a call it applies a hypothesis or a `@[step]` theorem, or else unfolds the function.
 At a loop it looks for an invariant. What it cannot prove is left as goals, each named for where it comes from, such as
@@ -150,6 +151,9 @@ elab_rules : tactic | `(tactic| steps $[unrolling $rounds]?) => liftMetaTactic f
   present (← match rounds with
     | some rounds => withBudget ((unroller rounds.getNat .lenient).walk goals)
     | none => run goals)
+
+/-- `steps`, which fails at the first thing that it cannot prove. `check --proofs` tries it on goals without a theorem. -/
+elab "all_steps" : tactic => liftMetaTactic fun goal => do run (← start goal) .strict
 
 /--
 `invariant x y => claim` is `steps`, with `claim` as the invariant of the first loop. The names stand for what changes

@@ -32,6 +32,8 @@ structure Walker where
   enter : Mode → MVarId → Focus → MetaM (Option Progress)
   /-- Whether to look into a call whose checks are all assumed. -/
   opensAssumed : MetaM Bool := pure true
+  /-- Whether to fail at the next goal that is left, as a `strict` walk always does. -/
+  givesUp : MetaM Bool := pure false
   deriving Inhabited
 
 def isLoop (run : Expr) : MetaM Bool :=
@@ -158,16 +160,21 @@ partial def Walker.conclude (walker : Walker) (goal : MVarId) : MetaM Progress :
   if (← attempt (grind goal) (limit := some 8000)).isSome then return {}
   return { left := [goal] }
 
-/-- Goes on after an operation that need not return. `rule` lacks the goal for the case that it does. -/
-def afterPartial (goal : MVarId) (focus : Focus) (rule : Expr) : MetaM (List MVarId) := do
-  let [rest] ← refineWith goal rule 1 | return []
+/-- The `Ensures` theorems about a run whose conditions hold. -/
+def ensuredOf (run : Expr) : MetaM (Array Expr) := do
   let mut ensured := #[]
-  for theorem' in ← specificationsOf focus.first do
+  for theorem' in ← specificationsOf run do
     let saved ← saveState
-    let some (spec, premises) ← specify? theorem' focus.first | continue
+    let some (spec, premises) ← specify? theorem' run | continue
     let isUsable ← pure ((← inferType spec).cleanupAnnotations.isAppOf ``Result.Ensures) <&&>
       premises.allM fun it => return (← attempt (it.assumption <|> closeByArithmetic it)).isSome
     if isUsable then ensured := ensured.push spec else saved.restore
+  return ensured
+
+/-- Goes on after an operation that need not return. `rule` lacks the goal for the case that it does. -/
+def afterPartial (goal : MVarId) (focus : Focus) (rule : Expr) : MetaM (List MVarId) := do
+  let [rest] ← refineWith goal rule 1 | return []
+  let ensured ← ensuredOf focus.first
   let (#[value, returns], rest) ← rest.introN 2 | return []
   let facts ← rest.withContext <| ensured.mapM fun spec => do
     let fact := mkApp2 spec (.fvar value) (.fvar returns)
@@ -183,6 +190,10 @@ def applySpecification (goal : MVarId) (focus : Focus) (spec : Expr) : MetaM (Li
   match_expr statement with
   | Result.Meets _ _ post =>
     (← refineWith goal (lemma ``Rule.meets #[type, motive, focus.first, post, spec]) 1).filterMapM
+      (introduceValue · focus)
+  | Result.Yields _ _ post =>
+    let some diverges ← focus.diverges? | failure
+    (← refineWith goal (lemma ``Rule.yields #[type, motive, focus.first, post, spec, diverges]) 1).filterMapM
       (introduceValue · focus)
   | Result.Safe _ _ =>
     let some diverges ← focus.diverges? | failure
@@ -256,6 +267,8 @@ partial def Walker.call (walker : Walker) (goal : MVarId) (focus : Focus) : Meta
   let isOpened ← pure !focus.isAssumed <||> walker.opensAssumed
   if isOpened then
     if let some progress ← walker.bySpecification? goal focus fails?.isSome then return progress
+  -- Where the call may fail, an `Ensures` theorem says all that is needed.
+  if isOpened && (← pure fails?.isNone <||> Array.isEmpty <$> ensuredOf focus.first) then
     if let some body ← body? focus.first then return { next := [← goal.replaceTargetDefEq (focus.plug body)] }
     if ← isLoop focus.first then
       if let some progress ← walker.enter walker.mode goal focus then return progress
@@ -284,7 +297,7 @@ partial def Walker.walk (walker : Walker) (goals : List MVarId) : MetaM (List MV
           0 < context.maxHeartbeats && context.initHeartbeats + context.maxHeartbeats < (← IO.getNumHeartbeats)
         goal.setTag (.mkSimple (if isLate then "steps ran out of heartbeats" else "steps cannot go on"))
         pure { left := [goal] }
-    guard (walker.mode != .strict || progress.left.isEmpty)
+    unless progress.left.isEmpty do guard (walker.mode != .strict && !(← walker.givesUp))
     (pending, left) := (progress.next ++ later, left ++ progress.left)
   return left
 

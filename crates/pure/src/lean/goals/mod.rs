@@ -18,6 +18,8 @@ pub const PROOFS: &str = "Proofs.lean";
 pub const NEVER_FAILS: &str = "never_fails";
 const GOALS: &str = "Aplomb.Goals";
 const STATEMENTS: &str = "Aplomb.Statements";
+/// Few proofs need all the hypotheses of a goal.
+const NEW_PROOFS: &str = "import Aplomb\n\nset_option linter.unusedVariables false\n\nopen Aplomb\n";
 const FIRST_PROOF: &str = "  steps\n  all_goals sorry";
 
 #[derive(Clone)]
@@ -94,7 +96,7 @@ impl Printer<'_> {
 
     /// The user's file with the goals that it does not name yet, or a new one.
     pub fn with_goals(&self, proofs: Option<String>, goals: &[Goal]) -> String {
-        let mut text = proofs.unwrap_or_else(|| "import Aplomb\n\nopen Aplomb\n".to_owned());
+        let mut text = proofs.unwrap_or_else(|| NEW_PROOFS.to_owned());
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let mentions = |text: &str, name: &str| text.split_whitespace().any(|word| word == name);
         let is_new = |goal: &&Goal| !mentions(&text, &self.goal_name(goal));
