@@ -12,6 +12,10 @@ use std::path::{Path, PathBuf};
 pub fn read(path: &Path) -> Result<Option<String>, Failure> {
     match std::fs::read_to_string(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Ok(text) if text.starts_with('\u{feff}') => Err(Failure::BadInput(format!(
+            "{} starts with a byte order mark, which Lean does not accept; save it without one",
+            path.display()
+        ))),
         text => text.map(Some).map_err(|error| Failure::BadInput(format!("cannot read {}: {error}", path.display()))),
     }
 }

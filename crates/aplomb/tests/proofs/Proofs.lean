@@ -66,12 +66,15 @@ theorem cases.also_careful.never_fails (n : U8) : (also_careful n).Safe := by
   have := square_is_small n.val
   steps
 
+/-- True of the generic code, which runs no destructor. -/
+theorem cases.release.never_fails (holder : Holder Held) : (release holder).Safe := Result.safe_ok
+
 theorem cases.Inferred.share.never_fails (self : Inferred) (h_1 : 1 ≤ self.width.val) (h_2 : self.width.val ≤ 3)
     : (Inferred.share self).Safe := by
   obtain width | width | width : self.width.val = 1 ∨ self.width.val = 2 ∨ self.width.val = 3 := by omega
   all_goals steps
 
-@[grind] def cases.Kept.Invariant (self : Kept) : Prop := self.bits.val ^^^ self.inverse.val = 255
+def cases.Kept.Invariant (self : Kept) : Prop := self.bits.val ^^^ self.inverse.val = 255
 
 theorem cases.Kept.new.keeps_invariant : Kept.new.Ensures fun result => result.Invariant := by
   rintro _ ⟨⟩
@@ -82,9 +85,7 @@ theorem cases.Kept.swap.keeps_invariant (self : Kept) (h_1 : self.Invariant)
   rintro _ ⟨⟩
   exact (Nat.xor_comm ..).trans h_1
 
-theorem cases.Kept.test.never_fails (self : Kept) (h_1 : self.Invariant) : (Kept.test self).Safe := by
-  unfold Invariant at h_1
-  steps
+theorem cases.Kept.test.never_fails (self : Kept) (h_1 : self.Invariant) : (Kept.test self).Safe := by steps
 
 def cases.Broken.Invariant (_ : Broken) : Prop := False
 theorem cases.Broken.test.never_fails (self : Broken) (h_1 : self.Invariant) : (Broken.test self).Safe := h_1.elim
@@ -103,3 +104,9 @@ def cases.Leaky.Invariant (self : Leaky) : Prop := self.field0.val = 1
 theorem cases.Leaky.test.never_fails (self : Leaky) (h_1 : self.Invariant) : (Leaky.test self).Safe := by
   unfold Invariant at h_1
   steps
+
+def cases.Erased.Invariant (_ : Erased) : Prop := False
+theorem cases.Erased.test.never_fails (self : Erased) (h_1 : self.Invariant) : (Erased.test self).Safe := h_1.elim
+
+def cases.Stored.Invariant (_ : Stored) : Prop := False
+theorem cases.Stored.test.never_fails (self : Stored) (h_1 : self.Invariant) : (Stored.test self).Safe := h_1.elim

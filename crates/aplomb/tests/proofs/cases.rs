@@ -143,6 +143,30 @@ pub fn drops_through_generic_code(at: usize) {
     consume(Guard(at))
 }
 
+struct FieldGuard(usize);
+
+impl Drop for FieldGuard {
+    fn drop(&mut self) {
+        let _ = PAIR[self.0]; //~ open: not proved in Lean
+    }
+}
+
+trait Kind {
+    type Held;
+}
+
+impl Kind for u8 {
+    type Held = FieldGuard;
+}
+
+struct Holder<T: Kind>(T::Held);
+
+fn release<T: Kind>(_: Holder<T>) {}
+
+pub fn drops_an_associated_type(at: usize) {
+    release::<u8>(Holder(FieldGuard(at)))
+}
+
 /// Dataflow infers that `width` is 1 to 3.
 pub struct Inferred {
     width: u8,
@@ -237,6 +261,33 @@ impl Leaky {
 
     pub fn leak(&mut self) -> &mut u8 {
         &mut self.0
+    }
+
+    pub fn test(&self) -> u8 {
+        6 / self.0 //~ open: weaker or another statement
+    }
+}
+
+pub struct Erased(u8);
+
+impl Erased {
+    pub fn boxed() -> Box<dyn std::any::Any> {
+        Box::new(Erased(0))
+    }
+
+    pub fn test(&self) -> u8 {
+        6 / self.0 //~ open: weaker or another statement
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Stored(u8);
+
+static STORED: std::sync::Mutex<Stored> = std::sync::Mutex::new(Stored(0));
+
+impl Stored {
+    pub fn get() -> Option<Stored> {
+        STORED.lock().ok().map(|stored| *stored)
     }
 
     pub fn test(&self) -> u8 {

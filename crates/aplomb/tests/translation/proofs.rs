@@ -140,6 +140,10 @@ theorem edited.pick.never_fails (n : Bool) : (pick n).Safe := unchecked.elim";
     fs::write(folder.join("Proofs.lean"), format!("import Aplomb\nimport Edited{unchecked}"))?;
     let reasons = unproved_reasons(&check(&source, &folder));
     assert!(reasons.contains("Lean rejects the proofs"), "{reasons}");
+
+    fs::write(folder.join("Proofs.lean"), format!("\u{feff}{proof}"))?;
+    let reasons = unproved_reasons(&check(&source, &folder));
+    assert!(reasons.contains("starts with a byte order mark"), "{reasons}");
     Ok(())
 }
 

@@ -10,8 +10,9 @@
 //!
 //! The goal of `at` is false. With that of `a` alone we arrive at the root `b`; with both, the index is proved.
 
+use aplomb_analyses::types_inside;
 use aplomb_graph::survey::Survey;
-use aplomb_ir::{AdtId, Blame, CheckId, FunctionId, Program, SiteId, StatementKind};
+use aplomb_ir::*;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// A check or a call, by its function and its site.
@@ -27,6 +28,10 @@ pub struct Calls {
     /// For each root, those of them that it may make or change. One that only calls other roots is left out, since each of
     /// those keeps every invariant.
     pub changes: BTreeMap<FunctionId, Structs>,
+    /// Those that a static may hold. Its first value comes from no root.
+    pub in_statics: Structs,
+    /// Those that a trait object may hold.
+    pub in_objects: Structs,
     /// For each function, the structs whose invariants may be broken while it runs.
     unsettled: BTreeMap<FunctionId, Structs>,
 }
@@ -57,12 +62,18 @@ impl Calls {
         let (mut changes, mut unsettled) = (BTreeMap::new(), BTreeMap::<_, Structs>::new());
         for &root in survey.roots.iter().filter(|&&root| !survey.effects[root].own_shapes.is_empty()) {
             let changed = &survey.effects[root].shapes;
-            changes.insert(root, changed.clone());
+            changes.insert(forwarded(program, root), changed.clone());
             for function in survey.calls.below([root]) {
                 unsettled.entry(function).or_default().extend(changed);
             }
         }
-        Calls { roots: survey.roots, callers, holders, guarded: survey.guarded, changes, unsettled }
+        let inside = |ty| types_inside(program, ty).into_iter().filter_map(|part| survey.guarded_struct(part));
+        let mut in_statics = Structs::from_iter(program.statics.iter().flat_map(|it| inside(it.ty)));
+        in_statics
+            .extend(program.statics.iter().flat_map(|it| it.initializer).flat_map(|it| &survey.effects[it].shapes));
+        let in_objects = erased_types(program, &survey.reached).into_iter().flat_map(inside).collect();
+        let Survey { roots, guarded, .. } = survey;
+        Calls { roots, callers, holders, guarded, changes, in_statics, in_objects, unsettled }
     }
 
     pub fn is_root(&self, function: FunctionId) -> bool {
@@ -89,5 +100,50 @@ impl Calls {
             }
         }
         Ok(())
+    }
+}
+
+/// The root of a public constant does nothing but call it. Any other function stands for itself.
+fn forwarded(program: &Program, root: FunctionId) -> FunctionId {
+    let Function { body, origin, .. } = &program.functions[root];
+    match Vec::from_iter(body.statements())[..] {
+        [StatementKind::Call { result, callee: Callee::Function(constant), .. }]
+            if *origin == Origin::Std && body.inputs().is_empty() && result.as_local() == Some(Local::RESULT) =>
+        {
+            *constant
+        }
+        _ => root,
+    }
+}
+
+/// The types that these functions make trait objects of.
+fn erased_types(program: &Program, functions: &BTreeSet<FunctionId>) -> BTreeSet<Ty> {
+    let mut found = BTreeSet::new();
+    for body in functions.iter().map(|&function| &program.functions[function].body) {
+        for statement in body.statements() {
+            if let StatementKind::Assign(_, Rvalue::Cast(Cast::Erase, operand)) = statement {
+                found.insert(program.operand_ty(body, operand));
+            }
+            for operand in statement.operands() {
+                if let Operand::Constant(_, value) = operand {
+                    add_erased(value, &mut found);
+                }
+            }
+        }
+    }
+    found
+}
+
+fn add_erased(value: &Value, found: &mut BTreeSet<Ty>) {
+    match value {
+        Value::Scalar(_) => {}
+        Value::Record { fields: parts, .. } | Value::Sequence(parts) => {
+            parts.iter().for_each(|part| add_erased(part, found))
+        }
+        Value::Pointer(inner) => add_erased(inner, found),
+        Value::Erased(concrete, inner) => {
+            found.insert(*concrete);
+            add_erased(inner, found);
+        }
     }
 }

@@ -50,12 +50,16 @@ impl<'p> Fidelity<'p> {
     /// The export of which a function of the program is an instance.
     pub fn export_of(&self, function: FunctionId) -> Option<usize> {
         let (function, source) = (&self.program.functions[function], &self.translated.source);
-        if function.origin != Origin::Package {
-            return None;
-        } else if sites(&function.body).next().is_some() {
+        let is_own = function.origin == Origin::Package;
+        if is_own && sites(&function.body).next().is_some() {
             return sites(&function.body).find_map(|site| self.owners.get(&site).copied());
         }
-        let is_namesake = |export: &Export| source.program.functions[export.function].name == function.name;
+        // Outside code reads a constant through a function that no one wrote.
+        let may_be_constant = function.origin == Origin::Std && function.body.inputs().is_empty();
+        let is_namesake = |export: &Export| {
+            (is_own || (may_be_constant && export.is_constant))
+                && source.program.functions[export.function].name == function.name
+        };
         let first = source.exports.iter().position(is_namesake)?;
         (source.exports.iter().rposition(is_namesake) == Some(first)).then_some(first)
     }
@@ -97,21 +101,23 @@ impl<'p> Fidelity<'p> {
         self.first_choice(function).map_or(Ok(position), Err)
     }
 
-    /// Whether each type parameter in `declared` stands for another, or for mere numbers.
+    /// Whether each type parameter in `declared` stands for another, or for mere numbers. A field may have an associated type
+    /// that no argument shows, so fields are compared too.
     fn is_plain_instance(&self, declared: Ty, actual: Ty) -> bool {
         use TyKind::*;
-        let (generic, types) = (&self.translated.source.program.types, &self.program.types);
-        match &generic[declared] {
-            _ if !generic.mentions(declared, &|kind| matches!(kind, Opaque { .. })) => true,
+        let (generic, program) = (&self.translated.source.program, self.program);
+        let parts = |program: &Program, ty: Ty| [program.types[ty].children(), program.contents(ty)].concat();
+        let next = |(declared, actual)| match generic.types[declared] {
+            Opaque { .. } => Vec::new(),
+            _ if !is_generic(generic, declared) => Vec::new(),
+            _ => parts(generic, declared).into_iter().zip(parts(program, actual)).collect(),
+        };
+        reached((declared, actual), next).all(|(declared, actual)| match generic.types[declared] {
             Opaque { .. } => {
-                !types.mentions(actual, &|kind| matches!(kind, Adt(..) | Closure { .. } | Dyn(_) | Unknown(_)))
+                !program.types.mentions(actual, &|kind| matches!(kind, Adt(..) | Closure { .. } | Dyn(_) | Unknown(_)))
             }
-            kind => {
-                let (declared, actual) = (kind.children(), types[actual].children());
-                declared.len() == actual.len()
-                    && declared.into_iter().zip(actual).all(|(a, b)| self.is_plain_instance(a, b))
-            }
-        }
+            _ => !is_generic(generic, declared) || parts(generic, declared).len() == parts(program, actual).len(),
+        })
     }
 
     /// Every algorithm gives the same list of numbers, though the model does not say so.
@@ -165,7 +171,11 @@ fn choice_in(program: &Program, body: &Body, statement: &StatementKind, within: 
     }
 }
 
-fn holds_code(program: &Program, types: Vec<Ty>) -> bool {
+fn is_generic(program: &Program, ty: Ty) -> bool {
+    program.types.mentions(ty, &|kind| matches!(kind, TyKind::Opaque { .. }))
+}
+
+pub fn holds_code(program: &Program, types: Vec<Ty>) -> bool {
     let is_code = |ty| matches!(program.types[ty], TyKind::Dyn(_) | TyKind::FnPtr { .. });
     types.into_iter().any(|ty| reached(ty, |ty| program.contents(ty)).any(is_code))
 }

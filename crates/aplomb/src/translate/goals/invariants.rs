@@ -4,7 +4,7 @@
 //! that it keeps it. That is an induction over the calls that outside code makes, so each such goal may assume it too.
 
 use super::calls::{Calls, Structs};
-use super::fidelity::Fidelity;
+use super::fidelity::{Fidelity, holds_code};
 use super::folder::Written;
 use crate::translate::package::Translated;
 use aplomb_dataflow::{Claim, TypeInvariant};
@@ -71,15 +71,20 @@ impl Invariants {
             return Err(format!("`{name}` has a public field"));
         } else if source.program.holds_borrows(ty) {
             return Err(format!("`{name}` holds a mutable borrow"));
+        } else if calls.in_statics.contains(&known.id) {
+            return Err(format!("a static may hold a `{name}`"));
         }
         let mut keepers = Vec::new();
         for (&root, _) in calls.changes.iter().filter(|(_, changed)| changed.contains(&known.id)) {
             let export = fidelity.of(root).map_err(|why| format!("every function must keep it, but {why}"))?;
             let output = &translation.module.functions[translation.exported[export]].output;
-            if invariants_in(&translation.module, output, &[data]).is_none() {
+            // The translation of an object keeps only the methods that the package calls, which may be none.
+            let declared = source.program.functions[source.exports[export].function].body.output();
+            let is_erased = calls.in_objects.contains(&known.id) && holds_code(&source.program, vec![declared]);
+            if is_erased || invariants_in(&translation.module, output, &[data]).is_none() {
                 let function = &source.exports[export].name;
                 return Err(format!(
-                    "`{function}` returns a mutable borrow, code, or a recursive type, which may hide a `{name}`"
+                    "`{function}` returns a mutable borrow, code, a trait object or a recursive type, which may hide the struct"
                 ));
             }
             keepers.push(export);
