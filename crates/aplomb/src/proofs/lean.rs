@@ -45,7 +45,7 @@ impl Lean {
         create_folder(&cache)?;
         // elan chooses the version by this file.
         let folder = supervisor.scratch_folder("lean")?;
-        write(&folder.join("lean-toolchain"), &format!("leanprover/lean4:v{VERSION}\n"))?;
+        write(&folder.join("lean-toolchain"), format!("leanprover/lean4:v{VERSION}\n"))?;
         let ask = |flag| {
             let mut command = aplomb_certify::lake(&folder).map_err(|error| error.to_string())?;
             command.args(["env", "lean", flag]);

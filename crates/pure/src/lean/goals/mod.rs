@@ -165,7 +165,7 @@ impl Writer<'_> {
             call = self.scope.library("ok").apply([call]);
         }
 
-        let taken = [&locals[..], &[names.namespace.clone()]].concat();
+        let taken = [&locals[..], std::slice::from_ref(&names.namespace)].concat();
         let mut propositions = Propositions {
             writer: self,
             params: &function.params,
