@@ -9,4 +9,4 @@ mod types;
 pub use call_graph::{CallGraph, callees};
 pub use liveness::{Liveness, places_read};
 pub use pointers::{RawUse, is_raw, may_keep_pointers, mentions_raw_pointer, raw_uses};
-pub use types::{bases, types_inside};
+pub use types::{bases, types_inside, types_inside_any};

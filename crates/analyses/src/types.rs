@@ -5,7 +5,11 @@ use rustc_hash::FxHashSet;
 
 /// `ty`, its arguments, its fields' types, and so on.
 pub fn types_inside(program: &Program, ty: Ty) -> FxHashSet<Ty> {
-    let (mut found, mut pending) = (FxHashSet::default(), vec![ty]);
+    types_inside_any(program, [ty])
+}
+
+pub fn types_inside_any(program: &Program, types: impl IntoIterator<Item = Ty>) -> FxHashSet<Ty> {
+    let (mut found, mut pending) = (FxHashSet::default(), Vec::from_iter(types));
     while let Some(ty) = pending.pop() {
         if found.insert(ty) {
             pending.extend(program.types[ty].children());

@@ -208,7 +208,10 @@ impl Contracts {
     pub fn rounded(&self, contract: Contract, description: &Description) -> Description {
         let round = |((combination, row), value): ((&Combination, &Row), &Scalar)| {
             let (low, high, is_alone) = (value.interval.low(), value.interval.high(), combination.len() == 1);
-            let keeps = |bound: Number, is_inside: bool| is_inside && (is_alone || bound.abs() <= Number::from(NEAR));
+            // A difference that is far from 0 so far, as with the bounds of an empty sequence, may yet come near it.
+            let near = Number::from(NEAR);
+            let (low, high) = if is_alone { (low, high) } else { (low.min(near), high.max(-near)) };
+            let keeps = |bound: Number, is_inside: bool| is_inside && (is_alone || bound.abs() <= near);
             let at_least = if keeps(low, low > row.natural.low()) { Interval::at_least(low) } else { Interval::ALL };
             let at_most = if keeps(high, high < row.natural.high()) { Interval::at_most(high) } else { Interval::ALL };
             let rest = if is_alone { *value } else { Scalar::top() };

@@ -3,7 +3,7 @@
 //! A *home* is a private static, or a private field of a guarded struct, whose type holds a cell or a counted pointer.
 //! Only the package can get at it, so [flattening](crate::flatten) sees each cell go in, and each write to one.
 
-use aplomb_analyses::types_inside;
+use aplomb_analyses::{types_inside, types_inside_any};
 use aplomb_ir::*;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -107,6 +107,17 @@ pub fn shares(program: &Program, guarded: &BTreeSet<AdtId>, ty: Ty) -> bool {
         }
     }
     false
+}
+
+/// The types that lie in a value which may be leaked: one on the heap, or one that is not dropped.
+pub fn leakable_types(program: &Program, reached: &BTreeSet<FunctionId>) -> BTreeSet<Ty> {
+    let may_leak = |&ty: &Ty| match program.types[ty] {
+        TyKind::Box(_) | TyKind::RawPtr(..) | TyKind::Slice(_) | TyKind::Array(..) => true,
+        _ => program.adt(ty).is_some_and(|adt| !matches!(adt.kind, AdtKind::Struct | AdtKind::Enum)),
+    };
+    let locals = reached.iter().flat_map(|&function| &program.functions[function].body.locals);
+    let used = types_inside_any(program, locals.map(|local| local.ty));
+    types_inside_any(program, used.into_iter().filter(may_leak)).into_iter().collect()
 }
 
 /// A model may drop a value and stand in any value for it later, and so a cell could leave its home unseen.

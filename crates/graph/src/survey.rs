@@ -24,6 +24,7 @@ pub struct Survey<'p> {
     /// Present if borrows are to be read as prophecies.
     pub prophecies: Option<Prophecies<'p>>,
     outlines: IndexVec<FunctionId, OnceLock<Outline>>,
+    leakable: OnceLock<BTreeSet<Ty>>,
 }
 
 /// What a function does, itself or through its callees.
@@ -88,6 +89,7 @@ impl<'p> Survey<'p> {
             prophecies: None,
             reached,
             outlines: program.functions.iter().map(|_| OnceLock::new()).collect(),
+            leakable: OnceLock::new(),
         };
         for members in &components {
             let mut effects = Effects::default();
@@ -133,6 +135,29 @@ impl<'p> Survey<'p> {
         matches!(program.types[this], TyKind::Ref(Mutability::Shared, _))
             && matches!(program.types[formatter], TyKind::Ref(Mutability::Mutable, it) if is_item(it, StdItem::Formatter))
             && is_item(body.output(), StdItem::Result)
+    }
+
+    /// Whether it is a `fmt` that only hands parts of its value to std's formatter, as a derived one does.
+    pub fn only_prints(&self, function: FunctionId) -> bool {
+        let (program, body) = (self.program, &self.program.functions[function].body);
+        let is_formatter = |&ty: &Ty| program.adt(ty).is_some_and(|adt| adt.std_item() == Some(StdItem::Formatter));
+        let prints = |statement: &StatementKind| match statement {
+            StatementKind::Call { callee: Callee::Function(callee), args, .. } => {
+                let receiver = args.first().map(|it| types_inside(program, program.operand_ty(body, it)));
+                program.functions[*callee].origin == Origin::Std
+                    && receiver.is_some_and(|it| it.iter().any(is_formatter))
+            }
+            StatementKind::Call { .. } | StatementKind::Assign(_, Rvalue::Record { .. }) => false,
+            _ => true,
+        };
+        self.is_formatting(function)
+            && body.statements().all(prints)
+            && !body.locals.iter().any(|local| matches!(program.types[local.ty], TyKind::RawPtr(..)))
+    }
+
+    /// Whether a value of the type may be lost without being dropped.
+    pub fn may_be_leaked(&self, ty: Ty) -> bool {
+        self.leakable.get_or_init(|| homes::leakable_types(self.program, &self.reached)).contains(&ty)
     }
 
     pub fn guarded_struct(&self, ty: Ty) -> Option<AdtId> {

@@ -1,8 +1,9 @@
 use crate::common::{self, check, discriminant as variant_of, read, uninit, write};
 
 pub fn drop<T>(_: T) {}
+/// Provers tell by the wrapper's type what may be leaked.
 pub fn forget<T>(value: T) {
-    common::forget(value)
+    common::forget(ManuallyDrop { value })
 }
 
 pub fn size_of<T>() -> usize {

@@ -123,3 +123,7 @@ pub fn handed_out() -> Rc<RefCell<dyn FnMut(u8) -> u8>> {
     inverse(1);
     Rc::new(RefCell::new(inverse))
 }
+
+pub fn sizes_differ<T: ?Sized>(a: &T, b: &T) {
+    assert!(size_of_val(a) == size_of_val(b)); //~ panics: sizes_differ("a", "bc")
+}

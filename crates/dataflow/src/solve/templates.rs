@@ -248,7 +248,32 @@ impl<'a> Templates<'a> {
         let is_wide =
             |&atom: &Atom| self.graph.terms.forms[self.graph.terms.atoms[atom].form].range.interval.width() > 8;
         let wide: Vec<Atom> = self.parameters[head].iter().copied().filter(is_wide).collect();
-        wide.into_iter().filter_map(|atom| self.motion(head, atom)).collect()
+        let extremes = self.running_extremes(head);
+        wide.into_iter().filter(|atom| !extremes.contains(atom)).filter_map(|atom| self.motion(head, atom)).collect()
+    }
+
+    /// The parameters that a round replaces by a minimum or a maximum with themselves. They move at no pace.
+    fn running_extremes(&self, head: usize) -> FxHashSet<Atom> {
+        let (terms, mut found) = (&self.graph.terms, FxHashSet::default());
+        let mut pending = Vec::new();
+        for edge in &self.graph.nodes[head].incoming[1..] {
+            pending.extend(self.graph.nodes[head].parameters.iter().copied().zip(edge.arguments.iter().copied()));
+        }
+        let mut seen = FxHashSet::default();
+        while let Some((parameter, argument)) = pending.pop() {
+            let Some(atom) = terms.as_atom(argument).filter(|&atom| seen.insert((parameter, atom))) else { continue };
+            if let Definition::Apply(Operator::Min | Operator::Max, left, right) = terms.atoms[atom].definition {
+                if [left, right].iter().any(|&operand| terms.as_atom(operand) == Some(parameter)) {
+                    found.insert(parameter);
+                }
+                pending.extend([(parameter, left), (parameter, right)]);
+            } else if let Some(join) = self.owners.get(&atom).filter(|&&it| it > head).map(|&it| &self.graph.nodes[it])
+                && let Some(at) = join.parameters.iter().position(|&it| it == atom)
+            {
+                pending.extend(join.incoming.iter().map(|edge| (parameter, edge.arguments[at])));
+            }
+        }
+        found
     }
 
     fn add_pairs(&mut self, head: usize, mut motions: Vec<Motion>) {

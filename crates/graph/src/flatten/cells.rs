@@ -79,8 +79,14 @@ impl Flattener<'_> {
         value
     }
 
-    /// A `&mut` to a copy of the content of `cell`.
-    pub(super) fn observe(&mut self, state: &mut State, cell: Val, ty: Ty) -> Val {
+    /// A `pointer` to a copy of the content of `cell`. A guard that is leaked would not put its copy back, so if that
+    /// can happen it leads to the content itself.
+    pub(super) fn observe(&mut self, state: &mut State, cell: Val, pointer: Ty) -> Val {
+        let ty = self.program.types.pointee(pointer).expect("it is a reference");
+        if self.survey.may_be_leaked(pointer) {
+            let content = self.shared_root(state, cell, ty);
+            return self.lend(state, Spot::At(content.into()), ty).into();
+        }
         let home = if let Val::Shared(home) = self.open(state, cell) { Some(home) } else { None };
         let copy = Root::Heap(self.name(ty, self.content_traits(ty, home)));
         if let Some(home) = home {
@@ -174,7 +180,7 @@ impl Flattener<'_> {
         let program = self.program;
         let TyKind::Dyn(object) = &program.types[object] else { return false };
         let is_debug = object.principal.is_some_and(|it| program.trait_names[it].std_item() == Some(StdItem::Debug));
-        is_debug && self.has_only_std_cells(concrete)
+        is_debug && self.is_printing() && self.has_only_std_cells(concrete)
     }
 
     /// Whether it is std's own `fmt` for a value of type `ty`, which changes no cell and keeps none.
@@ -182,7 +188,15 @@ impl Flattener<'_> {
         !self.survey.homes.is_empty()
             && self.program.functions[function].origin == Origin::Std
             && self.survey.is_formatting(function)
+            && self.is_printing()
             && self.has_only_std_cells(ty)
+    }
+
+    /// Whether every value here is a part of the unit's argument, and goes to the formatter alone.
+    fn is_printing(&self) -> bool {
+        let is_harmless =
+            |&it: &FunctionId| self.program.functions[it].origin == Origin::Std || self.survey.only_prints(it);
+        self.survey.only_prints(self.unit) && self.stack.iter().all(is_harmless)
     }
 
     /// Those in a guarded struct do not count, since they have homes of their own.

@@ -52,7 +52,7 @@ impl Flattener<'_> {
             Intrinsic::Observe => {
                 let (spot, ty) = self.pointee(state, &arguments[0]);
                 let cell = self.load(state, spot, ty);
-                self.observe(state, cell, types.pointee(output).expect("the result is a reference"))
+                self.observe(state, cell, output)
             }
             Intrinsic::BoxNew => arguments[0].0.clone().boxed(),
             Intrinsic::Print => Val::unit(),

@@ -94,9 +94,13 @@ impl<T> Of<[T]> {
         }
         let mut keyed = Vec::new();
         for item in &self.0 {
-            keyed.put((key(item), crate::mem::ManuallyDrop { value: read(item) }));
+            // std breaks ties by position, so it matters which keys claim to be equal.
+            keyed.put(((key(item), keyed.len()), crate::mem::ManuallyDrop { value: read(item) }));
         }
-        sort(&mut keyed, K::model_is_total(), |a, b| matches!(K::partial_cmp(&a.0, &b.0), Some(Ordering::Less)));
+        sort(&mut keyed, K::model_is_total(), |a, b| match K::partial_cmp(&a.0 .0, &b.0 .0) {
+            Some(Ordering::Equal) => a.0 .1 < b.0 .1,
+            order => matches!(order, Some(Ordering::Less)),
+        });
         for index in 0..len(&self.0) {
             write(&mut self.0[index], read(&keyed.items[index].1.value));
         }

@@ -235,10 +235,7 @@ impl Run<'_> {
 
     /// Whether it is a `&mut` to anything but code. A closure's own body shows whether it changes what it captures.
     fn may_change(&self, ty: Ty) -> bool {
-        let types = &self.program().types;
-        let target = std::iter::successors(Some(ty), |&it| types.pointee(it)).last().unwrap_or(ty);
-        matches!(types[ty], TyKind::Ref(Mutability::Mutable, _))
-            && !matches!(types[target], TyKind::Closure { .. } | TyKind::FnItem(_))
+        matches!(self.program().types[ty], TyKind::Ref(Mutability::Mutable, _)) && !is_code(self.program(), ty)
     }
 
     fn operand(&self, frame: &mut Frame, operand: &Operand) -> Result<Symbol, Stop> {
@@ -281,6 +278,12 @@ fn holds(op: BinaryOp, order: Option<Ordering>) -> Result<Symbol, Stop> {
     Ok(Symbol::Scalar(order.is_some_and(test).into()))
 }
 
+/// Whether it is a closure or a function, or leads to one.
+fn is_code(program: &Program, ty: Ty) -> bool {
+    let target = std::iter::successors(Some(ty), |&it| program.types.pointee(it)).last().unwrap_or(ty);
+    matches!(program.types[target], TyKind::Closure { .. } | TyKind::FnItem(_))
+}
+
 /// Every cell and every static is reached through one.
 fn has_raw_pointer(program: &Program, body: &Body) -> bool {
     body.locals.iter().any(|local| matches!(program.types[local.ty], TyKind::RawPtr(..)))
@@ -292,11 +295,15 @@ fn only_computes(program: &Program, function: FunctionId) -> bool {
         let Function { body, origin, .. } = &program.functions[function];
         // std changes only what it is lent, and so only what the other code borrows mutably.
         let may_change_state = |place: &Place| *origin != Origin::Std && place.projections.contains(&Projection::Deref);
+        // Code is lent freely, so not even std may put other code in its place.
+        let replaces_code = |place: &Place| {
+            place.projections.contains(&Projection::Deref) && is_code(program, program.place_ty(body, place))
+        };
         let is_harmless = |statement: &StatementKind| match statement {
             StatementKind::Call { callee: Callee::External(_) | Callee::Dispatch(_), .. } => false,
             StatementKind::Call { callee: Callee::Intrinsic(Intrinsic::Any | Intrinsic::Observe), .. } => false,
             StatementKind::Assign(_, Rvalue::Borrow(Mutability::Mutable, place)) if may_change_state(place) => false,
-            _ => !statement.destination().is_some_and(may_change_state),
+            _ => !statement.destination().is_some_and(|place| may_change_state(place) || replaces_code(place)),
         };
         !has_raw_pointer(program, body) && body.statements().all(is_harmless)
     })
