@@ -14,6 +14,7 @@ const LAST_HINTS: usize = 32;
 /// A hint at a value that no run has had there is noted so many times, to be drawn more often.
 const COPIES_IF_UNMET: usize = 4;
 const MAX_CASES: usize = 64;
+const CLEARED_BYTES: usize = 32 << 10;
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
 static LOG: Mutex<Log> = Mutex::new(Log { first: Vec::new(), last: Vec::new(), count: 0 });
@@ -32,6 +33,7 @@ pub fn noted_during(work: impl FnOnce()) -> Vec<Hint> {
         *log = Log { first: Vec::with_capacity(MAX_HINTS), last: Vec::with_capacity(LAST_HINTS), count: 0 };
     }
     IS_ON.store(true, Relaxed);
+    clear_stack();
     work();
     IS_ON.store(false, Relaxed);
     let Ok(mut log) = LOG.lock() else { return Vec::new() };
@@ -40,6 +42,16 @@ pub fn noted_during(work: impl FnOnce()) -> Vec<Hint> {
         hints.extend_from_slice(&log.last);
     }
     hints
+}
+
+pub fn are_noted() -> bool {
+    IS_ON.load(Relaxed)
+}
+
+/// Optimised code compares bytes that it has not written, and ignores the result. They must not differ between processes.
+#[inline(never)]
+fn clear_stack() {
+    std::hint::black_box(&mut [0u8; CLEARED_BYTES]);
 }
 
 fn note(hint: Hint, is_met: bool, wanted: u64) {

@@ -118,8 +118,9 @@ fn count(allocated: usize, freed: usize) {
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(layout.size(), 0);
+        // What was there before could become a hint.
         // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
+        unsafe { if comparisons::are_noted() { System.alloc_zeroed(layout) } else { System.alloc(layout) } }
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
@@ -171,6 +172,13 @@ extern "C" fn nanosleep(_duration: *const c_void, _left: *mut c_void) -> c_int {
 #[unsafe(no_mangle)]
 extern "C" fn clock_nanosleep(_clock: c_int, _flags: c_int, _duration: *const c_void, _left: *mut c_void) -> c_int {
     0
+}
+
+/// No name resolves. The real resolver's answers depend on the machine.
+#[unsafe(no_mangle)]
+extern "C" fn getaddrinfo(_name: *const u8, _service: *const u8, _hints: *const c_void, _found: *mut c_void) -> c_int {
+    const NO_SUCH_NAME: c_int = -2;
+    NO_SUCH_NAME
 }
 
 /// Strings and slices are compared with these two, and their operands are hints.

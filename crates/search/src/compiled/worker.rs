@@ -191,6 +191,7 @@ impl<'c> Worker<'c> {
             task.donors = self.donors(shared, last_call, 1 + runs as usize / 50);
             task.trials = self.trials(shared, trials);
         }
+        let seed = task.seed;
         self.finds.work += TASK_COST;
         for reply in self.driver.ask(&Request::Explore(task)) {
             match reply {
@@ -203,6 +204,9 @@ impl<'c> Worker<'c> {
                     self.finds.panics.extend(plan.map(|plan| (plan, signature, run.cost)));
                 }
                 Reply::Done { work, runs, deaths, has_stalled } => {
+                    let name =
+                        |&call| &shared.catalogue.program.functions[shared.catalogue.callable(call).function].name;
+                    tracing::trace!(seed, calls = ?Vec::from_iter(calls.iter().map(name)), work, runs, deaths, has_stalled, "a task is done");
                     self.finds.work += work;
                     self.finds.runs += runs;
                     self.finds.deaths += deaths;
