@@ -7,8 +7,9 @@ use crate::Reason;
 use crate::budget::Budget;
 use crate::contracts::{Contracts, Description};
 use crate::flatten::{Halt, Policies, Watches, flatten};
+use crate::framework::Failure;
 use crate::graph::{Contract, Graph, Step, StepId};
-use crate::solve::{self, Condition, Goal};
+use crate::solve::{self, Condition, Goal, Room};
 use crate::survey::Survey;
 use crate::symbolic::Depth;
 use aplomb_ir::{Body, FunctionId, Program};
@@ -62,6 +63,16 @@ pub fn guarded<T>(function: &str, work: impl FnOnce() -> Result<T, Reason>) -> R
 /// `work`, and more for a long function. A budget is there to stop what inlining and loops multiply.
 pub fn budget(work: usize, body: &Body, allowance: &Allowance) -> Budget {
     Budget::new(allowance.effort.scale(work + WORK_PER_STATEMENT * body.statements().count()), allowance.deadline)
+}
+
+/// Solves with many templates and, if the budget does not last, again with few. Also gives the work of both.
+fn with_room<T>(budget: &Budget, solve: impl Fn(Room, &Budget) -> Result<T, Failure>) -> (Result<T, Failure>, usize) {
+    let answer = budget.unless_exhausted(|| solve(Room::AMPLE, budget));
+    if !matches!(answer, Err(Failure::Interrupted)) {
+        return (answer, budget.spent());
+    }
+    let again = Budget::new(budget.limit, budget.deadline);
+    (again.unless_exhausted(|| solve(Room::SCANT, &again)), budget.spent() + again.spent())
 }
 
 impl Unit {
@@ -123,10 +134,11 @@ impl Unit {
         let (name, deadline, mut spent) = (&program.functions[self.function].name, allowance.deadline, 0);
         let budget = budget(SOLVE_WORK, &program.functions[self.function].body, allowance);
         let solve = || {
-            let doubts =
-                budget.unless_exhausted(|| solve::doubts(&mut self.graph.clone(), contracts, goals, depth, &budget));
-            tracing::debug!(name, ?depth, work = budget.spent(), goals = goals.len(), "solved");
-            (doubts, budget.spent())
+            let (doubts, work) = with_room(&budget, |room, budget| {
+                solve::doubts(&mut self.graph.clone(), contracts, goals, (depth, room), budget)
+            });
+            tracing::debug!(name, ?depth, work, goals = goals.len(), "solved");
+            (doubts, work)
         };
         let doubts = guarded(name, || {
             let doubts;
@@ -152,9 +164,10 @@ impl Unit {
         let budget = budget(SOLVE_WORK / 3, &program.functions[self.function].body, allowance);
         // What is remembered names each contract by its position in the graph.
         let solve = || {
-            let found =
-                budget.unless_exhausted(|| solve::guarantees(&mut self.graph.clone(), contracts, &goals, &budget));
-            tracing::debug!(name, work = budget.spent(), failure = ?found.as_ref().err(), "observed");
+            let (found, work) = with_room(&budget, |room, budget| {
+                solve::guarantees(&mut self.graph.clone(), contracts, &goals, room, budget)
+            });
+            tracing::debug!(name, work, failure = ?found.as_ref().err(), "observed");
             let found = found.ok()?;
             Some(Vec::from_iter(self.contracts.keys().map(|it| Some(contracts.rounded(*it, found.get(it)?)))))
         };

@@ -40,7 +40,13 @@ pub(crate) trait Measured {
 
 impl<T> Measured for T {
     fn size(&self) -> usize {
-        common::size_of::<T>()
+        // This impl is also chosen for a type parameter that may be unsized, whose values differ in size.
+        if common::size_of::<&T>() == common::size_of::<usize>() {
+            return common::size_of::<T>();
+        }
+        let size: usize = common::any();
+        common::assume(size <= isize::MAX as usize);
+        size
     }
 }
 

@@ -62,11 +62,10 @@ impl Mono<'_> {
         })
     }
 
-    /// Whatever the size is, it is the same each time, unless `ty` stands for several types or may have none.
+    /// Whatever the size is, it is the same each time, unless `ty` stands for several types.
     fn unknown_size(&mut self, ty: Ty) -> Callee {
         let name = format!("the size of `{}`", self.program.ty_name(ty));
-        let is_one_type = matches!(self.kind(ty), TyKind::Opaque { name, .. } if !name.starts_with("impl "));
-        if !is_one_type || self.is_sized(ty) != Some(true) {
+        if !matches!(self.kind(ty), TyKind::Opaque { name, .. } if !name.starts_with("impl ")) {
             return Callee::External(self.external(ExternalKind::Unsupported, name, false));
         }
         let known = self.unknown_sizes.get(&ty).copied();

@@ -23,6 +23,7 @@ pub use goal::{Condition, Goal};
 use problem::Problem;
 use solution::Solution;
 use std::collections::{BTreeMap, BTreeSet};
+pub use templates::Room;
 
 /// For each of `goals`, nothing if it holds. Otherwise what stands in the way of a proof, and a condition that the
 /// arguments meet in every run that fails it.
@@ -30,10 +31,10 @@ pub fn doubts(
     graph: &mut Graph,
     contracts: &Contracts,
     goals: &[Goal],
-    depth: Depth,
+    (depth, room): (Depth, Room),
     budget: &Budget,
 ) -> Result<Vec<Option<(Doubt, Condition)>>, Failure> {
-    let problem = Problem::new(graph, contracts, goals, depth, budget);
+    let problem = Problem::new(graph, contracts, goals, (depth, room), budget);
     let solution = Solution::new(&problem)?;
     let mut by_step: BTreeMap<StepId, Vec<usize>> = BTreeMap::new();
     goals.iter().enumerate().for_each(|(index, goal)| by_step.entry(goal.step).or_default().push(index));
@@ -64,9 +65,10 @@ pub fn guarantees(
     graph: &mut Graph,
     contracts: &Contracts,
     goals: &BTreeSet<StepId>,
+    room: Room,
     budget: &Budget,
 ) -> Result<BTreeMap<Contract, Description>, Failure> {
-    let problem = Problem::new(graph, contracts, &plain_goals(goals), Depth::Relations, budget);
+    let problem = Problem::new(graph, contracts, &plain_goals(goals), (Depth::Relations, room), budget);
     let mut found: BTreeMap<Contract, Description> = BTreeMap::new();
     Solution::new(&problem)?.visit(goals, |id, step, reasoner| {
         let Step::Guarantee(instance) = step else { return };
@@ -102,7 +104,7 @@ pub fn probe(
 ) -> Result<(), Failure> {
     let goals = graph.steps().filter(|(_, step)| matches!(step, Step::Probe(_))).map(|(id, _)| id).collect();
     let contracts = Contracts::default();
-    let problem = Problem::new(graph, &contracts, &plain_goals(&goals), depth, budget);
+    let problem = Problem::new(graph, &contracts, &plain_goals(&goals), (depth, Room::AMPLE), budget);
     Solution::new(&problem)?.visit(&goals, |_, step, reasoner| {
         let Step::Probe(probe) = step else { return };
         visit(probe, probe.values.iter().map(|it| reasoner.value_within(it.1, &Interval::EMPTY).interval).collect());
@@ -117,7 +119,7 @@ pub fn facts_at_joins(
     goals: &BTreeSet<StepId>,
     budget: &Budget,
 ) -> Result<Vec<(usize, Facts)>, Failure> {
-    let problem = Problem::new(graph, contracts, &plain_goals(goals), Depth::Relations, budget);
+    let problem = Problem::new(graph, contracts, &plain_goals(goals), (Depth::Relations, Room::AMPLE), budget);
     let solution = Solution::new(&problem)?;
     let joins: BTreeSet<usize> = problem.links.iter().filter(|link| link.position > 0).map(|link| link.to).collect();
     Ok(joins.into_iter().map(|node| (node, solution.states[node].clone())).collect())

@@ -1,7 +1,7 @@
 //! Prepares a graph for solving: cuts away what cannot bear on the goals, and builds every term that will be needed.
 
 use super::goal::Goal;
-use super::templates::Templates;
+use super::templates::{Room, Templates};
 use crate::budget::Budget;
 use crate::contracts::{Clause, Contracts, sum};
 use crate::framework::Flow;
@@ -49,7 +49,7 @@ impl<'a> Problem<'a> {
         graph: &'a mut Graph,
         contracts: &'a Contracts,
         goals: &[Goal],
-        depth: Depth,
+        (depth, room): (Depth, Room),
         budget: &'a Budget,
     ) -> Problem<'a> {
         let claims = Vec::from_iter(goals.iter().map(|goal| claims(graph, goal)));
@@ -86,7 +86,7 @@ impl<'a> Problem<'a> {
         uses.extend(at_calls);
         uses.extend(conditions);
         let (mut last_use, dominators) = (last_uses(graph, &uses), graph.dominators());
-        let mut templates = Templates::new(graph, &is_active, &last_use, &dominators, budget);
+        let mut templates = Templates::new(graph, &is_active, &last_use, &dominators, room, budget);
         templates.choose(uses.iter().map(|&(_, term)| term), depth);
         let (links, thresholds) = templates.finish();
 

@@ -18,16 +18,29 @@ use aplomb_ir::IndexVec;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-/// The most templates with several atoms, at a loop's head and at any other node.
-const MAX_AT_LOOP: usize = 72;
-const MAX_AT_JOIN: usize = 24;
+/// The most sums that are tried for one parameter.
+const MAX_ASKED: usize = 24;
 const MAX_PARTS: usize = 7;
 const MAX_DEFINITIONS: usize = 3;
 /// The most parameters of one loop that are tried in pairs, and in threes.
 const MAX_PAIRED: usize = 10;
 const MAX_TRIPLED: usize = 5;
 
+/// The most templates with several atoms, at a loop's head and at any other node.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    at_loop: usize,
+    at_join: usize,
+}
+
+impl Room {
+    pub const AMPLE: Room = Room { at_loop: 72, at_join: 24 };
+    /// For a graph on which the budget does not last with more.
+    pub const SCANT: Room = Room { at_loop: 16, at_join: 6 };
+}
+
 pub struct Templates<'a> {
+    room: Room,
     graph: &'a mut Graph,
     is_active: &'a [bool],
     budget: &'a Budget,
@@ -57,6 +70,7 @@ impl<'a> Templates<'a> {
         is_active: &'a [bool],
         last_use: &IndexVec<Atom, Option<usize>>,
         dominators: &[usize],
+        room: Room,
         budget: &'a Budget,
     ) -> Templates<'a> {
         let used = |atoms: &[Atom]| atoms.iter().copied().filter(|&atom| last_use[atom].is_some()).collect::<Vec<_>>();
@@ -67,6 +81,7 @@ impl<'a> Templates<'a> {
             first_child[parent] = first_child[parent].min(node.birth);
         }
         Templates {
+            room,
             is_active,
             budget,
             common_past: dominators.iter().map(|&parent| first_child[parent]).collect(),
@@ -197,7 +212,7 @@ impl<'a> Templates<'a> {
     }
 
     fn add(&mut self, node: usize, sum: Option<Linear>) {
-        let limit = if self.graph.loop_end(node).is_some() { MAX_AT_LOOP } else { MAX_AT_JOIN };
+        let limit = if self.graph.loop_end(node).is_some() { self.room.at_loop } else { self.room.at_join };
         if let Some(sum) = sum
             && self.chosen[node].len() < self.parameters[node].len() + limit
             && sum.parts.len() <= MAX_PARTS
@@ -217,7 +232,7 @@ impl<'a> Templates<'a> {
 
     /// Gives all that it tried.
     fn add_asked(&mut self, node: usize) -> Vec<Linear> {
-        let asked: Vec<Linear> = self.parameters[node].iter().flat_map(|&it| self.sums_with(it, MAX_AT_JOIN)).collect();
+        let asked: Vec<Linear> = self.parameters[node].iter().flat_map(|&it| self.sums_with(it, MAX_ASKED)).collect();
         self.budget.spend(asked.len());
         asked.iter().for_each(|sum| self.add(node, Some(sum.clone())));
         asked
