@@ -429,6 +429,8 @@ std_items! {
     PollObject = "future::poll_object";
     YieldNow = "std::thread::yield_now";
     WriteApart = "fmt::apart::write_apart";
+    WriteInPieces = "io::write::write_in_pieces";
+    WriteToCaller = "io::write::write_to_caller";
     IsFeatureDetected = "arch::is_feature_detected";
     FromLeBytes = "num::generic::from_le_bytes";
     ToLeBytes = "num::generic::to_le_bytes";

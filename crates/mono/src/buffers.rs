@@ -1,4 +1,5 @@
-//! Keeps a dependency's own writers from being suspected behind every `Formatter`. The model `fmt/apart.rs` says how.
+//! Keeps the writers of dependencies and of the caller from being suspected behind every `Formatter`. The model
+//! `fmt/apart.rs` says how.
 
 use crate::Mono;
 use crate::traits::Selection;
@@ -18,6 +19,19 @@ impl Mono<'_> {
         let keeps_default = self.library.impls[id].item(name).is_none();
         let model = self.specials.find_item(StdItem::WriteApart)?;
         (is_foreign && keeps_default && self.shares_nothing(writer)).then(|| ItemRef::Direct(model, vec![writer]))
+    }
+
+    /// The model that stands for `item`, if that formats into an `io::Write` of the caller's.
+    pub fn write_to_caller(&self, item: &ItemRef) -> Option<ItemRef> {
+        let ItemRef::Direct(id, args) = item else { return None };
+        if self.is_parametric || Some(*id) != self.specials.find_item(StdItem::WriteInPieces) {
+            return None;
+        }
+        let is_witness = |adt: &Adt| adt.origin == Origin::Std && StdItem::WitnessModule.holds(&adt.name);
+        let is_callers =
+            matches!(self.kind(args[0]), TyKind::Opaque { .. }) || self.program.adt(args[0]).is_some_and(is_witness);
+        let model = self.specials.find_item(StdItem::WriteToCaller)?;
+        is_callers.then(|| ItemRef::Direct(model, args.clone()))
     }
 
     /// Whether a value can reach no cell and no code of the package, so that it does not matter when it is written to.

@@ -128,6 +128,7 @@ impl Mono<'_> {
                 call.assign(out, Rvalue::Record { variant: 0, fields: Vec::new() })
             }
             item if let Some(model) = self.write_to_buffer(&item) => self.call_item(out, call, model)?,
+            item if let Some(model) = self.write_to_caller(&item) => self.call_item(out, call, model)?,
             // Only an iterator can be its own `IntoIter`, and it has std's blanket impl.
             ItemRef::OfTrait { bound, .. }
                 if self.std_trait(bound.id) == Some(StdItem::IntoIterator)

@@ -57,6 +57,55 @@ fn write_in_pieces<W: Write + ?Sized>(writer: &mut W, args: Arguments<'_>) -> Re
     adapter.result
 }
 
+/// `aplomb-mono` calls this in place of `write_in_pieces` for a writer of the caller's. As in `fmt/apart.rs`, its
+/// failures then belong to this call, and not to every `fmt` impl.
+#[allow(dead_code, reason = "only instantiation calls it")]
+fn write_to_caller<W: Write + ?Sized>(writer: &mut W, args: Arguments<'_>) -> Result<()> {
+    let mut gathered = Gathered(Vec::new());
+    let _ = write_in_pieces(&mut gathered, args);
+    if executing() {
+        for index in 0..gathered.0.len() {
+            writer.write_all(&gathered.0.items[index].items)?;
+        }
+        return Ok(());
+    }
+    // A `fmt` impl may go on after an error, and may hide it.
+    let mut result = Ok(());
+    while any() {
+        let written = writer.write_all(any());
+        if any() {
+            result = written;
+        }
+    }
+    result
+}
+
+/// Stands for the caller's writer, which may do anything and refuse any piece.
+struct Gathered(Vec<Vec<u8>>);
+
+impl Write for Gathered {
+    fn write(&mut self, bytes: &[u8]) -> Result<usize> {
+        self.write_all(bytes).and(Ok(len(bytes)))
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
+        if executing() {
+            self.0.put(Vec::cloned_from(bytes));
+            return Ok(());
+        }
+        other_task();
+        if any() {
+            Err(no_room())
+        } else {
+            Ok(())
+        }
+    }
+}
+
 /// Keeps the error that formatting cannot carry.
 struct Adapter<'a, W: ?Sized> {
     writer: &'a mut W,

@@ -9,6 +9,8 @@ use crate::candidates::Member;
 use aplomb_ir::generic::{Bound, ImplId, named};
 use aplomb_ir::*;
 
+const MAX_NAME: usize = 160;
+
 impl Mono<'_> {
     /// The trait that declares the associated type: `Iterator`, for `Item` of a `DoubleEndedIterator`.
     pub(super) fn declaring(&mut self, bound: TraitRef, name: &str) -> TraitRef {
@@ -35,11 +37,18 @@ impl Mono<'_> {
             (Selection::Assumed, _) => Some(self.opaque_projection(&bound, name, own_args)),
             _ => None,
         };
-        found.unwrap_or_else(|| {
-            let ty = self.unknown(self.member_name(&bound, name));
-            self.note_unknown_projection(&bound, own_args, ty);
-            ty
-        })
+        found.unwrap_or_else(|| self.unknown_projection(&bound, name, own_args))
+    }
+
+    /// The sum of two unknown sums is another, and so on without end. So beyond some length they share one name.
+    fn unknown_projection(&mut self, bound: &TraitRef, name: &str, own_args: &[Ty]) -> Ty {
+        let name = self.member_name(bound, name);
+        if name.len() > MAX_NAME && bound.args.iter().any(|&arg| self.mentions_unknown(arg)) {
+            return self.unknown("an associated type of an unknown type".into());
+        }
+        let ty = self.unknown(name);
+        self.note_unknown_projection(bound, own_args, ty);
+        ty
     }
 
     /// What an impl's method returns where the trait's has its `index`th `impl Trait`.
