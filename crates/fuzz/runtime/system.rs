@@ -13,6 +13,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 /// What an allocation costs, and how many of its bytes cost one more.
 const ALLOCATION_COST: usize = 10;
 const BYTES_PER_WORK: usize = 32;
+/// Of the pipes and files that `std` opens for a program.
+const SPAWN_COST: usize = 20_000;
 /// A day in 2023.
 const EPOCH: u64 = 1_700_000_000;
 
@@ -179,6 +181,21 @@ extern "C" fn clock_nanosleep(_clock: c_int, _flags: c_int, _duration: *const c_
 extern "C" fn getaddrinfo(_name: *const u8, _service: *const u8, _hints: *const c_void, _found: *mut c_void) -> c_int {
     const NO_SUCH_NAME: c_int = -2;
     NO_SUCH_NAME
+}
+
+/// No program starts, since its work could not be counted.
+#[unsafe(no_mangle)]
+extern "C" fn posix_spawnp(
+    _process: *mut c_int,
+    _name: *const u8,
+    _actions: *const c_void,
+    _settings: *const c_void,
+    _arguments: *const c_void,
+    _variables: *const c_void,
+) -> c_int {
+    const NO_SUCH_FILE: c_int = 2;
+    trace::spend(SPAWN_COST);
+    NO_SUCH_FILE
 }
 
 /// Strings and slices are compared with these two, and their operands are hints.
