@@ -1,9 +1,10 @@
 use crate::common::{self, check, discriminant as variant_of, read, uninit, write};
 
 pub fn drop<T>(_: T) {}
-/// Provers tell by the wrapper's type what may be leaked.
 pub fn forget<T>(value: T) {
-    common::forget(ManuallyDrop { value })
+    // Provers tell by this type that a `T` may be leaked.
+    common::forget(None::<ManuallyDrop<T>>);
+    common::forget(value)
 }
 
 pub fn size_of<T>() -> usize {

@@ -5,6 +5,7 @@ pub mod goals;
 mod package;
 pub mod project;
 mod report;
+pub mod stored;
 
 use crate::failure::Failure;
 use crate::front_end;
@@ -47,14 +48,14 @@ pub fn translate(options: TranslateOptions) -> Result<ExitCode, Failure> {
         let packages = translate_packages(session, front_end::packages(session)?, &options)?;
         let state = |engines| goals::after_check(session, engines, &options.selection, &options.out);
         let goals = options.goals.map(state).transpose()?;
-        let (out, calls) = (options.out.clone(), options.evaluate.as_deref().map(project::read).transpose()?.flatten());
+        let (out, calls) = (options.out.clone(), options.evaluate.as_deref().map(stored::read).transpose()?.flatten());
         // Nothing is written until all is printed, so a run that is cut short leaves the project as it was.
         let (changes, report) = session.stage("the printer", session.deadline(), move |_| {
             let printers: Vec<Printer> = packages.iter().map(Translated::printer).collect();
             let changes = project::changes(&out, &printers, goals.as_deref())?;
             let mut report = Report::new(&out, goals.as_deref().unwrap_or_default());
             for (translated, printer) in packages.iter().zip(&printers) {
-                let externals = project::read(&out.join(printer.externals_path()))?;
+                let externals = stored::read(&out.join(printer.externals_path()))?;
                 report.add(translated, printer, externals.as_deref());
             }
             report.runs = calls.zip(packages.first()).map(|(calls, first)| evaluate::evaluate(first, &calls));

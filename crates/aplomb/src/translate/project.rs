@@ -1,34 +1,18 @@
 //! Writes the project, and never over what the user wrote.
 
 use super::goals::Goals;
+use super::stored::{is_ours, read};
 use crate::digest::Digest;
 use crate::failure::Failure;
 use crate::output::{create_folder, write_atomically};
 use aplomb_pure::lean::{File, MARKER, PROOFS, Printer, project_files};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-
-/// `None` if there is no such file.
-pub fn read(path: &Path) -> Result<Option<String>, Failure> {
-    match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Ok(text) if text.starts_with('\u{feff}') => Err(Failure::BadInput(format!(
-            "{} starts with a byte order mark, which Lean does not accept; save it without one",
-            path.display()
-        ))),
-        text => text.map(Some).map_err(|error| Failure::BadInput(format!("cannot read {}: {error}", path.display()))),
-    }
-}
 
 /// What brings a project up to date.
 pub struct Changes {
     written: Vec<(PathBuf, String)>,
     /// Our files for modules that are gone.
     stale: Vec<PathBuf>,
-}
-
-pub fn is_ours(text: &str) -> bool {
-    text.lines().next().is_some_and(|first| first.contains(MARKER))
 }
 
 pub fn changes(folder: &Path, printers: &[Printer], goals: Option<&[Goals]>) -> Result<Changes, Failure> {

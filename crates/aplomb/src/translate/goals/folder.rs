@@ -1,7 +1,7 @@
 //! What the user's Lean project holds. None of it is trusted: it only decides which statements are made.
 
 use crate::failure::Failure;
-use crate::translate::project::{is_ours, read};
+use crate::translate::stored::{is_ours, read};
 use aplomb_pure::lean::PROOFS;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -13,7 +13,7 @@ mod plan;
 pub use calls::{Calls, Gap, Structs};
 
 use super::package::{self, Selection, Translated};
-use super::project::read;
+use super::stored::read;
 use crate::excuses::Excuses;
 use crate::failure::Failure;
 use crate::finding::{Finding, Outcome};
